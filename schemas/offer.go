@@ -1,0 +1,26 @@
+package schemas
+
+import (
+	"encoding/binary"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Hash is the price hash: equal for offers of the same price, currency, stock and seller.
+func (x *Offer) Hash() uint64 {
+	var scratch [64]byte
+	text := binary.BigEndian.AppendUint64(scratch[:0], uint64(x.GetPrice().GetMinor()))
+	text = append(text, byte(x.GetStock()))
+	text = append(text, x.GetPrice().GetCurrency()...)
+	return xxhash.Sum64(append(text, x.GetSeller()...))
+}
+
+// Buyable reports whether x is an offer that is not known to be sold out.
+func (x *Offer) Buyable() bool {
+	return x != nil && x.GetStock() != Stock_STOCK_OUT
+}
+
+// Succeeded reports whether a check with this status learned the item's price.
+func (x Status) Succeeded() bool {
+	return x == Status_STATUS_PRICED || x == Status_STATUS_UNCHANGED
+}
