@@ -2,4 +2,4 @@ version: v2
 plugins:
   - local: [go, tool, protoc-gen-go]
     out: .
-    opt: paths=source_relative
+    opt: module=github.com/pricetide/pricetide

@@ -1,0 +1,244 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/sethvargo/go-retry"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+const (
+	maxPollRecords = 20_000
+	maxFetchBytes  = 4 << 20
+	// sessionTimeout is the shortest that brokers allow by default. It bounds how long a dead worker's partitions wait.
+	sessionTimeout    = 6 * time.Second
+	heartbeatInterval = 2 * time.Second
+	// shutdownGrace is how long the batch in hand may take once the stage is told to stop.
+	shutdownGrace = 5 * time.Second
+	firstBackoff  = 50 * time.Millisecond
+	maxBackoff    = 2 * time.Second
+)
+
+var (
+	// errRejoin ends a session whose position can no longer be trusted.
+	errRejoin = errors.New("the stored offset is behind the records in hand")
+	// errDiverged stops a stage for good: carrying on would repeat or lose alerts.
+	errDiverged = errors.New("the broker and Redis do not belong together")
+)
+
+// worker is what differs between a Sink and a Stage. Its methods are never called concurrently.
+type worker interface {
+	// assign may move the offsets at which newly owned partitions start.
+	assign(ctx context.Context, offsets map[int32]kgo.Offset) error
+	revoke(partitions []int32)
+	// wakeAt gives the time at which process must run even without records, or zero.
+	wakeAt() time.Time
+	// process returns nil only when every record's effects are durable.
+	process(ctx context.Context, fetched []kgo.FetchPartition) error
+}
+
+// consumer is the poll, process and commit loop of one stage.
+type consumer struct {
+	p     *Pipeline
+	stage string
+	topic string
+	pace  time.Duration
+
+	// mu orders the group's callbacks with the loop's calls to the worker.
+	mu            sync.Mutex
+	worker        worker
+	interruptPoll context.CancelFunc
+}
+
+func (p *Pipeline) newConsumer(stage, topic string) *consumer {
+	p.metrics.expose(stage)
+	return &consumer{p: p, stage: stage, topic: p.opts.TopicPrefix + topic, interruptPoll: func() {}}
+}
+
+// run returns nil once ctx ends.
+func (c *consumer) run(ctx context.Context, newWorker func() worker) error {
+	for {
+		c.worker = newWorker()
+		err := c.session(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return nil //nolint:nilerr // What was cut short is uncommitted, and comes again.
+		case errors.Is(err, errRejoin):
+			c.p.Logger().Warn("rejoining the consumer group", "stage", c.stage, "cause", err)
+		default:
+			return fmt.Errorf("stage %s: %w", c.stage, err)
+		}
+	}
+}
+
+func (c *consumer) session(ctx context.Context) error {
+	client, err := c.p.newClient(c.groupOptions()...)
+	if err != nil {
+		return err
+	}
+	defer client.CloseAllowingRebalance()
+
+	batchCtx, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, abandon) })()
+
+	for ctx.Err() == nil {
+		fetched, err := c.poll(ctx, client)
+		if err != nil {
+			return err
+		}
+		began := time.Now()
+		if err := c.process(batchCtx, client, fetched); err != nil {
+			return err
+		}
+		client.AllowRebalance()
+		if c.pace > 0 && isCaughtUp(fetched) {
+			_ = sleep(ctx, c.pace-time.Since(began)) // The loop sees that ctx ended.
+		}
+	}
+	return nil
+}
+
+// poll waits for records, the worker's next timer or a new assignment.
+func (c *consumer) poll(ctx context.Context, client *kgo.Client) ([]kgo.FetchPartition, error) {
+	pollCtx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	c.mu.Lock()
+	c.interruptPoll = interrupt
+	wakeAt := c.worker.wakeAt()
+	c.mu.Unlock()
+	if !wakeAt.IsZero() {
+		// A poll whose context has ended returns nothing, so overdue timers would starve the records.
+		defer time.AfterFunc(max(time.Until(wakeAt), time.Millisecond), interrupt).Stop()
+	}
+
+	var fetched []kgo.FetchPartition
+	var fatal error
+	client.PollRecords(pollCtx, maxPollRecords).EachPartition(func(partition kgo.FetchTopicPartition) {
+		switch err := partition.Err; {
+		case errors.Is(err, errDiverged):
+			fatal = err
+		case err != nil && !errors.Is(err, context.Canceled):
+			c.p.Logger().Warn("reading from the broker failed", "stage", c.stage, "cause", err)
+		}
+		if len(partition.Records) > 0 {
+			fetched = append(fetched, partition.FetchPartition)
+		}
+	})
+	return fetched, fatal
+}
+
+func (c *consumer) process(ctx context.Context, client *kgo.Client, fetched []kgo.FetchPartition) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	began := time.Now()
+	for _, partition := range fetched {
+		c.setLag(partition, partition.Records[0].Offset)
+	}
+	if err := c.worker.process(ctx, fetched); err != nil || len(fetched) == 0 {
+		return err
+	}
+	lasts := make([]*kgo.Record, len(fetched))
+	for i, partition := range fetched {
+		lasts[i] = lastRecord(partition)
+		c.setLag(partition, lasts[i].Offset+1)
+		c.p.metrics.records.WithLabelValues(c.stage).Add(float64(len(partition.Records)))
+	}
+	// A lost commit only means that the batch comes again.
+	if err := client.CommitRecords(ctx, lasts...); err != nil && ctx.Err() == nil {
+		c.p.Logger().Warn("committing offsets failed", "stage", c.stage, "cause", err)
+	}
+	c.p.metrics.batchSeconds.WithLabelValues(c.stage).Observe(time.Since(began).Seconds())
+	return nil
+}
+
+func (c *consumer) groupOptions() []kgo.Opt {
+	opts := []kgo.Opt{
+		kgo.ConsumerGroup(c.p.group(c.stage)),
+		kgo.ConsumeTopics(c.topic),
+		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
+		kgo.DisableAutoCommit(),
+		kgo.BlockRebalanceOnPoll(),
+		kgo.KeepControlRecords(), // They take offsets, which a stage must pass to count as caught up.
+		kgo.FetchMaxBytes(maxFetchBytes),
+		kgo.SessionTimeout(sessionTimeout),
+		kgo.HeartbeatInterval(heartbeatInterval),
+		kgo.AdjustFetchOffsetsFn(c.assigned),
+		kgo.OnPartitionsRevoked(c.revoked),
+		kgo.OnPartitionsLost(c.revoked),
+	}
+	if c.p.opts.Instance != "" {
+		opts = append(opts, kgo.InstanceID(c.p.opts.Instance))
+	}
+	return opts
+}
+
+func (c *consumer) assigned(ctx context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	defer c.interruptPoll()
+	return offsets, c.persist(ctx, func() error { return c.worker.assign(ctx, offsets[c.topic]) })
+}
+
+func (c *consumer) revoked(_ context.Context, _ *kgo.Client, partitions map[string][]int32) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.worker.revoke(partitions[c.topic])
+	for _, partition := range partitions[c.topic] {
+		c.p.metrics.lag.DeleteLabelValues(c.stage, strconv.Itoa(int(partition)))
+	}
+}
+
+// persist tries until it succeeds, ctx ends, or the error is one that trying again cannot cure.
+func (c *consumer) persist(ctx context.Context, try func() error) error {
+	var logged string
+	backoff := retry.WithJitterPercent(20, retry.WithCappedDuration(maxBackoff, retry.NewExponential(firstBackoff)))
+	return retry.Do(ctx, backoff, func(ctx context.Context) error {
+		err := try()
+		if err == nil || ctx.Err() != nil || errors.Is(err, errRejoin) || errors.Is(err, errDiverged) {
+			return err
+		}
+		c.p.metrics.retries.WithLabelValues(c.stage).Inc()
+		if err.Error() != logged {
+			logged = err.Error()
+			c.p.Logger().Warn("a batch failed and will be retried", "stage", c.stage, "cause", err)
+		}
+		return retry.RetryableError(err)
+	})
+}
+
+func (c *consumer) setLag(partition kgo.FetchPartition, next int64) {
+	c.p.metrics.lag.WithLabelValues(c.stage, strconv.Itoa(int(partition.Partition))).Set(float64(partition.HighWatermark - next))
+}
+
+func isCaughtUp(fetched []kgo.FetchPartition) bool {
+	for _, partition := range fetched {
+		if lastRecord(partition).Offset+1 < partition.HighWatermark {
+			return false
+		}
+	}
+	return true
+}
+
+func lastRecord(partition kgo.FetchPartition) *kgo.Record {
+	return partition.Records[len(partition.Records)-1]
+}
+
+// carriesEvent is false for transaction markers and tombstones.
+func carriesEvent(record *kgo.Record) bool {
+	return !record.Attrs.IsControl() && record.Value != nil
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,40 @@
+package pipeline
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+type metrics struct {
+	records, deadLetters, retries *prometheus.CounterVec
+	batchSeconds                  *prometheus.HistogramVec
+	lag                           *prometheus.GaugeVec
+}
+
+func newMetrics(registry prometheus.Registerer) *metrics {
+	factory := promauto.With(registry)
+	counter := func(name, help string) *prometheus.CounterVec {
+		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{"stage"})
+	}
+	return &metrics{
+		records:     counter("pricetide_stage_records_total", "Records that a stage has finished with."),
+		deadLetters: counter("pricetide_stage_dead_letters_total", "Records that a stage sent to the dead-letter topic."),
+		retries:     counter("pricetide_stage_retries_total", "Failed tries at a batch."),
+		batchSeconds: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name:    "pricetide_stage_batch_seconds",
+			Help:    "Time from taking a batch to committing it.",
+			Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
+		}, []string{"stage"}),
+		lag: factory.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "pricetide_stage_lag_records",
+			Help: "Records that a stage had yet to finish when it last read a partition.",
+		}, []string{"stage", "partition"}),
+	}
+}
+
+// expose makes a stage's counters visible at zero, so that their first increase can be seen.
+func (m *metrics) expose(stage string) {
+	for _, counter := range []*prometheus.CounterVec{m.records, m.deadLetters, m.retries} {
+		counter.WithLabelValues(stage)
+	}
+}

@@ -1,0 +1,158 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/state"
+)
+
+const maxBatchTimers = 5_000
+
+// partition is one partition of a Stage, while this process owns it.
+type partition struct {
+	consumer *consumer
+	store    store
+	id       int32
+
+	// position is the next offset to read, and end the log's end when last heard.
+	position, end int64
+	saved         saved
+	// unsure is set while Redis may hold more than saved, or an outbox that was not produced.
+	unsure bool
+}
+
+// logBounds is what the broker says of a partition. Committed is negative if there is no commit.
+type logBounds struct {
+	id                    string
+	start, committed, end int64
+}
+
+func newPartition(c *consumer, id int32) *partition {
+	return &partition{consumer: c, store: newStore(c.p, c.stage, id), id: id}
+}
+
+// resume picks up where the last owner stopped. Redis, not the group's commit, says where that is.
+func (pt *partition) resume(ctx context.Context, log logBounds) error {
+	if err := pt.reload(ctx); err != nil {
+		return err
+	}
+	checkpoint := pt.saved.checkpoint
+	switch {
+	case pt.saved.version == 0 && log.committed > 0:
+		return fmt.Errorf("%w: Redis has no state for partition %d, which was read up to offset %d; "+
+			"point redis.addresses at the Redis that this broker was used with, or bring back its backup", errDiverged, pt.id, log.committed)
+	case pt.saved.version > 0 && (checkpoint.GetLogId() != log.id || checkpoint.GetOffset() > log.end):
+		return fmt.Errorf("%w: topic %s lacks records that Redis has seen; "+
+			"point kafka.brokers at the broker that this Redis was used with, or bring back its backup", errDiverged, pt.consumer.topic)
+	case checkpoint.GetOffset() < log.committed:
+		pt.consumer.p.Logger().Warn("Redis lost recent writes, so the stage rewinds", "stage", pt.consumer.stage,
+			"partition", pt.id, "from", log.committed, "to", checkpoint.GetOffset())
+		// The lost sequence numbers were used, and readers would skip whatever took them next.
+		checkpoint.Origin = ident.New()
+	}
+	checkpoint.LogId = log.id
+	pt.position, pt.end = max(checkpoint.GetOffset(), log.start), log.end
+	checkpoint.Offset = pt.position
+	return nil
+}
+
+// reload reads the checkpoint and produces any outputs that were saved but perhaps never sent.
+func (pt *partition) reload(ctx context.Context) error {
+	loaded, outbox, err := pt.store.load(ctx)
+	if err != nil {
+		return err
+	}
+	// An unchanged version keeps what resume adjusted and no save has stored yet.
+	if pt.saved.checkpoint != nil && loaded.version == pt.saved.version {
+		loaded.checkpoint = pt.saved.checkpoint
+	}
+	pt.saved = loaded
+	return pt.flush(ctx, outbox)
+}
+
+func (pt *partition) begin(ctx context.Context) (*Tx, error) {
+	if pt.unsure {
+		if err := pt.reload(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if pt.saved.checkpoint.GetOffset() < pt.position {
+		return nil, errRejoin
+	}
+	return newTx(pt, proto.CloneOf(pt.saved.checkpoint)), nil
+}
+
+func (pt *partition) commit(ctx context.Context, tx *Tx, raws []*kgo.Record) error {
+	if tx.err != nil {
+		return tx.err
+	}
+	pt.unsure = true
+	stored, err := pt.store.save(ctx, pt.saved.version, tx)
+	if err != nil {
+		return err
+	}
+	pt.saved = stored
+	pt.consumer.countDeadLetters(tx.rejected)
+	for _, effect := range tx.afterSave {
+		effect()
+	}
+	if err := pt.flush(ctx, tx.outbox); err != nil {
+		return err
+	}
+	if len(raws) > 0 {
+		pt.position = raws[len(raws)-1].Offset + 1
+	}
+	return nil
+}
+
+func (pt *partition) flush(ctx context.Context, outbox *state.Outbox) error {
+	if outputs := outbox.GetOutputs(); len(outputs) > 0 {
+		if err := pt.consumer.p.produce(ctx, recordsOf(outputs, pt.saved.checkpoint)); err != nil {
+			return fmt.Errorf("produce: %w", err)
+		}
+		if err := pt.store.clearOutbox(ctx, pt.saved.version); err != nil {
+			return err
+		}
+	}
+	pt.unsure = false
+	return nil
+}
+
+// wakeAt is zero during a backlog, whose records drive the timers instead.
+func (pt *partition) wakeAt() time.Time {
+	if pt.position < pt.end {
+		return time.Time{}
+	}
+	return pt.saved.nextTimer
+}
+
+// takeTimers gives the timers that are due by the partition's own clock, which lags as its input does.
+func (pt *partition) takeTimers(ctx context.Context, tx *Tx, raws []*kgo.Record, now time.Time) ([]string, error) {
+	if len(raws) > 0 {
+		if last := raws[len(raws)-1]; last.Offset+1 < pt.end && last.Timestamp.Before(now) {
+			now = last.Timestamp
+		}
+	}
+	if pt.saved.nextTimer.IsZero() || pt.saved.nextTimer.After(now) {
+		return nil, nil
+	}
+	keys, err := pt.store.redis.ZRangeArgs(ctx, redis.ZRangeArgs{
+		Key: pt.store.timers(), ByScore: true, Start: "-inf", Stop: strconv.FormatInt(now.UnixMilli(), 10), Count: maxBatchTimers,
+	}).Result()
+	if err != nil && !errors.Is(err, redis.Nil) {
+		return nil, fmt.Errorf("read timers: %w", err)
+	}
+	for _, key := range keys {
+		tx.StopTimer(key)
+	}
+	return keys, nil
+}

@@ -1,0 +1,120 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// The topics, in the order that work flows through them.
+var (
+	// Users is compacted and partitioned by user. It holds accounts, tokens and channels.
+	Users = Topic[*schemas.UserEvent]{name: "users", route: userRoute, key: userKey, validate: validateUserEvent}
+	// Watches is compacted, keyed by watch and partitioned by item.
+	Watches = Topic[*schemas.Watch]{name: "watches", route: watchRoute, key: watchKey, validate: validateWatch}
+	// Observations is keyed by item. It holds the result of every check.
+	Observations = Topic[*schemas.Observation]{name: "observations", route: observationRoute, validate: validateObservation}
+	// Changes is keyed by store, so that one guard sees all of a store.
+	Changes = Topic[*schemas.ChangeEvent]{name: "changes", route: changeRoute, validate: validateChangeEvent}
+	// Prices is keyed by item. It holds the guard's verdicts and imported history.
+	Prices = Topic[*schemas.PriceEvent]{name: "prices", route: priceRoute, validate: validatePriceEvent}
+	// Alerts is compacted, keyed by watch and kind, and partitioned by user.
+	Alerts = Topic[*schemas.Alert]{name: "alerts", route: alertRoute, key: alertKey, validate: validateAlert}
+	// Deliveries is keyed by user. It holds messages, attempts and what became of each alert.
+	Deliveries = Topic[*schemas.DeliveryEvent]{name: "deliveries", route: deliveryRoute, validate: validateDeliveryEvent}
+)
+
+// DeadLetters is the topic of records that a stage could not use. Each keeps its
+// key and value, and has the headers stage, topic, partition, offset and cause.
+const DeadLetters = "dead-letters"
+
+const (
+	day       = 24 * time.Hour
+	compacted = time.Duration(0)
+)
+
+var retentions = map[string]time.Duration{
+	Users.name:        compacted,
+	Watches.name:      compacted,
+	Observations.name: 3 * day,
+	Changes.name:      7 * day,
+	Prices.name:       30 * day,
+	Alerts.name:       compacted,
+	Deliveries.name:   30 * day,
+	DeadLetters:       30 * day,
+}
+
+// createTopics makes the missing topics and gives the partition count that all of them share.
+func (p *Pipeline) createTopics(ctx context.Context) (int32, error) {
+	existing, err := p.admin.ListTopics(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("reach the broker: %w", err)
+	}
+	partitions := cmp.Or(int32(len(existing[p.opts.TopicPrefix+Users.name].Partitions)), p.opts.Partitions)
+	for topic, retention := range retentions {
+		name := p.opts.TopicPrefix + topic
+		if existing.Has(name) {
+			if has := int32(len(existing[name].Partitions)); has != 0 && has != partitions {
+				return 0, fmt.Errorf("topic %s has %d partitions where %d are expected: state is kept per partition, so counts "+
+					"cannot change; if the topic is another program's, set kafka.topic_prefix", name, has, partitions)
+			}
+			continue
+		}
+		configs := map[string]*string{"cleanup.policy": new("compact")}
+		if retention != compacted {
+			configs = map[string]*string{"retention.ms": new(strconv.FormatInt(retention.Milliseconds(), 10))}
+		}
+		_, err := p.admin.CreateTopic(ctx, partitions, p.opts.Replicas, configs, name)
+		if err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
+			return 0, fmt.Errorf("create topic %s: %w", name, err)
+		}
+	}
+	return partitions, nil
+}
+
+func userRoute(e *schemas.UserEvent) string {
+	return ident.Format(cmp.Or(e.GetUser().GetId(), e.GetToken().GetUserId(), e.GetChannel().GetUserId()))
+}
+
+func userKey(e *schemas.UserEvent) string {
+	switch {
+	case e.GetToken() != nil:
+		return userRoute(e) + "/token/" + hex.EncodeToString(e.GetToken().GetSha256())
+	case e.GetChannel() != nil:
+		return userRoute(e) + "/channel/" + ident.Format(e.GetChannel().GetId())
+	default:
+		return userRoute(e)
+	}
+}
+
+func watchRoute(w *schemas.Watch) string { return ident.Format(w.GetItem().GetId()) }
+
+func watchKey(w *schemas.Watch) string { return watchRoute(w) + "/" + ident.Format(w.GetId()) }
+
+func observationRoute(o *schemas.Observation) string { return ident.Format(o.GetItem().GetId()) }
+
+func changeRoute(e *schemas.ChangeEvent) string {
+	return cmp.Or(e.GetChange().GetObservation().GetItem().GetStore(), e.GetChecks().GetStore())
+}
+
+func priceRoute(e *schemas.PriceEvent) string {
+	return ident.Format(cmp.Or(e.GetPrice().GetItem().GetId(), e.GetHistory().GetItem().GetId(), e.GetRematch().GetSubjectId()))
+}
+
+func alertRoute(a *schemas.Alert) string { return ident.Format(a.GetUserId()) }
+
+func alertKey(a *schemas.Alert) string { return ident.Format(a.GetWatchId()) + "/" + enum.Name(a.GetKind()) }
+
+func deliveryRoute(e *schemas.DeliveryEvent) string {
+	return ident.Format(cmp.Or(e.GetOutcome().GetAlert().GetUserId(), e.GetMessage().GetUserId(), e.GetAttempt().GetUserId()))
+}

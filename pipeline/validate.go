@@ -1,0 +1,118 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	// maxTextBytes bounds the text of one item or offer, so that what a stage derives from it fits a record.
+	maxTextBytes = 16 << 10
+	// maxClockSkew is how far another machine's clock may run ahead of ours.
+	maxClockSkew = 5 * time.Minute
+)
+
+var errEmptyEvent = errors.New("the event is empty or of a kind that this version does not know")
+
+func validateUserEvent(e *schemas.UserEvent) error {
+	return require(userRoute(e) != "0", "a user id")
+}
+
+func validateWatch(w *schemas.Watch) error {
+	return require(w.GetId() != 0 && w.GetUserId() != 0 && w.GetItem().GetId() != 0, "a watch, user and item id")
+}
+
+func validateObservation(o *schemas.Observation) error {
+	if err := cmp.Or(validateItem(o.GetItem()), validateTime(o.GetObservedAtMs())); err != nil {
+		return err
+	}
+	if o.GetStatus() == schemas.Status_STATUS_PRICED || o.GetOffer() != nil {
+		return cmp.Or(validateOffer(o.GetOffer()), require(o.GetStatus().Succeeded(), "the status priced, as it has an offer"))
+	}
+	return cmp.Or(require(o.GetStatus() != schemas.Status_STATUS_UNSPECIFIED, "a status"), validateText(o.GetCause()))
+}
+
+func validateChangeEvent(e *schemas.ChangeEvent) error {
+	switch event := e.GetEvent().(type) {
+	case *schemas.ChangeEvent_Change:
+		observation := event.Change.GetObservation()
+		return cmp.Or(validateObservation(observation), require(observation.GetOffer() != nil, "an offer"))
+	case *schemas.ChangeEvent_Checks:
+		return require(event.Checks.GetStore() != "", "a store")
+	default:
+		return errEmptyEvent
+	}
+}
+
+func validatePriceEvent(e *schemas.PriceEvent) error {
+	switch event := e.GetEvent().(type) {
+	case *schemas.PriceEvent_Price:
+		return cmp.Or(validateItem(event.Price.GetItem()), validateTime(event.Price.GetObservedAtMs()), validateOffer(event.Price.GetOffer()))
+	case *schemas.PriceEvent_History:
+		for _, reading := range event.History.GetReadings() {
+			if err := cmp.Or(validateTime(reading.GetObservedAtMs()), validateOffer(reading.GetOffer())); err != nil {
+				return err
+			}
+		}
+		return cmp.Or(validateItem(event.History.GetItem()), require(len(event.History.GetReadings()) > 0, "a reading"))
+	case *schemas.PriceEvent_Rematch:
+		return require(event.Rematch.GetSubjectId() != 0 && event.Rematch.GetWatchId() != 0, "a subject and watch id")
+	default:
+		return errEmptyEvent
+	}
+}
+
+func validateAlert(a *schemas.Alert) error {
+	return require(a.GetId() != 0 && a.GetWatchId() != 0 && a.GetUserId() != 0, "an alert, watch and user id")
+}
+
+func validateDeliveryEvent(e *schemas.DeliveryEvent) error {
+	return require(deliveryRoute(e) != "0", "a user id")
+}
+
+func validateItem(item *schemas.Item) error {
+	return cmp.Or(
+		require(item.GetId() != 0 && item.GetStore() != "", "an item id and a store"),
+		validateText(item.GetStore(), item.GetSku(), item.GetUrl(), item.GetTitle(), item.GetGtin(), item.GetImageUrl()),
+	)
+}
+
+func validateOffer(offer *schemas.Offer) error {
+	for _, optional := range [...]*schemas.Money{offer.GetListPrice(), offer.GetCouponPrice()} {
+		if optional != nil {
+			if err := optional.Validate(); err != nil {
+				return err
+			}
+		}
+	}
+	return cmp.Or(offer.GetPrice().Validate(), validateText(offer.GetSeller()))
+}
+
+func validateTime(atMs int64) error {
+	if atMs > time.Now().Add(maxClockSkew).UnixMilli() {
+		return fmt.Errorf("observed at %s, which is in the future", time.UnixMilli(atMs).UTC().Format(time.RFC3339))
+	}
+	return require(atMs > 0, "the time of the observation")
+}
+
+func validateText(texts ...string) error {
+	size := 0
+	for _, text := range texts {
+		size += len(text)
+	}
+	if size > maxTextBytes {
+		return fmt.Errorf("the event has %d bytes of text; the limit is %d", size, maxTextBytes)
+	}
+	return nil
+}
+
+func require(present bool, what string) error {
+	if present {
+		return nil
+	}
+	return errors.New("the event needs " + what)
+}
