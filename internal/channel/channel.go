@@ -1,0 +1,88 @@
+// Package channel delivers messages to users. Each kind of channel is one file behind the carrier interface.
+package channel
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// sendTimeout bounds one attempt, from connecting to the last reply.
+const sendTimeout = 20 * time.Second
+
+// Options configure a Sender.
+type Options struct {
+	// AllowPrivate lets webhooks reach private and loopback addresses.
+	AllowPrivate bool
+	SMTP         SMTP
+	// PublicURL is where users reach this installation. It may be empty.
+	PublicURL string
+}
+
+// Result is how one attempt ended.
+type Result struct {
+	Result schemas.Result
+	// Cause is in words for people, and never holds an address or a secret.
+	Cause string
+	// RetryAt is the earliest next try that the receiver allows, or zero.
+	RetryAt time.Time
+	// Gone means that the receiver wants no more messages, so the channel should be disabled.
+	Gone bool
+}
+
+type carrier interface {
+	validate(address string) error
+	send(ctx context.Context, to *schemas.Channel, message *schemas.Message, commit func() error) Result
+}
+
+// Sender sends over every kind of channel. It is safe for concurrent use.
+type Sender struct {
+	carriers map[schemas.ChannelKind]carrier
+}
+
+// New makes a Sender. It connects to nothing until it sends.
+func New(opts Options) *Sender {
+	return &Sender{carriers: map[schemas.ChannelKind]carrier{
+		schemas.ChannelKind_CHANNEL_KIND_WEBHOOK: newWebhook(opts.AllowPrivate),
+		schemas.ChannelKind_CHANNEL_KIND_EMAIL:   &email{server: opts.SMTP, publicURL: opts.PublicURL},
+	}}
+}
+
+// Repeatable reports whether the receiver can recognise a message that is sent twice.
+func Repeatable(kind schemas.ChannelKind) bool {
+	return kind == schemas.ChannelKind_CHANNEL_KIND_WEBHOOK
+}
+
+// Validate reports why a channel of this kind and address could never be sent to.
+func (s *Sender) Validate(kind schemas.ChannelKind, address string) error {
+	carrier, known := s.carriers[kind]
+	if !known {
+		return fmt.Errorf("unknown kind of channel: use one of %s", strings.Join(enum.Names[schemas.ChannelKind](), ", "))
+	}
+	return carrier.validate(address)
+}
+
+// Send makes one attempt. For a kind that is not Repeatable it calls commit just
+// before the point of no return, and sends nothing if that fails.
+func (s *Sender) Send(ctx context.Context, to *schemas.Channel, message *schemas.Message, commit func() error) Result {
+	carrier, known := s.carriers[to.GetKind()]
+	switch {
+	case !known:
+		return failed("this version cannot send to that kind of channel")
+	case len(message.GetAlerts()) == 0:
+		return failed("the message has no notifications")
+	}
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	return carrier.send(ctx, to, message, commit)
+}
+
+func sent() Result { return Result{Result: schemas.Result_RESULT_SENT} }
+
+func retry(cause string) Result { return Result{Result: schemas.Result_RESULT_RETRY, Cause: cause} }
+
+func failed(cause string) Result { return Result{Result: schemas.Result_RESULT_FAILED, Cause: cause} }

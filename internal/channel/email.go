@@ -1,0 +1,84 @@
+package channel
+
+import (
+	"bytes"
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	netmail "net/mail"
+	"strings"
+
+	"github.com/wneessen/go-mail"
+
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const maxAddressBytes = 254
+
+var errNoSMTP = errors.New("email is not set up: the operator must set smtp.host and smtp.from in the config")
+
+type email struct {
+	server    SMTP
+	publicURL string
+	// roots replace the system's certificate authorities, if set.
+	roots *x509.CertPool
+}
+
+// letter is a message ready for the wire. Its addresses are in angle brackets.
+type letter struct {
+	from, to string
+	content  bytes.Buffer
+}
+
+func (e *email) validate(address string) error {
+	if e.server.Host == "" {
+		return errNoSMTP
+	}
+	parsed, err := netmail.ParseAddress(address)
+	if err != nil || parsed.Address != address || len(address) > maxAddressBytes {
+		return errors.New("not an email address: give one bare address, such as shopper@example.com")
+	}
+	return nil
+}
+
+func (e *email) send(ctx context.Context, to *schemas.Channel, message *schemas.Message, commit func() error) Result {
+	if err := e.validate(to.GetAddress()); err != nil {
+		return failed(err.Error())
+	}
+	letter, err := e.compose(to.GetAddress(), message)
+	if err != nil {
+		return failed("the email could not be written: check that smtp.from is an email address")
+	}
+	return e.post(ctx, letter, commit)
+}
+
+func (e *email) compose(to string, message *schemas.Message) (*letter, error) {
+	from, err := netmail.ParseAddress(e.server.From)
+	if err != nil {
+		return nil, err
+	}
+	draft := mail.NewMsg(mail.WithNoDefaultUserAgent())
+	if err := errors.Join(draft.From(e.server.From), draft.To(to)); err != nil {
+		return nil, err
+	}
+	domain := from.Address[strings.LastIndexByte(from.Address, '@'):]
+	draft.SetMessageIDWithValue(ident.Format(message.GetId()) + domain)
+	draft.SetGenHeader("Auto-Submitted", "auto-generated")
+	draft.Subject(subject(message))
+
+	text := plainText(message)
+	if e.publicURL != "" {
+		text += fmt.Sprintf("\nYou get this because of your watches at %s\n", e.publicURL)
+	}
+	draft.SetBodyString(mail.TypeTextPlain, text)
+
+	letter := &letter{from: envelope(from.Address), to: envelope(to)}
+	_, err = draft.WriteTo(&letter.content)
+	return letter, err
+}
+
+func envelope(address string) string {
+	return (&netmail.Address{Address: address}).String()
+}

@@ -1,0 +1,117 @@
+package channel
+
+import (
+	"crypto/x509"
+	"errors"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/pricetide/pricetide/internal/channel/smtptest"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+var shopper = &schemas.Channel{Kind: schemas.ChannelKind_CHANNEL_KIND_EMAIL, Address: "shopper@example.com"}
+
+func configFor(server *smtptest.Server) SMTP {
+	return SMTP{Host: server.Host, Port: server.Port, From: "pricetide <alerts@example.org>"}
+}
+
+func TestEmailSaysWhatDroppedAndKeepsShopTextOutOfHeaders(t *testing.T) {
+	server := smtptest.Start(t, smtptest.Options{})
+	message := drop()
+	message.Alerts[0].Item.Title = "Lüfter\r\nBcc: other@example.com"
+	got := New(Options{SMTP: configFor(server)}).Send(t.Context(), shopper, message, func() error { return nil })
+	if got != sent() || len(server.Mails()) != 1 {
+		t.Fatalf("got %+v and %d mails", got, len(server.Mails()))
+	}
+	mail := server.Mails()[0]
+	const subject = "Lüfter Bcc: other@example.com dropped from €2,199.00 to €1,849.90"
+	if mail.Subject != subject || mail.Header.Get("Bcc") != "" || mail.Header.Get("Message-Id") != "<77@example.org>" {
+		t.Errorf("got subject %q and headers %v", mail.Subject, mail.Header)
+	}
+	if mail.From != "alerts@example.org" || len(mail.To) != 1 || mail.To[0] != shopper.GetAddress() {
+		t.Errorf("got an envelope from %s to %v", mail.From, mail.To)
+	}
+	for _, want := range []string{subject, "target is €1,900.00", "Sold by Outlet", "https://shop.example/fan"} {
+		if !strings.Contains(mail.Body, want) {
+			t.Errorf("the body lacks %q:\n%s", want, mail.Body)
+		}
+	}
+}
+
+func TestEmailOutcomes(t *testing.T) {
+	certified := httptest.NewTLSServer(nil)
+	certified.Close()
+	secure, roots := certified.TLS.Clone(), x509.NewCertPool()
+	secure.NextProtos = nil
+	roots.AddCert(certified.Certificate())
+
+	type options = smtptest.Options
+	for name, test := range map[string]struct {
+		server         options
+		tls, password  string
+		distrust       bool
+		commitErr      error
+		want           schemas.Result
+		commits, mails int
+	}{
+		"STARTTLS":          {server: options{TLS: secure}, tls: TLSStart, want: resultSent, commits: 1, mails: 1},
+		"STARTTLS by auto":  {server: options{TLS: secure}, want: resultSent, commits: 1, mails: 1},
+		"implicit TLS":      {server: options{TLS: secure, Implicit: true}, tls: TLSImplicit, want: resultSent, commits: 1, mails: 1},
+		"no TLS":            {tls: TLSNone, want: resultSent, commits: 1, mails: 1},
+		"STARTTLS missing":  {tls: TLSStart, want: resultRetry},
+		"untrusted server":  {server: options{TLS: secure}, distrust: true, want: resultRetry},
+		"wrong password":    {password: "-old", want: resultRetry},
+		"greylisted":        {server: options{RecipientCode: 451}, want: resultRetry},
+		"no such mailbox":   {server: options{RecipientCode: 550}, want: resultFailed},
+		"throttled":         {server: options{DataCode: 454}, want: resultRetry, commits: 1},
+		"content refused":   {server: options{DataCode: 554}, want: resultFailed, commits: 1},
+		"commit fails":      {commitErr: errors.New("down"), want: resultRetry, commits: 1},
+		"cut after the dot": {server: options{HangUp: true}, want: resultUnknown, commits: 1, mails: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			test.server.Username, test.server.Password = "sender", "sesame"
+			server := smtptest.Start(t, test.server)
+			carrier := &email{server: configFor(server), roots: roots}
+			carrier.server.Username, carrier.server.Password, carrier.server.TLS = "sender", "sesame"+test.password, test.tls
+			if test.distrust {
+				carrier.roots = x509.NewCertPool()
+			}
+			commits := 0
+			got := carrier.send(t.Context(), shopper, drop(), func() error { commits++; return test.commitErr })
+			if got.Result != test.want || commits != test.commits || len(server.Mails()) != test.mails {
+				t.Errorf("got %+v, %d commits and %d mails", got, commits, len(server.Mails()))
+			}
+			if strings.Contains(got.Cause, "@") || strings.Contains(got.Cause, "sesame") || strings.Contains(got.Cause, server.Host) {
+				t.Errorf("the cause tells too much: %s", got.Cause)
+			}
+		})
+	}
+}
+
+func TestValidate(t *testing.T) {
+	const hook, mail = schemas.ChannelKind_CHANNEL_KIND_WEBHOOK, schemas.ChannelKind_CHANNEL_KIND_EMAIL
+	sender := New(Options{SMTP: SMTP{Host: "localhost"}})
+	for _, test := range []struct {
+		kind    schemas.ChannelKind
+		address string
+		valid   bool
+	}{
+		{mail, "shopper@example.com", true},
+		{mail, "Shopper <shopper@example.com>", false},
+		{mail, "a@example.com, b@example.com", false},
+		{mail, "a@example.com\r\nBcc: b@example.com", false},
+		{hook, "https://example.com/hook", true},
+		{hook, "http://127.0.0.1/hook", false},
+		{hook, "ftp://example.com/hook", false},
+		{0, "shopper@example.com", false},
+	} {
+		if err := sender.Validate(test.kind, test.address); (err == nil) != test.valid {
+			t.Errorf("%v %q: got %v", test.kind, test.address, err)
+		}
+	}
+	if err := New(Options{}).Validate(mail, "shopper@example.com"); !errors.Is(err, errNoSMTP) {
+		t.Errorf("without a mail server: got %v", err)
+	}
+}

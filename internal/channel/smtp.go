@@ -1,0 +1,172 @@
+package channel
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/textproto"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wneessen/go-mail/smtp"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// The values of SMTP.TLS.
+const (
+	// TLSAuto is implicit on port 465, and elsewhere STARTTLS if the server offers it.
+	TLSAuto     = "auto"
+	TLSStart    = "starttls"
+	TLSImplicit = "implicit"
+	TLSNone     = "none"
+)
+
+const (
+	implicitTLSPort    = 465
+	submissionPort     = 587
+	codeBadCredentials = 535
+)
+
+// SMTP names the operator's mail server. Without a Host, email is off.
+type SMTP struct {
+	Host string
+	// Port defaults to 587, or to 465 with implicit TLS.
+	Port               int
+	Username, Password string
+	From               string
+	// TLS defaults to TLSAuto.
+	TLS string
+}
+
+// setupError is a mismatch between the config and the server, worded for the operator.
+type setupError string
+
+func (e setupError) Error() string { return string(e) }
+
+// post drives the SMTP dialogue itself, to commit as late as it can and to know how far a broken one got.
+func (e *email) post(ctx context.Context, letter *letter, commit func() error) Result {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", e.server.address())
+	if err != nil {
+		return judgeSMTP(ctx, err)
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+
+	client, err := e.greet(conn)
+	if err != nil {
+		return judgeSMTP(ctx, err)
+	}
+	if err := e.openEnvelope(client, letter); err != nil {
+		return judgeSMTP(ctx, err)
+	}
+	if err := commit(); err != nil {
+		return retry("the attempt could not be recorded, so nothing was sent")
+	}
+	data, err := client.Data()
+	if err != nil {
+		return judgeSMTP(ctx, err)
+	}
+	if _, err := letter.content.WriteTo(data); err != nil {
+		return judgeSMTP(ctx, err)
+	}
+	if err := data.Close(); err != nil {
+		if reply := new(textproto.Error); errors.As(err, &reply) {
+			return judgeSMTP(ctx, err)
+		}
+		return Result{Result: schemas.Result_RESULT_UNKNOWN, Cause: "the mail server did not say whether it took the message"}
+	}
+	_ = client.Quit() // The message is accepted, however the goodbye goes.
+	return sent()
+}
+
+// greet starts a session that is as secure as the config asks.
+func (e *email) greet(conn net.Conn) (*smtp.Client, error) {
+	secure := &tls.Config{ServerName: e.server.Host, RootCAs: e.roots, MinVersion: tls.VersionTLS12}
+	if e.server.implicitTLS() {
+		conn = tls.Client(conn, secure)
+	}
+	client, err := smtp.NewClient(conn, e.server.Host)
+	if err != nil {
+		return nil, err
+	}
+	if err := client.Hello("localhost"); err != nil {
+		return nil, err
+	}
+	if e.server.implicitTLS() || e.server.TLS == TLSNone {
+		return client, nil
+	}
+	if offered, _ := client.Extension("STARTTLS"); offered {
+		return client, client.StartTLS(secure)
+	}
+	if e.server.TLS == TLSStart {
+		return nil, setupError("the mail server does not offer STARTTLS: check smtp.port and smtp.tls")
+	}
+	return client, nil
+}
+
+func (e *email) openEnvelope(client *smtp.Client, letter *letter) error {
+	if err := e.server.logIn(client); err != nil {
+		return err
+	}
+	if err := client.Mail(letter.from); err != nil {
+		return err
+	}
+	return client.Rcpt(letter.to)
+}
+
+func (s SMTP) logIn(client *smtp.Client) error {
+	if s.Username == "" {
+		return nil
+	}
+	inClear := s.TLS == TLSNone || s.Host == "localhost" || net.ParseIP(s.Host).IsLoopback()
+	if _, encrypted := client.TLSConnectionState(); !encrypted && !inClear {
+		return setupError("the mail server offers no TLS: set smtp.tls to none to send the password without it")
+	}
+	_, offered := client.Extension("AUTH")
+	switch mechanisms := strings.Fields(offered); {
+	case slices.Contains(mechanisms, "PLAIN"):
+		return client.Auth(smtp.PlainAuth("", s.Username, s.Password, s.Host, inClear))
+	case slices.Contains(mechanisms, "LOGIN"):
+		return client.Auth(smtp.LoginAuth(s.Username, s.Password, s.Host, inClear))
+	}
+	return setupError("the mail server offers neither PLAIN nor LOGIN: check smtp.username and smtp.tls")
+}
+
+func (s SMTP) implicitTLS() bool {
+	return s.TLS == TLSImplicit || s.Port == implicitTLSPort && (s.TLS == TLSAuto || s.TLS == "")
+}
+
+func (s SMTP) address() string {
+	port := s.Port
+	switch {
+	case port == 0 && s.TLS == TLSImplicit:
+		port = implicitTLSPort
+	case port == 0:
+		port = submissionPort
+	}
+	return net.JoinHostPort(s.Host, strconv.Itoa(port))
+}
+
+// judgeSMTP judges an error that left the message undelivered. It gives only
+// a reply's code, since servers quote addresses in the text.
+func judgeSMTP(ctx context.Context, err error) Result {
+	var (
+		setup setupError
+		reply *textproto.Error
+	)
+	switch {
+	case errors.As(err, &setup):
+		return retry(setup.Error())
+	case !errors.As(err, &reply):
+		return retry(networkCause(ctx, "the mail server", err))
+	case reply.Code == codeBadCredentials:
+		return retry("the mail server answered 535: check smtp.username and smtp.password")
+	case reply.Code >= 500:
+		return failed(fmt.Sprintf("the mail server refused the message with %d", reply.Code))
+	}
+	return retry(fmt.Sprintf("the mail server answered %d", reply.Code))
+}

@@ -1,0 +1,151 @@
+// Package smtptest runs a real SMTP server on loopback for tests.
+package smtptest
+
+import (
+	"crypto/tls"
+	"io"
+	"mime"
+	"mime/quotedprintable"
+	"net"
+	"net/mail"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/emersion/go-sasl"
+	"github.com/emersion/go-smtp"
+)
+
+// Options say how the server behaves. The zero value accepts everything, without TLS.
+type Options struct {
+	// Username and Password are demanded, if set.
+	Username, Password string
+	// TLS is offered by STARTTLS or, with Implicit, spoken from the start.
+	TLS      *tls.Config
+	Implicit bool
+	// RecipientCode and DataCode refuse the recipient or the content with that reply.
+	RecipientCode, DataCode int
+	// HangUp keeps each mail, but closes the connection instead of saying so.
+	HangUp bool
+}
+
+// Mail is one received message, decoded.
+type Mail struct {
+	From          string
+	To            []string
+	Header        mail.Header
+	Subject, Body string
+}
+
+// Server is a running mail server.
+type Server struct {
+	Host string
+	Port int
+
+	opts  Options
+	mu    sync.Mutex
+	mails []Mail
+}
+
+// Start runs a server until the test ends.
+func Start(t testing.TB, opts Options) *Server {
+	t.Helper()
+	socket, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	address, _ := socket.Addr().(*net.TCPAddr)
+	s := &Server{Host: address.IP.String(), Port: address.Port, opts: opts}
+
+	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
+		return &session{server: s, conn: conn, admitted: opts.Username == ""}, nil
+	}))
+	server.AllowInsecureAuth = opts.TLS == nil
+	server.TLSConfig = opts.TLS
+	var listener net.Listener = socket
+	if opts.Implicit {
+		listener = tls.NewListener(socket, opts.TLS)
+	}
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(func() {
+		_ = server.Close()
+		_ = socket.Close()
+	})
+	return s
+}
+
+// Mails gives what has arrived so far.
+func (s *Server) Mails() []Mail {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.mails)
+}
+
+type session struct {
+	server   *Server
+	conn     *smtp.Conn
+	admitted bool
+	mail     Mail
+}
+
+func (s *session) AuthMechanisms() []string { return []string{sasl.Plain} }
+
+func (s *session) Auth(string) (sasl.Server, error) {
+	return sasl.NewPlainServer(func(_, username, password string) error {
+		if username != s.server.opts.Username || password != s.server.opts.Password {
+			return smtp.ErrAuthFailed
+		}
+		s.admitted = true
+		return nil
+	}), nil
+}
+
+func (s *session) Mail(from string, _ *smtp.MailOptions) error {
+	if !s.admitted {
+		return smtp.ErrAuthRequired
+	}
+	s.mail.From = from
+	return nil
+}
+
+func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
+	if code := s.server.opts.RecipientCode; code != 0 {
+		return &smtp.SMTPError{Code: code, Message: "not for " + to}
+	}
+	s.mail.To = append(s.mail.To, to)
+	return nil
+}
+
+func (s *session) Data(content io.Reader) error {
+	if code := s.server.opts.DataCode; code != 0 {
+		return &smtp.SMTPError{Code: code, Message: "not from " + s.mail.From}
+	}
+	if err := s.mail.decode(content); err != nil {
+		return err
+	}
+	s.server.mu.Lock()
+	defer s.server.mu.Unlock()
+	s.server.mails = append(s.server.mails, s.mail)
+	if s.server.opts.HangUp {
+		return s.conn.Conn().Close()
+	}
+	return nil
+}
+
+func (s *session) Reset() { s.mail = Mail{} }
+
+func (s *session) Logout() error { return nil }
+
+func (m *Mail) decode(content io.Reader) error {
+	message, err := mail.ReadMessage(content)
+	if err != nil {
+		return err
+	}
+	body, err := io.ReadAll(quotedprintable.NewReader(message.Body))
+	if err != nil {
+		return err
+	}
+	m.Header, m.Body = message.Header, string(body)
+	m.Subject, err = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
+	return err
+}
