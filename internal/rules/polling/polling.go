@@ -1,0 +1,100 @@
+// Package polling decides when an item is checked next. Its functions are pure
+// and do not allocate.
+package polling
+
+import (
+	"cmp"
+	"time"
+)
+
+// Rules are the durations that govern polling. Methods other than Resolved
+// expect rules that Resolved returned.
+type Rules struct {
+	// Start is a new item's gap, which then adapts between Floor and Ceiling.
+	Start, Floor, Ceiling time.Duration
+	// Hot and Warm cap the gap of their tiers.
+	Hot, Warm time.Duration
+	// Lease is how long a worker may hold a check.
+	Lease time.Duration
+}
+
+// Resolved gives r with defaults for its zeros, and every gap between Floor and
+// Ceiling. Where those two disagree, Ceiling wins.
+func (r Rules) Resolved() Rules {
+	r.Ceiling = cmp.Or(r.Ceiling, 24*time.Hour)
+	r.Floor = min(cmp.Or(r.Floor, 15*time.Minute), r.Ceiling)
+	r.Start = r.clamp(cmp.Or(r.Start, time.Hour))
+	r.Warm = r.clamp(cmp.Or(r.Warm, 2*time.Hour))
+	r.Hot = min(r.clamp(cmp.Or(r.Hot, 15*time.Minute)), r.Warm)
+	r.Lease = cmp.Or(r.Lease, 5*time.Minute)
+	return r
+}
+
+func (r Rules) clamp(gap time.Duration) time.Duration {
+	return min(max(gap, r.Floor), r.Ceiling)
+}
+
+// Pace is what polling remembers about an item. A new item has the zero value.
+type Pace struct {
+	Gap time.Duration
+	// Failures counts the failed checks since the last good one.
+	Failures int
+}
+
+// Finding is what a check learned.
+type Finding int
+
+// The findings.
+const (
+	// Failed is a check that yielded no price.
+	Failed Finding = iota
+	// First is a price with none before it.
+	First
+	Same
+	Changed
+)
+
+// Check is one finished check.
+type Check struct {
+	ItemID  uint64
+	At      time.Time
+	Finding Finding
+	Tier    Tier
+}
+
+// Next gives an item's pace after a check, and when it is due again.
+func (r Rules) Next(pace Pace, check Check) (Pace, time.Time) {
+	gap, failures := cmp.Or(pace.Gap, r.Start), 0
+	switch check.Finding {
+	case Failed:
+		failures = pace.Failures + 1
+	case Same:
+		gap += gap / 2
+	case Changed:
+		gap /= 2
+	case First:
+	}
+	// The capped gap is the one remembered, so that halving it takes effect at once.
+	gap = min(max(gap, r.Floor), r.Cap(check.Tier))
+
+	wait := phasedWait(check.ItemID, check.At, gap)
+	if failures > 0 {
+		wait = r.retryWait(failures, wait)
+	}
+	return Pace{Gap: gap, Failures: failures}, check.At.Add(wait)
+}
+
+const (
+	// retriesPerFloor makes the first retry wait a minute under the default floor.
+	retriesPerFloor = 15
+	// retryGrowth is steep, since a page that is gone or blocked stays so.
+	retryGrowth = 4
+)
+
+func (r Rules) retryWait(failures int, limit time.Duration) time.Duration {
+	wait := max(r.Floor/retriesPerFloor, time.Millisecond)
+	for ; failures > 1 && wait < limit; failures-- {
+		wait *= retryGrowth
+	}
+	return min(wait, limit)
+}

@@ -1,0 +1,55 @@
+package schedule
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Store describes one store's queue.
+type Store struct {
+	Name string
+	// Items counts all that are polled. Of them, Overdue wait for a regular
+	// check whose time has come, and Leased are being checked.
+	Items, Overdue, Leased int
+}
+
+// Stores describes every queue that has items, in order of name.
+func (s *Schedule) Stores(ctx context.Context) ([]Store, error) {
+	names, err := s.storeNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(names)
+	now := strconv.FormatInt(time.Now().UnixMilli(), 10)
+	pipe := s.redis.Pipeline()
+	counts := make([]struct{ items, overdue, leased *redis.IntCmd }, len(names))
+	for i, name := range names {
+		counts[i].items = pipe.HLen(ctx, key(name, "specs"))
+		counts[i].overdue = pipe.ZCount(ctx, key(name, "due"), "-inf", now)
+		counts[i].leased = pipe.ZCard(ctx, key(name, "leases"))
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, fmt.Errorf("measure the queues: %w", err)
+	}
+	var stores []Store
+	for i, count := range counts {
+		if items := int(count.items.Val()); items > 0 {
+			stores = append(stores, Store{Name: names[i], Items: items, Overdue: int(count.overdue.Val()), Leased: int(count.leased.Val())})
+		}
+	}
+	return stores, nil
+}
+
+// Sample gives up to n different items of a store, chosen at random.
+func (s *Schedule) Sample(ctx context.Context, store string, n int) ([]uint64, error) {
+	var ids []uint64
+	if err := s.redis.HRandField(ctx, key(store, "specs"), max(n, 0)).ScanSlice(&ids); err != nil {
+		return nil, fmt.Errorf("sample the items of %s: %w", store, err)
+	}
+	return ids, nil
+}

@@ -1,0 +1,151 @@
+package schedule
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/pricetide/pricetide/internal/rules/polling"
+)
+
+// Task is a leased check of one item. Complete or Release ends the lease.
+type Task struct {
+	Store  string
+	ItemID uint64
+	URL    string
+	// Urgent is set when the check answers a Recheck.
+	Urgent bool
+	// Memo is what the item's last check left for this one.
+	Memo []byte
+	// Expires is when another worker may take the task over.
+	Expires time.Time
+
+	token  string
+	demand polling.Demand
+	pace   polling.Pace
+}
+
+// token fences a lease: only the claim that wrote it can end the lease.
+type token struct {
+	Owner     string `json:"owner"`
+	ClaimedMs int64  `json:"claimed"`
+	Nonce     string `json:"nonce"`
+}
+
+// state is what Complete knows about an item.
+type state struct {
+	CheckedMs int64  `json:"checked"`
+	GapMs     int64  `json:"gap"`
+	Failures  int    `json:"failures"`
+	Memo      []byte `json:"memo,omitempty"`
+}
+
+// claimed is one element of the reply of lua/claim.lua.
+type claimed struct {
+	ItemID     uint64 `json:"item"`
+	Urgent     bool   `json:"urgent"`
+	StoreItems int    `json:"size"`
+	Spec       spec   `json:"spec"`
+	State      state  `json:"state"`
+}
+
+// Claim asks for up to Limit of a store's due tasks.
+type Claim struct {
+	Store string
+	// Owner names the worker for ReleaseOwned.
+	Owner string
+	Limit int
+}
+
+// Claim leases due tasks: rechecks first, then the longest overdue.
+func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Task, error) {
+	fence, err := json.Marshal(token{Owner: claim.Owner, ClaimedMs: now.UnixMilli(), Nonce: rand.Text()})
+	if err != nil {
+		return nil, fmt.Errorf("encode a lease: %w", err)
+	}
+	expires := now.Add(s.rules.Lease)
+	reply, err := claimScript.Run(ctx, s.redis, queueKeys(claim.Store), now.UnixMilli(), expires.UnixMilli(), fence, claim.Limit).Text()
+	if errors.Is(err, redis.Nil) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("claim work at %s: %w", claim.Store, err)
+	}
+	var items []claimed
+	if err := json.Unmarshal([]byte(reply), &items); err != nil {
+		return nil, fmt.Errorf("decode work at %s: %w", claim.Store, err)
+	}
+	tasks := make([]Task, len(items))
+	for i, item := range items {
+		tasks[i] = Task{
+			Store:   claim.Store,
+			ItemID:  item.ItemID,
+			URL:     item.Spec.URL,
+			Urgent:  item.Urgent,
+			Memo:    item.State.Memo,
+			Expires: expires,
+			token:   string(fence),
+			demand:  polling.Demand{Watchers: item.Spec.Watchers, StoreItems: item.StoreItems},
+			pace:    polling.Pace{Gap: time.Duration(item.State.GapMs) * time.Millisecond, Failures: item.State.Failures},
+		}
+	}
+	return tasks, nil
+}
+
+// Outcome is how a task ended.
+type Outcome struct {
+	Task Task
+	// Began is when the request was sent.
+	Began   time.Time
+	Finding polling.Finding
+	// NearTargets counts the targets close to the item's price.
+	NearTargets int
+	// Memo is handed to the item's next check. The schedule does not read it.
+	Memo []byte
+}
+
+// Complete schedules each item's next check. A task that was taken over or
+// removed in the meantime is ignored.
+func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
+	byStore := edits{}
+	for _, outcome := range outcomes {
+		task := outcome.Task
+		task.demand.NearTargets = outcome.NearTargets
+		pace, due := s.rules.Next(task.pace, polling.Check{ItemID: task.ItemID, At: outcome.Began, Finding: outcome.Finding, Tier: task.demand.Tier()})
+		encoded, err := json.Marshal(state{CheckedMs: outcome.Began.UnixMilli(), GapMs: pace.Gap.Milliseconds(), Failures: pace.Failures, Memo: outcome.Memo})
+		if err != nil {
+			return fmt.Errorf("encode the state of item %d: %w", task.ItemID, err)
+		}
+		// Rounded up: a check a moment before its phase would count as a whole gap late.
+		byStore.add(task.Store, task.ItemID, task.token, encoded, due.Add(time.Millisecond-1).UnixMilli())
+	}
+	return s.apply(ctx, completeScript, byStore)
+}
+
+// Release returns tasks to the head of their queues, unchecked.
+func (s *Schedule) Release(ctx context.Context, tasks []Task) error {
+	byStore := edits{}
+	for _, task := range tasks {
+		byStore.add(task.Store, task.ItemID, task.token)
+	}
+	return s.apply(ctx, releaseScript, byStore)
+}
+
+// ReleaseOwned releases every task of a worker that is not checking any: one
+// that has stopped, or is starting again after a crash.
+func (s *Schedule) ReleaseOwned(ctx context.Context, owner string) error {
+	stores, err := s.storeNames(ctx)
+	if err != nil {
+		return err
+	}
+	byStore := edits{}
+	for _, store := range stores {
+		byStore.add(store, owner)
+	}
+	return s.apply(ctx, releaseOwnedScript, byStore)
+}

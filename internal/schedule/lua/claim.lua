@@ -1,0 +1,19 @@
+-- Returns a JSON array of the tasks claimed, or nil for none.
+local now, expires, token, limit = tonumber(ARGV[1]), ARGV[2], ARGV[3], tonumber(ARGV[4])
+if now < parked_until() then return nil end
+
+for _, item in ipairs(ready(leases, now, limit)) do put_back(item) end
+
+local tasks, size = {}, redis.call('HLEN', specs)
+for _, queue in ipairs({urgent, due}) do
+  for _, item in ipairs(ready(queue, now, limit - #tasks)) do
+    redis.call('ZREM', urgent, item)
+    redis.call('ZREM', due, item)
+    redis.call('ZADD', leases, expires, item)
+    redis.call('HSET', tokens, item, token)
+    tasks[#tasks + 1] = string.format('{"item":%s,"urgent":%s,"size":%d,"spec":%s,"state":%s}',
+      item, tostring(queue == urgent), size, redis.call('HGET', specs, item), redis.call('HGET', states, item) or '{}')
+  end
+end
+if #tasks == 0 then return nil end
+return '[' .. table.concat(tasks, ',') .. ']'

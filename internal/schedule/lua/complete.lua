@@ -1,0 +1,26 @@
+-- ARGV: item, token, state, next regular check, repeated.
+local function settle_rechecks(item, state, at)
+  local earliest, latest = get_rechecks(item)
+  if not earliest or state.checked < earliest then return end
+  if state.failures > 0 then
+    -- A failure answers nothing: the retry takes the request over.
+    set_rechecks(item, math.min(at, latest > state.checked and latest or at), math.max(at, latest))
+  elseif state.checked < latest then
+    set_rechecks(item, latest, latest)
+  else
+    redis.call('HDEL', rechecks, item)
+  end
+end
+
+for i = 1, #ARGV, 4 do
+  local item, token, encoded = ARGV[i], ARGV[i + 1], ARGV[i + 2]
+  if redis.call('HGET', tokens, item) == token then
+    local state = cjson.decode(encoded)
+    -- The item may have gained watchers while it was leased.
+    local at = math.min(tonumber(ARGV[i + 3]), state.checked + cjson.decode(redis.call('HGET', specs, item)).cap)
+    redis.call('HSET', states, item, encoded)
+    settle_rechecks(item, state, at)
+    requeue(item, at)
+  end
+end
+return next_work()

@@ -1,0 +1,11 @@
+-- ARGV: item, time, repeated.
+for i = 1, #ARGV, 2 do
+  local item, at = ARGV[i], tonumber(ARGV[i + 1])
+  if redis.call('HEXISTS', specs, item) == 1 then
+    local earliest, latest = get_rechecks(item)
+    earliest, latest = math.min(earliest or at, at), math.max(latest or at, at)
+    set_rechecks(item, earliest, latest)
+    if redis.call('HEXISTS', tokens, item) == 0 then redis.call('ZADD', urgent, earliest, item) end
+  end
+end
+return next_work()

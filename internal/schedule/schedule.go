@@ -1,0 +1,89 @@
+// Package schedule keeps a queue of checks for each store in Redis, from which
+// any number of workers claim due work under a lease.
+package schedule
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Schedule is every store's queue. Any call may be repeated after an error.
+type Schedule struct {
+	redis redis.UniversalClient
+	rules polling.Rules
+}
+
+// New gives the schedule kept in a Redis. Rules left at zero take their defaults.
+func New(client redis.UniversalClient, rules polling.Rules) *Schedule {
+	return &Schedule{redis: client, rules: rules.Resolved()}
+}
+
+// Interest is how many active watches an item has.
+type Interest struct {
+	Item     *schemas.Item
+	Watchers int
+}
+
+// spec is what Sync knows about an item.
+type spec struct {
+	URL      string `json:"url"`
+	Watchers int    `json:"watchers"`
+	// CapMs is the longest gap that so many watchers allow.
+	CapMs int64 `json:"cap"`
+}
+
+// Sync makes the schedule follow the watches. A new item is due now, one whose
+// watchers raised its tier comes forward, and one with no watchers is removed.
+// Items without a link cannot be polled and are ignored.
+func (s *Schedule) Sync(ctx context.Context, now time.Time, interests []Interest) error {
+	byStore := edits{}
+	for _, interest := range interests {
+		item := interest.Item
+		if item.GetUrl() == "" {
+			continue
+		}
+		var encoded []byte
+		if interest.Watchers > 0 {
+			longest := s.rules.Cap(polling.Demand{Watchers: interest.Watchers}.Tier())
+			var err error
+			encoded, err = json.Marshal(spec{URL: item.GetUrl(), Watchers: interest.Watchers, CapMs: longest.Milliseconds()})
+			if err != nil {
+				return fmt.Errorf("encode item %d: %w", item.GetId(), err)
+			}
+		}
+		byStore.add(item.GetStore(), item.GetId(), encoded, now.UnixMilli())
+	}
+	return s.apply(ctx, syncScript, byStore)
+}
+
+// Recheck asks for a check that begins at or after a time.
+type Recheck struct {
+	Store  string
+	ItemID uint64
+	At     time.Time
+}
+
+// Recheck puts items first in their store's queue once their time has come. A
+// request stands until a check that began in time yields a price. Of several
+// for one item, the earliest and the latest are kept. Unknown items are ignored.
+func (s *Schedule) Recheck(ctx context.Context, rechecks []Recheck) error {
+	byStore := edits{}
+	for _, recheck := range rechecks {
+		byStore.add(recheck.Store, recheck.ItemID, max(recheck.At.UnixMilli(), 0))
+	}
+	return s.apply(ctx, recheckScript, byStore)
+}
+
+// Park stops claims on a store until a time. It never shortens an earlier Park.
+func (s *Schedule) Park(ctx context.Context, now time.Time, store string, until time.Time) error {
+	// Rounded up, so that no claim comes a moment too soon.
+	untilMs := until.Add(time.Millisecond - 1).UnixMilli()
+	return s.apply(ctx, parkScript, edits{store: {{untilMs, max(untilMs-now.UnixMilli(), 1)}}})
+}

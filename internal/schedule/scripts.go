@@ -1,0 +1,78 @@
+package schedule
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+)
+
+//go:embed lua
+var luaFiles embed.FS
+
+var (
+	syncScript         = script("queue", "sync")
+	recheckScript      = script("queue", "recheck")
+	claimScript        = script("queue", "claim")
+	completeScript     = script("queue", "complete")
+	releaseScript      = script("queue", "release")
+	releaseOwnedScript = script("queue", "release_owned")
+	parkScript         = script("queue", "park")
+	nextWorkScript     = script("queue", "next_work")
+	lowerHintScript    = script("hint_lower")
+	raiseHintScript    = script("hint_raise")
+)
+
+func script(names ...string) *redis.Script {
+	var source []byte
+	for _, name := range names {
+		part, err := luaFiles.ReadFile("lua/" + name + ".lua")
+		if err != nil {
+			panic(err)
+		}
+		source = append(source, part...)
+	}
+	return redis.NewScript(string(source))
+}
+
+// key names one part of a store's queue. All its parts share a cluster slot.
+func key(store, part string) string { return "pt:{schedule:" + store + "}:" + part }
+
+// queueKeys gives the keys that lua/queue.lua describes.
+func queueKeys(store string) []string {
+	keys := []string{"specs", "states", "due", "urgent", "rechecks", "leases", "tokens", "parked"}
+	for i, part := range keys {
+		keys[i] = key(store, part)
+	}
+	return keys
+}
+
+// editsPerCall keeps one script from holding Redis for more than milliseconds.
+const editsPerCall = 500
+
+// edits holds, by store, a script's arguments for each item.
+type edits map[string][][]any
+
+func (e edits) add(store string, args ...any) { e[store] = append(e[store], args) }
+
+// apply runs a script on the edited queues in one round trip, then tells the
+// workers when each has work. The script returns that time.
+func (s *Schedule) apply(ctx context.Context, script *redis.Script, byStore edits) error {
+	if len(byStore) == 0 {
+		return nil
+	}
+	pipe := s.redis.Pipeline()
+	replies := make(map[string]*redis.Cmd, len(byStore))
+	for store, items := range byStore {
+		for chunk := range slices.Chunk(items, editsPerCall) {
+			// Eval, since a pipeline cannot load a missing script halfway.
+			replies[store] = script.Eval(ctx, pipe, queueKeys(store), slices.Concat(chunk...)...)
+		}
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return fmt.Errorf("update the schedule: %w", err)
+	}
+	return s.lowerHints(ctx, replies)
+}
