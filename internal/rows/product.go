@@ -1,0 +1,163 @@
+package rows
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bojanz/currency"
+
+	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/link"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// roundedNumber is what a spreadsheet makes of a barcode: 7.29E+12.
+var roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
+
+// Product reads a product row, whose time the caller has read already.
+func Product(fields Fields, observedAt time.Time) (*schemas.Observation, *FieldError) {
+	if err := fields.tidy(); err != nil {
+		return nil, err
+	}
+	item, err := fields.item()
+	if err != nil {
+		return nil, err
+	}
+	status, err := fields.status()
+	if err != nil {
+		return nil, err
+	}
+	observation := &schemas.Observation{Item: item, ObservedAtMs: observedAt.UnixMilli(), Status: status}
+	switch {
+	case status == schemas.Status_STATUS_PRICED, status == schemas.Status_STATUS_UNCHANGED && fields[Price] != "":
+		if observation.Offer, err = fields.offer(); err != nil {
+			return nil, err
+		}
+	case fields[Price] != "":
+		return nil, Price.Errorf("a check with status %s has no price: leave out one of the two", enum.Name(status))
+	case !status.Succeeded():
+		observation.Cause = fields[Cause]
+	}
+	return observation, nil
+}
+
+// tidy makes each field one trimmed line, and refuses what is not short, plain text.
+func (f *Fields) tidy() *FieldError {
+	for column := range columnCount {
+		text := strings.TrimSpace(f[column])
+		if limit := columns[column].maxBytes; len(text) > limit {
+			return column.Errorf("%.40q… is %d bytes long: shorten it to %d", text, len(text), limit)
+		}
+		if !utf8.ValidString(text) {
+			return column.Errorf("%.40q is not UTF-8 text: encode it as UTF-8", text)
+		}
+		if strings.ContainsFunc(text, unicode.IsControl) {
+			text = strings.Join(strings.FieldsFunc(text, isBlank), " ")
+		}
+		f[column] = text
+	}
+	return nil
+}
+
+func isBlank(r rune) bool { return r == ' ' || unicode.IsControl(r) }
+
+func (f *Fields) item() (*schemas.Item, *FieldError) {
+	for _, column := range [...]Column{SKU, GTIN} {
+		if text := f[column]; strings.Contains(text, "+") && roundedNumber.MatchString(text) {
+			return nil, column.Errorf("%q was rounded by a spreadsheet: export it again with the column formatted as text", text)
+		}
+	}
+	item := &schemas.Item{Store: f[Store], Sku: f[SKU], Title: f[Title], Gtin: f[GTIN]}
+	switch {
+	case f[URL] != "":
+		parsed, err := link.Parse(f[URL])
+		if err != nil {
+			return nil, URL.Errorf("%v", err)
+		}
+		item.Id, item.Url, item.Store = parsed.ItemID, parsed.URL, cmp.Or(f[Store], parsed.Store)
+	case f[Store] == "":
+		return nil, Store.Errorf("missing: give a store and a sku, or a url")
+	case f[SKU] == "":
+		return nil, SKU.Errorf("missing: give a store and a sku, or a url")
+	default:
+		item.Id = ident.SKU(f[Store], f[SKU])
+	}
+	return item, nil
+}
+
+func (f *Fields) status() (schemas.Status, *FieldError) {
+	if f[Status] == "" {
+		return schemas.Status_STATUS_PRICED, nil
+	}
+	status, known := enum.Parse[schemas.Status](f[Status])
+	if !known {
+		return 0, Status.Errorf("%q is not a status: use one of %s", f[Status], strings.Join(enum.Names[schemas.Status](), ", "))
+	}
+	return status, nil
+}
+
+func (f *Fields) offer() (*schemas.Offer, *FieldError) {
+	switch {
+	case f[Price] == "":
+		return nil, Price.Errorf("missing: give a decimal such as 19.99")
+	case f[Currency] == "":
+		return nil, Currency.Errorf("missing: give an ISO 4217 code such as USD or EUR")
+	case !currency.IsValid(strings.ToUpper(f[Currency])):
+		return nil, Currency.Errorf("unknown currency %q: use an ISO 4217 code such as USD or EUR", f[Currency])
+	}
+	offer := &schemas.Offer{Seller: f[Seller]}
+	var err *FieldError
+	if offer.Price, err = f.money(Price); err != nil {
+		return nil, err
+	}
+	if offer.ListPrice, err = f.money(ListPrice); err != nil {
+		return nil, err
+	}
+	if offer.CouponPrice, err = f.money(CouponPrice); err != nil {
+		return nil, err
+	}
+	if offer.Stock, err = parseStock(f[InStock]); err != nil {
+		return nil, err
+	}
+	return offer, nil
+}
+
+// money gives nil for an empty field.
+func (f *Fields) money(column Column) (*schemas.Money, *FieldError) {
+	if f[column] == "" {
+		return nil, nil
+	}
+	money, err := schemas.ParseMoney(f[column], f[Currency])
+	if err != nil {
+		return nil, column.Errorf("%v", err)
+	}
+	return money, nil
+}
+
+var stockPunctuation = strings.NewReplacer(" ", "", "_", "", "-", "")
+
+// parseStock also knows schema.org's words, and true and false as spreadsheets translate them.
+func parseStock(text string) (schemas.Stock, *FieldError) {
+	word := text
+	if _, term, isLink := strings.Cut(text, "schema.org/"); isLink {
+		word = term
+	} else if !strings.HasPrefix(text, "-") { // -1 is true to some programs, and unknown to others.
+		word = stockPunctuation.Replace(text)
+	}
+	switch strings.ToLower(word) {
+	case "", "unknown":
+		return schemas.Stock_STOCK_UNSPECIFIED, nil
+	case "true", "t", "yes", "y", "1", "1.0", "in", "instock", "available", "limitedavailability",
+		"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "ja", "oui", "si", "sí":
+		return schemas.Stock_STOCK_IN, nil
+	case "false", "f", "no", "n", "0", "0.0", "out", "outofstock", "soldout", "unavailable", "notavailable", "discontinued",
+		"falsch", "faux", "falso", "onwaar", "nein", "non":
+		return schemas.Stock_STOCK_OUT, nil
+	}
+	return 0, InStock.Errorf("%q does not say whether the item is in stock: write true or false, or leave it empty", text)
+}
