@@ -1,0 +1,47 @@
+-- Saves a watch and its target, or deletes it if the record is empty.
+-- Returns 1 if the watch is deleted, now or before.
+local records, targets, item_key, marker = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local id, record, item, active, marker_life = ARGV[1], ARGV[2], ARGV[3], ARGV[4] == '1', ARGV[5]
+
+local function version(of)
+  return (struct.unpack('>I6', of))
+end
+
+local function member(of)
+  return of:sub(8, 15) .. id .. of:sub(16, 7 + of:byte(7))
+end
+
+local old = redis.call('HGET', records, id)
+
+if record == '' then
+  if old then
+    redis.call('ZREM', targets, member(old))
+    redis.call('HDEL', records, id)
+  end
+  redis.call('SET', marker, 1, 'EX', marker_life)
+  return 1
+end
+
+if not old then
+  if redis.call('EXISTS', marker) == 1 then
+    return 1
+  end
+  -- The first watch names the item for all, unless it gave no link.
+  if redis.call('EXISTS', records) == 0 or (redis.call('GETRANGE', item_key, 0, 0):byte() or -1) < item:byte() then
+    redis.call('SET', item_key, item)
+  end
+elseif version(record) > version(old) then
+  redis.call('ZREM', targets, member(old))
+else
+  -- A repeat can only take the target away: the watch has expired since.
+  if version(record) == version(old) and not active then
+    redis.call('ZREM', targets, member(old))
+  end
+  return 0
+end
+
+redis.call('HSET', records, id, record)
+if active then
+  redis.call('ZADD', targets, 0, member(record))
+end
+return 0
