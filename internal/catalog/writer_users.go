@@ -1,0 +1,182 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// An account is read whole at every request, so it is kept small.
+// Requests that run at the same moment may pass these limits by a few.
+const (
+	// MaxChannels is the most channels that a user has.
+	MaxChannels = 20
+	// MaxTokens is the most tokens that a user has.
+	MaxTokens = 20
+)
+
+// claimLife is how long a name stays reserved if the process that is adding it dies.
+const claimLife = time.Minute
+
+var (
+	// ErrNameTaken means that a user has, had or is just being given a name.
+	ErrNameTaken = errors.New("the name is taken")
+	// ErrLimit means that a user has as many channels or tokens as is allowed.
+	ErrLimit = errors.New("limit reached")
+)
+
+// AddUser creates a user and gives their first token. Names are unique, whatever their letter case.
+func (w *Writer) AddUser(ctx context.Context, name string, admin bool) (*schemas.User, string, error) {
+	if err := validateName(name); err != nil {
+		return nil, "", err
+	}
+	user := &schemas.User{Id: UserID(name), Name: name, Admin: admin, CreatedAtMs: time.Now().UnixMilli()}
+	token, record := newToken(user.GetId(), user.GetCreatedAtMs())
+	err := w.withFreeName(ctx, user.GetId(), func(ctx context.Context) error {
+		return w.putUserEvents(ctx, userEvent(user), tokenEvent(record))
+	})
+	if err != nil {
+		return nil, "", fmt.Errorf("adding user %q: %w", name, err)
+	}
+	return user, token, nil
+}
+
+// withFreeName runs add if no user has the id, and keeps others from taking it meanwhile.
+func (w *Writer) withFreeName(ctx context.Context, userID uint64, add func(context.Context) error) error {
+	// The work ends well before the claim does, so the claim that is released is this one.
+	ctx, cancel := context.WithTimeout(ctx, claimLife/2)
+	defer cancel()
+	claimed, err := w.catalog.redis.SetNX(ctx, claimKey(userID), 1, claimLife).Result()
+	if err != nil {
+		return err
+	}
+	if !claimed {
+		return ErrNameTaken
+	}
+	defer w.catalog.redis.Del(context.WithoutCancel(ctx), claimKey(userID))
+
+	accounts, err := w.catalog.accounts(ctx, []uint64{userID})
+	if err != nil {
+		return err
+	}
+	if accounts[0].user != nil {
+		return ErrNameTaken
+	}
+	return add(ctx)
+}
+
+// PutUser replaces a user's record. The name may change in letter case only.
+func (w *Writer) PutUser(ctx context.Context, user *schemas.User) error {
+	return w.putUserEvents(ctx, userEvent(user))
+}
+
+// AddToken gives a user one more token. It gives ErrLimit past MaxTokens.
+func (w *Writer) AddToken(ctx context.Context, userID uint64) (string, error) {
+	found, err := w.catalog.account(ctx, userID)
+	if err != nil {
+		return "", err
+	}
+	if len(found.tokens) >= MaxTokens {
+		return "", fmt.Errorf("%w: a user has at most %d tokens", ErrLimit, MaxTokens)
+	}
+	token, record := newToken(userID, time.Now().UnixMilli())
+	if err := w.putUserEvents(ctx, tokenEvent(record)); err != nil {
+		return "", err
+	}
+	return token, nil
+}
+
+// RevokeTokens ends all of a user's tokens.
+func (w *Writer) RevokeTokens(ctx context.Context, userID uint64) error {
+	found, err := w.catalog.account(ctx, userID)
+	if err != nil {
+		return err
+	}
+	events := make([]*schemas.UserEvent, len(found.tokens))
+	for i, token := range found.tokens {
+		token.Deleted = true
+		events[i] = tokenEvent(token)
+	}
+	return w.putUserEvents(ctx, events...)
+}
+
+// PutChannel creates or replaces a channel. It gives ErrLimit past MaxChannels,
+// and ErrNotFound if there is no such user or the channel has been deleted.
+func (w *Writer) PutChannel(ctx context.Context, channel *schemas.Channel) error {
+	channels, err := w.catalog.Channels(ctx, channel.GetUserId())
+	if err != nil {
+		return err
+	}
+	if len(channels) >= MaxChannels && !hasChannel(channels, channel.GetId()) {
+		return fmt.Errorf("%w: a user has at most %d channels, so delete one first", ErrLimit, MaxChannels)
+	}
+	err = w.putUserEvents(ctx, channelEvent(channel))
+	if errors.Is(err, ErrNotFound) {
+		// Compaction keeps the last record, which must not be this one.
+		return errors.Join(err, w.putUserEvents(ctx, channelDeletion(channel.GetUserId(), channel.GetId())))
+	}
+	return err
+}
+
+// DeleteChannel deletes one of a user's channels for good, or gives ErrNotFound.
+func (w *Writer) DeleteChannel(ctx context.Context, userID, id uint64) error {
+	channels, err := w.catalog.Channels(ctx, userID)
+	if err != nil {
+		return err
+	}
+	if !hasChannel(channels, id) {
+		return ErrNotFound
+	}
+	return w.putUserEvents(ctx, channelDeletion(userID, id))
+}
+
+func (w *Writer) putUserEvents(ctx context.Context, events ...*schemas.UserEvent) error {
+	for _, event := range events {
+		if err := ValidateUserEvent(event); err != nil {
+			return err
+		}
+	}
+	positions, err := pipeline.Users.Publish(ctx, w.pipeline, events...)
+	if err != nil {
+		return err
+	}
+	deleted, err := w.catalog.ApplyUsers(ctx, versioned(events, positions))
+	if err != nil {
+		return err
+	}
+	for i, event := range events {
+		if deleted[i] && !isDeletion(event) {
+			return ErrNotFound
+		}
+	}
+	return nil
+}
+
+func hasChannel(channels []*schemas.Channel, id uint64) bool {
+	return slices.ContainsFunc(channels, func(channel *schemas.Channel) bool { return channel.GetId() == id })
+}
+
+func isDeletion(event *schemas.UserEvent) bool {
+	return event.GetUser().GetDeleted() || event.GetToken().GetDeleted() || event.GetChannel().GetDeleted()
+}
+
+func userEvent(user *schemas.User) *schemas.UserEvent {
+	return &schemas.UserEvent{Event: &schemas.UserEvent_User{User: user}}
+}
+
+func tokenEvent(token *schemas.Token) *schemas.UserEvent {
+	return &schemas.UserEvent{Event: &schemas.UserEvent_Token{Token: token}}
+}
+
+func channelEvent(channel *schemas.Channel) *schemas.UserEvent {
+	return &schemas.UserEvent{Event: &schemas.UserEvent_Channel{Channel: channel}}
+}
+
+func channelDeletion(userID, id uint64) *schemas.UserEvent {
+	return channelEvent(&schemas.Channel{Id: id, UserId: userID, Deleted: true})
+}
