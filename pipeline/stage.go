@@ -69,7 +69,7 @@ func (w *stageWorker[E]) assign(ctx context.Context, offsets map[int32]kgo.Offse
 	if err != nil {
 		return fmt.Errorf("list end offsets: %w", err)
 	}
-	taken := map[int32]*partition{}
+	taken, firsts := map[int32]*partition{}, map[int32]int64{}
 	for id, committed := range offsets {
 		start, hasStart := starts.Lookup(topic, id)
 		end, hasEnd := ends.Lookup(topic, id)
@@ -81,10 +81,12 @@ func (w *stageWorker[E]) assign(ctx context.Context, offsets map[int32]kgo.Offse
 		if err := taken[id].resume(ctx, log); err != nil {
 			return err
 		}
+		// Reading one finished record again brings a commit that was lost up to date.
+		firsts[id] = min(taken[id].position, max(taken[id].position-1, log.committed, log.start))
 	}
 	for id, partition := range taken {
 		w.owned[id] = partition
-		offsets[id] = kgo.NewOffset().At(partition.position)
+		offsets[id] = kgo.NewOffset().At(firsts[id])
 	}
 	return nil
 }

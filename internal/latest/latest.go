@@ -1,0 +1,102 @@
+// Package latest is the latest-price cache. It has no copy of its own: it reads
+// the state of the stages that decide, so it can never disagree with them.
+package latest
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// The tables that are read from outside their stages, keyed by packed item id.
+var (
+	Seen      = pipeline.Table[*state.Seen]{Stage: "dedup", Name: "items"}
+	Standings = pipeline.Table[*state.Standing]{Stage: "match", Name: "items"}
+)
+
+// Item is what is known of an item now.
+type Item struct {
+	// Item has the labels of the newest priced reading. It and Offer are nil until there is one.
+	Item  *schemas.Item
+	Offer *schemas.Offer
+	Since time.Time
+	// Confirmed is false for a first or imported price, which cannot alert.
+	Confirmed bool
+
+	// CheckedAt is zero until the first check.
+	CheckedAt time.Time
+	Status    schemas.Status
+	Cause     string
+}
+
+// Read leaves out the items that have neither a price nor a check.
+func Read(ctx context.Context, p *pipeline.Pipeline, itemIDs []uint64) (map[uint64]Item, error) {
+	standings, err := ReadStandings(ctx, p, itemIDs)
+	if err != nil {
+		return nil, err
+	}
+	checks, err := peekItems(ctx, p, Seen, itemIDs)
+	if err != nil {
+		return nil, err
+	}
+	items := make(map[uint64]Item, len(itemIDs))
+	for _, id := range itemIDs {
+		standing, seen := standings[id], checks[id]
+		if standing == nil && seen == nil {
+			continue
+		}
+		quote := standing.GetCurrent()
+		items[id] = Item{
+			Item: standing.GetItem(), Offer: quote.GetOffer(), Since: timeOf(quote.GetSinceMs()), Confirmed: quote.GetConfirmed(),
+			CheckedAt: timeOf(seen.GetCheckedAtMs()), Status: seen.GetStatus(), Cause: seen.GetCause(),
+		}
+	}
+	return items, nil
+}
+
+// ReadStandings gives the match stage's view of items, with nil for those it does not know.
+func ReadStandings(ctx context.Context, p *pipeline.Pipeline, itemIDs []uint64) (map[uint64]*state.Standing, error) {
+	return peekItems(ctx, p, Standings, itemIDs)
+}
+
+func peekItems[V proto.Message](ctx context.Context, p *pipeline.Pipeline, table pipeline.Table[V], itemIDs []uint64) (map[uint64]V, error) {
+	return peek(ctx, p, table, itemIDs, func(id uint64) pipeline.Lookup {
+		return pipeline.Lookup{Route: ident.Format(id), Key: ident.Pack(id)}
+	})
+}
+
+// peek reads each distinct key once.
+func peek[K comparable, V proto.Message](
+	ctx context.Context, p *pipeline.Pipeline, table pipeline.Table[V], keys []K, lookup func(K) pipeline.Lookup,
+) (map[K]V, error) {
+	indexes := map[K]int{}
+	var lookups []pipeline.Lookup
+	for _, key := range keys {
+		if _, asked := indexes[key]; !asked {
+			indexes[key] = len(lookups)
+			lookups = append(lookups, lookup(key))
+		}
+	}
+	values, err := table.Peek(ctx, p, lookups)
+	if err != nil {
+		return nil, err
+	}
+	byKey := make(map[K]V, len(indexes))
+	for key, index := range indexes {
+		byKey[key] = values[index]
+	}
+	return byKey, nil
+}
+
+func timeOf(unixMs int64) time.Time {
+	if unixMs == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(unixMs).UTC()
+}

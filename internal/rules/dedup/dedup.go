@@ -1,0 +1,89 @@
+// Package dedup decides whether an observation says anything new about its item's price.
+package dedup
+
+import (
+	"slices"
+
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// maxTies bounds the different offers that an item can have at one instant.
+const maxTies = 16
+
+// Result has a change, a check that found none, or neither for an observation that was seen before.
+type Result struct {
+	// Store is the one whose guard judges the item.
+	Store  string
+	Change *schemas.Change
+	Check  *schemas.Check
+}
+
+// Decide brings seen up to date with an observation, which it may keep and alter.
+func Decide(seen *state.Seen, observation *schemas.Observation) Result {
+	at, offer := observation.GetObservedAtMs(), observation.GetOffer()
+	if seen.GetStore() == "" && offer != nil {
+		seen.Store = observation.GetItem().GetStore()
+	}
+	if seen.GetStore() != "" {
+		observation.Item.Store = seen.GetStore()
+	}
+	result := Result{Store: observation.GetItem().GetStore()}
+	hash := seen.GetHash()
+	if offer != nil {
+		hash = offer.Hash()
+	}
+
+	switch {
+	case isReplay(seen, observation, hash):
+		return result
+	case offer != nil && at < seen.GetPricedAtMs():
+		result.Change = changeOf(seen, observation)
+		result.Change.Late = true
+		return result
+	case hash != seen.GetHash():
+		result.Change = changeOf(seen, observation)
+	default:
+		result.Check = checkOf(seen, observation)
+	}
+
+	if observation.GetStatus().Succeeded() && hash != 0 && at >= seen.GetPricedAtMs() {
+		if at == seen.GetPricedAtMs() {
+			// Clocks that count in seconds give ties. Arrival decides, and history needs distinct times.
+			seen.TiedHashes = append(seen.TiedHashes, seen.GetHash())
+			observation.ObservedAtMs += int64(len(seen.GetTiedHashes()))
+		} else {
+			seen.TiedHashes = nil
+		}
+		seen.Hash, seen.PricedAtMs = hash, at
+	}
+	if at >= seen.GetCheckedAtMs() {
+		seen.CheckedAtMs, seen.Status, seen.Cause = at, observation.GetStatus(), observation.GetCause()
+	}
+	return result
+}
+
+func isReplay(seen *state.Seen, observation *schemas.Observation, hash uint64) bool {
+	if !observation.GetStatus().Succeeded() {
+		return observation.GetObservedAtMs() == seen.GetCheckedAtMs() && observation.GetStatus() == seen.GetStatus()
+	}
+	ties := seen.GetTiedHashes()
+	return observation.GetObservedAtMs() == seen.GetPricedAtMs() &&
+		(hash == seen.GetHash() || slices.Contains(ties, hash) || len(ties) >= maxTies)
+}
+
+func changeOf(seen *state.Seen, observation *schemas.Observation) *schemas.Change {
+	return &schemas.Change{Observation: observation, LastCheckedAtMs: seen.GetCheckedAtMs(), LastPricedAtMs: seen.GetPricedAtMs()}
+}
+
+func checkOf(seen *state.Seen, observation *schemas.Observation) *schemas.Check {
+	return &schemas.Check{
+		ItemId:          observation.GetItem().GetId(),
+		ObservedAtMs:    observation.GetObservedAtMs(),
+		Status:          observation.GetStatus(),
+		HttpStatus:      observation.GetHttpStatus(),
+		Source:          observation.GetSource(),
+		LastCheckedAtMs: seen.GetCheckedAtMs(),
+		LastPricedAtMs:  seen.GetPricedAtMs(),
+	}
+}
