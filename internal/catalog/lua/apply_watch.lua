@@ -26,9 +26,12 @@ if not old then
   if redis.call('EXISTS', marker) == 1 then
     return 1
   end
-  -- The first watch names the item for all, unless it gave no link.
-  if redis.call('EXISTS', records) == 0 or (redis.call('GETRANGE', item_key, 0, 0):byte() or -1) < item:byte() then
+  -- The first watch names the item for all, but a link is always gained and never lost.
+  local had_link = redis.call('GETRANGE', item_key, 0, 0):byte() or -1
+  if item:byte() > had_link or (item:byte() == had_link and redis.call('EXISTS', records) == 0) then
     redis.call('SET', item_key, item)
+  else
+    redis.call('PERSIST', item_key)
   end
 elseif version(record) > version(old) then
   redis.call('ZREM', targets, member(old))

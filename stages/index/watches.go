@@ -1,0 +1,75 @@
+package index
+
+import (
+	"context"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+type watchIndex struct {
+	catalog  *catalog.Catalog
+	schedule *schedule.Schedule
+}
+
+func (x watchIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Watch]) error {
+	// Applying a watch again once it has expired drops its target.
+	records, err := x.catalog.StoredWatches(ctx, timerRefs(batch.Timers))
+	if err != nil {
+		return err
+	}
+	expired := len(records)
+	for _, record := range batch.Records {
+		if err := catalog.ValidateWatch(record.Event); err != nil {
+			batch.Reject(record, err)
+			continue
+		}
+		records = append(records, catalog.Versioned[*schemas.Watch]{Event: record.Event, Version: record.Offset})
+	}
+
+	applied, err := x.catalog.ApplyWatches(ctx, batch.Now, records)
+	if err != nil {
+		return err
+	}
+	for i := expired; i < len(records); i++ {
+		followUp(batch, records[i].Event, applied.Deleted[i])
+	}
+
+	interests := make([]schedule.Interest, len(applied.Subjects))
+	for i, subject := range applied.Subjects {
+		interests[i] = schedule.Interest{Item: subject.Item, Watchers: subject.Targets}
+	}
+	return x.schedule.Sync(ctx, batch.Now, interests)
+}
+
+// followUp sets the timer and emits the events that an applied record calls for.
+func followUp(batch *pipeline.Batch[*schemas.Watch], watch *schemas.Watch, deleted bool) {
+	ref := catalog.RefOf(watch)
+	batch.Tx.StopTimer(timerKey(ref))
+	switch {
+	case deleted && !watch.GetDeleted():
+		// An edit lost to a deletion. Compaction keeps the last record, which must not be the edit.
+		pipeline.Watches.Emit(batch.Tx, catalog.Deletion(watch))
+	case catalog.Active(watch, batch.Now):
+		if expiry := watch.GetExpiresAtMs(); expiry != 0 {
+			batch.Tx.SetTimer(timerKey(ref), time.UnixMilli(expiry))
+		}
+		// The standing price may meet the target already, and then no price event would come.
+		rematch := &schemas.Rematch{SubjectId: ref.SubjectID, WatchId: ref.WatchID}
+		pipeline.Prices.Emit(batch.Tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Rematch{Rematch: rematch}})
+	}
+}
+
+func timerKey(ref catalog.Ref) string { return ident.Pack(ref.SubjectID, ref.WatchID) }
+
+func timerRefs(keys []string) []catalog.Ref {
+	refs := make([]catalog.Ref, len(keys))
+	for i, key := range keys {
+		refs[i] = catalog.Ref{SubjectID: ident.Unpack(key, 0), WatchID: ident.Unpack(key, 1)}
+	}
+	return refs
+}
