@@ -1,12 +1,19 @@
 // Package extract reads the price of a product from its page.
+//
+// A page is parsed once and walked once, into a document. Each source turns the document
+// into products, whose offers hold candidate prices. The chooser alone weighs them.
 package extract
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 
 	"github.com/pricetide/pricetide/schemas"
 )
+
+// MaxBody is the size in bytes of the largest page that is read.
+const MaxBody = 64 << 20
 
 // Page is a store's answer to one request, or a saved file.
 type Page struct {
@@ -28,16 +35,49 @@ type Result struct {
 
 	Title, SKU, GTIN, ImageURL string
 
+	// Origin and Evidence say where the price came from.
+	Origin   Origin
+	Evidence string
 	// Cause says, in words for people, why there is no price.
 	Cause string
 }
+
+// A source finds the products that one kind of markup describes.
+type source func(*document) ([]*product, error)
+
+// sources are in order of trust, which settles labels and stock but never a price.
+var sources = []source{fromJSONLD, fromMicrodata, fromOpenGraph}
 
 // Read finds the price on a page. Whatever the page holds, the answer is a status.
 func Read(page Page) Result {
 	if status, decided := statusOf(page.Status); decided {
 		return Result{Status: status, Cause: fmt.Sprintf("the store answered %d", page.Status)}
 	}
-	return Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: "no price was found"}
+	result, err := read(page)
+	if err != nil {
+		return Result{Status: schemas.Status_STATUS_ERROR, Cause: err.Error()}
+	}
+	return result
+}
+
+func read(page Page) (Result, error) {
+	doc, err := parse(page)
+	if err != nil {
+		return Result{}, err
+	}
+	found := make([][]*product, len(sources))
+	for i, source := range sources {
+		if found[i], err = source(doc); err != nil {
+			return Result{}, err
+		}
+	}
+	result := choose(doc, found)
+	if result.Offer == nil && doc.isBotCheck() {
+		return Result{Status: schemas.Status_STATUS_BLOCKED, Cause: "the store answered with a bot check"}, nil
+	}
+	result.Title = cmp.Or(result.Title, doc.heading, doc.title)
+	result.ImageURL = doc.absolute(result.ImageURL)
+	return result, nil
 }
 
 func statusOf(code int) (status schemas.Status, decided bool) {

@@ -1,0 +1,119 @@
+package extract
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Origin is the kind of markup that a price came from.
+type Origin string
+
+// The origins.
+const (
+	JSONLD    Origin = "JSON-LD"
+	Microdata Origin = "microdata"
+	OpenGraph Origin = "OpenGraph"
+)
+
+// role is what an amount is to the buyer.
+type role int
+
+const (
+	// rolePrice is what anyone pays now.
+	rolePrice role = iota
+	// roleList is a former or recommended price.
+	roleList
+	// roleMember needs a card, coupon or membership.
+	roleMember
+	// roleBound is one end of a range of prices.
+	roleBound
+	// rolePart is a price per unit, an instalment or a fee.
+	rolePart
+)
+
+// notation says how far the separators of an amount can be trusted.
+type notation int
+
+const (
+	// forPeople is text in the shop's own convention.
+	forPeople notation = iota
+	// forMachines should have a decimal point and no grouping, but shops stray.
+	forMachines
+	// exact is a JSON number.
+	exact
+)
+
+// candidate is an amount that may be the price, as its source gave it.
+type candidate struct {
+	amount   string
+	notation notation
+	// currency is a code or a symbol, or empty.
+	currency string
+	role     role
+	origin   Origin
+	// evidence names the property that held the amount.
+	evidence string
+}
+
+// product is one thing that a page describes: its own, or perhaps another that it advertises.
+type product struct {
+	labels
+	link   string
+	offers []*offer
+	// isPage marks a description of the page as a whole, which fits it whatever it sells.
+	isPage bool
+}
+
+// offer is one way to buy a product: a variant, or one seller's terms.
+type offer struct {
+	// labels are the variant's where they differ from the product's.
+	labels
+	link       string
+	stock      schemas.Stock
+	seller     string
+	used       bool
+	candidates []candidate
+}
+
+type labels struct {
+	title, sku, gtin, image string
+}
+
+// or fills what is missing from other.
+func (l labels) or(other labels) labels {
+	return labels{
+		title: cmp.Or(l.title, other.title),
+		sku:   cmp.Or(l.sku, other.sku),
+		gtin:  cmp.Or(l.gtin, other.gtin),
+		image: cmp.Or(l.image, other.image),
+	}
+}
+
+var dropSeparators = strings.NewReplacer(" ", "", "_", "", "-", "")
+
+// term reduces "https://schema.org/InStock", "schema:InStock" and "in stock" to "instock".
+func term(text string) string {
+	text = strings.TrimRight(text, "/ ")
+	return dropSeparators.Replace(strings.ToLower(text[strings.LastIndexAny(text, "/:#")+1:]))
+}
+
+func stockOf(availability string) schemas.Stock {
+	switch term(availability) {
+	case "instock", "limitedavailability", "onlineonly", "instoreonly", "available", "availablefororder",
+		"preorder", "presale", "backorder", "madetoorder":
+		return schemas.Stock_STOCK_IN
+	case "outofstock", "oos", "soldout", "discontinued", "reserved", "unavailable":
+		return schemas.Stock_STOCK_OUT
+	}
+	return schemas.Stock_STOCK_UNSPECIFIED
+}
+
+func isUsed(condition string) bool {
+	switch strings.TrimSuffix(term(condition), "condition") {
+	case "used", "refurbished", "damaged":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,150 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+	"golang.org/x/net/html/charset"
+
+	"github.com/pricetide/pricetide/internal/amount"
+)
+
+// document is all that the sources and the chooser need, gathered in one walk.
+type document struct {
+	// link is the page's address or, if that is unknown, its canonical one. It is never nil.
+	link                     *url.URL
+	canonical                string
+	language, title, heading string
+	// meta holds the contents of meta tags by property or name.
+	meta      map[string][]string
+	jsonLD    []string
+	microdata microdata
+	figures   []figure
+	// captcha is whether a form posts to a captcha.
+	captcha bool
+}
+
+// figure is a short piece of the page's text that has a digit in it.
+type figure struct {
+	text   string
+	struck bool
+}
+
+// setting is what an element inherits from its ancestors.
+type setting struct {
+	item   *thing
+	struck bool
+}
+
+func parse(page Page) (*document, error) {
+	switch {
+	case len(page.Body) == 0:
+		return nil, errors.New("the page is empty")
+	case len(page.Body) > MaxBody:
+		return nil, fmt.Errorf("the page is larger than %d MiB", MaxBody>>20)
+	}
+	text, err := charset.NewReader(bytes.NewReader(page.Body), page.ContentType)
+	if err != nil {
+		return nil, fmt.Errorf("the page cannot be decoded: %w", err)
+	}
+	root, err := html.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("the page cannot be parsed: %w", err)
+	}
+	doc := &document{meta: map[string][]string{}}
+	doc.walk(root, setting{item: &doc.microdata.loose})
+	if doc.link, err = url.Parse(cmp.Or(page.URL, doc.canonical, doc.metaValue("og:url"))); err != nil {
+		doc.link = &url.URL{}
+	}
+	return doc, nil
+}
+
+// walk may recurse, since the parser refuses deep nesting.
+func (d *document) walk(parent *html.Node, outer setting) {
+	for node := parent.FirstChild; node != nil; node = node.NextSibling {
+		if node.Type == html.TextNode && len(node.Data) <= amount.MaxText && strings.ContainsAny(node.Data, "0123456789") {
+			d.figures = append(d.figures, figure{text: node.Data, struck: outer.struck})
+		}
+		if node.Type != html.ElementNode {
+			continue
+		}
+		d.note(node)
+		inner := setting{
+			item:   d.microdata.visit(node, outer),
+			struck: outer.struck || isStruck(node),
+		}
+		if showsContent(node) {
+			d.walk(node, inner)
+		}
+	}
+}
+
+func (d *document) note(node *html.Node) {
+	switch node.DataAtom {
+	case atom.Html:
+		d.language = attribute(node, "lang")
+	case atom.Title:
+		d.title = cmp.Or(d.title, textOf(node))
+	case atom.H1:
+		d.heading = cmp.Or(d.heading, textOf(node))
+	case atom.Meta:
+		name := strings.ToLower(cmp.Or(attribute(node, "property"), attribute(node, "name")))
+		if content := tidy(attribute(node, "content")); name != "" && content != "" {
+			d.meta[name] = append(d.meta[name], content)
+		}
+	case atom.Link:
+		if strings.EqualFold(attribute(node, "rel"), "canonical") {
+			d.canonical = tidy(attribute(node, "href"))
+		}
+	case atom.Script:
+		if node.FirstChild != nil && strings.Contains(strings.ToLower(attribute(node, "type")), "ld+json") {
+			d.jsonLD = append(d.jsonLD, node.FirstChild.Data)
+		}
+	case atom.Form:
+		d.captcha = d.captcha || strings.Contains(strings.ToLower(attribute(node, "action")), "captcha")
+	default:
+	}
+}
+
+// metaValue gives the content of the first of the named meta tags that the page has.
+func (d *document) metaValue(names ...string) string {
+	for _, name := range names {
+		if contents := d.meta[name]; len(contents) > 0 {
+			return contents[0]
+		}
+	}
+	return ""
+}
+
+// resolve reads a link found on the page. It gives nil for an empty or broken one.
+func (d *document) resolve(reference string) *url.URL {
+	resolved, err := d.link.Parse(reference)
+	if err != nil || reference == "" {
+		return nil
+	}
+	return resolved
+}
+
+// absolute gives a web address, or nothing.
+func (d *document) absolute(reference string) string {
+	if link := d.resolve(reference); link != nil && (link.Scheme == "http" || link.Scheme == "https") {
+		return link.String()
+	}
+	return ""
+}
+
+func (d *document) isBotCheck() bool {
+	title := strings.ToLower(d.title)
+	for _, opening := range [...]string{"just a moment", "attention required", "access denied", "robot check", "pardon our interruption"} {
+		if strings.HasPrefix(title, opening) {
+			return true
+		}
+	}
+	return d.captcha
+}

@@ -1,0 +1,48 @@
+package extract
+
+import (
+	"slices"
+	"time"
+)
+
+// fromOpenGraph gives the one product that a page's meta tags can describe.
+func fromOpenGraph(doc *document) ([]*product, error) {
+	only := &offer{
+		stock: stockOf(doc.metaValue("product:availability", "og:availability")),
+		used:  isUsed(doc.metaValue("product:condition", "og:condition")),
+	}
+	tagged := func(role role, prefixes ...string) (candidates []candidate) {
+		for _, prefix := range prefixes {
+			currency := doc.metaValue(prefix+":currency", "product:price:currency", "og:price:currency")
+			for _, amount := range doc.meta[prefix+":amount"] {
+				candidates = append(candidates, candidate{
+					amount: amount, notation: forMachines, currency: currency,
+					role: role, origin: OpenGraph, evidence: prefix + ":amount",
+				})
+			}
+		}
+		return candidates
+	}
+	sale, regularRole := tagged(rolePrice, "product:sale_price"), roleList
+	if len(sale) == 0 || isZero(sale[0].amount) || !saleIsOn(doc, time.Now()) {
+		sale, regularRole = nil, rolePrice
+	}
+	only.candidates = slices.Concat(
+		sale,
+		tagged(regularRole, "product:price", "og:price", "og:product:price"),
+		tagged(roleList, "product:original_price"),
+	)
+	return []*product{{isPage: true, offers: []*offer{only}, labels: labels{
+		title: doc.metaValue("og:title"),
+		sku:   doc.metaValue("product:retailer_item_id"),
+		gtin:  doc.metaValue("product:ean", "product:upc", "product:isbn"),
+		image: doc.metaValue("og:image"),
+	}}}, nil
+}
+
+// saleIsOn compares whole days, as ISO 8601 text, since shops seldom give a time zone.
+func saleIsOn(doc *document, now time.Time) bool {
+	today := now.UTC().Format(time.DateOnly)
+	start, end := doc.metaValue("product:sale_price_dates:start"), doc.metaValue("product:sale_price_dates:end")
+	return start[:min(len(start), len(today))] <= today && (end == "" || today <= end)
+}

@@ -1,0 +1,222 @@
+package extract
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// maxSchemaSteps bounds the offers and prices read from one source, which references could multiply.
+const maxSchemaSteps = 50_000
+
+// otherProducts are the properties under which a page mentions products that are not its own.
+var otherProducts = []string{"isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "itemlistelement", "makesoffer", "mentions"}
+
+// schemaReader turns schema.org things into products.
+type schemaReader struct {
+	origin   Origin
+	byID     map[string]*thing
+	products []*product
+	// claimed things belong to a product already.
+	claimed map[*thing]bool
+	// strays are offers met outside any product.
+	strays []*thing
+	steps  int
+}
+
+func readSchema(origin Origin, roots []*thing, byID map[string]*thing) ([]*product, error) {
+	r := &schemaReader{origin: origin, byID: byID, claimed: map[*thing]bool{}}
+	searched := map[*thing]bool{}
+	for _, root := range roots {
+		r.search(root, searched)
+	}
+	for _, stray := range r.strays {
+		if !r.claimed[stray] {
+			sold := r.follow(stray.first("itemoffered").thing)
+			about := &product{labels: r.labelsOf(sold), link: cmp.Or(sold.text("url"), stray.text("url"))}
+			about.offers = r.offersIn(stray, offer{}, "", 0)
+			r.products = append(r.products, about)
+		}
+	}
+	if r.steps > maxSchemaSteps {
+		return nil, fmt.Errorf("the page's %s has more than %d offers and prices", origin, maxSchemaSteps)
+	}
+	return r.products, nil
+}
+
+// search looks for products, but not where a page lists or recommends others.
+func (r *schemaReader) search(t *thing, searched map[*thing]bool) {
+	if searched[t] {
+		return
+	}
+	searched[t] = true
+	switch {
+	case t.is("itemlist", "offercatalog", "breadcrumblist") && !t.isProduct():
+	case t.isOffer():
+		r.strays = append(r.strays, t)
+	case t.isProduct():
+		r.products = append(r.products, r.productOf(t))
+	default:
+		for _, child := range t.children {
+			if !slices.Contains(otherProducts, child.property) {
+				r.search(child.thing, searched)
+			}
+		}
+	}
+}
+
+func (r *schemaReader) productOf(t *thing) *product {
+	p := &product{labels: r.labelsOf(t), link: t.text("url")}
+	for _, variant := range r.things(t, "hasvariant") {
+		p.offers = append(p.offers, r.offersOf(variant)...)
+	}
+	if len(p.offers) == 0 {
+		p.offers = r.offersOf(t)
+	}
+	return p
+}
+
+func (r *schemaReader) offersOf(t *thing) (offers []*offer) {
+	shared := offer{labels: r.labelsOf(t), link: t.text("url"), used: isUsed(t.member("itemcondition"))}
+	for _, offered := range r.things(t, "offers") {
+		offers = append(offers, r.offersIn(offered, shared, "", 0)...)
+	}
+	if len(offers) == 0 && (t.has("price") || t.has("availability")) {
+		return r.offersIn(t, shared, "", 0) // The offer's properties were put on the product.
+	}
+	return offers
+}
+
+// offersIn reads an offer or, for an aggregate, those inside it, which inherit what they lack.
+func (r *schemaReader) offersIn(t *thing, outer offer, currency string, depth int) (offers []*offer) {
+	r.claimed[t] = true
+	own := r.labelsOf(t)
+	own.title = "" // An offer's name is seldom more than a size.
+	o := offer{
+		labels: own.or(outer.labels),
+		link:   cmp.Or(t.text("url"), outer.link),
+		stock:  cmp.Or(stockOf(t.member("availability")), outer.stock),
+		seller: cmp.Or(r.sellerOf(t), outer.seller),
+		used:   outer.used || isUsed(t.member("itemcondition")),
+	}
+	currency = cmp.Or(t.text("pricecurrency", "currency"), currency)
+	if depth == 0 {
+		for _, inner := range r.things(t, "offers") {
+			offers = append(offers, r.offersIn(inner, o, currency, depth+1)...)
+		}
+	}
+	if len(offers) > 0 {
+		return offers
+	}
+	o.candidates = r.candidatesOf(t, currency)
+	return []*offer{&o}
+}
+
+func (r *schemaReader) candidatesOf(t *thing, currency string) []candidate {
+	specifications := r.things(t, "pricespecification")
+	if len(specifications) > 0 {
+		currency = cmp.Or(currency, specifications[0].text("pricecurrency"))
+	}
+	stated := r.amounts(t, "price", candidate{currency: currency, role: r.roleOf(t), evidence: "Offer.price"})
+	hasPrice := len(stated) > 0 && stated[0].role == rolePrice && !isZero(stated[0].amount)
+
+	for _, specification := range specifications {
+		role := max(r.roleOf(specification), r.roleOf(t))
+		if role == rolePrice && hasPrice {
+			continue
+		}
+		stated = append(stated, r.amounts(specification, "price", candidate{
+			currency: cmp.Or(specification.text("pricecurrency"), currency), role: role, evidence: "Offer.priceSpecification",
+		})...)
+	}
+	if len(stated) > 0 {
+		return stated
+	}
+	low, high := t.text("lowprice"), t.text("highprice")
+	bound := candidate{currency: currency, role: roleBound, evidence: "AggregateOffer.lowPrice"}
+	if low == high || high == "" && cmp.Or(t.text("offercount"), "1") == "1" {
+		bound.role = rolePrice
+	}
+	return r.amounts(t, "lowprice", bound)
+}
+
+// amounts makes a candidate like the given one from each value of a property.
+func (r *schemaReader) amounts(t *thing, property string, like candidate) (candidates []candidate) {
+	for _, v := range r.within(t.values(property)) {
+		c := like
+		c.amount, c.notation, c.origin = v.text, v.notation, r.origin
+		if v.struck {
+			c.role = roleList
+		}
+		candidates = append(candidates, c)
+	}
+	return candidates
+}
+
+// roleOf judges the price of an offer or of a price specification.
+func (r *schemaReader) roleOf(t *thing) role {
+	switch {
+	case t.has("billingduration"), t.is("deliverychargespecification", "paymentchargespecification"), r.isPerUnit(t):
+		return rolePart
+	case t.has("validformembertier"):
+		return roleMember
+	}
+	switch term(t.member("pricecomponenttype")) {
+	case "installment", "downpayment", "subscription", "activationfee":
+		return rolePart
+	}
+	switch term(t.member("pricetype")) {
+	case "", "saleprice":
+		return rolePrice
+	}
+	return roleList
+}
+
+// isPerUnit reports whether a price is for a measure, such as a kilogram, and not for one piece.
+func (r *schemaReader) isPerUnit(t *thing) bool {
+	quantity := r.follow(t.first("referencequantity").thing)
+	switch cmp.Or(quantity.text("unitcode"), t.text("unitcode")) {
+	case "", "C62", "H87", "EA":
+		return cmp.Or(quantity.text("value"), "1") != "1"
+	}
+	return true
+}
+
+func (r *schemaReader) labelsOf(t *thing) labels {
+	image := t.first("image")
+	return labels{
+		title: t.text("name"),
+		sku:   t.text("sku"),
+		gtin:  t.text("gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn"),
+		image: cmp.Or(image.text, r.follow(image.thing).text("url", "contenturl")),
+	}
+}
+
+func (r *schemaReader) sellerOf(t *thing) string {
+	seller := t.first("seller")
+	return cmp.Or(seller.text, r.follow(seller.thing).text("name"))
+}
+
+func (r *schemaReader) things(t *thing, property string) (things []*thing) {
+	for _, v := range r.within(t.values(property)) {
+		if found := cmp.Or(r.follow(v.thing), r.byID[v.text]); found != nil {
+			things = append(things, found)
+		}
+	}
+	return things
+}
+
+func (r *schemaReader) follow(t *thing) *thing {
+	if t.isReference() {
+		return cmp.Or(r.byID[t.text("@id")], t)
+	}
+	return t
+}
+
+// within counts values against the limit, and gives none once it is passed.
+func (r *schemaReader) within(values []value) []value {
+	if r.steps += len(values); r.steps > maxSchemaSteps {
+		return nil
+	}
+	return values
+}
