@@ -1,0 +1,131 @@
+// Package polite fetches pages without burdening their stores: within a request
+// budget that all processes share, as robots.txt allows, and not at all while a
+// store has asked for a pause.
+package polite
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/pricetide/pricetide/internal/netguard"
+)
+
+// productToken is the name that robots.txt files know this crawler by.
+const productToken = "pricetide"
+
+// Options configure a Client. A zero value takes the default.
+type Options struct {
+	Redis        redis.UniversalClient // Nil keeps budgets and robots.txt in this Client alone.
+	Rate         float64               // Most requests a second to one store. Default 5.
+	AllowPrivate bool
+	UserAgent    string        // Gains the word "pricetide" if it lacks it.
+	Timeout      time.Duration // For one request and its body, after the wait for budget. Default 30 s.
+	MaxBody      int64         // Bytes after decompression. Default 10 MiB.
+}
+
+// Client is safe for concurrent use.
+type Client struct {
+	ledger       ledger
+	gate         *gate
+	rules        rulesCache
+	transport    *http.Transport
+	allowPrivate bool
+	userAgent    string
+	timeout      time.Duration
+	maxBody      int64
+}
+
+// New makes a Client.
+func New(opts Options) *Client {
+	var ledger ledger = newMemoryLedger()
+	if opts.Redis != nil {
+		ledger = redisLedger{opts.Redis}
+	}
+	userAgent := cmp.Or(opts.UserAgent, productToken+" (+https://github.com/pricetide/pricetide)")
+	if !strings.Contains(strings.ToLower(userAgent), productToken) {
+		userAgent += " " + productToken
+	}
+	return &Client{
+		ledger:       ledger,
+		gate:         newGate(ledger, cmp.Or(opts.Rate, 5)),
+		transport:    netguard.Transport(opts.AllowPrivate),
+		allowPrivate: opts.AllowPrivate,
+		userAgent:    userAgent,
+		timeout:      cmp.Or(opts.Timeout, 30*time.Second),
+		maxBody:      cmp.Or(opts.MaxBody, 10<<20),
+	}
+}
+
+// Request asks for a page.
+type Request struct {
+	URL                string
+	ETag, LastModified string // From an earlier Response, to get a 304 if nothing changed.
+	Fresh              bool   // Ask caches on the way not to answer for the store.
+}
+
+func (r Request) header() http.Header {
+	header := http.Header{"Accept": {"text/html,application/xhtml+xml,*/*;q=0.8"}}
+	if r.ETag != "" {
+		header.Set("If-None-Match", r.ETag)
+	}
+	if r.LastModified != "" {
+		header.Set("If-Modified-Since", r.LastModified)
+	}
+	if r.Fresh {
+		header.Set("Cache-Control", "no-cache")
+	}
+	return header
+}
+
+// Response is a store's answer, with any status but 429 and 503.
+type Response struct {
+	Status      int
+	Header      http.Header
+	Body        []byte
+	URL         string    // After redirects.
+	RequestedAt time.Time // When the last hop left, so the answer is no older.
+}
+
+// Get fetches a page, waiting for budget as long as ctx's deadline allows. Its
+// errors include ErrDisallowed, ErrTooLarge, netguard.ErrPrivate, *BusyError
+// and *RobotsUnreachableError.
+func (c *Client) Get(ctx context.Context, request Request) (*Response, error) {
+	address, err := url.Parse(request.URL)
+	if err != nil {
+		return nil, fmt.Errorf("not a web address: %w", err)
+	}
+	answer, err := c.follow(ctx, address, request.header(), c.admitPage)
+	if err != nil {
+		return nil, err
+	}
+	defer answer.close()
+	if answer.ContentLength > c.maxBody {
+		return nil, c.tooLarge()
+	}
+	body, err := io.ReadAll(io.LimitReader(answer.Body, c.maxBody+1))
+	if err != nil {
+		return nil, fmt.Errorf("reading the page: %w", err)
+	}
+	if int64(len(body)) > c.maxBody {
+		return nil, c.tooLarge()
+	}
+	return &Response{
+		Status:      answer.StatusCode,
+		Header:      answer.Header,
+		Body:        body,
+		URL:         answer.Request.URL.String(),
+		RequestedAt: answer.requestedAt,
+	}, nil
+}
+
+func (c *Client) tooLarge() error {
+	return fmt.Errorf("%w: the limit is %d bytes after decompression", ErrTooLarge, c.maxBody)
+}

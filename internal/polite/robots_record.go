@@ -1,0 +1,57 @@
+package polite
+
+import "time"
+
+const (
+	robotsLife       = 24 * time.Hour
+	robotsGiveUp     = 30 * 24 * time.Hour
+	firstRobotsRetry = time.Second
+	maxRobotsRetry   = 15 * time.Minute
+)
+
+// RobotsStatus says which rules hold for an origin.
+type RobotsStatus string
+
+// The statuses of a robots.txt.
+const (
+	RobotsFound       RobotsStatus = "found"       // Its rules hold.
+	RobotsMissing     RobotsStatus = "missing"     // Everything is allowed.
+	RobotsStale       RobotsStatus = "stale"       // It is unreachable, and its last answer holds.
+	RobotsUnreachable RobotsStatus = "unreachable" // Nothing is allowed.
+)
+
+// robotsRecord is what fetching an origin's robots.txt has shown so far.
+type robotsRecord struct {
+	Status       RobotsStatus `json:"status"`
+	File         []byte       `json:"file,omitempty"`
+	FetchedAt    time.Time    `json:"fetched_at,omitzero"`
+	RefreshAt    time.Time    `json:"refresh_at"`
+	Failures     int          `json:"failures,omitempty"`
+	FailingSince time.Time    `json:"failing_since,omitzero"`
+	Cause        string       `json:"cause,omitempty"`
+}
+
+func answeredRobots(status RobotsStatus, file []byte, now time.Time) robotsRecord {
+	return robotsRecord{Status: status, File: file, FetchedAt: now, RefreshAt: now.Add(robotsLife)}
+}
+
+// failed gives the record after a server error or no answer, by RFC 9309 section 2.3.1.4.
+func (r robotsRecord) failed(cause string, now time.Time) robotsRecord {
+	if r.Failures == 0 {
+		r.FailingSince = now
+	}
+	switch {
+	case now.Sub(r.FailingSince) >= robotsGiveUp:
+		r.Status, r.File = RobotsMissing, nil
+	case r.FetchedAt.IsZero():
+		r.Status = RobotsUnreachable
+	default:
+		r.Status = RobotsStale
+	}
+	r.RefreshAt = now.Add(doubled(firstRobotsRetry, r.Failures, maxRobotsRetry))
+	r.Failures++
+	r.Cause = cause
+	return r
+}
+
+func (r robotsRecord) current() bool { return time.Now().Before(r.RefreshAt) }

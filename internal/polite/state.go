@@ -1,0 +1,62 @@
+package polite
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+)
+
+// State is how a store is being treated.
+type State struct {
+	PausedUntil time.Time     // Zero unless paused by a 429 or 503.
+	NextRequest time.Time     // The earliest that budget, back-off and pause allow.
+	Strikes     int           // 429 and 5xx answers in a row. Each doubles the back-off.
+	CrawlDelay  time.Duration // As applied to the latest request.
+
+	RequestsLastMinute int // In the last whole minute of the clock.
+	RequestsLastHour   int
+
+	Robots []RobotsState // One for each scheme and host that has been asked.
+}
+
+// RobotsState is what is known of one origin's robots.txt.
+type RobotsState struct {
+	Origin    string
+	Status    RobotsStatus
+	FetchedAt time.Time // Zero if it never answered.
+	RefreshAt time.Time
+	Cause     string // Why the last fetch failed, if it did.
+}
+
+// State tells an operator about a store, as named by link.Store. It sends the
+// store nothing.
+func (c *Client) State(ctx context.Context, store string) (State, error) {
+	return c.ledger.state(ctx, store)
+}
+
+func newState(account account, records map[string]robotsRecord, now time.Time) State {
+	state := State{
+		NextRequest:        later(now, later(account.next, account.pausedUntil)),
+		Strikes:            account.strikes,
+		CrawlDelay:         account.crawlDelay,
+		RequestsLastMinute: account.requests[unixMinute(now)-1],
+	}
+	if account.pausedUntil.After(now) {
+		state.PausedUntil = account.pausedUntil
+	}
+	for minute, count := range account.requests {
+		if minute > unixMinute(now.Add(-time.Hour)) {
+			state.RequestsLastHour += count
+		}
+	}
+	for _, origin := range slices.Sorted(maps.Keys(records)) {
+		record := records[origin]
+		state.Robots = append(state.Robots, RobotsState{
+			Origin: origin, Status: record.Status, FetchedAt: record.FetchedAt, RefreshAt: record.RefreshAt, Cause: record.Cause,
+		})
+	}
+	return state
+}
+
+func unixMinute(at time.Time) int64 { return at.Unix() / 60 }

@@ -1,0 +1,35 @@
+-- Grants a store's next slot if it is within the horizon. Times are microseconds.
+-- Returns {slot or 0, wait, paused, strikes}.
+local account, requests = KEYS[1], KEYS[2]
+local gap, crawl_delay, replaces = tonumber(ARGV[1]), ARGV[2], tonumber(ARGV[3])
+local horizon, keep_seconds = tonumber(ARGV[4]), ARGV[5]
+
+local clock = redis.call('TIME')
+local now = clock[1] * 1e6 + clock[2]
+local saved = redis.call('HMGET', account, 'last', 'next', 'paused_until', 'strikes')
+local last, next_slot = tonumber(saved[1]) or -1, tonumber(saved[2]) or 0
+local paused_until, strikes = tonumber(saved[3]) or 0, tonumber(saved[4]) or 0
+
+if paused_until > now then
+  return {0, paused_until - now, 1, strikes}
+end
+local slot = now
+if replaces ~= last then
+  slot = math.max(now, next_slot, last + gap)
+end
+if slot - now > horizon then
+  return {0, slot - now, 0, strikes}
+end
+redis.call('HSET', account, 'last', slot, 'next', math.max(next_slot, slot + gap), 'crawl_delay', crawl_delay)
+redis.call('EXPIRE', account, keep_seconds)
+
+local minute = math.floor(clock[1] / 60)
+if replaces == 0 and redis.call('HINCRBY', requests, minute, 1) == 1 then
+  for _, old in ipairs(redis.call('HKEYS', requests)) do
+    if tonumber(old) <= minute - 60 then
+      redis.call('HDEL', requests, old)
+    end
+  end
+  redis.call('EXPIRE', requests, 3600)
+end
+return {slot, slot - now, 0, strikes}
