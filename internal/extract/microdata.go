@@ -2,6 +2,7 @@ package extract
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -17,7 +18,10 @@ type microdata struct {
 
 func fromMicrodata(doc *document) ([]*product, error) {
 	roots := doc.microdata.roots
-	if loose := &doc.microdata.loose; loose.has("price") {
+	loose := &doc.microdata.loose
+	// Differing prices outside any item are a shelf of other products.
+	differs := func(price value) bool { return price.text != loose.text("price") }
+	if loose.has("price") && !slices.ContainsFunc(loose.values("price"), differs) {
 		loose.types = []string{"offer"}
 		roots = append(roots, loose)
 	}
