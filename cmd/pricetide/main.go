@@ -1,0 +1,49 @@
+// Command pricetide watches prices, keeps their history and tells people when they drop.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands lists the subcommands. Each is a struct in a file of its own.
+type commands struct {
+	Check  checkCommand  `cmd:"" help:"Read one page and show its price."`
+	Engine engineCommand `cmd:"" hidden:""`
+}
+
+func main() {
+	if err := execute(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "pricetide:", err)
+		os.Exit(1)
+	}
+}
+
+func execute(args []string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal asks for an orderly end; a second one is not caught.
+	context.AfterFunc(ctx, stop)
+
+	parser, err := kong.New(&commands{},
+		kong.Name("pricetide"),
+		kong.Description("Watches prices, keeps their history and tells people when they drop."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w (see pricetide --help)", err)
+	}
+	return command.Run()
+}

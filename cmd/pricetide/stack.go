@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/engine"
+)
+
+// stackFlags say where the stack is.
+type stackFlags struct {
+	Data   string `env:"PRICETIDE_DATA" placeholder:"DIR" help:"Data folder (default: pricetide in your user data folder)."`
+	Config string `env:"PRICETIDE_CONFIG" placeholder:"FILE" help:"YAML config file."`
+}
+
+func (f *stackFlags) dataDir() (string, error) {
+	if f.Data != "" {
+		return f.Data, nil
+	}
+	return engine.DefaultDir()
+}
+
+// load gives a config that names every server. Those that the config file and
+// the environment leave out come from the stack that runs in the data folder,
+// and with no file, so does everything else.
+func (f *stackFlags) load() (config.Config, error) {
+	cfg, err := config.Load(f.Config)
+	if err != nil || cfg.NamesEveryServer() {
+		return cfg, err
+	}
+	dir, err := f.dataDir()
+	if err != nil {
+		return cfg, err
+	}
+	running, err := engine.Find(dir)
+	if err != nil || f.Config == "" {
+		return running, err
+	}
+	cfg.BorrowServers(running)
+	return cfg, nil
+}

@@ -1,0 +1,39 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Amounts maps an ISO 4217 code to a valid decimal in major units.
+type Amounts map[string]string
+
+// parseAmounts reads text such as "USD=50,EUR=45".
+func parseAmounts(text string) (Amounts, error) {
+	amounts := Amounts{}
+	for _, pair := range splitList(text) {
+		code, amount, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, fmt.Errorf("%.40q lacks a currency: write {USD: 50} in the file, USD=50 in the environment", pair)
+		}
+		money, err := schemas.ParseMoney(amount, code)
+		if err != nil {
+			return nil, err
+		}
+		amounts[money.GetCurrency()] = amount
+	}
+	return amounts, nil
+}
+
+// String gives the form that parseAmounts reads.
+func (a Amounts) String() string {
+	var pairs []string
+	for _, code := range slices.Sorted(maps.Keys(a)) {
+		pairs = append(pairs, code+"="+a[code])
+	}
+	return strings.Join(pairs, ",")
+}

@@ -1,0 +1,50 @@
+<clickhouse>
+  <profiles>
+    <default/>
+    <analyst>
+      <!-- 2 lets clients such as Grafana change settings, within the constraints. -->
+      <readonly>2</readonly>
+      <max_execution_time>300</max_execution_time>
+      <max_memory_usage>4294967296</max_memory_usage>
+      <max_concurrent_queries_for_user>32</max_concurrent_queries_for_user>
+      <constraints>
+        <max_execution_time><min>0.001</min><max>3600</max></max_execution_time>
+        <max_memory_usage><min>1</min><max>4294967296</max></max_memory_usage>
+        <max_concurrent_queries_for_user><readonly/></max_concurrent_queries_for_user>
+      </constraints>
+    </analyst>
+  </profiles>
+
+  <users>
+    <!-- The engine starts as this user, which can have no password. It gets only what start.sql needs. -->
+    <default>
+      <password/>
+      <networks><ip>127.0.0.1</ip><ip>::1</ip></networks>
+      <profile>default</profile>
+      <grants>
+        <query>GRANT SYSTEM LISTEN ON *.*</query>
+        <query>GRANT SELECT ON system.numbers</query>
+        <query>GRANT CREATE DATABASE ON "{{.Database}}".*</query>
+      </grants>
+    </default>
+
+    <!-- Neither of these is granted a source, so file(), url() and their like are refused. -->
+    <app>
+      <password_sha256_hex>{{.AppDigest}}</password_sha256_hex>
+      <networks><ip>127.0.0.1</ip></networks>
+      <profile>default</profile>
+      <grants>
+        <query>GRANT SHOW, SELECT, INSERT, ALTER, CREATE, DROP, TRUNCATE, OPTIMIZE, dictGet, SYSTEM MERGES, SYSTEM VIEWS ON *.*</query>
+      </grants>
+    </app>
+    <analyst>
+      <password_sha256_hex>{{.AnalystDigest}}</password_sha256_hex>
+      <networks><ip>127.0.0.1</ip></networks>
+      <profile>analyst</profile>
+      <default_database>{{.Database}}</default_database>
+      <grants>
+        <query>GRANT SHOW, SELECT, dictGet ON "{{.Database}}".*</query>
+      </grants>
+    </analyst>
+  </users>
+</clickhouse>

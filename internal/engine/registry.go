@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const (
+	defaultRegistry registry = "https://registry.npmjs.org"
+	maxManifestSize          = 1 << 20
+	stallLimit               = time.Minute
+)
+
+var errStalled = fmt.Errorf("the registry sent nothing for %s", stallLimit)
+
+// registry is the base address of an npm registry. It is plain HTTP, so Node is not needed.
+type registry string
+
+// npmPackage is a package at chdbVersion.
+type npmPackage struct {
+	name      string
+	integrity string
+}
+
+// userRegistry gives the registry that npm would use for this user.
+func userRegistry() registry {
+	chosen := cmp.Or(os.Getenv("npm_config_registry"), os.Getenv("NPM_CONFIG_REGISTRY"), npmrcRegistry())
+	return cmp.Or(registry(strings.TrimRight(chosen, "/")), defaultRegistry)
+}
+
+func npmrcRegistry() string {
+	home, _ := os.UserHomeDir()
+	settings, _ := os.ReadFile(filepath.Join(home, ".npmrc")) // Most users have none.
+	var chosen string
+	for line := range strings.Lines(string(settings)) {
+		if name, value, _ := strings.Cut(line, "="); strings.TrimSpace(name) == "registry" {
+			chosen = strings.Trim(value, " \t\r\n\"'")
+		}
+	}
+	return chosen
+}
+
+// integrity gives the pinned digest of a package, or else the published one.
+func (r registry) integrity(ctx context.Context, pkg npmPackage) (string, error) {
+	if pkg.integrity != "" {
+		return pkg.integrity, nil
+	}
+	body, _, err := r.get(ctx, pkg.name+"/"+chdbVersion)
+	if err != nil {
+		return "", err
+	}
+	defer body.Close()
+	var manifest struct {
+		Dist struct {
+			Integrity string `json:"integrity"`
+		} `json:"dist"`
+	}
+	err = json.NewDecoder(io.LimitReader(body, maxManifestSize)).Decode(&manifest)
+	return manifest.Dist.Integrity, err
+}
+
+func (r registry) tarball(ctx context.Context, pkg npmPackage) (body io.ReadCloser, size int64, err error) {
+	return r.get(ctx, fmt.Sprintf("%s/-/%s-%s.tgz", pkg.name, path.Base(pkg.name), chdbVersion))
+}
+
+// get allows a slow answer any time it needs, but gives up on one that has stopped.
+func (r registry) get(ctx context.Context, resource string) (body io.ReadCloser, size int64, err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stall := time.AfterFunc(stallLimit, func() { cancel(errStalled) })
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, string(r)+"/"+resource, nil)
+	if err != nil {
+		return nil, 0, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, 0, err
+	}
+	if response.StatusCode != http.StatusOK {
+		_ = response.Body.Close()
+		return nil, 0, fmt.Errorf("%s answered %s", request.URL.Host, response.Status)
+	}
+	return watchedBody{ReadCloser: response.Body, stall: stall}, response.ContentLength, nil
+}
+
+// watchedBody puts off its timer with every read.
+type watchedBody struct {
+	io.ReadCloser
+	stall *time.Timer
+}
+
+func (b watchedBody) Read(p []byte) (int, error) {
+	b.stall.Reset(stallLimit)
+	return b.ReadCloser.Read(p)
+}

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// startLimit is generous because an engine reads its data before it answers.
+	startLimit = 10 * time.Minute
+	// missLimit probes fail in a row before a restart. Counting them, not the
+	// time, keeps a laptop's sleep from looking like a hang.
+	missLimit = 4
+
+	firstBackoff = 100 * time.Millisecond
+	lastBackoff  = 10 * time.Second
+)
+
+// server says how to run one engine.
+type server struct {
+	name      Name
+	endpoints []Endpoint
+	// prepare writes the engine's settings into dir and gives its command line.
+	prepare func(ctx context.Context, dir string) ([]string, error)
+	ping    func(ctx context.Context) error
+}
+
+// supervisor keeps one engine running.
+type supervisor struct {
+	server
+	folder   folder
+	patience time.Duration
+	logger   *slog.Logger
+	pid      atomic.Int64
+}
+
+// start runs a child and waits until it answers.
+func (s *supervisor) start(ctx context.Context) (*process, error) {
+	child, err := s.launch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.pid.Store(int64(child.cmd.Process.Pid))
+	ctx, release := child.within(ctx)
+	defer release()
+	if err := retry(ctx, startLimit, func() error { return s.probe(ctx) }); err != nil {
+		child.kill()
+		return nil, err
+	}
+	return child, nil
+}
+
+func (s *supervisor) launch(ctx context.Context) (*process, error) {
+	dir := s.folder.path(string(s.name))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock, err := acquire(ctx, filepath.Join(dir, lockFile), orphanGrace)
+	if err != nil {
+		return nil, fmt.Errorf("waiting for the last one to leave %s: %w", dir, err)
+	}
+	defer lock.Close()
+	for _, endpoint := range s.endpoints {
+		if err := retry(ctx, releaseGrace, func() error { return checkFree(endpoint.Address) }); err != nil {
+			return nil, fmt.Errorf("%w: stop the program that uses the port, or choose another in %s", err, s.folder.path(identityFile))
+		}
+	}
+	command, err := s.prepare(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return spawn(command, dir, lock)
+}
+
+func (s *supervisor) probe(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, s.patience/missLimit)
+	defer cancel()
+	// The clients back off and log when a port is closed; a plain dial does neither.
+	for _, endpoint := range s.endpoints {
+		if err := checkListening(ctx, endpoint.Address); err != nil {
+			return err
+		}
+	}
+	return s.ping(ctx)
+}
+
+// keepAlive replaces the child whenever it fails, and stops it when ctx ends.
+func (s *supervisor) keepAlive(ctx context.Context, child *process) {
+	for child != nil {
+		failure := s.watch(ctx, child)
+		if ctx.Err() != nil {
+			child.stop()
+			return
+		}
+		s.logger.Warn("restarting an engine", "cause", failure)
+		child.kill()
+		child = s.restart(ctx)
+	}
+}
+
+// watch returns when the child has ended or fallen silent, or ctx has ended.
+func (s *supervisor) watch(ctx context.Context, child *process) error {
+	ctx, release := child.within(ctx)
+	defer release()
+	for misses := 0; ; {
+		if err := sleep(ctx, s.patience/10); err != nil {
+			return err
+		}
+		if err := s.probe(ctx); err == nil {
+			misses = 0
+		} else if misses++; misses == missLimit {
+			return fmt.Errorf("it stopped answering: %w", err)
+		}
+	}
+}
+
+// restart tries until a child answers. It gives nil if ctx ends first.
+func (s *supervisor) restart(ctx context.Context) *process {
+	for backoff := firstBackoff; sleep(ctx, backoff) == nil; backoff = min(2*backoff, lastBackoff) {
+		child, err := s.start(ctx)
+		if err == nil {
+			s.logger.Info("the engine is back")
+			return child
+		}
+		if ctx.Err() == nil {
+			s.logger.Error("the engine did not restart", "cause", err)
+		}
+	}
+	return nil
+}
