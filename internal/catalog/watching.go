@@ -1,0 +1,54 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// A watch id is random in its low bits, and derives from its user and subject in the others.
+// So a user's watches on one subject are neighbours in their list, and finding them needs no index.
+const (
+	randomIDBits = 40
+	randomIDMask = 1<<randomIDBits - 1
+)
+
+// NewWatchID gives the id for a new watch. Watching finds only watches with such ids.
+func NewWatchID(userID, subjectID uint64) uint64 {
+	return firstWatchID(userID, subjectID) | max(ident.New()&randomIDMask, 1)
+}
+
+func firstWatchID(userID, subjectID uint64) uint64 {
+	return ident.Derive("watch", ident.Pack(userID, subjectID)) &^ randomIDMask
+}
+
+// Watching reports whether a user has a watch on a subject, be it paused or expired.
+// It takes one short range read, however many watches either has.
+func (c *Catalog) Watching(ctx context.Context, userID, subjectID uint64) (bool, error) {
+	first := firstWatchID(userID, subjectID)
+	members, err := c.redis.ZRangeArgs(ctx, redis.ZRangeArgs{
+		Key: listKey(userID), ByLex: true, Start: "[" + byID + ident.Pack(first), Stop: "(" + byID + ident.Pack(first+randomIDMask+1),
+	}).Result()
+	if err != nil {
+		return false, fmt.Errorf("finding a watch by its subject: %w", err)
+	}
+	return slices.ContainsFunc(members, func(member string) bool { return parseListed(member).SubjectID == subjectID }), nil
+}
+
+// WatchedItem gives the id, store, sku and link that a subject's watches name, or ErrNotFound.
+func (c *Catalog) WatchedItem(ctx context.Context, subjectID uint64) (*schemas.Item, error) {
+	stored, err := c.redis.Get(ctx, itemKey(subjectID)).Result()
+	if errors.Is(err, redis.Nil) {
+		return nil, ErrNotFound
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading subject %d: %w", subjectID, err)
+	}
+	return decodeItem(stored, subjectID)
+}
