@@ -123,7 +123,7 @@ func (f *Fields) SetJSON(column Column, value json.RawMessage) *FieldError {
 	default:
 		f[column] = string(value)
 		if column.IsAmount() {
-			f[column] = withoutExponent(f[column])
+			f[column] = WithoutExponent(f[column])
 		}
 	}
 	return nil
@@ -138,8 +138,8 @@ func unquote(quoted []byte) string {
 	return text
 }
 
-// withoutExponent writes 1.5e3 as 1500. Whatever it leaves alone is judged as an amount later.
-func withoutExponent(number string) string {
+// WithoutExponent writes 1.5e3 as 1500. Whatever it leaves alone is judged as an amount later.
+func WithoutExponent(number string) string {
 	if !strings.ContainsAny(number, "eE") || len(number) > columns[Price].maxBytes {
 		return number
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/bojanz/currency"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/pricetide/pricetide/internal/enum"
 	"github.com/pricetide/pricetide/internal/ident"
@@ -60,6 +61,10 @@ func (f *Fields) tidy() *FieldError {
 			text = strings.Join(strings.FieldsFunc(text, isBlank), " ")
 		}
 		f[column] = text
+	}
+	// These decide identity, so both ways to encode "é" must be one.
+	for _, column := range [...]Column{Store, SKU, Seller} {
+		f[column] = norm.NFC.String(f[column])
 	}
 	return nil
 }

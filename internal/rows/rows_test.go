@@ -64,6 +64,12 @@ func TestAmountsNeverPassThroughFloats(t *testing.T) {
 	}
 }
 
+func TestAccentsDoNotSplitAnItem(t *testing.T) {
+	if got, want := readOne(t, kettle(`"store":"cafe\u0301"`)).GetItem().GetId(), ident.SKU("caf\u00e9", "1"); got != want {
+		t.Errorf("got item %d, want %d", got, want)
+	}
+}
+
 func TestTimes(t *testing.T) {
 	for value, ago := range map[string]time.Duration{
 		`"2025-06-01T12:00:03Z"`:      0,

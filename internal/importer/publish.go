@@ -1,0 +1,139 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	maxEventReadings = 5000
+	// maxEventBytes stays well under the 1 MB that brokers take by default.
+	maxEventBytes = 256 << 10
+	// batchRows is about how many rows are published, and later awaited, at once.
+	batchRows = 10_000
+)
+
+// awaitedStages are those that make imported rows visible in queries and to watches.
+var awaitedStages = []string{"history", "match"}
+
+// Publish sends the rows to the prices topic and returns once they can be
+// queried. It gives up if the broker or a stage makes no progress for as long as patience.
+func (im *Import) Publish(ctx context.Context, p *pipeline.Pipeline, patience time.Duration) error {
+	publisher := publisher{pipeline: p, patience: patience, progress: im.step("Publishing", im.Report.Rows)}
+	err := im.eachGoodRow(ctx, func(r row) error { return publisher.add(ctx, r) }, nil)
+	if err == nil {
+		err = publisher.flush(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("the import is incomplete: it stopped after %d of %d rows (%w); running it again is safe, and completes it",
+			publisher.published, im.Report.Rows, err)
+	}
+	for _, stage := range awaitedStages {
+		progress := im.step("Waiting for the "+stage+" stage", im.Report.Rows)
+		if err := publisher.await(ctx, stage, progress); err != nil {
+			return fmt.Errorf("all %d rows are published, but %w; they appear once it catches up, and importing them again is safe", im.Report.Rows, err)
+		}
+	}
+	return nil
+}
+
+// checkpoint is how far the topic had come when a number of rows were published.
+type checkpoint struct {
+	rows int64
+	// ends has the last position in each partition.
+	ends []pipeline.Position
+}
+
+// publisher packs sorted rows into one event for each item, or several for a long history.
+type publisher struct {
+	pipeline *pipeline.Pipeline
+	patience time.Duration
+	progress func(done int64)
+
+	batch     []*schemas.PriceEvent
+	batchRows int64
+	// open is the last event's history, and openBytes the size of its readings.
+	open      *schemas.History
+	openBytes int
+
+	published   int64
+	checkpoints []checkpoint
+}
+
+func (p *publisher) add(ctx context.Context, r row) error {
+	sameItem := p.open.GetItem().GetId() == r.GetItem().GetId()
+	if !sameItem || len(p.open.GetReadings()) == maxEventReadings || p.openBytes >= maxEventBytes {
+		if p.batchRows >= batchRows {
+			if err := p.flush(ctx); err != nil {
+				return err
+			}
+		}
+		item := &schemas.Item{}
+		if sameItem {
+			item = proto.CloneOf(p.open.GetItem())
+		}
+		p.open, p.openBytes = &schemas.History{Item: item}, 0
+		p.batch = append(p.batch, &schemas.PriceEvent{Event: &schemas.PriceEvent_History{History: p.open}})
+	}
+	// Of each label, such as the title, the newest that is not empty wins.
+	proto.Merge(p.open.GetItem(), r.GetItem())
+	reading := &schemas.Reading{ObservedAtMs: r.GetObservedAtMs(), Offer: r.GetOffer()}
+	p.open.Readings = append(p.open.Readings, reading)
+	p.openBytes += proto.Size(reading)
+	p.batchRows++
+	return nil
+}
+
+func (p *publisher) flush(ctx context.Context) error {
+	limited, cancel := context.WithTimeout(ctx, p.patience)
+	defer cancel()
+	positions, err := pipeline.Prices.Publish(limited, p.pipeline, p.batch...)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("the broker did not answer for %s", p.patience)
+	}
+	if err != nil {
+		return err
+	}
+	p.published += p.batchRows
+	p.checkpoints = append(p.checkpoints, checkpoint{rows: p.published, ends: lastOfEachPartition(positions)})
+	p.batch, p.batchRows = nil, 0
+	p.progress(p.published)
+	return nil
+}
+
+func lastOfEachPartition(positions []pipeline.Position) []pipeline.Position {
+	offsets := map[int32]int64{}
+	for _, position := range positions {
+		offsets[position.Partition] = max(offsets[position.Partition], position.Offset)
+	}
+	ends := make([]pipeline.Position, 0, len(offsets))
+	for partition, offset := range offsets {
+		ends = append(ends, pipeline.Position{Partition: partition, Offset: offset})
+	}
+	return ends
+}
+
+// await waits batch by batch, which tells a slow stage from one that stands still.
+func (p *publisher) await(ctx context.Context, stage string, progress func(done int64)) error {
+	progress(0)
+	for _, checkpoint := range p.checkpoints {
+		limited, cancel := context.WithTimeout(ctx, p.patience)
+		err := pipeline.Prices.Await(limited, p.pipeline, stage, checkpoint.ends)
+		cancel()
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return fmt.Errorf("the wait for the %s stage was interrupted", stage)
+		case err != nil:
+			return fmt.Errorf("the %s stage made no progress for %s: check that it runs (pricetide up, or pricetide run %[1]s) and read its log", stage, p.patience)
+		}
+		progress(checkpoint.rows)
+	}
+	return nil
+}
