@@ -113,7 +113,9 @@ func priceRoute(e *schemas.PriceEvent) string {
 
 func alertRoute(a *schemas.Alert) string { return ident.Format(a.GetUserId()) }
 
-func alertKey(a *schemas.Alert) string { return ident.Format(a.GetWatchId()) + "/" + enum.Name(a.GetKind()) }
+func alertKey(a *schemas.Alert) string {
+	return ident.Format(a.GetWatchId()) + "/" + enum.Name(a.GetKind())
+}
 
 func deliveryRoute(e *schemas.DeliveryEvent) string {
 	return ident.Format(cmp.Or(e.GetOutcome().GetAlert().GetUserId(), e.GetMessage().GetUserId(), e.GetAttempt().GetUserId()))

@@ -230,6 +230,7 @@ type Quote struct {
 	// The rule by which it is a drop for watches without a target; empty if it is none.
 	Drop          string `protobuf:"bytes,6,opt,name=drop,proto3" json:"drop,omitempty"`
 	Restocked     bool   `protobuf:"varint,7,opt,name=restocked,proto3" json:"restocked,omitempty"`
+	DecidedAtMs   int64  `protobuf:"varint,8,opt,name=decided_at_ms,json=decidedAtMs,proto3" json:"decided_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -311,6 +312,13 @@ func (x *Quote) GetRestocked() bool {
 		return x.Restocked
 	}
 	return false
+}
+
+func (x *Quote) GetDecidedAtMs() int64 {
+	if x != nil {
+		return x.DecidedAtMs
+	}
+	return 0
 }
 
 // Point is a price from a time until the next point.
@@ -582,8 +590,10 @@ type Inbox struct {
 	// On the user's day of the last message.
 	MessagesThatDay int32    `protobuf:"varint,5,opt,name=messages_that_day,json=messagesThatDay,proto3" json:"messages_that_day,omitempty"`
 	RecentAlertIds  []uint64 `protobuf:"fixed64,6,rep,packed,name=recent_alert_ids,json=recentAlertIds,proto3" json:"recent_alert_ids,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Alerts decided up to this time have been reported as having no channel.
+	UnreachableUntilMs int64 `protobuf:"varint,7,opt,name=unreachable_until_ms,json=unreachableUntilMs,proto3" json:"unreachable_until_ms,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Inbox) Reset() {
@@ -656,6 +666,13 @@ func (x *Inbox) GetRecentAlertIds() []uint64 {
 		return x.RecentAlertIds
 	}
 	return nil
+}
+
+func (x *Inbox) GetUnreachableUntilMs() int64 {
+	if x != nil {
+		return x.UnreachableUntilMs
+	}
+	return 0
 }
 
 // Job is a message that its channel has yet to take.
@@ -735,7 +752,7 @@ const file_stages_proto_rawDesc = "" +
 	"\x05trail\x18\x05 \x03(\v2\x16.pricetide.state.PointR\x05trail\x12,\n" +
 	"\x05peaks\x18\x06 \x03(\v2\x16.pricetide.state.PointR\x05peaks\x12\x1c\n" +
 	"\n" +
-	"held_at_ms\x18\a \x01(\x03R\bheldAtMs\"\x87\x02\n" +
+	"held_at_ms\x18\a \x01(\x03R\bheldAtMs\"\xab\x02\n" +
 	"\x05Quote\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x19\n" +
 	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +
@@ -743,7 +760,8 @@ const file_stages_proto_rawDesc = "" +
 	"\tconfirmed\x18\x04 \x01(\bR\tconfirmed\x12:\n" +
 	"\x0eprevious_price\x18\x05 \x01(\v2\x13.pricetide.v1.MoneyR\rpreviousPrice\x12\x12\n" +
 	"\x04drop\x18\x06 \x01(\tR\x04drop\x12\x1c\n" +
-	"\trestocked\x18\a \x01(\bR\trestocked\"J\n" +
+	"\trestocked\x18\a \x01(\bR\trestocked\x12\"\n" +
+	"\rdecided_at_ms\x18\b \x01(\x03R\vdecidedAtMs\"J\n" +
 	"\x05Point\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12\x14\n" +
 	"\x05minor\x18\x02 \x01(\x03R\x05minor\x12\x16\n" +
@@ -761,14 +779,15 @@ const file_stages_proto_rawDesc = "" +
 	"\fbefore_minor\x18\x05 \x01(\x03R\vbeforeMinor\"L\n" +
 	"\x05Sweep\x12\x14\n" +
 	"\x05after\x18\x01 \x01(\fR\x05after\x12-\n" +
-	"\aexplain\x18\x02 \x01(\v2\x13.pricetide.v1.PriceR\aexplain\"\x8b\x02\n" +
+	"\aexplain\x18\x02 \x01(\v2\x13.pricetide.v1.PriceR\aexplain\"\xbd\x02\n" +
 	"\x05Inbox\x12-\n" +
 	"\apending\x18\x01 \x03(\v2\x13.pricetide.v1.AlertR\apending\x12,\n" +
 	"\x12gathering_since_ms\x18\x02 \x01(\x03R\x10gatheringSinceMs\x12\"\n" +
 	"\rnot_before_ms\x18\x03 \x01(\x03R\vnotBeforeMs\x12+\n" +
 	"\x12last_message_at_ms\x18\x04 \x01(\x03R\x0flastMessageAtMs\x12*\n" +
 	"\x11messages_that_day\x18\x05 \x01(\x05R\x0fmessagesThatDay\x12(\n" +
-	"\x10recent_alert_ids\x18\x06 \x03(\x06R\x0erecentAlertIds\"P\n" +
+	"\x10recent_alert_ids\x18\x06 \x03(\x06R\x0erecentAlertIds\x120\n" +
+	"\x14unreachable_until_ms\x18\a \x01(\x03R\x12unreachableUntilMs\"P\n" +
 	"\x03Job\x12/\n" +
 	"\amessage\x18\x01 \x01(\v2\x15.pricetide.v1.MessageR\amessage\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x05R\aattemptB/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"

@@ -1,0 +1,69 @@
+// Package match follows each item's standing price and decides which watches it fires.
+package match
+
+import (
+	"math/bits"
+	"time"
+)
+
+// Rules are the thresholds of matching. Percentages are whole or fractional, such as 2 or 2.5.
+type Rules struct {
+	// Debounce is the least time between two alerts of one watch.
+	Debounce time.Duration
+	// RefirePercent is how far under the price last told a price must be to be told too.
+	RefirePercent float64
+	// RearmPercent is how far over its target a price must rise for a watch to start afresh.
+	RearmPercent float64
+	// MeanDropPercent is how far under the 7-day mean counts as a drop.
+	MeanDropPercent float64
+	// MinDropPercent and MinHistory are what the rules of the mean and the low need.
+	MinDropPercent float64
+	MinHistory     time.Duration
+	// BigDrops holds, by currency, the fall in minor units past which any fall counts.
+	BigDrops map[string]int64
+	// PausedRetry is how often a watch that waits for a paused store is looked at.
+	PausedRetry time.Duration
+}
+
+// Why a watch fired.
+const (
+	ReasonTargetMet   = "target_met"
+	ReasonBelowMean   = "below_7_day_mean"
+	ReasonNewLow      = "new_30_day_low"
+	ReasonBigDrop     = "big_drop"
+	ReasonBackInStock = "back_in_stock"
+)
+
+// Why it did not.
+const (
+	ReasonAlreadyTold = "already_told"
+	ReasonDebounce    = "told_recently"
+	ReasonStorePaused = "store_paused"
+	ReasonSmallDrop   = "not_a_notable_drop"
+	ReasonSoldOut     = "sold_out"
+)
+
+const basisPoints = 10_000
+
+// compareScaled compares amount with base changed by a percentage, exactly: 98 is 2% under 100.
+func compareScaled(amount, base int64, percent float64) int {
+	factor := uint64(max(basisPoints+percent*100+0.5, 0))
+	leftHigh, leftLow := bits.Mul64(uint64(amount), basisPoints)
+	rightHigh, rightLow := bits.Mul64(uint64(base), factor)
+	switch {
+	case leftHigh == rightHigh && leftLow == rightLow:
+		return 0
+	case leftHigh < rightHigh || (leftHigh == rightHigh && leftLow < rightLow):
+		return -1
+	default:
+		return 1
+	}
+}
+
+func isAtLeastUnder(amount, base int64, percent float64) bool {
+	return amount < base && compareScaled(amount, base, -percent) <= 0
+}
+
+func isAtLeastOver(amount, base int64, percent float64) bool {
+	return amount > base && compareScaled(amount, base, percent) >= 0
+}

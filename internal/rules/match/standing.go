@@ -1,0 +1,159 @@
+package match
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Effect is what a verdict calls for.
+type Effect struct {
+	// Match is set when the standing price may now fire watches.
+	Match bool
+	// Explain is why the reading tells nobody, for the watches that it would have fired.
+	Explain string
+}
+
+// Apply brings an item's standing up to date with a verdict.
+func (r Rules) Apply(standing *state.Standing, price *schemas.Price) Effect {
+	at, current := price.GetObservedAtMs(), standing.GetCurrent()
+	switch price.GetVerdict() {
+	case schemas.Verdict_VERDICT_ACCEPTED, schemas.Verdict_VERDICT_UNCONFIRMED:
+		return r.quote(standing, price)
+
+	case schemas.Verdict_VERDICT_STANDING:
+		// A live reading wins the item back from an import that was newer than its last change.
+		if current.GetSource() == schemas.Source_SOURCE_IMPORT && at > current.GetSinceMs() {
+			return r.quote(standing, price)
+		}
+		wasInDoubt := standing.GetInDoubt()
+		standing.InDoubt = false
+		return Effect{Match: wasInDoubt}
+
+	case schemas.Verdict_VERDICT_HELD, schemas.Verdict_VERDICT_QUARANTINED:
+		standing.HeldAtMs = at
+		standing.InDoubt = !isNoWorse(price.GetOffer(), current.GetOffer().GetPrice())
+		return Effect{Explain: price.GetReason()}
+
+	case schemas.Verdict_VERDICT_GLITCH, schemas.Verdict_VERDICT_DISCARDED:
+		effect := Effect{Match: standing.GetInDoubt(), Explain: price.GetReason()}
+		standing.InDoubt = false
+		if current.GetSinceMs() == at && current.GetOffer().Hash() == price.GetOffer().Hash() {
+			removePoint(standing, at)
+			standing.Current, standing.Before = standing.GetBefore(), nil
+		}
+		return effect
+
+	case schemas.Verdict_VERDICT_LATE, schemas.Verdict_VERDICT_UNSPECIFIED:
+	}
+	return Effect{}
+}
+
+func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
+	at, offer, current := price.GetObservedAtMs(), price.GetOffer(), standing.GetCurrent()
+	if at < current.GetSinceMs() {
+		return Effect{}
+	}
+	if at > current.GetSinceMs() {
+		standing.Before = current
+	}
+	forgetOtherCurrency(standing, offer)
+	removePoint(standing, at)
+
+	point := pointOf(at, offer)
+	before := pastOf(standing.GetTrail(), point)
+	quote := &state.Quote{
+		Offer: offer, SinceMs: at, DecidedAtMs: price.GetDecidedAtMs(), Source: price.GetSource(),
+		Confirmed: price.GetVerdict() != schemas.Verdict_VERDICT_UNCONFIRMED,
+		Restocked: before.soldOut && offer.GetStock() == schemas.Stock_STOCK_IN,
+		Drop:      r.dropReason(offer, before),
+	}
+	if before.last != 0 {
+		quote.PreviousPrice = &schemas.Money{Minor: before.last, Currency: offer.GetPrice().GetCurrency()}
+	}
+	addPoint(standing, point)
+	standing.Item, standing.Current, standing.InDoubt = withLabels(standing.GetItem(), price.GetItem()), quote, false
+
+	switch {
+	case !offer.Buyable():
+		return Effect{Explain: ReasonSoldOut}
+	case !quote.GetConfirmed():
+		return Effect{Explain: price.GetReason()}
+	default:
+		return Effect{Match: true}
+	}
+}
+
+// Import adds history to an item's past. It replaces the price only if it is newer, and never alerts.
+func Import(standing *state.Standing, history *schemas.History) {
+	readings := history.GetReadings()
+	newest := readings[len(readings)-1]
+	current := standing.GetCurrent()
+	isNews := current.GetOffer().Hash() != newest.GetOffer().Hash() || current.GetSource() == schemas.Source_SOURCE_IMPORT
+	if newest.GetObservedAtMs() > current.GetSinceMs() && isNews {
+		forgetOtherCurrency(standing, newest.GetOffer())
+		standing.Item, standing.Before = withLabels(standing.GetItem(), history.GetItem()), nil
+		standing.Current = &state.Quote{Offer: newest.GetOffer(), SinceMs: newest.GetObservedAtMs(), Source: schemas.Source_SOURCE_IMPORT}
+	}
+	current = standing.GetCurrent()
+	for _, reading := range readings {
+		if reading.GetOffer().GetPrice().GetCurrency() == current.GetOffer().GetPrice().GetCurrency() && reading.GetObservedAtMs() <= current.GetSinceMs() {
+			addPoint(standing, pointOf(reading.GetObservedAtMs(), reading.GetOffer()))
+		}
+	}
+	addPoint(standing, pointOf(current.GetSinceMs(), current.GetOffer()))
+}
+
+// StillHolds reports whether the deal of an alert can still be had.
+func StillHolds(standing *state.Standing, alert *schemas.Alert) bool {
+	offer := standing.GetCurrent().GetOffer()
+	if alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK {
+		return offer.Buyable()
+	}
+	return !standing.GetInDoubt() && isNoWorse(offer, alert.GetOffer().GetPrice()) &&
+		(standing.GetCurrent().GetConfirmed() || offer.Hash() == alert.GetOffer().Hash())
+}
+
+func isNoWorse(offer *schemas.Offer, price *schemas.Money) bool {
+	return offer.Buyable() && offer.GetPrice().GetCurrency() == price.GetCurrency() && offer.GetPrice().GetMinor() <= price.GetMinor()
+}
+
+func (r Rules) dropReason(offer *schemas.Offer, before past) string {
+	minor := offer.GetPrice().GetMinor()
+	if !offer.Buyable() || minor >= before.last {
+		return ""
+	}
+	if before.lengthMs >= r.MinHistory.Milliseconds() && isAtLeastUnder(minor, before.last, r.MinDropPercent) {
+		switch {
+		case minor < before.low:
+			return ReasonNewLow
+		case compareScaled(minor, int64(math.Round(before.mean)), -r.MeanDropPercent) < 0:
+			return ReasonBelowMean
+		}
+	}
+	if big, isSet := r.BigDrops[offer.GetPrice().GetCurrency()]; isSet && before.last-minor > big {
+		return ReasonBigDrop
+	}
+	return ""
+}
+
+func forgetOtherCurrency(standing *state.Standing, offer *schemas.Offer) {
+	if standing.GetCurrent().GetOffer().GetPrice().GetCurrency() != offer.GetPrice().GetCurrency() {
+		standing.Trail, standing.Peaks = nil, nil
+	}
+}
+
+// withLabels keeps the labels that a newer reading lacks.
+func withLabels(old, newer *schemas.Item) *schemas.Item {
+	return &schemas.Item{
+		Id:       newer.GetId(),
+		Store:    newer.GetStore(),
+		Sku:      cmp.Or(newer.GetSku(), old.GetSku()),
+		Url:      cmp.Or(newer.GetUrl(), old.GetUrl()),
+		Title:    cmp.Or(newer.GetTitle(), old.GetTitle()),
+		Gtin:     cmp.Or(newer.GetGtin(), old.GetGtin()),
+		ImageUrl: cmp.Or(newer.GetImageUrl(), old.GetImageUrl()),
+	}
+}

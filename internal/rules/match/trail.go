@@ -1,0 +1,144 @@
+package match
+
+import (
+	"cmp"
+	"hash/crc32"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	meanWindowMs = int64(7 * 24 * time.Hour / time.Millisecond)
+	lowWindowMs  = int64(30 * 24 * time.Hour / time.Millisecond)
+	// maxTrail is over three changes every six hours for the whole window.
+	maxTrail = 400
+	maxPeaks = 64
+)
+
+func pointOf(atMs int64, offer *schemas.Offer) *state.Point {
+	point := &state.Point{AtMs: atMs, Seller: crc32.ChecksumIEEE([]byte(offer.GetSeller()))}
+	if offer.Buyable() {
+		point.Minor = offer.GetPrice().GetMinor()
+	}
+	return point
+}
+
+func findPoint(trail []*state.Point, atMs int64) (int, bool) {
+	return slices.BinarySearchFunc(trail, atMs, func(point *state.Point, atMs int64) int { return cmp.Compare(point.GetAtMs(), atMs) })
+}
+
+// addPoint puts a point in its place, unless the trail already says the same of that time.
+func addPoint(standing *state.Standing, point *state.Point) {
+	at, taken := findPoint(standing.GetTrail(), point.GetAtMs())
+	if taken {
+		return
+	}
+	if at > 0 && standing.Trail[at-1].GetMinor() == point.GetMinor() && standing.Trail[at-1].GetSeller() == point.GetSeller() {
+		return
+	}
+	standing.Trail = slices.Insert(standing.Trail, at, point)
+	trim(standing)
+}
+
+func removePoint(standing *state.Standing, atMs int64) {
+	if at, found := findPoint(standing.GetTrail(), atMs); found {
+		standing.Trail = slices.Delete(standing.Trail, at, at+1)
+	}
+}
+
+// trim bounds the trail in age and length. It never forgets a low inside the window, nor a peak.
+func trim(standing *state.Standing) {
+	horizon := standing.Trail[len(standing.Trail)-1].GetAtMs() - lowWindowMs
+	for len(standing.Trail) > 1 && standing.Trail[1].GetAtMs() <= horizon {
+		retire(standing, 0)
+	}
+	if len(standing.Trail) <= maxTrail {
+		return
+	}
+	// Of the briefest pair in the older half, the higher gives way, so the mean errs low and fires less.
+	briefest, least := 0, int64(math.MaxInt64)
+	for i := range maxTrail / 2 {
+		if span := standing.Trail[i+2].GetAtMs() - standing.Trail[i].GetAtMs(); span < least {
+			briefest, least = i, span
+		}
+	}
+	first, second := standing.Trail[briefest], standing.Trail[briefest+1]
+	if first.GetMinor() != 0 && (second.GetMinor() == 0 || first.GetMinor() <= second.GetMinor()) {
+		retire(standing, briefest+1)
+		return
+	}
+	second.AtMs = first.GetAtMs()
+	retire(standing, briefest)
+}
+
+// retire moves a point from the trail to the peaks.
+func retire(standing *state.Standing, index int) {
+	point := standing.Trail[index]
+	standing.Trail = slices.Delete(standing.Trail, index, index+1)
+	if highestSince(standing.GetPeaks(), point.GetAtMs()) >= point.GetMinor() {
+		return
+	}
+	peaks := slices.DeleteFunc(standing.Peaks, func(peak *state.Point) bool {
+		return peak.GetAtMs() <= point.GetAtMs() && peak.GetMinor() <= point.GetMinor()
+	})
+	at, _ := findPoint(peaks, point.GetAtMs())
+	peaks = slices.Insert(peaks, at, point)
+	standing.Peaks = peaks[max(len(peaks)-maxPeaks, 0):]
+}
+
+func highestSince(points []*state.Point, sinceMs int64) int64 {
+	var highest int64
+	for i := len(points) - 1; i >= 0 && points[i].GetAtMs() >= sinceMs; i-- {
+		highest = max(highest, points[i].GetMinor())
+	}
+	return highest
+}
+
+// peakSince gives the highest buyable price that began at or after a time.
+func peakSince(standing *state.Standing, sinceMs int64) int64 {
+	return max(highestSince(standing.GetTrail(), sinceMs), highestSince(standing.GetPeaks(), sinceMs))
+}
+
+// past is one seller's buyable prices before a point. Amounts are zero where there are none.
+type past struct {
+	// last is set only if no other seller came after it.
+	last, low int64
+	mean      float64
+	lengthMs  int64
+	soldOut   bool
+}
+
+func pastOf(trail []*state.Point, now *state.Point) past {
+	var (
+		result         past
+		sum, covered   float64
+		sellerUnbroken = true
+	)
+	count, _ := findPoint(trail, now.GetAtMs())
+	result.soldOut = count > 0 && trail[count-1].GetMinor() == 0
+	end := now.GetAtMs()
+	for _, point := range slices.Backward(trail[:count]) {
+		sellerUnbroken = sellerUnbroken && point.GetSeller() == now.GetSeller()
+		if point.GetMinor() != 0 && point.GetSeller() == now.GetSeller() {
+			if sellerUnbroken {
+				result.last = cmp.Or(result.last, point.GetMinor())
+			}
+			if end > now.GetAtMs()-lowWindowMs {
+				result.low = min(cmp.Or(result.low, point.GetMinor()), point.GetMinor())
+			}
+			if weight := float64(end - max(point.GetAtMs(), now.GetAtMs()-meanWindowMs)); weight > 0 {
+				sum, covered = sum+weight*float64(point.GetMinor()), covered+weight
+			}
+			result.lengthMs = now.GetAtMs() - point.GetAtMs()
+		}
+		end = point.GetAtMs()
+	}
+	if covered > 0 {
+		result.mean = sum / covered
+	}
+	return result
+}

@@ -1,0 +1,99 @@
+// Package notify decides when a user's waiting notifications become a message.
+package notify
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Rules limit how often a user hears from us. They delay and group; they never discard.
+type Rules struct {
+	// DigestWait is how long notifications gather.
+	DigestWait time.Duration
+	// MinGap is the least time between two messages.
+	MinGap time.Duration
+	// DailyCap is the most messages in the user's day; zero means no cap.
+	DailyCap int
+}
+
+// Why a notification waits.
+const (
+	ReasonDigest    = "gathering_digest"
+	ReasonMinGap    = "message_gap"
+	ReasonDailyCap  = "daily_cap"
+	ReasonNoChannel = "no_channel"
+)
+
+// Why it is withdrawn.
+const (
+	ReasonSuperseded   = "superseded"
+	ReasonPriceGone    = "price_gone"
+	ReasonStorePaused  = "store_paused"
+	ReasonWatchStopped = "watch_stopped"
+	ReasonWatchEdited  = "watch_edited"
+)
+
+const (
+	morningHour = 8
+	// maxRecentAlerts is how many ids are remembered, to know an alert that comes twice.
+	maxRecentAlerts = 256
+)
+
+// Accept adds an alert to an inbox, unless it came before. It gives the waiting
+// alert of the same watch that it replaces, if any.
+func Accept(inbox *state.Inbox, alert *schemas.Alert, now time.Time) (superseded *schemas.Alert, isNew bool) {
+	if slices.Contains(inbox.GetRecentAlertIds(), alert.GetId()) {
+		return nil, false
+	}
+	inbox.RecentAlertIds = append(inbox.RecentAlertIds[max(len(inbox.RecentAlertIds)+1-maxRecentAlerts, 0):], alert.GetId())
+	if len(inbox.GetPending()) == 0 {
+		inbox.GatheringSinceMs = now.UnixMilli()
+	}
+	at := slices.IndexFunc(inbox.GetPending(), func(waiting *schemas.Alert) bool {
+		return waiting.GetWatchId() == alert.GetWatchId() && waiting.GetKind() == alert.GetKind()
+	})
+	if at < 0 {
+		inbox.Pending = append(inbox.Pending, alert)
+		return nil, true
+	}
+	if inbox.Pending[at].GetId() == alert.GetId() {
+		return nil, false
+	}
+	superseded, inbox.Pending[at] = inbox.Pending[at], alert
+	return superseded, true
+}
+
+// ReleaseAt gives the earliest time for the inbox's next message, and the rule that sets it.
+// A wait for the morning is noted in the inbox, so that midnight does not end it.
+func (r Rules) ReleaseAt(inbox *state.Inbox, zone *time.Location, now time.Time) (time.Time, string) {
+	at, reason := time.UnixMilli(inbox.GetGatheringSinceMs()).Add(r.DigestWait), ReasonDigest
+	last := time.UnixMilli(inbox.GetLastMessageAtMs()).In(zone)
+	if gapEnd := last.Add(r.MinGap); gapEnd.After(at) {
+		at, reason = gapEnd, ReasonMinGap
+	}
+	if r.DailyCap > 0 && int(inbox.GetMessagesThatDay()) >= r.DailyCap && isSameDay(last, now) && isSameDay(last, at) {
+		inbox.NotBeforeMs = time.Date(last.Year(), last.Month(), last.Day()+1, morningHour, 0, 0, 0, zone).UnixMilli()
+	}
+	if morning := time.UnixMilli(inbox.GetNotBeforeMs()); morning.After(at) {
+		return morning, ReasonDailyCap
+	}
+	return at, reason
+}
+
+// CountMessage notes that a message goes out now.
+func CountMessage(inbox *state.Inbox, zone *time.Location, now time.Time) {
+	if !isSameDay(time.UnixMilli(inbox.GetLastMessageAtMs()).In(zone), now) {
+		inbox.MessagesThatDay = 0
+	}
+	inbox.MessagesThatDay++
+	inbox.LastMessageAtMs, inbox.NotBeforeMs = now.UnixMilli(), 0
+}
+
+// isSameDay judges in the zone of local.
+func isSameDay(local, other time.Time) bool {
+	other = other.In(local.Location())
+	return local.Year() == other.Year() && local.YearDay() == other.YearDay()
+}

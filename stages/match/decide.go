@@ -1,0 +1,141 @@
+package match
+
+import (
+	"context"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/latest"
+	rules "github.com/pricetide/pricetide/internal/rules/match"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// request is for one watch to be matched, though no price came.
+type request struct {
+	catalog.Ref
+	// withdrawn is an alert that no longer counts.
+	withdrawn uint64
+	// waited is set when the watch's own timer asks.
+	waited bool
+}
+
+// watchCase is a watch to decide on.
+type watchCase struct {
+	subject     uint64
+	entry       catalog.Entry
+	createdAtMs int64
+	waited      bool
+}
+
+func (m *matcher) lookUpRequests(ctx context.Context) error {
+	if len(m.requests) == 0 {
+		return nil
+	}
+	if err := m.withdraw(ctx); err != nil {
+		return err
+	}
+	var refs []catalog.Ref
+	for _, request := range m.requests {
+		if m.standing(request.SubjectID) != nil {
+			refs = append(refs, request.Ref)
+		}
+	}
+	watches, err := m.catalog.WatchesByRef(ctx, refs)
+	if err != nil {
+		return err
+	}
+	for _, request := range m.requests {
+		switch watch := watches[request.Ref]; {
+		case watch == nil && m.standing(request.SubjectID) != nil:
+			for _, kind := range alertKinds {
+				tolds.Delete(m.Tx, toldKey(request.WatchID, kind))
+			}
+		case watch != nil && catalog.Active(watch, m.Now):
+			m.cases = append(m.cases, watchCase{
+				subject: request.SubjectID, entry: catalog.EntryOf(watch), createdAtMs: watch.GetCreatedAtMs(), waited: request.waited,
+			})
+		}
+	}
+	return nil
+}
+
+func (m *matcher) withdraw(ctx context.Context) error {
+	var (
+		keys   []string
+		alerts []uint64
+	)
+	for _, request := range m.requests {
+		for _, kind := range alertKinds {
+			if request.withdrawn != 0 {
+				keys, alerts = append(keys, toldKey(request.WatchID, kind)), append(alerts, request.withdrawn)
+			}
+		}
+	}
+	told, err := tolds.Load(ctx, m.Tx, keys)
+	if err != nil {
+		return err
+	}
+	for i, key := range keys {
+		if rules.Withdraw(told[key], alerts[i]) {
+			tolds.Put(m.Tx, key, told[key])
+		}
+	}
+	return nil
+}
+
+func (m *matcher) decide(ctx context.Context) error {
+	var keys, stores []string
+	for _, c := range m.cases {
+		stores = append(stores, m.standing(c.subject).GetItem().GetStore())
+		for _, kind := range kindsOf(c.entry) {
+			keys = append(keys, toldKey(c.entry.WatchID, kind))
+		}
+	}
+	told, err := tolds.Load(ctx, m.Tx, keys)
+	if err != nil {
+		return err
+	}
+	paused, err := latest.PausedStores(ctx, m.p, stores)
+	if err != nil {
+		return err
+	}
+	for i, c := range m.cases {
+		for _, kind := range kindsOf(c.entry) {
+			key := toldKey(c.entry.WatchID, kind)
+			if told[key] == nil {
+				told[key] = &state.Told{}
+			}
+			facts := rules.Case{Watch: c.entry, CreatedAtMs: c.createdAtMs, Standing: m.standing(c.subject), StorePaused: paused[stores[i]], Now: m.Now}
+			m.carryOut(c, m.rules.Decide(facts, kind, told[key]), told[key])
+		}
+	}
+	return nil
+}
+
+func (m *matcher) carryOut(c watchCase, decision rules.Decision, told *state.Told) {
+	switch {
+	case decision.Alert == nil:
+	case decision.Withheld == "":
+		tolds.Put(m.Tx, toldKey(c.entry.WatchID, decision.Alert.GetKind()), told)
+		pipeline.Alerts.Emit(m.Tx, decision.Alert)
+	case !c.waited:
+		m.withhold(decision.Alert, decision.Withheld)
+	}
+	if !decision.RetryAt.IsZero() {
+		m.Tx.SetTimer(string(watchKey(catalog.Ref{SubjectID: c.subject, WatchID: c.entry.WatchID}, decision.Alert.GetKind())), decision.RetryAt)
+	}
+}
+
+func (m *matcher) withhold(alert *schemas.Alert, reason string) {
+	pipeline.Deliveries.Emit(m.Tx, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: &schemas.Outcome{
+		Alert: alert, Disposition: schemas.Disposition_DISPOSITION_WITHHELD, Reason: reason, AtMs: m.Now.UnixMilli(),
+	}}})
+}
+
+func kindsOf(entry catalog.Entry) []schemas.AlertKind {
+	if entry.BackInStock {
+		return alertKinds[:]
+	}
+	return alertKinds[:1]
+}

@@ -1,0 +1,77 @@
+// Package match is the stage from prices to alerts. It keeps each item's
+// standing price, and what each watch was last told.
+package match
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/latest"
+	rules "github.com/pricetide/pricetide/internal/rules/match"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Options are the thresholds of matching. Zero means zero, except where it says otherwise.
+type Options struct {
+	// Debounce is the least time between two alerts of one watch.
+	Debounce time.Duration
+	// RefirePercent is how far under the price last told a price must be to be told too.
+	RefirePercent float64
+	// RearmPercent is how far over its target a price must rise for a watch to start afresh.
+	RearmPercent float64
+	// MeanDropPercent is how far under the 7-day mean counts as a drop.
+	MeanDropPercent float64
+	// MinDropPercent and MinHistory are what the rules of the mean and the low need.
+	MinDropPercent float64
+	MinHistory     time.Duration
+	// BigDrops holds, by currency, the fall in minor units past which any fall counts.
+	BigDrops map[string]int64
+	// PausedRetry is how often a watch that waits for a paused store is looked at; zero means a minute.
+	PausedRetry time.Duration
+}
+
+var (
+	tolds  = pipeline.Table[*state.Told]{Stage: latest.Standings.Stage, Name: "told"}
+	sweeps = pipeline.Table[*state.Sweep]{Stage: latest.Standings.Stage, Name: "sweeps"}
+)
+
+// Run runs the stage until ctx ends.
+func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
+	opts.PausedRetry = cmp.Or(opts.PausedRetry, time.Minute)
+	watches := catalog.New(p.Redis())
+	return pipeline.Stage[*schemas.PriceEvent]{
+		Name:  latest.Standings.Stage,
+		Input: pipeline.Prices,
+		Handle: func(ctx context.Context, batch *pipeline.Batch[*schemas.PriceEvent]) error {
+			return (&matcher{Batch: batch, p: p, rules: rules.Rules(opts), catalog: watches}).run(ctx)
+		},
+	}.Run(ctx, p)
+}
+
+// matcher is the work on one batch. It applies every price first and matches
+// against where they end, so a deal that came and went in a backlog tells nobody.
+type matcher struct {
+	*pipeline.Batch[*schemas.PriceEvent]
+	p       *pipeline.Pipeline
+	rules   rules.Rules
+	catalog *catalog.Catalog
+
+	// standings is keyed by packed subject id.
+	standings map[string]*state.Standing
+	walks     walks
+	requests  []request
+	cases     []watchCase
+}
+
+func (m *matcher) run(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{m.loadStandings, m.resume, m.applyRecords, m.walk, m.lookUpRequests, m.decide} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}

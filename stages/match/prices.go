@@ -1,0 +1,66 @@
+package match
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/latest"
+	rules "github.com/pricetide/pricetide/internal/rules/match"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+func (m *matcher) loadStandings(ctx context.Context) (err error) {
+	keys := make([]string, 0, len(m.Records)+len(m.Timers))
+	for _, record := range m.Records {
+		event := record.Event
+		keys = append(keys, ident.Pack(cmp.Or(
+			event.GetPrice().GetItem().GetId(), event.GetHistory().GetItem().GetId(), event.GetRematch().GetSubjectId())))
+	}
+	for _, key := range m.Timers {
+		keys = append(keys, ident.Pack(timerKey(key).subject()))
+	}
+	m.standings, err = latest.Standings.Load(ctx, m.Tx, keys)
+	return err
+}
+
+func (m *matcher) applyRecords(context.Context) error {
+	for _, record := range m.Records {
+		switch event := record.Event.GetEvent().(type) {
+		case *schemas.PriceEvent_Price:
+			m.applyPrice(event.Price)
+		case *schemas.PriceEvent_History:
+			rules.Import(m.edit(event.History.GetItem().GetId()), event.History)
+		case *schemas.PriceEvent_Rematch:
+			ref := catalog.Ref{SubjectID: event.Rematch.GetSubjectId(), WatchID: event.Rematch.GetWatchId()}
+			m.requests = append(m.requests, request{Ref: ref, withdrawn: event.Rematch.GetWithdrawnAlertId()})
+		}
+	}
+	return nil
+}
+
+func (m *matcher) applyPrice(price *schemas.Price) {
+	subject := price.GetItem().GetId()
+	effect := m.rules.Apply(m.edit(subject), price)
+	if effect.Match {
+		m.walks.start(matchWalkKey(subject), &state.Sweep{})
+	}
+	if effect.Explain != "" {
+		price.Reason = effect.Explain
+		m.walks.start(explainWalkKey(subject, price.GetObservedAtMs()), &state.Sweep{Explain: price})
+	}
+}
+
+// edit gives a subject's standing, to be saved with the batch.
+func (m *matcher) edit(subject uint64) *state.Standing {
+	key := ident.Pack(subject)
+	if m.standings[key] == nil {
+		m.standings[key] = &state.Standing{}
+	}
+	latest.Standings.Put(m.Tx, key, m.standings[key])
+	return m.standings[key]
+}
+
+func (m *matcher) standing(subject uint64) *state.Standing { return m.standings[ident.Pack(subject)] }

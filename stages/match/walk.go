@@ -1,0 +1,111 @@
+package match
+
+import (
+	"context"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	rules "github.com/pricetide/pricetide/internal/rules/match"
+	"github.com/pricetide/pricetide/internal/state"
+)
+
+const (
+	// batchEntries is shared among a batch's walks, which bounds its memory and its outbox.
+	batchEntries = 10_000
+	minPage      = 16
+)
+
+// atOnce is a timer that even a lagging partition has passed.
+var atOnce = time.UnixMilli(1)
+
+// walks are the range reads of a batch, one page each, in the order that they were started.
+type walks struct {
+	keys   []timerKey
+	sweeps map[timerKey]*state.Sweep
+	// saved marks those that an earlier batch left unfinished.
+	saved map[timerKey]bool
+}
+
+// start replaces a walk under way: a newer price begins again from the lowest target.
+func (w *walks) start(key timerKey, sweep *state.Sweep) {
+	if w.sweeps == nil {
+		w.sweeps, w.saved = map[timerKey]*state.Sweep{}, map[timerKey]bool{}
+	}
+	if w.sweeps[key] == nil {
+		w.keys = append(w.keys, key)
+	}
+	w.sweeps[key] = sweep
+}
+
+// resume takes up what the timers stand for.
+func (m *matcher) resume(ctx context.Context) error {
+	var unfinished []string
+	for _, key := range m.Timers {
+		if timerKey(key).isWalk() {
+			unfinished = append(unfinished, key)
+		} else {
+			m.requests = append(m.requests, request{Ref: timerKey(key).ref(), waited: true})
+		}
+	}
+	stored, err := sweeps.Load(ctx, m.Tx, unfinished)
+	if err != nil {
+		return err
+	}
+	for key, sweep := range stored {
+		m.walks.start(timerKey(key), sweep)
+		m.walks.saved[timerKey(key)] = true
+		sweeps.Delete(m.Tx, key)
+	}
+	return nil
+}
+
+func (m *matcher) walk(ctx context.Context) error {
+	var (
+		keys  []timerKey
+		spans []catalog.Span
+	)
+	for _, key := range m.walks.keys {
+		if span, ok := m.spanOf(key); ok {
+			keys, spans = append(keys, key), append(spans, span)
+		}
+	}
+	if len(spans) == 0 {
+		return nil
+	}
+	pages, err := m.catalog.Targets(ctx, spans)
+	if err != nil {
+		return err
+	}
+	for i, page := range pages {
+		key, sweep := keys[i], m.walks.sweeps[keys[i]]
+		for _, entry := range page.Entries {
+			if sweep.GetExplain() == nil {
+				m.cases = append(m.cases, watchCase{subject: key.subject(), entry: entry})
+			} else if alert := rules.Explain(entry, sweep.GetExplain(), m.Now); alert != nil {
+				m.withhold(alert, sweep.GetExplain().GetReason())
+			}
+		}
+		if page.Next != "" {
+			sweep.After = []byte(page.Next)
+			sweeps.Put(m.Tx, string(key), sweep)
+			m.Tx.SetTimer(string(key), atOnce)
+		}
+	}
+	return nil
+}
+
+func (m *matcher) spanOf(key timerKey) (catalog.Span, bool) {
+	// Long walks share a budget of their own, so a flood of small ones cannot slow them.
+	sharing := len(m.walks.keys)
+	if m.walks.saved[key] {
+		sharing = len(m.walks.saved)
+	}
+	sweep, ok := m.walks.sweeps[key], true
+	span := catalog.Span{SubjectID: key.subject(), After: string(sweep.GetAfter()), Limit: max(batchEntries/sharing, minPage)}
+	if sweep.GetExplain() != nil {
+		span.From, span.To = rules.ExplainTargets(sweep.GetExplain())
+	} else {
+		span.From, span.To, ok = rules.Targets(m.standing(key.subject()))
+	}
+	return span, ok
+}

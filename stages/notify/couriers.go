@@ -1,0 +1,182 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/enum"
+	rules "github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	// A lane is one destination: a webhook's URL, or the mail server. One that hangs holds up only itself.
+	webhookLaneWidth = 32
+	emailLaneWidth   = 4
+	// Errands past these limits stay with the stage, which offers them again.
+	maxLaneQueue = 20_000
+	maxCouriers  = 2_000
+	// reportLife is how long a reported attempt is remembered if this process never reads the report.
+	reportLife = 5 * time.Minute
+	stopGrace  = 5 * time.Second
+)
+
+var errAlreadyTried = errors.New("an earlier process began this attempt")
+
+// errand is one attempt at one message.
+type errand struct {
+	to      *schemas.Channel
+	message *schemas.Message
+	attempt int32
+}
+
+type errandID struct {
+	message uint64
+	attempt int32
+}
+
+func (e errand) id() errandID { return errandID{e.message.GetId(), e.attempt} }
+
+type lane struct {
+	queue    []errand
+	couriers int
+}
+
+// couriers make attempts in the background and report each to the deliveries topic.
+type couriers struct {
+	p        *pipeline.Pipeline
+	channels *channel.Sender
+	attempts *prometheus.CounterVec
+	// ctx outlives the stages by stopGrace.
+	ctx     context.Context //nolint:containedctx // Errands belong to the pool, not to the batch that starts them.
+	abandon context.CancelFunc
+	running sync.WaitGroup
+
+	mu    sync.Mutex
+	lanes map[string]*lane
+	// known holds errands until the stage has read their report, so that none is made twice.
+	known   map[errandID]*time.Timer
+	total   int
+	stopped bool
+}
+
+func newCouriers(ctx context.Context, p *pipeline.Pipeline, channels *channel.Sender) *couriers {
+	c := &couriers{p: p, channels: channels, lanes: map[string]*lane{}, known: map[errandID]*time.Timer{}}
+	c.ctx, c.abandon = context.WithCancel(context.WithoutCancel(ctx))
+	c.attempts = promauto.With(p.Metrics()).NewCounterVec(prometheus.CounterOpts{
+		Name: "pricetide_delivery_attempts_total", Help: "Attempts at sending a message.",
+	}, []string{"channel", "result"})
+	return c
+}
+
+// start never blocks.
+func (c *couriers) start(task errand) {
+	name, width := task.to.GetAddress(), webhookLaneWidth
+	if task.to.GetKind() == schemas.ChannelKind_CHANNEL_KIND_EMAIL {
+		name, width = "", emailLaneWidth
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	route := c.lanes[name]
+	if route == nil {
+		route = &lane{}
+	}
+	hasRoom := c.total < maxCouriers
+	if _, isKnown := c.known[task.id()]; isKnown || len(route.queue) >= maxLaneQueue || (route.couriers == 0 && !hasRoom) {
+		return
+	}
+	c.known[task.id()], c.lanes[name], route.queue = nil, route, append(route.queue, task)
+	if route.couriers < width && hasRoom {
+		route.couriers++
+		c.total++
+		c.running.Go(func() {
+			for task, ok := c.next(name); ok; task, ok = c.next(name) {
+				c.run(task)
+			}
+		})
+	}
+}
+
+// next takes a lane's next errand, or retires the calling courier.
+func (c *couriers) next(name string) (errand, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	route := c.lanes[name]
+	if len(route.queue) > 0 && !c.stopped {
+		task := route.queue[0]
+		route.queue[0], route.queue = errand{}, route.queue[1:]
+		return task, true
+	}
+	c.total--
+	if route.couriers--; route.couriers == 0 {
+		delete(c.lanes, name)
+	}
+	return errand{}, false
+}
+
+func (c *couriers) run(task errand) {
+	var claimErr error
+	result := c.channels.Send(c.ctx, task.to, task.message, func() error {
+		claimErr = c.claim(task)
+		return claimErr
+	})
+	if errors.Is(claimErr, errAlreadyTried) {
+		result = channel.Result{Result: schemas.Result_RESULT_UNKNOWN, Cause: "the process ended while it was sending this message"}
+	}
+	c.attempts.WithLabelValues(enum.Name(task.to.GetKind()), enum.Name(result.Result)).Inc()
+
+	attempt := &schemas.Attempt{
+		MessageId: task.message.GetId(), UserId: task.message.GetUserId(), ChannelId: task.to.GetId(), ChannelKind: task.to.GetKind(),
+		Number: task.attempt, Result: result.Result, Cause: result.Cause, AtMs: time.Now().UnixMilli(),
+	}
+	if !result.RetryAt.IsZero() {
+		attempt.RetryAtMs = result.RetryAt.UnixMilli()
+	}
+	if _, err := pipeline.Deliveries.Publish(c.ctx, c.p, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Attempt{Attempt: attempt}}); err != nil {
+		c.p.Logger().Warn("an attempt could not be recorded, which leaves its message in doubt", "cause", err)
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, isUnread := c.known[task.id()]; isUnread {
+		c.known[task.id()] = time.AfterFunc(reportLife, func() { c.forget(attempt) })
+	}
+}
+
+// claim lets one process, once, pass the point of no return of an attempt that must not be repeated.
+func (c *couriers) claim(task errand) error {
+	key := fmt.Sprintf("pt:sending:%d:%d", task.message.GetId(), task.attempt)
+	first, err := c.p.Redis().SetNX(c.ctx, key, "", 2*rules.GiveUpAfter).Result()
+	if err == nil && !first {
+		return errAlreadyTried
+	}
+	return err
+}
+
+func (c *couriers) forget(attempt *schemas.Attempt) {
+	id := errandID{attempt.GetMessageId(), attempt.GetNumber()}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if timer := c.known[id]; timer != nil {
+		timer.Stop()
+	}
+	delete(c.known, id)
+}
+
+// stop waits for the attempts under way. Queued ones are left to the next owner.
+func (c *couriers) stop() {
+	c.mu.Lock()
+	c.stopped = true
+	c.mu.Unlock()
+	defer c.abandon()
+	defer time.AfterFunc(stopGrace, c.abandon).Stop()
+	c.running.Wait()
+}

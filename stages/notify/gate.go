@@ -1,0 +1,144 @@
+package notify
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+	_ "time/tzdata" // Users' time zones must work on a machine without a zone database.
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/ident"
+	rules "github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// inboxLife is how long an empty inbox is kept, for its counts and to know repeats.
+const inboxLife = 7 * 24 * time.Hour
+
+// inboxes and their timers are keyed by packed user id.
+var inboxes = pipeline.Table[*state.Inbox]{Stage: "notify", Name: "inboxes"}
+
+// gate is the stage that turns alerts into messages.
+type gate struct {
+	p       *pipeline.Pipeline
+	catalog *catalog.Catalog
+	rules   rules.Rules
+	zones   sync.Map
+}
+
+// visit is one user's part of a batch.
+type visit struct {
+	catalog.Recipient
+	key     string
+	inbox   *state.Inbox
+	arrived []*schemas.Alert
+}
+
+func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]) error {
+	visits, err := g.loadVisits(ctx, batch)
+	if err != nil {
+		return err
+	}
+	var due []*visit
+	for _, v := range visits {
+		if len(v.arrived) == 0 && len(v.inbox.GetPending()) == 0 {
+			inboxes.Delete(batch.Tx, v.key)
+			continue
+		}
+		inboxes.Put(batch.Tx, v.key, v.inbox)
+		accept(batch, v)
+		if len(v.inbox.GetPending()) == 0 {
+			batch.Tx.SetTimer(v.key, batch.Now.Add(inboxLife))
+			continue
+		}
+		at, reason := g.rules.ReleaseAt(v.inbox, g.zone(v.User), batch.Now)
+		if !at.After(batch.Now) {
+			due = append(due, v)
+			continue
+		}
+		batch.Tx.SetTimer(v.key, at)
+		for _, alert := range v.arrived {
+			emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_PENDING, reason, batch.Now)
+		}
+	}
+	return g.release(ctx, batch, due)
+}
+
+func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]) ([]*visit, error) {
+	var (
+		visits []*visit
+		keys   []string
+		ids    []uint64
+		byUser = map[uint64]*visit{}
+	)
+	visitOf := func(id uint64) *visit {
+		if byUser[id] == nil {
+			byUser[id] = &visit{key: ident.Pack(id)}
+			visits, keys, ids = append(visits, byUser[id]), append(keys, byUser[id].key), append(ids, id)
+		}
+		return byUser[id]
+	}
+	for _, record := range batch.Records {
+		v := visitOf(record.Event.GetUserId())
+		v.arrived = append(v.arrived, record.Event)
+	}
+	for _, key := range batch.Timers {
+		visitOf(ident.Unpack(key, 0))
+	}
+
+	stored, err := inboxes.Load(ctx, batch.Tx, keys)
+	if err != nil {
+		return nil, err
+	}
+	recipients, err := g.catalog.Recipients(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for i, v := range visits {
+		v.Recipient = recipients[ids[i]]
+		if v.inbox = stored[v.key]; v.inbox == nil {
+			v.inbox = &state.Inbox{}
+		}
+	}
+	return visits, nil
+}
+
+// accept moves what arrived into the inbox, and leaves in arrived only what is new.
+func accept(batch *pipeline.Batch[*schemas.Alert], v *visit) {
+	v.arrived = slices.DeleteFunc(v.arrived, func(alert *schemas.Alert) bool {
+		superseded, isNew := rules.Accept(v.inbox, alert, batch.Now)
+		if superseded != nil {
+			withdraw(batch, superseded, rules.ReasonSuperseded)
+		}
+		return !isNew
+	})
+}
+
+// withdraw also has the match stage forget the alert, so that a deal that still holds is told later.
+func withdraw(batch *pipeline.Batch[*schemas.Alert], alert *schemas.Alert, reason string) {
+	emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_WITHDRAWN, reason, batch.Now)
+	pipeline.Prices.Emit(batch.Tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Rematch{Rematch: &schemas.Rematch{
+		SubjectId: refOf(alert).SubjectID, WatchId: alert.GetWatchId(), WithdrawnAlertId: alert.GetId(),
+	}}})
+}
+
+func refOf(alert *schemas.Alert) catalog.Ref {
+	return catalog.Ref{SubjectID: alert.GetItem().GetId(), WatchID: alert.GetWatchId()}
+}
+
+// zone caches, since loading one parses the zone database. The API admits only known names.
+func (g *gate) zone(user *schemas.User) *time.Location {
+	cached, _ := g.zones.Load(user.GetTimeZone())
+	if zone, ok := cached.(*time.Location); ok {
+		return zone
+	}
+	zone, err := time.LoadLocation(user.GetTimeZone())
+	if err != nil {
+		return time.UTC
+	}
+	g.zones.Store(user.GetTimeZone(), zone)
+	return zone
+}

@@ -1,0 +1,68 @@
+// Package notify holds the two stages from alerts to people. The first gathers
+// each user's alerts into messages on the deliveries topic; the second sends
+// them, each channel at its own pace.
+package notify
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/channel"
+	rules "github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Options say how often users are told, and by what means.
+type Options struct {
+	// DigestWait is how long notifications gather before they become a message.
+	DigestWait time.Duration
+	// MinGap is the least time between two messages to a user.
+	MinGap time.Duration
+	// DailyCap is the most messages in a user's day; zero means no cap.
+	DailyCap int
+
+	// AllowPrivate lets webhooks reach private and loopback addresses.
+	AllowPrivate bool
+	// PublicURL is where users reach this installation.
+	PublicURL string
+	SMTP      SMTP
+}
+
+// SMTP names a mail server. Without a Host, email is off.
+type SMTP struct {
+	Host string
+	// Port defaults to 587, or to 465 with implicit TLS.
+	Port               int
+	Username, Password string
+	From               string
+	// TLS is auto (the default), starttls, implicit or none.
+	TLS string
+}
+
+// Run runs both stages until ctx ends, and gives the messages in flight a moment to finish.
+func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
+	users := catalog.New(p.Redis())
+	gate := &gate{p: p, catalog: users, rules: rules.Rules{DigestWait: opts.DigestWait, MinGap: opts.MinGap, DailyCap: opts.DailyCap}}
+	channels := channel.New(channel.Options{AllowPrivate: opts.AllowPrivate, SMTP: channel.SMTP(opts.SMTP), PublicURL: opts.PublicURL})
+	sender := &sender{catalog: users, couriers: newCouriers(ctx, p, channels)}
+	defer sender.couriers.stop()
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return pipeline.Stage[*schemas.Alert]{Name: inboxes.Stage, Input: pipeline.Alerts, Handle: gate.handle}.Run(ctx, p)
+	})
+	group.Go(func() error {
+		return pipeline.Stage[*schemas.DeliveryEvent]{Name: jobs.Stage, Input: pipeline.Deliveries, Handle: sender.handle}.Run(ctx, p)
+	})
+	return group.Wait()
+}
+
+func emitOutcome(tx *pipeline.Tx, alert *schemas.Alert, disposition schemas.Disposition, reason string, now time.Time) {
+	pipeline.Deliveries.Emit(tx, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: &schemas.Outcome{
+		Alert: alert, Disposition: disposition, Reason: reason, AtMs: now.UnixMilli(),
+	}}})
+}

@@ -1,0 +1,140 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/ident"
+	rules "github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// lookAgainAfter is how soon an attempt that died with its process is noticed.
+const lookAgainAfter = 4 * time.Second
+
+// Why a notification's delivery ended.
+const (
+	reasonDeliveryFailed  = "delivery_failed"
+	reasonDeliveryInDoubt = "delivery_in_doubt"
+	reasonChannelDeleted  = "channel_deleted"
+)
+
+// jobs and their timers are keyed by packed message id.
+var jobs = pipeline.Table[*state.Job]{Stage: "send", Name: "jobs"}
+
+// sender is the stage that sees each message through its attempts. It never waits for a
+// receiver: couriers do, and report back through the stage's own input.
+type sender struct {
+	catalog  *catalog.Catalog
+	couriers *couriers
+}
+
+type deliveryBatch = pipeline.Batch[*schemas.DeliveryEvent]
+
+func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
+	keys := slices.Clone(batch.Timers)
+	for _, record := range batch.Records {
+		if id := cmp.Or(record.Event.GetMessage().GetId(), record.Event.GetAttempt().GetMessageId()); id != 0 {
+			keys = append(keys, ident.Pack(id))
+		}
+	}
+	open, err := jobs.Load(ctx, batch.Tx, keys)
+	if err != nil {
+		return err
+	}
+	due := map[string]bool{}
+	for _, key := range batch.Timers {
+		due[key] = true
+	}
+	for _, record := range batch.Records {
+		switch event := record.Event.GetEvent().(type) {
+		case *schemas.DeliveryEvent_Message:
+			if key := ident.Pack(event.Message.GetId()); open[key] == nil {
+				open[key], due[key] = &state.Job{Message: event.Message, Attempt: 1}, true
+				jobs.Put(batch.Tx, key, open[key])
+			}
+		case *schemas.DeliveryEvent_Attempt:
+			batch.Tx.AfterSave(func() { s.couriers.forget(event.Attempt) })
+			if key := ident.Pack(event.Attempt.GetMessageId()); open[key] != nil && settle(batch, open, key, event.Attempt) {
+				delete(due, key)
+			}
+		case *schemas.DeliveryEvent_Outcome:
+		}
+	}
+
+	var ready []*state.Job
+	for _, key := range keys {
+		if due[key] && open[key] != nil {
+			ready = append(ready, open[key])
+			delete(due, key)
+		}
+	}
+	return s.dispatch(ctx, batch, ready)
+}
+
+// settle ends a job or sets its next attempt. It reports false for stale news of a failure.
+func settle(batch *deliveryBatch, open map[string]*state.Job, key string, attempt *schemas.Attempt) bool {
+	job := open[key]
+	if attempt.GetNumber() != job.GetAttempt() && attempt.GetResult() != schemas.Result_RESULT_SENT {
+		return false
+	}
+	disposition, reason := schemas.Disposition_DISPOSITION_FAILED, reasonDeliveryFailed
+	switch attempt.GetResult() {
+	case schemas.Result_RESULT_SENT:
+		disposition, reason = schemas.Disposition_DISPOSITION_SENT, ""
+	case schemas.Result_RESULT_UNKNOWN:
+		disposition, reason = schemas.Disposition_DISPOSITION_UNKNOWN, reasonDeliveryInDoubt
+	case schemas.Result_RESULT_RETRY:
+		if at, ok := rules.RetryAt(job.GetMessage(), attempt); ok {
+			job.Attempt++
+			jobs.Put(batch.Tx, key, job)
+			batch.Tx.SetTimer(key, at)
+			return true
+		}
+	case schemas.Result_RESULT_FAILED, schemas.Result_RESULT_UNSPECIFIED:
+	}
+	finish(batch, job, disposition, reason)
+	delete(open, key)
+	return true
+}
+
+func finish(batch *deliveryBatch, job *state.Job, disposition schemas.Disposition, reason string) {
+	for _, alert := range job.GetMessage().GetAlerts() {
+		emitOutcome(batch.Tx, alert, disposition, cmp.Or(reason, alert.GetReason()), batch.Now)
+	}
+	key := ident.Pack(job.GetMessage().GetId())
+	jobs.Delete(batch.Tx, key)
+	batch.Tx.StopTimer(key)
+}
+
+func (s *sender) dispatch(ctx context.Context, batch *deliveryBatch, ready []*state.Job) error {
+	if len(ready) == 0 {
+		return nil
+	}
+	users := make([]uint64, len(ready))
+	for i, job := range ready {
+		users[i] = job.GetMessage().GetUserId()
+	}
+	recipients, err := s.catalog.Recipients(ctx, users)
+	if err != nil {
+		return err
+	}
+	for _, job := range ready {
+		message := job.GetMessage()
+		channels := recipients[message.GetUserId()].Channels
+		at := slices.IndexFunc(channels, func(channel *schemas.Channel) bool { return channel.GetId() == message.GetChannelId() })
+		if at < 0 {
+			finish(batch, job, schemas.Disposition_DISPOSITION_FAILED, reasonChannelDeleted)
+			continue
+		}
+		batch.Tx.SetTimer(ident.Pack(message.GetId()), batch.Now.Add(lookAgainAfter))
+		task := errand{to: channels[at], message: message, attempt: job.GetAttempt()}
+		batch.Tx.AfterSave(func() { s.couriers.start(task) })
+	}
+	return nil
+}
