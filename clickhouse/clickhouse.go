@@ -1,0 +1,57 @@
+// Package clickhouse holds pricetide's tables and views, and the queries that read them.
+package clickhouse
+
+import (
+	"context"
+	"fmt"
+
+	chgo "github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+)
+
+// DB is a pool of connections to one database. It is safe for concurrent use.
+type DB struct {
+	conn driver.Conn
+	opts chgo.Options
+}
+
+// Open gives a pool that connects on first use, so the server need not be up.
+func Open(_ context.Context, opts *chgo.Options) (*DB, error) {
+	conn, err := chgo.Open(opts)
+	if err != nil {
+		return nil, fmt.Errorf("clickhouse: %w", err)
+	}
+	return &DB{conn: conn, opts: *opts}, nil
+}
+
+// Ping reports whether the server answers.
+func (db *DB) Ping(ctx context.Context) error {
+	if err := db.conn.Ping(ctx); err != nil {
+		return fmt.Errorf("clickhouse: %w", err)
+	}
+	return nil
+}
+
+// Close drops the connections.
+func (db *DB) Close() error { return db.conn.Close() }
+
+// collect runs a query and gives what scan makes of each row.
+func collect[T any](ctx context.Context, db *DB, scan func(driver.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := db.conn.Query(ctx, query, args...)
+	if err != nil {
+		return nil, fmt.Errorf("clickhouse: %w", err)
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		one, err := scan(rows)
+		if err != nil {
+			return nil, fmt.Errorf("clickhouse: %w", err)
+		}
+		all = append(all, one)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("clickhouse: %w", err)
+	}
+	return all, nil
+}

@@ -1,0 +1,68 @@
+package clickhouse
+
+import (
+	"context"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// NotificationQuery picks a page of one user's notifications.
+type NotificationQuery struct {
+	UserID uint64
+	// WatchID keeps only that watch's, unless it is zero.
+	WatchID uint64
+	// After is the last notification of the page before, or zero for the first page.
+	After NotificationCursor
+	// Limit is the size of the page, unless it is zero.
+	Limit int
+}
+
+// NotificationCursor is a place in a user's notifications: the fields of the same names of an alert.
+type NotificationCursor struct {
+	DecidedAtMs int64
+	ID          uint64
+}
+
+// Notifications gives the outcome that holds for each of a user's alerts, the
+// latest decision first. Of an alert's item it has id, store, sku, title and link.
+func (db *DB) Notifications(ctx context.Context, query NotificationQuery) ([]*schemas.Outcome, error) {
+	return collect(ctx, db, scanOutcome, `
+		SELECT notification_id, watch_id, user_id, kind, item_id, store, sku, title, url,
+			price, currency, stock, seller, previous_price, target_price, target_currency,
+			rule, observed_at, decided_at, status, reason, updated_at
+		FROM internal_notifications FINAL
+		WHERE user_id = $1 AND ($2 = 0 OR watch_id = $2)
+			AND ($4 = 0 OR (toUnixTimestamp64Milli(decided_at), notification_id) < ($3, $4))
+		ORDER BY decided_at DESC, notification_id DESC LIMIT $5`,
+		query.UserID, query.WatchID, query.After.DecidedAtMs, query.After.ID, limitOrAll(query.Limit))
+}
+
+func scanOutcome(row driver.Rows) (*schemas.Outcome, error) {
+	var (
+		item, offer, target              = &schemas.Item{}, &schemas.Offer{}, &schemas.Target{}
+		alert                            = &schemas.Alert{Item: item, Offer: offer}
+		outcome                          = &schemas.Outcome{Alert: alert}
+		kind, code, status               string
+		price, previous                  int64
+		stock                            uint8
+		observedAt, decidedAt, updatedAt time.Time
+	)
+	err := row.Scan(&alert.Id, &alert.WatchId, &alert.UserId, &kind, &item.Id, &item.Store, &item.Sku, &item.Title, &item.Url,
+		&price, &code, &stock, &offer.Seller, &previous, &target.TenThousandths, &target.Currency,
+		&alert.Reason, &observedAt, &decidedAt, &status, &outcome.Reason, &updatedAt)
+
+	offer.Price, offer.Stock = money(price, code), schemas.Stock(stock)
+	alert.PreviousPrice = money(previous, code)
+	if target.GetTenThousandths() != 0 {
+		alert.Target = target
+	}
+	// A name from a newer version reads as unspecified, as it would on a topic.
+	alert.Kind, _ = enum.Parse[schemas.AlertKind](kind)
+	outcome.Disposition, _ = enum.Parse[schemas.Disposition](status)
+	alert.ObservedAtMs, alert.DecidedAtMs, outcome.AtMs = observedAt.UnixMilli(), decidedAt.UnixMilli(), updatedAt.UnixMilli()
+	return outcome, err
+}
