@@ -29,7 +29,8 @@ func (g *gate) heed(ctx context.Context, ticket ticket, response *http.Response)
 	status := response.StatusCode
 	busy := status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable
 	failed := busy || status >= http.StatusInternalServerError
-	if !failed && ticket.strikes == 0 {
+	// A redirect clears nothing, since the page it leads to may be what fails.
+	if !failed && (ticket.strikes == 0 || isRedirect(response)) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)

@@ -3,7 +3,6 @@ package polite
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -11,10 +10,7 @@ import (
 	"github.com/pricetide/pricetide/internal/netguard"
 )
 
-const (
-	maxRedirects = 10
-	maxDrain     = 16 << 10 // Reading this much of an unwanted body keeps the connection.
-)
+const maxRedirects = 10
 
 // admitFunc waits until one request to an address may leave.
 type admitFunc func(context.Context, *url.URL) (ticket, error)
@@ -33,7 +29,7 @@ func (c *Client) follow(ctx context.Context, address *url.URL, header http.Heade
 		if err != nil || !isRedirect(answer.Response) {
 			return answer, err
 		}
-		_, _ = io.CopyN(io.Discard, answer.Body, maxDrain)
+		answer.drain()
 		answer.close()
 		if address, err = redirectTarget(address, answer.Header.Get("Location")); err != nil {
 			return nil, err

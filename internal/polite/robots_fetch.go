@@ -102,6 +102,7 @@ func (c *Client) fetchRobots(ctx context.Context, origin origin) (robotsRecord, 
 	case answer.StatusCode >= http.StatusInternalServerError:
 		return robotsRecord{}, errors.New(statusCause(answer.StatusCode))
 	case answer.StatusCode >= http.StatusMultipleChoices:
+		answer.drain()
 		return answeredRobots(RobotsMissing, nil, time.Now()), nil
 	}
 	file, err := io.ReadAll(io.LimitReader(answer.Body, robots.MaxSize+1)) // The extra byte shows a cut.

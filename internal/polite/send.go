@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -17,6 +18,9 @@ type answer struct {
 	requestedAt time.Time
 	release     func()
 }
+
+// drain reads a short unwanted body, which lets its connection be used again.
+func (a *answer) drain() { _, _ = io.CopyN(io.Discard, a.Body, 16<<10) }
 
 func (a *answer) close() {
 	_ = a.Body.Close()
