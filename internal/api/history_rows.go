@@ -1,0 +1,107 @@
+package api
+
+import (
+	"bytes"
+	"encoding/csv"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// history is a page of an item's days or of its changes.
+type history struct {
+	ItemID     string   `json:"item_id"`
+	Resolution string   `json:"resolution" enum:"days,changes"`
+	Days       []day    `json:"days,omitzero" nullable:"false" doc:"A missing day is a gap: it had no successful check, or nothing to buy."`
+	Changes    []change `json:"changes,omitzero" nullable:"false"`
+	Page
+}
+
+type day struct {
+	Day      string `json:"day" format:"date" doc:"In UTC."`
+	Open     amount `json:"open"`
+	Low      amount `json:"low"`
+	High     amount `json:"high"`
+	Close    amount `json:"close"`
+	Currency string `json:"currency"`
+}
+
+type change struct {
+	ObservedAt    time.Time             `json:"observed_at"`
+	Price         amount                `json:"price"`
+	Currency      string                `json:"currency"`
+	PreviousPrice amount                `json:"previous_price" doc:"Null for a first price, and after another currency or seller."`
+	ListPrice     amount                `json:"list_price"`
+	CouponPrice   amount                `json:"coupon_price"`
+	InStock       *bool                 `json:"in_stock"`
+	Seller        *string               `json:"seller"`
+	Source        named[schemas.Source] `json:"source"`
+}
+
+func dayOf(stored clickhouse.Day) day {
+	return day{
+		Day:      stored.Date.Format(time.DateOnly),
+		Open:     amountOf(stored.Open),
+		Low:      amountOf(stored.Low),
+		High:     amountOf(stored.High),
+		Close:    amountOf(stored.Close),
+		Currency: stored.Close.GetCurrency(),
+	}
+}
+
+func changeOf(stored clickhouse.Change) change {
+	offer := stored.Offer
+	return change{
+		ObservedAt:    stored.ObservedAt,
+		Price:         amountOf(offer.GetPrice()),
+		Currency:      offer.GetPrice().GetCurrency(),
+		PreviousPrice: amountOf(stored.PreviousPrice),
+		ListPrice:     amountOf(offer.GetListPrice()),
+		CouponPrice:   amountOf(offer.GetCouponPrice()),
+		InStock:       inStock(offer.GetStock()),
+		Seller:        textOrNull(offer.GetSeller()),
+		Source:        nameOf(stored.Source),
+	}
+}
+
+var (
+	dayColumns    = []string{"day", "open", "low", "high", "close", "currency"}
+	changeColumns = []string{"observed_at", "price", "currency", "previous_price", "list_price", "coupon_price", "in_stock", "seller", "source"}
+)
+
+func (h history) csv() ([]byte, error) {
+	header, records := changeColumns, convert(h.Changes, change.record)
+	if h.Days != nil {
+		header, records = dayColumns, convert(h.Days, day.record)
+	}
+	var text bytes.Buffer
+	err := csv.NewWriter(&text).WriteAll(append([][]string{header}, records...))
+	return text.Bytes(), err
+}
+
+func (d day) record() []string {
+	return []string{d.Day, string(d.Open), string(d.Low), string(d.High), string(d.Close), d.Currency}
+}
+
+func (c change) record() []string {
+	var stock, seller string
+	if c.InStock != nil {
+		stock = strconv.FormatBool(*c.InStock)
+	}
+	if c.Seller != nil {
+		seller = inert(*c.Seller)
+	}
+	return []string{
+		c.ObservedAt.Format(time.RFC3339Nano), string(c.Price), c.Currency,
+		string(c.PreviousPrice), string(c.ListPrice), string(c.CouponPrice), stock, seller, string(c.Source),
+	}
+}
+
+// formulaStart also finds one after a semicolon or tab, where some locales' spreadsheets start a new cell.
+var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([ "]*[-=+@＝＋－＠])`)
+
+// inert keeps a spreadsheet from running a shop's text as a formula.
+func inert(text string) string { return formulaStart.ReplaceAllString(text, "$1'$2") }

@@ -1,0 +1,117 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	maxPushRows  = 250_000
+	maxPushBytes = 128 << 20
+	pushTimeout  = 2 * time.Minute
+)
+
+// pushRow documents a row of a push. Package rows reads it.
+type pushRow struct {
+	ObservedAt  numeral               `json:"observed_at,omitempty" doc:"RFC 3339 or Unix time. The default is now."`
+	Store       string                `json:"store,omitempty" doc:"Needed, with sku, unless there is a url."`
+	SKU         numeral               `json:"sku,omitempty"`
+	URL         string                `json:"url,omitempty"`
+	Title       string                `json:"title,omitempty"`
+	GTIN        string                `json:"gtin,omitempty"`
+	Price       numeral               `json:"price,omitempty" doc:"In major units. Needed, with currency, unless status names a failure."`
+	Currency    string                `json:"currency,omitempty"`
+	InStock     bool                  `json:"in_stock,omitempty"`
+	Seller      string                `json:"seller,omitempty"`
+	ListPrice   numeral               `json:"list_price,omitempty"`
+	CouponPrice numeral               `json:"coupon_price,omitempty"`
+	Status      named[schemas.Status] `json:"status,omitempty" doc:"The default is priced."`
+	Cause       string                `json:"cause,omitempty" doc:"Why the check failed."`
+}
+
+type pushReceipt struct {
+	Accepted int `json:"accepted" doc:"The number of rows, all of which the broker now holds."`
+}
+
+// pushRequest takes the body as a stream, where the library would hold it in memory three times.
+type pushRequest struct {
+	body io.Reader
+	// size is as the client declared it, or -1.
+	size int64
+}
+
+func (p *pushRequest) Resolve(request huma.Context) []error {
+	r, w := humago.Unwrap(request)
+	deadline, _ := request.Context().Deadline()
+	_ = request.SetReadDeadline(deadline) // A connection without deadlines keeps its server's limits.
+	p.body, p.size = http.MaxBytesReader(w, r.Body, maxPushBytes), r.ContentLength
+	return nil
+}
+
+func (s *server) routeObservations() {
+	op := describe("POST /v1/observations", "push-observations", "Push readings from your own scraper").answering(http.StatusAccepted).forAdmins()
+	op.timeout = pushTimeout
+	route(s, op, s.pushObservations)
+
+	// Described only now, since the library reads any body that it knows of.
+	s.api.OpenAPI().Paths[op.Path].Post.RequestBody = &huma.RequestBody{
+		Required:    true,
+		Description: pushLimits,
+		Content:     map[string]*huma.MediaType{jsonType: {Schema: schemaOf[[]pushRow](s)}},
+	}
+}
+
+var pushLimits = fmt.Sprintf("a push holds at most %d rows and %d MiB", maxPushRows, maxPushBytes>>20)
+
+func pushTooLarge() error {
+	return problem(http.StatusRequestEntityTooLarge, "%s: split it over several requests", pushLimits)
+}
+
+func (s *server) pushObservations(ctx context.Context, _ caller, in *pushRequest) (*reply[pushReceipt], error) {
+	if in.size > maxPushBytes {
+		return nil, pushTooLarge()
+	}
+	observations, refused, err := rows.ReadJSON(in.body, time.Now(), maxPushRows)
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case tooLarge, errors.Is(err, rows.ErrTooMany):
+		return nil, pushTooLarge()
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, problem(http.StatusRequestTimeout, "the body took over %v to arrive: split it over several requests", pushTimeout)
+	case err != nil:
+		return nil, problem(http.StatusBadRequest, "%v", err)
+	case len(refused) > 0:
+		return nil, refusePush(refused, len(refused)+len(observations))
+	}
+	if _, err := pipeline.Observations.Publish(ctx, s.pipeline, observations...); err != nil {
+		return nil, brokerServer.failed(err)
+	}
+	return &reply[pushReceipt]{pushReceipt{Accepted: len(observations)}}, nil
+}
+
+// refusePush counts rows from 1 in words, and from 0 in locations, which are paths into the JSON.
+func refusePush(refused []rows.RowError, total int) error {
+	refusal := unprocessable(convert(refused[:min(len(refused), maxFaults)], func(row rows.RowError) *huma.ErrorDetail {
+		return &huma.ErrorDetail{
+			Location: strings.TrimSuffix(fmt.Sprintf("body[%d].%s", row.Row-1, row.Field), "."),
+			Message:  fmt.Sprintf("row %d: %s", row.Row, row.Problem),
+		}
+	})...)
+	first := refused[0]
+	refusal.Detail = fmt.Sprintf("nothing was taken, as %d of %d rows are bad; the first is row %d: %v",
+		len(refused), total, first.Row, &rows.FieldError{Field: first.Field, Problem: first.Problem})
+	return refusal
+}

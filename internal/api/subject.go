@@ -1,0 +1,81 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/link"
+	"github.com/pricetide/pricetide/internal/netguard"
+	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Subject names the item of a new watch, in one of three ways.
+type Subject struct {
+	URL    string  `json:"url,omitempty" doc:"The product's page."`
+	ItemID numeral `json:"item_id,omitempty" doc:"Instead of url: an item that was pushed or imported."`
+	Store  string  `json:"store,omitempty" doc:"With sku, instead of url: an item that is pushed or imported with no link."`
+	SKU    numeral `json:"sku,omitempty"`
+}
+
+// itemToWatch asks neither ClickHouse nor the store.
+func (s *server) itemToWatch(ctx context.Context, who caller, subject Subject) (*schemas.Item, error) {
+	byURL, byID, bySKU := subject.URL != "", subject.ItemID != "", subject.Store != "" || subject.SKU != ""
+	switch {
+	case byURL && !byID && !bySKU:
+		return s.itemByURL(subject.URL)
+	case byID && !byURL && !bySKU:
+		return s.itemByID(ctx, who, subject.ItemID)
+	case bySKU && !byURL && !byID:
+		return itemBySKU(subject.Store, string(subject.SKU))
+	}
+	return nil, invalid("body.url", "give exactly one of url, item_id, or store with sku")
+}
+
+func (s *server) itemByURL(raw string) (*schemas.Item, error) {
+	parsed, err := link.Parse(raw)
+	if err == nil {
+		err = netguard.CheckURL(parsed.URL, s.allowPrivate)
+	}
+	if err != nil {
+		return nil, invalid("body.url", "%v", err)
+	}
+	return &schemas.Item{Id: parsed.ItemID, Store: parsed.Store, Url: parsed.URL}, nil
+}
+
+// itemByID never hands a link to someone who knows only its item's id.
+func (s *server) itemByID(ctx context.Context, who caller, named numeral) (*schemas.Item, error) {
+	id, err := named.id("body.item_id")
+	if err != nil {
+		return nil, err
+	}
+	readable, err := s.mayRead(ctx, who, id)
+	if err != nil {
+		return nil, err
+	}
+	item, _, err := s.findItem(ctx, id)
+	switch {
+	case errors.Is(err, catalog.ErrNotFound), item.GetUrl() != "" && !readable:
+		return nil, invalid("body.item_id", "no item without a link has the id %d: give the url, or store with sku", id)
+	case err != nil:
+		return nil, err
+	case item.GetUrl() != "":
+		if err := netguard.CheckURL(item.GetUrl(), s.allowPrivate); err != nil {
+			return nil, invalid("body.item_id", "the item's link cannot be polled: %v", err)
+		}
+	}
+	return &schemas.Item{Id: id, Store: item.GetStore(), Sku: item.GetSku(), Url: item.GetUrl()}, nil
+}
+
+// itemBySKU reads a row with no price, so that the item is the very one that a push or an import would name.
+func itemBySKU(store, sku string) (*schemas.Item, error) {
+	row := rows.Fields{rows.Store: store, rows.SKU: sku, rows.Status: enum.Name(schemas.Status_STATUS_UNCHANGED)}
+	observation, fault := rows.Product(row, time.Now())
+	if fault != nil {
+		return nil, invalid("body."+fault.Field, "%s", fault.Problem)
+	}
+	return observation.GetItem(), nil
+}

@@ -1,0 +1,98 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"time"
+	_ "time/tzdata" // So that every machine knows the same zones.
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// User is an account as the API shows it.
+type User struct {
+	UserID    string     `json:"user_id"`
+	Name      string     `json:"name"`
+	Admin     bool       `json:"admin"`
+	TimeZone  string     `json:"time_zone"`
+	CreatedAt *time.Time `json:"created_at"`
+}
+
+type createdUser struct {
+	User
+	Token string `json:"token" doc:"Shown only this once."`
+}
+
+type newUser struct {
+	Name  string `json:"name" doc:"Unique in any letter case: up to 64 letters, digits and . _ @ + -"`
+	Admin bool   `json:"admin,omitempty"`
+}
+
+type userEdit struct {
+	TimeZone *string `json:"time_zone,omitempty" maxLength:"64" example:"Europe/Vienna" doc:"An IANA name. Daily limits count in it."`
+}
+
+type createUserRequest struct{ Body newUser }
+
+type editUserRequest struct {
+	OnBehalf
+	Body userEdit
+}
+
+func (s *server) routeUsers() {
+	route(s, describe("GET /v1/me", "get-me", "Show your account"), s.getUser)
+	route(s, describe("PATCH /v1/me", "edit-me", "Change your account"), s.editUser)
+	route(s, describe("POST /v1/users", "create-user", "Add a user").answering(http.StatusCreated).forAdmins(), s.createUser)
+}
+
+func (s *server) getUser(ctx context.Context, who caller, in *OnBehalf) (*reply[User], error) {
+	user, err := s.owner(ctx, who, *in)
+	if err != nil {
+		return nil, err
+	}
+	return &reply[User]{userOf(user)}, nil
+}
+
+func (s *server) editUser(ctx context.Context, who caller, in *editUserRequest) (*reply[User], error) {
+	user, err := s.owner(ctx, who, in.OnBehalf)
+	if err != nil {
+		return nil, err
+	}
+	if zone := in.Body.TimeZone; zone != nil {
+		if _, err := time.LoadLocation(*zone); err != nil || *zone == "Local" {
+			return nil, invalid("body.time_zone", "%q is not a time zone: use an IANA name such as Europe/Vienna", *zone)
+		}
+		user.TimeZone = *zone
+		if err := s.writer.PutUser(ctx, user); err != nil {
+			return nil, brokerOrRedis.failed(err)
+		}
+	}
+	return &reply[User]{userOf(user)}, nil
+}
+
+func (s *server) createUser(ctx context.Context, _ caller, in *createUserRequest) (*reply[createdUser], error) {
+	user, token, err := s.writer.AddUser(ctx, in.Body.Name, in.Body.Admin)
+	switch {
+	case errors.Is(err, catalog.ErrInvalid):
+		return nil, invalid("body.name", "%v", err)
+	case errors.Is(err, catalog.ErrNameTaken):
+		return nil, problem(http.StatusConflict, "name: %q is taken: choose another", in.Body.Name)
+	case err != nil:
+		return nil, brokerOrRedis.failed(err)
+	}
+	return &reply[createdUser]{createdUser{User: userOf(user), Token: token}}, nil
+}
+
+func userOf(user *schemas.User) User {
+	return User{
+		UserID:    ident.Format(user.GetId()),
+		Name:      user.GetName(),
+		Admin:     user.GetAdmin(),
+		TimeZone:  cmp.Or(user.GetTimeZone(), "UTC"),
+		CreatedAt: timeOf(user.GetCreatedAtMs()),
+	}
+}

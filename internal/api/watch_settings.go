@@ -1,0 +1,81 @@
+package api
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// lastYear is the last that RFC 3339 can spell.
+const lastYear = 9999
+
+// WatchSettings is what a user may change of a watch. What is left out stays as it is.
+type WatchSettings struct {
+	TargetPrice          clearable[numeral]                      `json:"target_price,omitzero" doc:"In major units. Null means any drop."`
+	Currency             clearable[string]                       `json:"currency,omitzero" doc:"Of the target. Null means the item's own."`
+	BackInStock          *bool                                   `json:"back_in_stock,omitempty" doc:"Also tell when the item can be bought again."`
+	NotificationChannels clearable[[]named[schemas.ChannelKind]] `json:"notification_channels,omitzero" doc:"Empty means all that the user has."`
+	Paused               *bool                                   `json:"paused,omitempty"`
+	ExpiresAt            clearable[time.Time]                    `json:"expires_at,omitzero" doc:"Null means never."`
+}
+
+func (w WatchSettings) applyTo(watch *schemas.Watch, now time.Time) (err error) {
+	if watch.Target, err = w.target(watch.GetTarget()); err != nil {
+		return err
+	}
+	if w.ExpiresAt.given {
+		if watch.ExpiresAtMs, err = expiryMs(w.ExpiresAt.value, now); err != nil {
+			return err
+		}
+	}
+	if w.NotificationChannels.given {
+		watch.Channels = convert(w.NotificationChannels.orZero(), named[schemas.ChannelKind].value)
+		slices.Sort(watch.Channels)
+		watch.Channels = slices.Compact(watch.Channels)
+	}
+	if w.BackInStock != nil {
+		watch.BackInStock = *w.BackInStock
+	}
+	if w.Paused != nil {
+		watch.Paused = *w.Paused
+	}
+	return nil
+}
+
+// target changes the amount and the currency each on its own.
+func (w WatchSettings) target(old *schemas.Target) (*schemas.Target, error) {
+	target := old
+	if w.TargetPrice.given {
+		target = nil
+	}
+	if price := w.TargetPrice.value; price != nil {
+		var err error
+		if target, err = schemas.ParseTarget(string(*price), old.GetCurrency()); err != nil {
+			return nil, invalid("body.target_price", "%v", err)
+		}
+	}
+	switch {
+	case target == nil && w.Currency.orZero() != "":
+		return nil, invalid("body.currency", "it is the currency of the target: give a target_price too, or leave it out")
+	case target == nil || !w.Currency.given:
+		return target, nil
+	}
+	target, err := schemas.ParseTarget(target.Decimal(), w.Currency.orZero())
+	if err != nil {
+		return nil, invalid("body.currency", "%v", err)
+	}
+	return target, nil
+}
+
+func expiryMs(at *time.Time, now time.Time) (int64, error) {
+	switch {
+	case at == nil:
+		return 0, nil
+	case !at.After(now):
+		return 0, invalid("body.expires_at", "it has passed: give a time in the future, or null for never")
+	case at.UTC().Year() > lastYear:
+		return 0, invalid("body.expires_at", "it is after the year %d: give null for never", lastYear)
+	}
+	return at.UnixMilli(), nil
+}
