@@ -14,6 +14,8 @@ import (
 // commands lists the subcommands. Each is a struct in a file of its own.
 type commands struct {
 	Check  checkCommand  `cmd:"" help:"Read one page and show its price."`
+	Import importCommand `cmd:"" help:"Import price history from CSV, TSV or JSON Lines."`
+	User   userCommand   `cmd:"" help:"Create users and issue their tokens."`
 	Engine engineCommand `cmd:"" hidden:""`
 }
 

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/enginetest"
+)
+
+func TestUserCommands(t *testing.T) {
+	p := enginetest.Pipeline(t)
+	ctx, writer, view := t.Context(), catalog.NewWriter(p), catalog.New(p.Redis())
+	issued := func(token string, err error) string {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return token
+	}
+	isAdmin := func(token string) bool {
+		user, err := view.Authenticate(ctx, token)
+		return err == nil && user.GetAdmin()
+	}
+
+	first := issued((&userAddCommand{Name: "operator", Admin: true}).issue(ctx, writer))
+	second := issued((&userTokenCommand{Name: "operator"}).issue(ctx, writer))
+	if !isAdmin(first) || !isAdmin(second) {
+		t.Error("both tokens should be the admin's")
+	}
+	third := issued((&userTokenCommand{Name: "operator", Revoke: true}).issue(ctx, writer))
+	if isAdmin(first) || isAdmin(second) || !isAdmin(third) {
+		t.Error("only the newest token should be left after --revoke")
+	}
+
+	if _, err := (&userAddCommand{Name: "operator"}).issue(ctx, writer); err == nil || !strings.Contains(err.Error(), "user token operator") {
+		t.Errorf("a taken name gave %v, want a pointer to user token", err)
+	}
+	if _, err := (&userTokenCommand{Name: "nobody"}).issue(ctx, writer); err == nil || !strings.Contains(err.Error(), "user add") {
+		t.Errorf("an unknown name gave %v, want a pointer to user add", err)
+	}
+}
