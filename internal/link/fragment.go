@@ -10,6 +10,7 @@ var (
 	anchorWords = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)
 
 	// Parts of a page. A number beside one counts those parts, as in #review-12.
+	//nolint:misspell // Not all are English.
 	sectionWords = wordSet(`
 		review reviews rating ratings comment comments question questions answers faq faqs qa tab tabs section
 		description specs specification specifications features overview gallery shipping delivery returns

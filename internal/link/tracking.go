@@ -12,6 +12,7 @@ var (
 		utm_ mtm_ pk_campaign pk_kwd pk_keyword pk_source pk_medium pk_content pk_cid pk_vid piwik_ matomo_
 		hsa_ _hsenc _hsmi __hs gad_ _ga_ fb_action_ pd_rd_ pf_rd_ _branch_ _bta_ bsft_ oly_ vero_ sfmc_ itm_campaign
 		itm_source itm_medium itm_content itm_term`)
+	//nolint:misspell // Spelled as the trackers spell them.
 	trackingNames = wordSet(`
 		gclid gclsrc dclid gbraid wbraid srsltid _ga _gl _gac gadid gdfms gdftrk gdffi
 		fbclid fb_source fb_ref fbadid mibextid igshid igsh

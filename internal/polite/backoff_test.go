@@ -58,7 +58,7 @@ func TestBackOffGrowsOncePerRound(t *testing.T) {
 			want, before := min(firstPause<<min(strikes, 20), maxPause), time.Now()
 			ticket := ticket{claim: claim{store: "shop.example"}, strikes: strikes}
 			err := client.gate.heed(t.Context(), ticket, &http.Response{StatusCode: http.StatusTooManyRequests})
-			if until := wantBusy(t, err, http.StatusTooManyRequests).Until; until.Sub(before) < want || time.Until(until) > want {
+			if until := wantBusy(t, err, http.StatusTooManyRequests); until.Sub(before) < want || time.Until(until) > want {
 				t.Errorf("after %d strikes: paused for %s, want %s", strikes, until.Sub(before), want)
 			}
 			if state, err := client.State(t.Context(), "shop.example"); err != nil || state.Strikes != strikes+1 || state.PausedUntil.IsZero() {

@@ -45,8 +45,8 @@ func TestCrawlDelay(t *testing.T) {
 func TestNoBudgetBeforeTheDeadline(t *testing.T) {
 	onBothLedgers(t, 1000, func(t *testing.T, client, _ *Client) {
 		shop := newShop(t, pages{"/robots.txt": text("User-agent: *\nCrawl-delay: 3600")})
-		if busy := wantBusy(t, get(t, client, shop.URL), 0); time.Until(busy.Until) < 59*time.Minute {
-			t.Errorf("busy only until %s", busy.Until)
+		if until := wantBusy(t, get(t, client, shop.URL), 0); time.Until(until) < 59*time.Minute {
+			t.Errorf("busy only until %s", until)
 		}
 		shop.wantPaths(t, "/robots.txt")
 	})

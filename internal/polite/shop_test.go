@@ -150,13 +150,13 @@ func mustGet(t *testing.T, client *Client, request Request) *Response {
 	return response
 }
 
-func wantBusy(t *testing.T, err error, status int) *BusyError {
+func wantBusy(t *testing.T, err error, status int) (until time.Time) {
 	t.Helper()
 	busy, ok := errors.AsType[*BusyError](err)
 	if !ok || busy.Status != status {
 		t.Fatalf("got %v, want a BusyError with status %d", err, status)
 	}
-	return busy
+	return busy.Until
 }
 
 func stateOf(t *testing.T, client *Client, shop *shop) State {
