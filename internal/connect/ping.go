@@ -2,6 +2,7 @@ package connect
 
 import (
 	"context"
+	"time"
 
 	chgo "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -38,6 +39,9 @@ func PingClickHouse(ctx context.Context, cfg config.ClickHouse) error {
 	opts, err := ClickHouse(cfg)
 	if err != nil {
 		return err
+	}
+	if deadline, set := ctx.Deadline(); set {
+		opts.DialTimeout = time.Until(deadline) // The handshake ignores the context.
 	}
 	conn, err := chgo.Open(opts)
 	if err != nil {

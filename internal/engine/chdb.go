@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/creack/pty"
 	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
 )
 
 // serveClickHouse runs `clickhouse local` from the engine library. It cannot
@@ -16,9 +18,21 @@ func serveClickHouse(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	// Unless it believes that it is interactive, the engine aborts on any error
+	// in a connection, such as a wrong password or a client that was killed:
+	// https://github.com/ClickHouse/ClickHouse/issues/115666
+	controller, terminal, err := pty.Open()
+	if err != nil {
+		return fmt.Errorf("opening a terminal for ClickHouse: %w", err)
+	}
+	defer controller.Close()
+	defer terminal.Close()
+	if err := unix.Dup2(int(terminal.Fd()), unix.Stdin); err != nil {
+		return fmt.Errorf("attaching a terminal for ClickHouse: %w", err)
+	}
 	failed := make(chan error, 1)
 	go func() {
-		failed <- runLocal(library, "clickhouse",
+		failed <- runLocal(library, "clickhouse", "--interactive",
 			"--path", filepath.Join(dir, "data"),
 			"--config-file", filepath.Join(dir, clickHouseConfigFile),
 			"--queries-file", filepath.Join(dir, clickHouseStartFile))

@@ -1,6 +1,10 @@
 <clickhouse>
   <profiles>
     <default/>
+    <!-- The engine's own session takes the only place, so no client can log in with this profile. -->
+    <starter>
+      <max_sessions_for_user>1</max_sessions_for_user>
+    </starter>
     <analyst>
       <!-- 2 lets clients such as Grafana change settings, within the constraints. -->
       <readonly>2</readonly>
@@ -20,7 +24,7 @@
     <default>
       <password/>
       <networks><ip>127.0.0.1</ip><ip>::1</ip></networks>
-      <profile>default</profile>
+      <profile>starter</profile>
       <grants>
         <query>GRANT SYSTEM LISTEN ON *.*</query>
         <query>GRANT SELECT ON system.numbers</query>
@@ -28,7 +32,7 @@
       </grants>
     </default>
 
-    <!-- Neither of these is granted a source, so file(), url() and their like are refused. -->
+    <!-- Neither of these is granted a source, so table functions such as file and url are refused. -->
     <app>
       <password_sha256_hex>{{.AppDigest}}</password_sha256_hex>
       <networks><ip>127.0.0.1</ip></networks>

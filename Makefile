@@ -1,0 +1,40 @@
+.DEFAULT_GOAL := help
+.PHONY: help build run demo test lint generate go redis clickhouse
+
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+BUF := github.com/bufbuild/buf/cmd/buf@v1.75.0
+TOOLS := $(CURDIR)/bin
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+
+build: go ## Build bin/pricetide
+	@echo 'Building bin/pricetide (the first time takes a few minutes)'
+	@CGO_ENABLED=0 go build -o bin/pricetide ./cmd/pricetide
+
+run: redis build ## Start the whole stack; pass flags with ARGS='--listen 127.0.0.1:9000'
+	@exec bin/pricetide up $(ARGS)
+
+demo: redis build ## Start it with a simulated shop, in a folder that is then deleted
+	@data=$$(mktemp -d) && trap 'rm -rf "$$data"' EXIT && trap : INT TERM && bin/pricetide up --demo --data "$$data" $(ARGS)
+
+test: redis clickhouse ## Run every test, on real servers; pass flags with ARGS=-race
+	go test $(ARGS) ./...
+
+lint: go ## Run go vet and golangci-lint
+	go vet ./...
+	GOBIN="$(TOOLS)" go install $(GOLANGCI_LINT)
+	bin/golangci-lint run ./...
+
+generate: go ## Regenerate Go from the .proto files
+	GOBIN="$(TOOLS)" go install $(BUF)
+	for plan in $$(git ls-files '*buf.gen.yaml'); do (cd "$$(dirname "$$plan")" && "$(TOOLS)/buf" generate) || exit; done
+
+go:
+	@command -v go >/dev/null || { echo 'Go is missing: install 1.26 or later from https://go.dev/dl and run make again.' >&2; exit 1; }
+
+redis:
+	@scripts/install-redis
+
+clickhouse: go
+	@go run ./scripts/fetchclickhouse
