@@ -7,7 +7,7 @@ CREATE TABLE IF NOT EXISTS internal_checks (
     status      LowCardinality(String),
     http_status UInt16 CODEC(ZSTD),
     source      LowCardinality(String),
-    changed     UInt8 CODEC(ZSTD)
+    changed     Bool CODEC(ZSTD)
 ) ENGINE = ReplacingMergeTree(changed)
 PARTITION BY toMonday(observed_at)
 ORDER BY (store, item_id, observed_at)
@@ -23,7 +23,7 @@ CREATE VIEW IF NOT EXISTS checks AS (
         c.observed_at AS observed_at,
         c.status AS status,
         nullIf(c.http_status, 0) AS http_status,
-        toBool(c.changed) AS changed,
+        c.changed AS changed,
         i.url AS url,
         c.item_id AS item_id,
         c.source AS source

@@ -1,0 +1,66 @@
+package history
+
+import (
+	"context"
+	"time"
+
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// checksKeptFor is the TTL of internal_checks.
+const checksKeptFor = 90 * 24 * time.Hour
+
+// checkRow is a row of internal_checks.
+type checkRow struct {
+	*schemas.Check
+	store   string
+	changed bool
+}
+
+var checksTable = table[checkRow]{name: "internal_checks", columns: []column[checkRow]{
+	columnOf("store", func(c checkRow) string { return c.store }),
+	columnOf("item_id", checkRow.GetItemId),
+	columnOf("observed_at", checkRow.GetObservedAtMs),
+	enumColumn("status", checkRow.GetStatus),
+	columnOf("http_status", func(c checkRow) uint16 { return uint16(c.GetHttpStatus()) }),
+	enumColumn("source", checkRow.GetSource),
+	columnOf("changed", func(c checkRow) bool { return c.changed }),
+}}
+
+func (db database) recordChecks(ctx context.Context, records []pipeline.Record[*schemas.ChangeEvent]) error {
+	// Late readings from years ago would each make a part, only for it to be dropped.
+	expiredMs := time.Now().Add(-checksKeptFor).UnixMilli()
+	var rows []checkRow
+	add := func(row checkRow) {
+		if row.GetObservedAtMs() > expiredMs {
+			rows = append(rows, row)
+		}
+	}
+	for _, record := range records {
+		switch event := record.Event.GetEvent().(type) {
+		case *schemas.ChangeEvent_Change:
+			add(checkBehind(event.Change))
+		case *schemas.ChangeEvent_Checks:
+			for _, check := range event.Checks.GetChecks() {
+				add(checkRow{Check: check, store: event.Checks.GetStore()})
+			}
+		}
+	}
+	return checksTable.insert(ctx, db, rows)
+}
+
+func checkBehind(change *schemas.Change) checkRow {
+	observation := change.GetObservation()
+	return checkRow{
+		Check: &schemas.Check{
+			ItemId:       observation.GetItem().GetId(),
+			ObservedAtMs: observation.GetObservedAtMs(),
+			Status:       observation.GetStatus(),
+			HttpStatus:   observation.GetHttpStatus(),
+			Source:       observation.GetSource(),
+		},
+		store:   observation.GetItem().GetStore(),
+		changed: !change.GetLate(),
+	}
+}

@@ -1,0 +1,125 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	chgo "github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/ext"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/pricetide/pricetide/internal/enum"
+)
+
+// database is the connection that writes.
+type database struct{ conn driver.Conn }
+
+// table says how rows of type R are inserted.
+type table[R any] struct {
+	name    string
+	columns []column[R]
+}
+
+// column hands the driver a whole typed slice, which spares it a conversion for each value.
+type column[R any] struct {
+	name     string
+	appendTo func(driver.BatchColumn, []R) error
+}
+
+func columnOf[R, V any](name string, value func(R) V) column[R] {
+	return column[R]{name: name, appendTo: func(destination driver.BatchColumn, rows []R) error {
+		values := make([]V, len(rows))
+		for i, row := range rows {
+			values[i] = value(row)
+		}
+		return destination.Append(values)
+	}}
+}
+
+// enumColumn spells each distinct value once.
+func enumColumn[R any, E enum.Value](name string, value func(R) E) column[R] {
+	return column[R]{name: name, appendTo: func(destination driver.BatchColumn, rows []R) error {
+		spellings := map[E]string{}
+		return columnOf(name, func(row R) string {
+			v := value(row)
+			if _, known := spellings[v]; !known {
+				spellings[v] = enum.Name(v)
+			}
+			return spellings[v]
+		}).appendTo(destination, rows)
+	}}
+}
+
+// insert returns once the rows can be read.
+func (t table[R]) insert(ctx context.Context, db database, rows []R) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	if err := t.send(ctx, db, rows); err != nil {
+		return fmt.Errorf("insert into %s: %w", t.name, err)
+	}
+	return nil
+}
+
+func (t table[R]) send(ctx context.Context, db database, rows []R) error {
+	names := make([]string, len(t.columns))
+	for i, column := range t.columns {
+		names[i] = column.name
+	}
+	// An import may span decades of months.
+	ctx = chgo.Context(ctx, chgo.WithSettings(chgo.Settings{"max_partitions_per_insert_block": 0, "async_insert": 0}))
+	batch, err := db.conn.PrepareBatch(ctx, "INSERT INTO "+t.name+" ("+strings.Join(names, ", ")+")")
+	if err != nil {
+		return err
+	}
+	defer batch.Close()
+	for i, column := range t.columns {
+		if err := column.appendTo(batch.Column(i), rows); err != nil {
+			return err
+		}
+	}
+	return batch.Send()
+}
+
+// selection is a query about some items. It finds their ids in the table `wanted`,
+// since thousands of them would not fit in its text.
+type selection struct {
+	updates []*update
+	query   string
+	// Each row is the item id and then the columns that into takes.
+	into []any
+	// visit is called after each row is scanned.
+	visit func(*update)
+}
+
+func (s selection) run(ctx context.Context, db database) error {
+	if len(s.updates) == 0 {
+		return nil
+	}
+	wanted, err := ext.NewTable("wanted", ext.Column("item_id", "UInt64"))
+	if err != nil {
+		return err
+	}
+	byID := make(map[uint64]*update, len(s.updates))
+	for _, u := range s.updates {
+		byID[u.id] = u
+		if err := wanted.Append(u.id); err != nil {
+			return err
+		}
+	}
+	rows, err := db.conn.Query(chgo.Context(ctx, chgo.WithExternalTable(wanted)), s.query)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var id uint64
+	into := append([]any{&id}, s.into...)
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return err
+		}
+		s.visit(byID[id])
+	}
+	return rows.Err()
+}

@@ -1,0 +1,80 @@
+// Package history writes prices, checks and notifications to ClickHouse.
+//
+// It is three consumer groups: history reads the prices topic, checks the
+// changes topic and outcomes the deliveries topic. Each can take a record again,
+// or stop between two inserts, and still ends with the same rows.
+package history
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	chgo "github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/sethvargo/go-retry"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	// Every insert makes a part that ClickHouse must merge, so a trickle is gathered first.
+	pace       = 250 * time.Millisecond
+	checksPace = time.Second
+
+	migrateInterval = time.Second
+)
+
+// Options says where history goes.
+type Options struct {
+	// ClickHouse names the server, the database and a user that may create tables in it.
+	ClickHouse *chgo.Options
+}
+
+// Run brings the tables up to date, waiting for ClickHouse if it must, and then consumes until ctx ends.
+func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
+	if opts.ClickHouse == nil {
+		return errors.New("history: Options.ClickHouse is required")
+	}
+	if err := migrate(ctx, p, opts.ClickHouse); err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	conn, err := chgo.Open(opts.ClickHouse)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	db := database{conn}
+
+	prices := pipeline.Sink[*schemas.PriceEvent]{Name: "history", Input: pipeline.Prices, Pace: pace, Handle: newRecorder(p, db).record}
+	checks := pipeline.Sink[*schemas.ChangeEvent]{Name: "checks", Input: pipeline.Changes, Pace: checksPace, Handle: db.recordChecks}
+	outcomes := pipeline.Sink[*schemas.DeliveryEvent]{Name: "outcomes", Input: pipeline.Deliveries, Pace: pace, Handle: db.recordOutcomes}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return prices.Run(ctx, p) })
+	group.Go(func() error { return checks.Run(ctx, p) })
+	group.Go(func() error { return outcomes.Run(ctx, p) })
+	return group.Wait()
+}
+
+func migrate(ctx context.Context, p *pipeline.Pipeline, opts *chgo.Options) error {
+	db, err := clickhouse.Open(ctx, opts)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	var logged string
+	return retry.Constant(ctx, migrateInterval, func(ctx context.Context) error {
+		err := db.Migrate(ctx)
+		if err != nil && ctx.Err() == nil && err.Error() != logged {
+			logged = err.Error()
+			p.Logger().Warn("history waits for ClickHouse", "cause", err)
+		}
+		return retry.RetryableError(err)
+	})
+}

@@ -1,0 +1,108 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/pricetide/pricetide/internal/rules/rollup"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// item is a row of internal_items.
+type item struct {
+	id uint64
+	labels
+	head rollup.Head
+	// size is about how many rows and days a rebuild would load.
+	size    int64
+	version uint64
+}
+
+// labels are the newest non-empty texts that came with an item's readings.
+type labels struct {
+	store, sku, title, url, gtin, imageURL string
+	atMs                                   int64
+}
+
+func labelsOf(item *schemas.Item, atMs int64) labels {
+	return labels{
+		store: item.GetStore(), sku: item.GetSku(), title: item.GetTitle(),
+		url: item.GetUrl(), gtin: item.GetGtin(), imageURL: item.GetImageUrl(), atMs: atMs,
+	}
+}
+
+// merge prefers the newer of the two, and at one instant the one that arrived later.
+func (l labels) merge(later labels) labels {
+	newer, older := later, l
+	if later.atMs < l.atMs {
+		newer, older = l, later
+	}
+	return labels{
+		store:    cmp.Or(newer.store, older.store),
+		sku:      cmp.Or(newer.sku, older.sku),
+		title:    cmp.Or(newer.title, older.title),
+		url:      cmp.Or(newer.url, older.url),
+		gtin:     cmp.Or(newer.gtin, older.gtin),
+		imageURL: cmp.Or(newer.imageURL, older.imageURL),
+		atMs:     newer.atMs,
+	}
+}
+
+var itemsTable = table[*item]{name: "internal_items", columns: []column[*item]{
+	columnOf("item_id", func(i *item) uint64 { return i.id }),
+	columnOf("store", func(i *item) string { return i.store }),
+	columnOf("sku", func(i *item) string { return i.sku }),
+	columnOf("title", func(i *item) string { return i.title }),
+	columnOf("url", func(i *item) string { return i.url }),
+	columnOf("gtin", func(i *item) string { return i.gtin }),
+	columnOf("image_url", func(i *item) string { return i.imageURL }),
+	columnOf("labelled_at_ms", func(i *item) int64 { return i.atMs }),
+	columnOf("price", func(i *item) int64 { return i.head.Offer.Price }),
+	columnOf("currency", func(i *item) string { return i.head.Offer.Currency }),
+	columnOf("stock", func(i *item) uint8 { return uint8(i.head.Offer.Stock) }),
+	columnOf("seller", func(i *item) string { return i.head.Offer.Seller }),
+	columnOf("list_price", func(i *item) int64 { return i.head.Offer.ListPrice }),
+	columnOf("coupon_price", func(i *item) int64 { return i.head.Offer.CouponPrice }),
+	columnOf("changed_at_ms", func(i *item) int64 { return i.head.ChangedAtMs }),
+	columnOf("seen_at_ms", func(i *item) int64 { return i.head.SeenAtMs }),
+	columnOf("folded_to_ms", func(i *item) int64 { return i.head.FoldedToMs }),
+	columnOf("imported_to_ms", func(i *item) int64 { return i.head.ImportedToMs }),
+	columnOf("day_currency", func(i *item) string { return i.head.Today.Currency }),
+	columnOf("day_open", func(i *item) int64 { return i.head.Today.Open }),
+	columnOf("day_low", func(i *item) int64 { return i.head.Today.Low }),
+	columnOf("day_high", func(i *item) int64 { return i.head.Today.High }),
+	columnOf("day_close", func(i *item) int64 { return i.head.Today.Close }),
+	columnOf("size", func(i *item) int64 { return i.size }),
+	columnOf("version", func(i *item) uint64 { return i.version }),
+}}
+
+// loadItems sets the stored item of each update that has one.
+func (db database) loadItems(ctx context.Context, updates []*update) error {
+	var row item
+	var stock uint8
+	head, offer, today := &row.head, &row.head.Offer, &row.head.Today
+	err := selection{
+		updates: updates,
+		query: `
+			SELECT item_id, store, sku, title, url, gtin, image_url, labelled_at_ms,
+				price, currency, stock, seller, list_price, coupon_price,
+				changed_at_ms, seen_at_ms, folded_to_ms, imported_to_ms,
+				day_currency, day_open, day_low, day_high, day_close, size, version
+			FROM internal_items FINAL WHERE item_id IN wanted`,
+		into: []any{
+			&row.store, &row.sku, &row.title, &row.url, &row.gtin, &row.imageURL, &row.atMs,
+			&offer.Price, &offer.Currency, &stock, &offer.Seller, &offer.ListPrice, &offer.CouponPrice,
+			&head.ChangedAtMs, &head.SeenAtMs, &head.FoldedToMs, &head.ImportedToMs,
+			&today.Currency, &today.Open, &today.Low, &today.High, &today.Close, &row.size, &row.version,
+		},
+		visit: func(u *update) {
+			row.id, offer.Stock = u.id, schemas.Stock(stock)
+			u.stored = row
+		},
+	}.run(ctx, db)
+	if err != nil {
+		return fmt.Errorf("load items: %w", err)
+	}
+	return nil
+}

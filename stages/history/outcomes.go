@@ -1,0 +1,78 @@
+package history
+
+import (
+	"context"
+
+	"github.com/pricetide/pricetide/internal/rules/rollup"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// timeBits is the part of a notification's version that its time takes. The disposition lies above it.
+const timeBits = 48
+
+// notificationRow is a row of internal_notifications.
+type notificationRow struct {
+	*schemas.Alert
+	outcome *schemas.Outcome
+}
+
+func (n notificationRow) price() *schemas.Money { return n.GetOffer().GetPrice() }
+
+func (n notificationRow) version() uint64 {
+	return uint64(n.outcome.GetDisposition())<<timeBits | uint64(n.outcome.GetAtMs())&(1<<timeBits-1)
+}
+
+var notificationsTable = table[notificationRow]{name: "internal_notifications", columns: []column[notificationRow]{
+	columnOf("user_id", notificationRow.GetUserId),
+	columnOf("notification_id", notificationRow.GetId),
+	columnOf("watch_id", notificationRow.GetWatchId),
+	enumColumn("kind", notificationRow.GetKind),
+	columnOf("item_id", func(n notificationRow) uint64 { return n.GetItem().GetId() }),
+	columnOf("store", func(n notificationRow) string { return n.GetItem().GetStore() }),
+	columnOf("sku", func(n notificationRow) string { return n.GetItem().GetSku() }),
+	columnOf("title", func(n notificationRow) string { return n.GetItem().GetTitle() }),
+	columnOf("url", func(n notificationRow) string { return n.GetItem().GetUrl() }),
+	columnOf("price", func(n notificationRow) int64 { return n.price().TenThousandths() }),
+	columnOf("currency", func(n notificationRow) string { return n.price().GetCurrency() }),
+	columnOf("stock", func(n notificationRow) uint8 { return uint8(n.GetOffer().GetStock()) }),
+	columnOf("seller", func(n notificationRow) string { return n.GetOffer().GetSeller() }),
+	columnOf("previous_price", func(n notificationRow) int64 { return rollup.AmountBeside(n.price(), n.GetPreviousPrice()) }),
+	columnOf("target_price", func(n notificationRow) int64 { return n.GetTarget().GetTenThousandths() }),
+	columnOf("target_currency", func(n notificationRow) string { return n.GetTarget().GetCurrency() }),
+	columnOf("rule", notificationRow.GetReason),
+	columnOf("observed_at", notificationRow.GetObservedAtMs),
+	columnOf("decided_at", notificationRow.GetDecidedAtMs),
+	enumColumn("status", func(n notificationRow) schemas.Disposition { return n.outcome.GetDisposition() }),
+	columnOf("reason", func(n notificationRow) string { return n.outcome.GetReason() }),
+	columnOf("updated_at", func(n notificationRow) int64 { return n.outcome.GetAtMs() }),
+	columnOf("version", notificationRow.version),
+}}
+
+var attemptsTable = table[*schemas.Attempt]{name: "internal_attempts", columns: []column[*schemas.Attempt]{
+	columnOf("user_id", (*schemas.Attempt).GetUserId),
+	columnOf("message_id", (*schemas.Attempt).GetMessageId),
+	columnOf("channel_id", (*schemas.Attempt).GetChannelId),
+	columnOf("attempt", (*schemas.Attempt).GetNumber),
+	enumColumn("channel", (*schemas.Attempt).GetChannelKind),
+	enumColumn("result", (*schemas.Attempt).GetResult),
+	columnOf("cause", (*schemas.Attempt).GetCause),
+	columnOf("attempted_at", (*schemas.Attempt).GetAtMs),
+}}
+
+func (db database) recordOutcomes(ctx context.Context, records []pipeline.Record[*schemas.DeliveryEvent]) error {
+	var notifications []notificationRow
+	var attempts []*schemas.Attempt
+	for _, record := range records {
+		switch event := record.Event.GetEvent().(type) {
+		case *schemas.DeliveryEvent_Outcome:
+			notifications = append(notifications, notificationRow{Alert: event.Outcome.GetAlert(), outcome: event.Outcome})
+		case *schemas.DeliveryEvent_Attempt:
+			attempts = append(attempts, event.Attempt)
+		}
+	}
+	if err := notificationsTable.insert(ctx, db, notifications); err != nil {
+		return err
+	}
+	return attemptsTable.insert(ctx, db, attempts)
+}

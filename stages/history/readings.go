@@ -1,0 +1,113 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/rules/rollup"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// readingRow is a row of internal_readings.
+type readingRow struct {
+	*rollup.Row
+	item *item
+}
+
+var readingsTable = table[readingRow]{name: "internal_readings", columns: []column[readingRow]{
+	columnOf("item_id", func(r readingRow) uint64 { return r.item.id }),
+	columnOf("observed_at", func(r readingRow) int64 { return r.AtMs }),
+	columnOf("imported", func(r readingRow) bool { return r.Key().Imported }),
+	columnOf("price", func(r readingRow) int64 { return r.Price }),
+	columnOf("currency", func(r readingRow) string { return r.Currency }),
+	columnOf("stock", func(r readingRow) uint8 { return uint8(r.Stock) }),
+	columnOf("seller", func(r readingRow) string { return r.Seller }),
+	columnOf("list_price", func(r readingRow) int64 { return r.ListPrice }),
+	columnOf("coupon_price", func(r readingRow) int64 { return r.CouponPrice }),
+	columnOf("source", func(r readingRow) uint8 { return uint8(r.Source) }),
+	columnOf("retracted", func(r readingRow) bool { return r.Retracted }),
+	columnOf("is_change", func(r readingRow) bool { return r.IsChange }),
+	columnOf("previous_price", func(r readingRow) int64 { return r.PreviousPrice }),
+	columnOf("version", func(r readingRow) uint64 { return r.item.version }),
+}}
+
+// dayRow is a row of internal_days.
+type dayRow struct {
+	*rollup.Day
+	item *item
+}
+
+var daysTable = table[dayRow]{name: "internal_days", columns: []column[dayRow]{
+	columnOf("item_id", func(d dayRow) uint64 { return d.item.id }),
+	columnOf("day", func(d dayRow) time.Time { return time.UnixMilli(d.Number * rollup.MsPerDay).UTC() }),
+	columnOf("currency", func(d dayRow) string { return d.Currency }),
+	columnOf("open", func(d dayRow) int64 { return d.Open }),
+	columnOf("low", func(d dayRow) int64 { return d.Low }),
+	columnOf("high", func(d dayRow) int64 { return d.High }),
+	columnOf("close", func(d dayRow) int64 { return d.Close }),
+	columnOf("version", func(d dayRow) uint64 { return d.item.version }),
+}}
+
+// period is a range of times, both ends included.
+type period struct{ fromMs, toMs int64 }
+
+var allTime = period{toMs: time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli()}
+
+// eachReading visits the stored readings of the updates' items, in no order.
+func (db database) eachReading(ctx context.Context, updates []*update, within period, visit func(u *update, row rollup.Row, version uint64)) error {
+	var (
+		row           rollup.Row
+		stock, source uint8
+		version       uint64
+	)
+	err := selection{
+		updates: updates,
+		query: fmt.Sprintf(`
+			SELECT item_id, toUnixTimestamp64Milli(observed_at), price, currency, stock, seller, list_price, coupon_price,
+				source, retracted, is_change, previous_price, version
+			FROM internal_readings FINAL
+			WHERE item_id IN wanted
+				AND observed_at BETWEEN fromUnixTimestamp64Milli(toInt64(%d)) AND fromUnixTimestamp64Milli(toInt64(%d))`,
+			within.fromMs, within.toMs),
+		into: []any{
+			&row.AtMs, &row.Price, &row.Currency, &stock, &row.Seller, &row.ListPrice, &row.CouponPrice,
+			&source, &row.Retracted, &row.IsChange, &row.PreviousPrice, &version,
+		},
+		visit: func(u *update) {
+			row.Stock, row.Source = schemas.Stock(stock), schemas.Source(source)
+			visit(u, row, version)
+		},
+	}.run(ctx, db)
+	if err != nil {
+		return fmt.Errorf("load readings: %w", err)
+	}
+	return nil
+}
+
+// loadHistories gives all that is stored of the updates' items.
+func (db database) loadHistories(ctx context.Context, updates []*update) (map[uint64]*rollup.History, error) {
+	histories := make(map[uint64]*rollup.History, len(updates))
+	for _, u := range updates {
+		histories[u.id] = &rollup.History{}
+	}
+	err := db.eachReading(ctx, updates, allTime, func(u *update, row rollup.Row, _ uint64) {
+		histories[u.id].Rows = append(histories[u.id].Rows, row)
+	})
+	if err != nil {
+		return nil, err
+	}
+	var day rollup.Day
+	err = selection{
+		updates: updates,
+		query: `
+			SELECT item_id, toInt64(day), currency, open, low, high, close
+			FROM internal_days FINAL WHERE item_id IN wanted AND close > 0`,
+		into:  []any{&day.Number, &day.Currency, &day.Open, &day.Low, &day.High, &day.Close},
+		visit: func(u *update) { histories[u.id].Days = append(histories[u.id].Days, day) },
+	}.run(ctx, db)
+	if err != nil {
+		return nil, fmt.Errorf("load days: %w", err)
+	}
+	return histories, nil
+}

@@ -1,0 +1,57 @@
+package history
+
+import (
+	"context"
+
+	"github.com/pricetide/pricetide/internal/rules/rollup"
+)
+
+// writer gathers the rows of many items into few inserts.
+type writer struct {
+	db       database
+	readings []readingRow
+	days     []dayRow
+	items    []*item
+}
+
+// add takes an item's new head and the rows and days that lead to it.
+func (w *writer) add(ctx context.Context, u *update, head rollup.Head, altered rollup.History) error {
+	next := &item{
+		id:     u.id,
+		labels: u.stored.merge(u.labels),
+		head:   head,
+		size:   u.stored.size + int64(len(altered.Rows)+len(altered.Days)),
+		// During a replay the offset trails the stored version, which would then hide these rows.
+		version: max(u.version, u.stored.version),
+	}
+	if len(u.readings) == 0 && next.labels == u.stored.labels {
+		return nil
+	}
+	w.items = append(w.items, next)
+	for i := range altered.Rows {
+		w.readings = append(w.readings, readingRow{Row: &altered.Rows[i], item: next})
+	}
+	for i := range altered.Days {
+		w.days = append(w.days, dayRow{Day: &altered.Days[i], item: next})
+	}
+	if len(w.readings)+len(w.days) < maxRowsInHand {
+		return nil
+	}
+	return w.flush(ctx)
+}
+
+// flush writes in the order that makes a crash harmless. Days follow the readings
+// that they derive from, and an item comes last, so that it vouches for both.
+func (w *writer) flush(ctx context.Context) error {
+	if err := readingsTable.insert(ctx, w.db, w.readings); err != nil {
+		return err
+	}
+	if err := daysTable.insert(ctx, w.db, w.days); err != nil {
+		return err
+	}
+	if err := itemsTable.insert(ctx, w.db, w.items); err != nil {
+		return err
+	}
+	*w = writer{db: w.db}
+	return nil
+}
