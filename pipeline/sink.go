@@ -13,6 +13,8 @@ type Sink[E proto.Message] struct {
 	// Name is the same in every process that shares the work.
 	Name  string
 	Input Topic[E]
+	// Validate, if set, sends the events that it refuses to the dead-letter topic.
+	Validate func(E) error
 	// Pace is the least time between batches once there is no backlog, for
 	// a destination that prefers few large writes.
 	Pace time.Duration
@@ -60,7 +62,7 @@ func (w sinkWorker[E]) decode(fetched []kgo.FetchPartition) (records []Record[E]
 			if !carriesEvent(raw) {
 				continue
 			}
-			if record, err := w.sink.Input.decode(w.consumer.p, raw); err != nil {
+			if record, err := w.sink.Input.decode(w.consumer.p, raw, w.sink.Validate); err != nil {
 				dead = append(dead, w.consumer.deadLetter(raw, err))
 			} else {
 				records = append(records, record)

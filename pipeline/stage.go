@@ -20,6 +20,8 @@ type Stage[E proto.Message] struct {
 	// Name is the same in every process that shares the work, and names the state for good.
 	Name  string
 	Input Topic[E]
+	// Validate, if set, sends the events that it refuses to the dead-letter topic.
+	Validate func(E) error
 	// Handle runs concurrently for different partitions. After an error, its Tx is
 	// dropped and it gets the batch again, so anything else it does must be idempotent.
 	Handle func(ctx context.Context, batch *Batch[E]) error
@@ -36,9 +38,6 @@ type Batch[E proto.Message] struct {
 	Now time.Time
 	Tx  *Tx
 }
-
-// Reject sends a record to the dead-letter topic.
-func (b *Batch[E]) Reject(record Record[E], cause error) { b.Tx.reject(record.raw, cause) }
 
 // Run consumes until ctx ends, then finishes the batch in hand and returns nil.
 // It returns an error if the broker or Redis has lost what the other remembers.
@@ -139,7 +138,7 @@ func (w *stageWorker[E]) step(ctx context.Context, partition *partition, raws []
 		if !tx.admit(raw) {
 			continue
 		}
-		if record, err := w.stage.Input.decode(w.consumer.p, raw); err != nil {
+		if record, err := w.stage.Input.decode(w.consumer.p, raw, w.stage.Validate); err != nil {
 			tx.reject(raw, err)
 		} else {
 			batch.Records = append(batch.Records, record)

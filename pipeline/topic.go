@@ -32,8 +32,6 @@ type Position struct {
 type Record[E proto.Message] struct {
 	Event E
 	Position
-
-	raw *kgo.Record
 }
 
 // Name gives the topic's name, without any prefix.
@@ -99,12 +97,16 @@ func (t Topic[E]) encode(p *Pipeline, event E) (*kgo.Record, error) {
 	return record, nil
 }
 
-func (t Topic[E]) decode(p *Pipeline, raw *kgo.Record) (Record[E], error) {
+func (t Topic[E]) decode(p *Pipeline, raw *kgo.Record, validate func(E) error) (Record[E], error) {
 	event := newMessage[E]()
 	if err := proto.Unmarshal(raw.Value, event); err != nil {
 		return Record[E]{}, fmt.Errorf("not a Protobuf %s: %w", proto.MessageName(event), err)
 	}
-	if err := t.validate(event); err != nil {
+	err := t.validate(event)
+	if err == nil && validate != nil {
+		err = validate(event)
+	}
+	if err != nil {
 		return Record[E]{}, err
 	}
 	// State is kept per partition, so a stray record would be judged against none.
@@ -112,7 +114,7 @@ func (t Topic[E]) decode(p *Pipeline, raw *kgo.Record) (Record[E], error) {
 	if want := p.partitionFor(route); want != raw.Partition {
 		return Record[E]{}, fmt.Errorf("belongs in partition %d: partition by %q with Kafka's default (murmur2) partitioner", want, route)
 	}
-	return Record[E]{Event: event, Position: Position{Partition: raw.Partition, Offset: raw.Offset}, raw: raw}, nil
+	return Record[E]{Event: event, Position: Position{Partition: raw.Partition, Offset: raw.Offset}}, nil
 }
 
 // keyPartitioner keeps no state for records that have a key.

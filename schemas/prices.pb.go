@@ -683,11 +683,10 @@ type Change struct {
 	Observation *Observation           `protobuf:"bytes,1,opt,name=observation,proto3" json:"observation,omitempty"`
 	// A newer reading of the item was already known.
 	Late bool `protobuf:"varint,2,opt,name=late,proto3" json:"late,omitempty"`
-	// The item's last check before this one arrived, and its last successful one; zero if none.
-	LastCheckedAtMs int64 `protobuf:"varint,3,opt,name=last_checked_at_ms,json=lastCheckedAtMs,proto3" json:"last_checked_at_ms,omitempty"`
-	LastPricedAtMs  int64 `protobuf:"varint,4,opt,name=last_priced_at_ms,json=lastPricedAtMs,proto3" json:"last_priced_at_ms,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The item's last successful check before this one arrived; zero if none.
+	LastPricedAtMs int64 `protobuf:"varint,3,opt,name=last_priced_at_ms,json=lastPricedAtMs,proto3" json:"last_priced_at_ms,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Change) Reset() {
@@ -732,13 +731,6 @@ func (x *Change) GetLate() bool {
 		return x.Late
 	}
 	return false
-}
-
-func (x *Change) GetLastCheckedAtMs() int64 {
-	if x != nil {
-		return x.LastCheckedAtMs
-	}
-	return 0
 }
 
 func (x *Change) GetLastPricedAtMs() int64 {
@@ -810,10 +802,9 @@ type Check struct {
 	HttpStatus   int32                  `protobuf:"varint,4,opt,name=http_status,json=httpStatus,proto3" json:"http_status,omitempty"`
 	Source       Source                 `protobuf:"varint,5,opt,name=source,proto3,enum=pricetide.v1.Source" json:"source,omitempty"`
 	// As in Change.
-	LastCheckedAtMs int64 `protobuf:"varint,6,opt,name=last_checked_at_ms,json=lastCheckedAtMs,proto3" json:"last_checked_at_ms,omitempty"`
-	LastPricedAtMs  int64 `protobuf:"varint,7,opt,name=last_priced_at_ms,json=lastPricedAtMs,proto3" json:"last_priced_at_ms,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	LastPricedAtMs int64 `protobuf:"varint,6,opt,name=last_priced_at_ms,json=lastPricedAtMs,proto3" json:"last_priced_at_ms,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Check) Reset() {
@@ -879,13 +870,6 @@ func (x *Check) GetSource() Source {
 		return x.Source
 	}
 	return Source_SOURCE_UNSPECIFIED
-}
-
-func (x *Check) GetLastCheckedAtMs() int64 {
-	if x != nil {
-		return x.LastCheckedAtMs
-	}
-	return 0
 }
 
 func (x *Check) GetLastPricedAtMs() int64 {
@@ -1302,24 +1286,22 @@ const file_prices_proto_rawDesc = "" +
 	"\vChangeEvent\x12.\n" +
 	"\x06change\x18\x01 \x01(\v2\x14.pricetide.v1.ChangeH\x00R\x06change\x12.\n" +
 	"\x06checks\x18\x02 \x01(\v2\x14.pricetide.v1.ChecksH\x00R\x06checksB\a\n" +
-	"\x05event\"\xb1\x01\n" +
+	"\x05event\"\x84\x01\n" +
 	"\x06Change\x12;\n" +
 	"\vobservation\x18\x01 \x01(\v2\x19.pricetide.v1.ObservationR\vobservation\x12\x12\n" +
-	"\x04late\x18\x02 \x01(\bR\x04late\x12+\n" +
-	"\x12last_checked_at_ms\x18\x03 \x01(\x03R\x0flastCheckedAtMs\x12)\n" +
-	"\x11last_priced_at_ms\x18\x04 \x01(\x03R\x0elastPricedAtMs\"K\n" +
+	"\x04late\x18\x02 \x01(\bR\x04late\x12)\n" +
+	"\x11last_priced_at_ms\x18\x03 \x01(\x03R\x0elastPricedAtMs\"K\n" +
 	"\x06Checks\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x12+\n" +
-	"\x06checks\x18\x02 \x03(\v2\x13.pricetide.v1.CheckR\x06checks\"\x9b\x02\n" +
+	"\x06checks\x18\x02 \x03(\v2\x13.pricetide.v1.CheckR\x06checks\"\xee\x01\n" +
 	"\x05Check\x12\x17\n" +
 	"\aitem_id\x18\x01 \x01(\x06R\x06itemId\x12$\n" +
 	"\x0eobserved_at_ms\x18\x02 \x01(\x03R\fobservedAtMs\x12,\n" +
 	"\x06status\x18\x03 \x01(\x0e2\x14.pricetide.v1.StatusR\x06status\x12\x1f\n" +
 	"\vhttp_status\x18\x04 \x01(\x05R\n" +
 	"httpStatus\x12,\n" +
-	"\x06source\x18\x05 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12+\n" +
-	"\x12last_checked_at_ms\x18\x06 \x01(\x03R\x0flastCheckedAtMs\x12)\n" +
-	"\x11last_priced_at_ms\x18\a \x01(\x03R\x0elastPricedAtMs\"\xa8\x01\n" +
+	"\x06source\x18\x05 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12)\n" +
+	"\x11last_priced_at_ms\x18\x06 \x01(\x03R\x0elastPricedAtMs\"\xa8\x01\n" +
 	"\n" +
 	"PriceEvent\x12+\n" +
 	"\x05price\x18\x01 \x01(\v2\x13.pricetide.v1.PriceH\x00R\x05price\x121\n" +

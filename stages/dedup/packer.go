@@ -5,40 +5,28 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// maxPackedChecks keeps a pack near 40 kB.
+// maxPackedChecks keeps a pack near 30 kB.
 const maxPackedChecks = 1_000
 
-// packer gathers checks by store, and keeps each item's events in order.
+// packer gathers each store's runs of checks. Changes stay in their place between
+// them, since the guard judges a store by the share of changes among its last checks.
 type packer struct {
 	emit  func(*schemas.ChangeEvent)
-	packs map[string]*pack
-}
-
-type pack struct {
-	checks []*schemas.Check
-	items  map[uint64]bool
+	packs map[string][]*schemas.Check
 }
 
 func newPacker(emit func(*schemas.ChangeEvent)) *packer {
-	return &packer{emit: emit, packs: map[string]*pack{}}
+	return &packer{emit: emit, packs: map[string][]*schemas.Check{}}
 }
 
 func (p *packer) add(result rules.Result) {
-	open := p.packs[result.Store]
 	switch {
 	case result.Change != nil:
-		if open != nil && open.items[result.Change.GetObservation().GetItem().GetId()] {
-			p.close(result.Store)
-		}
+		p.close(result.Store)
 		p.emit(&schemas.ChangeEvent{Event: &schemas.ChangeEvent_Change{Change: result.Change}})
 	case result.Check != nil:
-		if open == nil {
-			open = &pack{items: map[uint64]bool{}}
-			p.packs[result.Store] = open
-		}
-		open.checks = append(open.checks, result.Check)
-		open.items[result.Check.GetItemId()] = true
-		if len(open.checks) == maxPackedChecks {
+		p.packs[result.Store] = append(p.packs[result.Store], result.Check)
+		if len(p.packs[result.Store]) == maxPackedChecks {
 			p.close(result.Store)
 		}
 	}
@@ -51,6 +39,8 @@ func (p *packer) flush() {
 }
 
 func (p *packer) close(store string) {
-	p.emit(&schemas.ChangeEvent{Event: &schemas.ChangeEvent_Checks{Checks: &schemas.Checks{Store: store, Checks: p.packs[store].checks}}})
-	delete(p.packs, store)
+	if checks := p.packs[store]; len(checks) > 0 {
+		p.emit(&schemas.ChangeEvent{Event: &schemas.ChangeEvent_Checks{Checks: &schemas.Checks{Store: store, Checks: checks}}})
+		delete(p.packs, store)
+	}
 }

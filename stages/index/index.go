@@ -28,15 +28,19 @@ type Options struct {
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	rules := polling.Rules{Start: opts.Start, Floor: opts.Floor, Ceiling: opts.Ceiling, Hot: opts.Hot, Warm: opts.Warm}
 	view := catalog.New(p.Redis())
-	users := userIndex{catalog: view, logger: p.Logger()}
+	users := userIndex{catalog: view}
 	watches := watchIndex{catalog: view, schedule: schedule.New(p.Redis(), rules)}
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return pipeline.Sink[*schemas.UserEvent]{Name: "index-users", Input: pipeline.Users, Handle: users.handle}.Run(ctx, p)
+		return pipeline.Sink[*schemas.UserEvent]{
+			Name: "index-users", Input: pipeline.Users, Validate: catalog.ValidateUserEvent, Handle: users.handle,
+		}.Run(ctx, p)
 	})
 	group.Go(func() error {
-		return pipeline.Stage[*schemas.Watch]{Name: "index", Input: pipeline.Watches, Handle: watches.handle}.Run(ctx, p)
+		return pipeline.Stage[*schemas.Watch]{
+			Name: "index", Input: pipeline.Watches, Validate: catalog.ValidateWatch, Handle: watches.handle,
+		}.Run(ctx, p)
 	})
 	return group.Wait()
 }

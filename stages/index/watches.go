@@ -24,10 +24,6 @@ func (x watchIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.W
 	}
 	expired := len(records)
 	for _, record := range batch.Records {
-		if err := catalog.ValidateWatch(record.Event); err != nil {
-			batch.Reject(record, err)
-			continue
-		}
 		records = append(records, catalog.Versioned[*schemas.Watch]{Event: record.Event, Version: record.Offset})
 	}
 
@@ -54,11 +50,12 @@ func followUp(batch *pipeline.Batch[*schemas.Watch], watch *schemas.Watch, delet
 	case deleted && !watch.GetDeleted():
 		// An edit lost to a deletion. Compaction keeps the last record, which must not be the edit.
 		pipeline.Watches.Emit(batch.Tx, catalog.Deletion(watch))
-	case catalog.Active(watch, batch.Now):
+	case deleted || catalog.Active(watch, batch.Now):
 		if expiry := watch.GetExpiresAtMs(); expiry != 0 {
 			batch.Tx.SetTimer(timerKey(ref), time.UnixMilli(expiry))
 		}
 		// The standing price may meet the target already, and then no price event would come.
+		// Of a deleted watch, the match stage forgets what it was told.
 		rematch := &schemas.Rematch{SubjectId: ref.SubjectID, WatchId: ref.WatchID}
 		pipeline.Prices.Emit(batch.Tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Rematch{Rematch: rematch}})
 	}

@@ -73,17 +73,16 @@ func isReplay(seen *state.Seen, observation *schemas.Observation, hash uint64) b
 }
 
 func changeOf(seen *state.Seen, observation *schemas.Observation) *schemas.Change {
-	return &schemas.Change{Observation: observation, LastCheckedAtMs: seen.GetCheckedAtMs(), LastPricedAtMs: seen.GetPricedAtMs()}
+	return &schemas.Change{Observation: observation, LastPricedAtMs: seen.GetPricedAtMs()}
 }
 
 func checkOf(seen *state.Seen, observation *schemas.Observation) *schemas.Check {
 	return &schemas.Check{
-		ItemId:          observation.GetItem().GetId(),
-		ObservedAtMs:    observation.GetObservedAtMs(),
-		Status:          observation.GetStatus(),
-		HttpStatus:      observation.GetHttpStatus(),
-		Source:          observation.GetSource(),
-		LastCheckedAtMs: seen.GetCheckedAtMs(),
-		LastPricedAtMs:  seen.GetPricedAtMs(),
+		ItemId:         observation.GetItem().GetId(),
+		ObservedAtMs:   observation.GetObservedAtMs(),
+		Status:         observation.GetStatus(),
+		HttpStatus:     observation.GetHttpStatus(),
+		Source:         observation.GetSource(),
+		LastPricedAtMs: seen.GetPricedAtMs(),
 	}
 }
