@@ -40,6 +40,7 @@ linters:
         - G115 # Ids and offsets cross between signed and unsigned on purpose.
         - G304 # The commands open the files that their user names.
         - G404 # Jitter and sampling need no cryptographic randomness.
+        - G703 # As G304.
     nolintlint:
       require-explanation: true
       require-specific: true

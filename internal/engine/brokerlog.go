@@ -52,15 +52,22 @@ func (l brokerLog) rollBack() error {
 	return os.Rename(l.snapshot(), string(l))
 }
 
+// linkTree mirrors a folder, as hard links, into a new one beside it.
 func linkTree(from, to string) error {
-	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
+	parent, err := os.OpenRoot(filepath.Dir(from))
+	if err != nil {
+		return err
+	}
+	defer parent.Close()
+	from, to = filepath.Base(from), filepath.Base(to)
+	return fs.WalkDir(parent.FS(), from, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
 		target := to + strings.TrimPrefix(path, from)
 		if entry.IsDir() {
-			return os.Mkdir(target, 0o700)
+			return parent.Mkdir(target, 0o700)
 		}
-		return os.Link(path, target)
+		return parent.Link(path, target)
 	})
 }

@@ -47,6 +47,7 @@ func embedClickHouse(cfg *config.ClickHouse, id identity, progress io.Writer) se
 	address := loopback(id.ClickHouse.Port)
 	client := config.ClickHouse{
 		Addresses:       []string{address},
+		HTTPAddress:     loopback(id.ClickHouseHTTP),
 		Database:        cfg.Database,
 		Username:        "app",
 		Password:        config.Secret(id.ClickHouse.Key),
@@ -58,7 +59,7 @@ func embedClickHouse(cfg *config.ClickHouse, id identity, progress io.Writer) se
 		name: ClickHouse,
 		endpoints: []Endpoint{
 			{Name: "ClickHouse", Address: address},
-			{Name: "ClickHouse HTTP", Address: loopback(id.ClickHouseHTTP)},
+			{Name: "ClickHouse HTTP", Address: client.HTTPAddress},
 		},
 		ping: func(ctx context.Context) error { return connect.PingClickHouse(ctx, client) },
 		prepare: func(ctx context.Context, dir string) ([]string, error) {
