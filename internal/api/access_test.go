@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/pricetide/pricetide/internal/enginetest"
 )
 
 // operations lists every route of the OpenAPI document, as "GET /v1/watches/{id}".
@@ -21,7 +23,7 @@ func operations(c client) []string {
 
 func TestEveryOperationKeepsUsersApart(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{ClickHouse: openClickHouse(t)})
+	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t))})
 	owner, stranger, admin := f.user(t, "owner"), f.user(t, "stranger"), f.admin(t, "operator")
 	const hook, link = `{"type":"webhook","url":"https://hooks.example.com/a"}`, `{"url":"https://shop.example.com/private"}`
 	bodies := map[string]string{"POST /v1/channels": hook, "POST /v1/watches": link}

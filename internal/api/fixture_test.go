@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	chgo "github.com/ClickHouse/clickhouse-go/v2"
+
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel"
@@ -38,9 +40,9 @@ func newFixture(t testing.TB, opts Options) *fixture {
 	return &fixture{Options: opts, url: server.URL}
 }
 
-func openClickHouse(t testing.TB) *clickhouse.DB {
+func openClickHouse(t testing.TB, database *chgo.Options) *clickhouse.DB {
 	t.Helper()
-	db, err := clickhouse.Open(t.Context(), enginetest.ClickHouse(t))
+	db, err := clickhouse.Open(t.Context(), database)
 	if err != nil {
 		t.Fatal(err)
 	}

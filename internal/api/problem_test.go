@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/pricetide/pricetide/internal/enginetest"
 )
 
 func TestRefusalsAreProblems(t *testing.T) {
@@ -63,7 +65,7 @@ func TestDocumentIsPublicAndSelfContained(t *testing.T) {
 
 func TestOutagesAreNamedWithoutDetails(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{ClickHouse: openClickHouse(t)})
+	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t))})
 	admin := f.admin(t, "operator")
 	unavailable := func(got response, name dependency) {
 		t.Helper()
