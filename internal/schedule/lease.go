@@ -103,11 +103,17 @@ type Outcome struct {
 	// Began is when the request was sent.
 	Began   time.Time
 	Finding polling.Finding
+	// RetryAt is set when the store refused the check and named a time for the next.
+	RetryAt time.Time
 	// NearTargets counts the targets close to the item's price.
 	NearTargets int
 	// Memo is handed to the item's next check. The schedule does not read it.
 	Memo []byte
 }
+
+// promptRetries is how often in a row RetryAt is followed. After that the item
+// waits as for any failure, or one page that always refuses would hold up its store.
+const promptRetries = 3
 
 // Complete schedules each item's next check. A task that was taken over or
 // removed in the meantime is ignored.
@@ -117,6 +123,9 @@ func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
 		task := outcome.Task
 		task.demand.NearTargets = outcome.NearTargets
 		pace, due := s.rules.Next(task.pace, polling.Check{ItemID: task.ItemID, At: outcome.Began, Finding: outcome.Finding, Tier: task.demand.Tier()})
+		if !outcome.RetryAt.IsZero() && pace.Failures <= promptRetries {
+			due = outcome.RetryAt
+		}
 		encoded, err := json.Marshal(state{CheckedMs: outcome.Began.UnixMilli(), GapMs: pace.Gap.Milliseconds(), Failures: pace.Failures, Memo: outcome.Memo})
 		if err != nil {
 			return fmt.Errorf("encode the state of item %d: %w", task.ItemID, err)

@@ -1,0 +1,88 @@
+package fetch
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// tick is how often an idle worker looks for work.
+const tick = 100 * time.Millisecond
+
+// checkFunc does one task. It is all that depends on the kind of source.
+type checkFunc func(context.Context, schedule.Task) report
+
+// report is what came of a task.
+type report struct {
+	// observations is empty if the store was not asked.
+	observations []*schemas.Observation
+	began        time.Time
+	finding      polling.Finding
+	// price is the item's last known one, if any.
+	price *schemas.Money
+	memo  []byte
+	// busyUntil is set if the store cannot be asked before then.
+	busyUntil time.Time
+}
+
+// dispatch keeps a goroutine serving each store that has work, until ctx ends.
+func (w *worker) dispatch(ctx context.Context) {
+	var (
+		lanes   sync.WaitGroup
+		serving sync.Map // Of store names.
+	)
+	defer lanes.Wait()
+	for ticks := time.Tick(tick); ; {
+		var stores []string
+		w.persist(ctx, func(ctx context.Context) (err error) {
+			stores, err = w.schedule.DueStores(ctx, time.Now())
+			return err
+		})
+		for _, store := range stores {
+			if _, served := serving.LoadOrStore(store, true); !served {
+				lanes.Go(func() {
+					defer serving.Delete(store)
+					newLane(w, store).serve(ctx)
+				})
+			}
+		}
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// do checks a task and passes it on. It gives how long the request waited to be sent.
+func (w *worker) do(ctx context.Context, task schedule.Task) (waited time.Duration) {
+	w.metrics.inFlight.Inc()
+	defer w.metrics.inFlight.Dec()
+	started := time.Now()
+	// The last part of the lease is for publishing.
+	checkCtx, cancel := context.WithDeadline(ctx, task.Expires.Add(-w.lease/5))
+	defer cancel()
+	result := w.check(checkCtx, task)
+
+	if !result.busyUntil.IsZero() {
+		w.metrics.parks.Inc()
+		w.persist(ctx, func(ctx context.Context) error {
+			return w.schedule.Park(ctx, time.Now(), task.Store, result.busyUntil)
+		})
+	}
+	if len(result.observations) == 0 {
+		w.persist(ctx, func(ctx context.Context) error { return w.schedule.Release(ctx, []schedule.Task{task}) })
+		return time.Until(result.busyUntil)
+	}
+	w.metrics.checkSeconds.Observe(time.Since(started).Seconds())
+	// While the broker is down this blocks, which stops further requests.
+	select {
+	case w.finished <- finished{task, result}:
+	case <-ctx.Done():
+	}
+	return result.began.Sub(started)
+}

@@ -1,0 +1,126 @@
+// Package fetch is the stage that checks due items at their stores and publishes
+// what it finds. Any number of processes may run it and share the work.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/sethvargo/go-retry"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/pipeline"
+)
+
+// Options configure the stage. A zero value takes the default.
+type Options struct {
+	// Rate is the most requests a second to one store, from all processes together. Default 5.
+	Rate float64
+	// AllowPrivate lets links reach private and loopback addresses.
+	AllowPrivate bool
+	UserAgent    string
+	// Timeout bounds one request. Default 30 s.
+	Timeout time.Duration
+	// Instance is a name that this process keeps over restarts and shares with
+	// no other. With one, a restart takes its leases back without waiting.
+	Instance string
+
+	// Start is a new item's gap between checks, which then adapts between Floor
+	// and Ceiling. Defaults 1 h, 15 min and 24 h.
+	Start, Floor, Ceiling time.Duration
+	// Hot and Warm cap the gap of items in demand. Defaults 15 min and 2 h.
+	Hot, Warm time.Duration
+	// Lease is how long a check may take before another worker takes it over. Default 5 min.
+	Lease time.Duration
+}
+
+// shutdownGrace bounds each step of stopping, should a server not answer.
+const shutdownGrace = 3 * time.Second
+
+// Run checks items until ctx ends. It then publishes the checks that finished,
+// hands the others back and returns nil. Servers that do not answer are waited for.
+func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
+	if min(opts.Timeout, opts.Start, opts.Floor, opts.Ceiling, opts.Hot, opts.Warm, opts.Lease) < 0 || opts.Rate < 0 {
+		return errors.New("fetch: a rate or duration is negative: use a positive one, or zero for the default")
+	}
+	rules := polling.Rules{Start: opts.Start, Floor: opts.Floor, Ceiling: opts.Ceiling, Hot: opts.Hot, Warm: opts.Warm, Lease: opts.Lease}.Resolved()
+	client := polite.New(polite.Options{Redis: p.Redis(), Rate: opts.Rate, AllowPrivate: opts.AllowPrivate, UserAgent: opts.UserAgent, Timeout: opts.Timeout})
+	w := &worker{
+		name:     cmp.Or(opts.Instance, rand.Text()),
+		lease:    rules.Lease,
+		check:    newPageChecker(client).check,
+		pipeline: p,
+		schedule: schedule.New(p.Redis(), rules),
+		catalog:  catalog.New(p.Redis()),
+		logger:   p.Logger().With("stage", "fetch"),
+		metrics:  newMetrics(p.Metrics()),
+		slots:    newSlots(),
+		finished: make(chan finished, recordBatch),
+	}
+	w.run(ctx)
+	return nil
+}
+
+// worker is one process's share of the stage.
+type worker struct {
+	name     string
+	lease    time.Duration
+	check    checkFunc
+	pipeline *pipeline.Pipeline
+	schedule *schedule.Schedule
+	catalog  *catalog.Catalog
+	logger   *slog.Logger
+	metrics  *metrics
+	slots    slots
+	finished chan finished
+}
+
+func (w *worker) run(ctx context.Context) {
+	releaseOwned := func(ctx context.Context) error { return w.schedule.ReleaseOwned(ctx, w.name) }
+	if !w.persist(ctx, releaseOwned) {
+		return
+	}
+
+	recordCtx, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopRecording()
+	var recorder sync.WaitGroup
+	recorder.Go(func() { w.record(recordCtx) })
+
+	w.dispatch(ctx)
+
+	close(w.finished)
+	defer time.AfterFunc(shutdownGrace, stopRecording).Stop()
+	recorder.Wait()
+
+	releaseCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if err := releaseOwned(releaseCtx); err != nil {
+		w.logger.Warn("unfinished checks will wait for their leases to run out", "cause", err)
+	}
+}
+
+// persist tries until it succeeds or ctx ends, and reports whether it succeeded.
+func (w *worker) persist(ctx context.Context, try func(context.Context) error) bool {
+	var logged string
+	backoff := retry.WithJitterPercent(20, retry.WithCappedDuration(2*time.Second, retry.NewExponential(50*time.Millisecond)))
+	return retry.Do(ctx, backoff, func(ctx context.Context) error {
+		err := try(ctx)
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		w.metrics.retries.Inc()
+		if err.Error() != logged {
+			logged = err.Error()
+			w.logger.Warn("a step failed and will be retried", "cause", err)
+		}
+		return retry.RetryableError(err)
+	}) == nil
+}

@@ -1,0 +1,46 @@
+package fetch
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/pricetide/pricetide/internal/extract"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// memo is what one check of a page leaves for the next.
+type memo struct {
+	// Offer is the last one read. The validators, if any, vouch for it.
+	Offer        *schemas.Offer `json:"offer,omitempty"`
+	ETag         string         `json:"etag,omitempty"`
+	LastModified string         `json:"modified,omitempty"`
+}
+
+// decodeMemo gives the zero memo for a missing or unusable one, which only costs a whole page.
+func decodeMemo(encoded []byte) memo {
+	var m memo
+	if json.Unmarshal(encoded, &m) != nil || m.Offer.GetPrice().Validate() != nil {
+		return memo{}
+	}
+	return m
+}
+
+func (m memo) encode() []byte {
+	encoded, _ := json.Marshal(m) // Strings and integers always encode.
+	return encoded
+}
+
+func (m memo) conditional() bool { return m.ETag != "" || m.LastModified != "" }
+
+// after gives the memo that follows an answer. Validators are kept only while
+// the page is priced, so that a 304 always stands for a price.
+func (m memo) after(page extract.Result, header http.Header) memo {
+	switch page.Status {
+	case schemas.Status_STATUS_UNCHANGED:
+		return m
+	case schemas.Status_STATUS_PRICED:
+		return memo{Offer: page.Offer, ETag: clip(header.Get("ETag")), LastModified: clip(header.Get("Last-Modified"))}
+	default:
+		return memo{Offer: m.Offer}
+	}
+}

@@ -1,0 +1,94 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/extract"
+	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// pageChecker checks an item by reading its page.
+type pageChecker struct {
+	client  *polite.Client
+	extract func(extract.Page) extract.Result
+	// parsing bounds the pages parsed at once, as a tree is many times its page's size.
+	parsing chan struct{}
+}
+
+func newPageChecker(client *polite.Client) *pageChecker {
+	return &pageChecker{client: client, extract: extract.Read, parsing: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+}
+
+func (c *pageChecker) check(ctx context.Context, task schedule.Task) report {
+	last := decodeMemo(task.Memo)
+	result := report{began: time.Now(), finding: polling.Failed, price: last.Offer.GetPrice(), memo: task.Memo}
+	response, err := c.client.Get(ctx, polite.Request{URL: task.URL, ETag: last.ETag, LastModified: last.LastModified, Fresh: task.Urgent})
+	if err != nil {
+		return failed(ctx, task, result, err)
+	}
+
+	result.began = response.RequestedAt
+	page := c.read(response)
+	next := last.after(page, response.Header)
+	switch {
+	case page.Status == schemas.Status_STATUS_PRICED:
+		result.finding = compare(last.Offer, page.Offer)
+	case page.Status == schemas.Status_STATUS_UNCHANGED && last.conditional():
+		result.finding, page.Offer, page.Cause = polling.Same, last.Offer, ""
+	case page.Status == schemas.Status_STATUS_UNCHANGED:
+		page = unreadable("the store answered 304 to a request for the whole page")
+	}
+	result.price, result.memo = next.Offer.GetPrice(), next.encode()
+	result.observations = []*schemas.Observation{observe(task, result.began, response.Status, page)}
+	return result
+}
+
+// failed completes the report of a request that got no page.
+func failed(ctx context.Context, task schedule.Task, result report, err error) report {
+	page, httpStatus := unreadable(err.Error()), 0
+	busy, isBusy := errors.AsType[*polite.BusyError](err)
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		return report{} // Stopping is no fault of the store.
+	case isBusy && busy.Status == 0:
+		return report{busyUntil: busy.Until}
+	case isBusy:
+		result.busyUntil, httpStatus = busy.Until, busy.Status
+	case errors.Is(err, polite.ErrDisallowed):
+		page.Status = schemas.Status_STATUS_DISALLOWED
+	case ctx.Err() != nil:
+		page.Cause = "the store did not answer within the lease: raise polling.lease if it is this slow"
+	}
+	result.observations = []*schemas.Observation{observe(task, result.began, httpStatus, page)}
+	return result
+}
+
+func (c *pageChecker) read(response *polite.Response) (result extract.Result) {
+	c.parsing <- struct{}{}
+	defer func() {
+		<-c.parsing
+		if cause := recover(); cause != nil {
+			result = unreadable(fmt.Sprintf("reading the page failed: %v", cause))
+		}
+	}()
+	return publishable(c.extract(extract.Page{
+		URL: response.URL, Status: response.Status, ContentType: response.Header.Get("Content-Type"), Body: response.Body,
+	}))
+}
+
+func compare(last, next *schemas.Offer) polling.Finding {
+	switch {
+	case last == nil:
+		return polling.First
+	case last.Hash() == next.Hash():
+		return polling.Same
+	}
+	return polling.Changed
+}

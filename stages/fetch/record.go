@@ -1,0 +1,76 @@
+package fetch
+
+import (
+	"context"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// recordBatch is the most checks that wait to be published.
+const recordBatch = 256
+
+// finished is a task that was checked and is still leased.
+type finished struct {
+	task schedule.Task
+	report
+}
+
+// record publishes and completes checks, all that are waiting at a time. A task
+// is completed only once the broker has its observations: a crash in between
+// repeats a check, where the other order would hide a price behind a 304.
+func (w *worker) record(ctx context.Context) {
+	for first := range w.finished {
+		batch := []finished{first}
+		for range len(w.finished) {
+			batch = append(batch, <-w.finished)
+		}
+		if w.persist(ctx, func(ctx context.Context) error { return w.publish(ctx, batch) }) {
+			w.persist(ctx, func(ctx context.Context) error { return w.complete(ctx, batch) })
+		}
+	}
+}
+
+func (w *worker) publish(ctx context.Context, batch []finished) error {
+	var observations []*schemas.Observation
+	for _, check := range batch {
+		observations = append(observations, check.observations...)
+	}
+	if _, err := pipeline.Observations.Publish(ctx, w.pipeline, observations...); err != nil {
+		return err
+	}
+	for _, observation := range observations {
+		w.metrics.checks.WithLabelValues(enum.Name(observation.GetStatus())).Inc()
+	}
+	return nil
+}
+
+func (w *worker) complete(ctx context.Context, batch []finished) error {
+	spans := make([]catalog.Span, len(batch))
+	for i, check := range batch {
+		spans[i].SubjectID = check.task.ItemID
+		if check.price != nil { // Otherwise the span is from 0 to 0, where no target lies.
+			spans[i].From, spans[i].To = polling.Near(check.price.TenThousandths())
+		}
+	}
+	nearTargets, err := w.catalog.CountTargets(ctx, spans)
+	if err != nil {
+		return err
+	}
+	outcomes := make([]schedule.Outcome, len(batch))
+	for i, check := range batch {
+		outcomes[i] = schedule.Outcome{
+			Task:        check.task,
+			Began:       check.began,
+			Finding:     check.finding,
+			RetryAt:     check.busyUntil,
+			NearTargets: nearTargets[i],
+			Memo:        check.memo,
+		}
+	}
+	return w.schedule.Complete(ctx, outcomes)
+}
