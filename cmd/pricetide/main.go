@@ -13,9 +13,13 @@ import (
 
 // commands lists the subcommands. Each is a struct in a file of its own.
 type commands struct {
+	Up     upCommand     `cmd:"" help:"Run everything in one process, with embedded servers where config names none."`
+	Run    runCommand    `cmd:"" help:"Run chosen roles against named servers."`
 	Check  checkCommand  `cmd:"" help:"Read one page and show its price."`
 	Import importCommand `cmd:"" help:"Import price history from CSV, TSV or JSON Lines."`
+	SQL    sqlCommand    `cmd:"" name:"sql" help:"Run a query as the read-only analyst."`
 	User   userCommand   `cmd:"" help:"Create users and issue their tokens."`
+	Tail   tailCommand   `cmd:"" help:"Print the records of a topic as JSON Lines."`
 	Engine engineCommand `cmd:"" hidden:""`
 }
 

@@ -1,0 +1,103 @@
+// Package app wires config to roles and runs them in one process.
+package app
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"os"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/pipeline"
+)
+
+const migrateTimeout = 30 * time.Second
+
+// Options say what a process does.
+type Options struct {
+	// Config must name every server.
+	Config config.Config
+	Roles  []Role
+	// Listener serves health, metrics and, with that role, the API. It may be nil.
+	Listener net.Listener
+	// Instance is a name that the process keeps over restarts; it may be empty.
+	Instance string
+	Logger   *slog.Logger
+	// Beside runs with the roles, if set.
+	Beside func(context.Context, *pipeline.Pipeline) error
+}
+
+// process is what the roles share.
+type process struct {
+	Options
+	pipeline *pipeline.Pipeline
+	history  *clickhouse.DB
+	metrics  *prometheus.Registry
+}
+
+// Run returns when ctx ends and the roles have stopped, or when one of them fails.
+func Run(ctx context.Context, opts Options) error {
+	pr := &process{Options: opts, metrics: prometheus.NewRegistry()}
+	pr.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+
+	p, disconnect, err := connect.Pipeline(ctx, opts.Config, connect.Process{Instance: opts.Instance, Logger: opts.Logger, Metrics: pr.metrics})
+	if err != nil {
+		return err
+	}
+	defer disconnect()
+	pr.pipeline = p
+	if pr.history, err = pr.openHistory(ctx); err != nil {
+		return err
+	}
+	defer pr.history.Close()
+
+	group, ctx := errgroup.WithContext(ctx)
+	for role, run := range stages {
+		if pr.has(role) {
+			group.Go(func() error { return run(ctx, pr) })
+		}
+	}
+	if opts.Listener != nil {
+		group.Go(func() error { return pr.serve(ctx) })
+	}
+	if opts.Beside != nil {
+		group.Go(func() error { return opts.Beside(ctx, p) })
+	}
+	return group.Wait()
+}
+
+// openHistory migrates before the process says that it is ready, so that the first query
+// finds its views. A ClickHouse that is down stops nothing: the history stage keeps trying.
+func (pr *process) openHistory(ctx context.Context) (*clickhouse.DB, error) {
+	opts, err := connect.ClickHouse(pr.Config.ClickHouse)
+	if err != nil {
+		return nil, err
+	}
+	db, err := clickhouse.Open(ctx, opts)
+	if err != nil || !pr.has(History) {
+		return db, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, migrateTimeout)
+	defer cancel()
+	if err := db.Migrate(ctx); err != nil {
+		pr.Logger.WarnContext(ctx, "ClickHouse is not ready; history waits for it", "cause", err)
+	}
+	return db, nil
+}
+
+// NewLogger gives the logger that config describes, on standard error.
+func NewLogger(cfg config.Log) *slog.Logger {
+	var level slog.Level
+	_ = level.UnmarshalText([]byte(cfg.Level)) // Config admits only known levels.
+	if cfg.Format == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+}

@@ -1,0 +1,101 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/dedup"
+	"github.com/pricetide/pricetide/stages/fetch"
+	"github.com/pricetide/pricetide/stages/guard"
+	"github.com/pricetide/pricetide/stages/history"
+	"github.com/pricetide/pricetide/stages/index"
+	"github.com/pricetide/pricetide/stages/match"
+	"github.com/pricetide/pricetide/stages/notify"
+)
+
+// Role is a part of pricetide that any number of processes can share.
+type Role string
+
+// The roles.
+const (
+	API     Role = "api"
+	Index   Role = "index"
+	Fetch   Role = "fetch"
+	Dedup   Role = "dedup"
+	Guard   Role = "guard"
+	History Role = "history"
+	Match   Role = "match"
+	Notify  Role = "notify"
+)
+
+// Roles lists them all, in the order that work flows.
+var Roles = []Role{API, Index, Fetch, Dedup, Guard, History, Match, Notify}
+
+var stages = map[Role]func(context.Context, *process) error{
+	Index: runIndex, Fetch: runFetch, Dedup: runDedup, Guard: runGuard, History: runHistory, Match: runMatch, Notify: runNotify,
+}
+
+func (pr *process) has(role Role) bool { return slices.Contains(pr.Roles, role) }
+
+func runIndex(ctx context.Context, pr *process) error {
+	gaps := pr.Config.Polling
+	return index.Run(ctx, pr.pipeline, index.Options{Start: gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm})
+}
+
+func runFetch(ctx context.Context, pr *process) error {
+	requests, gaps := pr.Config.Fetch, pr.Config.Polling
+	return fetch.Run(ctx, pr.pipeline, fetch.Options{
+		Rate: requests.Rate, AllowPrivate: requests.AllowPrivate, UserAgent: requests.UserAgent, Timeout: requests.Timeout, Instance: pr.Instance,
+		Start: gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm, Lease: gaps.Lease,
+	})
+}
+
+func runDedup(ctx context.Context, pr *process) error {
+	return dedup.Run(ctx, pr.pipeline, dedup.Options{})
+}
+
+func runGuard(ctx context.Context, pr *process) error {
+	cfg := pr.Config.Guard
+	return guard.Run(ctx, pr.pipeline, guard.Options{ConfirmAfter: cfg.ConfirmAfter, HoldPercent: cfg.HoldPercent, DeepPercent: cfg.DeepPercent})
+}
+
+func runHistory(ctx context.Context, pr *process) error {
+	server, err := connect.ClickHouse(pr.Config.ClickHouse)
+	if err != nil {
+		return err
+	}
+	return history.Run(ctx, pr.pipeline, history.Options{ClickHouse: server})
+}
+
+func runMatch(ctx context.Context, pr *process) error {
+	cfg := pr.Config.Match
+	bigDrops := map[string]int64{}
+	for currency, amount := range cfg.BigDrop {
+		drop, err := schemas.ParseMoney(amount, currency)
+		if err != nil {
+			return err
+		}
+		bigDrops[drop.GetCurrency()] = drop.GetMinor()
+	}
+	return match.Run(ctx, pr.pipeline, match.Options{
+		Debounce: pr.Config.Notify.Debounce, RefirePercent: cfg.RefirePercent, RearmPercent: cfg.RearmPercent,
+		MeanDropPercent: cfg.MeanDropPercent, MinDropPercent: cfg.MinDropPercent, MinHistory: cfg.MinHistory, BigDrops: bigDrops,
+		PausedRetry: min(max(pr.Config.Guard.ConfirmAfter, time.Second), time.Minute),
+	})
+}
+
+func runNotify(ctx context.Context, pr *process) error {
+	cfg := pr.Config
+	return notify.Run(ctx, pr.pipeline, notify.Options{
+		DigestWait: cfg.Notify.DigestWait, MinGap: cfg.Notify.MinGap, DailyCap: cfg.Notify.DailyCap,
+		AllowPrivate: cfg.Fetch.AllowPrivate, PublicURL: cfg.PublicURL, SMTP: smtpOf(cfg.SMTP),
+	})
+}
+
+func smtpOf(cfg config.SMTP) notify.SMTP {
+	return notify.SMTP{Host: cfg.Host, Port: cfg.Port, Username: cfg.Username, Password: cfg.Password.Reveal(), From: cfg.From, TLS: cfg.TLS}
+}
