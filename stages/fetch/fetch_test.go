@@ -1,0 +1,217 @@
+package fetch
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/extract"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const productPage = `<html><script type="application/ld+json">{"@context":"https://schema.org","@type":"Product",
+"name":"Kettle","offers":{"@type":"Offer","price":"19.99","priceCurrency":"USD"}}</script></html>`
+
+func serveProduct(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, productPage) }
+
+func hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+
+// newShop serves pages on loopback and gives the store's name.
+func newShop(t *testing.T, pages http.HandlerFunc) string {
+	mux := http.NewServeMux()
+	mux.Handle("/", pages)
+	mux.HandleFunc("/robots.txt", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "User-agent: *\nDisallow: /private") })
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	return server.Listener.Addr().String()
+}
+
+// rig is a pipeline whose observations are collected.
+type rig struct {
+	t        *testing.T
+	pipeline *pipeline.Pipeline
+	schedule *schedule.Schedule
+	mu       sync.Mutex
+	seen     map[string][]*schemas.Observation // By store.
+}
+
+func newRig(t *testing.T) *rig {
+	t.Parallel()
+	p := enginetest.Pipeline(t)
+	r := &rig{t: t, pipeline: p, schedule: schedule.New(p.Redis(), polling.Rules{}), seen: map[string][]*schemas.Observation{}}
+	sink := pipeline.Sink[*schemas.Observation]{Name: "test", Input: pipeline.Observations, Handle: r.collect}
+	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
+	return r
+}
+
+func (r *rig) collect(_ context.Context, records []pipeline.Record[*schemas.Observation]) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, record := range records {
+		store := record.Event.GetItem().GetStore()
+		r.seen[store] = append(r.seen[store], record.Event)
+	}
+	return nil
+}
+
+func (r *rig) must(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// shop opens a store and watches some of its items.
+func (r *rig) shop(items int, pages http.HandlerFunc) string {
+	store := newShop(r.t, pages)
+	interests := make([]schedule.Interest, items)
+	for i := range interests {
+		link := fmt.Sprintf("http://%s/%d", store, i)
+		interests[i] = schedule.Interest{Item: &schemas.Item{Id: ident.Link(link), Store: store, Url: link}, Watchers: 1}
+	}
+	r.must(r.schedule.Sync(r.t.Context(), time.Now(), interests))
+	return store
+}
+
+func (r *rig) start(opts Options) (stop func()) {
+	opts.AllowPrivate = true
+	return enginetest.Run(r.t, func(ctx context.Context) error { return Run(ctx, r.pipeline, opts) })
+}
+
+func (r *rig) await(store string, count int) (seen []*schemas.Observation) {
+	r.t.Helper()
+	enginetest.Eventually(r.t, func() error {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if seen = r.seen[store]; len(seen) < count {
+			return fmt.Errorf("%d observations of %d", len(seen), count)
+		}
+		return nil
+	})
+	return seen
+}
+
+func TestARecheckIsFreshAndA304RepeatsTheOffer(t *testing.T) {
+	r := newRig(t)
+	store := r.shop(1, func(w http.ResponseWriter, request *http.Request) {
+		if request.Header.Get("If-None-Match") == `"v1"` && request.Header.Get("Cache-Control") == "no-cache" {
+			w.WriteHeader(http.StatusNotModified)
+			return
+		}
+		w.Header().Set("ETag", `"v1"`)
+		serveProduct(w, request)
+	})
+	r.start(Options{})
+	first := r.await(store, 1)[0]
+	if first.GetOffer().GetPrice().GetMinor() != 1999 || first.GetItem().GetTitle() != "Kettle" || first.GetSource() != schemas.Source_SOURCE_PAGE {
+		t.Fatalf("the first check is %v", first)
+	}
+	at := time.Now().Add(300 * time.Millisecond)
+	r.must(r.schedule.Recheck(t.Context(), []schedule.Recheck{{Store: store, ItemID: first.GetItem().GetId(), At: at}}))
+	second := r.await(store, 2)[1]
+	if second.GetStatus() != schemas.Status_STATUS_UNCHANGED || second.GetOffer().Hash() != first.GetOffer().Hash() || second.GetObservedAtMs() < at.UnixMilli() {
+		t.Errorf("the recheck is %v", second)
+	}
+}
+
+func TestARefusedItemIsCheckedAfterThePause(t *testing.T) {
+	r := newRig(t)
+	var requests atomic.Int32
+	store := r.shop(1, func(w http.ResponseWriter, request *http.Request) {
+		if requests.Add(1) == 1 {
+			w.Header().Set("Retry-After", "1")
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		serveProduct(w, request)
+	})
+	r.start(Options{})
+	seen := r.await(store, 2)
+	if seen[0].GetStatus() != schemas.Status_STATUS_ERROR || seen[0].GetHttpStatus() != http.StatusTooManyRequests ||
+		seen[1].GetStatus() != schemas.Status_STATUS_PRICED || seen[1].GetObservedAtMs()-seen[0].GetObservedAtMs() < 1000 {
+		t.Errorf("observed %v", seen)
+	}
+}
+
+func TestAHangingStoreDelaysNoOtherAndStoppingHandsItsLeasesBack(t *testing.T) {
+	r := newRig(t)
+	slow, fast := r.shop(1000, hang), r.shop(1000, serveProduct)
+	stop := r.start(Options{Rate: 2000, Timeout: time.Hour})
+	r.await(fast, 1000)
+	stop()
+	stores, err := r.schedule.Stores(t.Context())
+	r.must(err)
+	for _, store := range stores {
+		if want := map[string]int{slow: 1000, fast: 0}[store.Name]; store.Leased != 0 || store.Overdue != want {
+			t.Errorf("%+v, want %d overdue and none leased", store, want)
+		}
+	}
+	if seen := r.await(slow, 0); len(seen) > 0 {
+		t.Errorf("stopping was blamed on the store: %v", seen)
+	}
+}
+
+func TestALeaseShorterThanTheWaitForBudgetWorks(t *testing.T) {
+	r := newRig(t)
+	store := r.shop(2, serveProduct)
+	r.start(Options{Rate: 0.5, Lease: time.Second})
+	for _, observation := range r.await(store, 2) {
+		if observation.GetStatus() != schemas.Status_STATUS_PRICED {
+			t.Errorf("observed %v", observation)
+		}
+	}
+}
+
+func TestARestartResumesItsOwnLeasesAndKeepsPolling(t *testing.T) {
+	r := newRig(t)
+	store := r.shop(1, serveProduct)
+	_, err := r.schedule.Claim(t.Context(), time.Now(), schedule.Claim{Store: store, Owner: "up", Limit: 1})
+	r.must(err)
+	r.start(Options{Instance: "up", Ceiling: time.Second})
+	r.await(store, 3)
+}
+
+func TestFailedChecks(t *testing.T) {
+	store := newShop(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("ETag", `"v1"`)
+		if status, special := map[string]int{"/gone": http.StatusGone, "/unasked": http.StatusNotModified}[r.URL.Path]; special {
+			w.WriteHeader(status)
+		}
+		fmt.Fprint(w, "<html><h1>About us</h1><p>We sell kettles.</p></html>")
+	})
+	zeroPrice := extract.Result{Status: schemas.Status_STATUS_PRICED, Offer: &schemas.Offer{Price: &schemas.Money{Currency: "USD"}}}
+	for path, test := range map[string]struct {
+		read func(extract.Page) extract.Result
+		want schemas.Status
+	}{
+		"/private": {extract.Read, schemas.Status_STATUS_DISALLOWED},
+		"/gone":    {extract.Read, schemas.Status_STATUS_GONE},
+		"/unasked": {extract.Read, schemas.Status_STATUS_ERROR},
+		"/about":   {extract.Read, schemas.Status_STATUS_NO_PRICE},
+		"/zero":    {func(extract.Page) extract.Result { return zeroPrice }, schemas.Status_STATUS_ERROR},
+		"/panic":   {func(extract.Page) extract.Result { panic(strings.Repeat("é\xff", 10_000)) }, schemas.Status_STATUS_ERROR},
+	} {
+		checker := newPageChecker(polite.New(polite.Options{Rate: 1000, AllowPrivate: true}))
+		checker.extract = test.read
+		result := checker.check(t.Context(), schedule.Task{Store: store, ItemID: 1, URL: "http://" + store + path})
+		got := result.observations[0]
+		if got.GetStatus() != test.want || got.GetCause() == "" || len(got.GetCause()) > maxLabelBytes {
+			t.Errorf("%s: observed %v, want %v", path, got, test.want)
+		}
+		if result.finding != polling.Failed || strings.Contains(string(result.memo), "v1") {
+			t.Errorf("%s: finding %d, memo %s", path, result.finding, result.memo)
+		}
+	}
+}
