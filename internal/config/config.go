@@ -68,6 +68,7 @@ type Redis struct {
 // ClickHouse names the servers' native ports. With none, the embedded one is used.
 type ClickHouse struct {
 	Addresses       []string `key:"addresses" format:"address"`
+	HTTPAddress     string   `key:"http_address" format:"address"`
 	Database        string   `key:"database" default:"pricetide" format:"identifier"`
 	Username        string   `key:"username" default:"default"`
 	Password        Secret   `key:"password"`

@@ -12,8 +12,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// maxRowsInHand is about how many readings and days are held at once, to be rebuilt or to be written.
-const maxRowsInHand = 250_000
+// maxRebuildSize is about how many stored readings and days are loaded at once.
+const maxRebuildSize = 250_000
 
 // recorder turns the prices topic into history. The topic is partitioned by
 // item, so no other recorder writes the items that this one has in hand.
@@ -132,7 +132,7 @@ func (db database) dropKnownReadings(ctx context.Context, updates []*update) err
 func (db database) rebuild(ctx context.Context, updates []*update, out *writer) error {
 	for len(updates) > 0 {
 		count := 0
-		for size := int64(0); count < len(updates) && size < maxRowsInHand; count++ {
+		for size := int64(0); count < len(updates) && size < maxRebuildSize; count++ {
 			size += updates[count].stored.size
 		}
 		histories, err := db.loadHistories(ctx, updates[:count])

@@ -6,6 +6,13 @@ import (
 	"github.com/pricetide/pricetide/internal/rules/rollup"
 )
 
+// These bound a writer's memory. Days are small, and each flush that they force
+// costs a part for every month that has a reading, so many more may wait.
+const (
+	maxPendingReadings = 250_000
+	maxPendingDays     = 1_000_000
+)
+
 // writer gathers the rows of many items into few inserts.
 type writer struct {
 	db       database
@@ -34,7 +41,7 @@ func (w *writer) add(ctx context.Context, u *update, head rollup.Head, altered r
 	for i := range altered.Days {
 		w.days = append(w.days, dayRow{Day: &altered.Days[i], item: next})
 	}
-	if len(w.readings)+len(w.days) < maxRowsInHand {
+	if len(w.readings) < maxPendingReadings && len(w.days) < maxPendingDays {
 		return nil
 	}
 	return w.flush(ctx)

@@ -1,0 +1,9 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/pricetide/pricetide/internal/enginetest"
+)
+
+func TestMain(m *testing.M) { enginetest.Main(m) }

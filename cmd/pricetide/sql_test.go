@@ -1,0 +1,58 @@
+package main
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/internal/engine"
+	"github.com/pricetide/pricetide/internal/enginetest"
+)
+
+func TestSQL(t *testing.T) {
+	analyst := enginetest.Stack(t, engine.ClickHouse).Config.ClickHouse
+	opts, err := connect.ClickHouse(analyst)
+	if err != nil {
+		t.Fatal(err)
+	}
+	db, err := clickhouse.Open(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	if err := db.Migrate(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	writer := analyst
+	writer.AnalystUsername = ""
+
+	tests := []struct{ query, format, want, wantErr string }{
+		{query: "SELECT count() AS n FROM price_changes", format: "PrettyCompact", want: "│ 0 │"},
+		{query: "SELECT count() AS n, 'a?$1' AS s FROM pricetide.daily_prices;", format: "CSVWithNames", want: "\"n\",\"s\"\n0,\"a?$1\"\n"},
+		{query: "SELECT 1, 2 -- a comment", format: "csv", want: "1,2\n"},
+		{query: "SELECT 1 AS n", format: "JSONEachRow", want: `{"n":1}`},
+		{query: "SELECT * FROM current_prices", format: "Parquet", want: "PAR1"},
+		{query: "SELECT 1, 2 FORMAT TSV", format: "PrettyCompact", want: "1\t2\n"},
+		{query: "SHOW TABLES", format: "TSV", want: "delivery_attempts\n"},
+		{query: " ", format: "CSV", wantErr: "the query is empty"},
+		{query: "SELECT 1", format: "Spreadsheet", wantErr: "Unknown format Spreadsheet"},
+		{query: "SELECT pricee FROM price_changes", format: "JSON", wantErr: "pricee"},
+		{query: "SELECT number, throwIf(number = 2000000) FROM numbers(3000000)", format: "CSV", wantErr: "incomplete|throwIf"},
+		{query: "DROP VIEW checks", format: "CSV", wantErr: "readonly|privileges"},
+	}
+	for login, cfg := range map[string]config.ClickHouse{"analyst": analyst, "writer kept read-only": writer} {
+		for _, test := range tests {
+			var out strings.Builder
+			err := (&sqlCommand{Query: test.query, Format: test.format}).query(t.Context(), cfg, &out)
+			switch {
+			case test.wantErr == "" && (err != nil || !strings.Contains(out.String(), test.want)):
+				t.Errorf("%s, %q: got %q and %v, want %q", login, test.query, out.String(), err, test.want)
+			case test.wantErr != "" && (err == nil || !regexp.MustCompile(test.wantErr).MatchString(err.Error())):
+				t.Errorf("%s, %q: got error %v, want %q", login, test.query, err, test.wantErr)
+			}
+		}
+	}
+}

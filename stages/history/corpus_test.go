@@ -1,0 +1,69 @@
+package history
+
+import (
+	"compress/gzip"
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/corpus"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// BenchmarkImport times the stage on real series, from the first publish until the rows can be queried.
+func BenchmarkImport(b *testing.B) {
+	israel, austria := readSeries(b, "products-israel.csv.gz"), readSeries(b, "products-austria.csv.gz")
+	for b.Loop() {
+		f := newFixture(b)
+		p := f.start()
+		for _, unit := range []string{"s/first", "s/again"} {
+			began := time.Now()
+			f.publish(p, israel...)
+			f.publish(p, austria...)
+			b.ReportMetric(time.Since(began).Seconds(), unit)
+			f.expect("SELECT currency, count() FROM price_changes GROUP BY currency ORDER BY currency", "EUR 13891", "ILS 68519")
+		}
+
+		began := time.Now()
+		for _, event := range austria[:100] {
+			twoYears := clickhouse.HistoryQuery{ItemID: event.GetHistory().GetItem().GetId(), From: march(1).AddDate(-3, 0, 0), To: march(1).AddDate(-1, 0, 0)}
+			_, err := f.queries.Days(b.Context(), twoYears)
+			f.must(err)
+		}
+		b.ReportMetric(time.Since(began).Seconds()*1000/100, "ms/chart")
+		b.Log(f.lines(`SELECT table, sum(rows), round(sum(bytes_on_disk) / sum(rows), 1), 'bytes a row'
+			FROM system.parts WHERE active AND database = currentDatabase() GROUP BY table`))
+	}
+}
+
+// readSeries gives an event for each item of a file whose columns are observed_at, store, sku, title, price and currency.
+func readSeries(b *testing.B, name string) []*schemas.PriceEvent {
+	f := fixture{TB: b}
+	file, err := os.Open(filepath.Join(corpus.Dir(b), "series", name))
+	f.must(err)
+	defer file.Close()
+	text, err := gzip.NewReader(file)
+	f.must(err)
+	rows, err := csv.NewReader(text).ReadAll()
+	f.must(err)
+
+	var events []*schemas.PriceEvent
+	histories := map[uint64]*schemas.History{}
+	for _, row := range rows[1:] {
+		at, err := time.Parse(time.RFC3339, row[0])
+		f.must(err)
+		price, err := schemas.ParseMoney(row[4], row[5])
+		f.must(err)
+		id := ident.SKU(row[1], row[2])
+		if histories[id] == nil {
+			histories[id] = &schemas.History{Item: &schemas.Item{Id: id, Store: row[1], Sku: row[2], Title: row[3]}}
+			events = append(events, &schemas.PriceEvent{Event: &schemas.PriceEvent_History{History: histories[id]}})
+		}
+		histories[id].Readings = append(histories[id].Readings, &schemas.Reading{ObservedAtMs: at.UnixMilli(), Offer: &schemas.Offer{Price: price}})
+	}
+	return events
+}
