@@ -69,7 +69,7 @@ func (f *fixture) publish(p *pipeline.Pipeline, events ...*schemas.PriceEvent) {
 // lines gives each row of a query as its values with spaces between them.
 func (f *fixture) lines(query string) []string {
 	f.Helper()
-	rows, err := f.pool.QueryContext(f.Context(), "SELECT formatRowNoNewline('TSV', *) FROM ("+query+")")
+	rows, err := f.pool.QueryContext(f.Context(), "SELECT formatRowNoNewline('TSV', *) FROM ("+query+")") //nolint:gosec // The test's own text.
 	f.must(err)
 	defer rows.Close()
 	var lines []string
@@ -200,7 +200,7 @@ func TestOneBatchMaySpanDecades(t *testing.T) {
 	for month := range 120 {
 		events = append(events, imported(march(1).AddDate(0, -month, 0), int64(100+month)))
 	}
-	f.must(f.db.apply(t.Context(), groupByItem(batchOf(0, events...), 1)))
+	f.must(f.apply(events, 0, len(events)))
 	f.expect("SELECT count() FROM price_changes", "120")
 	f.expect("SELECT count() = max(day) - min(day) + 1, min(day) FROM daily_prices", "1 2014-04-01")
 }
@@ -224,18 +224,11 @@ func TestACrashBetweenInsertsIsMended(t *testing.T) {
 	for _, broken := range []string{"internal_readings", "internal_days", "internal_items"} {
 		t.Run(broken, func(t *testing.T) {
 			f := newFixture(t)
-			apply := func(from, to int) error { return f.db.apply(t.Context(), groupByItem(batchOf(from, log[from:to]...), 1)) }
-			f.must(apply(0, 2))
-
-			f.must(f.db.conn.Exec(t.Context(), "ALTER TABLE "+broken+" ADD CONSTRAINT refuse CHECK item_id = 0"))
-			if apply(2, len(log)) == nil {
-				t.Fatal("the insert was not refused")
-			}
-			f.must(f.db.conn.Exec(t.Context(), "ALTER TABLE "+broken+" DROP CONSTRAINT refuse"))
-
+			f.must(f.apply(log, 0, 2))
+			f.crashAt(broken, log, 2, len(log))
 			// After a restart the same records may come in other batches.
 			for i := 2; i < len(log); i++ {
-				f.must(apply(i, i+1))
+				f.must(f.apply(log, i, i+1))
 			}
 			f.expect(changesQuery, "1 1 null", "2 0.8 1", "4 1 0.8")
 			f.expect(daysQuery, "1 1 1 1 1", "2 1 0.8 1 0.8", "3 0.8 0.8 0.8 0.8", "4 0.8 0.8 1 1")

@@ -15,7 +15,9 @@ var verdictsTable = table[*schemas.Price]{name: "internal_verdicts", columns: []
 	columnOf("reason", (*schemas.Price).GetReason),
 	columnOf("price", func(p *schemas.Price) int64 { return p.GetOffer().GetPrice().TenThousandths() }),
 	columnOf("currency", func(p *schemas.Price) string { return p.GetOffer().GetPrice().GetCurrency() }),
-	columnOf("previous_price", func(p *schemas.Price) int64 { return rollup.AmountBeside(p.GetOffer().GetPrice(), p.GetPreviousPrice()) }),
+	columnOf("previous_price", func(p *schemas.Price) int64 {
+		return rollup.AmountBeside(p.GetOffer().GetPrice(), p.GetPreviousPrice())
+	}),
 	columnOf("stock", func(p *schemas.Price) uint8 { return uint8(p.GetOffer().GetStock()) }),
 	columnOf("seller", func(p *schemas.Price) string { return p.GetOffer().GetSeller() }),
 	enumColumn("source", (*schemas.Price).GetSource),
