@@ -32,10 +32,12 @@ type Seen struct {
 	Hash       uint64 `protobuf:"fixed64,2,opt,name=hash,proto3" json:"hash,omitempty"`
 	PricedAtMs int64  `protobuf:"varint,3,opt,name=priced_at_ms,json=pricedAtMs,proto3" json:"priced_at_ms,omitempty"`
 	// Other hashes that were read at that very time.
-	TiedHashes    []uint64       `protobuf:"fixed64,4,rep,packed,name=tied_hashes,json=tiedHashes,proto3" json:"tied_hashes,omitempty"`
-	CheckedAtMs   int64          `protobuf:"varint,5,opt,name=checked_at_ms,json=checkedAtMs,proto3" json:"checked_at_ms,omitempty"`
-	Status        schemas.Status `protobuf:"varint,6,opt,name=status,proto3,enum=pricetide.v1.Status" json:"status,omitempty"`
-	Cause         string         `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
+	TiedHashes  []uint64       `protobuf:"fixed64,4,rep,packed,name=tied_hashes,json=tiedHashes,proto3" json:"tied_hashes,omitempty"`
+	CheckedAtMs int64          `protobuf:"varint,5,opt,name=checked_at_ms,json=checkedAtMs,proto3" json:"checked_at_ms,omitempty"`
+	Status      schemas.Status `protobuf:"varint,6,opt,name=status,proto3,enum=pricetide.v1.Status" json:"status,omitempty"`
+	Cause       string         `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
+	// The time that its last change was given.
+	ChangedAtMs   int64 `protobuf:"varint,8,opt,name=changed_at_ms,json=changedAtMs,proto3" json:"changed_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -119,6 +121,13 @@ func (x *Seen) GetCause() string {
 	return ""
 }
 
+func (x *Seen) GetChangedAtMs() int64 {
+	if x != nil {
+		return x.ChangedAtMs
+	}
+	return 0
+}
+
 // Standing is an item's latest price, with as much of its past as matching needs.
 type Standing struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -133,7 +142,9 @@ type Standing struct {
 	// Of the points that left the trail, those higher than every later one.
 	Peaks []*Point `protobuf:"bytes,6,rep,name=peaks,proto3" json:"peaks,omitempty"`
 	// When the last reading that was held was taken.
-	HeldAtMs      int64 `protobuf:"varint,7,opt,name=held_at_ms,json=heldAtMs,proto3" json:"held_at_ms,omitempty"`
+	HeldAtMs int64 `protobuf:"varint,7,opt,name=held_at_ms,json=heldAtMs,proto3" json:"held_at_ms,omitempty"`
+	// When a live reading last found the price unchanged.
+	SeenAtMs      int64 `protobuf:"varint,8,opt,name=seen_at_ms,json=seenAtMs,proto3" json:"seen_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -217,6 +228,13 @@ func (x *Standing) GetHeldAtMs() int64 {
 	return 0
 }
 
+func (x *Standing) GetSeenAtMs() int64 {
+	if x != nil {
+		return x.SeenAtMs
+	}
+	return 0
+}
+
 // Quote is an offer as it became the item's price.
 type Quote struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -228,11 +246,14 @@ type Quote struct {
 	// The same seller's last buyable price, if no other seller came between.
 	PreviousPrice *schemas.Money `protobuf:"bytes,5,opt,name=previous_price,json=previousPrice,proto3" json:"previous_price,omitempty"`
 	// The rule by which it is a drop for watches without a target; empty if it is none.
-	Drop          string `protobuf:"bytes,6,opt,name=drop,proto3" json:"drop,omitempty"`
-	Restocked     bool   `protobuf:"varint,7,opt,name=restocked,proto3" json:"restocked,omitempty"`
-	DecidedAtMs   int64  `protobuf:"varint,8,opt,name=decided_at_ms,json=decidedAtMs,proto3" json:"decided_at_ms,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Drop        string `protobuf:"bytes,6,opt,name=drop,proto3" json:"drop,omitempty"`
+	Restocked   bool   `protobuf:"varint,7,opt,name=restocked,proto3" json:"restocked,omitempty"`
+	DecidedAtMs int64  `protobuf:"varint,8,opt,name=decided_at_ms,json=decidedAtMs,proto3" json:"decided_at_ms,omitempty"`
+	// A recent drop or restock that still holds under this quote, for watches that have yet to hear of it.
+	EarlierDrop    *Quote `protobuf:"bytes,9,opt,name=earlier_drop,json=earlierDrop,proto3" json:"earlier_drop,omitempty"`
+	EarlierRestock *Quote `protobuf:"bytes,10,opt,name=earlier_restock,json=earlierRestock,proto3" json:"earlier_restock,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Quote) Reset() {
@@ -321,6 +342,20 @@ func (x *Quote) GetDecidedAtMs() int64 {
 	return 0
 }
 
+func (x *Quote) GetEarlierDrop() *Quote {
+	if x != nil {
+		return x.EarlierDrop
+	}
+	return nil
+}
+
+func (x *Quote) GetEarlierRestock() *Quote {
+	if x != nil {
+		return x.EarlierRestock
+	}
+	return nil
+}
+
 // Point is a price from a time until the next point.
 type Point struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -328,7 +363,9 @@ type Point struct {
 	// Zero while sold out.
 	Minor int64 `protobuf:"varint,2,opt,name=minor,proto3" json:"minor,omitempty"`
 	// A hash of the seller's name.
-	Seller        uint32 `protobuf:"varint,3,opt,name=seller,proto3" json:"seller,omitempty"`
+	Seller uint32 `protobuf:"varint,3,opt,name=seller,proto3" json:"seller,omitempty"`
+	// It stands in for another seller's higher price too.
+	Mixed         bool `protobuf:"varint,4,opt,name=mixed,proto3" json:"mixed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -384,12 +421,19 @@ func (x *Point) GetSeller() uint32 {
 	return 0
 }
 
+func (x *Point) GetMixed() bool {
+	if x != nil {
+		return x.Mixed
+	}
+	return false
+}
+
 // Told is what one watch was told, of one kind of alert.
 type Told struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Oldest first. A few are kept, since the latest may yet be withdrawn.
 	Tellings []*Telling `protobuf:"bytes,1,rep,name=tellings,proto3" json:"tellings,omitempty"`
-	// How many alerts about the price of this time were withdrawn; the next needs another id.
+	// The time of the newest price whose alert was withdrawn. Up to it, the count gives alerts new ids.
 	WithdrawnSinceMs int64  `protobuf:"varint,2,opt,name=withdrawn_since_ms,json=withdrawnSinceMs,proto3" json:"withdrawn_since_ms,omitempty"`
 	Withdrawals      uint32 `protobuf:"varint,3,opt,name=withdrawals,proto3" json:"withdrawals,omitempty"`
 	unknownFields    protoimpl.UnknownFields
@@ -530,7 +574,9 @@ type Sweep struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	After []byte                 `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
 	// If set, the walk only records why this reading told nobody.
-	Explain       *schemas.Price `protobuf:"bytes,2,opt,name=explain,proto3" json:"explain,omitempty"`
+	Explain *schemas.Price `protobuf:"bytes,2,opt,name=explain,proto3" json:"explain,omitempty"`
+	// The walk follows one that was cut short or held back, so it looks for older news too.
+	CatchUp       bool `protobuf:"varint,3,opt,name=catch_up,json=catchUp,proto3" json:"catch_up,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -577,6 +623,13 @@ func (x *Sweep) GetExplain() *schemas.Price {
 		return x.Explain
 	}
 	return nil
+}
+
+func (x *Sweep) GetCatchUp() bool {
+	if x != nil {
+		return x.CatchUp
+	}
+	return false
 }
 
 // Inbox is one user's waiting notifications and recent messages.
@@ -733,7 +786,7 @@ var File_stages_proto protoreflect.FileDescriptor
 
 const file_stages_proto_rawDesc = "" +
 	"\n" +
-	"\fstages.proto\x12\x0fpricetide.state\x1a\falerts.proto\x1a\fprices.proto\"\xdb\x01\n" +
+	"\fstages.proto\x12\x0fpricetide.state\x1a\falerts.proto\x1a\fprices.proto\"\xff\x01\n" +
 	"\x04Seen\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\x06R\x04hash\x12 \n" +
@@ -743,7 +796,8 @@ const file_stages_proto_rawDesc = "" +
 	"tiedHashes\x12\"\n" +
 	"\rchecked_at_ms\x18\x05 \x01(\x03R\vcheckedAtMs\x12,\n" +
 	"\x06status\x18\x06 \x01(\x0e2\x14.pricetide.v1.StatusR\x06status\x12\x14\n" +
-	"\x05cause\x18\a \x01(\tR\x05cause\"\xa9\x02\n" +
+	"\x05cause\x18\a \x01(\tR\x05cause\x12\"\n" +
+	"\rchanged_at_ms\x18\b \x01(\x03R\vchangedAtMs\"\xc7\x02\n" +
 	"\bStanding\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x120\n" +
 	"\acurrent\x18\x02 \x01(\v2\x16.pricetide.state.QuoteR\acurrent\x12.\n" +
@@ -752,7 +806,9 @@ const file_stages_proto_rawDesc = "" +
 	"\x05trail\x18\x05 \x03(\v2\x16.pricetide.state.PointR\x05trail\x12,\n" +
 	"\x05peaks\x18\x06 \x03(\v2\x16.pricetide.state.PointR\x05peaks\x12\x1c\n" +
 	"\n" +
-	"held_at_ms\x18\a \x01(\x03R\bheldAtMs\"\xab\x02\n" +
+	"held_at_ms\x18\a \x01(\x03R\bheldAtMs\x12\x1c\n" +
+	"\n" +
+	"seen_at_ms\x18\b \x01(\x03R\bseenAtMs\"\xa7\x03\n" +
 	"\x05Quote\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x19\n" +
 	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +
@@ -761,11 +817,15 @@ const file_stages_proto_rawDesc = "" +
 	"\x0eprevious_price\x18\x05 \x01(\v2\x13.pricetide.v1.MoneyR\rpreviousPrice\x12\x12\n" +
 	"\x04drop\x18\x06 \x01(\tR\x04drop\x12\x1c\n" +
 	"\trestocked\x18\a \x01(\bR\trestocked\x12\"\n" +
-	"\rdecided_at_ms\x18\b \x01(\x03R\vdecidedAtMs\"J\n" +
+	"\rdecided_at_ms\x18\b \x01(\x03R\vdecidedAtMs\x129\n" +
+	"\fearlier_drop\x18\t \x01(\v2\x16.pricetide.state.QuoteR\vearlierDrop\x12?\n" +
+	"\x0fearlier_restock\x18\n" +
+	" \x01(\v2\x16.pricetide.state.QuoteR\x0eearlierRestock\"`\n" +
 	"\x05Point\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12\x14\n" +
 	"\x05minor\x18\x02 \x01(\x03R\x05minor\x12\x16\n" +
-	"\x06seller\x18\x03 \x01(\rR\x06seller\"\x8c\x01\n" +
+	"\x06seller\x18\x03 \x01(\rR\x06seller\x12\x14\n" +
+	"\x05mixed\x18\x04 \x01(\bR\x05mixed\"\x8c\x01\n" +
 	"\x04Told\x124\n" +
 	"\btellings\x18\x01 \x03(\v2\x18.pricetide.state.TellingR\btellings\x12,\n" +
 	"\x12withdrawn_since_ms\x18\x02 \x01(\x03R\x10withdrawnSinceMs\x12 \n" +
@@ -776,10 +836,11 @@ const file_stages_proto_rawDesc = "" +
 	"\bsince_ms\x18\x03 \x01(\x03R\asinceMs\x12\x1c\n" +
 	"\n" +
 	"told_at_ms\x18\x04 \x01(\x03R\btoldAtMs\x12!\n" +
-	"\fbefore_minor\x18\x05 \x01(\x03R\vbeforeMinor\"L\n" +
+	"\fbefore_minor\x18\x05 \x01(\x03R\vbeforeMinor\"g\n" +
 	"\x05Sweep\x12\x14\n" +
 	"\x05after\x18\x01 \x01(\fR\x05after\x12-\n" +
-	"\aexplain\x18\x02 \x01(\v2\x13.pricetide.v1.PriceR\aexplain\"\xbd\x02\n" +
+	"\aexplain\x18\x02 \x01(\v2\x13.pricetide.v1.PriceR\aexplain\x12\x19\n" +
+	"\bcatch_up\x18\x03 \x01(\bR\acatchUp\"\xbd\x02\n" +
 	"\x05Inbox\x12-\n" +
 	"\apending\x18\x01 \x03(\v2\x13.pricetide.v1.AlertR\apending\x12,\n" +
 	"\x12gathering_since_ms\x18\x02 \x01(\x03R\x10gatheringSinceMs\x12\"\n" +
@@ -834,16 +895,18 @@ var file_stages_proto_depIdxs = []int32{
 	11, // 6: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
 	12, // 7: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
 	13, // 8: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
-	5,  // 9: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
-	13, // 10: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
-	14, // 11: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
-	15, // 12: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
-	16, // 13: pricetide.state.Job.message:type_name -> pricetide.v1.Message
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	2,  // 9: pricetide.state.Quote.earlier_drop:type_name -> pricetide.state.Quote
+	2,  // 10: pricetide.state.Quote.earlier_restock:type_name -> pricetide.state.Quote
+	5,  // 11: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
+	13, // 12: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
+	14, // 13: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
+	15, // 14: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
+	16, // 15: pricetide.state.Job.message:type_name -> pricetide.v1.Message
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_stages_proto_init() }

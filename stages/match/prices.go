@@ -45,7 +45,8 @@ func (m *matcher) applyPrice(price *schemas.Price) {
 	subject := price.GetItem().GetId()
 	effect := m.rules.Apply(m.edit(subject), price)
 	if effect.Match {
-		m.walks.start(matchWalkKey(subject), &state.Sweep{})
+		key := matchWalkKey(subject)
+		m.walks.start(key, &state.Sweep{CatchUp: effect.CatchUp || m.walks.sweeps[key] != nil})
 	}
 	if effect.Explain != "" {
 		price.Reason = effect.Explain

@@ -79,11 +79,7 @@ func (m *matcher) walk(ctx context.Context) error {
 	for i, page := range pages {
 		key, sweep := keys[i], m.walks.sweeps[keys[i]]
 		for _, entry := range page.Entries {
-			if sweep.GetExplain() == nil {
-				m.cases = append(m.cases, watchCase{subject: key.subject(), entry: entry})
-			} else if alert := rules.Explain(entry, sweep.GetExplain(), m.Now); alert != nil {
-				m.withhold(alert, sweep.GetExplain().GetReason())
-			}
+			m.visit(key.subject(), sweep, entry)
 		}
 		if page.Next != "" {
 			sweep.After = []byte(page.Next)
@@ -92,6 +88,20 @@ func (m *matcher) walk(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (m *matcher) visit(subject uint64, sweep *state.Sweep, entry catalog.Entry) {
+	switch {
+	case sweep.GetExplain() != nil:
+		if alert := rules.Explain(entry, sweep.GetExplain(), m.Now); alert != nil {
+			m.withhold(alert, sweep.GetExplain().GetReason())
+		}
+	case sweep.GetCatchUp() && (entry.Target == catalog.NoTarget || entry.BackInStock):
+		// Only the whole watch says whether it is older than the news.
+		m.requests = append(m.requests, request{Ref: catalog.Ref{SubjectID: subject, WatchID: entry.WatchID}})
+	default:
+		m.cases = append(m.cases, watchCase{subject: subject, entry: entry, createdAtMs: m.standing(subject).GetCurrent().GetDecidedAtMs()})
+	}
 }
 
 func (m *matcher) spanOf(key timerKey) (catalog.Span, bool) {
@@ -105,7 +115,7 @@ func (m *matcher) spanOf(key timerKey) (catalog.Span, bool) {
 	if sweep.GetExplain() != nil {
 		span.From, span.To = rules.ExplainTargets(sweep.GetExplain())
 	} else {
-		span.From, span.To, ok = rules.Targets(m.standing(key.subject()))
+		span.From, span.To, ok = rules.Targets(m.standing(key.subject()), sweep.GetCatchUp())
 	}
 	return span, ok
 }

@@ -50,6 +50,11 @@ type lane struct {
 	couriers int
 }
 
+// mayGrow keeps half of the couriers for lanes that have none, so that a few wide ones cannot take all.
+func (l *lane) mayGrow(total int) bool {
+	return total < maxCouriers/2 || (l.couriers == 0 && total < maxCouriers)
+}
+
 // couriers make attempts in the background and report each to the deliveries topic.
 type couriers struct {
 	p        *pipeline.Pipeline
@@ -89,7 +94,7 @@ func (c *couriers) start(task errand) {
 	if route == nil {
 		route = &lane{}
 	}
-	hasRoom := c.total < maxCouriers
+	hasRoom := route.mayGrow(c.total)
 	if _, isKnown := c.known[task.id()]; isKnown || len(route.queue) >= maxLaneQueue || (route.couriers == 0 && !hasRoom) {
 		return
 	}
@@ -123,13 +128,11 @@ func (c *couriers) next(name string) (errand, bool) {
 }
 
 func (c *couriers) run(task errand) {
-	var claimErr error
-	result := c.channels.Send(c.ctx, task.to, task.message, func() error {
-		claimErr = c.claim(task)
-		return claimErr
-	})
-	if errors.Is(claimErr, errAlreadyTried) {
-		result = channel.Result{Result: schemas.Result_RESULT_UNKNOWN, Cause: "the process ended while it was sending this message"}
+	result, err := c.send(task)
+	if err != nil {
+		c.p.Logger().Warn("an attempt could not be claimed, and will be offered again", "cause", err)
+		c.forget(task.id())
+		return
 	}
 	c.attempts.WithLabelValues(enum.Name(task.to.GetKind()), enum.Name(result.Result)).Inc()
 
@@ -147,8 +150,23 @@ func (c *couriers) run(task errand) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if _, isUnread := c.known[task.id()]; isUnread {
-		c.known[task.id()] = time.AfterFunc(reportLife, func() { c.forget(attempt) })
+		c.known[task.id()] = time.AfterFunc(reportLife, func() { c.forget(task.id()) })
 	}
+}
+
+// send gives an error if it cannot tell whether another process made the attempt.
+func (c *couriers) send(task errand) (channel.Result, error) {
+	if channel.Repeatable(task.to.GetKind()) {
+		return c.channels.Send(c.ctx, task.to, task.message, func() error { return nil }), nil
+	}
+	claim := sync.OnceValue(func() error { return c.claim(task) })
+	result := c.channels.Send(c.ctx, task.to, task.message, claim)
+	// An attempt that failed early is claimed too: if another process got further, a retry would repeat it.
+	err := claim()
+	if errors.Is(err, errAlreadyTried) {
+		return channel.Result{Result: schemas.Result_RESULT_UNKNOWN, Cause: "the process ended while it was sending this message"}, nil
+	}
+	return result, err
 }
 
 // claim lets one process, once, pass the point of no return of an attempt that must not be repeated.
@@ -161,8 +179,7 @@ func (c *couriers) claim(task errand) error {
 	return err
 }
 
-func (c *couriers) forget(attempt *schemas.Attempt) {
-	id := errandID{attempt.GetMessageId(), attempt.GetNumber()}
+func (c *couriers) forget(id errandID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if timer := c.known[id]; timer != nil {

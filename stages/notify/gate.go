@@ -2,7 +2,6 @@ package notify
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 	_ "time/tzdata" // Users' time zones must work on a machine without a zone database.
@@ -49,7 +48,10 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 			continue
 		}
 		inboxes.Put(batch.Tx, v.key, v.inbox)
-		accept(batch, v)
+		accepted, superseded := rules.Accept(v.inbox, v.arrived, batch.Now)
+		for _, alert := range superseded {
+			withdraw(batch, alert, rules.ReasonSuperseded)
+		}
 		if len(v.inbox.GetPending()) == 0 {
 			batch.Tx.SetTimer(v.key, batch.Now.Add(inboxLife))
 			continue
@@ -60,7 +62,7 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 			continue
 		}
 		batch.Tx.SetTimer(v.key, at)
-		for _, alert := range v.arrived {
+		for _, alert := range accepted {
 			emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_PENDING, reason, batch.Now)
 		}
 	}
@@ -104,17 +106,6 @@ func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Al
 		}
 	}
 	return visits, nil
-}
-
-// accept moves what arrived into the inbox, and leaves in arrived only what is new.
-func accept(batch *pipeline.Batch[*schemas.Alert], v *visit) {
-	v.arrived = slices.DeleteFunc(v.arrived, func(alert *schemas.Alert) bool {
-		superseded, isNew := rules.Accept(v.inbox, alert, batch.Now)
-		if superseded != nil {
-			withdraw(batch, superseded, rules.ReasonSuperseded)
-		}
-		return !isNew
-	})
 }
 
 // withdraw also has the match stage forget the alert, so that a deal that still holds is told later.

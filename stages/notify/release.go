@@ -41,8 +41,11 @@ func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert
 				withdraw(batch, alert, reason)
 				continue
 			}
-			// The price may have eased a little further while the alert waited.
-			alert.Offer = facts.Standing.GetCurrent().GetOffer()
+			// A drop keeps its price: a lower one has its own alert coming, which would repeat this.
+			if alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK {
+				quote := facts.Standing.GetCurrent()
+				alert.Offer, alert.PreviousPrice = quote.GetOffer(), quote.GetPreviousPrice()
+			}
 			if addToDigests(digests, v.Channels, facts.Watch, alert) {
 				emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_SENDING, alert.GetReason(), batch.Now)
 			} else {

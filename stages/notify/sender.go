@@ -59,7 +59,7 @@ func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
 				jobs.Put(batch.Tx, key, open[key])
 			}
 		case *schemas.DeliveryEvent_Attempt:
-			batch.Tx.AfterSave(func() { s.couriers.forget(event.Attempt) })
+			batch.Tx.AfterSave(func() { s.couriers.forget(errandID{event.Attempt.GetMessageId(), event.Attempt.GetNumber()}) })
 			if key := ident.Pack(event.Attempt.GetMessageId()); open[key] != nil && settle(batch, open, key, event.Attempt) {
 				delete(due, key)
 			}

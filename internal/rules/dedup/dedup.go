@@ -42,6 +42,9 @@ func Decide(seen *state.Seen, observation *schemas.Observation) Result {
 		result.Change.Late = true
 		return result
 	case hash != seen.GetHash():
+		// Clocks that count in seconds give ties. Arrival decides, and later stages need distinct times.
+		seen.ChangedAtMs = max(at, seen.GetChangedAtMs()+1)
+		observation.ObservedAtMs = seen.GetChangedAtMs()
 		result.Change = changeOf(seen, observation)
 	default:
 		result.Check = checkOf(seen, observation)
@@ -49,9 +52,7 @@ func Decide(seen *state.Seen, observation *schemas.Observation) Result {
 
 	if observation.GetStatus().Succeeded() && hash != 0 && at >= seen.GetPricedAtMs() {
 		if at == seen.GetPricedAtMs() {
-			// Clocks that count in seconds give ties. Arrival decides, and history needs distinct times.
 			seen.TiedHashes = append(seen.TiedHashes, seen.GetHash())
-			observation.ObservedAtMs += int64(len(seen.GetTiedHashes()))
 		} else {
 			seen.TiedHashes = nil
 		}

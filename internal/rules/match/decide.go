@@ -16,7 +16,7 @@ const maxTellings = 3
 // Case is one watch before its item's standing price.
 type Case struct {
 	Watch catalog.Entry
-	// CreatedAtMs may be left zero for a watch that was there when the price came.
+	// CreatedAtMs may be the time that the price was decided, for a watch that was there by then.
 	CreatedAtMs int64
 	Standing    *state.Standing
 	StorePaused bool
@@ -33,13 +33,14 @@ type Decision struct {
 }
 
 // Targets gives the range of targets that a standing price can matter to; ok is false if there is none.
-func Targets(standing *state.Standing) (from, to int64, ok bool) {
+// With catchUp, that includes the watches that may have missed an earlier drop or restock.
+func Targets(standing *state.Standing, catchUp bool) (from, to int64, ok bool) {
 	quote := standing.GetCurrent()
 	from, to = quote.GetOffer().GetPrice().TenThousandths(), catalog.NoTarget-1
-	if quote.GetRestocked() {
-		from = 0
-	}
-	if quote.GetRestocked() || quote.GetDrop() != "" || wasHeldDrop(standing) {
+	switch {
+	case quote.GetRestocked(), catchUp && restockOf(quote) != nil:
+		from, to = 0, catalog.NoTarget
+	case quote.GetDrop() != "", catchUp && dropOf(quote) != nil, wasHeldDrop(standing):
 		to = catalog.NoTarget
 	}
 	return from, to, canFire(standing)
@@ -51,25 +52,28 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 		return Decision{}
 	}
 	quote := c.Standing.GetCurrent()
-	var last *state.Telling
-	if tellings := told.GetTellings(); len(tellings) > 0 {
-		last = tellings[len(tellings)-1]
-	}
-	reason, withheld := r.trigger(c, kind, last)
-	if (reason == "" && withheld == "") || last.GetSinceMs() == quote.GetSinceMs() {
+	last := lastTelling(told, "")
+	news, reason := trigger(c, kind)
+	if news == nil || last.GetSinceMs() == quote.GetSinceMs() || (news != quote && last.GetSinceMs() >= news.GetSinceMs()) {
 		return Decision{}
 	}
 
 	var withdrawals uint32
-	if told.GetWithdrawnSinceMs() == quote.GetSinceMs() {
+	if quote.GetSinceMs() <= told.GetWithdrawnSinceMs() {
 		withdrawals = told.GetWithdrawals()
 	}
+	isDrop := kind == schemas.AlertKind_ALERT_KIND_PRICE_DROP
 	alert := newAlert(c.Watch, kind, quote.GetSinceMs(), withdrawals, c.Now)
 	alert.Item, alert.Offer, alert.PreviousPrice, alert.Reason = c.Standing.GetItem(), quote.GetOffer(), quote.GetPreviousPrice(), reason
+	if isDrop {
+		alert.PreviousPrice = news.GetPreviousPrice()
+	}
 
 	switch readyAt := time.UnixMilli(last.GetToldAtMs()).Add(r.Debounce); {
-	case withheld != "":
-		return Decision{Alert: alert, Withheld: withheld}
+	case reason == "":
+		return Decision{Alert: alert, Withheld: ReasonSmallDrop}
+	case isDrop && r.wasTold(c, told):
+		return Decision{Alert: alert, Withheld: ReasonAlreadyTold}
 	case last != nil && c.Now.Before(readyAt):
 		return Decision{Alert: alert, Withheld: ReasonDebounce, RetryAt: readyAt}
 	case c.StorePaused:
@@ -77,41 +81,50 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 	}
 	told.Tellings = append(told.Tellings[max(len(told.Tellings)+1-maxTellings, 0):], &state.Telling{
 		AlertId: alert.GetId(), Price: quote.GetOffer().GetPrice(), SinceMs: quote.GetSinceMs(),
-		ToldAtMs: c.Now.UnixMilli(), BeforeMinor: quote.GetPreviousPrice().GetMinor(),
+		ToldAtMs: c.Now.UnixMilli(), BeforeMinor: alert.GetPreviousPrice().GetMinor(),
 	})
 	return Decision{Alert: alert}
 }
 
-// trigger gives the rule that the price meets, and the one that overrules it.
-func (r Rules) trigger(c Case, kind schemas.AlertKind, last *state.Telling) (reason, withheld string) {
+// trigger gives the quote that concerns a watch, if any, and the rule that it meets.
+// The rule is empty for a held drop that turned out too small.
+func trigger(c Case, kind schemas.AlertKind) (news *state.Quote, reason string) {
 	quote := c.Standing.GetCurrent()
-	price := quote.GetOffer().GetPrice()
-	// A target can be met in advance; a drop or a restock is news only to those who were watching.
-	wasWatching := c.CreatedAtMs <= quote.GetDecidedAtMs()
 	switch {
 	case kind == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK:
-		if c.Watch.BackInStock && quote.GetRestocked() && wasWatching {
-			return ReasonBackInStock, ""
+		if c.Watch.BackInStock {
+			news, reason = restockOf(quote), ReasonBackInStock
 		}
-		return "", ""
-	case !IsWanted(c.Watch, price):
-		return "", ""
+	case !IsWanted(c.Watch, quote.GetOffer().GetPrice()):
 	case c.Watch.Target != catalog.NoTarget:
-		reason = ReasonTargetMet
-	case !wasWatching:
-		return "", ""
-	case quote.GetDrop() != "":
-		reason = quote.GetDrop()
+		return quote, ReasonTargetMet
+	case dropOf(quote) != nil:
+		news, reason = dropOf(quote), dropOf(quote).GetDrop()
 	case wasHeldDrop(c.Standing):
-		return "", ReasonSmallDrop
-	default:
-		return "", ""
+		news = quote
 	}
-	if last == nil || last.GetPrice().GetCurrency() != price.GetCurrency() ||
-		isAtLeastUnder(price.GetMinor(), last.GetPrice().GetMinor(), r.RefirePercent) || r.hasRearmed(c, last) {
-		return reason, ""
+	// A target can be met in advance; a drop or a restock is news only to those who were watching.
+	if c.CreatedAtMs > news.GetDecidedAtMs() {
+		return nil, ""
 	}
-	return reason, ReasonAlreadyTold
+	return news, reason
+}
+
+// lastTelling gives the newest telling in a currency, or in any if that is empty.
+func lastTelling(told *state.Told, currency string) *state.Telling {
+	for _, telling := range slices.Backward(told.GetTellings()) {
+		if currency == "" || telling.GetPrice().GetCurrency() == currency {
+			return telling
+		}
+	}
+	return nil
+}
+
+// wasTold reports whether the standing price is the deal that the watch last heard of.
+func (r Rules) wasTold(c Case, told *state.Told) bool {
+	price := c.Standing.GetCurrent().GetOffer().GetPrice()
+	last := lastTelling(told, price.GetCurrency())
+	return last != nil && !isAtLeastUnder(price.GetMinor(), last.GetPrice().GetMinor(), r.RefirePercent) && !r.hasRearmed(c, last)
 }
 
 // hasRearmed looks back at the peak since the last alert, so that a rise costs nothing per watch.
@@ -153,11 +166,8 @@ func Withdraw(told *state.Told, alertID uint64) bool {
 	if at < 0 {
 		return false
 	}
-	if since := told.Tellings[at].GetSinceMs(); since > told.GetWithdrawnSinceMs() {
-		told.WithdrawnSinceMs, told.Withdrawals = since, 1
-	} else if since == told.GetWithdrawnSinceMs() {
-		told.Withdrawals++
-	}
+	told.WithdrawnSinceMs = max(told.GetWithdrawnSinceMs(), told.Tellings[at].GetSinceMs())
+	told.Withdrawals++
 	told.Tellings = slices.Delete(told.Tellings, at, at+1)
 	return true
 }

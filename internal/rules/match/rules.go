@@ -2,6 +2,7 @@
 package match
 
 import (
+	"cmp"
 	"math/bits"
 	"time"
 )
@@ -50,14 +51,7 @@ func compareScaled(amount, base int64, percent float64) int {
 	factor := uint64(max(basisPoints+percent*100+0.5, 0))
 	leftHigh, leftLow := bits.Mul64(uint64(amount), basisPoints)
 	rightHigh, rightLow := bits.Mul64(uint64(base), factor)
-	switch {
-	case leftHigh == rightHigh && leftLow == rightLow:
-		return 0
-	case leftHigh < rightHigh || (leftHigh == rightHigh && leftLow < rightLow):
-		return -1
-	default:
-		return 1
-	}
+	return cmp.Or(cmp.Compare(leftHigh, rightHigh), cmp.Compare(leftLow, rightLow))
 }
 
 func isAtLeastUnder(amount, base int64, percent float64) bool {

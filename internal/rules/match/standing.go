@@ -3,15 +3,21 @@ package match
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/schemas"
 )
 
+// newsLife is how long, beyond the debounce, a drop or restock outlives the quote that brought it.
+const newsLife = 24 * time.Hour
+
 // Effect is what a verdict calls for.
 type Effect struct {
 	// Match is set when the standing price may now fire watches.
 	Match bool
+	// CatchUp is set when that price is not new, so some watches may be younger than it.
+	CatchUp bool
 	// Explain is why the reading tells nobody, for the watches that it would have fired.
 	Explain string
 }
@@ -24,13 +30,14 @@ func (r Rules) Apply(standing *state.Standing, price *schemas.Price) Effect {
 		return r.quote(standing, price)
 
 	case schemas.Verdict_VERDICT_STANDING:
+		standing.SeenAtMs = max(standing.GetSeenAtMs(), at)
 		// A live reading wins the item back from an import that was newer than its last change.
 		if current.GetSource() == schemas.Source_SOURCE_IMPORT && at > current.GetSinceMs() {
 			return r.quote(standing, price)
 		}
 		wasInDoubt := standing.GetInDoubt()
 		standing.InDoubt = false
-		return Effect{Match: wasInDoubt}
+		return Effect{Match: wasInDoubt, CatchUp: wasInDoubt}
 
 	case schemas.Verdict_VERDICT_HELD, schemas.Verdict_VERDICT_QUARANTINED:
 		standing.HeldAtMs = at
@@ -38,17 +45,26 @@ func (r Rules) Apply(standing *state.Standing, price *schemas.Price) Effect {
 		return Effect{Explain: price.GetReason()}
 
 	case schemas.Verdict_VERDICT_GLITCH, schemas.Verdict_VERDICT_DISCARDED:
-		effect := Effect{Match: standing.GetInDoubt(), Explain: price.GetReason()}
-		standing.InDoubt = false
-		if current.GetSinceMs() == at && current.GetOffer().Hash() == price.GetOffer().Hash() {
-			removePoint(standing, at)
-			standing.Current, standing.Before = standing.GetBefore(), nil
+		isRetracted := current.GetSinceMs() == at && current.GetOffer().Hash() == price.GetOffer().Hash()
+		if isRetracted {
+			retract(standing)
 		}
-		return effect
+		isRestored := isRetracted || standing.GetInDoubt()
+		standing.InDoubt = false
+		return Effect{Match: isRestored, CatchUp: isRestored, Explain: price.GetReason()}
 
 	case schemas.Verdict_VERDICT_LATE, schemas.Verdict_VERDICT_UNSPECIFIED:
 	}
 	return Effect{}
+}
+
+func retract(standing *state.Standing) {
+	removePoint(standing, standing.GetCurrent().GetSinceMs())
+	standing.Current, standing.Before = standing.GetBefore(), nil
+	if restored := standing.GetCurrent(); restored != nil {
+		// A reading in another currency took the trail with it.
+		addPoint(standing, pointOf(restored.GetSinceMs(), restored.GetOffer()))
+	}
 }
 
 func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
@@ -73,6 +89,7 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	if before.last != 0 {
 		quote.PreviousPrice = &schemas.Money{Minor: before.last, Currency: offer.GetPrice().GetCurrency()}
 	}
+	r.carryNews(standing.GetBefore(), quote)
 	addPoint(standing, point)
 	standing.Item, standing.Current, standing.InDoubt = withLabels(standing.GetItem(), price.GetItem()), quote, false
 
@@ -86,13 +103,45 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	}
 }
 
+// carryNews keeps a small change from hiding a drop or a restock that some watch still waits to hear of.
+func (r Rules) carryNews(from, to *state.Quote) {
+	carry := func(news *state.Quote) *state.Quote {
+		if news == nil || to.GetSinceMs()-news.GetSinceMs() > (r.Debounce+newsLife).Milliseconds() {
+			return nil
+		}
+		return &state.Quote{SinceMs: news.GetSinceMs(), DecidedAtMs: news.GetDecidedAtMs(), Drop: news.GetDrop(), PreviousPrice: news.GetPreviousPrice()}
+	}
+	if to.GetDrop() == "" && isSameDeal(to.GetOffer(), from.GetOffer()) {
+		to.EarlierDrop = carry(dropOf(from))
+	}
+	if !to.GetRestocked() && to.GetOffer().Buyable() {
+		to.EarlierRestock = carry(restockOf(from))
+	}
+}
+
+// dropOf gives the quote whose drop holds under this one, or nil.
+func dropOf(quote *state.Quote) *state.Quote {
+	if quote.GetDrop() != "" {
+		return quote
+	}
+	return quote.GetEarlierDrop()
+}
+
+// restockOf gives the quote whose restock holds under this one, or nil.
+func restockOf(quote *state.Quote) *state.Quote {
+	if quote.GetRestocked() {
+		return quote
+	}
+	return quote.GetEarlierRestock()
+}
+
 // Import adds history to an item's past. It replaces the price only if it is newer, and never alerts.
 func Import(standing *state.Standing, history *schemas.History) {
 	readings := history.GetReadings()
 	newest := readings[len(readings)-1]
 	current := standing.GetCurrent()
 	isNews := current.GetOffer().Hash() != newest.GetOffer().Hash() || current.GetSource() == schemas.Source_SOURCE_IMPORT
-	if newest.GetObservedAtMs() > current.GetSinceMs() && isNews {
+	if newest.GetObservedAtMs() > max(current.GetSinceMs(), standing.GetSeenAtMs()) && isNews {
 		forgetOtherCurrency(standing, newest.GetOffer())
 		standing.Item, standing.Before = withLabels(standing.GetItem(), history.GetItem()), nil
 		standing.Current = &state.Quote{Offer: newest.GetOffer(), SinceMs: newest.GetObservedAtMs(), Source: schemas.Source_SOURCE_IMPORT}
@@ -112,8 +161,13 @@ func StillHolds(standing *state.Standing, alert *schemas.Alert) bool {
 	if alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK {
 		return offer.Buyable()
 	}
-	return !standing.GetInDoubt() && isNoWorse(offer, alert.GetOffer().GetPrice()) &&
+	return !standing.GetInDoubt() && isSameDeal(offer, alert.GetOffer()) &&
 		(standing.GetCurrent().GetConfirmed() || offer.Hash() == alert.GetOffer().Hash())
+}
+
+// isSameDeal reports whether the seller of an earlier offer still sells at that price or less.
+func isSameDeal(offer, earlier *schemas.Offer) bool {
+	return offer.GetSeller() == earlier.GetSeller() && isNoWorse(offer, earlier.GetPrice())
 }
 
 func isNoWorse(offer *schemas.Offer, price *schemas.Money) bool {

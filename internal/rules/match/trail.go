@@ -31,17 +31,13 @@ func findPoint(trail []*state.Point, atMs int64) (int, bool) {
 	return slices.BinarySearchFunc(trail, atMs, func(point *state.Point, atMs int64) int { return cmp.Compare(point.GetAtMs(), atMs) })
 }
 
-// addPoint puts a point in its place, unless the trail already says the same of that time.
+// addPoint puts a point in its place, unless the trail has one of that time. A point that
+// repeats the one before is kept, since an import may yet bring another between them.
 func addPoint(standing *state.Standing, point *state.Point) {
-	at, taken := findPoint(standing.GetTrail(), point.GetAtMs())
-	if taken {
-		return
+	if at, taken := findPoint(standing.GetTrail(), point.GetAtMs()); !taken {
+		standing.Trail = slices.Insert(standing.Trail, at, point)
+		trim(standing)
 	}
-	if at > 0 && standing.Trail[at-1].GetMinor() == point.GetMinor() && standing.Trail[at-1].GetSeller() == point.GetSeller() {
-		return
-	}
-	standing.Trail = slices.Insert(standing.Trail, at, point)
-	trim(standing)
 }
 
 func removePoint(standing *state.Standing, atMs int64) {
@@ -50,7 +46,7 @@ func removePoint(standing *state.Standing, atMs int64) {
 	}
 }
 
-// trim bounds the trail in age and length. It never forgets a low inside the window, nor a peak.
+// trim bounds the trail in age and length. It never forgets a low inside the window, and hands peaks on.
 func trim(standing *state.Standing) {
 	horizon := standing.Trail[len(standing.Trail)-1].GetAtMs() - lowWindowMs
 	for len(standing.Trail) > 1 && standing.Trail[1].GetAtMs() <= horizon {
@@ -67,6 +63,8 @@ func trim(standing *state.Standing) {
 		}
 	}
 	first, second := standing.Trail[briefest], standing.Trail[briefest+1]
+	mixed := first.GetMixed() || second.GetMixed() || first.GetSeller() != second.GetSeller()
+	first.Mixed, second.Mixed = mixed, mixed
 	if first.GetMinor() != 0 && (second.GetMinor() == 0 || first.GetMinor() <= second.GetMinor()) {
 		retire(standing, briefest+1)
 		return
@@ -86,8 +84,22 @@ func retire(standing *state.Standing, index int) {
 		return peak.GetAtMs() <= point.GetAtMs() && peak.GetMinor() <= point.GetMinor()
 	})
 	at, _ := findPoint(peaks, point.GetAtMs())
-	peaks = slices.Insert(peaks, at, point)
-	standing.Peaks = peaks[max(len(peaks)-maxPeaks, 0):]
+	standing.Peaks = thin(slices.Insert(peaks, at, point))
+}
+
+// thin bounds the peaks by dropping the one that is least above the next, so they err low and by little.
+func thin(peaks []*state.Point) []*state.Point {
+	if len(peaks) <= maxPeaks {
+		return peaks
+	}
+	lead := func(i int) int64 { return peaks[i].GetMinor() - peaks[i+1].GetMinor() }
+	least := 1
+	for i := 2; i < len(peaks)-1; i++ {
+		if lead(i) < lead(least) {
+			least = i
+		}
+	}
+	return slices.Delete(peaks, least, least+1)
 }
 
 func highestSince(points []*state.Point, sinceMs int64) int64 {
@@ -122,13 +134,14 @@ func pastOf(trail []*state.Point, now *state.Point) past {
 	result.soldOut = count > 0 && trail[count-1].GetMinor() == 0
 	end := now.GetAtMs()
 	for _, point := range slices.Backward(trail[:count]) {
-		sellerUnbroken = sellerUnbroken && point.GetSeller() == now.GetSeller()
-		if point.GetMinor() != 0 && point.GetSeller() == now.GetSeller() {
+		isOwn := point.GetSeller() == now.GetSeller()
+		sellerUnbroken = sellerUnbroken && isOwn
+		if point.GetMinor() != 0 && (isOwn || point.GetMixed()) && end > now.GetAtMs()-lowWindowMs {
+			result.low = min(cmp.Or(result.low, point.GetMinor()), point.GetMinor())
+		}
+		if point.GetMinor() != 0 && isOwn {
 			if sellerUnbroken {
 				result.last = cmp.Or(result.last, point.GetMinor())
-			}
-			if end > now.GetAtMs()-lowWindowMs {
-				result.low = min(cmp.Or(result.low, point.GetMinor()), point.GetMinor())
 			}
 			if weight := float64(end - max(point.GetAtMs(), now.GetAtMs()-meanWindowMs)); weight > 0 {
 				sum, covered = sum+weight*float64(point.GetMinor()), covered+weight

@@ -42,28 +42,38 @@ const (
 	maxRecentAlerts = 256
 )
 
-// Accept adds an alert to an inbox, unless it came before. It gives the waiting
-// alert of the same watch that it replaces, if any.
-func Accept(inbox *state.Inbox, alert *schemas.Alert, now time.Time) (superseded *schemas.Alert, isNew bool) {
-	if slices.Contains(inbox.GetRecentAlertIds(), alert.GetId()) {
-		return nil, false
-	}
-	inbox.RecentAlertIds = append(inbox.RecentAlertIds[max(len(inbox.RecentAlertIds)+1-maxRecentAlerts, 0):], alert.GetId())
+// slot is what at most one waiting alert can hold.
+type slot struct {
+	watchID uint64
+	kind    schemas.AlertKind
+}
+
+func slotOf(alert *schemas.Alert) slot { return slot{alert.GetWatchId(), alert.GetKind()} }
+
+// Accept adds alerts to an inbox. It gives those that had not come before, and
+// the waiting alerts of the same watches that they replace.
+func Accept(inbox *state.Inbox, alerts []*schemas.Alert, now time.Time) (accepted, superseded []*schemas.Alert) {
 	if len(inbox.GetPending()) == 0 {
 		inbox.GatheringSinceMs = now.UnixMilli()
 	}
-	at := slices.IndexFunc(inbox.GetPending(), func(waiting *schemas.Alert) bool {
-		return waiting.GetWatchId() == alert.GetWatchId() && waiting.GetKind() == alert.GetKind()
-	})
-	if at < 0 {
-		inbox.Pending = append(inbox.Pending, alert)
-		return nil, true
+	places := make(map[slot]int, len(inbox.GetPending()))
+	for at, waiting := range inbox.GetPending() {
+		places[slotOf(waiting)] = at
 	}
-	if inbox.Pending[at].GetId() == alert.GetId() {
-		return nil, false
+	for _, alert := range alerts {
+		at, isTaken := places[slotOf(alert)]
+		switch {
+		case slices.Contains(inbox.GetRecentAlertIds(), alert.GetId()), isTaken && inbox.Pending[at].GetId() == alert.GetId():
+			continue
+		case isTaken:
+			superseded, inbox.Pending[at] = append(superseded, inbox.Pending[at]), alert
+		default:
+			places[slotOf(alert)], inbox.Pending = len(inbox.Pending), append(inbox.Pending, alert)
+		}
+		accepted = append(accepted, alert)
+		inbox.RecentAlertIds = append(inbox.RecentAlertIds[max(len(inbox.RecentAlertIds)+1-maxRecentAlerts, 0):], alert.GetId())
 	}
-	superseded, inbox.Pending[at] = inbox.Pending[at], alert
-	return superseded, true
+	return accepted, superseded
 }
 
 // ReleaseAt gives the earliest time for the inbox's next message, and the rule that sets it.

@@ -1,0 +1,136 @@
+package notify
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/channel/smtptest"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+func TestAlertsGatherIntoADigestAndTheNextWaits(t *testing.T) {
+	r := newRig(t)
+	shopper := r.user("shopper")
+	requests := r.webhook(shopper, accept)
+	r.fire(shopper, 1, 10)
+	r.fire(shopper, 2, 20)
+	r.start(Options{DigestWait: 200 * time.Millisecond, MinGap: time.Hour})
+	r.outcomes.await(t, "2 sent target_met")
+	r.fire(shopper, 3, 30)
+	r.outcomes.await(t, "3 pending message_gap")
+	if got := requests.all(); !slices.Equal(got, []string{"[10 20]"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatNoLongerHoldsIsWithdrawn(t *testing.T) {
+	r := newRig(t)
+	shopper := r.user("shopper")
+	requests := r.webhook(shopper, accept)
+	r.fire(shopper, 1, 10)
+	r.price(1, 200)
+	r.must(r.writer.DeleteWatch(t.Context(), r.fire(shopper, 2, 20)))
+	r.start(Options{})
+	r.outcomes.await(t, "1 withdrawn price_gone")
+	r.outcomes.await(t, "2 withdrawn watch_stopped")
+
+	// A withdrawn alert starts no debounce.
+	r.price(1, 11)
+	r.outcomes.await(t, "1 sent target_met")
+	if got := requests.all(); !slices.Equal(got, []string{"[11]"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnAlertWaitsForAChannelAndLeavesALowerPriceToTheNext(t *testing.T) {
+	r := newRig(t)
+	shopper := r.user("shopper")
+	r.start(Options{})
+	r.fire(shopper, 1, 90)
+	r.outcomes.await(t, "1 pending no_channel")
+	r.price(1, 80)
+	r.outcomes.await(t, "1 withheld told_recently")
+	r.webhook(shopper, accept).await(t, "[90]")
+}
+
+func TestABadWebhookDelaysNobodyAndIsRetriedUnderOneID(t *testing.T) {
+	r := newRig(t)
+	r.start(Options{})
+	var ids journal
+	unlucky, othersTold := r.user("unlucky"), make(chan struct{})
+	requests := r.webhook(unlucky, func(w http.ResponseWriter, request *http.Request) {
+		if ids.add(request.Header.Get("Webhook-Id")); len(ids.all()) == 1 {
+			select {
+			case <-othersTold:
+			case <-t.Context().Done():
+			}
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	})
+	r.fire(unlucky, 1, 10)
+	requests.await(t, "[10]")
+
+	// The same user's messages are sure to share a partition with the one that hangs.
+	second := r.webhook(unlucky, accept)
+	shopper := r.user("shopper")
+	r.webhook(shopper, accept)
+	r.fire(shopper, 2, 20)
+	r.fire(unlucky, 3, 30)
+	r.outcomes.await(t, "2 sent target_met")
+	second.await(t, "[30]")
+	if slices.Contains(r.outcomes.all(), "1 sent target_met") {
+		t.Error("the others waited for the first message")
+	}
+
+	close(othersTold)
+	r.outcomes.await(t, "1 sent target_met")
+	if got := ids.all(); len(got) != 3 || got[0] != got[2] || got[0] == got[1] {
+		t.Errorf("got the ids %q", got)
+	}
+}
+
+func TestEmailIsSentAtMostOnce(t *testing.T) {
+	const inDoubt = "1 unknown delivery_in_doubt"
+	for name, test := range map[string]struct {
+		server smtptest.Options
+		// crashed says that an earlier process passed the point of no return.
+		crashed bool
+		want    string
+		mails   int
+	}{
+		"accepted":                    {want: "1 sent target_met", mails: 1},
+		"refused":                     {server: smtptest.Options{RecipientCode: 550}, want: "1 failed delivery_failed"},
+		"the reply is lost":           {server: smtptest.Options{HangUp: true}, want: inDoubt, mails: 1},
+		"a crash":                     {crashed: true, want: inDoubt},
+		"a crash, then a busy server": {crashed: true, server: smtptest.Options{RecipientCode: 451}, want: inDoubt},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, server := newRig(t), smtptest.Start(t, test.server)
+			to := r.channel(r.user("shopper"), schemas.ChannelKind_CHANNEL_KIND_EMAIL, "shopper@example.com")
+			message := &schemas.Message{Id: 5, UserId: to.GetUserId(), ChannelId: to.GetId(), CreatedAtMs: time.Now().UnixMilli(), Alerts: []*schemas.Alert{{
+				UserId: to.GetUserId(), Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, Item: item(1), Offer: offer(10), Reason: "target_met",
+			}}}
+			if test.crashed {
+				earlier := &couriers{p: r.p, ctx: t.Context()}
+				r.must(earlier.claim(errand{message: message, attempt: 1}))
+			}
+			_, err := pipeline.Deliveries.Publish(t.Context(), r.p, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Message{Message: message}})
+			r.must(err)
+			r.start(Options{SMTP: SMTP{Host: server.Host, Port: server.Port, From: "alerts@example.com"}})
+			r.outcomes.await(t, test.want)
+			if got := len(server.Mails()); got != test.mails {
+				t.Errorf("got %d mails, want %d", got, test.mails)
+			}
+		})
+	}
+}
+
+func TestBusyLanesLeaveCouriersForOthers(t *testing.T) {
+	busy, idle := &lane{couriers: 1}, &lane{}
+	if !busy.mayGrow(1) || busy.mayGrow(maxCouriers/2) || !idle.mayGrow(maxCouriers-1) || idle.mayGrow(maxCouriers) {
+		t.Error("busy lanes must stop growing at half of the couriers, and idle ones at all of them")
+	}
+}

@@ -1,0 +1,153 @@
+package notify
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/match"
+)
+
+// journal is a list that a test reads while others add to it.
+type journal struct {
+	mu      sync.Mutex
+	entries []string
+}
+
+func (j *journal) add(entry string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.entries = append(j.entries, entry)
+}
+
+func (j *journal) all() []string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Clone(j.entries)
+}
+
+func (j *journal) await(t testing.TB, entry string) {
+	t.Helper()
+	enginetest.Eventually(t, func() error {
+		if all := j.all(); !slices.Contains(all, entry) {
+			return fmt.Errorf("%q is not among %q", entry, all)
+		}
+		return nil
+	})
+}
+
+// rig runs the match stage too, since messages are checked against its prices.
+type rig struct {
+	*testing.T
+	p      *pipeline.Pipeline
+	writer *catalog.Writer
+	// outcomes holds "item disposition reason".
+	outcomes journal
+	clockMs  int64
+}
+
+func newRig(t *testing.T) *rig {
+	t.Parallel()
+	p := enginetest.Pipeline(t)
+	r := &rig{T: t, p: p, writer: catalog.NewWriter(p)}
+	sink := pipeline.Sink[*schemas.DeliveryEvent]{Name: "test", Input: pipeline.Deliveries, Handle: r.record}
+	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
+	enginetest.Run(t, func(ctx context.Context) error { return match.Run(ctx, p, match.Options{Debounce: time.Hour}) })
+	return r
+}
+
+func (r *rig) record(_ context.Context, records []pipeline.Record[*schemas.DeliveryEvent]) error {
+	for _, record := range records {
+		if outcome := record.Event.GetOutcome(); outcome != nil {
+			r.outcomes.add(fmt.Sprintf("%d %s %s", outcome.GetAlert().GetItem().GetId(), enum.Name(outcome.GetDisposition()), outcome.GetReason()))
+		}
+	}
+	return nil
+}
+
+func (r *rig) must(err error) {
+	r.Helper()
+	if err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *rig) start(opts Options) {
+	opts.AllowPrivate = true
+	enginetest.Run(r, func(ctx context.Context) error { return Run(ctx, r.p, opts) })
+}
+
+func (r *rig) user(name string) uint64 {
+	user, _, err := r.writer.AddUser(r.Context(), name, false)
+	r.must(err)
+	return user.GetId()
+}
+
+func (r *rig) channel(userID uint64, kind schemas.ChannelKind, address string) *schemas.Channel {
+	to := &schemas.Channel{Id: ident.New(), UserId: userID, Kind: kind, Address: address, Secret: channel.NewSecret()}
+	r.must(r.writer.PutChannel(r.Context(), to))
+	return to
+}
+
+// webhook gives the sorted prices of each request that its receiver gets.
+func (r *rig) webhook(userID uint64, reply http.HandlerFunc) *journal {
+	requests := &journal{}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		var body struct{ Notifications []struct{ Price float64 } }
+		if err := json.NewDecoder(request.Body).Decode(&body); err != nil {
+			r.Error(err)
+		}
+		var prices []float64
+		for _, notification := range body.Notifications {
+			prices = append(prices, notification.Price)
+		}
+		slices.Sort(prices)
+		requests.add(fmt.Sprint(prices))
+		reply(w, request)
+	}))
+	r.Cleanup(server.Close)
+	r.channel(userID, schemas.ChannelKind_CHANNEL_KIND_WEBHOOK, server.URL)
+	return requests
+}
+
+func accept(http.ResponseWriter, *http.Request) {}
+
+func item(id uint64) *schemas.Item { return &schemas.Item{Id: id, Store: "shop.example"} }
+
+// fire adds a watch with a target of 100 dollars, and a price that meets it.
+func (r *rig) fire(userID, itemID uint64, dollars int64) *schemas.Watch {
+	watch := &schemas.Watch{Id: ident.New(), UserId: userID, Item: item(itemID), Target: &schemas.Target{TenThousandths: 100_0000}}
+	r.must(r.writer.PutWatch(r.Context(), watch))
+	r.price(itemID, dollars)
+	return watch
+}
+
+func offer(dollars int64) *schemas.Offer {
+	return &schemas.Offer{Price: &schemas.Money{Minor: dollars * 100, Currency: "USD"}}
+}
+
+// price returns once the price stands.
+func (r *rig) price(itemID uint64, dollars int64) {
+	ctx, cancel := context.WithTimeout(r.Context(), 30*time.Second)
+	defer cancel()
+	r.clockMs++
+	positions, err := pipeline.Prices.Publish(ctx, r.p, &schemas.PriceEvent{Event: &schemas.PriceEvent_Price{Price: &schemas.Price{
+		Item: item(itemID), ObservedAtMs: r.clockMs, Offer: offer(dollars), Verdict: schemas.Verdict_VERDICT_ACCEPTED,
+	}}})
+	r.must(err)
+	r.must(pipeline.Prices.Await(ctx, r.p, latest.Standings.Stage, positions))
+}
