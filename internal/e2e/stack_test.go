@@ -1,0 +1,213 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/pricetide/pricetide/internal/enginetest"
+)
+
+// hasty lets a whole story play out in seconds.
+const hasty = `
+fetch:   {allow_private: true, rate: 200}
+polling: {start: 300ms, floor: 300ms, ceiling: 300ms, lease: 5s}
+guard:   {confirm_after: 1s}
+notify:  {digest_wait: 0, min_gap: 0, debounce: 0, daily_cap: 0}
+`
+
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "pricetide-e2e-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "pricetide")
+	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "../../cmd/pricetide").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("%v\n%s", err, out))
+	}
+	m.Run()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// eventually waits for get to give want.
+func eventually[V any](t *testing.T, what string, want V, get func() V) {
+	t.Helper()
+	enginetest.Eventually(t, func() error {
+		if diff := cmp.Diff(want, get()); diff != "" {
+			return fmt.Errorf("%s (-want +got):\n%s", what, diff)
+		}
+		return nil
+	})
+}
+
+// transcript is what a process has printed so far.
+type transcript struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (l *transcript) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(p)
+}
+
+func (l *transcript) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
+}
+
+// stack is `pricetide up` on a folder of its own.
+type stack struct {
+	t             *testing.T
+	data, address string
+	flags         []string
+	log           transcript
+	up            *exec.Cmd
+}
+
+func startStack(t *testing.T, config string, flags ...string) *stack {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "config.yaml")
+	must(t, os.WriteFile(file, []byte(config), 0o600))
+	s := &stack{t: t, data: t.TempDir(), address: freeAddress(t), flags: append(flags, "--config", file)}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the stack printed:\n%s", s.log.String())
+		}
+	})
+	s.start()
+	return s
+}
+
+func freeAddress(t *testing.T) string {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	must(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+func (s *stack) start() {
+	s.t.Helper()
+	s.up = s.background(s.address, append([]string{"up"}, s.flags...)...)
+}
+
+// background starts a command that serves, and waits until it is ready. It must end cleanly when the test does.
+func (s *stack) background(address string, args ...string) *exec.Cmd {
+	s.t.Helper()
+	command := s.command(append(args, "--listen", address)...)
+	command.Stdout, command.Stderr = &s.log, &s.log
+	command.Cancel = func() error { return nil } // The clean-ups stop processes in order.
+	must(s.t, command.Start())
+	s.t.Cleanup(func() {
+		if command.ProcessState == nil {
+			_ = command.Process.Signal(syscall.SIGTERM)
+			if _ = command.Wait(); !command.ProcessState.Success() {
+				s.t.Errorf("pricetide %s ended with %v", args[0], command.ProcessState)
+			}
+		}
+	})
+	enginetest.Eventually(s.t, func() error {
+		request, _ := http.NewRequestWithContext(s.t.Context(), http.MethodGet, "http://"+address+"/readyz", nil)
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return errors.New(response.Status)
+		}
+		return nil
+	})
+	return command
+}
+
+// crash sends SIGKILL to `up` and to each engine that it started.
+func (s *stack) crash() {
+	s.t.Helper()
+	pid := s.up.Process.Pid
+	must(s.t, syscall.Kill(pid, syscall.SIGSTOP))
+	table, err := exec.CommandContext(s.t.Context(), "ps", "-A", "-o", "pid=,ppid=").Output()
+	must(s.t, err)
+	parents := map[int]int{}
+	for line := range strings.Lines(string(table)) {
+		var child, parent int
+		_, err := fmt.Sscan(line, &child, &parent)
+		must(s.t, err)
+		parents[child] = parent
+	}
+	killed := 0
+	for process, parent := range parents {
+		if (parent == pid || parents[parent] == pid) && syscall.Kill(process, syscall.SIGKILL) == nil {
+			killed++
+		}
+	}
+	must(s.t, s.up.Process.Kill())
+	_ = s.up.Wait()
+	if killed < 3 {
+		s.t.Fatalf("killed %d engines, want all three", killed)
+	}
+}
+
+func (s *stack) command(args ...string) *exec.Cmd {
+	return exec.CommandContext(s.t.Context(), binary, append(args, "--data", s.data)...)
+}
+
+// run gives the standard output of a command that must succeed.
+func (s *stack) run(args ...string) string {
+	s.t.Helper()
+	var stderr bytes.Buffer
+	command := s.command(args...)
+	command.Stderr = &stderr
+	out, err := command.Output()
+	if err != nil {
+		s.t.Fatalf("pricetide %s: %v\n%s", strings.Join(args, " "), err, &stderr)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func (s *stack) sql(query string) [][]string {
+	s.t.Helper()
+	rows, err := csv.NewReader(strings.NewReader(s.run("sql", query, "--format", "CSV"))).ReadAll()
+	must(s.t, err)
+	return rows
+}
+
+// column gives the first value of each row.
+func (s *stack) column(query string) []string {
+	s.t.Helper()
+	var values []string
+	for _, row := range s.sql(query) {
+		values = append(values, row[0])
+	}
+	return values
+}
+
+func (s *stack) awaitColumn(query string, want ...string) {
+	s.t.Helper()
+	eventually(s.t, query, want, func() []string { return s.column(query) })
+}
