@@ -36,6 +36,7 @@ var (
 
 // DeadLetters is the topic of records that a stage could not use. Each keeps its
 // key and value, and has the headers stage, topic, partition, offset and cause.
+// The offset is -1 for an output that could not be produced.
 const DeadLetters = "dead-letters"
 
 const (
@@ -104,16 +105,22 @@ func watchKey(w *schemas.Watch) string { return watchRoute(w) + "/" + ident.Form
 func observationRoute(o *schemas.Observation) string { return ident.Format(o.GetItem().GetId()) }
 
 func changeRoute(e *schemas.ChangeEvent) string {
-	return cmp.Or(e.GetChange().GetObservation().GetItem().GetStore(), e.GetChecks().GetStore())
+	return cmp.Or(e.GetChange().GetObservation().GetItem().GetStore(), e.GetChecks().GetStore(), e.GetCommand().GetStore())
 }
 
 func priceRoute(e *schemas.PriceEvent) string {
+	if e.GetStore() != nil {
+		return e.GetStore().GetStore()
+	}
 	return ident.Format(cmp.Or(e.GetPrice().GetItem().GetId(), e.GetHistory().GetItem().GetId(), e.GetRematch().GetSubjectId()))
 }
 
 func alertRoute(a *schemas.Alert) string { return ident.Format(a.GetUserId()) }
 
 func alertKey(a *schemas.Alert) string {
+	if a.GetWatchId() == 0 {
+		return alertRoute(a) + "/" + a.GetItem().GetStore() + "/" + enum.Name(a.GetKind())
+	}
 	return ident.Format(a.GetWatchId()) + "/" + enum.Name(a.GetKind())
 }
 

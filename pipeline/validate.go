@@ -43,6 +43,8 @@ func validateChangeEvent(e *schemas.ChangeEvent) error {
 		return cmp.Or(validateObservation(observation), require(observation.GetOffer() != nil, "an offer"))
 	case *schemas.ChangeEvent_Checks:
 		return require(event.Checks.GetStore() != "", "a store")
+	case *schemas.ChangeEvent_Command:
+		return cmp.Or(require(event.Command.GetStore() != "", "a store"), validateText(event.Command.GetStore(), event.Command.GetNote()))
 	default:
 		return errEmptyEvent
 	}
@@ -61,13 +63,18 @@ func validatePriceEvent(e *schemas.PriceEvent) error {
 		return cmp.Or(validateItem(event.History.GetItem()), require(len(event.History.GetReadings()) > 0, "a reading"))
 	case *schemas.PriceEvent_Rematch:
 		return require(event.Rematch.GetSubjectId() != 0 && event.Rematch.GetWatchId() != 0, "a subject and watch id")
+	case *schemas.PriceEvent_Store:
+		return require(event.Store.GetStore() != "", "a store")
 	default:
 		return errEmptyEvent
 	}
 }
 
 func validateAlert(a *schemas.Alert) error {
-	return require(a.GetId() != 0 && a.GetWatchId() != 0 && a.GetUserId() != 0, "an alert, watch and user id")
+	return cmp.Or(
+		require(a.GetId() != 0 && a.GetUserId() != 0, "an alert and user id"),
+		require(a.GetWatchId() != 0 || a.GetDetail() != "", "a watch id or, as a notice, a detail"),
+	)
 }
 
 func validateDeliveryEvent(e *schemas.DeliveryEvent) error {

@@ -30,6 +30,9 @@ const (
 	AlertKind_ALERT_KIND_UNSPECIFIED   AlertKind = 0
 	AlertKind_ALERT_KIND_PRICE_DROP    AlertKind = 1
 	AlertKind_ALERT_KIND_BACK_IN_STOCK AlertKind = 2
+	// Notices for admins. They have no watch and no offer, and of the item only its store.
+	AlertKind_ALERT_KIND_STORE_PAUSED  AlertKind = 3
+	AlertKind_ALERT_KIND_STORE_RESUMED AlertKind = 4
 )
 
 // Enum value maps for AlertKind.
@@ -38,11 +41,15 @@ var (
 		0: "ALERT_KIND_UNSPECIFIED",
 		1: "ALERT_KIND_PRICE_DROP",
 		2: "ALERT_KIND_BACK_IN_STOCK",
+		3: "ALERT_KIND_STORE_PAUSED",
+		4: "ALERT_KIND_STORE_RESUMED",
 	}
 	AlertKind_value = map[string]int32{
 		"ALERT_KIND_UNSPECIFIED":   0,
 		"ALERT_KIND_PRICE_DROP":    1,
 		"ALERT_KIND_BACK_IN_STOCK": 2,
+		"ALERT_KIND_STORE_PAUSED":  3,
+		"ALERT_KIND_STORE_RESUMED": 4,
 	}
 )
 
@@ -215,8 +222,10 @@ type Alert struct {
 	PreviousPrice *Money  `protobuf:"bytes,8,opt,name=previous_price,json=previousPrice,proto3" json:"previous_price,omitempty"`
 	Target        *Target `protobuf:"bytes,9,opt,name=target,proto3" json:"target,omitempty"`
 	// The rule that fired, in snake case.
-	Reason        string `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
-	DecidedAtMs   int64  `protobuf:"varint,11,opt,name=decided_at_ms,json=decidedAtMs,proto3" json:"decided_at_ms,omitempty"`
+	Reason      string `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
+	DecidedAtMs int64  `protobuf:"varint,11,opt,name=decided_at_ms,json=decidedAtMs,proto3" json:"decided_at_ms,omitempty"`
+	// What a notice says, in words for people.
+	Detail        string `protobuf:"bytes,12,opt,name=detail,proto3" json:"detail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -326,6 +335,13 @@ func (x *Alert) GetDecidedAtMs() int64 {
 		return x.DecidedAtMs
 	}
 	return 0
+}
+
+func (x *Alert) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
 }
 
 // DeliveryEvent is a record of the deliveries topic.
@@ -690,7 +706,7 @@ var File_alerts_proto protoreflect.FileDescriptor
 
 const file_alerts_proto_rawDesc = "" +
 	"\n" +
-	"\falerts.proto\x12\fpricetide.v1\x1a\fprices.proto\x1a\vusers.proto\"\x97\x03\n" +
+	"\falerts.proto\x12\fpricetide.v1\x1a\fprices.proto\x1a\vusers.proto\"\xaf\x03\n" +
 	"\x05Alert\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x19\n" +
 	"\bwatch_id\x18\x02 \x01(\x06R\awatchId\x12\x17\n" +
@@ -703,7 +719,8 @@ const file_alerts_proto_rawDesc = "" +
 	"\x06target\x18\t \x01(\v2\x14.pricetide.v1.TargetR\x06target\x12\x16\n" +
 	"\x06reason\x18\n" +
 	" \x01(\tR\x06reason\x12\"\n" +
-	"\rdecided_at_ms\x18\v \x01(\x03R\vdecidedAtMs\"\xb1\x01\n" +
+	"\rdecided_at_ms\x18\v \x01(\x03R\vdecidedAtMs\x12\x16\n" +
+	"\x06detail\x18\f \x01(\tR\x06detail\"\xb1\x01\n" +
 	"\rDeliveryEvent\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x15.pricetide.v1.OutcomeH\x00R\aoutcome\x121\n" +
 	"\amessage\x18\x02 \x01(\v2\x15.pricetide.v1.MessageH\x00R\amessage\x121\n" +
@@ -732,11 +749,13 @@ const file_alerts_proto_rawDesc = "" +
 	"\x06result\x18\x06 \x01(\x0e2\x14.pricetide.v1.ResultR\x06result\x12\x14\n" +
 	"\x05cause\x18\a \x01(\tR\x05cause\x12\x13\n" +
 	"\x05at_ms\x18\b \x01(\x03R\x04atMs\x12\x1e\n" +
-	"\vretry_at_ms\x18\t \x01(\x03R\tretryAtMs*`\n" +
+	"\vretry_at_ms\x18\t \x01(\x03R\tretryAtMs*\x9b\x01\n" +
 	"\tAlertKind\x12\x1a\n" +
 	"\x16ALERT_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ALERT_KIND_PRICE_DROP\x10\x01\x12\x1c\n" +
-	"\x18ALERT_KIND_BACK_IN_STOCK\x10\x02*\xd8\x01\n" +
+	"\x18ALERT_KIND_BACK_IN_STOCK\x10\x02\x12\x1b\n" +
+	"\x17ALERT_KIND_STORE_PAUSED\x10\x03\x12\x1c\n" +
+	"\x18ALERT_KIND_STORE_RESUMED\x10\x04*\xd8\x01\n" +
 	"\vDisposition\x12\x1b\n" +
 	"\x17DISPOSITION_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14DISPOSITION_WITHHELD\x10\x01\x12\x17\n" +

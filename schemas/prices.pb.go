@@ -212,7 +212,7 @@ const (
 	Verdict_VERDICT_LATE Verdict = 4
 	// Waiting for confirmation.
 	Verdict_VERDICT_HELD Verdict = 5
-	// Gone before it was confirmed. It retracts the reading with the same time, if one was recorded.
+	// Gone before it was confirmed. It retracts the reading with the same time and price, if one was recorded.
 	Verdict_VERDICT_GLITCH Verdict = 6
 	// Set aside while its store is paused.
 	Verdict_VERDICT_QUARANTINED Verdict = 7
@@ -271,6 +271,60 @@ func (x Verdict) Number() protoreflect.EnumNumber {
 // Deprecated: Use Verdict.Descriptor instead.
 func (Verdict) EnumDescriptor() ([]byte, []int) {
 	return file_prices_proto_rawDescGZIP(), []int{3}
+}
+
+// StoreAction is what is done, or happened, to a store's alerts.
+type StoreAction int32
+
+const (
+	StoreAction_STORE_ACTION_UNSPECIFIED StoreAction = 0
+	StoreAction_STORE_ACTION_PAUSE       StoreAction = 1
+	StoreAction_STORE_ACTION_RESUME      StoreAction = 2
+	// The store is still paused, a day later.
+	StoreAction_STORE_ACTION_REMIND StoreAction = 3
+)
+
+// Enum value maps for StoreAction.
+var (
+	StoreAction_name = map[int32]string{
+		0: "STORE_ACTION_UNSPECIFIED",
+		1: "STORE_ACTION_PAUSE",
+		2: "STORE_ACTION_RESUME",
+		3: "STORE_ACTION_REMIND",
+	}
+	StoreAction_value = map[string]int32{
+		"STORE_ACTION_UNSPECIFIED": 0,
+		"STORE_ACTION_PAUSE":       1,
+		"STORE_ACTION_RESUME":      2,
+		"STORE_ACTION_REMIND":      3,
+	}
+)
+
+func (x StoreAction) Enum() *StoreAction {
+	p := new(StoreAction)
+	*p = x
+	return p
+}
+
+func (x StoreAction) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (StoreAction) Descriptor() protoreflect.EnumDescriptor {
+	return file_prices_proto_enumTypes[4].Descriptor()
+}
+
+func (StoreAction) Type() protoreflect.EnumType {
+	return &file_prices_proto_enumTypes[4]
+}
+
+func (x StoreAction) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use StoreAction.Descriptor instead.
+func (StoreAction) EnumDescriptor() ([]byte, []int) {
+	return file_prices_proto_rawDescGZIP(), []int{4}
 }
 
 // Money is a whole number of ISO 4217 minor units.
@@ -601,6 +655,7 @@ type ChangeEvent struct {
 	//
 	//	*ChangeEvent_Change
 	//	*ChangeEvent_Checks
+	//	*ChangeEvent_Command
 	Event         isChangeEvent_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -661,6 +716,15 @@ func (x *ChangeEvent) GetChecks() *Checks {
 	return nil
 }
 
+func (x *ChangeEvent) GetCommand() *StoreCommand {
+	if x != nil {
+		if x, ok := x.Event.(*ChangeEvent_Command); ok {
+			return x.Command
+		}
+	}
+	return nil
+}
+
 type isChangeEvent_Event interface {
 	isChangeEvent_Event()
 }
@@ -673,9 +737,15 @@ type ChangeEvent_Checks struct {
 	Checks *Checks `protobuf:"bytes,2,opt,name=checks,proto3,oneof"`
 }
 
+type ChangeEvent_Command struct {
+	Command *StoreCommand `protobuf:"bytes,3,opt,name=command,proto3,oneof"`
+}
+
 func (*ChangeEvent_Change) isChangeEvent_Event() {}
 
 func (*ChangeEvent_Checks) isChangeEvent_Event() {}
+
+func (*ChangeEvent_Command) isChangeEvent_Event() {}
 
 // Change is an observation whose price hash differs from the item's last, or that came late.
 type Change struct {
@@ -887,6 +957,7 @@ type PriceEvent struct {
 	//	*PriceEvent_Price
 	//	*PriceEvent_History
 	//	*PriceEvent_Rematch
+	//	*PriceEvent_Store
 	Event         isPriceEvent_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -956,6 +1027,15 @@ func (x *PriceEvent) GetRematch() *Rematch {
 	return nil
 }
 
+func (x *PriceEvent) GetStore() *StoreEvent {
+	if x != nil {
+		if x, ok := x.Event.(*PriceEvent_Store); ok {
+			return x.Store
+		}
+	}
+	return nil
+}
+
 type isPriceEvent_Event interface {
 	isPriceEvent_Event()
 }
@@ -972,11 +1052,17 @@ type PriceEvent_Rematch struct {
 	Rematch *Rematch `protobuf:"bytes,3,opt,name=rematch,proto3,oneof"`
 }
 
+type PriceEvent_Store struct {
+	Store *StoreEvent `protobuf:"bytes,4,opt,name=store,proto3,oneof"`
+}
+
 func (*PriceEvent_Price) isPriceEvent_Event() {}
 
 func (*PriceEvent_History) isPriceEvent_Event() {}
 
 func (*PriceEvent_Rematch) isPriceEvent_Event() {}
+
+func (*PriceEvent_Store) isPriceEvent_Event() {}
 
 // Price is a verdict on a live reading.
 type Price struct {
@@ -1251,6 +1337,225 @@ func (x *Rematch) GetWithdrawnAlertId() uint64 {
 	return 0
 }
 
+// StoreCommand is an operator's order to pause or resume a store.
+type StoreCommand struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Store  string                 `protobuf:"bytes,1,opt,name=store,proto3" json:"store,omitempty"`
+	Action StoreAction            `protobuf:"varint,2,opt,name=action,proto3,enum=pricetide.v1.StoreAction" json:"action,omitempty"`
+	// On resuming: take the quarantined prices as true. Otherwise they are discarded and read again.
+	Accept        bool   `protobuf:"varint,3,opt,name=accept,proto3" json:"accept,omitempty"`
+	Note          string `protobuf:"bytes,4,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StoreCommand) Reset() {
+	*x = StoreCommand{}
+	mi := &file_prices_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StoreCommand) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StoreCommand) ProtoMessage() {}
+
+func (x *StoreCommand) ProtoReflect() protoreflect.Message {
+	mi := &file_prices_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StoreCommand.ProtoReflect.Descriptor instead.
+func (*StoreCommand) Descriptor() ([]byte, []int) {
+	return file_prices_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *StoreCommand) GetStore() string {
+	if x != nil {
+		return x.Store
+	}
+	return ""
+}
+
+func (x *StoreCommand) GetAction() StoreAction {
+	if x != nil {
+		return x.Action
+	}
+	return StoreAction_STORE_ACTION_UNSPECIFIED
+}
+
+func (x *StoreCommand) GetAccept() bool {
+	if x != nil {
+		return x.Accept
+	}
+	return false
+}
+
+func (x *StoreCommand) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// StoreEvent reports a pause, its reminders and its end.
+type StoreEvent struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Store  string                 `protobuf:"bytes,1,opt,name=store,proto3" json:"store,omitempty"`
+	Action StoreAction            `protobuf:"varint,2,opt,name=action,proto3,enum=pricetide.v1.StoreAction" json:"action,omitempty"`
+	AtMs   int64                  `protobuf:"varint,3,opt,name=at_ms,json=atMs,proto3" json:"at_ms,omitempty"`
+	// In snake case.
+	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The evidence, or the operator's note, in words for people.
+	Detail        string     `protobuf:"bytes,5,opt,name=detail,proto3" json:"detail,omitempty"`
+	Suspects      []*Suspect `protobuf:"bytes,6,rep,name=suspects,proto3" json:"suspects,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StoreEvent) Reset() {
+	*x = StoreEvent{}
+	mi := &file_prices_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StoreEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StoreEvent) ProtoMessage() {}
+
+func (x *StoreEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_prices_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StoreEvent.ProtoReflect.Descriptor instead.
+func (*StoreEvent) Descriptor() ([]byte, []int) {
+	return file_prices_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *StoreEvent) GetStore() string {
+	if x != nil {
+		return x.Store
+	}
+	return ""
+}
+
+func (x *StoreEvent) GetAction() StoreAction {
+	if x != nil {
+		return x.Action
+	}
+	return StoreAction_STORE_ACTION_UNSPECIFIED
+}
+
+func (x *StoreEvent) GetAtMs() int64 {
+	if x != nil {
+		return x.AtMs
+	}
+	return 0
+}
+
+func (x *StoreEvent) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *StoreEvent) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
+}
+
+func (x *StoreEvent) GetSuspects() []*Suspect {
+	if x != nil {
+		return x.Suspects
+	}
+	return nil
+}
+
+// Suspect is an item that shows why its store was paused.
+type Suspect struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Item          *Item                  `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
+	AcceptedPrice *Money                 `protobuf:"bytes,2,opt,name=accepted_price,json=acceptedPrice,proto3" json:"accepted_price,omitempty"`
+	// Absent if the item yields no price.
+	ReadPrice     *Money `protobuf:"bytes,3,opt,name=read_price,json=readPrice,proto3" json:"read_price,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Suspect) Reset() {
+	*x = Suspect{}
+	mi := &file_prices_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Suspect) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Suspect) ProtoMessage() {}
+
+func (x *Suspect) ProtoReflect() protoreflect.Message {
+	mi := &file_prices_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Suspect.ProtoReflect.Descriptor instead.
+func (*Suspect) Descriptor() ([]byte, []int) {
+	return file_prices_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Suspect) GetItem() *Item {
+	if x != nil {
+		return x.Item
+	}
+	return nil
+}
+
+func (x *Suspect) GetAcceptedPrice() *Money {
+	if x != nil {
+		return x.AcceptedPrice
+	}
+	return nil
+}
+
+func (x *Suspect) GetReadPrice() *Money {
+	if x != nil {
+		return x.ReadPrice
+	}
+	return nil
+}
+
 var File_prices_proto protoreflect.FileDescriptor
 
 const file_prices_proto_rawDesc = "" +
@@ -1282,10 +1587,11 @@ const file_prices_proto_rawDesc = "" +
 	"\x06source\x18\x05 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12\x1f\n" +
 	"\vhttp_status\x18\x06 \x01(\x05R\n" +
 	"httpStatus\x12\x14\n" +
-	"\x05cause\x18\a \x01(\tR\x05cause\"v\n" +
+	"\x05cause\x18\a \x01(\tR\x05cause\"\xae\x01\n" +
 	"\vChangeEvent\x12.\n" +
 	"\x06change\x18\x01 \x01(\v2\x14.pricetide.v1.ChangeH\x00R\x06change\x12.\n" +
-	"\x06checks\x18\x02 \x01(\v2\x14.pricetide.v1.ChecksH\x00R\x06checksB\a\n" +
+	"\x06checks\x18\x02 \x01(\v2\x14.pricetide.v1.ChecksH\x00R\x06checks\x126\n" +
+	"\acommand\x18\x03 \x01(\v2\x1a.pricetide.v1.StoreCommandH\x00R\acommandB\a\n" +
 	"\x05event\"\x84\x01\n" +
 	"\x06Change\x12;\n" +
 	"\vobservation\x18\x01 \x01(\v2\x19.pricetide.v1.ObservationR\vobservation\x12\x12\n" +
@@ -1301,12 +1607,13 @@ const file_prices_proto_rawDesc = "" +
 	"\vhttp_status\x18\x04 \x01(\x05R\n" +
 	"httpStatus\x12,\n" +
 	"\x06source\x18\x05 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12)\n" +
-	"\x11last_priced_at_ms\x18\x06 \x01(\x03R\x0elastPricedAtMs\"\xa8\x01\n" +
+	"\x11last_priced_at_ms\x18\x06 \x01(\x03R\x0elastPricedAtMs\"\xda\x01\n" +
 	"\n" +
 	"PriceEvent\x12+\n" +
 	"\x05price\x18\x01 \x01(\v2\x13.pricetide.v1.PriceH\x00R\x05price\x121\n" +
 	"\ahistory\x18\x02 \x01(\v2\x15.pricetide.v1.HistoryH\x00R\ahistory\x121\n" +
-	"\arematch\x18\x03 \x01(\v2\x15.pricetide.v1.RematchH\x00R\arematchB\a\n" +
+	"\arematch\x18\x03 \x01(\v2\x15.pricetide.v1.RematchH\x00R\arematch\x120\n" +
+	"\x05store\x18\x04 \x01(\v2\x18.pricetide.v1.StoreEventH\x00R\x05storeB\a\n" +
 	"\x05event\"\xd7\x02\n" +
 	"\x05Price\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12$\n" +
@@ -1327,7 +1634,25 @@ const file_prices_proto_rawDesc = "" +
 	"\n" +
 	"subject_id\x18\x01 \x01(\x06R\tsubjectId\x12\x19\n" +
 	"\bwatch_id\x18\x02 \x01(\x06R\awatchId\x12,\n" +
-	"\x12withdrawn_alert_id\x18\x03 \x01(\x06R\x10withdrawnAlertId*;\n" +
+	"\x12withdrawn_alert_id\x18\x03 \x01(\x06R\x10withdrawnAlertId\"\x83\x01\n" +
+	"\fStoreCommand\x12\x14\n" +
+	"\x05store\x18\x01 \x01(\tR\x05store\x121\n" +
+	"\x06action\x18\x02 \x01(\x0e2\x19.pricetide.v1.StoreActionR\x06action\x12\x16\n" +
+	"\x06accept\x18\x03 \x01(\bR\x06accept\x12\x12\n" +
+	"\x04note\x18\x04 \x01(\tR\x04note\"\xcd\x01\n" +
+	"\n" +
+	"StoreEvent\x12\x14\n" +
+	"\x05store\x18\x01 \x01(\tR\x05store\x121\n" +
+	"\x06action\x18\x02 \x01(\x0e2\x19.pricetide.v1.StoreActionR\x06action\x12\x13\n" +
+	"\x05at_ms\x18\x03 \x01(\x03R\x04atMs\x12\x16\n" +
+	"\x06reason\x18\x04 \x01(\tR\x06reason\x12\x16\n" +
+	"\x06detail\x18\x05 \x01(\tR\x06detail\x121\n" +
+	"\bsuspects\x18\x06 \x03(\v2\x15.pricetide.v1.SuspectR\bsuspects\"\xa1\x01\n" +
+	"\aSuspect\x12&\n" +
+	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12:\n" +
+	"\x0eaccepted_price\x18\x02 \x01(\v2\x13.pricetide.v1.MoneyR\racceptedPrice\x122\n" +
+	"\n" +
+	"read_price\x18\x03 \x01(\v2\x13.pricetide.v1.MoneyR\treadPrice*;\n" +
 	"\x05Stock\x12\x15\n" +
 	"\x11STOCK_UNSPECIFIED\x10\x00\x12\f\n" +
 	"\bSTOCK_IN\x10\x01\x12\r\n" +
@@ -1356,7 +1681,12 @@ const file_prices_proto_rawDesc = "" +
 	"\fVERDICT_HELD\x10\x05\x12\x12\n" +
 	"\x0eVERDICT_GLITCH\x10\x06\x12\x17\n" +
 	"\x13VERDICT_QUARANTINED\x10\a\x12\x15\n" +
-	"\x11VERDICT_DISCARDED\x10\bB(Z&github.com/pricetide/pricetide/schemasb\x06proto3"
+	"\x11VERDICT_DISCARDED\x10\b*u\n" +
+	"\vStoreAction\x12\x1c\n" +
+	"\x18STORE_ACTION_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12STORE_ACTION_PAUSE\x10\x01\x12\x17\n" +
+	"\x13STORE_ACTION_RESUME\x10\x02\x12\x17\n" +
+	"\x13STORE_ACTION_REMIND\x10\x03B(Z&github.com/pricetide/pricetide/schemasb\x06proto3"
 
 var (
 	file_prices_proto_rawDescOnce sync.Once
@@ -1370,58 +1700,70 @@ func file_prices_proto_rawDescGZIP() []byte {
 	return file_prices_proto_rawDescData
 }
 
-var file_prices_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_prices_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_prices_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_prices_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_prices_proto_goTypes = []any{
-	(Stock)(0),          // 0: pricetide.v1.Stock
-	(Status)(0),         // 1: pricetide.v1.Status
-	(Source)(0),         // 2: pricetide.v1.Source
-	(Verdict)(0),        // 3: pricetide.v1.Verdict
-	(*Money)(nil),       // 4: pricetide.v1.Money
-	(*Offer)(nil),       // 5: pricetide.v1.Offer
-	(*Item)(nil),        // 6: pricetide.v1.Item
-	(*Observation)(nil), // 7: pricetide.v1.Observation
-	(*ChangeEvent)(nil), // 8: pricetide.v1.ChangeEvent
-	(*Change)(nil),      // 9: pricetide.v1.Change
-	(*Checks)(nil),      // 10: pricetide.v1.Checks
-	(*Check)(nil),       // 11: pricetide.v1.Check
-	(*PriceEvent)(nil),  // 12: pricetide.v1.PriceEvent
-	(*Price)(nil),       // 13: pricetide.v1.Price
-	(*History)(nil),     // 14: pricetide.v1.History
-	(*Reading)(nil),     // 15: pricetide.v1.Reading
-	(*Rematch)(nil),     // 16: pricetide.v1.Rematch
+	(Stock)(0),           // 0: pricetide.v1.Stock
+	(Status)(0),          // 1: pricetide.v1.Status
+	(Source)(0),          // 2: pricetide.v1.Source
+	(Verdict)(0),         // 3: pricetide.v1.Verdict
+	(StoreAction)(0),     // 4: pricetide.v1.StoreAction
+	(*Money)(nil),        // 5: pricetide.v1.Money
+	(*Offer)(nil),        // 6: pricetide.v1.Offer
+	(*Item)(nil),         // 7: pricetide.v1.Item
+	(*Observation)(nil),  // 8: pricetide.v1.Observation
+	(*ChangeEvent)(nil),  // 9: pricetide.v1.ChangeEvent
+	(*Change)(nil),       // 10: pricetide.v1.Change
+	(*Checks)(nil),       // 11: pricetide.v1.Checks
+	(*Check)(nil),        // 12: pricetide.v1.Check
+	(*PriceEvent)(nil),   // 13: pricetide.v1.PriceEvent
+	(*Price)(nil),        // 14: pricetide.v1.Price
+	(*History)(nil),      // 15: pricetide.v1.History
+	(*Reading)(nil),      // 16: pricetide.v1.Reading
+	(*Rematch)(nil),      // 17: pricetide.v1.Rematch
+	(*StoreCommand)(nil), // 18: pricetide.v1.StoreCommand
+	(*StoreEvent)(nil),   // 19: pricetide.v1.StoreEvent
+	(*Suspect)(nil),      // 20: pricetide.v1.Suspect
 }
 var file_prices_proto_depIdxs = []int32{
-	4,  // 0: pricetide.v1.Offer.price:type_name -> pricetide.v1.Money
+	5,  // 0: pricetide.v1.Offer.price:type_name -> pricetide.v1.Money
 	0,  // 1: pricetide.v1.Offer.stock:type_name -> pricetide.v1.Stock
-	4,  // 2: pricetide.v1.Offer.list_price:type_name -> pricetide.v1.Money
-	4,  // 3: pricetide.v1.Offer.coupon_price:type_name -> pricetide.v1.Money
-	6,  // 4: pricetide.v1.Observation.item:type_name -> pricetide.v1.Item
+	5,  // 2: pricetide.v1.Offer.list_price:type_name -> pricetide.v1.Money
+	5,  // 3: pricetide.v1.Offer.coupon_price:type_name -> pricetide.v1.Money
+	7,  // 4: pricetide.v1.Observation.item:type_name -> pricetide.v1.Item
 	1,  // 5: pricetide.v1.Observation.status:type_name -> pricetide.v1.Status
-	5,  // 6: pricetide.v1.Observation.offer:type_name -> pricetide.v1.Offer
+	6,  // 6: pricetide.v1.Observation.offer:type_name -> pricetide.v1.Offer
 	2,  // 7: pricetide.v1.Observation.source:type_name -> pricetide.v1.Source
-	9,  // 8: pricetide.v1.ChangeEvent.change:type_name -> pricetide.v1.Change
-	10, // 9: pricetide.v1.ChangeEvent.checks:type_name -> pricetide.v1.Checks
-	7,  // 10: pricetide.v1.Change.observation:type_name -> pricetide.v1.Observation
-	11, // 11: pricetide.v1.Checks.checks:type_name -> pricetide.v1.Check
-	1,  // 12: pricetide.v1.Check.status:type_name -> pricetide.v1.Status
-	2,  // 13: pricetide.v1.Check.source:type_name -> pricetide.v1.Source
-	13, // 14: pricetide.v1.PriceEvent.price:type_name -> pricetide.v1.Price
-	14, // 15: pricetide.v1.PriceEvent.history:type_name -> pricetide.v1.History
-	16, // 16: pricetide.v1.PriceEvent.rematch:type_name -> pricetide.v1.Rematch
-	6,  // 17: pricetide.v1.Price.item:type_name -> pricetide.v1.Item
-	5,  // 18: pricetide.v1.Price.offer:type_name -> pricetide.v1.Offer
-	2,  // 19: pricetide.v1.Price.source:type_name -> pricetide.v1.Source
-	3,  // 20: pricetide.v1.Price.verdict:type_name -> pricetide.v1.Verdict
-	4,  // 21: pricetide.v1.Price.previous_price:type_name -> pricetide.v1.Money
-	6,  // 22: pricetide.v1.History.item:type_name -> pricetide.v1.Item
-	15, // 23: pricetide.v1.History.readings:type_name -> pricetide.v1.Reading
-	5,  // 24: pricetide.v1.Reading.offer:type_name -> pricetide.v1.Offer
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	10, // 8: pricetide.v1.ChangeEvent.change:type_name -> pricetide.v1.Change
+	11, // 9: pricetide.v1.ChangeEvent.checks:type_name -> pricetide.v1.Checks
+	18, // 10: pricetide.v1.ChangeEvent.command:type_name -> pricetide.v1.StoreCommand
+	8,  // 11: pricetide.v1.Change.observation:type_name -> pricetide.v1.Observation
+	12, // 12: pricetide.v1.Checks.checks:type_name -> pricetide.v1.Check
+	1,  // 13: pricetide.v1.Check.status:type_name -> pricetide.v1.Status
+	2,  // 14: pricetide.v1.Check.source:type_name -> pricetide.v1.Source
+	14, // 15: pricetide.v1.PriceEvent.price:type_name -> pricetide.v1.Price
+	15, // 16: pricetide.v1.PriceEvent.history:type_name -> pricetide.v1.History
+	17, // 17: pricetide.v1.PriceEvent.rematch:type_name -> pricetide.v1.Rematch
+	19, // 18: pricetide.v1.PriceEvent.store:type_name -> pricetide.v1.StoreEvent
+	7,  // 19: pricetide.v1.Price.item:type_name -> pricetide.v1.Item
+	6,  // 20: pricetide.v1.Price.offer:type_name -> pricetide.v1.Offer
+	2,  // 21: pricetide.v1.Price.source:type_name -> pricetide.v1.Source
+	3,  // 22: pricetide.v1.Price.verdict:type_name -> pricetide.v1.Verdict
+	5,  // 23: pricetide.v1.Price.previous_price:type_name -> pricetide.v1.Money
+	7,  // 24: pricetide.v1.History.item:type_name -> pricetide.v1.Item
+	16, // 25: pricetide.v1.History.readings:type_name -> pricetide.v1.Reading
+	6,  // 26: pricetide.v1.Reading.offer:type_name -> pricetide.v1.Offer
+	4,  // 27: pricetide.v1.StoreCommand.action:type_name -> pricetide.v1.StoreAction
+	4,  // 28: pricetide.v1.StoreEvent.action:type_name -> pricetide.v1.StoreAction
+	20, // 29: pricetide.v1.StoreEvent.suspects:type_name -> pricetide.v1.Suspect
+	7,  // 30: pricetide.v1.Suspect.item:type_name -> pricetide.v1.Item
+	5,  // 31: pricetide.v1.Suspect.accepted_price:type_name -> pricetide.v1.Money
+	5,  // 32: pricetide.v1.Suspect.read_price:type_name -> pricetide.v1.Money
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_prices_proto_init() }
@@ -1432,19 +1774,21 @@ func file_prices_proto_init() {
 	file_prices_proto_msgTypes[4].OneofWrappers = []any{
 		(*ChangeEvent_Change)(nil),
 		(*ChangeEvent_Checks)(nil),
+		(*ChangeEvent_Command)(nil),
 	}
 	file_prices_proto_msgTypes[8].OneofWrappers = []any{
 		(*PriceEvent_Price)(nil),
 		(*PriceEvent_History)(nil),
 		(*PriceEvent_Rematch)(nil),
+		(*PriceEvent_Store)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_prices_proto_rawDesc), len(file_prices_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   13,
+			NumEnums:      5,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

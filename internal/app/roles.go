@@ -60,7 +60,9 @@ func runDedup(ctx context.Context, pr *process) error {
 
 func runGuard(ctx context.Context, pr *process) error {
 	cfg := pr.Config.Guard
-	return guard.Run(ctx, pr.pipeline, guard.Options{ConfirmAfter: cfg.ConfirmAfter, HoldPercent: cfg.HoldPercent, DeepPercent: cfg.DeepPercent})
+	return guard.Run(ctx, pr.pipeline, guard.Options{
+		ConfirmAfter: cfg.ConfirmAfter, HoldPercent: cfg.HoldPercent, DeepPercent: cfg.DeepPercent, Window: cfg.Window,
+	})
 }
 
 func runHistory(ctx context.Context, pr *process) error {

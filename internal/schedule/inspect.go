@@ -53,3 +53,20 @@ func (s *Schedule) Sample(ctx context.Context, store string, n int) ([]uint64, e
 	}
 	return ids, nil
 }
+
+// Sizes gives the number of polled items of each store, in one round trip.
+func (s *Schedule) Sizes(ctx context.Context, stores []string) ([]int, error) {
+	pipe := s.redis.Pipeline()
+	replies := make([]*redis.IntCmd, len(stores))
+	for i, store := range stores {
+		replies[i] = pipe.HLen(ctx, key(store, "specs"))
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, fmt.Errorf("measure the queues: %w", err)
+	}
+	sizes := make([]int, len(stores))
+	for i, reply := range replies {
+		sizes[i] = int(reply.Val())
+	}
+	return sizes, nil
+}

@@ -9,6 +9,7 @@
 package state
 
 import (
+	schemas "github.com/pricetide/pricetide/schemas"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -23,18 +24,534 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Health is what the guard knows of a store.
+// Custody is how a held reading is being kept.
+type Custody int32
+
+const (
+	// Until a reading after its deadline.
+	Custody_CUSTODY_UNCONFIRMED Custody = 0
+	// Confirmed, until enough other items show that the store is healthy.
+	Custody_CUSTODY_AWAITING_EVIDENCE Custody = 1
+	Custody_CUSTODY_QUARANTINED       Custody = 2
+	// Dedup still has its hash, so if it is read again, it comes as an unchanged check.
+	Custody_CUSTODY_DISCARDED Custody = 3
+)
+
+// Enum value maps for Custody.
+var (
+	Custody_name = map[int32]string{
+		0: "CUSTODY_UNCONFIRMED",
+		1: "CUSTODY_AWAITING_EVIDENCE",
+		2: "CUSTODY_QUARANTINED",
+		3: "CUSTODY_DISCARDED",
+	}
+	Custody_value = map[string]int32{
+		"CUSTODY_UNCONFIRMED":       0,
+		"CUSTODY_AWAITING_EVIDENCE": 1,
+		"CUSTODY_QUARANTINED":       2,
+		"CUSTODY_DISCARDED":         3,
+	}
+)
+
+func (x Custody) Enum() *Custody {
+	p := new(Custody)
+	*p = x
+	return p
+}
+
+func (x Custody) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Custody) Descriptor() protoreflect.EnumDescriptor {
+	return file_guard_proto_enumTypes[0].Descriptor()
+}
+
+func (Custody) Type() protoreflect.EnumType {
+	return &file_guard_proto_enumTypes[0]
+}
+
+func (x Custody) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Custody.Descriptor instead.
+func (Custody) EnumDescriptor() ([]byte, []int) {
+	return file_guard_proto_rawDescGZIP(), []int{0}
+}
+
+// Ending is how a pause ended.
+type Ending int32
+
+const (
+	Ending_ENDING_DISCARD Ending = 0
+	Ending_ENDING_ACCEPT  Ending = 1
+	Ending_ENDING_HEALED  Ending = 2
+)
+
+// Enum value maps for Ending.
+var (
+	Ending_name = map[int32]string{
+		0: "ENDING_DISCARD",
+		1: "ENDING_ACCEPT",
+		2: "ENDING_HEALED",
+	}
+	Ending_value = map[string]int32{
+		"ENDING_DISCARD": 0,
+		"ENDING_ACCEPT":  1,
+		"ENDING_HEALED":  2,
+	}
+)
+
+func (x Ending) Enum() *Ending {
+	p := new(Ending)
+	*p = x
+	return p
+}
+
+func (x Ending) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Ending) Descriptor() protoreflect.EnumDescriptor {
+	return file_guard_proto_enumTypes[1].Descriptor()
+}
+
+func (Ending) Type() protoreflect.EnumType {
+	return &file_guard_proto_enumTypes[1]
+}
+
+func (x Ending) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Ending.Descriptor instead.
+func (Ending) EnumDescriptor() ([]byte, []int) {
+	return file_guard_proto_rawDescGZIP(), []int{1}
+}
+
+type Move_Kind int32
+
+const (
+	// No change, or one that a sale explains.
+	Move_KIND_STEADY Move_Kind = 0
+	// The check failed for a cause that says nothing of the parser.
+	Move_KIND_SILENT   Move_Kind = 1
+	Move_KIND_PRICE    Move_Kind = 2
+	Move_KIND_CURRENCY Move_Kind = 3
+	Move_KIND_LOST     Move_Kind = 4
+)
+
+// Enum value maps for Move_Kind.
+var (
+	Move_Kind_name = map[int32]string{
+		0: "KIND_STEADY",
+		1: "KIND_SILENT",
+		2: "KIND_PRICE",
+		3: "KIND_CURRENCY",
+		4: "KIND_LOST",
+	}
+	Move_Kind_value = map[string]int32{
+		"KIND_STEADY":   0,
+		"KIND_SILENT":   1,
+		"KIND_PRICE":    2,
+		"KIND_CURRENCY": 3,
+		"KIND_LOST":     4,
+	}
+)
+
+func (x Move_Kind) Enum() *Move_Kind {
+	p := new(Move_Kind)
+	*p = x
+	return p
+}
+
+func (x Move_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Move_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_guard_proto_enumTypes[2].Descriptor()
+}
+
+func (Move_Kind) Type() protoreflect.EnumType {
+	return &file_guard_proto_enumTypes[2]
+}
+
+func (x Move_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Move_Kind.Descriptor instead.
+func (Move_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_guard_proto_rawDescGZIP(), []int{2, 0}
+}
+
+// Guarded is what the guard knows of an item.
+type Guarded struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Item     *schemas.Item          `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
+	Accepted *Sighting              `protobuf:"bytes,2,opt,name=accepted,proto3" json:"accepted,omitempty"`
+	// What stands again if the accepted price has to be taken back.
+	Before *Sighting `protobuf:"bytes,3,opt,name=before,proto3" json:"before,omitempty"`
+	// The newest reading, if it has not been accepted.
+	Held        *Sighting `protobuf:"bytes,4,opt,name=held,proto3" json:"held,omitempty"`
+	Custody     Custody   `protobuf:"varint,5,opt,name=custody,proto3,enum=pricetide.state.Custody" json:"custody,omitempty"`
+	ChangedAtMs int64     `protobuf:"varint,6,opt,name=changed_at_ms,json=changedAtMs,proto3" json:"changed_at_ms,omitempty"`
+	// The price before a run of quick falls, and when the last of them came.
+	AnchorMinor int64 `protobuf:"varint,7,opt,name=anchor_minor,json=anchorMinor,proto3" json:"anchor_minor,omitempty"`
+	AnchorAtMs  int64 `protobuf:"varint,8,opt,name=anchor_at_ms,json=anchorAtMs,proto3" json:"anchor_at_ms,omitempty"`
+	// The price before the falls that have not been undone yet.
+	RegularMinor int64 `protobuf:"varint,9,opt,name=regular_minor,json=regularMinor,proto3" json:"regular_minor,omitempty"`
+	// Its page has stopped yielding a price.
+	Lost bool `protobuf:"varint,10,opt,name=lost,proto3" json:"lost,omitempty"`
+	// When its last few glitches were seen, to know their replays.
+	GlitchesAtMs  []int64 `protobuf:"varint,11,rep,packed,name=glitches_at_ms,json=glitchesAtMs,proto3" json:"glitches_at_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Guarded) Reset() {
+	*x = Guarded{}
+	mi := &file_guard_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Guarded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Guarded) ProtoMessage() {}
+
+func (x *Guarded) ProtoReflect() protoreflect.Message {
+	mi := &file_guard_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Guarded.ProtoReflect.Descriptor instead.
+func (*Guarded) Descriptor() ([]byte, []int) {
+	return file_guard_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *Guarded) GetItem() *schemas.Item {
+	if x != nil {
+		return x.Item
+	}
+	return nil
+}
+
+func (x *Guarded) GetAccepted() *Sighting {
+	if x != nil {
+		return x.Accepted
+	}
+	return nil
+}
+
+func (x *Guarded) GetBefore() *Sighting {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+func (x *Guarded) GetHeld() *Sighting {
+	if x != nil {
+		return x.Held
+	}
+	return nil
+}
+
+func (x *Guarded) GetCustody() Custody {
+	if x != nil {
+		return x.Custody
+	}
+	return Custody_CUSTODY_UNCONFIRMED
+}
+
+func (x *Guarded) GetChangedAtMs() int64 {
+	if x != nil {
+		return x.ChangedAtMs
+	}
+	return 0
+}
+
+func (x *Guarded) GetAnchorMinor() int64 {
+	if x != nil {
+		return x.AnchorMinor
+	}
+	return 0
+}
+
+func (x *Guarded) GetAnchorAtMs() int64 {
+	if x != nil {
+		return x.AnchorAtMs
+	}
+	return 0
+}
+
+func (x *Guarded) GetRegularMinor() int64 {
+	if x != nil {
+		return x.RegularMinor
+	}
+	return 0
+}
+
+func (x *Guarded) GetLost() bool {
+	if x != nil {
+		return x.Lost
+	}
+	return false
+}
+
+func (x *Guarded) GetGlitchesAtMs() []int64 {
+	if x != nil {
+		return x.GlitchesAtMs
+	}
+	return nil
+}
+
+// Sighting is an offer as it was first seen.
+type Sighting struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Offer  *schemas.Offer         `protobuf:"bytes,1,opt,name=offer,proto3" json:"offer,omitempty"`
+	AtMs   int64                  `protobuf:"varint,2,opt,name=at_ms,json=atMs,proto3" json:"at_ms,omitempty"`
+	Source schemas.Source         `protobuf:"varint,3,opt,name=source,proto3,enum=pricetide.v1.Source" json:"source,omitempty"`
+	// From when a new reading confirms it; zero once nothing is left to confirm.
+	DeadlineMs int64 `protobuf:"varint,4,opt,name=deadline_ms,json=deadlineMs,proto3" json:"deadline_ms,omitempty"`
+	// Why it was held.
+	Reason        string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	Move          *Move  `protobuf:"bytes,6,opt,name=move,proto3" json:"move,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sighting) Reset() {
+	*x = Sighting{}
+	mi := &file_guard_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sighting) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sighting) ProtoMessage() {}
+
+func (x *Sighting) ProtoReflect() protoreflect.Message {
+	mi := &file_guard_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sighting.ProtoReflect.Descriptor instead.
+func (*Sighting) Descriptor() ([]byte, []int) {
+	return file_guard_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Sighting) GetOffer() *schemas.Offer {
+	if x != nil {
+		return x.Offer
+	}
+	return nil
+}
+
+func (x *Sighting) GetAtMs() int64 {
+	if x != nil {
+		return x.AtMs
+	}
+	return 0
+}
+
+func (x *Sighting) GetSource() schemas.Source {
+	if x != nil {
+		return x.Source
+	}
+	return schemas.Source(0)
+}
+
+func (x *Sighting) GetDeadlineMs() int64 {
+	if x != nil {
+		return x.DeadlineMs
+	}
+	return 0
+}
+
+func (x *Sighting) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Sighting) GetMove() *Move {
+	if x != nil {
+		return x.Move
+	}
+	return nil
+}
+
+// Move is what a reading suggests about its store's parser.
+type Move struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Kind      Move_Kind              `protobuf:"varint,1,opt,name=kind,proto3,enum=pricetide.state.Move_Kind" json:"kind,omitempty"`
+	FromMinor int64                  `protobuf:"varint,2,opt,name=from_minor,json=fromMinor,proto3" json:"from_minor,omitempty"`
+	ToMinor   int64                  `protobuf:"varint,3,opt,name=to_minor,json=toMinor,proto3" json:"to_minor,omitempty"`
+	// The page shows the old price as its list price.
+	Listed        bool `protobuf:"varint,4,opt,name=listed,proto3" json:"listed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Move) Reset() {
+	*x = Move{}
+	mi := &file_guard_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Move) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Move) ProtoMessage() {}
+
+func (x *Move) ProtoReflect() protoreflect.Message {
+	mi := &file_guard_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Move.ProtoReflect.Descriptor instead.
+func (*Move) Descriptor() ([]byte, []int) {
+	return file_guard_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Move) GetKind() Move_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Move_KIND_STEADY
+}
+
+func (x *Move) GetFromMinor() int64 {
+	if x != nil {
+		return x.FromMinor
+	}
+	return 0
+}
+
+func (x *Move) GetToMinor() int64 {
+	if x != nil {
+		return x.ToMinor
+	}
+	return 0
+}
+
+func (x *Move) GetListed() bool {
+	if x != nil {
+		return x.Listed
+	}
+	return false
+}
+
+// Sample is an item's last check.
+type Sample struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	ItemId uint64                 `protobuf:"fixed64,1,opt,name=item_id,json=itemId,proto3" json:"item_id,omitempty"`
+	AtMs   int64                  `protobuf:"varint,2,opt,name=at_ms,json=atMs,proto3" json:"at_ms,omitempty"`
+	// Absent if steady.
+	Move          *Move `protobuf:"bytes,3,opt,name=move,proto3" json:"move,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sample) Reset() {
+	*x = Sample{}
+	mi := &file_guard_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sample) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sample) ProtoMessage() {}
+
+func (x *Sample) ProtoReflect() protoreflect.Message {
+	mi := &file_guard_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sample.ProtoReflect.Descriptor instead.
+func (*Sample) Descriptor() ([]byte, []int) {
+	return file_guard_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Sample) GetItemId() uint64 {
+	if x != nil {
+		return x.ItemId
+	}
+	return 0
+}
+
+func (x *Sample) GetAtMs() int64 {
+	if x != nil {
+		return x.AtMs
+	}
+	return 0
+}
+
+func (x *Sample) GetMove() *Move {
+	if x != nil {
+		return x.Move
+	}
+	return nil
+}
+
+// Health is the small part of a store's state, which other stages read.
 type Health struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Set while the store's alerts are paused.
-	Pause         *Pause `protobuf:"bytes,1,opt,name=pause,proto3" json:"pause,omitempty"`
+	Pause *Pause `protobuf:"bytes,1,opt,name=pause,proto3" json:"pause,omitempty"`
+	// How many items it has ever priced.
+	Items         int64 `protobuf:"varint,2,opt,name=items,proto3" json:"items,omitempty"`
+	CheckedAtMs   int64 `protobuf:"varint,3,opt,name=checked_at_ms,json=checkedAtMs,proto3" json:"checked_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Health) Reset() {
 	*x = Health{}
-	mi := &file_guard_proto_msgTypes[0]
+	mi := &file_guard_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -46,7 +563,7 @@ func (x *Health) String() string {
 func (*Health) ProtoMessage() {}
 
 func (x *Health) ProtoReflect() protoreflect.Message {
-	mi := &file_guard_proto_msgTypes[0]
+	mi := &file_guard_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -59,7 +576,7 @@ func (x *Health) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Health.ProtoReflect.Descriptor instead.
 func (*Health) Descriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{0}
+	return file_guard_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Health) GetPause() *Pause {
@@ -69,17 +586,41 @@ func (x *Health) GetPause() *Pause {
 	return nil
 }
 
+func (x *Health) GetItems() int64 {
+	if x != nil {
+		return x.Items
+	}
+	return 0
+}
+
+func (x *Health) GetCheckedAtMs() int64 {
+	if x != nil {
+		return x.CheckedAtMs
+	}
+	return 0
+}
+
 // Pause is why and since when a store's prices are not trusted.
 type Pause struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	SinceMs       int64                  `protobuf:"varint,1,opt,name=since_ms,json=sinceMs,proto3" json:"since_ms,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	SinceMs  int64                  `protobuf:"varint,1,opt,name=since_ms,json=sinceMs,proto3" json:"since_ms,omitempty"`
+	Reason   string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	Detail   string                 `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
+	Suspects []*schemas.Suspect     `protobuf:"bytes,4,rep,name=suspects,proto3" json:"suspects,omitempty"`
+	// The reading that the suspects resemble. Absent if an operator paused the store.
+	Like *Move `protobuf:"bytes,5,opt,name=like,proto3" json:"like,omitempty"`
+	// When the last suspect was read, and how many have read sanely since.
+	LastSuspectAtMs int64 `protobuf:"varint,6,opt,name=last_suspect_at_ms,json=lastSuspectAtMs,proto3" json:"last_suspect_at_ms,omitempty"`
+	Healed          int32 `protobuf:"varint,7,opt,name=healed,proto3" json:"healed,omitempty"`
+	// When the operator was last told; zero if not yet.
+	ToldAtMs      int64 `protobuf:"varint,8,opt,name=told_at_ms,json=toldAtMs,proto3" json:"told_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Pause) Reset() {
 	*x = Pause{}
-	mi := &file_guard_proto_msgTypes[1]
+	mi := &file_guard_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -91,7 +632,7 @@ func (x *Pause) String() string {
 func (*Pause) ProtoMessage() {}
 
 func (x *Pause) ProtoReflect() protoreflect.Message {
-	mi := &file_guard_proto_msgTypes[1]
+	mi := &file_guard_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -104,7 +645,7 @@ func (x *Pause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pause.ProtoReflect.Descriptor instead.
 func (*Pause) Descriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{1}
+	return file_guard_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Pause) GetSinceMs() int64 {
@@ -114,15 +655,247 @@ func (x *Pause) GetSinceMs() int64 {
 	return 0
 }
 
+func (x *Pause) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Pause) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
+}
+
+func (x *Pause) GetSuspects() []*schemas.Suspect {
+	if x != nil {
+		return x.Suspects
+	}
+	return nil
+}
+
+func (x *Pause) GetLike() *Move {
+	if x != nil {
+		return x.Like
+	}
+	return nil
+}
+
+func (x *Pause) GetLastSuspectAtMs() int64 {
+	if x != nil {
+		return x.LastSuspectAtMs
+	}
+	return 0
+}
+
+func (x *Pause) GetHealed() int32 {
+	if x != nil {
+		return x.Healed
+	}
+	return 0
+}
+
+func (x *Pause) GetToldAtMs() int64 {
+	if x != nil {
+		return x.ToldAtMs
+	}
+	return 0
+}
+
+// Evidence is the large part of a store's state.
+type Evidence struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The last distinct items checked, oldest first.
+	Samples []*Sample `protobuf:"bytes,1,rep,name=samples,proto3" json:"samples,omitempty"`
+	// Items to look at again: at once, when more checks come, and when the pause ends.
+	Review      []uint64 `protobuf:"fixed64,2,rep,packed,name=review,proto3" json:"review,omitempty"`
+	Awaiting    []uint64 `protobuf:"fixed64,3,rep,packed,name=awaiting,proto3" json:"awaiting,omitempty"`
+	Quarantined []uint64 `protobuf:"fixed64,4,rep,packed,name=quarantined,proto3" json:"quarantined,omitempty"`
+	// When other items were last asked for, and how many.
+	ProbedAtMs int64 `protobuf:"varint,5,opt,name=probed_at_ms,json=probedAtMs,proto3" json:"probed_at_ms,omitempty"`
+	Probed     int32 `protobuf:"varint,6,opt,name=probed,proto3" json:"probed,omitempty"`
+	// The last pause that ended, and what is to become of its quarantined prices.
+	Ended  *Pause `protobuf:"bytes,7,opt,name=ended,proto3" json:"ended,omitempty"`
+	Ending Ending `protobuf:"varint,8,opt,name=ending,proto3,enum=pricetide.state.Ending" json:"ending,omitempty"`
+	// When the last re-reading of a quarantined item is due.
+	RereadUntilMs int64 `protobuf:"varint,9,opt,name=reread_until_ms,json=rereadUntilMs,proto3" json:"reread_until_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Evidence) Reset() {
+	*x = Evidence{}
+	mi := &file_guard_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Evidence) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Evidence) ProtoMessage() {}
+
+func (x *Evidence) ProtoReflect() protoreflect.Message {
+	mi := &file_guard_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
+func (*Evidence) Descriptor() ([]byte, []int) {
+	return file_guard_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Evidence) GetSamples() []*Sample {
+	if x != nil {
+		return x.Samples
+	}
+	return nil
+}
+
+func (x *Evidence) GetReview() []uint64 {
+	if x != nil {
+		return x.Review
+	}
+	return nil
+}
+
+func (x *Evidence) GetAwaiting() []uint64 {
+	if x != nil {
+		return x.Awaiting
+	}
+	return nil
+}
+
+func (x *Evidence) GetQuarantined() []uint64 {
+	if x != nil {
+		return x.Quarantined
+	}
+	return nil
+}
+
+func (x *Evidence) GetProbedAtMs() int64 {
+	if x != nil {
+		return x.ProbedAtMs
+	}
+	return 0
+}
+
+func (x *Evidence) GetProbed() int32 {
+	if x != nil {
+		return x.Probed
+	}
+	return 0
+}
+
+func (x *Evidence) GetEnded() *Pause {
+	if x != nil {
+		return x.Ended
+	}
+	return nil
+}
+
+func (x *Evidence) GetEnding() Ending {
+	if x != nil {
+		return x.Ending
+	}
+	return Ending_ENDING_DISCARD
+}
+
+func (x *Evidence) GetRereadUntilMs() int64 {
+	if x != nil {
+		return x.RereadUntilMs
+	}
+	return 0
+}
+
 var File_guard_proto protoreflect.FileDescriptor
 
 const file_guard_proto_rawDesc = "" +
 	"\n" +
-	"\vguard.proto\x12\x0fpricetide.state\"6\n" +
+	"\vguard.proto\x12\x0fpricetide.state\x1a\fprices.proto\"\xc6\x03\n" +
+	"\aGuarded\x12&\n" +
+	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x125\n" +
+	"\baccepted\x18\x02 \x01(\v2\x19.pricetide.state.SightingR\baccepted\x121\n" +
+	"\x06before\x18\x03 \x01(\v2\x19.pricetide.state.SightingR\x06before\x12-\n" +
+	"\x04held\x18\x04 \x01(\v2\x19.pricetide.state.SightingR\x04held\x122\n" +
+	"\acustody\x18\x05 \x01(\x0e2\x18.pricetide.state.CustodyR\acustody\x12\"\n" +
+	"\rchanged_at_ms\x18\x06 \x01(\x03R\vchangedAtMs\x12!\n" +
+	"\fanchor_minor\x18\a \x01(\x03R\vanchorMinor\x12 \n" +
+	"\fanchor_at_ms\x18\b \x01(\x03R\n" +
+	"anchorAtMs\x12#\n" +
+	"\rregular_minor\x18\t \x01(\x03R\fregularMinor\x12\x12\n" +
+	"\x04lost\x18\n" +
+	" \x01(\bR\x04lost\x12$\n" +
+	"\x0eglitches_at_ms\x18\v \x03(\x03R\fglitchesAtMs\"\xdc\x01\n" +
+	"\bSighting\x12)\n" +
+	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x13\n" +
+	"\x05at_ms\x18\x02 \x01(\x03R\x04atMs\x12,\n" +
+	"\x06source\x18\x03 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12\x1f\n" +
+	"\vdeadline_ms\x18\x04 \x01(\x03R\n" +
+	"deadlineMs\x12\x16\n" +
+	"\x06reason\x18\x05 \x01(\tR\x06reason\x12)\n" +
+	"\x04move\x18\x06 \x01(\v2\x15.pricetide.state.MoveR\x04move\"\xe4\x01\n" +
+	"\x04Move\x12.\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1a.pricetide.state.Move.KindR\x04kind\x12\x1d\n" +
+	"\n" +
+	"from_minor\x18\x02 \x01(\x03R\tfromMinor\x12\x19\n" +
+	"\bto_minor\x18\x03 \x01(\x03R\atoMinor\x12\x16\n" +
+	"\x06listed\x18\x04 \x01(\bR\x06listed\"Z\n" +
+	"\x04Kind\x12\x0f\n" +
+	"\vKIND_STEADY\x10\x00\x12\x0f\n" +
+	"\vKIND_SILENT\x10\x01\x12\x0e\n" +
+	"\n" +
+	"KIND_PRICE\x10\x02\x12\x11\n" +
+	"\rKIND_CURRENCY\x10\x03\x12\r\n" +
+	"\tKIND_LOST\x10\x04\"a\n" +
+	"\x06Sample\x12\x17\n" +
+	"\aitem_id\x18\x01 \x01(\x06R\x06itemId\x12\x13\n" +
+	"\x05at_ms\x18\x02 \x01(\x03R\x04atMs\x12)\n" +
+	"\x04move\x18\x03 \x01(\v2\x15.pricetide.state.MoveR\x04move\"p\n" +
 	"\x06Health\x12,\n" +
-	"\x05pause\x18\x01 \x01(\v2\x16.pricetide.state.PauseR\x05pause\"\"\n" +
+	"\x05pause\x18\x01 \x01(\v2\x16.pricetide.state.PauseR\x05pause\x12\x14\n" +
+	"\x05items\x18\x02 \x01(\x03R\x05items\x12\"\n" +
+	"\rchecked_at_ms\x18\x03 \x01(\x03R\vcheckedAtMs\"\x93\x02\n" +
 	"\x05Pause\x12\x19\n" +
-	"\bsince_ms\x18\x01 \x01(\x03R\asinceMsB/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"
+	"\bsince_ms\x18\x01 \x01(\x03R\asinceMs\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
+	"\x06detail\x18\x03 \x01(\tR\x06detail\x121\n" +
+	"\bsuspects\x18\x04 \x03(\v2\x15.pricetide.v1.SuspectR\bsuspects\x12)\n" +
+	"\x04like\x18\x05 \x01(\v2\x15.pricetide.state.MoveR\x04like\x12+\n" +
+	"\x12last_suspect_at_ms\x18\x06 \x01(\x03R\x0flastSuspectAtMs\x12\x16\n" +
+	"\x06healed\x18\a \x01(\x05R\x06healed\x12\x1c\n" +
+	"\n" +
+	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\xd4\x02\n" +
+	"\bEvidence\x121\n" +
+	"\asamples\x18\x01 \x03(\v2\x17.pricetide.state.SampleR\asamples\x12\x16\n" +
+	"\x06review\x18\x02 \x03(\x06R\x06review\x12\x1a\n" +
+	"\bawaiting\x18\x03 \x03(\x06R\bawaiting\x12 \n" +
+	"\vquarantined\x18\x04 \x03(\x06R\vquarantined\x12 \n" +
+	"\fprobed_at_ms\x18\x05 \x01(\x03R\n" +
+	"probedAtMs\x12\x16\n" +
+	"\x06probed\x18\x06 \x01(\x05R\x06probed\x12,\n" +
+	"\x05ended\x18\a \x01(\v2\x16.pricetide.state.PauseR\x05ended\x12/\n" +
+	"\x06ending\x18\b \x01(\x0e2\x17.pricetide.state.EndingR\x06ending\x12&\n" +
+	"\x0freread_until_ms\x18\t \x01(\x03R\rrereadUntilMs*q\n" +
+	"\aCustody\x12\x17\n" +
+	"\x13CUSTODY_UNCONFIRMED\x10\x00\x12\x1d\n" +
+	"\x19CUSTODY_AWAITING_EVIDENCE\x10\x01\x12\x17\n" +
+	"\x13CUSTODY_QUARANTINED\x10\x02\x12\x15\n" +
+	"\x11CUSTODY_DISCARDED\x10\x03*B\n" +
+	"\x06Ending\x12\x12\n" +
+	"\x0eENDING_DISCARD\x10\x00\x12\x11\n" +
+	"\rENDING_ACCEPT\x10\x01\x12\x11\n" +
+	"\rENDING_HEALED\x10\x02B/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"
 
 var (
 	file_guard_proto_rawDescOnce sync.Once
@@ -136,18 +909,46 @@ func file_guard_proto_rawDescGZIP() []byte {
 	return file_guard_proto_rawDescData
 }
 
-var file_guard_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_guard_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_guard_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_guard_proto_goTypes = []any{
-	(*Health)(nil), // 0: pricetide.state.Health
-	(*Pause)(nil),  // 1: pricetide.state.Pause
+	(Custody)(0),            // 0: pricetide.state.Custody
+	(Ending)(0),             // 1: pricetide.state.Ending
+	(Move_Kind)(0),          // 2: pricetide.state.Move.Kind
+	(*Guarded)(nil),         // 3: pricetide.state.Guarded
+	(*Sighting)(nil),        // 4: pricetide.state.Sighting
+	(*Move)(nil),            // 5: pricetide.state.Move
+	(*Sample)(nil),          // 6: pricetide.state.Sample
+	(*Health)(nil),          // 7: pricetide.state.Health
+	(*Pause)(nil),           // 8: pricetide.state.Pause
+	(*Evidence)(nil),        // 9: pricetide.state.Evidence
+	(*schemas.Item)(nil),    // 10: pricetide.v1.Item
+	(*schemas.Offer)(nil),   // 11: pricetide.v1.Offer
+	(schemas.Source)(0),     // 12: pricetide.v1.Source
+	(*schemas.Suspect)(nil), // 13: pricetide.v1.Suspect
 }
 var file_guard_proto_depIdxs = []int32{
-	1, // 0: pricetide.state.Health.pause:type_name -> pricetide.state.Pause
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	10, // 0: pricetide.state.Guarded.item:type_name -> pricetide.v1.Item
+	4,  // 1: pricetide.state.Guarded.accepted:type_name -> pricetide.state.Sighting
+	4,  // 2: pricetide.state.Guarded.before:type_name -> pricetide.state.Sighting
+	4,  // 3: pricetide.state.Guarded.held:type_name -> pricetide.state.Sighting
+	0,  // 4: pricetide.state.Guarded.custody:type_name -> pricetide.state.Custody
+	11, // 5: pricetide.state.Sighting.offer:type_name -> pricetide.v1.Offer
+	12, // 6: pricetide.state.Sighting.source:type_name -> pricetide.v1.Source
+	5,  // 7: pricetide.state.Sighting.move:type_name -> pricetide.state.Move
+	2,  // 8: pricetide.state.Move.kind:type_name -> pricetide.state.Move.Kind
+	5,  // 9: pricetide.state.Sample.move:type_name -> pricetide.state.Move
+	8,  // 10: pricetide.state.Health.pause:type_name -> pricetide.state.Pause
+	13, // 11: pricetide.state.Pause.suspects:type_name -> pricetide.v1.Suspect
+	5,  // 12: pricetide.state.Pause.like:type_name -> pricetide.state.Move
+	6,  // 13: pricetide.state.Evidence.samples:type_name -> pricetide.state.Sample
+	8,  // 14: pricetide.state.Evidence.ended:type_name -> pricetide.state.Pause
+	1,  // 15: pricetide.state.Evidence.ending:type_name -> pricetide.state.Ending
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_guard_proto_init() }
@@ -160,13 +961,14 @@ func file_guard_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_guard_proto_rawDesc), len(file_guard_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   2,
+			NumEnums:      3,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_guard_proto_goTypes,
 		DependencyIndexes: file_guard_proto_depIdxs,
+		EnumInfos:         file_guard_proto_enumTypes,
 		MessageInfos:      file_guard_proto_msgTypes,
 	}.Build()
 	File_guard_proto = out.File

@@ -1,66 +1,84 @@
-// Package guard is the stage from changes to prices. It gives every reading its verdict.
+// Package guard is the stage from changes to prices. It gives every reading its
+// verdict, asks for the checks that confirm one, and pauses stores whose parser breaks.
 package guard
 
 import (
+	"cmp"
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
+	rules "github.com/pricetide/pricetide/internal/rules/guard"
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // Options say which prices are held, and for how long.
 type Options struct {
-	ConfirmAfter             time.Duration
-	HoldPercent, DeepPercent float64
+	// ConfirmAfter is how long a held or first price must last. With zero, the next reading confirms it.
+	ConfirmAfter time.Duration
+	// HoldPercent is the fall past which a price is held, and so is a rise of the same factor. Zero means 40.
+	HoldPercent float64
+	// DeepPercent is the fall past which it is held three times as long. Zero means 90.
+	DeepPercent float64
+	// Window is how long a check counts as evidence about its store. Zero means an hour.
+	Window time.Duration
 }
 
-const dayMs = int64(24 * time.Hour / time.Millisecond)
+// Items are keyed by packed id; evidence and timers by store.
+var (
+	guarded   = pipeline.Table[*state.Guarded]{Stage: latest.Healths.Stage, Name: "items"}
+	evidences = pipeline.Table[*state.Evidence]{Stage: latest.Healths.Stage, Name: "evidence"}
+)
 
-var accepted = pipeline.Table[*schemas.Price]{Stage: latest.Healths.Stage, Name: "accepted"}
+type changeBatch = pipeline.Batch[*schemas.ChangeEvent]
+
+type guard struct {
+	rules    rules.Rules
+	schedule *schedule.Schedule
+}
 
 // Run runs the stage until ctx ends.
-func Run(ctx context.Context, p *pipeline.Pipeline, _ Options) error {
-	return pipeline.Stage[*schemas.ChangeEvent]{Name: accepted.Stage, Input: pipeline.Changes, Handle: handle}.Run(ctx, p)
+func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
+	g := &guard{
+		schedule: schedule.New(p.Redis(), polling.Rules{}),
+		rules: rules.Rules{
+			ConfirmAfter: opts.ConfirmAfter, HoldPercent: cmp.Or(opts.HoldPercent, 40), DeepPercent: cmp.Or(opts.DeepPercent, 90),
+			Window: cmp.Or(opts.Window, time.Hour),
+		},
+	}
+	return pipeline.Stage[*schemas.ChangeEvent]{Name: guarded.Stage, Input: pipeline.Changes, Handle: g.handle}.Run(ctx, p)
 }
 
-func handle(ctx context.Context, batch *pipeline.Batch[*schemas.ChangeEvent]) error {
-	emit := func(price *schemas.Price) {
-		price.DecidedAtMs = batch.Now.UnixMilli()
-		pipeline.Prices.Emit(batch.Tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Price{Price: price}})
-	}
-	var keys []string
-	for _, record := range batch.Records {
-		for _, check := range record.Event.GetChecks().GetChecks() {
-			keys = append(keys, ident.Pack(check.GetItemId()))
-		}
-	}
-	prices, err := accepted.Load(ctx, batch.Tx, keys)
+func (g *guard) handle(ctx context.Context, batch *changeBatch) error {
+	w, err := g.load(ctx, batch)
 	if err != nil {
 		return err
 	}
 	for _, record := range batch.Records {
-		if o := record.Event.GetChange().GetObservation(); o != nil {
-			price := &schemas.Price{Item: o.GetItem(), ObservedAtMs: o.GetObservedAtMs(), Offer: o.GetOffer(), Source: o.GetSource()}
-			price.Verdict, price.Reason = schemas.Verdict_VERDICT_LATE, "late"
-			if !record.Event.GetChange().GetLate() {
-				price.Verdict, price.Reason = schemas.Verdict_VERDICT_ACCEPTED, "change"
-				prices[ident.Pack(o.GetItem().GetId())] = price
-				accepted.Put(batch.Tx, ident.Pack(o.GetItem().GetId()), price)
+		store := w.byName[storeOf(record.Event)]
+		switch event := record.Event.GetEvent().(type) {
+		case *schemas.ChangeEvent_Change:
+			store.Change(event.Change)
+		case *schemas.ChangeEvent_Checks:
+			for _, check := range event.Checks.GetChecks() {
+				store.Check(check)
 			}
-			emit(price)
-		}
-		for _, check := range record.Event.GetChecks().GetChecks() {
-			last := prices[ident.Pack(check.GetItemId())]
-			if last != nil && check.GetStatus().Succeeded() && check.GetObservedAtMs()/dayMs > check.GetLastPricedAtMs()/dayMs {
-				emit(&schemas.Price{
-					Item: last.GetItem(), ObservedAtMs: check.GetObservedAtMs(), Offer: last.GetOffer(), Source: check.GetSource(),
-					Verdict: schemas.Verdict_VERDICT_STANDING,
-				})
-			}
+		case *schemas.ChangeEvent_Command:
+			store.Command(event.Command)
 		}
 	}
-	return nil
+	if err := w.settle(ctx); err != nil {
+		return err
+	}
+	w.save()
+	// These go before the save: a check that is asked for twice does no harm, one that is forgotten does.
+	return g.requestChecks(ctx, w.stores)
+}
+
+func storeOf(event *schemas.ChangeEvent) string {
+	return cmp.Or(event.GetChange().GetObservation().GetItem().GetStore(), event.GetChecks().GetStore(), event.GetCommand().GetStore())
 }

@@ -1,0 +1,132 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pricetide/pricetide/internal/state"
+)
+
+const (
+	// leastBase is the fewest items that a share is taken of, in a store that has as many.
+	// Without it, the first few checks after a quiet hour could pause a large store.
+	leastBase = 150
+	// recentMoves is how far back a shared price is looked for.
+	recentMoves = 50
+)
+
+// tally sums up the newest samples of a store, with regard to one sign.
+type tally struct {
+	sign *sign
+	// size is the store's, and checked counts the samples.
+	size, checked int
+	falls, rises  int
+	// alike counts those that show the sign; the others count among them.
+	alike, alikeFalls, alikeFar, alikeExtreme, alikeInstalments int
+	// origins are the different prices that they came from.
+	origins []int64
+}
+
+func (t *tally) add(r Rules, like, move *state.Move) {
+	t.checked++
+	if move == nil {
+		return
+	}
+	count := func(counter *int, counts bool) {
+		if counts {
+			*counter++
+		}
+	}
+	count(&t.falls, isPriceMove(move) && isFall(move))
+	count(&t.rises, isPriceMove(move) && !isFall(move))
+	if !t.sign.shows(r, like, move) {
+		return
+	}
+	t.alike++
+	count(&t.alikeFalls, isFall(move))
+	count(&t.alikeFar, isOver(move, r.HoldPercent))
+	count(&t.alikeExtreme, isOver(move, extremePercent))
+	count(&t.alikeInstalments, isPriceMove(move) && isInstalment(move))
+	if !slices.Contains(t.origins, move.GetFromMinor()) {
+		t.origins = append(t.origins, move.GetFromMinor())
+	}
+}
+
+func (t *tally) base() float64 { return float64(max(t.checked, min(t.size, leastBase))) }
+
+func (t *tally) convicts(like *state.Move) bool {
+	return t.alike >= 2 && float64(t.alike) >= t.sign.share*t.base() && t.sign.convicts(like, t)
+}
+
+func (t *tally) isPattern() bool { return t.alike >= 3 || (t.alike == 2 && t.size >= pairSize) }
+
+func (t *tally) isMostOfStore() bool { return float64(t.alike) >= t.base()/2 }
+
+// isWidespread tells a fault from one product in many flavours, which go on offer together from one price.
+func (t *tally) isWidespread(least int) bool {
+	origins := len(t.origins)
+	return (origins >= least && float64(origins) >= t.sign.share*t.base()/2) || (t.alike >= least && t.isMostOfStore())
+}
+
+// observe takes a reading as evidence, and pauses or resumes the store if that tips it.
+func (s *Store) observe(item *state.Guarded, atMs int64, was, move *state.Move) {
+	s.note(item.GetItem().GetId(), atMs, move)
+	if s.paused() {
+		s.watchHealing(atMs, was, move)
+		return
+	}
+	if move == nil {
+		return
+	}
+	for _, sign := range signs {
+		if !sign.shows(s.Rules, move, move) {
+			continue
+		}
+		if t, isBroken := s.examine(sign, move); isBroken {
+			s.pause(&state.Pause{
+				Reason: sign.reason, Like: move, LastSuspectAtMs: atMs,
+				Detail: fmt.Sprintf("%d of the last %d items checked %s.", t.alike, t.checked, sign.describe(move)),
+			})
+			return
+		}
+	}
+}
+
+// examine tries every stretch that ends with the newest sample and is long enough to judge by.
+func (s *Store) examine(sign *sign, like *state.Move) (tally, bool) {
+	t := tally{sign: sign, size: s.size}
+	for sample := range s.informative() {
+		t.add(s.Rules, like, sample.GetMove())
+		if t.checked >= leastBase && t.convicts(like) {
+			return t, true
+		}
+	}
+	return t, t.convicts(like)
+}
+
+// hasLookalike reports whether another item's sample shows a sign in the way that a move does.
+func (s *Store) hasLookalike(itemID uint64, like *state.Move) bool {
+	for _, sign := range signs {
+		if sign.reason == ReasonScattered || !sign.shows(s.Rules, like, like) {
+			continue
+		}
+		for sample := range s.informative() {
+			if sample.GetItemId() != itemID && sign.shows(s.Rules, like, sample.GetMove()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isSharedPrice reports whether other items have just gone to the very price that a reading
+// shows. A parser that reads one constant gives modest drops too, and those would not be held.
+func (s *Store) isSharedPrice(seen *state.Sighting) bool {
+	t := tally{sign: signOf(ReasonSamePrice)}
+	for sample := range s.informative() {
+		if t.add(s.Rules, seen.GetMove(), sample.GetMove()); t.falls+t.rises == recentMoves {
+			break
+		}
+	}
+	return isPriceMove(seen.GetMove()) && (t.alikeFar > 0 || len(t.origins) > 3)
+}

@@ -1,0 +1,134 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	maxSuspectsShown = 5
+	// suspectProbes is how many suspects are read again at a time while none has healed.
+	suspectProbes = 20
+	// healedEnough stands in for a full sample in a store that is seldom checked.
+	healedEnough = 3
+	// rereadGapMs spreads the re-reading after a pause, so that it cannot crowd out confirmations.
+	rereadGapMs = 500
+)
+
+func (s *Store) paused() bool { return s.Health.GetPause() != nil }
+
+func (s *Store) pausedByOperator() bool { return s.paused() && s.Health.GetPause().GetLike() == nil }
+
+func (s *Store) isSuspect(pause *state.Pause, move *state.Move) bool {
+	sign := signOf(pause.GetReason())
+	if sign == nil {
+		return false
+	}
+	// One fault can show in several ways, as when a sale moves the prices that are being misread.
+	return sign.shows(s.Rules, pause.GetLike(), move) || isOver(move, extremePercent)
+}
+
+func (s *Store) suspects() []uint64 {
+	var ids []uint64
+	for sample := range s.informative() {
+		if s.isSuspect(s.Health.GetPause(), sample.GetMove()) {
+			ids = append(ids, sample.GetItemId())
+		}
+	}
+	return ids
+}
+
+func (s *Store) pause(pause *state.Pause) {
+	pause.SinceMs = s.Now.UnixMilli()
+	s.Health.Pause = pause
+	evidence := s.Evidence
+	evidence.Review, evidence.Awaiting = slices.Concat(s.suspects(), evidence.GetAwaiting(), evidence.GetReview()), nil
+	evidence.ProbedAtMs = s.Now.UnixMilli()
+}
+
+// watchHealing resumes the store once suspects read sanely again and few are left. Silence heals nothing.
+func (s *Store) watchHealing(atMs int64, was, move *state.Move) {
+	pause := s.Health.GetPause()
+	switch {
+	case s.isSuspect(pause, move):
+		pause.LastSuspectAtMs, pause.Healed = max(pause.GetLastSuspectAtMs(), atMs), 0
+	case s.isSuspect(pause, was) && (move == nil || isPriceMove(move)):
+		pause.Healed++
+	}
+	if pause.GetHealed() == 0 {
+		return
+	}
+	wanted, checked, left := min(s.size, manyWitnesses), 0, 0
+	for sample := range s.informative() {
+		if s.isSuspect(pause, sample.GetMove()) {
+			left++
+		}
+		if checked++; checked == manyWitnesses {
+			break
+		}
+	}
+	isSample := 2*checked >= wanted || pause.GetHealed() >= healedEnough
+	if isSample && (left <= 1 || float64(left) < signOf(pause.GetReason()).share*float64(checked)/2) {
+		s.resume(state.Ending_ENDING_HEALED, "Its prices read sanely again.")
+	}
+}
+
+// probeSuspects has suspects read again: a few now and then, and all of them once some have healed.
+func (s *Store) probeSuspects() {
+	if s.pausedByOperator() || s.Polled == 0 {
+		return
+	}
+	wanted := suspectProbes
+	if s.Health.GetPause().GetHealed() > 0 {
+		wanted = maxSamples
+	}
+	if !s.isProbeDue() && (wanted == suspectProbes || int(s.Evidence.GetProbed()) == wanted) {
+		return
+	}
+	suspects := s.suspects()
+	for _, id := range suspects[:min(len(suspects), wanted)] {
+		s.Out.Rechecks = append(s.Out.Rechecks, Recheck{ItemID: id, At: s.Now})
+	}
+	if len(suspects) < healedEnough {
+		s.Out.Probe = max(s.Out.Probe, suspectProbes)
+	}
+	s.Evidence.Probed, s.Evidence.ProbedAtMs = int32(wanted), s.Now.UnixMilli()
+}
+
+func (s *Store) resume(ending state.Ending, detail string) {
+	s.tellOperator() // A pause that ends within its first batch is still on record.
+	evidence, reason := s.Evidence, ReasonRecovered
+	if ending != state.Ending_ENDING_HEALED {
+		reason = ReasonOperator
+	}
+	// What was seen during the pause must not pause the store again by itself.
+	for _, sample := range evidence.GetSamples() {
+		if ending != state.Ending_ENDING_HEALED || s.isSuspect(s.Health.GetPause(), sample.GetMove()) {
+			sample.Move = silent
+		}
+	}
+	evidence.Ended, evidence.Ending, s.Health.Pause = s.Health.GetPause(), ending, nil
+	evidence.Review, evidence.Quarantined = append(evidence.Review, evidence.GetQuarantined()...), nil
+	evidence.RereadUntilMs, evidence.Probed = 0, 0
+	s.Out.Events = append(s.Out.Events, &schemas.StoreEvent{
+		Store: s.Name, Action: schemas.StoreAction_STORE_ACTION_RESUME, AtMs: s.Now.UnixMilli(), Reason: reason, Detail: strings.TrimSpace(detail),
+	})
+}
+
+// tellOperator reports a new pause, and an old one daily.
+func (s *Store) tellOperator() {
+	pause, action := s.Health.GetPause(), schemas.StoreAction_STORE_ACTION_PAUSE
+	if pause.GetToldAtMs() != 0 {
+		if s.Now.UnixMilli() < pause.GetToldAtMs()+remindEvery.Milliseconds() {
+			return
+		}
+		action = schemas.StoreAction_STORE_ACTION_REMIND
+	}
+	pause.ToldAtMs = s.Now.UnixMilli()
+	s.Out.Events = append(s.Out.Events, &schemas.StoreEvent{
+		Store: s.Name, Action: action, AtMs: s.Now.UnixMilli(), Reason: pause.GetReason(), Detail: pause.GetDetail(), Suspects: pause.GetSuspects(),
+	})
+}

@@ -1,0 +1,97 @@
+package guard
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// quarantine sets a reading aside until the pause ends.
+func (s *Store) quarantine(item *state.Guarded, seen *state.Sighting) {
+	item.Held, item.Custody = seen, state.Custody_CUSTODY_QUARANTINED
+	s.Evidence.Quarantined = append(s.Evidence.Quarantined, item.GetItem().GetId())
+	s.emit(item, seen, schemas.Verdict_VERDICT_QUARANTINED, ReasonStorePaused)
+}
+
+// review brings an item into line with its store, which may have paused, resumed or been checked further.
+func (s *Store) review(item *state.Guarded) {
+	held, custody := item.GetHeld(), item.GetCustody()
+	switch {
+	case s.paused():
+		s.impound(item)
+	case held == nil:
+		if first := item.GetAccepted(); first.GetDeadlineMs() != 0 {
+			s.recheck(item, first, max(first.GetDeadlineMs(), s.nextReread()))
+		}
+	case custody == state.Custody_CUSTODY_QUARANTINED:
+		s.endQuarantine(item)
+	case custody != state.Custody_CUSTODY_AWAITING_EVIDENCE:
+	case s.isVouchedFor(item):
+		s.release(item)
+	default:
+		s.await(item)
+	}
+}
+
+// impound quarantines what an item showed before its store was paused.
+func (s *Store) impound(item *state.Guarded) {
+	pause, held, accepted := s.Health.GetPause(), item.GetHeld(), item.GetAccepted()
+	switch {
+	case held != nil && item.GetCustody() < state.Custody_CUSTODY_QUARANTINED:
+		s.quarantine(item, held)
+	case held == nil && item.GetBefore() != nil && s.isSuspect(pause, s.moveOf(item, s.Health.GetCheckedAtMs())) && !item.GetLost():
+		// It slipped through before the pattern showed. History keeps a retraction
+		// for good, so the reading goes on as a new one, a millisecond later.
+		s.retract(item, schemas.Verdict_VERDICT_DISCARDED, ReasonStorePaused)
+		again := proto.CloneOf(accepted)
+		again.AtMs++
+		s.quarantine(item, again)
+	default:
+		s.Evidence.Quarantined = append(s.Evidence.Quarantined, item.GetItem().GetId())
+	}
+
+	isShown := slices.ContainsFunc(pause.GetSuspects(), func(shown *schemas.Suspect) bool { return shown.GetItem().GetId() == item.GetItem().GetId() })
+	if len(pause.GetSuspects()) < maxSuspectsShown && !isShown && s.isSuspect(pause, s.moveOf(item, 0)) {
+		suspect := &schemas.Suspect{Item: item.GetItem(), AcceptedPrice: item.GetAccepted().GetOffer().GetPrice()}
+		if !item.GetLost() {
+			suspect.ReadPrice = item.GetHeld().GetOffer().GetPrice()
+		}
+		pause.Suspects = append(pause.Suspects, suspect)
+	}
+}
+
+// endQuarantine decides on a quarantined reading, by how the pause ended.
+func (s *Store) endQuarantine(item *state.Guarded) {
+	held, ended := item.GetHeld(), s.Evidence.GetEnded()
+	switch ending := s.Evidence.GetEnding(); {
+	case ending == state.Ending_ENDING_ACCEPT:
+		held.Move = nil
+		s.accept(item, held, ReasonOperator)
+	case ending == state.Ending_ENDING_DISCARD:
+		s.discard(item, ReasonOperator)
+	case s.isSuspect(ended, held.GetMove()):
+		s.discard(item, ReasonMisread)
+	case held.GetAtMs() >= ended.GetLastSuspectAtMs():
+		// It was read after the last sign of the fault.
+		item.Held = nil
+		s.judge(item, held)
+	default:
+		// It looks sane but came from the broken parser, so only a new reading can confirm it.
+		s.holdQuietly(item, held, ReasonStorePaused, max(s.deadline(held, minorOf(item.GetAccepted())), ended.GetLastSuspectAtMs()+1))
+		s.recheck(item, held, max(held.GetDeadlineMs(), s.nextReread()))
+	}
+}
+
+func (s *Store) discard(item *state.Guarded, reason string) {
+	s.reject(item, item.GetHeld(), schemas.Verdict_VERDICT_DISCARDED, reason)
+	item.Custody = state.Custody_CUSTODY_DISCARDED
+	s.recheck(item, item.GetHeld(), s.nextReread())
+}
+
+func (s *Store) nextReread() int64 {
+	s.Evidence.RereadUntilMs = max(s.Evidence.GetRereadUntilMs()+rereadGapMs, s.Now.UnixMilli())
+	return s.Evidence.GetRereadUntilMs()
+}

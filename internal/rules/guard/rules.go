@@ -1,0 +1,67 @@
+// Package guard decides which readings are believed. It holds a price that looks
+// like a glitch until it is seen again, and pauses a store whose parser looks broken.
+package guard
+
+import "time"
+
+// Rules say which prices are held, and for how long.
+type Rules struct {
+	// ConfirmAfter is how long a held or first price must last.
+	ConfirmAfter time.Duration
+	// HoldPercent is the fall past which a price is held, and so is a rise of the same factor.
+	HoldPercent float64
+	// DeepPercent is the fall past which it is held three times as long.
+	DeepPercent float64
+	// Window is how long a check counts as evidence, and falls count as one run.
+	Window time.Duration
+}
+
+// Why a reading is accepted.
+const (
+	ReasonChange    = "ordinary_change"
+	ReasonConfirmed = "confirmed"
+	ReasonOperator  = "operator"
+	ReasonRecovered = "store_recovered"
+	ReasonLate      = "late"
+)
+
+// Why it waits.
+const (
+	ReasonFirstPrice  = "first_price"
+	ReasonNewSeller   = "new_seller"
+	ReasonNewCurrency = "new_currency"
+	ReasonLargeDrop   = "large_drop"
+	ReasonDeepDrop    = "deep_drop"
+	ReasonLargeRise   = "large_rise"
+	ReasonSharedPrice = "shared_price"
+	ReasonStorePaused = "store_paused"
+)
+
+// Why it is thrown out.
+const (
+	ReasonGlitch     = "glitch"
+	ReasonSuperseded = "superseded"
+	ReasonMisread    = "misread"
+)
+
+const (
+	deepHolds = 3
+	// wobblePercent is how far a price may drift and still be the one that is being confirmed.
+	wobblePercent = 5
+	remindEvery   = 24 * time.Hour
+	// lostFor is how long a page without a price counts against its store. After that it is the page's own problem.
+	lostFor = 48 * time.Hour
+	dayMs   = int64(24 * time.Hour / time.Millisecond)
+)
+
+// fellOver reports whether to is more than a percentage under from.
+func fellOver(from, to int64, percent float64) bool {
+	return float64(to)*100 < float64(from)*(100-percent)
+}
+
+func movedOver(from, to int64, percent float64) bool {
+	return fellOver(from, to, percent) || fellOver(to, from, percent)
+}
+
+// probeEvery is the least time between two requests for other items' checks.
+func (r Rules) probeEvery() time.Duration { return max(r.ConfirmAfter, time.Second) }

@@ -1,0 +1,194 @@
+package guard
+
+import (
+	"time"
+
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Store is the guard of one store. Its methods do no I/O: they change its state and add to Out.
+//
+// Feed it events by Change, Check and Command. Then load the items that ToReview
+// names, and call Settle. Without events, do the same at WakeAt.
+type Store struct {
+	Rules    Rules
+	Name     string
+	Health   *state.Health
+	Evidence *state.Evidence
+	// Items must hold the state, if there is any, of each item that an event or ToReview names.
+	Items map[uint64]*state.Guarded
+	// Polled is how many of the store's items the scheduler checks.
+	Polled int
+	// Now times what is done to the store. Readings are judged by their own times.
+	Now time.Time
+	Out Output
+
+	// size is how many items could be checked in the way that the event in hand was.
+	size int
+}
+
+// Output is what the caller must carry out.
+type Output struct {
+	Prices []*schemas.Price
+	Events []*schemas.StoreEvent
+	// Rechecks are checks to put first in the store's queue.
+	Rechecks []Recheck
+	// Probe is how many items, picked at random, to check now.
+	Probe int
+	// Edited lists the items whose state changed; an id may repeat.
+	Edited []uint64
+}
+
+// Recheck asks for a check that begins at or after a time.
+type Recheck struct {
+	ItemID uint64
+	// URL is empty if only the id is at hand.
+	URL string
+	At  time.Time
+}
+
+// Change judges a reading that differs from the item's last.
+func (s *Store) Change(change *schemas.Change) {
+	observation := change.GetObservation()
+	seen := &state.Sighting{Offer: observation.GetOffer(), AtMs: observation.GetObservedAtMs(), Source: observation.GetSource()}
+	id := observation.GetItem().GetId()
+	item := s.Items[id]
+	if item == nil {
+		item = &state.Guarded{Item: observation.GetItem()}
+		s.Items[id] = item
+		s.Health.Items++
+	}
+	s.begin(item, seen.GetSource())
+	switch {
+	case change.GetLate():
+		s.late(item, seen, change.GetLastPricedAtMs())
+	case seen.GetAtMs() > item.GetChangedAtMs(): // Otherwise an upstream stage has rewound.
+		item.Item = observation.GetItem()
+		s.sight(item, seen)
+	}
+	s.edit(item)
+}
+
+// Check takes in a check that found no change. It may confirm a price, and is evidence about the store.
+func (s *Store) Check(check *schemas.Check) {
+	item, at := s.Items[check.GetItemId()], check.GetObservedAtMs()
+	if at < check.GetLastPricedAtMs() || at < item.GetChangedAtMs() {
+		return
+	}
+	s.begin(item, check.GetSource())
+	switch {
+	case item == nil:
+		s.note(check.GetItemId(), at, silent)
+	case !check.GetStatus().Succeeded():
+		s.fail(item, check)
+	case item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_DISCARDED:
+		s.sight(item, &state.Sighting{Offer: item.GetHeld().GetOffer(), AtMs: at, Source: check.GetSource()})
+		s.edit(item)
+	default:
+		s.seeAgain(item, check)
+	}
+}
+
+// Command carries out an operator's order.
+func (s *Store) Command(command *schemas.StoreCommand) {
+	switch {
+	case command.GetAction() == schemas.StoreAction_STORE_ACTION_PAUSE && s.pausedByOperator():
+	case command.GetAction() == schemas.StoreAction_STORE_ACTION_PAUSE:
+		s.pause(&state.Pause{Reason: ReasonOperator, Detail: command.GetNote()})
+	case command.GetAction() != schemas.StoreAction_STORE_ACTION_RESUME || !s.paused():
+	case command.GetAccept():
+		s.resume(state.Ending_ENDING_ACCEPT, "An operator accepted the quarantined prices. "+command.GetNote())
+	default:
+		s.resume(state.Ending_ENDING_DISCARD, "An operator discarded the quarantined prices. "+command.GetNote())
+	}
+}
+
+// ToReview takes up to limit items that need another look, for Settle.
+func (s *Store) ToReview(limit int) []uint64 {
+	evidence := s.Evidence
+	if len(evidence.GetReview()) == 0 {
+		evidence.Review, evidence.Awaiting = evidence.GetAwaiting(), nil
+	}
+	count := min(limit, len(evidence.GetReview()))
+	ids := evidence.Review[:count:count]
+	evidence.Review = evidence.Review[count:]
+	return ids
+}
+
+// Settle looks at the items that ToReview gave, and does what is due by the clock.
+func (s *Store) Settle(review []uint64) {
+	for _, id := range review {
+		if item := s.Items[id]; item != nil {
+			s.review(item)
+			s.edit(item)
+		}
+	}
+	if s.paused() {
+		s.tellOperator()
+		s.probeSuspects()
+	}
+}
+
+// WakeAt gives the time at which the store needs to be settled again, or zero.
+func (s *Store) WakeAt() time.Time {
+	nextProbe := time.UnixMilli(s.Evidence.GetProbedAtMs()).Add(s.Rules.probeEvery())
+	switch pause := s.Health.GetPause(); {
+	case len(s.Evidence.GetReview()) > 0:
+		return s.Now
+	case len(s.Evidence.GetAwaiting()) > 0, pause.GetLike() != nil && s.Polled > 0:
+		return nextProbe
+	case pause != nil:
+		return time.UnixMilli(pause.GetToldAtMs()).Add(remindEvery)
+	default:
+		return time.Time{}
+	}
+}
+
+// begin comes before any work on an item, which may be nil.
+func (s *Store) begin(item *state.Guarded, source schemas.Source) {
+	if s.size = int(s.Health.GetItems()); isPolled(source) && s.Polled > 0 {
+		s.size = s.Polled
+	}
+	// The review after a long pause takes several batches, and may not have reached this item.
+	if item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_QUARANTINED && !s.paused() {
+		s.endQuarantine(item)
+		s.edit(item)
+	}
+}
+
+func (s *Store) edit(item *state.Guarded) {
+	s.Out.Edited = append(s.Out.Edited, item.GetItem().GetId())
+}
+
+func (s *Store) emit(item *state.Guarded, seen *state.Sighting, verdict schemas.Verdict, reason string) {
+	price := &schemas.Price{
+		Item: item.GetItem(), ObservedAtMs: seen.GetAtMs(), Offer: seen.GetOffer(), Source: seen.GetSource(),
+		Verdict: verdict, Reason: reason, DecidedAtMs: s.Now.UnixMilli(),
+	}
+	against := item.GetAccepted()
+	if against == seen {
+		against = item.GetBefore()
+	}
+	if verdict != schemas.Verdict_VERDICT_STANDING && reason != ReasonLate && isComparable(against.GetOffer(), seen.GetOffer()) {
+		price.PreviousPrice = against.GetOffer().GetPrice()
+	}
+	s.Out.Prices = append(s.Out.Prices, price)
+}
+
+// recheck does nothing for a pushed reading, which waits for the next push.
+func (s *Store) recheck(item *state.Guarded, seen *state.Sighting, atMs int64) {
+	if isPolled(seen.GetSource()) {
+		s.Out.Rechecks = append(s.Out.Rechecks, Recheck{ItemID: item.GetItem().GetId(), URL: item.GetItem().GetUrl(), At: time.UnixMilli(atMs)})
+	}
+}
+
+func isPolled(source schemas.Source) bool {
+	return source != schemas.Source_SOURCE_PUSH && source != schemas.Source_SOURCE_UNSPECIFIED
+}
+
+func minorOf(seen *state.Sighting) int64 { return seen.GetOffer().GetPrice().GetMinor() }
+
+func isComparable(old, offer *schemas.Offer) bool {
+	return old != nil && old.GetPrice().GetCurrency() == offer.GetPrice().GetCurrency() && old.GetSeller() == offer.GetSeller()
+}

@@ -1,0 +1,121 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/latest"
+	rules "github.com/pricetide/pricetide/internal/rules/guard"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// maxReview is how many of a store's items one batch looks at again, after a pause begins or ends.
+const maxReview = 2_000
+
+// work is the state that one batch reads and writes.
+type work struct {
+	tx     *pipeline.Tx
+	stores []*rules.Store
+	byName map[string]*rules.Store
+	// items is shared by the stores.
+	items map[uint64]*state.Guarded
+}
+
+func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
+	w := &work{tx: batch.Tx, byName: map[string]*rules.Store{}, items: map[uint64]*state.Guarded{}}
+	var (
+		names []string
+		ids   []uint64
+	)
+	add := func(name string) {
+		if w.byName[name] == nil {
+			w.byName[name] = &rules.Store{Rules: g.rules, Name: name, Items: w.items, Now: batch.Now}
+			w.stores, names = append(w.stores, w.byName[name]), append(names, name)
+		}
+	}
+	for _, record := range batch.Records {
+		add(storeOf(record.Event))
+		if change := record.Event.GetChange(); change != nil {
+			ids = append(ids, change.GetObservation().GetItem().GetId())
+		}
+		for _, check := range record.Event.GetChecks().GetChecks() {
+			ids = append(ids, check.GetItemId())
+		}
+	}
+	for _, name := range batch.Timers {
+		add(name)
+	}
+
+	healths, err := latest.Healths.Load(ctx, batch.Tx, names)
+	if err != nil {
+		return nil, err
+	}
+	evidence, err := evidences.Load(ctx, batch.Tx, names)
+	if err != nil {
+		return nil, err
+	}
+	polled, err := g.schedule.Sizes(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	for i, store := range w.stores {
+		store.Health, store.Evidence = cmp.Or(healths[store.Name], &state.Health{}), cmp.Or(evidence[store.Name], &state.Evidence{})
+		store.Polled = polled[i]
+	}
+	return w, w.loadItems(ctx, ids)
+}
+
+// loadItems leaves alone those that are already in hand.
+func (w *work) loadItems(ctx context.Context, ids []uint64) error {
+	keys := make([]string, 0, len(ids))
+	for _, id := range ids {
+		if w.items[id] == nil {
+			keys = append(keys, ident.Pack(id))
+		}
+	}
+	stored, err := guarded.Load(ctx, w.tx, keys)
+	for key, item := range stored {
+		w.items[ident.Unpack(key, 0)] = item
+	}
+	return err
+}
+
+func (w *work) settle(ctx context.Context) error {
+	reviews := make([][]uint64, len(w.stores))
+	var ids []uint64
+	for i, store := range w.stores {
+		reviews[i] = store.ToReview(maxReview)
+		ids = append(ids, reviews[i]...)
+	}
+	if err := w.loadItems(ctx, ids); err != nil {
+		return err
+	}
+	for i, store := range w.stores {
+		store.Settle(reviews[i])
+	}
+	return nil
+}
+
+func (w *work) save() {
+	for _, store := range w.stores {
+		latest.Healths.Put(w.tx, store.Name, store.Health)
+		evidences.Put(w.tx, store.Name, store.Evidence)
+		for _, id := range store.Out.Edited {
+			guarded.Put(w.tx, ident.Pack(id), w.items[id])
+		}
+		for _, price := range store.Out.Prices {
+			pipeline.Prices.Emit(w.tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Price{Price: price}})
+		}
+		for _, event := range store.Out.Events {
+			pipeline.Prices.Emit(w.tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Store{Store: event}})
+		}
+		if at := store.WakeAt(); at.IsZero() {
+			w.tx.StopTimer(store.Name)
+		} else {
+			w.tx.SetTimer(store.Name, at)
+		}
+	}
+}
