@@ -28,7 +28,7 @@ lint: go ## Run go vet and golangci-lint
 
 generate: go ## Regenerate Go from the .proto files
 	GOBIN="$(TOOLS)" go install $(BUF)
-	for plan in $$(git ls-files '*buf.gen.yaml'); do (cd "$$(dirname "$$plan")" && "$(TOOLS)/buf" generate) || exit; done
+	bin/buf generate
 
 go:
 	@command -v go >/dev/null || { echo 'Go is missing: install 1.26 or later from https://go.dev/dl and run make again.' >&2; exit 1; }

@@ -1,6 +1,3 @@
 version: v2
-modules:
-  - path: schemas
-  - path: internal/state
 breaking:
   use: [FILE]

@@ -4,7 +4,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: alerts.proto
+// source: schemas/alerts.proto
 
 package schemas
 
@@ -64,11 +64,11 @@ func (x AlertKind) String() string {
 }
 
 func (AlertKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_alerts_proto_enumTypes[0].Descriptor()
+	return file_schemas_alerts_proto_enumTypes[0].Descriptor()
 }
 
 func (AlertKind) Type() protoreflect.EnumType {
-	return &file_alerts_proto_enumTypes[0]
+	return &file_schemas_alerts_proto_enumTypes[0]
 }
 
 func (x AlertKind) Number() protoreflect.EnumNumber {
@@ -77,7 +77,7 @@ func (x AlertKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use AlertKind.Descriptor instead.
 func (AlertKind) EnumDescriptor() ([]byte, []int) {
-	return file_alerts_proto_rawDescGZIP(), []int{0}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{0}
 }
 
 // Disposition is where a notification stands. When one notification has
@@ -135,11 +135,11 @@ func (x Disposition) String() string {
 }
 
 func (Disposition) Descriptor() protoreflect.EnumDescriptor {
-	return file_alerts_proto_enumTypes[1].Descriptor()
+	return file_schemas_alerts_proto_enumTypes[1].Descriptor()
 }
 
 func (Disposition) Type() protoreflect.EnumType {
-	return &file_alerts_proto_enumTypes[1]
+	return &file_schemas_alerts_proto_enumTypes[1]
 }
 
 func (x Disposition) Number() protoreflect.EnumNumber {
@@ -148,7 +148,7 @@ func (x Disposition) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Disposition.Descriptor instead.
 func (Disposition) EnumDescriptor() ([]byte, []int) {
-	return file_alerts_proto_rawDescGZIP(), []int{1}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{1}
 }
 
 // Result is how an attempt ended.
@@ -191,11 +191,11 @@ func (x Result) String() string {
 }
 
 func (Result) Descriptor() protoreflect.EnumDescriptor {
-	return file_alerts_proto_enumTypes[2].Descriptor()
+	return file_schemas_alerts_proto_enumTypes[2].Descriptor()
 }
 
 func (Result) Type() protoreflect.EnumType {
-	return &file_alerts_proto_enumTypes[2]
+	return &file_schemas_alerts_proto_enumTypes[2]
 }
 
 func (x Result) Number() protoreflect.EnumNumber {
@@ -204,7 +204,7 @@ func (x Result) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Result.Descriptor instead.
 func (Result) EnumDescriptor() ([]byte, []int) {
-	return file_alerts_proto_rawDescGZIP(), []int{2}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{2}
 }
 
 // Alert is the decision to tell one user about one watch, and a record of the alerts topic.
@@ -232,7 +232,7 @@ type Alert struct {
 
 func (x *Alert) Reset() {
 	*x = Alert{}
-	mi := &file_alerts_proto_msgTypes[0]
+	mi := &file_schemas_alerts_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -244,7 +244,7 @@ func (x *Alert) String() string {
 func (*Alert) ProtoMessage() {}
 
 func (x *Alert) ProtoReflect() protoreflect.Message {
-	mi := &file_alerts_proto_msgTypes[0]
+	mi := &file_schemas_alerts_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -257,7 +257,7 @@ func (x *Alert) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Alert.ProtoReflect.Descriptor instead.
 func (*Alert) Descriptor() ([]byte, []int) {
-	return file_alerts_proto_rawDescGZIP(), []int{0}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Alert) GetId() uint64 {
@@ -359,7 +359,7 @@ type DeliveryEvent struct {
 
 func (x *DeliveryEvent) Reset() {
 	*x = DeliveryEvent{}
-	mi := &file_alerts_proto_msgTypes[1]
+	mi := &file_schemas_alerts_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -371,7 +371,7 @@ func (x *DeliveryEvent) String() string {
 func (*DeliveryEvent) ProtoMessage() {}
 
 func (x *DeliveryEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_alerts_proto_msgTypes[1]
+	mi := &file_schemas_alerts_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -384,7 +384,7 @@ func (x *DeliveryEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeliveryEvent.ProtoReflect.Descriptor instead.
 func (*DeliveryEvent) Descriptor() ([]byte, []int) {
-	return file_alerts_proto_rawDescGZIP(), []int{1}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *DeliveryEvent) GetEvent() isDeliveryEvent_Event {
@@ -457,7 +457,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_alerts_proto_msgTypes[2]
+	mi := &file_schemas_alerts_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -469,7 +469,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_alerts_proto_msgTypes[2]
+	mi := &file_schemas_alerts_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -482,7 +482,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_alerts_proto_rawDescGZIP(), []int{2}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Outcome) GetAlert() *Alert {
@@ -527,7 +527,7 @@ type Message struct {
 
 func (x *Message) Reset() {
 	*x = Message{}
-	mi := &file_alerts_proto_msgTypes[3]
+	mi := &file_schemas_alerts_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +539,7 @@ func (x *Message) String() string {
 func (*Message) ProtoMessage() {}
 
 func (x *Message) ProtoReflect() protoreflect.Message {
-	mi := &file_alerts_proto_msgTypes[3]
+	mi := &file_schemas_alerts_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +552,7 @@ func (x *Message) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Message.ProtoReflect.Descriptor instead.
 func (*Message) Descriptor() ([]byte, []int) {
-	return file_alerts_proto_rawDescGZIP(), []int{3}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Message) GetId() uint64 {
@@ -611,7 +611,7 @@ type Attempt struct {
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_alerts_proto_msgTypes[4]
+	mi := &file_schemas_alerts_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -623,7 +623,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_alerts_proto_msgTypes[4]
+	mi := &file_schemas_alerts_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -636,7 +636,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_alerts_proto_rawDescGZIP(), []int{4}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Attempt) GetMessageId() uint64 {
@@ -702,11 +702,11 @@ func (x *Attempt) GetRetryAtMs() int64 {
 	return 0
 }
 
-var File_alerts_proto protoreflect.FileDescriptor
+var File_schemas_alerts_proto protoreflect.FileDescriptor
 
-const file_alerts_proto_rawDesc = "" +
+const file_schemas_alerts_proto_rawDesc = "" +
 	"\n" +
-	"\falerts.proto\x12\fpricetide.v1\x1a\fprices.proto\x1a\vusers.proto\"\xaf\x03\n" +
+	"\x14schemas/alerts.proto\x12\fpricetide.v1\x1a\x14schemas/prices.proto\x1a\x13schemas/users.proto\"\xaf\x03\n" +
 	"\x05Alert\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x19\n" +
 	"\bwatch_id\x18\x02 \x01(\x06R\awatchId\x12\x17\n" +
@@ -773,20 +773,20 @@ const file_alerts_proto_rawDesc = "" +
 	"\x0eRESULT_UNKNOWN\x10\x04B(Z&github.com/pricetide/pricetide/schemasb\x06proto3"
 
 var (
-	file_alerts_proto_rawDescOnce sync.Once
-	file_alerts_proto_rawDescData []byte
+	file_schemas_alerts_proto_rawDescOnce sync.Once
+	file_schemas_alerts_proto_rawDescData []byte
 )
 
-func file_alerts_proto_rawDescGZIP() []byte {
-	file_alerts_proto_rawDescOnce.Do(func() {
-		file_alerts_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_alerts_proto_rawDesc), len(file_alerts_proto_rawDesc)))
+func file_schemas_alerts_proto_rawDescGZIP() []byte {
+	file_schemas_alerts_proto_rawDescOnce.Do(func() {
+		file_schemas_alerts_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_schemas_alerts_proto_rawDesc), len(file_schemas_alerts_proto_rawDesc)))
 	})
-	return file_alerts_proto_rawDescData
+	return file_schemas_alerts_proto_rawDescData
 }
 
-var file_alerts_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_alerts_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
-var file_alerts_proto_goTypes = []any{
+var file_schemas_alerts_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_schemas_alerts_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_schemas_alerts_proto_goTypes = []any{
 	(AlertKind)(0),        // 0: pricetide.v1.AlertKind
 	(Disposition)(0),      // 1: pricetide.v1.Disposition
 	(Result)(0),           // 2: pricetide.v1.Result
@@ -801,7 +801,7 @@ var file_alerts_proto_goTypes = []any{
 	(*Target)(nil),        // 11: pricetide.v1.Target
 	(ChannelKind)(0),      // 12: pricetide.v1.ChannelKind
 }
-var file_alerts_proto_depIdxs = []int32{
+var file_schemas_alerts_proto_depIdxs = []int32{
 	0,  // 0: pricetide.v1.Alert.kind:type_name -> pricetide.v1.AlertKind
 	8,  // 1: pricetide.v1.Alert.item:type_name -> pricetide.v1.Item
 	9,  // 2: pricetide.v1.Alert.offer:type_name -> pricetide.v1.Offer
@@ -822,14 +822,14 @@ var file_alerts_proto_depIdxs = []int32{
 	0,  // [0:13] is the sub-list for field type_name
 }
 
-func init() { file_alerts_proto_init() }
-func file_alerts_proto_init() {
-	if File_alerts_proto != nil {
+func init() { file_schemas_alerts_proto_init() }
+func file_schemas_alerts_proto_init() {
+	if File_schemas_alerts_proto != nil {
 		return
 	}
-	file_prices_proto_init()
-	file_users_proto_init()
-	file_alerts_proto_msgTypes[1].OneofWrappers = []any{
+	file_schemas_prices_proto_init()
+	file_schemas_users_proto_init()
+	file_schemas_alerts_proto_msgTypes[1].OneofWrappers = []any{
 		(*DeliveryEvent_Outcome)(nil),
 		(*DeliveryEvent_Message)(nil),
 		(*DeliveryEvent_Attempt)(nil),
@@ -838,18 +838,18 @@ func file_alerts_proto_init() {
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_alerts_proto_rawDesc), len(file_alerts_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_alerts_proto_rawDesc), len(file_schemas_alerts_proto_rawDesc)),
 			NumEnums:      3,
 			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_alerts_proto_goTypes,
-		DependencyIndexes: file_alerts_proto_depIdxs,
-		EnumInfos:         file_alerts_proto_enumTypes,
-		MessageInfos:      file_alerts_proto_msgTypes,
+		GoTypes:           file_schemas_alerts_proto_goTypes,
+		DependencyIndexes: file_schemas_alerts_proto_depIdxs,
+		EnumInfos:         file_schemas_alerts_proto_enumTypes,
+		MessageInfos:      file_schemas_alerts_proto_msgTypes,
 	}.Build()
-	File_alerts_proto = out.File
-	file_alerts_proto_goTypes = nil
-	file_alerts_proto_depIdxs = nil
+	File_schemas_alerts_proto = out.File
+	file_schemas_alerts_proto_goTypes = nil
+	file_schemas_alerts_proto_depIdxs = nil
 }

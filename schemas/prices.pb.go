@@ -6,7 +6,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: prices.proto
+// source: schemas/prices.proto
 
 package schemas
 
@@ -59,11 +59,11 @@ func (x Stock) String() string {
 }
 
 func (Stock) Descriptor() protoreflect.EnumDescriptor {
-	return file_prices_proto_enumTypes[0].Descriptor()
+	return file_schemas_prices_proto_enumTypes[0].Descriptor()
 }
 
 func (Stock) Type() protoreflect.EnumType {
-	return &file_prices_proto_enumTypes[0]
+	return &file_schemas_prices_proto_enumTypes[0]
 }
 
 func (x Stock) Number() protoreflect.EnumNumber {
@@ -72,7 +72,7 @@ func (x Stock) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Stock.Descriptor instead.
 func (Stock) EnumDescriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{0}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{0}
 }
 
 // Status is how a check ended.
@@ -128,11 +128,11 @@ func (x Status) String() string {
 }
 
 func (Status) Descriptor() protoreflect.EnumDescriptor {
-	return file_prices_proto_enumTypes[1].Descriptor()
+	return file_schemas_prices_proto_enumTypes[1].Descriptor()
 }
 
 func (Status) Type() protoreflect.EnumType {
-	return &file_prices_proto_enumTypes[1]
+	return &file_schemas_prices_proto_enumTypes[1]
 }
 
 func (x Status) Number() protoreflect.EnumNumber {
@@ -141,7 +141,7 @@ func (x Status) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Status.Descriptor instead.
 func (Status) EnumDescriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{1}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{1}
 }
 
 // Source is where a reading came from.
@@ -181,11 +181,11 @@ func (x Source) String() string {
 }
 
 func (Source) Descriptor() protoreflect.EnumDescriptor {
-	return file_prices_proto_enumTypes[2].Descriptor()
+	return file_schemas_prices_proto_enumTypes[2].Descriptor()
 }
 
 func (Source) Type() protoreflect.EnumType {
-	return &file_prices_proto_enumTypes[2]
+	return &file_schemas_prices_proto_enumTypes[2]
 }
 
 func (x Source) Number() protoreflect.EnumNumber {
@@ -194,7 +194,7 @@ func (x Source) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Source.Descriptor instead.
 func (Source) EnumDescriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{2}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{2}
 }
 
 // Verdict is what the guard made of a reading.
@@ -257,11 +257,11 @@ func (x Verdict) String() string {
 }
 
 func (Verdict) Descriptor() protoreflect.EnumDescriptor {
-	return file_prices_proto_enumTypes[3].Descriptor()
+	return file_schemas_prices_proto_enumTypes[3].Descriptor()
 }
 
 func (Verdict) Type() protoreflect.EnumType {
-	return &file_prices_proto_enumTypes[3]
+	return &file_schemas_prices_proto_enumTypes[3]
 }
 
 func (x Verdict) Number() protoreflect.EnumNumber {
@@ -270,7 +270,7 @@ func (x Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Verdict.Descriptor instead.
 func (Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{3}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{3}
 }
 
 // StoreAction is what is done, or happened, to a store's alerts.
@@ -311,11 +311,11 @@ func (x StoreAction) String() string {
 }
 
 func (StoreAction) Descriptor() protoreflect.EnumDescriptor {
-	return file_prices_proto_enumTypes[4].Descriptor()
+	return file_schemas_prices_proto_enumTypes[4].Descriptor()
 }
 
 func (StoreAction) Type() protoreflect.EnumType {
-	return &file_prices_proto_enumTypes[4]
+	return &file_schemas_prices_proto_enumTypes[4]
 }
 
 func (x StoreAction) Number() protoreflect.EnumNumber {
@@ -324,7 +324,7 @@ func (x StoreAction) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use StoreAction.Descriptor instead.
 func (StoreAction) EnumDescriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{4}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{4}
 }
 
 // Money is a whole number of ISO 4217 minor units.
@@ -338,7 +338,7 @@ type Money struct {
 
 func (x *Money) Reset() {
 	*x = Money{}
-	mi := &file_prices_proto_msgTypes[0]
+	mi := &file_schemas_prices_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -350,7 +350,7 @@ func (x *Money) String() string {
 func (*Money) ProtoMessage() {}
 
 func (x *Money) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[0]
+	mi := &file_schemas_prices_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -363,7 +363,7 @@ func (x *Money) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Money.ProtoReflect.Descriptor instead.
 func (*Money) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{0}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Money) GetMinor() int64 {
@@ -396,7 +396,7 @@ type Offer struct {
 
 func (x *Offer) Reset() {
 	*x = Offer{}
-	mi := &file_prices_proto_msgTypes[1]
+	mi := &file_schemas_prices_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -408,7 +408,7 @@ func (x *Offer) String() string {
 func (*Offer) ProtoMessage() {}
 
 func (x *Offer) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[1]
+	mi := &file_schemas_prices_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -421,7 +421,7 @@ func (x *Offer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Offer.ProtoReflect.Descriptor instead.
 func (*Offer) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{1}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Offer) GetPrice() *Money {
@@ -476,7 +476,7 @@ type Item struct {
 
 func (x *Item) Reset() {
 	*x = Item{}
-	mi := &file_prices_proto_msgTypes[2]
+	mi := &file_schemas_prices_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -488,7 +488,7 @@ func (x *Item) String() string {
 func (*Item) ProtoMessage() {}
 
 func (x *Item) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[2]
+	mi := &file_schemas_prices_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -501,7 +501,7 @@ func (x *Item) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Item.ProtoReflect.Descriptor instead.
 func (*Item) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{2}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Item) GetId() uint64 {
@@ -571,7 +571,7 @@ type Observation struct {
 
 func (x *Observation) Reset() {
 	*x = Observation{}
-	mi := &file_prices_proto_msgTypes[3]
+	mi := &file_schemas_prices_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -583,7 +583,7 @@ func (x *Observation) String() string {
 func (*Observation) ProtoMessage() {}
 
 func (x *Observation) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[3]
+	mi := &file_schemas_prices_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -596,7 +596,7 @@ func (x *Observation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observation.ProtoReflect.Descriptor instead.
 func (*Observation) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{3}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Observation) GetItem() *Item {
@@ -663,7 +663,7 @@ type ChangeEvent struct {
 
 func (x *ChangeEvent) Reset() {
 	*x = ChangeEvent{}
-	mi := &file_prices_proto_msgTypes[4]
+	mi := &file_schemas_prices_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -675,7 +675,7 @@ func (x *ChangeEvent) String() string {
 func (*ChangeEvent) ProtoMessage() {}
 
 func (x *ChangeEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[4]
+	mi := &file_schemas_prices_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -688,7 +688,7 @@ func (x *ChangeEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangeEvent.ProtoReflect.Descriptor instead.
 func (*ChangeEvent) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{4}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ChangeEvent) GetEvent() isChangeEvent_Event {
@@ -761,7 +761,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_prices_proto_msgTypes[5]
+	mi := &file_schemas_prices_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -773,7 +773,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[5]
+	mi := &file_schemas_prices_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -786,7 +786,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{5}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Change) GetObservation() *Observation {
@@ -821,7 +821,7 @@ type Checks struct {
 
 func (x *Checks) Reset() {
 	*x = Checks{}
-	mi := &file_prices_proto_msgTypes[6]
+	mi := &file_schemas_prices_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -833,7 +833,7 @@ func (x *Checks) String() string {
 func (*Checks) ProtoMessage() {}
 
 func (x *Checks) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[6]
+	mi := &file_schemas_prices_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -846,7 +846,7 @@ func (x *Checks) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checks.ProtoReflect.Descriptor instead.
 func (*Checks) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{6}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Checks) GetStore() string {
@@ -879,7 +879,7 @@ type Check struct {
 
 func (x *Check) Reset() {
 	*x = Check{}
-	mi := &file_prices_proto_msgTypes[7]
+	mi := &file_schemas_prices_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -891,7 +891,7 @@ func (x *Check) String() string {
 func (*Check) ProtoMessage() {}
 
 func (x *Check) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[7]
+	mi := &file_schemas_prices_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -904,7 +904,7 @@ func (x *Check) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Check.ProtoReflect.Descriptor instead.
 func (*Check) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{7}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Check) GetItemId() uint64 {
@@ -965,7 +965,7 @@ type PriceEvent struct {
 
 func (x *PriceEvent) Reset() {
 	*x = PriceEvent{}
-	mi := &file_prices_proto_msgTypes[8]
+	mi := &file_schemas_prices_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -977,7 +977,7 @@ func (x *PriceEvent) String() string {
 func (*PriceEvent) ProtoMessage() {}
 
 func (x *PriceEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[8]
+	mi := &file_schemas_prices_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -990,7 +990,7 @@ func (x *PriceEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PriceEvent.ProtoReflect.Descriptor instead.
 func (*PriceEvent) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{8}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PriceEvent) GetEvent() isPriceEvent_Event {
@@ -1084,7 +1084,7 @@ type Price struct {
 
 func (x *Price) Reset() {
 	*x = Price{}
-	mi := &file_prices_proto_msgTypes[9]
+	mi := &file_schemas_prices_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1096,7 +1096,7 @@ func (x *Price) String() string {
 func (*Price) ProtoMessage() {}
 
 func (x *Price) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[9]
+	mi := &file_schemas_prices_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1109,7 +1109,7 @@ func (x *Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Price.ProtoReflect.Descriptor instead.
 func (*Price) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{9}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Price) GetItem() *Item {
@@ -1179,7 +1179,7 @@ type History struct {
 
 func (x *History) Reset() {
 	*x = History{}
-	mi := &file_prices_proto_msgTypes[10]
+	mi := &file_schemas_prices_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1191,7 +1191,7 @@ func (x *History) String() string {
 func (*History) ProtoMessage() {}
 
 func (x *History) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[10]
+	mi := &file_schemas_prices_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1204,7 +1204,7 @@ func (x *History) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use History.ProtoReflect.Descriptor instead.
 func (*History) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{10}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *History) GetItem() *Item {
@@ -1232,7 +1232,7 @@ type Reading struct {
 
 func (x *Reading) Reset() {
 	*x = Reading{}
-	mi := &file_prices_proto_msgTypes[11]
+	mi := &file_schemas_prices_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1244,7 +1244,7 @@ func (x *Reading) String() string {
 func (*Reading) ProtoMessage() {}
 
 func (x *Reading) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[11]
+	mi := &file_schemas_prices_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1257,7 +1257,7 @@ func (x *Reading) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reading.ProtoReflect.Descriptor instead.
 func (*Reading) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{11}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Reading) GetObservedAtMs() int64 {
@@ -1288,7 +1288,7 @@ type Rematch struct {
 
 func (x *Rematch) Reset() {
 	*x = Rematch{}
-	mi := &file_prices_proto_msgTypes[12]
+	mi := &file_schemas_prices_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1300,7 +1300,7 @@ func (x *Rematch) String() string {
 func (*Rematch) ProtoMessage() {}
 
 func (x *Rematch) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[12]
+	mi := &file_schemas_prices_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1313,7 +1313,7 @@ func (x *Rematch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rematch.ProtoReflect.Descriptor instead.
 func (*Rematch) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{12}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Rematch) GetSubjectId() uint64 {
@@ -1351,7 +1351,7 @@ type StoreCommand struct {
 
 func (x *StoreCommand) Reset() {
 	*x = StoreCommand{}
-	mi := &file_prices_proto_msgTypes[13]
+	mi := &file_schemas_prices_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1363,7 @@ func (x *StoreCommand) String() string {
 func (*StoreCommand) ProtoMessage() {}
 
 func (x *StoreCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[13]
+	mi := &file_schemas_prices_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1376,7 @@ func (x *StoreCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoreCommand.ProtoReflect.Descriptor instead.
 func (*StoreCommand) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{13}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StoreCommand) GetStore() string {
@@ -1424,7 +1424,7 @@ type StoreEvent struct {
 
 func (x *StoreEvent) Reset() {
 	*x = StoreEvent{}
-	mi := &file_prices_proto_msgTypes[14]
+	mi := &file_schemas_prices_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +1436,7 @@ func (x *StoreEvent) String() string {
 func (*StoreEvent) ProtoMessage() {}
 
 func (x *StoreEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[14]
+	mi := &file_schemas_prices_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +1449,7 @@ func (x *StoreEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoreEvent.ProtoReflect.Descriptor instead.
 func (*StoreEvent) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{14}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StoreEvent) GetStore() string {
@@ -1507,7 +1507,7 @@ type Suspect struct {
 
 func (x *Suspect) Reset() {
 	*x = Suspect{}
-	mi := &file_prices_proto_msgTypes[15]
+	mi := &file_schemas_prices_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1519,7 +1519,7 @@ func (x *Suspect) String() string {
 func (*Suspect) ProtoMessage() {}
 
 func (x *Suspect) ProtoReflect() protoreflect.Message {
-	mi := &file_prices_proto_msgTypes[15]
+	mi := &file_schemas_prices_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1532,7 +1532,7 @@ func (x *Suspect) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Suspect.ProtoReflect.Descriptor instead.
 func (*Suspect) Descriptor() ([]byte, []int) {
-	return file_prices_proto_rawDescGZIP(), []int{15}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Suspect) GetItem() *Item {
@@ -1556,11 +1556,11 @@ func (x *Suspect) GetReadPrice() *Money {
 	return nil
 }
 
-var File_prices_proto protoreflect.FileDescriptor
+var File_schemas_prices_proto protoreflect.FileDescriptor
 
-const file_prices_proto_rawDesc = "" +
+const file_schemas_prices_proto_rawDesc = "" +
 	"\n" +
-	"\fprices.proto\x12\fpricetide.v1\"9\n" +
+	"\x14schemas/prices.proto\x12\fpricetide.v1\"9\n" +
 	"\x05Money\x12\x14\n" +
 	"\x05minor\x18\x01 \x01(\x03R\x05minor\x12\x1a\n" +
 	"\bcurrency\x18\x02 \x01(\tR\bcurrency\"\xe1\x01\n" +
@@ -1689,20 +1689,20 @@ const file_prices_proto_rawDesc = "" +
 	"\x13STORE_ACTION_REMIND\x10\x03B(Z&github.com/pricetide/pricetide/schemasb\x06proto3"
 
 var (
-	file_prices_proto_rawDescOnce sync.Once
-	file_prices_proto_rawDescData []byte
+	file_schemas_prices_proto_rawDescOnce sync.Once
+	file_schemas_prices_proto_rawDescData []byte
 )
 
-func file_prices_proto_rawDescGZIP() []byte {
-	file_prices_proto_rawDescOnce.Do(func() {
-		file_prices_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_prices_proto_rawDesc), len(file_prices_proto_rawDesc)))
+func file_schemas_prices_proto_rawDescGZIP() []byte {
+	file_schemas_prices_proto_rawDescOnce.Do(func() {
+		file_schemas_prices_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_schemas_prices_proto_rawDesc), len(file_schemas_prices_proto_rawDesc)))
 	})
-	return file_prices_proto_rawDescData
+	return file_schemas_prices_proto_rawDescData
 }
 
-var file_prices_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_prices_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
-var file_prices_proto_goTypes = []any{
+var file_schemas_prices_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_schemas_prices_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_schemas_prices_proto_goTypes = []any{
 	(Stock)(0),           // 0: pricetide.v1.Stock
 	(Status)(0),          // 1: pricetide.v1.Status
 	(Source)(0),          // 2: pricetide.v1.Source
@@ -1725,7 +1725,7 @@ var file_prices_proto_goTypes = []any{
 	(*StoreEvent)(nil),   // 19: pricetide.v1.StoreEvent
 	(*Suspect)(nil),      // 20: pricetide.v1.Suspect
 }
-var file_prices_proto_depIdxs = []int32{
+var file_schemas_prices_proto_depIdxs = []int32{
 	5,  // 0: pricetide.v1.Offer.price:type_name -> pricetide.v1.Money
 	0,  // 1: pricetide.v1.Offer.stock:type_name -> pricetide.v1.Stock
 	5,  // 2: pricetide.v1.Offer.list_price:type_name -> pricetide.v1.Money
@@ -1766,17 +1766,17 @@ var file_prices_proto_depIdxs = []int32{
 	0,  // [0:33] is the sub-list for field type_name
 }
 
-func init() { file_prices_proto_init() }
-func file_prices_proto_init() {
-	if File_prices_proto != nil {
+func init() { file_schemas_prices_proto_init() }
+func file_schemas_prices_proto_init() {
+	if File_schemas_prices_proto != nil {
 		return
 	}
-	file_prices_proto_msgTypes[4].OneofWrappers = []any{
+	file_schemas_prices_proto_msgTypes[4].OneofWrappers = []any{
 		(*ChangeEvent_Change)(nil),
 		(*ChangeEvent_Checks)(nil),
 		(*ChangeEvent_Command)(nil),
 	}
-	file_prices_proto_msgTypes[8].OneofWrappers = []any{
+	file_schemas_prices_proto_msgTypes[8].OneofWrappers = []any{
 		(*PriceEvent_Price)(nil),
 		(*PriceEvent_History)(nil),
 		(*PriceEvent_Rematch)(nil),
@@ -1786,18 +1786,18 @@ func file_prices_proto_init() {
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_prices_proto_rawDesc), len(file_prices_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_prices_proto_rawDesc), len(file_schemas_prices_proto_rawDesc)),
 			NumEnums:      5,
 			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_prices_proto_goTypes,
-		DependencyIndexes: file_prices_proto_depIdxs,
-		EnumInfos:         file_prices_proto_enumTypes,
-		MessageInfos:      file_prices_proto_msgTypes,
+		GoTypes:           file_schemas_prices_proto_goTypes,
+		DependencyIndexes: file_schemas_prices_proto_depIdxs,
+		EnumInfos:         file_schemas_prices_proto_enumTypes,
+		MessageInfos:      file_schemas_prices_proto_msgTypes,
 	}.Build()
-	File_prices_proto = out.File
-	file_prices_proto_goTypes = nil
-	file_prices_proto_depIdxs = nil
+	File_schemas_prices_proto = out.File
+	file_schemas_prices_proto_goTypes = nil
+	file_schemas_prices_proto_depIdxs = nil
 }

@@ -5,7 +5,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: users.proto
+// source: schemas/users.proto
 
 package schemas
 
@@ -58,11 +58,11 @@ func (x ChannelKind) String() string {
 }
 
 func (ChannelKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_users_proto_enumTypes[0].Descriptor()
+	return file_schemas_users_proto_enumTypes[0].Descriptor()
 }
 
 func (ChannelKind) Type() protoreflect.EnumType {
-	return &file_users_proto_enumTypes[0]
+	return &file_schemas_users_proto_enumTypes[0]
 }
 
 func (x ChannelKind) Number() protoreflect.EnumNumber {
@@ -71,7 +71,7 @@ func (x ChannelKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ChannelKind.Descriptor instead.
 func (ChannelKind) EnumDescriptor() ([]byte, []int) {
-	return file_users_proto_rawDescGZIP(), []int{0}
+	return file_schemas_users_proto_rawDescGZIP(), []int{0}
 }
 
 // UserEvent is a record of the users topic.
@@ -89,7 +89,7 @@ type UserEvent struct {
 
 func (x *UserEvent) Reset() {
 	*x = UserEvent{}
-	mi := &file_users_proto_msgTypes[0]
+	mi := &file_schemas_users_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -101,7 +101,7 @@ func (x *UserEvent) String() string {
 func (*UserEvent) ProtoMessage() {}
 
 func (x *UserEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_users_proto_msgTypes[0]
+	mi := &file_schemas_users_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -114,7 +114,7 @@ func (x *UserEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UserEvent.ProtoReflect.Descriptor instead.
 func (*UserEvent) Descriptor() ([]byte, []int) {
-	return file_users_proto_rawDescGZIP(), []int{0}
+	return file_schemas_users_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *UserEvent) GetEvent() isUserEvent_Event {
@@ -189,7 +189,7 @@ type User struct {
 
 func (x *User) Reset() {
 	*x = User{}
-	mi := &file_users_proto_msgTypes[1]
+	mi := &file_schemas_users_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -201,7 +201,7 @@ func (x *User) String() string {
 func (*User) ProtoMessage() {}
 
 func (x *User) ProtoReflect() protoreflect.Message {
-	mi := &file_users_proto_msgTypes[1]
+	mi := &file_schemas_users_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -214,7 +214,7 @@ func (x *User) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use User.ProtoReflect.Descriptor instead.
 func (*User) Descriptor() ([]byte, []int) {
-	return file_users_proto_rawDescGZIP(), []int{1}
+	return file_schemas_users_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *User) GetId() uint64 {
@@ -272,7 +272,7 @@ type Token struct {
 
 func (x *Token) Reset() {
 	*x = Token{}
-	mi := &file_users_proto_msgTypes[2]
+	mi := &file_schemas_users_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -284,7 +284,7 @@ func (x *Token) String() string {
 func (*Token) ProtoMessage() {}
 
 func (x *Token) ProtoReflect() protoreflect.Message {
-	mi := &file_users_proto_msgTypes[2]
+	mi := &file_schemas_users_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -297,7 +297,7 @@ func (x *Token) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Token.ProtoReflect.Descriptor instead.
 func (*Token) Descriptor() ([]byte, []int) {
-	return file_users_proto_rawDescGZIP(), []int{2}
+	return file_schemas_users_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Token) GetSha256() []byte {
@@ -346,7 +346,7 @@ type Channel struct {
 
 func (x *Channel) Reset() {
 	*x = Channel{}
-	mi := &file_users_proto_msgTypes[3]
+	mi := &file_schemas_users_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -358,7 +358,7 @@ func (x *Channel) String() string {
 func (*Channel) ProtoMessage() {}
 
 func (x *Channel) ProtoReflect() protoreflect.Message {
-	mi := &file_users_proto_msgTypes[3]
+	mi := &file_schemas_users_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -371,7 +371,7 @@ func (x *Channel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Channel.ProtoReflect.Descriptor instead.
 func (*Channel) Descriptor() ([]byte, []int) {
-	return file_users_proto_rawDescGZIP(), []int{3}
+	return file_schemas_users_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Channel) GetId() uint64 {
@@ -437,7 +437,7 @@ type Target struct {
 
 func (x *Target) Reset() {
 	*x = Target{}
-	mi := &file_users_proto_msgTypes[4]
+	mi := &file_schemas_users_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -449,7 +449,7 @@ func (x *Target) String() string {
 func (*Target) ProtoMessage() {}
 
 func (x *Target) ProtoReflect() protoreflect.Message {
-	mi := &file_users_proto_msgTypes[4]
+	mi := &file_schemas_users_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -462,7 +462,7 @@ func (x *Target) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Target.ProtoReflect.Descriptor instead.
 func (*Target) Descriptor() ([]byte, []int) {
-	return file_users_proto_rawDescGZIP(), []int{4}
+	return file_schemas_users_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Target) GetTenThousandths() int64 {
@@ -502,7 +502,7 @@ type Watch struct {
 
 func (x *Watch) Reset() {
 	*x = Watch{}
-	mi := &file_users_proto_msgTypes[5]
+	mi := &file_schemas_users_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -514,7 +514,7 @@ func (x *Watch) String() string {
 func (*Watch) ProtoMessage() {}
 
 func (x *Watch) ProtoReflect() protoreflect.Message {
-	mi := &file_users_proto_msgTypes[5]
+	mi := &file_schemas_users_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -527,7 +527,7 @@ func (x *Watch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Watch.ProtoReflect.Descriptor instead.
 func (*Watch) Descriptor() ([]byte, []int) {
-	return file_users_proto_rawDescGZIP(), []int{5}
+	return file_schemas_users_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Watch) GetId() uint64 {
@@ -600,11 +600,11 @@ func (x *Watch) GetDeleted() bool {
 	return false
 }
 
-var File_users_proto protoreflect.FileDescriptor
+var File_schemas_users_proto protoreflect.FileDescriptor
 
-const file_users_proto_rawDesc = "" +
+const file_schemas_users_proto_rawDesc = "" +
 	"\n" +
-	"\vusers.proto\x12\fpricetide.v1\x1a\fprices.proto\"\x9e\x01\n" +
+	"\x13schemas/users.proto\x12\fpricetide.v1\x1a\x14schemas/prices.proto\"\x9e\x01\n" +
 	"\tUserEvent\x12(\n" +
 	"\x04user\x18\x01 \x01(\v2\x12.pricetide.v1.UserH\x00R\x04user\x12+\n" +
 	"\x05token\x18\x02 \x01(\v2\x13.pricetide.v1.TokenH\x00R\x05token\x121\n" +
@@ -651,20 +651,20 @@ const file_users_proto_rawDesc = "" +
 	"\x12CHANNEL_KIND_EMAIL\x10\x02B(Z&github.com/pricetide/pricetide/schemasb\x06proto3"
 
 var (
-	file_users_proto_rawDescOnce sync.Once
-	file_users_proto_rawDescData []byte
+	file_schemas_users_proto_rawDescOnce sync.Once
+	file_schemas_users_proto_rawDescData []byte
 )
 
-func file_users_proto_rawDescGZIP() []byte {
-	file_users_proto_rawDescOnce.Do(func() {
-		file_users_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_users_proto_rawDesc), len(file_users_proto_rawDesc)))
+func file_schemas_users_proto_rawDescGZIP() []byte {
+	file_schemas_users_proto_rawDescOnce.Do(func() {
+		file_schemas_users_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_schemas_users_proto_rawDesc), len(file_schemas_users_proto_rawDesc)))
 	})
-	return file_users_proto_rawDescData
+	return file_schemas_users_proto_rawDescData
 }
 
-var file_users_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_users_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
-var file_users_proto_goTypes = []any{
+var file_schemas_users_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_schemas_users_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_schemas_users_proto_goTypes = []any{
 	(ChannelKind)(0),  // 0: pricetide.v1.ChannelKind
 	(*UserEvent)(nil), // 1: pricetide.v1.UserEvent
 	(*User)(nil),      // 2: pricetide.v1.User
@@ -674,7 +674,7 @@ var file_users_proto_goTypes = []any{
 	(*Watch)(nil),     // 6: pricetide.v1.Watch
 	(*Item)(nil),      // 7: pricetide.v1.Item
 }
-var file_users_proto_depIdxs = []int32{
+var file_schemas_users_proto_depIdxs = []int32{
 	2, // 0: pricetide.v1.UserEvent.user:type_name -> pricetide.v1.User
 	3, // 1: pricetide.v1.UserEvent.token:type_name -> pricetide.v1.Token
 	4, // 2: pricetide.v1.UserEvent.channel:type_name -> pricetide.v1.Channel
@@ -689,13 +689,13 @@ var file_users_proto_depIdxs = []int32{
 	0, // [0:7] is the sub-list for field type_name
 }
 
-func init() { file_users_proto_init() }
-func file_users_proto_init() {
-	if File_users_proto != nil {
+func init() { file_schemas_users_proto_init() }
+func file_schemas_users_proto_init() {
+	if File_schemas_users_proto != nil {
 		return
 	}
-	file_prices_proto_init()
-	file_users_proto_msgTypes[0].OneofWrappers = []any{
+	file_schemas_prices_proto_init()
+	file_schemas_users_proto_msgTypes[0].OneofWrappers = []any{
 		(*UserEvent_User)(nil),
 		(*UserEvent_Token)(nil),
 		(*UserEvent_Channel)(nil),
@@ -704,18 +704,18 @@ func file_users_proto_init() {
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_users_proto_rawDesc), len(file_users_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_users_proto_rawDesc), len(file_schemas_users_proto_rawDesc)),
 			NumEnums:      1,
 			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_users_proto_goTypes,
-		DependencyIndexes: file_users_proto_depIdxs,
-		EnumInfos:         file_users_proto_enumTypes,
-		MessageInfos:      file_users_proto_msgTypes,
+		GoTypes:           file_schemas_users_proto_goTypes,
+		DependencyIndexes: file_schemas_users_proto_depIdxs,
+		EnumInfos:         file_schemas_users_proto_enumTypes,
+		MessageInfos:      file_schemas_users_proto_msgTypes,
 	}.Build()
-	File_users_proto = out.File
-	file_users_proto_goTypes = nil
-	file_users_proto_depIdxs = nil
+	File_schemas_users_proto = out.File
+	file_schemas_users_proto_goTypes = nil
+	file_schemas_users_proto_depIdxs = nil
 }

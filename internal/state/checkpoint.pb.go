@@ -4,7 +4,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: checkpoint.proto
+// source: internal/state/checkpoint.proto
 
 package state
 
@@ -40,7 +40,7 @@ type Checkpoint struct {
 
 func (x *Checkpoint) Reset() {
 	*x = Checkpoint{}
-	mi := &file_checkpoint_proto_msgTypes[0]
+	mi := &file_internal_state_checkpoint_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -52,7 +52,7 @@ func (x *Checkpoint) String() string {
 func (*Checkpoint) ProtoMessage() {}
 
 func (x *Checkpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_checkpoint_proto_msgTypes[0]
+	mi := &file_internal_state_checkpoint_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -65,7 +65,7 @@ func (x *Checkpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
 func (*Checkpoint) Descriptor() ([]byte, []int) {
-	return file_checkpoint_proto_rawDescGZIP(), []int{0}
+	return file_internal_state_checkpoint_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Checkpoint) GetOffset() int64 {
@@ -113,7 +113,7 @@ type Outbox struct {
 
 func (x *Outbox) Reset() {
 	*x = Outbox{}
-	mi := &file_checkpoint_proto_msgTypes[1]
+	mi := &file_internal_state_checkpoint_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -125,7 +125,7 @@ func (x *Outbox) String() string {
 func (*Outbox) ProtoMessage() {}
 
 func (x *Outbox) ProtoReflect() protoreflect.Message {
-	mi := &file_checkpoint_proto_msgTypes[1]
+	mi := &file_internal_state_checkpoint_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -138,7 +138,7 @@ func (x *Outbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outbox.ProtoReflect.Descriptor instead.
 func (*Outbox) Descriptor() ([]byte, []int) {
-	return file_checkpoint_proto_rawDescGZIP(), []int{1}
+	return file_internal_state_checkpoint_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Outbox) GetOutputs() []*Output {
@@ -162,7 +162,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_checkpoint_proto_msgTypes[2]
+	mi := &file_internal_state_checkpoint_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -174,7 +174,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_checkpoint_proto_msgTypes[2]
+	mi := &file_internal_state_checkpoint_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -187,7 +187,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_checkpoint_proto_rawDescGZIP(), []int{2}
+	return file_internal_state_checkpoint_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Output) GetTopic() string {
@@ -236,7 +236,7 @@ type Header struct {
 
 func (x *Header) Reset() {
 	*x = Header{}
-	mi := &file_checkpoint_proto_msgTypes[3]
+	mi := &file_internal_state_checkpoint_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -248,7 +248,7 @@ func (x *Header) String() string {
 func (*Header) ProtoMessage() {}
 
 func (x *Header) ProtoReflect() protoreflect.Message {
-	mi := &file_checkpoint_proto_msgTypes[3]
+	mi := &file_internal_state_checkpoint_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -261,7 +261,7 @@ func (x *Header) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Header.ProtoReflect.Descriptor instead.
 func (*Header) Descriptor() ([]byte, []int) {
-	return file_checkpoint_proto_rawDescGZIP(), []int{3}
+	return file_internal_state_checkpoint_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Header) GetKey() string {
@@ -278,11 +278,11 @@ func (x *Header) GetValue() []byte {
 	return nil
 }
 
-var File_checkpoint_proto protoreflect.FileDescriptor
+var File_internal_state_checkpoint_proto protoreflect.FileDescriptor
 
-const file_checkpoint_proto_rawDesc = "" +
+const file_internal_state_checkpoint_proto_rawDesc = "" +
 	"\n" +
-	"\x10checkpoint.proto\x12\x0fpricetide.state\"\xe3\x01\n" +
+	"\x1finternal/state/checkpoint.proto\x12\x0fpricetide.state\"\xe3\x01\n" +
 	"\n" +
 	"Checkpoint\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x15\n" +
@@ -306,26 +306,26 @@ const file_checkpoint_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\fR\x05valueB/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"
 
 var (
-	file_checkpoint_proto_rawDescOnce sync.Once
-	file_checkpoint_proto_rawDescData []byte
+	file_internal_state_checkpoint_proto_rawDescOnce sync.Once
+	file_internal_state_checkpoint_proto_rawDescData []byte
 )
 
-func file_checkpoint_proto_rawDescGZIP() []byte {
-	file_checkpoint_proto_rawDescOnce.Do(func() {
-		file_checkpoint_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_checkpoint_proto_rawDesc), len(file_checkpoint_proto_rawDesc)))
+func file_internal_state_checkpoint_proto_rawDescGZIP() []byte {
+	file_internal_state_checkpoint_proto_rawDescOnce.Do(func() {
+		file_internal_state_checkpoint_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_internal_state_checkpoint_proto_rawDesc), len(file_internal_state_checkpoint_proto_rawDesc)))
 	})
-	return file_checkpoint_proto_rawDescData
+	return file_internal_state_checkpoint_proto_rawDescData
 }
 
-var file_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
-var file_checkpoint_proto_goTypes = []any{
+var file_internal_state_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_internal_state_checkpoint_proto_goTypes = []any{
 	(*Checkpoint)(nil), // 0: pricetide.state.Checkpoint
 	(*Outbox)(nil),     // 1: pricetide.state.Outbox
 	(*Output)(nil),     // 2: pricetide.state.Output
 	(*Header)(nil),     // 3: pricetide.state.Header
 	nil,                // 4: pricetide.state.Checkpoint.SeenEntry
 }
-var file_checkpoint_proto_depIdxs = []int32{
+var file_internal_state_checkpoint_proto_depIdxs = []int32{
 	4, // 0: pricetide.state.Checkpoint.seen:type_name -> pricetide.state.Checkpoint.SeenEntry
 	2, // 1: pricetide.state.Outbox.outputs:type_name -> pricetide.state.Output
 	3, // 2: pricetide.state.Output.headers:type_name -> pricetide.state.Header
@@ -336,26 +336,26 @@ var file_checkpoint_proto_depIdxs = []int32{
 	0, // [0:3] is the sub-list for field type_name
 }
 
-func init() { file_checkpoint_proto_init() }
-func file_checkpoint_proto_init() {
-	if File_checkpoint_proto != nil {
+func init() { file_internal_state_checkpoint_proto_init() }
+func file_internal_state_checkpoint_proto_init() {
+	if File_internal_state_checkpoint_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_checkpoint_proto_rawDesc), len(file_checkpoint_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_state_checkpoint_proto_rawDesc), len(file_internal_state_checkpoint_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_checkpoint_proto_goTypes,
-		DependencyIndexes: file_checkpoint_proto_depIdxs,
-		MessageInfos:      file_checkpoint_proto_msgTypes,
+		GoTypes:           file_internal_state_checkpoint_proto_goTypes,
+		DependencyIndexes: file_internal_state_checkpoint_proto_depIdxs,
+		MessageInfos:      file_internal_state_checkpoint_proto_msgTypes,
 	}.Build()
-	File_checkpoint_proto = out.File
-	file_checkpoint_proto_goTypes = nil
-	file_checkpoint_proto_depIdxs = nil
+	File_internal_state_checkpoint_proto = out.File
+	file_internal_state_checkpoint_proto_goTypes = nil
+	file_internal_state_checkpoint_proto_depIdxs = nil
 }

@@ -4,7 +4,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: guard.proto
+// source: internal/state/guard.proto
 
 package state
 
@@ -64,11 +64,11 @@ func (x Custody) String() string {
 }
 
 func (Custody) Descriptor() protoreflect.EnumDescriptor {
-	return file_guard_proto_enumTypes[0].Descriptor()
+	return file_internal_state_guard_proto_enumTypes[0].Descriptor()
 }
 
 func (Custody) Type() protoreflect.EnumType {
-	return &file_guard_proto_enumTypes[0]
+	return &file_internal_state_guard_proto_enumTypes[0]
 }
 
 func (x Custody) Number() protoreflect.EnumNumber {
@@ -77,7 +77,7 @@ func (x Custody) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Custody.Descriptor instead.
 func (Custody) EnumDescriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{0}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{0}
 }
 
 // Ending is how a pause ended.
@@ -114,11 +114,11 @@ func (x Ending) String() string {
 }
 
 func (Ending) Descriptor() protoreflect.EnumDescriptor {
-	return file_guard_proto_enumTypes[1].Descriptor()
+	return file_internal_state_guard_proto_enumTypes[1].Descriptor()
 }
 
 func (Ending) Type() protoreflect.EnumType {
-	return &file_guard_proto_enumTypes[1]
+	return &file_internal_state_guard_proto_enumTypes[1]
 }
 
 func (x Ending) Number() protoreflect.EnumNumber {
@@ -127,7 +127,7 @@ func (x Ending) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Ending.Descriptor instead.
 func (Ending) EnumDescriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{1}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{1}
 }
 
 type Move_Kind int32
@@ -171,11 +171,11 @@ func (x Move_Kind) String() string {
 }
 
 func (Move_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_guard_proto_enumTypes[2].Descriptor()
+	return file_internal_state_guard_proto_enumTypes[2].Descriptor()
 }
 
 func (Move_Kind) Type() protoreflect.EnumType {
-	return &file_guard_proto_enumTypes[2]
+	return &file_internal_state_guard_proto_enumTypes[2]
 }
 
 func (x Move_Kind) Number() protoreflect.EnumNumber {
@@ -184,7 +184,7 @@ func (x Move_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Move_Kind.Descriptor instead.
 func (Move_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{2, 0}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{2, 0}
 }
 
 // Guarded is what the guard knows of an item.
@@ -213,7 +213,7 @@ type Guarded struct {
 
 func (x *Guarded) Reset() {
 	*x = Guarded{}
-	mi := &file_guard_proto_msgTypes[0]
+	mi := &file_internal_state_guard_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -225,7 +225,7 @@ func (x *Guarded) String() string {
 func (*Guarded) ProtoMessage() {}
 
 func (x *Guarded) ProtoReflect() protoreflect.Message {
-	mi := &file_guard_proto_msgTypes[0]
+	mi := &file_internal_state_guard_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -238,7 +238,7 @@ func (x *Guarded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Guarded.ProtoReflect.Descriptor instead.
 func (*Guarded) Descriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{0}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Guarded) GetItem() *schemas.Item {
@@ -335,7 +335,7 @@ type Sighting struct {
 
 func (x *Sighting) Reset() {
 	*x = Sighting{}
-	mi := &file_guard_proto_msgTypes[1]
+	mi := &file_internal_state_guard_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -347,7 +347,7 @@ func (x *Sighting) String() string {
 func (*Sighting) ProtoMessage() {}
 
 func (x *Sighting) ProtoReflect() protoreflect.Message {
-	mi := &file_guard_proto_msgTypes[1]
+	mi := &file_internal_state_guard_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -360,7 +360,7 @@ func (x *Sighting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sighting.ProtoReflect.Descriptor instead.
 func (*Sighting) Descriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{1}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Sighting) GetOffer() *schemas.Offer {
@@ -419,7 +419,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_guard_proto_msgTypes[2]
+	mi := &file_internal_state_guard_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -431,7 +431,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_guard_proto_msgTypes[2]
+	mi := &file_internal_state_guard_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -444,7 +444,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{2}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Move) GetKind() Move_Kind {
@@ -488,7 +488,7 @@ type Sample struct {
 
 func (x *Sample) Reset() {
 	*x = Sample{}
-	mi := &file_guard_proto_msgTypes[3]
+	mi := &file_internal_state_guard_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -500,7 +500,7 @@ func (x *Sample) String() string {
 func (*Sample) ProtoMessage() {}
 
 func (x *Sample) ProtoReflect() protoreflect.Message {
-	mi := &file_guard_proto_msgTypes[3]
+	mi := &file_internal_state_guard_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -513,7 +513,7 @@ func (x *Sample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sample.ProtoReflect.Descriptor instead.
 func (*Sample) Descriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{3}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Sample) GetItemId() uint64 {
@@ -551,7 +551,7 @@ type Health struct {
 
 func (x *Health) Reset() {
 	*x = Health{}
-	mi := &file_guard_proto_msgTypes[4]
+	mi := &file_internal_state_guard_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -563,7 +563,7 @@ func (x *Health) String() string {
 func (*Health) ProtoMessage() {}
 
 func (x *Health) ProtoReflect() protoreflect.Message {
-	mi := &file_guard_proto_msgTypes[4]
+	mi := &file_internal_state_guard_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -576,7 +576,7 @@ func (x *Health) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Health.ProtoReflect.Descriptor instead.
 func (*Health) Descriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{4}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Health) GetPause() *Pause {
@@ -620,7 +620,7 @@ type Pause struct {
 
 func (x *Pause) Reset() {
 	*x = Pause{}
-	mi := &file_guard_proto_msgTypes[5]
+	mi := &file_internal_state_guard_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -632,7 +632,7 @@ func (x *Pause) String() string {
 func (*Pause) ProtoMessage() {}
 
 func (x *Pause) ProtoReflect() protoreflect.Message {
-	mi := &file_guard_proto_msgTypes[5]
+	mi := &file_internal_state_guard_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -645,7 +645,7 @@ func (x *Pause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pause.ProtoReflect.Descriptor instead.
 func (*Pause) Descriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{5}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Pause) GetSinceMs() int64 {
@@ -727,7 +727,7 @@ type Evidence struct {
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_guard_proto_msgTypes[6]
+	mi := &file_internal_state_guard_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -739,7 +739,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_guard_proto_msgTypes[6]
+	mi := &file_internal_state_guard_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -752,7 +752,7 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_guard_proto_rawDescGZIP(), []int{6}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Evidence) GetSamples() []*Sample {
@@ -818,11 +818,11 @@ func (x *Evidence) GetRereadUntilMs() int64 {
 	return 0
 }
 
-var File_guard_proto protoreflect.FileDescriptor
+var File_internal_state_guard_proto protoreflect.FileDescriptor
 
-const file_guard_proto_rawDesc = "" +
+const file_internal_state_guard_proto_rawDesc = "" +
 	"\n" +
-	"\vguard.proto\x12\x0fpricetide.state\x1a\fprices.proto\"\xc6\x03\n" +
+	"\x1ainternal/state/guard.proto\x12\x0fpricetide.state\x1a\x14schemas/prices.proto\"\xc6\x03\n" +
 	"\aGuarded\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x125\n" +
 	"\baccepted\x18\x02 \x01(\v2\x19.pricetide.state.SightingR\baccepted\x121\n" +
@@ -898,20 +898,20 @@ const file_guard_proto_rawDesc = "" +
 	"\rENDING_HEALED\x10\x02B/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"
 
 var (
-	file_guard_proto_rawDescOnce sync.Once
-	file_guard_proto_rawDescData []byte
+	file_internal_state_guard_proto_rawDescOnce sync.Once
+	file_internal_state_guard_proto_rawDescData []byte
 )
 
-func file_guard_proto_rawDescGZIP() []byte {
-	file_guard_proto_rawDescOnce.Do(func() {
-		file_guard_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_guard_proto_rawDesc), len(file_guard_proto_rawDesc)))
+func file_internal_state_guard_proto_rawDescGZIP() []byte {
+	file_internal_state_guard_proto_rawDescOnce.Do(func() {
+		file_internal_state_guard_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_internal_state_guard_proto_rawDesc), len(file_internal_state_guard_proto_rawDesc)))
 	})
-	return file_guard_proto_rawDescData
+	return file_internal_state_guard_proto_rawDescData
 }
 
-var file_guard_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_guard_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
-var file_guard_proto_goTypes = []any{
+var file_internal_state_guard_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_internal_state_guard_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_internal_state_guard_proto_goTypes = []any{
 	(Custody)(0),            // 0: pricetide.state.Custody
 	(Ending)(0),             // 1: pricetide.state.Ending
 	(Move_Kind)(0),          // 2: pricetide.state.Move.Kind
@@ -927,7 +927,7 @@ var file_guard_proto_goTypes = []any{
 	(schemas.Source)(0),     // 12: pricetide.v1.Source
 	(*schemas.Suspect)(nil), // 13: pricetide.v1.Suspect
 }
-var file_guard_proto_depIdxs = []int32{
+var file_internal_state_guard_proto_depIdxs = []int32{
 	10, // 0: pricetide.state.Guarded.item:type_name -> pricetide.v1.Item
 	4,  // 1: pricetide.state.Guarded.accepted:type_name -> pricetide.state.Sighting
 	4,  // 2: pricetide.state.Guarded.before:type_name -> pricetide.state.Sighting
@@ -951,27 +951,27 @@ var file_guard_proto_depIdxs = []int32{
 	0,  // [0:16] is the sub-list for field type_name
 }
 
-func init() { file_guard_proto_init() }
-func file_guard_proto_init() {
-	if File_guard_proto != nil {
+func init() { file_internal_state_guard_proto_init() }
+func file_internal_state_guard_proto_init() {
+	if File_internal_state_guard_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_guard_proto_rawDesc), len(file_guard_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_state_guard_proto_rawDesc), len(file_internal_state_guard_proto_rawDesc)),
 			NumEnums:      3,
 			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_guard_proto_goTypes,
-		DependencyIndexes: file_guard_proto_depIdxs,
-		EnumInfos:         file_guard_proto_enumTypes,
-		MessageInfos:      file_guard_proto_msgTypes,
+		GoTypes:           file_internal_state_guard_proto_goTypes,
+		DependencyIndexes: file_internal_state_guard_proto_depIdxs,
+		EnumInfos:         file_internal_state_guard_proto_enumTypes,
+		MessageInfos:      file_internal_state_guard_proto_msgTypes,
 	}.Build()
-	File_guard_proto = out.File
-	file_guard_proto_goTypes = nil
-	file_guard_proto_depIdxs = nil
+	File_internal_state_guard_proto = out.File
+	file_internal_state_guard_proto_goTypes = nil
+	file_internal_state_guard_proto_depIdxs = nil
 }

@@ -4,7 +4,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: stages.proto
+// source: internal/state/stages.proto
 
 package state
 
@@ -44,7 +44,7 @@ type Seen struct {
 
 func (x *Seen) Reset() {
 	*x = Seen{}
-	mi := &file_stages_proto_msgTypes[0]
+	mi := &file_internal_state_stages_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -56,7 +56,7 @@ func (x *Seen) String() string {
 func (*Seen) ProtoMessage() {}
 
 func (x *Seen) ProtoReflect() protoreflect.Message {
-	mi := &file_stages_proto_msgTypes[0]
+	mi := &file_internal_state_stages_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -69,7 +69,7 @@ func (x *Seen) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seen.ProtoReflect.Descriptor instead.
 func (*Seen) Descriptor() ([]byte, []int) {
-	return file_stages_proto_rawDescGZIP(), []int{0}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Seen) GetStore() string {
@@ -151,7 +151,7 @@ type Standing struct {
 
 func (x *Standing) Reset() {
 	*x = Standing{}
-	mi := &file_stages_proto_msgTypes[1]
+	mi := &file_internal_state_stages_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -163,7 +163,7 @@ func (x *Standing) String() string {
 func (*Standing) ProtoMessage() {}
 
 func (x *Standing) ProtoReflect() protoreflect.Message {
-	mi := &file_stages_proto_msgTypes[1]
+	mi := &file_internal_state_stages_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -176,7 +176,7 @@ func (x *Standing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Standing.ProtoReflect.Descriptor instead.
 func (*Standing) Descriptor() ([]byte, []int) {
-	return file_stages_proto_rawDescGZIP(), []int{1}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Standing) GetItem() *schemas.Item {
@@ -258,7 +258,7 @@ type Quote struct {
 
 func (x *Quote) Reset() {
 	*x = Quote{}
-	mi := &file_stages_proto_msgTypes[2]
+	mi := &file_internal_state_stages_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -270,7 +270,7 @@ func (x *Quote) String() string {
 func (*Quote) ProtoMessage() {}
 
 func (x *Quote) ProtoReflect() protoreflect.Message {
-	mi := &file_stages_proto_msgTypes[2]
+	mi := &file_internal_state_stages_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -283,7 +283,7 @@ func (x *Quote) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quote.ProtoReflect.Descriptor instead.
 func (*Quote) Descriptor() ([]byte, []int) {
-	return file_stages_proto_rawDescGZIP(), []int{2}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Quote) GetOffer() *schemas.Offer {
@@ -372,7 +372,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_stages_proto_msgTypes[3]
+	mi := &file_internal_state_stages_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -384,7 +384,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_stages_proto_msgTypes[3]
+	mi := &file_internal_state_stages_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -397,7 +397,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_stages_proto_rawDescGZIP(), []int{3}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Point) GetAtMs() int64 {
@@ -442,7 +442,7 @@ type Told struct {
 
 func (x *Told) Reset() {
 	*x = Told{}
-	mi := &file_stages_proto_msgTypes[4]
+	mi := &file_internal_state_stages_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -454,7 +454,7 @@ func (x *Told) String() string {
 func (*Told) ProtoMessage() {}
 
 func (x *Told) ProtoReflect() protoreflect.Message {
-	mi := &file_stages_proto_msgTypes[4]
+	mi := &file_internal_state_stages_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -467,7 +467,7 @@ func (x *Told) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Told.ProtoReflect.Descriptor instead.
 func (*Told) Descriptor() ([]byte, []int) {
-	return file_stages_proto_rawDescGZIP(), []int{4}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Told) GetTellings() []*Telling {
@@ -506,7 +506,7 @@ type Telling struct {
 
 func (x *Telling) Reset() {
 	*x = Telling{}
-	mi := &file_stages_proto_msgTypes[5]
+	mi := &file_internal_state_stages_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -518,7 +518,7 @@ func (x *Telling) String() string {
 func (*Telling) ProtoMessage() {}
 
 func (x *Telling) ProtoReflect() protoreflect.Message {
-	mi := &file_stages_proto_msgTypes[5]
+	mi := &file_internal_state_stages_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -531,7 +531,7 @@ func (x *Telling) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Telling.ProtoReflect.Descriptor instead.
 func (*Telling) Descriptor() ([]byte, []int) {
-	return file_stages_proto_rawDescGZIP(), []int{5}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Telling) GetAlertId() uint64 {
@@ -583,7 +583,7 @@ type Sweep struct {
 
 func (x *Sweep) Reset() {
 	*x = Sweep{}
-	mi := &file_stages_proto_msgTypes[6]
+	mi := &file_internal_state_stages_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -595,7 +595,7 @@ func (x *Sweep) String() string {
 func (*Sweep) ProtoMessage() {}
 
 func (x *Sweep) ProtoReflect() protoreflect.Message {
-	mi := &file_stages_proto_msgTypes[6]
+	mi := &file_internal_state_stages_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -608,7 +608,7 @@ func (x *Sweep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sweep.ProtoReflect.Descriptor instead.
 func (*Sweep) Descriptor() ([]byte, []int) {
-	return file_stages_proto_rawDescGZIP(), []int{6}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Sweep) GetAfter() []byte {
@@ -651,7 +651,7 @@ type Inbox struct {
 
 func (x *Inbox) Reset() {
 	*x = Inbox{}
-	mi := &file_stages_proto_msgTypes[7]
+	mi := &file_internal_state_stages_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -663,7 +663,7 @@ func (x *Inbox) String() string {
 func (*Inbox) ProtoMessage() {}
 
 func (x *Inbox) ProtoReflect() protoreflect.Message {
-	mi := &file_stages_proto_msgTypes[7]
+	mi := &file_internal_state_stages_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -676,7 +676,7 @@ func (x *Inbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inbox.ProtoReflect.Descriptor instead.
 func (*Inbox) Descriptor() ([]byte, []int) {
-	return file_stages_proto_rawDescGZIP(), []int{7}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Inbox) GetPending() []*schemas.Alert {
@@ -740,7 +740,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_stages_proto_msgTypes[8]
+	mi := &file_internal_state_stages_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -752,7 +752,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_stages_proto_msgTypes[8]
+	mi := &file_internal_state_stages_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -765,7 +765,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_stages_proto_rawDescGZIP(), []int{8}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Job) GetMessage() *schemas.Message {
@@ -782,11 +782,11 @@ func (x *Job) GetAttempt() int32 {
 	return 0
 }
 
-var File_stages_proto protoreflect.FileDescriptor
+var File_internal_state_stages_proto protoreflect.FileDescriptor
 
-const file_stages_proto_rawDesc = "" +
+const file_internal_state_stages_proto_rawDesc = "" +
 	"\n" +
-	"\fstages.proto\x12\x0fpricetide.state\x1a\falerts.proto\x1a\fprices.proto\"\xff\x01\n" +
+	"\x1binternal/state/stages.proto\x12\x0fpricetide.state\x1a\x14schemas/alerts.proto\x1a\x14schemas/prices.proto\"\xff\x01\n" +
 	"\x04Seen\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\x06R\x04hash\x12 \n" +
@@ -854,19 +854,19 @@ const file_stages_proto_rawDesc = "" +
 	"\aattempt\x18\x02 \x01(\x05R\aattemptB/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"
 
 var (
-	file_stages_proto_rawDescOnce sync.Once
-	file_stages_proto_rawDescData []byte
+	file_internal_state_stages_proto_rawDescOnce sync.Once
+	file_internal_state_stages_proto_rawDescData []byte
 )
 
-func file_stages_proto_rawDescGZIP() []byte {
-	file_stages_proto_rawDescOnce.Do(func() {
-		file_stages_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_stages_proto_rawDesc), len(file_stages_proto_rawDesc)))
+func file_internal_state_stages_proto_rawDescGZIP() []byte {
+	file_internal_state_stages_proto_rawDescOnce.Do(func() {
+		file_internal_state_stages_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_internal_state_stages_proto_rawDesc), len(file_internal_state_stages_proto_rawDesc)))
 	})
-	return file_stages_proto_rawDescData
+	return file_internal_state_stages_proto_rawDescData
 }
 
-var file_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
-var file_stages_proto_goTypes = []any{
+var file_internal_state_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_internal_state_stages_proto_goTypes = []any{
 	(*Seen)(nil),            // 0: pricetide.state.Seen
 	(*Standing)(nil),        // 1: pricetide.state.Standing
 	(*Quote)(nil),           // 2: pricetide.state.Quote
@@ -885,7 +885,7 @@ var file_stages_proto_goTypes = []any{
 	(*schemas.Alert)(nil),   // 15: pricetide.v1.Alert
 	(*schemas.Message)(nil), // 16: pricetide.v1.Message
 }
-var file_stages_proto_depIdxs = []int32{
+var file_internal_state_stages_proto_depIdxs = []int32{
 	9,  // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
 	10, // 1: pricetide.state.Standing.item:type_name -> pricetide.v1.Item
 	2,  // 2: pricetide.state.Standing.current:type_name -> pricetide.state.Quote
@@ -909,26 +909,26 @@ var file_stages_proto_depIdxs = []int32{
 	0,  // [0:16] is the sub-list for field type_name
 }
 
-func init() { file_stages_proto_init() }
-func file_stages_proto_init() {
-	if File_stages_proto != nil {
+func init() { file_internal_state_stages_proto_init() }
+func file_internal_state_stages_proto_init() {
+	if File_internal_state_stages_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_stages_proto_rawDesc), len(file_stages_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_state_stages_proto_rawDesc), len(file_internal_state_stages_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_stages_proto_goTypes,
-		DependencyIndexes: file_stages_proto_depIdxs,
-		MessageInfos:      file_stages_proto_msgTypes,
+		GoTypes:           file_internal_state_stages_proto_goTypes,
+		DependencyIndexes: file_internal_state_stages_proto_depIdxs,
+		MessageInfos:      file_internal_state_stages_proto_msgTypes,
 	}.Build()
-	File_stages_proto = out.File
-	file_stages_proto_goTypes = nil
-	file_stages_proto_depIdxs = nil
+	File_internal_state_stages_proto = out.File
+	file_internal_state_stages_proto_goTypes = nil
+	file_internal_state_stages_proto_depIdxs = nil
 }
