@@ -46,6 +46,9 @@ linters:
       require-specific: true
   exclusions:
     generated: strict
+    rules:
+      - path: _test\.go
+        text: G204 # Tests run the program that they have built.
     presets:
       - std-error-handling
 

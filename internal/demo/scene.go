@@ -100,7 +100,7 @@ func (d *demo) clearScene(ctx context.Context, writer *catalog.Writer, userID ui
 
 // historyOf invents a price that moves every week or two, and is the usual one lately.
 func historyOf(p product, item *schemas.Item, now time.Time) *schemas.History {
-	random := rand.New(rand.NewPCG(uint64(p.usual), 0)) //nolint:gosec // The same story every time.
+	random := rand.New(rand.NewPCG(uint64(p.usual), 0)) // The same story every time.
 	history := &schemas.History{Item: item}
 	add := func(daysAgo int, amount int64) {
 		history.Readings = append(history.Readings, &schemas.Reading{

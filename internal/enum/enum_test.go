@@ -9,7 +9,7 @@ import (
 )
 
 func TestNames(t *testing.T) {
-	if got := enum.Names[schemas.AlertKind](); !slices.Equal(got, []string{"price_drop", "back_in_stock"}) {
+	if got := enum.Names[schemas.Stock](); !slices.Equal(got, []string{"in", "out"}) {
 		t.Errorf("got %q", got)
 	}
 	if got := enum.Name(schemas.Status(0)) + enum.Name(schemas.Status(99)); got != "" {

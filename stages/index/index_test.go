@@ -121,7 +121,7 @@ func TestTheScheduleFollowsWatchesThatAreAlreadyInRedis(t *testing.T) {
 	s.awaitState(0)
 }
 
-func TestOnlyActiveWatchesAreRematched(t *testing.T) {
+func TestOnlyActiveAndDeletedWatchesAreRematched(t *testing.T) {
 	s := newStack(t)
 	s.start()
 	paused, expired, unusable := newWatch(1), newWatch(2), newWatch(3)
@@ -129,10 +129,13 @@ func TestOnlyActiveWatchesAreRematched(t *testing.T) {
 	s.publish(paused, expired, unusable, catalog.Deletion(newWatch(4)), newWatch(5))
 	s.awaitState(1)
 
-	event := &schemas.PriceEvent{}
-	s.must(proto.Unmarshal(s.read(pipeline.Prices.Name(), 1)[0].Value, event))
-	if want := (&schemas.Rematch{SubjectId: itemID, WatchId: 5}); !proto.Equal(event.GetRematch(), want) {
-		t.Errorf("the first price event is %v, want %v", event, want)
+	records := s.read(pipeline.Prices.Name(), 2)
+	for i, watchID := range []uint64{4, 5} {
+		event := &schemas.PriceEvent{}
+		s.must(proto.Unmarshal(records[i].Value, event))
+		if want := (&schemas.Rematch{SubjectId: itemID, WatchId: watchID}); !proto.Equal(event.GetRematch(), want) {
+			t.Errorf("price event %d is %v, want %v", i, event, want)
+		}
 	}
 	if headers := fmt.Sprintf("%s", s.read(pipeline.DeadLetters, 1)[0].Headers); !strings.Contains(headers, "target must be above zero") {
 		t.Errorf("the dead letter's headers %s do not name the cause", headers)
