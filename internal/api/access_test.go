@@ -24,7 +24,7 @@ func operations(c client) []string {
 func TestEveryOperationKeepsUsersApart(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t))})
-	owner, stranger, admin := f.user(t, "owner"), f.user(t, "stranger"), f.admin(t, "operator")
+	owner, stranger, admin := f.user(t, "owner"), f.user(t, "stranger"), f.admin(t)
 	const hook, link = `{"type":"webhook","url":"https://hooks.example.com/a"}`, `{"url":"https://shop.example.com/private"}`
 	bodies := map[string]string{"POST /v1/channels": hook, "POST /v1/watches": link}
 	adminOnly := map[string]bool{"POST /v1/users": true, "POST /v1/observations": true}
@@ -77,7 +77,7 @@ func TestEveryOperationKeepsUsersApart(t *testing.T) {
 func TestAdminCreatesForAUser(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, Options{})
-	shopper, admin := f.user(t, "shopper"), f.admin(t, "operator")
+	shopper, admin := f.user(t, "shopper"), f.admin(t)
 	body := `{"url":"https://shop.example.com/a","user_id":"` + shopper.id + `"}`
 
 	id := admin.do("POST /v1/watches", body).is(http.StatusCreated).text("watch_id")
@@ -93,7 +93,7 @@ func TestAdminCreatesForAUser(t *testing.T) {
 func TestUsers(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, Options{})
-	admin := f.admin(t, "operator")
+	admin := f.admin(t)
 
 	created := admin.do("POST /v1/users", `{"name":"shopper"}`).is(http.StatusCreated)
 	shopper := client{t: t, url: f.url, token: created.text("token")}

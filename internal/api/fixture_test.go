@@ -61,8 +61,8 @@ type client struct {
 	accept     string
 }
 
-func (f *fixture) user(t testing.TB, name string) client  { return f.add(t, name, false) }
-func (f *fixture) admin(t testing.TB, name string) client { return f.add(t, name, true) }
+func (f *fixture) user(t testing.TB, name string) client { return f.add(t, name, false) }
+func (f *fixture) admin(t testing.TB) client             { return f.add(t, "operator", true) }
 
 func (f *fixture) add(t testing.TB, name string, admin bool) client {
 	t.Helper()

@@ -54,7 +54,7 @@ func TestHistory(t *testing.T) {
 	shopper := f.user(t, "shopper")
 	route := "GET /v1/items/" + shopper.do("POST /v1/watches", watchKettle).is(http.StatusCreated).text("item_id") + "/history"
 	shopper.do(route).is(http.StatusOK).has(`{"resolution":"days","days":[],"next_cursor":null}`)
-	f.admin(t, "operator").do("GET /v1/items/1/history").isProblem(http.StatusNotFound)
+	f.admin(t).do("GET /v1/items/1/history").isProblem(http.StatusNotFound)
 
 	noon := func(day int) time.Time { return time.Date(2024, 3, day, 12, 0, 0, 0, time.UTC) }
 	f.importKettle(t, reading(noon(1), 2000, ""), reading(noon(3), 1850, ""), reading(noon(4), 1900, "=1+1"))

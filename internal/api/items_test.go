@@ -18,7 +18,7 @@ func TestItemsAndWatchesShowTheLatestPriceAndCheck(t *testing.T) {
 	f := newFixture(t, Options{})
 	enginetest.Run(t, func(ctx context.Context) error { return dedup.Run(ctx, f.Pipeline, dedup.Options{}) })
 	enginetest.Run(t, func(ctx context.Context) error { return match.Run(ctx, f.Pipeline, match.Options{}) })
-	shopper, admin := f.user(t, "shopper"), f.admin(t, "operator")
+	shopper, admin := f.user(t, "shopper"), f.admin(t)
 	created := shopper.do("POST /v1/watches", watchKettle).is(http.StatusCreated)
 	becomes := func(want string) {
 		t.Helper()

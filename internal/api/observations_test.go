@@ -24,7 +24,7 @@ func push(rows ...string) string { return "[" + strings.Join(rows, ",") + "]" }
 func TestAPushIsAllOrNothing(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, Options{})
-	admin := f.admin(t, "operator")
+	admin := f.admin(t)
 
 	refusal := admin.do("POST /v1/observations", push(goodRow, `{"store":"corner","sku":"2","price":0,"currency":"USD"}`, `7`))
 	faults := refusal.isProblem(http.StatusUnprocessableEntity, "nothing was taken", "2 of 3", "row 2: price").list("errors")
@@ -77,7 +77,7 @@ func (e *endless) Read(into []byte) (int, error) {
 func TestAPushIsLimitedInBytes(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, Options{})
-	admin := f.admin(t, "operator")
+	admin := f.admin(t)
 	for _, declared := range []int64{maxPushBytes + 1, -1} {
 		body := io.MultiReader(strings.NewReader("["), &endless{text: goodRow + "," + strings.Repeat(" ", 2000)})
 		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/v1/observations", body)
@@ -91,7 +91,7 @@ func TestAPushIsLimitedInBytes(t *testing.T) {
 
 func TestTheDocumentedRowHasEveryColumn(t *testing.T) {
 	t.Parallel()
-	admin := newFixture(t, Options{}).admin(t, "operator")
+	admin := newFixture(t, Options{}).admin(t)
 	var documented []string
 	for column := range reflect.TypeFor[pushRow]().Fields() {
 		documented = append(documented, strings.TrimSuffix(column.Tag.Get("json"), ",omitempty"))

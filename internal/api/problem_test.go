@@ -66,7 +66,7 @@ func TestDocumentIsPublicAndSelfContained(t *testing.T) {
 func TestOutagesAreNamedWithoutDetails(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t))})
-	admin := f.admin(t, "operator")
+	admin := f.admin(t)
 	unavailable := func(got response, name dependency) {
 		t.Helper()
 		got.isProblem(http.StatusServiceUnavailable).has(fmt.Sprintf(`{"detail":"%s is unavailable: try again shortly"}`, name))

@@ -86,7 +86,7 @@ func TestPrivateLinksWhenAllowed(t *testing.T) {
 func TestAnItemIDDoesNotRevealALink(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, Options{})
-	owner, stranger, admin := f.user(t, "owner"), f.user(t, "stranger"), f.admin(t, "operator")
+	owner, stranger, admin := f.user(t, "owner"), f.user(t, "stranger"), f.admin(t)
 
 	linked := `{"item_id":"` + owner.do("POST /v1/watches", `{"url":"https://shop.example.com/private"}`).is(http.StatusCreated).text("item_id") + `"}`
 	stranger.do("POST /v1/watches", linked).isProblem(http.StatusUnprocessableEntity, "item_id")
