@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -15,6 +17,8 @@ import (
 const (
 	maxPollRecords = 20_000
 	maxFetchBytes  = 4 << 20
+	// maxFetchWait bounds how long a newly assigned partition waits behind an idle fetch for the others.
+	maxFetchWait = 500 * time.Millisecond
 	// sessionTimeout is the shortest that brokers allow by default. It bounds how long a dead worker's partitions wait.
 	sessionTimeout    = 6 * time.Second
 	heartbeatInterval = 2 * time.Second
@@ -22,6 +26,8 @@ const (
 	shutdownGrace = 5 * time.Second
 	firstBackoff  = 50 * time.Millisecond
 	maxBackoff    = 2 * time.Second
+	// recommitInterval is how soon an idle stage tries a failed commit again.
+	recommitInterval = 500 * time.Millisecond
 )
 
 var (
@@ -53,6 +59,8 @@ type consumer struct {
 	mu            sync.Mutex
 	worker        worker
 	interruptPoll context.CancelFunc
+	// uncommitted holds each partition's last finished record, until the group has its offset.
+	uncommitted map[int32]*kgo.Record
 }
 
 func (p *Pipeline) newConsumer(stage, topic string) *consumer {
@@ -63,7 +71,7 @@ func (p *Pipeline) newConsumer(stage, topic string) *consumer {
 // run returns nil once ctx ends.
 func (c *consumer) run(ctx context.Context, newWorker func() worker) error {
 	for {
-		c.worker = newWorker()
+		c.worker, c.uncommitted = newWorker(), map[int32]*kgo.Record{}
 		err := c.session(ctx)
 		switch {
 		case ctx.Err() != nil:
@@ -77,15 +85,15 @@ func (c *consumer) run(ctx context.Context, newWorker func() worker) error {
 }
 
 func (c *consumer) session(ctx context.Context) error {
-	client, err := c.p.newClient(c.groupOptions()...)
+	batchCtx, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, abandon) })()
+
+	client, err := c.p.newClient(append(c.groupOptions(ctx), kgo.WithContext(batchCtx))...)
 	if err != nil {
 		return err
 	}
 	defer client.CloseAllowingRebalance()
-
-	batchCtx, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, abandon) })()
 
 	for ctx.Err() == nil {
 		fetched, err := c.poll(ctx, client)
@@ -97,20 +105,23 @@ func (c *consumer) session(ctx context.Context) error {
 			return err
 		}
 		client.AllowRebalance()
-		if c.pace > 0 && isCaughtUp(fetched) {
+		if c.pace > 0 && len(fetched) > 0 && isCaughtUp(fetched) {
 			_ = sleep(ctx, c.pace-time.Since(began)) // The loop sees that ctx ended.
 		}
 	}
 	return nil
 }
 
-// poll waits for records, the worker's next timer or a new assignment.
+// poll waits for records, the worker's next timer, a new assignment or the time to commit again.
 func (c *consumer) poll(ctx context.Context, client *kgo.Client) ([]kgo.FetchPartition, error) {
 	pollCtx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
 	c.mu.Lock()
 	c.interruptPoll = interrupt
 	wakeAt := c.worker.wakeAt()
+	if len(c.uncommitted) > 0 {
+		wakeAt = earlier(wakeAt, time.Now().Add(recommitInterval))
+	}
 	c.mu.Unlock()
 	if !wakeAt.IsZero() {
 		// A poll whose context has ended returns nothing, so overdue timers would starve the records.
@@ -140,24 +151,38 @@ func (c *consumer) process(ctx context.Context, client *kgo.Client, fetched []kg
 	for _, partition := range fetched {
 		c.setLag(partition, partition.Records[0].Offset)
 	}
-	if err := c.worker.process(ctx, fetched); err != nil || len(fetched) == 0 {
+	if err := c.worker.process(ctx, fetched); err != nil {
 		return err
 	}
-	lasts := make([]*kgo.Record, len(fetched))
-	for i, partition := range fetched {
-		lasts[i] = lastRecord(partition)
-		c.setLag(partition, lasts[i].Offset+1)
+	for _, partition := range fetched {
+		last := lastRecord(partition)
+		c.uncommitted[partition.Partition] = last
+		c.setLag(partition, last.Offset+1)
 		c.p.metrics.records.WithLabelValues(c.stage).Add(float64(len(partition.Records)))
 	}
-	// A lost commit only means that the batch comes again.
-	if err := client.CommitRecords(ctx, lasts...); err != nil && ctx.Err() == nil {
-		c.p.Logger().Warn("committing offsets failed", "stage", c.stage, "cause", err)
+	c.commit(ctx, client)
+	if len(fetched) > 0 {
+		c.p.metrics.batchSeconds.WithLabelValues(c.stage).Observe(time.Since(began).Seconds())
 	}
-	c.p.metrics.batchSeconds.WithLabelValues(c.stage).Observe(time.Since(began).Seconds())
 	return nil
 }
 
-func (c *consumer) groupOptions() []kgo.Opt {
+// commit leaves a failure to the next turn of the loop: the cure may be a rebalance, which waits for this one.
+func (c *consumer) commit(ctx context.Context, client *kgo.Client) {
+	if len(c.uncommitted) == 0 {
+		return
+	}
+	if err := client.CommitRecords(ctx, slices.Collect(maps.Values(c.uncommitted))...); err == nil {
+		clear(c.uncommitted)
+	} else if ctx.Err() == nil {
+		c.p.Logger().Warn("committing offsets failed", "stage", c.stage, "cause", err)
+	}
+}
+
+// groupOffsets is where partitions start, by topic.
+type groupOffsets = map[string]map[int32]kgo.Offset
+
+func (c *consumer) groupOptions(running context.Context) []kgo.Opt {
 	opts := []kgo.Opt{
 		kgo.ConsumerGroup(c.p.group(c.stage)),
 		kgo.ConsumeTopics(c.topic),
@@ -166,9 +191,16 @@ func (c *consumer) groupOptions() []kgo.Opt {
 		kgo.BlockRebalanceOnPoll(),
 		kgo.KeepControlRecords(), // They take offsets, which a stage must pass to count as caught up.
 		kgo.FetchMaxBytes(maxFetchBytes),
+		kgo.FetchMaxWait(maxFetchWait),
 		kgo.SessionTimeout(sessionTimeout),
 		kgo.HeartbeatInterval(heartbeatInterval),
-		kgo.AdjustFetchOffsetsFn(c.assigned),
+		kgo.AdjustFetchOffsetsFn(func(ctx context.Context, offsets groupOffsets) (groupOffsets, error) {
+			// The loop waits for an assignment, so one that is stuck must end when the stage does.
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			defer context.AfterFunc(running, cancel)()
+			return offsets, c.assigned(ctx, offsets[c.topic])
+		}),
 		kgo.OnPartitionsRevoked(c.revoked),
 		kgo.OnPartitionsLost(c.revoked),
 	}
@@ -178,11 +210,11 @@ func (c *consumer) groupOptions() []kgo.Opt {
 	return opts
 }
 
-func (c *consumer) assigned(ctx context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
+func (c *consumer) assigned(ctx context.Context, offsets map[int32]kgo.Offset) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer c.interruptPoll()
-	return offsets, c.persist(ctx, func() error { return c.worker.assign(ctx, offsets[c.topic]) })
+	return c.persist(ctx, func() error { return c.worker.assign(ctx, offsets) })
 }
 
 func (c *consumer) revoked(_ context.Context, _ *kgo.Client, partitions map[string][]int32) {
@@ -190,6 +222,7 @@ func (c *consumer) revoked(_ context.Context, _ *kgo.Client, partitions map[stri
 	defer c.mu.Unlock()
 	c.worker.revoke(partitions[c.topic])
 	for _, partition := range partitions[c.topic] {
+		delete(c.uncommitted, partition)
 		c.p.metrics.lag.DeleteLabelValues(c.stage, strconv.Itoa(int(partition)))
 	}
 }
@@ -232,6 +265,14 @@ func lastRecord(partition kgo.FetchPartition) *kgo.Record {
 // carriesEvent is false for transaction markers and tombstones.
 func carriesEvent(record *kgo.Record) bool {
 	return !record.Attrs.IsControl() && record.Value != nil
+}
+
+// earlier takes the zero time for never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
+		return b
+	}
+	return a
 }
 
 func sleep(ctx context.Context, wait time.Duration) error {

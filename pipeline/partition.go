@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -25,7 +24,9 @@ type partition struct {
 
 	// position is the next offset to read, and end the log's end when last heard.
 	position, end int64
-	saved         saved
+	// endAskedAt is a time before which every record produced lies below end.
+	endAskedAt time.Time
+	saved      saved
 	// unsure is set while Redis may hold more than saved, or an outbox that was not produced.
 	unsure bool
 }
@@ -59,6 +60,10 @@ func (pt *partition) resume(ctx context.Context, log logBounds) error {
 		// The lost sequence numbers were used, and readers would skip whatever took them next.
 		checkpoint.Origin = ident.New()
 	}
+	if pt.saved.version > 0 && checkpoint.GetOffset() < log.start {
+		pt.consumer.p.Logger().Warn("records expired before the stage read them", "stage", pt.consumer.stage,
+			"partition", pt.id, "records", log.start-checkpoint.GetOffset())
+	}
 	checkpoint.LogId = log.id
 	pt.position, pt.end = max(checkpoint.GetOffset(), log.start), log.end
 	checkpoint.Offset = pt.position
@@ -88,13 +93,14 @@ func (pt *partition) begin(ctx context.Context) (*Tx, error) {
 	if pt.saved.checkpoint.GetOffset() < pt.position {
 		return nil, errRejoin
 	}
-	return newTx(pt, proto.CloneOf(pt.saved.checkpoint)), nil
+	checkpoint := proto.CloneOf(pt.saved.checkpoint)
+	// Redis can lose a batch that no commit tells of, such as one of timers alone.
+	// Keeping up with the clock steps over the numbers that such a batch used.
+	checkpoint.Sequence = max(checkpoint.GetSequence(), uint64(time.Now().UnixNano()))
+	return newTx(pt, checkpoint), nil
 }
 
 func (pt *partition) commit(ctx context.Context, tx *Tx, raws []*kgo.Record) error {
-	if tx.err != nil {
-		return tx.err
-	}
 	pt.unsure = true
 	stored, err := pt.store.save(ctx, pt.saved.version, tx)
 	if err != nil {
@@ -136,19 +142,20 @@ func (pt *partition) wakeAt() time.Time {
 }
 
 // takeTimers gives the timers that are due by the partition's own clock, which lags as its input does.
-func (pt *partition) takeTimers(ctx context.Context, tx *Tx, raws []*kgo.Record, now time.Time) ([]string, error) {
+func (pt *partition) takeTimers(ctx context.Context, tx *Tx, raws []*kgo.Record) ([]string, error) {
+	now := pt.endAskedAt
 	if len(raws) > 0 {
 		if last := raws[len(raws)-1]; last.Offset+1 < pt.end && last.Timestamp.Before(now) {
 			now = last.Timestamp
 		}
 	}
-	if pt.saved.nextTimer.IsZero() || pt.saved.nextTimer.After(now) {
+	if !isDue(pt.saved.nextTimer, now) {
 		return nil, nil
 	}
 	keys, err := pt.store.redis.ZRangeArgs(ctx, redis.ZRangeArgs{
 		Key: pt.store.timers(), ByScore: true, Start: "-inf", Stop: strconv.FormatInt(now.UnixMilli(), 10), Count: maxBatchTimers,
 	}).Result()
-	if err != nil && !errors.Is(err, redis.Nil) {
+	if err != nil {
 		return nil, fmt.Errorf("read timers: %w", err)
 	}
 	for _, key := range keys {
@@ -156,3 +163,5 @@ func (pt *partition) takeTimers(ctx context.Context, tx *Tx, raws []*kgo.Record,
 	}
 	return keys, nil
 }
+
+func isDue(timer, now time.Time) bool { return !timer.IsZero() && !timer.After(now) }

@@ -1,10 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
@@ -14,8 +17,8 @@ import (
 //
 // All that Handle does through the batch's [Tx] is saved in one step with the
 // input offset, and only then produced. So each record changes the state once,
-// no output is lost, and a stalled former owner of the partition can change
-// nothing. Outputs may be produced twice; a Stage that reads them skips the repeats.
+// no output is lost, and a stalled former owner of the partition cannot undo its
+// successor's work. Outputs may be produced twice; a Stage that reads them skips the repeats.
 type Stage[E proto.Message] struct {
 	// Name is the same in every process that shares the work, and names the state for good.
 	Name  string
@@ -70,13 +73,13 @@ func (w *stageWorker[E]) assign(ctx context.Context, offsets map[int32]kgo.Offse
 	}
 	taken, firsts := map[int32]*partition{}, map[int32]int64{}
 	for id, committed := range offsets {
-		start, hasStart := starts.Lookup(topic, id)
-		end, hasEnd := ends.Lookup(topic, id)
-		if !hasStart || !hasEnd || start.Err != nil || end.Err != nil {
-			return fmt.Errorf("partition %d of %s has no leader", id, topic)
+		start, startErr := offsetOf(starts, topic, id)
+		end, endErr := offsetOf(ends, topic, id)
+		if err := cmp.Or(startErr, endErr); err != nil {
+			return err
 		}
 		taken[id] = newPartition(w.consumer, id)
-		log := logBounds{id: logID, start: start.Offset, committed: committed.EpochOffset().Offset, end: end.Offset}
+		log := logBounds{id: logID, start: start, committed: committed.EpochOffset().Offset, end: end}
 		if err := taken[id].resume(ctx, log); err != nil {
 			return err
 		}
@@ -99,9 +102,7 @@ func (w *stageWorker[E]) revoke(partitions []int32) {
 func (w *stageWorker[E]) wakeAt() time.Time {
 	var earliest time.Time
 	for _, partition := range w.owned {
-		if at := partition.wakeAt(); !at.IsZero() && (earliest.IsZero() || at.Before(earliest)) {
-			earliest = at
-		}
+		earliest = earlier(earliest, partition.wakeAt())
 	}
 	return earliest
 }
@@ -113,18 +114,56 @@ func (w *stageWorker[E]) process(ctx context.Context, fetched []kgo.FetchPartiti
 		if !owned {
 			return fmt.Errorf("partition %d is not assigned: %w", part.Partition, errRejoin)
 		}
-		partition.end = part.HighWatermark
+		partition.end = max(partition.end, part.HighWatermark)
 		records[part.Partition] = append(records[part.Partition], part.Records...)
+	}
+	now := time.Now()
+	if err := w.consumer.persist(ctx, func() error { return w.refreshEnds(ctx, now) }); err != nil {
+		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for id, partition := range w.owned {
-		if at := partition.wakeAt(); len(records[id]) > 0 || (!at.IsZero() && !at.After(time.Now())) {
+		if len(records[id]) > 0 || isDue(partition.wakeAt(), now) {
 			group.Go(func() error {
 				return w.consumer.persist(ctx, func() error { return w.step(ctx, partition, records[id]) })
 			})
 		}
 	}
 	return group.Wait()
+}
+
+// refreshEnds asks the broker where the logs end if a timer is due. A fetch
+// cannot tell: it may have been answered long before it was polled.
+func (w *stageWorker[E]) refreshEnds(ctx context.Context, now time.Time) error {
+	var due []*partition
+	for _, partition := range w.owned {
+		if isDue(partition.saved.nextTimer, now) {
+			due = append(due, partition)
+		}
+	}
+	if len(due) == 0 {
+		return nil
+	}
+	ends, err := w.consumer.p.admin.ListEndOffsets(ctx, w.consumer.topic)
+	if err != nil {
+		return fmt.Errorf("list end offsets: %w", err)
+	}
+	for _, partition := range due {
+		end, err := offsetOf(ends, w.consumer.topic, partition.id)
+		if err != nil {
+			return err
+		}
+		partition.end, partition.endAskedAt = max(partition.end, end), now
+	}
+	return nil
+}
+
+func offsetOf(listed kadm.ListedOffsets, topic string, partition int32) (int64, error) {
+	found, ok := listed.Lookup(topic, partition)
+	if !ok || found.Err != nil {
+		return 0, fmt.Errorf("list offsets of partition %d of %s: %w", partition, topic, cmp.Or[error](found.Err, kerr.UnknownTopicOrPartition))
+	}
+	return found.Offset, nil
 }
 
 // step reads, decides, saves and produces for one partition.
@@ -144,7 +183,7 @@ func (w *stageWorker[E]) step(ctx context.Context, partition *partition, raws []
 			batch.Records = append(batch.Records, record)
 		}
 	}
-	if batch.Timers, err = partition.takeTimers(ctx, tx, raws, batch.Now); err != nil {
+	if batch.Timers, err = partition.takeTimers(ctx, tx, raws); err != nil {
 		return err
 	}
 	if len(batch.Records) > 0 || len(batch.Timers) > 0 {

@@ -117,7 +117,7 @@ func (s store) saveCall(version int64, tx *Tx) (scriptCall, error) {
 		if at.IsZero() {
 			stop = append(stop, key)
 		} else {
-			set = append(set, max(at.UnixMilli(), 1), key)
+			set = append(set, max(at.Add(time.Millisecond-1).UnixMilli(), 1), key) // Rounded up, never to fire early.
 		}
 	}
 	call.onLastKey("ZADD", set)

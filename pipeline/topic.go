@@ -10,7 +10,11 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-const awaitInterval = 50 * time.Millisecond
+const (
+	awaitInterval = 50 * time.Millisecond
+	// maxRecordBytes leaves room for a dead letter's headers within a broker's default limit.
+	maxRecordBytes = 900 << 10
+)
 
 // Topic is a topic whose records are events of type E.
 type Topic[E proto.Message] struct {
@@ -84,15 +88,19 @@ func (t Topic[E]) Await(ctx context.Context, p *Pipeline, stage string, position
 	}
 }
 
+// encode gives the record even with an error, for a dead letter to be made of it.
 func (t Topic[E]) encode(p *Pipeline, event E) (*kgo.Record, error) {
 	value, err := proto.Marshal(event)
-	if err != nil {
-		return nil, fmt.Errorf("encode for %s: %w", t.name, err)
-	}
 	record := &kgo.Record{Topic: p.opts.TopicPrefix + t.name, Key: []byte(t.route(event)), Value: value}
 	record.Partition = p.partitionOf(record)
 	if t.key != nil {
 		record.Key = []byte(t.key(event))
+	}
+	if err != nil {
+		return record, fmt.Errorf("encode for %s: %w", t.name, err)
+	}
+	if size := len(record.Key) + len(value); size > maxRecordBytes {
+		return record, fmt.Errorf("encode for %s: the event takes %d bytes; the limit is %d", t.name, size, maxRecordBytes)
 	}
 	return record, nil
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -21,7 +20,6 @@ type Tx struct {
 	outbox    *state.Outbox
 	afterSave []func()
 	rejected  int
-	err       error
 }
 
 func newTx(pt *partition, checkpoint *state.Checkpoint) *Tx {
@@ -35,10 +33,12 @@ func newTx(pt *partition, checkpoint *state.Checkpoint) *Tx {
 }
 
 // Emit produces an event once the batch is saved. Events keep their order within a partition.
+// One that cannot be encoded, or is too large for a record, goes to the dead-letter topic.
 func (t Topic[E]) Emit(tx *Tx, event E) {
 	record, err := t.encode(tx.partition.consumer.p, event)
 	if err != nil {
-		tx.err = cmp.Or(tx.err, err)
+		record.Offset = -1
+		tx.reject(record, err)
 		return
 	}
 	tx.output(record)
