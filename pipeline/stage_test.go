@@ -72,9 +72,9 @@ func (f *fixture) expectCounts(want ...uint64) {
 	}
 	values, err := counts.Peek(f.ctx, f.p, lookups)
 	f.must(err)
-	for i, value := range values {
-		if value.GetValue() != want[i] || (value == nil) != (want[i] == 0) {
-			f.t.Fatalf("item %d has the count %v, want %d", i+1, value, want[i])
+	for i, count := range want {
+		if value := values[i]; value.GetValue() != count || (value == nil) != (count == 0) {
+			f.t.Fatalf("item %d has the count %v, want %d", i+1, value, count)
 		}
 	}
 }
