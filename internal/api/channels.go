@@ -74,7 +74,7 @@ func (s *server) createChannel(ctx context.Context, who caller, in *createChanne
 		return nil, redisServer.failed(err)
 	}
 	if limit := min(s.limits.ChannelsPerUser, catalog.MaxChannels); len(existing) >= limit {
-		return nil, problem(http.StatusConflict, "a user has at most %d channels (limits.channels_per_user): delete one first", limit)
+		return nil, problem(http.StatusUnprocessableEntity, "a user has at most %d channels (limits.channels_per_user): delete one first", limit)
 	}
 	if err := s.writer.PutChannel(ctx, created); err != nil {
 		return nil, brokerOrRedis.failed(err)

@@ -58,7 +58,7 @@ func TestChannelLimitHoldsUnderConcurrentRequests(t *testing.T) {
 		requests.Go(func() { shopper.do("POST /v1/channels", body) })
 	}
 	requests.Wait()
-	shopper.do("POST /v1/channels", body).isProblem(http.StatusConflict, "limits.channels_per_user")
+	shopper.do("POST /v1/channels", body).isProblem(http.StatusUnprocessableEntity, "limits.channels_per_user")
 	if got := shopper.do("GET /v1/channels").is(http.StatusOK).list("channels"); len(got) != 2 {
 		t.Errorf("%d channels, want 2", len(got))
 	}

@@ -75,7 +75,7 @@ func (s *server) createWatch(ctx context.Context, who caller, in *createWatchReq
 		return nil, redisServer.failed(err)
 	}
 	if count >= s.limits.WatchesPerUser {
-		return nil, problem(http.StatusConflict, "a user has at most %d watches (limits.watches_per_user): delete one first", s.limits.WatchesPerUser)
+		return nil, problem(http.StatusUnprocessableEntity, "a user has at most %d watches (limits.watches_per_user): delete one first", s.limits.WatchesPerUser)
 	}
 	return s.saveWatch(ctx, watch)
 }

@@ -110,7 +110,7 @@ func TestWatchesArePagedAndLimited(t *testing.T) {
 	for page := range 5 {
 		ids = append(ids, create(page%4).is(http.StatusCreated).text("watch_id"))
 	}
-	create(5).isProblem(http.StatusConflict, "limits.watches_per_user")
+	create(5).isProblem(http.StatusUnprocessableEntity, "limits.watches_per_user")
 	slices.Sort(ids)
 	if got := slices.Sorted(slices.Values(shopper.walk("GET /v1/watches?limit=2", "watches", "watch_id"))); !slices.Equal(got, ids) {
 		t.Errorf("listed %v, want %v", got, ids)

@@ -137,7 +137,7 @@ type SMTP struct {
 // Limits bounds what one user may store.
 type Limits struct {
 	WatchesPerUser  int `key:"watches_per_user" default:"10000" min:"1"`
-	ChannelsPerUser int `key:"channels_per_user" default:"20" min:"1"`
+	ChannelsPerUser int `key:"channels_per_user" default:"20" min:"1" max:"20"`
 }
 
 // Default gives the settings that apply when nothing is configured.

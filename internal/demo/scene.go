@@ -71,7 +71,7 @@ func (d *demo) setScene(ctx context.Context) (string, error) {
 			return "", err
 		}
 		watch := &schemas.Watch{
-			Id: ident.New(), UserId: userID, CreatedAtMs: now.UnixMilli(), Item: &schemas.Item{Id: page.ItemID, Store: page.Store, Url: page.URL},
+			Id: catalog.NewWatchID(userID, page.ItemID), UserId: userID, CreatedAtMs: now.UnixMilli(), Item: &schemas.Item{Id: page.ItemID, Store: page.Store, Url: page.URL},
 		}
 		if p.target != 0 {
 			watch.Target = &schemas.Target{TenThousandths: cents(p.target).TenThousandths()}
