@@ -2,6 +2,7 @@ package latest
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
@@ -9,6 +10,35 @@ import (
 
 // Healths is the guard's table of stores, keyed by name.
 var Healths = pipeline.Table[*state.Health]{Stage: "guard", Name: "stores"}
+
+// storeNamesKey is the set of the keys of Healths, which cannot be listed.
+const storeNamesKey = "pt:guarded-stores"
+
+// AddStoreNames records those of the stores that have no health yet. Call it before saving one.
+func AddStoreNames(ctx context.Context, p *pipeline.Pipeline, stores []string, healths map[string]*state.Health) error {
+	var unseen []string
+	for _, store := range stores {
+		if healths[store] == nil {
+			unseen = append(unseen, store)
+		}
+	}
+	if len(unseen) == 0 {
+		return nil
+	}
+	if err := p.Redis().SAdd(ctx, storeNamesKey, unseen).Err(); err != nil {
+		return fmt.Errorf("record new stores: %w", err)
+	}
+	return nil
+}
+
+// StoreNames lists, in no order, every store that the guard has seen.
+func StoreNames(ctx context.Context, p *pipeline.Pipeline) ([]string, error) {
+	names, err := p.Redis().SMembers(ctx, storeNamesKey).Result()
+	if err != nil {
+		return nil, fmt.Errorf("list the stores: %w", err)
+	}
+	return names, nil
+}
 
 // ReadHealths gives the guard's view of stores, with nil for those it does not know.
 func ReadHealths(ctx context.Context, p *pipeline.Pipeline, stores []string) (map[string]*state.Health, error) {

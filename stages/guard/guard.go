@@ -7,6 +7,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/rules/polling"
@@ -37,13 +38,21 @@ var (
 type changeBatch = pipeline.Batch[*schemas.ChangeEvent]
 
 type guard struct {
+	catalog *catalog.Catalog
+	metrics metrics
+	p *pipeline.Pipeline
 	rules    rules.Rules
+	pipeline *pipeline.Pipeline
 	schedule *schedule.Schedule
 }
 
 // Run runs the stage until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	g := &guard{
+		catalog: catalog.New(p.Redis()),
+		metrics: newMetrics(p.Metrics()),
+		p: p,
+		pipeline: p,
 		schedule: schedule.New(p.Redis(), polling.Rules{}),
 		rules: rules.Rules{
 			ConfirmAfter: opts.ConfirmAfter, HoldPercent: cmp.Or(opts.HoldPercent, 40), DeepPercent: cmp.Or(opts.DeepPercent, 90),
@@ -75,6 +84,10 @@ func (g *guard) handle(ctx context.Context, batch *changeBatch) error {
 		return err
 	}
 	w.save()
+	batch.Tx.AfterSave(func() { g.metrics.record(w.stores) })
+	if err := g.announce(ctx, w); err != nil {
+		return err
+	}
 	// These go before the save: a check that is asked for twice does no harm, one that is forgotten does.
 	return g.requestChecks(ctx, w.stores)
 }

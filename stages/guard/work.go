@@ -53,6 +53,9 @@ func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := latest.AddStoreNames(ctx, g.pipeline, names, healths); err != nil {
+		return nil, err
+	}
 	evidence, err := evidences.Load(ctx, batch.Tx, names)
 	if err != nil {
 		return nil, err
