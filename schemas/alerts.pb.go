@@ -33,6 +33,8 @@ const (
 	// Notices for admins. They have no watch and no offer, and of the item only its store.
 	AlertKind_ALERT_KIND_STORE_PAUSED  AlertKind = 3
 	AlertKind_ALERT_KIND_STORE_RESUMED AlertKind = 4
+	// A notice that a watch's checks keep failing. It has no offer.
+	AlertKind_ALERT_KIND_WATCH_FAILING AlertKind = 5
 )
 
 // Enum value maps for AlertKind.
@@ -43,6 +45,7 @@ var (
 		2: "ALERT_KIND_BACK_IN_STOCK",
 		3: "ALERT_KIND_STORE_PAUSED",
 		4: "ALERT_KIND_STORE_RESUMED",
+		5: "ALERT_KIND_WATCH_FAILING",
 	}
 	AlertKind_value = map[string]int32{
 		"ALERT_KIND_UNSPECIFIED":   0,
@@ -50,6 +53,7 @@ var (
 		"ALERT_KIND_BACK_IN_STOCK": 2,
 		"ALERT_KIND_STORE_PAUSED":  3,
 		"ALERT_KIND_STORE_RESUMED": 4,
+		"ALERT_KIND_WATCH_FAILING": 5,
 	}
 )
 
@@ -749,13 +753,14 @@ const file_schemas_alerts_proto_rawDesc = "" +
 	"\x06result\x18\x06 \x01(\x0e2\x14.pricetide.v1.ResultR\x06result\x12\x14\n" +
 	"\x05cause\x18\a \x01(\tR\x05cause\x12\x13\n" +
 	"\x05at_ms\x18\b \x01(\x03R\x04atMs\x12\x1e\n" +
-	"\vretry_at_ms\x18\t \x01(\x03R\tretryAtMs*\x9b\x01\n" +
+	"\vretry_at_ms\x18\t \x01(\x03R\tretryAtMs*\xb9\x01\n" +
 	"\tAlertKind\x12\x1a\n" +
 	"\x16ALERT_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ALERT_KIND_PRICE_DROP\x10\x01\x12\x1c\n" +
 	"\x18ALERT_KIND_BACK_IN_STOCK\x10\x02\x12\x1b\n" +
 	"\x17ALERT_KIND_STORE_PAUSED\x10\x03\x12\x1c\n" +
-	"\x18ALERT_KIND_STORE_RESUMED\x10\x04*\xd8\x01\n" +
+	"\x18ALERT_KIND_STORE_RESUMED\x10\x04\x12\x1c\n" +
+	"\x18ALERT_KIND_WATCH_FAILING\x10\x05*\xd8\x01\n" +
 	"\vDisposition\x12\x1b\n" +
 	"\x17DISPOSITION_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14DISPOSITION_WITHHELD\x10\x01\x12\x17\n" +

@@ -116,6 +116,9 @@ func (c *Catalog) ApplyUsers(ctx context.Context, records []Versioned[*schemas.U
 		for i, p := range parts {
 			keys := []string{accountKey(p.userID), partMarkerKey(p.userID, p.name)}
 			replies[i] = applyPart.EvalSha(ctx, pipe, keys, p.name, records[i].Version, p.record, p.deleted, markerLife.Seconds())
+			if records[i].Event.GetUser().GetAdmin() {
+				pipe.SAdd(ctx, adminsKey, p.userID)
+			}
 		}
 	}, applyPart)
 	if err != nil {

@@ -16,11 +16,11 @@ type payload struct {
 
 type notification struct {
 	ID            string       `json:"id"`
-	WatchID       string       `json:"watch_id"`
-	ItemID        string       `json:"item_id"`
+	WatchID       *string      `json:"watch_id"`
+	ItemID        *string      `json:"item_id"`
 	Kind          string       `json:"kind"`
-	Price         json.Number  `json:"price"`
-	Currency      string       `json:"currency"`
+	Price         *json.Number `json:"price"`
+	Currency      *string      `json:"currency"`
 	PreviousPrice *json.Number `json:"previous_price"`
 	TargetPrice   *json.Number `json:"target_price"`
 	Title         string       `json:"title"`
@@ -30,6 +30,7 @@ type notification struct {
 	InStock       *bool        `json:"in_stock"`
 	ObservedAt    time.Time    `json:"observed_at"`
 	Reason        string       `json:"reason"`
+	Detail        string       `json:"detail"`
 }
 
 func payloadOf(message *schemas.Message) payload {
@@ -44,17 +45,20 @@ func notificationOf(alert *schemas.Alert) notification {
 	item, offer := alert.GetItem(), alert.GetOffer()
 	n := notification{
 		ID:         ident.Format(alert.GetId()),
-		WatchID:    ident.Format(alert.GetWatchId()),
-		ItemID:     ident.Format(item.GetId()),
 		Kind:       enum.Name(alert.GetKind()),
-		Price:      json.Number(offer.GetPrice().Decimal()),
-		Currency:   offer.GetPrice().GetCurrency(),
 		Title:      item.GetTitle(),
 		URL:        item.GetUrl(),
 		Store:      item.GetStore(),
 		Seller:     offer.GetSeller(),
 		ObservedAt: time.UnixMilli(alert.GetObservedAtMs()).UTC(),
 		Reason:     alert.GetReason(),
+		Detail:     alert.GetDetail(),
+	}
+	if alert.GetWatchId() != 0 {
+		n.WatchID, n.ItemID = new(ident.Format(alert.GetWatchId())), new(ident.Format(item.GetId()))
+	}
+	if price := offer.GetPrice(); price != nil {
+		n.Price, n.Currency = new(json.Number(price.Decimal())), new(price.GetCurrency())
 	}
 	if previous := alert.GetPreviousPrice(); previous != nil {
 		n.PreviousPrice = new(json.Number(previous.Decimal()))

@@ -43,7 +43,7 @@ func TestWebhookIsSignedUnderOneID(t *testing.T) {
 	const want = `{"notifications":[{"id":"9007199254740993","watch_id":"2","item_id":"3","kind":"price_drop",` +
 		`"price":1849.90,"currency":"EUR","previous_price":2199.00,"target_price":1900,"title":"Desk fan",` +
 		`"url":"https://shop.example/fan","store":"shop.example","seller":"Outlet","in_stock":true,` +
-		`"observed_at":"2027-01-15T08:00:00Z","reason":"target_met"}]}`
+		`"observed_at":"2027-01-15T08:00:00Z","reason":"target_met","detail":""}]}`
 	secret := NewSecret()
 	verifier, err := standardwebhooks.NewWebhook(secret)
 	if err != nil {
@@ -80,7 +80,7 @@ func TestWebhookReplies(t *testing.T) {
 		{502, "", resultRetry, now.Add(overloadPause)},
 		{429, "3", resultRetry, now.Add(3 * time.Second)},
 		{503, "Fri, 01 Jan 2027 00:05:00 GMT", resultRetry, now.Add(5 * time.Minute)},
-		{503, "999999999", resultRetry, now.Add(maxRetryAfter)},
+		{503, "999999999", resultRetry, now.Add(24 * time.Hour)},
 	} {
 		got := judgeReply(&http.Response{StatusCode: test.code, Header: http.Header{"Retry-After": {test.retryAfter}}}, now)
 		if got.Result != test.want || !got.RetryAt.Equal(test.retryAt) || got.Gone != (test.code == 410) {

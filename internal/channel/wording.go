@@ -39,8 +39,14 @@ func headline(alert *schemas.Alert) string {
 	item, price, previous := alert.GetItem(), alert.GetOffer().GetPrice(), alert.GetPreviousPrice()
 	name := cmp.Or(label(item.GetTitle()), label(item.GetSku()), "An item you watch")
 	now := formatAmount(price.Decimal(), price.GetCurrency())
-	switch {
-	case alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK:
+	switch kind := alert.GetKind(); {
+	case kind == schemas.AlertKind_ALERT_KIND_STORE_PAUSED:
+		return fmt.Sprintf("Alerts from %s are paused", label(item.GetStore()))
+	case kind == schemas.AlertKind_ALERT_KIND_STORE_RESUMED:
+		return fmt.Sprintf("Alerts from %s have resumed", label(item.GetStore()))
+	case kind == schemas.AlertKind_ALERT_KIND_WATCH_FAILING:
+		return name + " cannot be checked"
+	case kind == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK:
 		return fmt.Sprintf("%s is back in stock at %s", name, now)
 	case previous.GetCurrency() == price.GetCurrency() && previous.GetMinor() > price.GetMinor():
 		return fmt.Sprintf("%s dropped from %s to %s", name, formatAmount(previous.Decimal(), previous.GetCurrency()), now)
@@ -51,6 +57,9 @@ func headline(alert *schemas.Alert) string {
 func paragraph(alert *schemas.Alert) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s.\n", headline(alert))
+	for line := range strings.Lines(alert.GetDetail()) {
+		fmt.Fprintln(&text, oneLine(line))
+	}
 	if target := alert.GetTarget(); target != nil {
 		code := cmp.Or(target.GetCurrency(), alert.GetOffer().GetPrice().GetCurrency())
 		fmt.Fprintf(&text, "Your target is %s.\n", formatAmount(target.Decimal(), code))

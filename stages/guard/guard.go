@@ -38,9 +38,9 @@ var (
 type changeBatch = pipeline.Batch[*schemas.ChangeEvent]
 
 type guard struct {
-	catalog *catalog.Catalog
-	metrics metrics
-	p *pipeline.Pipeline
+	catalog  *catalog.Catalog
+	metrics  metrics
+	p        *pipeline.Pipeline
 	rules    rules.Rules
 	pipeline *pipeline.Pipeline
 	schedule *schedule.Schedule
@@ -49,9 +49,9 @@ type guard struct {
 // Run runs the stage until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	g := &guard{
-		catalog: catalog.New(p.Redis()),
-		metrics: newMetrics(p.Metrics()),
-		p: p,
+		catalog:  catalog.New(p.Redis()),
+		metrics:  newMetrics(p.Metrics()),
+		p:        p,
 		pipeline: p,
 		schedule: schedule.New(p.Redis(), polling.Rules{}),
 		rules: rules.Rules{

@@ -34,6 +34,8 @@ type visit struct {
 	key     string
 	inbox   *state.Inbox
 	arrived []*schemas.Alert
+	// urgent are notices for an admin, which no limit holds back.
+	urgent []*schemas.Alert
 }
 
 func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]) error {
@@ -43,11 +45,12 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 	}
 	var due []*visit
 	for _, v := range visits {
-		if len(v.arrived) == 0 && len(v.inbox.GetPending()) == 0 {
+		if len(v.arrived) == 0 && len(v.urgent) == 0 && len(v.inbox.GetPending()) == 0 {
 			inboxes.Delete(batch.Tx, v.key)
 			continue
 		}
 		inboxes.Put(batch.Tx, v.key, v.inbox)
+		sendUrgent(batch, v)
 		accepted, superseded := rules.Accept(v.inbox, v.arrived, batch.Now)
 		for _, alert := range superseded {
 			withdraw(batch, alert, rules.ReasonSuperseded)
@@ -84,8 +87,11 @@ func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Al
 		return byUser[id]
 	}
 	for _, record := range batch.Records {
-		v := visitOf(record.Event.GetUserId())
-		v.arrived = append(v.arrived, record.Event)
+		if v := visitOf(record.Event.GetUserId()); record.Event.GetWatchId() == 0 {
+			v.urgent = append(v.urgent, record.Event)
+		} else {
+			v.arrived = append(v.arrived, record.Event)
+		}
 	}
 	for _, key := range batch.Timers {
 		visitOf(ident.Unpack(key, 0))

@@ -134,3 +134,26 @@ func TestBusyLanesLeaveCouriersForOthers(t *testing.T) {
 		t.Error("busy lanes must stop growing at half of the couriers, and idle ones at all of them")
 	}
 }
+
+func TestANoticeForAnAdminPassesEveryLimitOnce(t *testing.T) {
+	r := newRig(t)
+	operator, absent := r.user("operator"), r.user("absent")
+	requests := r.webhook(operator, accept)
+	r.start(Options{DigestWait: time.Hour, MinGap: time.Hour, DailyCap: 1})
+	tell := func(id, userID uint64, reason string) {
+		_, err := pipeline.Alerts.Publish(t.Context(), r.p, &schemas.Alert{
+			Id: id, UserId: userID, Kind: schemas.AlertKind_ALERT_KIND_STORE_PAUSED, Item: item(0), Reason: reason, Detail: "Evidence.",
+		})
+		r.must(err)
+	}
+	tell(1, operator, "first")
+	r.outcomes.await(t, "0 sent first")
+	tell(1, operator, "first")
+	tell(2, operator, "second")
+	tell(3, absent, "third")
+	r.outcomes.await(t, "0 sent second")
+	r.outcomes.await(t, "0 failed no_channel")
+	if got := requests.all(); !slices.Equal(got, []string{"[0]", "[0]"}) {
+		t.Errorf("got %q, want two messages of one notice", got)
+	}
+}

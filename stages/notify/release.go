@@ -63,6 +63,20 @@ func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert
 	return nil
 }
 
+func sendUrgent(batch *pipeline.Batch[*schemas.Alert], v *visit) {
+	notices := slices.DeleteFunc(v.urgent, func(notice *schemas.Alert) bool { return !rules.IsNew(v.inbox, notice) })
+	for _, notice := range notices {
+		if len(v.Channels) == 0 {
+			emitOutcome(batch.Tx, notice, schemas.Disposition_DISPOSITION_FAILED, rules.ReasonNoChannel, batch.Now)
+		} else {
+			emitOutcome(batch.Tx, notice, schemas.Disposition_DISPOSITION_SENDING, notice.GetReason(), batch.Now)
+		}
+	}
+	for _, channel := range v.Channels {
+		queue(batch, channel, notices)
+	}
+}
+
 func (g *gate) loadFacts(ctx context.Context, due []*visit) (func(*schemas.Alert) rules.Facts, error) {
 	var (
 		refs   []catalog.Ref

@@ -63,7 +63,7 @@ func Accept(inbox *state.Inbox, alerts []*schemas.Alert, now time.Time) (accepte
 	for _, alert := range alerts {
 		at, isTaken := places[slotOf(alert)]
 		switch {
-		case slices.Contains(inbox.GetRecentAlertIds(), alert.GetId()), isTaken && inbox.Pending[at].GetId() == alert.GetId():
+		case !IsNew(inbox, alert), isTaken && inbox.Pending[at].GetId() == alert.GetId():
 			continue
 		case isTaken:
 			superseded, inbox.Pending[at] = append(superseded, inbox.Pending[at]), alert
@@ -71,9 +71,18 @@ func Accept(inbox *state.Inbox, alerts []*schemas.Alert, now time.Time) (accepte
 			places[slotOf(alert)], inbox.Pending = len(inbox.Pending), append(inbox.Pending, alert)
 		}
 		accepted = append(accepted, alert)
-		inbox.RecentAlertIds = append(inbox.RecentAlertIds[max(len(inbox.RecentAlertIds)+1-maxRecentAlerts, 0):], alert.GetId())
 	}
 	return accepted, superseded
+}
+
+// IsNew reports whether an alert comes for the first time, and remembers it.
+func IsNew(inbox *state.Inbox, alert *schemas.Alert) bool {
+	recent := inbox.GetRecentAlertIds()
+	if slices.Contains(recent, alert.GetId()) {
+		return false
+	}
+	inbox.RecentAlertIds = append(recent[max(len(recent)+1-maxRecentAlerts, 0):], alert.GetId())
+	return true
 }
 
 // ReleaseAt gives the earliest time for the inbox's next message, and the rule that sets it.

@@ -1,0 +1,93 @@
+package guard_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/testutil"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/guard"
+)
+
+const (
+	store = "shop.example"
+	items = 12
+)
+
+// readAll pushes one reading of every item.
+func readAll(t *testing.T, p *pipeline.Pipeline, at time.Time, percent int64) {
+	t.Helper()
+	var events []*schemas.ChangeEvent
+	for id := range int64(items) {
+		events = append(events, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Change{Change: &schemas.Change{Observation: &schemas.Observation{
+			Item: &schemas.Item{Id: uint64(id + 1), Store: store, Sku: fmt.Sprint("sku-", id)}, ObservedAtMs: at.UnixMilli(),
+			Status: schemas.Status_STATUS_PRICED, Source: schemas.Source_SOURCE_PUSH,
+			Offer: &schemas.Offer{Price: &schemas.Money{Minor: (300 + 70*id) * percent, Currency: "USD"}},
+		}}}})
+	}
+	if _, err := pipeline.Changes.Publish(t.Context(), p, events...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAdminsHearOfAPauseAndItsEnd(t *testing.T) {
+	p := enginetest.Pipeline(t)
+	writer := catalog.NewWriter(p)
+	for name, admin := range map[string]bool{"operator": true, "shopper": false} {
+		if _, _, err := writer.AddUser(t.Context(), name, admin); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var (
+		mu      sync.Mutex
+		notices []*schemas.Alert
+	)
+	sink := pipeline.Sink[*schemas.Alert]{Name: "test", Input: pipeline.Alerts, Handle: func(_ context.Context, records []pipeline.Record[*schemas.Alert]) error {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, record := range records {
+			notices = append(notices, record.Event)
+		}
+		return nil
+	}}
+	await := func(paused int, want ...string) {
+		t.Helper()
+		enginetest.Eventually(t, func() error {
+			mu.Lock()
+			defer mu.Unlock()
+			var got []string
+			for _, notice := range notices {
+				got = append(got, fmt.Sprint(enum.Name(notice.GetKind()), " ", notice.GetUserId() == catalog.UserID("operator")))
+			}
+			series, err := testutil.GatherAndCount(p.Metrics().(prometheus.Gatherer), "pricetide_store_paused")
+			if err != nil || series != paused || !slices.Equal(got, want) {
+				return fmt.Errorf("got %q and %d paused stores, %v; want %q and %d", got, series, err, want, paused)
+			}
+			return nil
+		})
+	}
+	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
+	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
+
+	start := time.Now().Add(-5 * time.Hour)
+	readAll(t, p, start, 100)
+	readAll(t, p, start.Add(time.Hour), 100)
+	readAll(t, p, start.Add(3*time.Hour), 1)
+	await(1, "store_paused true")
+	if want := "sku-0 had 300.00 USD and now reads 3.00 USD."; !strings.Contains(notices[0].GetDetail(), want) {
+		t.Errorf("the evidence is %q, want %q in it", notices[0].GetDetail(), want)
+	}
+	readAll(t, p, start.Add(4*time.Hour), 100)
+	await(0, "store_paused true", "store_resumed true")
+}

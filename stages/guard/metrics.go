@@ -1,0 +1,40 @@
+package guard
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/pricetide/pricetide/internal/enum"
+	rules "github.com/pricetide/pricetide/internal/rules/guard"
+)
+
+type metrics struct {
+	verdicts *prometheus.CounterVec
+	// paused has a series only for paused stores, since users can bring any number of stores.
+	paused *prometheus.GaugeVec
+}
+
+func newMetrics(registry prometheus.Registerer) metrics {
+	factory := promauto.With(registry)
+	return metrics{
+		verdicts: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "pricetide_verdicts_total", Help: "Readings that the guard judged.",
+		}, []string{"verdict", "reason"}),
+		paused: factory.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "pricetide_store_paused", Help: "1 while a store's alerts are paused.",
+		}, []string{"store"}),
+	}
+}
+
+func (m metrics) record(stores []*rules.Store) {
+	for _, store := range stores {
+		for _, price := range store.Out.Prices {
+			m.verdicts.WithLabelValues(enum.Name(price.GetVerdict()), price.GetReason()).Inc()
+		}
+		if store.Health.GetPause() != nil {
+			m.paused.WithLabelValues(store.Name).Set(1)
+		} else {
+			m.paused.DeleteLabelValues(store.Name)
+		}
+	}
+}
