@@ -1,20 +1,15 @@
 package schemas_test
 
 import (
-	"flag"
 	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"github.com/pricetide/pricetide/internal/proptest"
 	"github.com/pricetide/pricetide/schemas"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
 
 func TestParseMoney(t *testing.T) {
 	for _, test := range []struct {
@@ -50,7 +45,7 @@ func TestParseMoney(t *testing.T) {
 }
 
 func TestAmountsSurviveBeingWrittenAndRead(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		money := &schemas.Money{
 			Minor:    rapid.Int64Range(1, 1e14-1).Draw(t, "minor"),
 			Currency: rapid.SampledFrom([]string{"JPY", "USD", "KWD", "CLF"}).Draw(t, "currency"),

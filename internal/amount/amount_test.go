@@ -11,6 +11,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/corpus"
 	"github.com/pricetide/pricetide/internal/corpus/pages"
+	"github.com/pricetide/pricetide/internal/proptest"
 )
 
 func TestParse(t *testing.T) {
@@ -73,7 +74,7 @@ func sameValue(a, b string) bool {
 
 func TestParseReadsWhatLocalesWrite(t *testing.T) {
 	locales := []string{"en", "en-IN", "de", "de-CH", "de-AT", "fr", "es", "pt-BR", "ru", "sv", "ja", "ar-EG", "fa", "bn"}
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		code := rapid.SampledFrom([]string{"EUR", "USD", "JPY", "KWD", "INR"}).Draw(t, "currency")
 		locale := rapid.SampledFrom(locales).Draw(t, "locale")
 		want, err := currency.NewAmountFromInt64(rapid.Int64Range(1, 1e11).Draw(t, "minor"), code)

@@ -13,6 +13,7 @@ import (
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/enginetest"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/proptest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -38,7 +39,7 @@ func drawWatch(t *rapid.T, id, userID, itemID uint64) *schemas.Watch {
 
 func TestAnyOrderOfRecordsGivesTheSameView(t *testing.T) {
 	ctx, view := t.Context(), catalog.New(enginetest.Redis(t))
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		userID, itemID := ident.New(), ident.New()
 		ids := []uint64{1, 255, 256, 1<<63 - 1}
 		latest, deleted := map[uint64]*schemas.Watch{}, map[uint64]bool{}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/pricetide/pricetide/internal/proptest"
 )
 
 func loadText(t *testing.T, text string) (Config, error) {
@@ -125,7 +127,7 @@ func TestPathsStartAtTheFile(t *testing.T) {
 }
 
 func TestExportReadsBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		want := Default()
 		want.Redis.Password = Secret(rapid.String().Draw(t, "password"))
 		want.Notify.Debounce = time.Duration(rapid.Int64Range(0, 1e17).Draw(t, "debounce"))

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pricetide/pricetide/internal/proptest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -16,7 +17,7 @@ func TestSpoolSortsWhateverTheRunSize(t *testing.T) {
 		at   int64
 		place
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		sorted, err := newSpool(rapid.IntRange(1, 2000).Draw(t, "run bytes"))
 		if err != nil {
 			t.Fatal(err)

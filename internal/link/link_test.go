@@ -9,6 +9,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/link"
+	"github.com/pricetide/pricetide/internal/proptest"
 )
 
 // Ids are stored: an identity in this table may never change.
@@ -72,7 +73,7 @@ func TestParseNamesTheFix(t *testing.T) {
 
 func TestCanonicalLinkParsesToItself(t *testing.T) {
 	pieces := rapid.SampledFrom(strings.Split("/|//|.|..|%2e|?|&|=|#|%|%2f|%41|ü| |+|[|\"|;|a|B|1|top|utm_x|:~:|!", "|"))
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		first, err := link.Parse("WWW.shop.example/" + strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), ""))
 		if err != nil {
 			t.Fatal(err)

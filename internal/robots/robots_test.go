@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pricetide/pricetide/internal/corpus"
+	"github.com/pricetide/pricetide/internal/proptest"
 )
 
 const everyone = "User-agent: *\n"
@@ -78,7 +79,7 @@ func TestCrawlDelay(t *testing.T) {
 }
 
 func TestAgreesWithRegularExpressions(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		target := rapid.StringMatching(`/[ab]{0,6}`).Draw(t, "target")
 		file, longest, want := everyone, 0, true
 		for _, pattern := range rapid.SliceOf(rapid.StringMatching(`/[ab*]{0,4}\$?`)).Draw(t, "patterns") {

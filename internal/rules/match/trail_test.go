@@ -2,7 +2,6 @@ package match
 
 import (
 	"cmp"
-	"flag"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -10,16 +9,12 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"github.com/pricetide/pricetide/internal/proptest"
 	"github.com/pricetide/pricetide/internal/state"
 )
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
-
 func TestTrimmingKeepsLowsAndPeaks(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		maxGap := rapid.Int64Range(1, lowWindowMs/100).Draw(t, "gap")
 		sellers := rapid.Uint32Range(1, 3).Draw(t, "sellers")
@@ -57,7 +52,7 @@ func TestALongDeclineKeepsItsHighestPeak(t *testing.T) {
 }
 
 func TestImportsGiveOneStandingInAnyOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		steps := rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) step {
 			return step{hour: rapid.IntRange(0, 2000).Draw(t, "hour"), minor: rapid.Int64Range(1, 3).Draw(t, "minor"), imported: true}
 		}), 1, 20, func(s step) int { return s.hour }).Draw(t, "steps")

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/pricetide/pricetide/internal/proptest"
 )
 
 const s, m, h = time.Second, time.Minute, time.Hour
@@ -70,7 +72,7 @@ func TestRetriesGrowUpToTheGap(t *testing.T) {
 }
 
 func TestWaitsSettleOnTheGap(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		id := rapid.Uint64().Draw(t, "id")
 		gap := time.Duration(rapid.Int64Range(1, 86_400).Draw(t, "seconds")) * s
 		at := epoch.Add(time.Duration(rapid.Int64Range(0, int64(24*h)).Draw(t, "start")))

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/pricetide/pricetide/internal/proptest"
 	"github.com/pricetide/pricetide/internal/rules/rollup"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -16,7 +17,6 @@ import (
 const firstDay, dayCount = 19_000, 12
 
 func init() {
-	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "2000")
 }
 
@@ -64,7 +64,7 @@ func (s *store) take(batch []rollup.Reading) {
 }
 
 func TestAnyArrivalMatchesTheDefinition(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		readings := rapid.SliceOfN(anyReading, 1, 14).Draw(t, "readings")
 		arrivals := slices.Concat(readings, rapid.SliceOfN(rapid.SampledFrom(readings), 0, 4).Draw(t, "repeats"))
 		if rapid.Bool().Draw(t, "in order") {
