@@ -15,6 +15,8 @@ type NotificationQuery struct {
 	UserID uint64
 	// WatchID keeps only that watch's, unless it is zero.
 	WatchID uint64
+	// Status keeps only those that have it now, unless it is zero.
+	Status schemas.Disposition
 	// After is the last notification of the page before, or zero for the first page.
 	After NotificationCursor
 	// Limit is the size of the page, unless it is zero.
@@ -29,22 +31,23 @@ type NotificationCursor struct {
 
 // Notifications gives the outcome that holds for each of a user's alerts, the
 // latest decision first. Of an alert's item it has id, store, sku, title and link.
+// A notice has no offer.
 func (db *DB) Notifications(ctx context.Context, query NotificationQuery) ([]*schemas.Outcome, error) {
 	return collect(ctx, db, scanOutcome, `
 		SELECT notification_id, watch_id, user_id, kind, item_id, store, sku, title, url,
 			price, currency, stock, seller, previous_price, target_price, target_currency,
-			rule, observed_at, decided_at, status, reason, updated_at
+			rule, detail, observed_at, decided_at, status, reason, updated_at
 		FROM internal_notifications FINAL
-		WHERE user_id = $1 AND ($2 = 0 OR watch_id = $2)
+		WHERE user_id = $1 AND ($2 = 0 OR watch_id = $2) AND ($6 = '' OR status = $6)
 			AND ($4 = 0 OR (toUnixTimestamp64Milli(decided_at), notification_id) < ($3, $4))
 		ORDER BY decided_at DESC, notification_id DESC LIMIT $5`,
-		query.UserID, query.WatchID, query.After.DecidedAtMs, query.After.ID, limitOrAll(query.Limit))
+		query.UserID, query.WatchID, query.After.DecidedAtMs, query.After.ID, limitOrAll(query.Limit), enum.Name(query.Status))
 }
 
 func scanOutcome(row driver.Rows) (*schemas.Outcome, error) {
 	var (
 		item, offer, target              = &schemas.Item{}, &schemas.Offer{}, &schemas.Target{}
-		alert                            = &schemas.Alert{Item: item, Offer: offer}
+		alert                            = &schemas.Alert{Item: item}
 		outcome                          = &schemas.Outcome{Alert: alert}
 		kind, code, status               string
 		price, previous                  int64
@@ -53,9 +56,11 @@ func scanOutcome(row driver.Rows) (*schemas.Outcome, error) {
 	)
 	err := row.Scan(&alert.Id, &alert.WatchId, &alert.UserId, &kind, &item.Id, &item.Store, &item.Sku, &item.Title, &item.Url,
 		&price, &code, &stock, &offer.Seller, &previous, &target.TenThousandths, &target.Currency,
-		&alert.Reason, &observedAt, &decidedAt, &status, &outcome.Reason, &updatedAt)
+		&alert.Reason, &alert.Detail, &observedAt, &decidedAt, &status, &outcome.Reason, &updatedAt)
 
-	offer.Price, offer.Stock = money(price, code), schemas.Stock(stock)
+	if price != 0 {
+		alert.Offer, offer.Price, offer.Stock = offer, money(price, code), schemas.Stock(stock)
+	}
 	alert.PreviousPrice = money(previous, code)
 	if target.GetTenThousandths() != 0 {
 		alert.Target = target

@@ -93,7 +93,7 @@ CREATE TABLE IF NOT EXISTS internal_verdicts (
     decided_at     DateTime64(3, 'UTC') CODEC(Delta, ZSTD)
 ) ENGINE = ReplacingMergeTree(decided_at)
 PARTITION BY toYYYYMM(observed_at)
-ORDER BY (item_id, observed_at, verdict, price)
+ORDER BY (item_id, observed_at, verdict, reason, price)
 COMMENT 'Internal. Query verdicts instead.';
 
 CREATE VIEW IF NOT EXISTS price_changes AS (

@@ -1,10 +1,6 @@
 package history
 
 import (
-	"compress/gzip"
-	"encoding/csv"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -40,30 +36,17 @@ func BenchmarkImport(b *testing.B) {
 	}
 }
 
-// readSeries gives an event for each item of a file whose columns are observed_at, store, sku, title, price and currency.
+// readSeries gives an event for each item of a product series.
 func readSeries(b *testing.B, name string) []*schemas.PriceEvent {
-	f := fixture{TB: b}
-	file, err := os.Open(filepath.Join(corpus.Dir(b), "series", name))
-	f.must(err)
-	defer file.Close()
-	text, err := gzip.NewReader(file)
-	f.must(err)
-	rows, err := csv.NewReader(text).ReadAll()
-	f.must(err)
-
 	var events []*schemas.PriceEvent
 	histories := map[uint64]*schemas.History{}
-	for _, row := range rows[1:] {
-		at, err := time.Parse(time.RFC3339, row[0])
-		f.must(err)
-		price, err := schemas.ParseMoney(row[4], row[5])
-		f.must(err)
-		id := ident.SKU(row[1], row[2])
+	for _, row := range corpus.Products(b, name) {
+		id := ident.SKU(row.Store, row.SKU)
 		if histories[id] == nil {
-			histories[id] = &schemas.History{Item: &schemas.Item{Id: id, Store: row[1], Sku: row[2], Title: row[3]}}
+			histories[id] = &schemas.History{Item: &schemas.Item{Id: id, Store: row.Store, Sku: row.SKU, Title: row.Title}}
 			events = append(events, &schemas.PriceEvent{Event: &schemas.PriceEvent_History{History: histories[id]}})
 		}
-		histories[id].Readings = append(histories[id].Readings, &schemas.Reading{ObservedAtMs: at.UnixMilli(), Offer: &schemas.Offer{Price: price}})
+		histories[id].Readings = append(histories[id].Readings, &schemas.Reading{ObservedAtMs: row.At.UnixMilli(), Offer: &schemas.Offer{Price: row.Price}})
 	}
 	return events
 }

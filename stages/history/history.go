@@ -1,4 +1,4 @@
-// Package history writes prices, checks and notifications to ClickHouse.
+// Package history writes prices, verdicts, store events, checks and notifications to ClickHouse.
 //
 // It is three consumer groups: history reads the prices topic, checks the
 // changes topic and outcomes the deliveries topic. Each can take a record again,

@@ -47,6 +47,9 @@ func (r *recorder) record(ctx context.Context, records []pipeline.Record[*schema
 	if err := r.db.recordVerdicts(ctx, records); err != nil {
 		return err
 	}
+	if err := r.db.recordStoreEvents(ctx, records); err != nil {
+		return err
+	}
 	return r.charts.Invalidate(ctx, stale)
 }
 
@@ -73,6 +76,9 @@ func (r *recorder) epoch(ctx context.Context) (uint16, error) {
 // apply folds each item forward where it can, and rebuilds it where it cannot.
 func (db database) apply(ctx context.Context, updates []*update) error {
 	if err := db.loadItems(ctx, updates); err != nil {
+		return err
+	}
+	if err := db.retractEchoes(ctx, updates); err != nil {
 		return err
 	}
 	if err := db.dropKnownReadings(ctx, slices.DeleteFunc(slices.Clone(updates), (*update).continuesHistory)); err != nil {

@@ -78,6 +78,17 @@ func TestTheHighestThenLatestOutcomeHolds(t *testing.T) {
 	}
 }
 
+func TestANoticeHasNullsForWhatItLacks(t *testing.T) {
+	f := newFixture(t)
+	notice := &schemas.Outcome{Disposition: schemas.Disposition_DISPOSITION_SENT, Alert: &schemas.Alert{
+		Id: 1, UserId: 1, Kind: schemas.AlertKind_ALERT_KIND_STORE_RESUMED, Item: &schemas.Item{Store: "corner"}, Detail: "Sane.",
+	}}
+	f.must(f.db.recordOutcomes(t.Context(), []pipeline.Record[*schemas.DeliveryEvent]{
+		{Event: &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: notice}}},
+	}))
+	f.expect("SELECT kind, store, detail, watch_id, item_id, price, observed_at FROM notifications", "store_resumed corner Sane. null null null null")
+}
+
 func BenchmarkChecks(b *testing.B) {
 	const batchSize = 100_000
 	f := newFixture(b)

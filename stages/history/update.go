@@ -14,6 +14,7 @@ type update struct {
 	id       uint64
 	labels   labels
 	readings []rollup.Reading
+	echoes   []echo
 	version  uint64
 	// stored is zero for an item that is new.
 	stored item
@@ -60,6 +61,9 @@ func (u *update) addPrice(price *schemas.Price) {
 	case schemas.Verdict_VERDICT_GLITCH, schemas.Verdict_VERDICT_DISCARDED:
 		reading.Retracted = true
 		u.readings = append(u.readings, reading)
+		if e, ok := echoOf(price); ok {
+			u.echoes = append(u.echoes, e)
+		}
 	}
 	u.labels = u.labels.merge(labelsOf(price.GetItem(), labelledAtMs))
 }
