@@ -52,6 +52,9 @@ func (m *matcher) lookUpRequests(ctx context.Context) error {
 				tolds.Delete(m.Tx, toldKey(request.WatchID, kind))
 			}
 		case watch != nil && catalog.Active(watch, m.Now):
+			if !request.waited {
+				m.explainSoldOut(catalog.EntryOf(watch), m.standing(request.SubjectID))
+			}
 			m.cases = append(m.cases, watchCase{
 				subject: request.SubjectID, entry: catalog.EntryOf(watch), createdAtMs: watch.GetCreatedAtMs(), waited: request.waited,
 			})
@@ -125,12 +128,6 @@ func (m *matcher) carryOut(c watchCase, decision rules.Decision, told *state.Tol
 	if !decision.RetryAt.IsZero() {
 		m.Tx.SetTimer(string(watchKey(catalog.Ref{SubjectID: c.subject, WatchID: c.entry.WatchID}, decision.Alert.GetKind())), decision.RetryAt)
 	}
-}
-
-func (m *matcher) withhold(alert *schemas.Alert, reason string) {
-	pipeline.Deliveries.Emit(m.Tx, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: &schemas.Outcome{
-		Alert: alert, Disposition: schemas.Disposition_DISPOSITION_WITHHELD, Reason: reason, AtMs: m.Now.UnixMilli(),
-	}}})
 }
 
 func kindsOf(entry catalog.Entry) []schemas.AlertKind {

@@ -47,7 +47,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		Name:  latest.Standings.Stage,
 		Input: pipeline.Prices,
 		Handle: func(ctx context.Context, batch *pipeline.Batch[*schemas.PriceEvent]) error {
-			return (&matcher{Batch: batch, p: p, rules: rules.Rules(opts), catalog: watches}).run(ctx)
+			return (&matcher{Batch: batch, p: p, rules: rules.Rules(opts), catalog: watches, deals: deals{}}).run(ctx)
 		},
 	}.Run(ctx, p)
 }
@@ -63,6 +63,7 @@ type matcher struct {
 	// standings is keyed by packed subject id.
 	standings map[string]*state.Standing
 	walks     walks
+	deals     deals
 	requests  []request
 	cases     []watchCase
 }

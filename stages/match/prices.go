@@ -38,6 +38,7 @@ func (m *matcher) applyRecords(context.Context) error {
 			m.requests = append(m.requests, request{Ref: ref, withdrawn: event.Rematch.GetWithdrawnAlertId()})
 		}
 	}
+	m.explainPassedDeals()
 	return nil
 }
 
@@ -48,9 +49,11 @@ func (m *matcher) applyPrice(price *schemas.Price) {
 		key := matchWalkKey(subject)
 		m.walks.start(key, &state.Sweep{CatchUp: effect.CatchUp || m.walks.sweeps[key] != nil})
 	}
+	if effect.Match && !effect.CatchUp {
+		m.deals.offer(rules.Deal(m.standing(subject)))
+	}
 	if effect.Explain != "" {
-		price.Reason = effect.Explain
-		m.walks.start(explainWalkKey(subject, price.GetObservedAtMs()), &state.Sweep{Explain: price})
+		m.explain(price, effect.Explain)
 	}
 }
 

@@ -151,6 +151,17 @@ func Explain(watch catalog.Entry, price *schemas.Price, now time.Time) *schemas.
 	return alert
 }
 
+// Deal gives the standing price in the form that Explain takes. It has a previous
+// price only if it concerns the watches without a target.
+func Deal(standing *state.Standing) *schemas.Price {
+	quote := standing.GetCurrent()
+	deal := &schemas.Price{Item: standing.GetItem(), Offer: quote.GetOffer(), ObservedAtMs: quote.GetSinceMs()}
+	if quote.GetDrop() != "" || wasHeldDrop(standing) {
+		deal.PreviousPrice = quote.GetPreviousPrice()
+	}
+	return deal
+}
+
 // ExplainTargets gives the range of targets that Explain applies to.
 func ExplainTargets(price *schemas.Price) (from, to int64) {
 	offered, previous := price.GetOffer().GetPrice(), price.GetPreviousPrice()

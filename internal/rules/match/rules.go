@@ -42,6 +42,8 @@ const (
 	ReasonStorePaused = "store_paused"
 	ReasonSmallDrop   = "not_a_notable_drop"
 	ReasonSoldOut     = "sold_out"
+	ReasonPriceGone   = "price_gone"
+	ReasonSuperseded  = "superseded"
 )
 
 const basisPoints = 10_000

@@ -50,10 +50,17 @@ func (r Rules) Apply(standing *state.Standing, price *schemas.Price) Effect {
 			retract(standing)
 		}
 		isRestored := isRetracted || standing.GetInDoubt()
-		standing.InDoubt = false
+		// A wrong price says nothing against "sold out", which stands until the item is read again.
+		standing.InDoubt = standing.GetInDoubt() && !price.GetOffer().Buyable()
 		return Effect{Match: isRestored, CatchUp: isRestored, Explain: price.GetReason()}
 
-	case schemas.Verdict_VERDICT_LATE, schemas.Verdict_VERDICT_UNSPECIFIED:
+	case schemas.Verdict_VERDICT_LATE:
+		// A held price was real, but another had followed it by then.
+		if at == standing.GetHeldAtMs() {
+			return Effect{Explain: ReasonSuperseded}
+		}
+
+	case schemas.Verdict_VERDICT_UNSPECIFIED:
 	}
 	return Effect{}
 }
@@ -91,6 +98,8 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	}
 	r.carryNews(standing.GetBefore(), quote)
 	addPoint(standing, point)
+	// What was withdrawn during the doubt has no timer to bring it back.
+	catchUp := standing.GetInDoubt() && quote.GetDrop() == "" && quote.GetEarlierDrop() != nil
 	standing.Item, standing.Current, standing.InDoubt = withLabels(standing.GetItem(), price.GetItem()), quote, false
 
 	switch {
@@ -99,7 +108,7 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	case !quote.GetConfirmed():
 		return Effect{Explain: price.GetReason()}
 	default:
-		return Effect{Match: true}
+		return Effect{Match: true, CatchUp: catchUp}
 	}
 }
 
@@ -109,10 +118,15 @@ func (r Rules) carryNews(from, to *state.Quote) {
 		if news == nil || to.GetSinceMs()-news.GetSinceMs() > (r.Debounce+newsLife).Milliseconds() {
 			return nil
 		}
-		return &state.Quote{SinceMs: news.GetSinceMs(), DecidedAtMs: news.GetDecidedAtMs(), Drop: news.GetDrop(), PreviousPrice: news.GetPreviousPrice()}
+		return &state.Quote{
+			Offer: news.GetOffer(), SinceMs: news.GetSinceMs(), DecidedAtMs: news.GetDecidedAtMs(), Drop: news.GetDrop(), PreviousPrice: news.GetPreviousPrice(),
+		}
 	}
-	if to.GetDrop() == "" && isSameDeal(to.GetOffer(), from.GetOffer()) {
-		to.EarlierDrop = carry(dropOf(from))
+	// A drop is kept under a deeper one too, which may end before either is told.
+	for _, news := range []*state.Quote{from, from.GetEarlierDrop()} {
+		if news.GetDrop() != "" && to.GetEarlierDrop() == nil && isSameDeal(to.GetOffer(), news.GetOffer()) {
+			to.EarlierDrop = carry(news)
+		}
 	}
 	if !to.GetRestocked() && to.GetOffer().Buyable() {
 		to.EarlierRestock = carry(restockOf(from))
