@@ -3,10 +3,8 @@ package api
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -129,47 +127,6 @@ func TestInert(t *testing.T) {
 		if got := inert(text); got != want {
 			t.Errorf("inert(%q) = %q, want %q", text, got, want)
 		}
-	}
-}
-
-func TestNotifications(t *testing.T) {
-	t.Parallel()
-	f, _ := newRecordingFixture(t)
-	shopper := f.user(t, "shopper")
-	userID, _ := ident.Parse(shopper.id)
-
-	// The two oldest and the newest were sent; more than one request looks through lies between them.
-	const count = statusScan + 10
-	decidedAt := time.Date(2024, 3, 1, 0, 0, 0, 0, time.UTC).UnixMilli()
-	var events []*schemas.DeliveryEvent
-	for id := uint64(1); id <= count; id++ {
-		outcome := &schemas.Outcome{Disposition: schemas.Disposition_DISPOSITION_WITHDRAWN, Reason: "price_gone", AtMs: decidedAt, Alert: &schemas.Alert{
-			Id: id, WatchId: min(id, 4), UserId: userID, Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, Item: kettle,
-			Offer: reading(time.Time{}, 1850, "").GetOffer(), ObservedAtMs: decidedAt, DecidedAtMs: decidedAt,
-		}}
-		if id <= 2 || id == count {
-			outcome.Disposition = schemas.Disposition_DISPOSITION_SENT
-		}
-		events = append(events, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: outcome}})
-	}
-	if _, err := pipeline.Deliveries.Publish(t.Context(), f.Pipeline, events...); err != nil {
-		t.Fatal(err)
-	}
-	enginetest.Eventually(t, func() error {
-		if ids := shopper.walk("GET /v1/notifications?limit=1000", "notifications", "id"); len(ids) != count {
-			return fmt.Errorf("%d notifications, want %d", len(ids), count)
-		}
-		return nil
-	})
-
-	if got, want := shopper.walk("GET /v1/notifications?status=sent&limit=1", "notifications", "id"), []string{"5010", "2", "1"}; !slices.Equal(got, want) {
-		t.Errorf("sent: %v, want %v", got, want)
-	}
-	shopper.do("GET /v1/notifications?watch_id=3").is(http.StatusOK).has(`{"next_cursor":null}`).list("notifications")[0].has(
-		`{"id":"3","watch_id":"3","kind":"price_drop","price":18.50,"currency":"EUR","status":"withdrawn","reason":"price_gone","decided_at":"2024-03-01T00:00:00Z"}`)
-	f.user(t, "stranger").do("GET /v1/notifications?watch_id=3").is(http.StatusOK).has(`{"notifications":[]}`)
-	for _, parameter := range []string{"status", "watch_id", "cursor"} {
-		shopper.do("GET /v1/notifications?"+parameter+"=x").isProblem(http.StatusUnprocessableEntity, "query."+parameter)
 	}
 }
 

@@ -13,19 +13,19 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// statusScan is how many notifications one request looks through for a status. It is above any page size.
-const statusScan = 5000
-
 type notification struct {
 	ID            string                     `json:"id" doc:"The same as in a webhook's body."`
-	WatchID       string                     `json:"watch_id"`
-	ItemID        string                     `json:"item_id"`
+	WatchID       *string                    `json:"watch_id" doc:"Null for a notice about a store."`
+	ItemID        *string                    `json:"item_id" doc:"Null for a notice about a store."`
 	Kind          named[schemas.AlertKind]   `json:"kind"`
+	Store         string                     `json:"store"`
 	Title         *string                    `json:"title"`
-	Price         amount                     `json:"price"`
-	Currency      string                     `json:"currency"`
+	Price         amount                     `json:"price" doc:"Null for a notice."`
+	Currency      *string                    `json:"currency"`
 	PreviousPrice amount                     `json:"previous_price"`
-	Rule          string                     `json:"rule" doc:"The rule that fired."`
+	Seller        *string                    `json:"seller"`
+	Detail        *string                    `json:"detail" doc:"What a notice says."`
+	Rule          *string                    `json:"rule" doc:"The rule that fired. Null if the price was withheld before any could."`
 	Status        named[schemas.Disposition] `json:"status"`
 	Reason        string                     `json:"reason" doc:"Why it has this status."`
 	ObservedAt    *time.Time                 `json:"observed_at"`
@@ -63,27 +63,19 @@ func (s *server) listNotifications(ctx context.Context, who caller, in *notifica
 		return nil, clickHouseServer.failed(err)
 	}
 
-	list, status := notificationList{Notifications: []notification{}}, in.Status.value()
-	for i, outcome := range outcomes {
-		wanted := in.Status == "" || outcome.GetDisposition() == status
-		if pageFull, scanOver := wanted && len(list.Notifications) == in.Limit, i == statusScan; pageFull || scanOver {
-			last := outcomes[i-1].GetAlert()
-			list.NextCursor = new(fmt.Sprintf("%d-%d", last.GetDecidedAtMs(), last.GetId()))
-			break
-		}
-		if wanted {
-			list.Notifications = append(list.Notifications, notificationOf(outcome))
-		}
+	var list notificationList
+	if len(outcomes) > in.Limit {
+		outcomes = outcomes[:in.Limit]
+		last := outcomes[in.Limit-1].GetAlert()
+		list.NextCursor = new(fmt.Sprintf("%d-%d", last.GetDecidedAtMs(), last.GetId()))
 	}
+	list.Notifications = convert(outcomes, notificationOf)
 	return &reply[notificationList]{list}, nil
 }
 
 // query asks for one row more than will be used, to learn whether a page follows.
 func (n *notificationsRequest) query(userID uint64) (query clickhouse.NotificationQuery, err error) {
-	query.UserID, query.Limit = userID, n.Limit+1
-	if n.Status != "" {
-		query.Limit = statusScan + 1
-	}
+	query.UserID, query.Status, query.Limit = userID, n.Status.value(), n.Limit+1
 	if n.WatchID != "" {
 		if query.WatchID, err = numeral(n.WatchID).id("query.watch_id"); err != nil {
 			return query, err
@@ -105,18 +97,28 @@ func notificationOf(outcome *schemas.Outcome) notification {
 	alert := outcome.GetAlert()
 	return notification{
 		ID:            ident.Format(alert.GetId()),
-		WatchID:       ident.Format(alert.GetWatchId()),
-		ItemID:        ident.Format(alert.GetItem().GetId()),
+		WatchID:       idOrNull(alert.GetWatchId()),
+		ItemID:        idOrNull(alert.GetItem().GetId()),
 		Kind:          nameOf(alert.GetKind()),
+		Store:         alert.GetItem().GetStore(),
 		Title:         textOrNull(alert.GetItem().GetTitle()),
 		Price:         amountOf(alert.GetOffer().GetPrice()),
-		Currency:      alert.GetOffer().GetPrice().GetCurrency(),
+		Currency:      textOrNull(alert.GetOffer().GetPrice().GetCurrency()),
 		PreviousPrice: amountOf(alert.GetPreviousPrice()),
-		Rule:          alert.GetReason(),
+		Seller:        textOrNull(alert.GetOffer().GetSeller()),
+		Detail:        textOrNull(alert.GetDetail()),
+		Rule:          textOrNull(alert.GetReason()),
 		Status:        nameOf(outcome.GetDisposition()),
 		Reason:        outcome.GetReason(),
 		ObservedAt:    timeOf(alert.GetObservedAtMs()),
 		DecidedAt:     timeOf(alert.GetDecidedAtMs()),
 		UpdatedAt:     timeOf(outcome.GetAtMs()),
 	}
+}
+
+func idOrNull(id uint64) *string {
+	if id == 0 {
+		return nil
+	}
+	return new(ident.Format(id))
 }
