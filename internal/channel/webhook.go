@@ -17,6 +17,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/netguard"
+	"github.com/pricetide/pricetide/internal/retryafter"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -26,7 +27,6 @@ const (
 	drainBytes = 16 << 10
 	// overloadPause is the wait for a receiver that is overloaded but names no time.
 	overloadPause = 10 * time.Second
-	maxRetryAfter = 24 * time.Hour
 )
 
 // NewSecret makes a signing secret in the Standard Webhooks format.
@@ -112,16 +112,8 @@ func judgeReply(reply *http.Response, now time.Time) Result {
 	case code == http.StatusTooManyRequests, code == http.StatusBadGateway, code == http.StatusGatewayTimeout:
 		result.RetryAt = now.Add(overloadPause)
 	}
-	if wait, named := retryAfter(reply.Header.Get("Retry-After"), now); named {
-		result.RetryAt = now.Add(min(wait, maxRetryAfter))
+	if wait, named := retryafter.Wait(reply.Header, now); named {
+		result.RetryAt = now.Add(wait)
 	}
 	return result
-}
-
-func retryAfter(header string, now time.Time) (wait time.Duration, named bool) {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second, true
-	}
-	date, err := http.ParseTime(header)
-	return max(date.Sub(now), 0), err == nil
 }

@@ -4,14 +4,14 @@ import (
 	"context"
 	"math"
 	"net/http"
-	"strconv"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/retryafter"
 )
 
 const (
-	firstPause    = 2 * time.Second
-	maxPause      = time.Hour
-	maxRetryAfter = 24 * time.Hour
+	firstPause = 2 * time.Second
+	maxPause   = time.Hour
 
 	toleratedErrors = 2 // Server errors in a row before a store is slowed.
 	maxSlowGap      = time.Minute
@@ -21,7 +21,8 @@ const (
 )
 
 // heed records what a response says about its store's health. A pause comes
-// back as a *BusyError.
+// back as a *BusyError. The store has answered, so a failing ledger costs neither
+// the page nor the pause; the next request for a slot reports it.
 //
 // Strikes count on from the ticket, so requests that were in flight together
 // and all fail make one strike, not one each.
@@ -36,38 +37,23 @@ func (g *gate) heed(ctx context.Context, ticket ticket, response *http.Response)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
 	if !failed {
-		return g.ledger.forgive(ctx, ticket.store, ticket.strikes)
+		_ = g.ledger.forgive(ctx, ticket.store, ticket.strikes)
+		return nil
 	}
 
 	penalty := penalty{strikes: ticket.strikes + 1}
 	if busy {
-		if penalty.pause = retryAfter(response.Header, time.Now()); penalty.pause <= 0 {
+		if penalty.pause, _ = retryafter.Wait(response.Header, time.Now()); penalty.pause <= 0 {
 			penalty.pause = doubled(firstPause, ticket.strikes, maxPause)
 		}
 	} else if penalty.strikes > toleratedErrors {
 		penalty.delay = doubled(ticket.gap, penalty.strikes-toleratedErrors, maxSlowGap)
 	}
-	pause, err := g.ledger.penalize(ctx, ticket.store, penalty)
-	if err != nil || !busy {
-		return err
+	inForce, _ := g.ledger.penalize(ctx, ticket.store, penalty)
+	if !busy {
+		return nil
 	}
-	return &BusyError{Until: time.Now().Add(pause), Status: status}
-}
-
-// retryAfter gives the wait that a response asks for, or 0 if it names none.
-func retryAfter(header http.Header, now time.Time) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, maxRetryAfter.Seconds()) * float64(time.Second))
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	if storeNow, err := http.ParseTime(header.Get("Date")); err == nil {
-		now = storeNow // The date is by the store's clock, which may be wrong.
-	}
-	return min(max(until.Sub(now), 0), maxRetryAfter)
+	return &BusyError{Until: time.Now().Add(max(inForce, penalty.pause)), Status: status}
 }
 
 func doubled(first time.Duration, times int, limit time.Duration) time.Duration {

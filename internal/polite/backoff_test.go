@@ -6,27 +6,6 @@ import (
 	"time"
 )
 
-func TestRetryAfter(t *testing.T) {
-	now := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
-	date := func(offset time.Duration) string { return now.Add(offset).Format(http.TimeFormat) }
-	for _, test := range []struct {
-		value, storeDate string
-		want             time.Duration
-	}{
-		{"120", "", 2 * time.Minute},
-		{"99999999999999999999", "", maxRetryAfter},
-		{date(time.Minute), "", time.Minute},
-		{date(-time.Hour + time.Minute), date(-time.Hour), time.Minute},
-		{date(100 * time.Hour), "", maxRetryAfter},
-		{date(-time.Minute), "", 0},
-		{"-5", "", 0}, {"NaN", "", 0}, {"soon", "", 0}, {"", "", 0},
-	} {
-		if got := retryAfter(http.Header{"Retry-After": {test.value}, "Date": {test.storeDate}}, now); got != test.want {
-			t.Errorf("%+v: got %s", test, got)
-		}
-	}
-}
-
 func TestBothFormsOfRetryAfterAreWaitedOut(t *testing.T) {
 	onBothLedgers(t, 1000, func(t *testing.T, first, second *Client) {
 		shop := newShop(t, pages{"/p": inTurn(
@@ -61,8 +40,8 @@ func TestBackOffGrowsOncePerRound(t *testing.T) {
 			if until := wantBusy(t, err, http.StatusTooManyRequests); until.Sub(before) < want || time.Until(until) > want {
 				t.Errorf("after %d strikes: paused for %s, want %s", strikes, until.Sub(before), want)
 			}
-			if state, err := client.State(t.Context(), "shop.example"); err != nil || state.Strikes != strikes+1 || state.PausedUntil.IsZero() {
-				t.Errorf("after %d strikes: %+v, %v", strikes, state, err)
+			if states, err := client.States(t.Context(), "shop.example"); err != nil || states[0].Strikes != strikes+1 || states[0].PausedUntil.IsZero() {
+				t.Errorf("after %d strikes: %+v, %v", strikes, states, err)
 			}
 		}
 	})

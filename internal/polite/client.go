@@ -95,8 +95,8 @@ type Response struct {
 }
 
 // Get fetches a page, waiting for budget as long as ctx's deadline allows. Its
-// errors include ErrDisallowed, ErrTooLarge, netguard.ErrPrivate, *BusyError
-// and *RobotsUnreachableError.
+// errors include ErrDisallowed, ErrTooLarge, ErrRedis, netguard.ErrPrivate,
+// *BusyError and *RobotsUnreachableError.
 func (c *Client) Get(ctx context.Context, request Request) (*Response, error) {
 	address, err := url.Parse(request.URL)
 	if err != nil {

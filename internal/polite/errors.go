@@ -11,6 +11,8 @@ var (
 	ErrDisallowed = errors.New("the store's robots.txt disallows this page")
 	// ErrTooLarge reports a body over Options.MaxBody.
 	ErrTooLarge = errors.New("the page is too large")
+	// ErrRedis reports a failure of Redis, which must not count against a store.
+	ErrRedis = errors.New("keeping the store's budget in Redis")
 
 	errTooManyRedirects = fmt.Errorf("the page redirects more than %d times: use the address it ends at", maxRedirects)
 )
@@ -41,9 +43,3 @@ type RobotsUnreachableError struct {
 func (e *RobotsUnreachableError) Error() string {
 	return "no page is fetched until the store's robots.txt can be read: " + e.Cause
 }
-
-// ledgerError is a failure of Redis, which must not count against a store.
-type ledgerError struct{ error }
-
-func (e ledgerError) Error() string { return "keeping the store's budget in Redis: " + e.error.Error() }
-func (e ledgerError) Unwrap() error { return e.error }

@@ -22,7 +22,7 @@ type ledger interface {
 	// robots.txt. A term of 0 gives it up.
 	leaseRobots(ctx context.Context, origin origin, holder string, term time.Duration) (bool, error)
 
-	state(ctx context.Context, store string) (State, error)
+	states(ctx context.Context, stores []string) ([]State, error)
 }
 
 // claim asks for a slot.

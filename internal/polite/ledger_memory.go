@@ -89,16 +89,20 @@ func (*memoryLedger) leaseRobots(context.Context, origin, string, time.Duration)
 	return true, nil
 }
 
-func (l *memoryLedger) state(_ context.Context, store string) (State, error) {
+func (l *memoryLedger) states(_ context.Context, stores []string) ([]State, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	records := map[string]robotsRecord{}
-	for origin, record := range l.robots {
-		if origin.store == store {
-			records[origin.url] = record
+	states := make([]State, len(stores))
+	for i, store := range stores {
+		records := map[string]robotsRecord{}
+		for origin, record := range l.robots {
+			if origin.store == store {
+				records[origin.url] = record
+			}
 		}
+		states[i] = newState(*l.account(store), records, time.Now())
 	}
-	return newState(*l.account(store), records, time.Now()), nil
+	return states, nil
 }
 
 func later(a, b time.Time) time.Time {

@@ -5,14 +5,17 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/pricetide/pricetide/internal/retryafter"
 )
 
 const (
-	keepAccount = 2 * maxRetryAfter
+	keepAccount = 2 * retryafter.Max
 	keepRobots  = robotsGiveUp + 2*robotsLife
 )
 
@@ -46,7 +49,7 @@ func (l redisLedger) take(ctx context.Context, claim claim) (offer, error) {
 		claim.gap.Microseconds(), claim.crawlDelay.Microseconds(), claim.replaces,
 		horizon.Microseconds(), keepAccount.Seconds()).Int64Slice()
 	if err != nil {
-		return offer{}, ledgerError{err}
+		return offer{}, asLedgerError(err)
 	}
 	return offer{slot: reply[0], wait: microseconds(reply[1]), paused: reply[2] == 1, strikes: int(reply[3])}, nil
 }
@@ -89,15 +92,24 @@ func (l redisLedger) leaseRobots(ctx context.Context, origin origin, holder stri
 	return held, asLedgerError(err)
 }
 
-func (l redisLedger) state(ctx context.Context, store string) (State, error) {
+func (l redisLedger) states(ctx context.Context, stores []string) ([]State, error) {
 	pipe := l.redis.Pipeline()
-	fields := pipe.HGetAll(ctx, accountKey(store))
-	requests := pipe.HGetAll(ctx, requestsKey(store))
-	robots := pipe.HGetAll(ctx, robotsKey(store))
-	if _, err := pipe.Exec(ctx); err != nil {
-		return State{}, ledgerError{err}
+	replies := make([]stateReply, len(stores))
+	for i, store := range stores {
+		replies[i] = stateReply{pipe.HGetAll(ctx, accountKey(store)), pipe.HGetAll(ctx, requestsKey(store)), pipe.HGetAll(ctx, robotsKey(store))}
 	}
-	saved := fields.Val()
+	_, err := pipe.Exec(ctx)
+	states := make([]State, len(stores))
+	for i := 0; err == nil && i < len(stores); i++ {
+		states[i], err = replies[i].decode()
+	}
+	return states, asLedgerError(err)
+}
+
+type stateReply struct{ account, requests, robots *redis.MapStringStringCmd }
+
+func (r stateReply) decode() (State, error) {
+	saved := r.account.Val()
 	account := account{
 		next:        time.UnixMicro(number(saved["next"])),
 		pausedUntil: time.UnixMicro(number(saved["paused_until"])),
@@ -105,14 +117,14 @@ func (l redisLedger) state(ctx context.Context, store string) (State, error) {
 		crawlDelay:  microseconds(number(saved["crawl_delay"])),
 		requests:    map[int64]int{},
 	}
-	for minute, count := range requests.Val() {
+	for minute, count := range r.requests.Val() {
 		account.requests[number(minute)] = int(number(count))
 	}
 	records := map[string]robotsRecord{}
-	for origin, encoded := range robots.Val() {
+	for origin, encoded := range r.robots.Val() {
 		var record robotsRecord
 		if err := json.Unmarshal([]byte(encoded), &record); err != nil {
-			return State{}, ledgerError{err}
+			return State{}, err
 		}
 		records[origin] = record
 	}
@@ -131,5 +143,5 @@ func asLedgerError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return ledgerError{err}
+	return fmt.Errorf("%w: %w", ErrRedis, err)
 }

@@ -73,11 +73,9 @@ func (c *Client) refreshRobots(ctx context.Context, origin origin) (robotsRecord
 	case err == nil:
 	case isBusy && busy.Status == http.StatusServiceUnavailable:
 		record = previous.failed(statusCause(busy.Status), time.Now())
-		if err := c.ledger.saveRobots(ctx, origin, record); err != nil {
-			return record, err
-		}
+		_ = c.ledger.saveRobots(ctx, origin, record) // The caller must learn of the pause either way.
 		return record, busy
-	case isBusy, ctx.Err() != nil, errors.Is(err, netguard.ErrPrivate), errors.As(err, new(ledgerError)):
+	case isBusy, ctx.Err() != nil, errors.Is(err, netguard.ErrPrivate), errors.Is(err, ErrRedis):
 		return previous, err // None of these says anything about the file.
 	default:
 		record = previous.failed(err.Error(), time.Now())

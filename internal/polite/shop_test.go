@@ -161,9 +161,9 @@ func wantBusy(t *testing.T, err error, status int) (until time.Time) {
 
 func stateOf(t *testing.T, client *Client, shop *shop) State {
 	t.Helper()
-	state, err := client.State(t.Context(), shop.store())
+	states, err := client.States(t.Context(), shop.store())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return state
+	return states[0]
 }

@@ -29,10 +29,21 @@ type RobotsState struct {
 	Cause     string // Why the last fetch failed, if it did.
 }
 
-// State tells an operator about a store, as named by link.Store. It sends the
-// store nothing.
-func (c *Client) State(ctx context.Context, store string) (State, error) {
-	return c.ledger.state(ctx, store)
+// statesPerCall bounds memory, since each state is read with its robots.txt files.
+const statesPerCall = 100
+
+// States tells an operator about stores, as named by link.Store, in their order.
+// It sends them nothing.
+func (c *Client) States(ctx context.Context, stores ...string) ([]State, error) {
+	states := make([]State, 0, len(stores))
+	for chunk := range slices.Chunk(stores, statesPerCall) {
+		read, err := c.ledger.states(ctx, chunk)
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, read...)
+	}
+	return states, nil
 }
 
 func newState(account account, records map[string]robotsRecord, now time.Time) State {

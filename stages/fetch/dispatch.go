@@ -27,6 +27,8 @@ type report struct {
 	memo  []byte
 	// busyUntil is set if the store cannot be asked before then.
 	busyUntil time.Time
+	// outage is a fault of our own servers that kept the store from being asked.
+	outage error
 }
 
 // dispatch keeps a goroutine serving each store that has work, until ctx ends.
@@ -68,6 +70,10 @@ func (w *worker) do(ctx context.Context, task schedule.Task) (waited time.Durati
 	defer cancel()
 	result := w.check(checkCtx, task)
 
+	if result.outage != nil {
+		w.metrics.retries.Inc()
+		w.logger.Warn("a check was put back and will be retried", "store", task.Store, "cause", result.outage)
+	}
 	if !result.busyUntil.IsZero() {
 		w.metrics.parks.Inc()
 		w.persist(ctx, func(ctx context.Context) error {

@@ -145,6 +145,25 @@ func TestARefusedItemIsCheckedAfterThePause(t *testing.T) {
 	}
 }
 
+func TestAFailureOfRedisIsNotBlamedOnTheStore(t *testing.T) {
+	r := newRig(t)
+	store, ctx, client := r.shop(1, serveProduct), t.Context(), r.pipeline.Redis()
+	// With a key of the wrong type, Redis refuses the budget's script and still serves the queue.
+	budget := "pt:polite:{" + store + "}"
+	r.must(client.Set(ctx, budget, "broken", 0).Err())
+	r.start(Options{})
+	enginetest.Eventually(t, func() error {
+		if stats := client.Info(ctx, "errorstats").Val(); !strings.Contains(stats, "WRONGTYPE") {
+			return fmt.Errorf("Redis has not refused the script: %s", stats)
+		}
+		return nil
+	})
+	r.must(client.Del(ctx, budget).Err())
+	if first := r.await(store, 1)[0]; first.GetStatus() != schemas.Status_STATUS_PRICED {
+		t.Errorf("the first observation is %v", first)
+	}
+}
+
 func TestAHangingStoreDelaysNoOtherAndStoppingHandsItsLeasesBack(t *testing.T) {
 	r := newRig(t)
 	slow, fast := r.shop(1000, hang), r.shop(1000, serveProduct)

@@ -14,6 +14,9 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
+// outageRest keeps a store from being claimed in a tight loop while its budget cannot be read.
+const outageRest = time.Second
+
 // pageChecker checks an item by reading its page.
 type pageChecker struct {
 	client  *polite.Client
@@ -57,6 +60,8 @@ func failed(ctx context.Context, task schedule.Task, result report, err error) r
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return report{} // Stopping is no fault of the store.
+	case errors.Is(err, polite.ErrRedis):
+		return report{outage: err, busyUntil: time.Now().Add(outageRest)}
 	case isBusy && busy.Status == 0:
 		return report{busyUntil: busy.Until}
 	case isBusy:
