@@ -19,6 +19,7 @@ type commands struct {
 	Import importCommand `cmd:"" help:"Import price history from CSV, TSV or JSON Lines."`
 	SQL    sqlCommand    `cmd:"" name:"sql" help:"Run a query as the read-only analyst."`
 	User   userCommand   `cmd:"" help:"Create users and issue their tokens."`
+	Store  storeCommand  `cmd:"" help:"Show the health of stores, and pause or resume one."`
 	Tail   tailCommand   `cmd:"" help:"Print the records of a topic as JSON Lines."`
 	Engine engineCommand `cmd:"" hidden:""`
 }

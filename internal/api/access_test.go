@@ -54,7 +54,7 @@ func TestEveryOperationKeepsUsersApart(t *testing.T) {
 			}
 			stranger.in(t).do(route+"?user_id="+owner.id, body).isProblem(http.StatusForbidden, "admin")
 			switch {
-			case adminOnly[pattern]:
+			case adminOnly[pattern], strings.Contains(pattern, "/v1/stores"):
 				stranger.in(t).do(route, body).isProblem(http.StatusForbidden, "admin")
 				return
 			case route != pattern:

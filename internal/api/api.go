@@ -19,6 +19,7 @@ import (
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/chartcache"
 	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/stores"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -38,6 +39,8 @@ type Options struct {
 	Sender *channel.Sender
 	// AllowPrivate lets watches name private and loopback addresses.
 	AllowPrivate bool
+	// FetchRate is the requests a second that a store may get. Zero takes the default.
+	FetchRate float64
 	// Limits that are zero take their defaults.
 	Limits config.Limits
 }
@@ -49,6 +52,7 @@ type server struct {
 	writer       *catalog.Writer
 	clickHouse   *clickhouse.DB
 	charts       *chartcache.Cache
+	stores       *stores.Directory
 	sender       *channel.Sender
 	allowPrivate bool
 	limits       config.Limits
@@ -65,6 +69,7 @@ func New(opts Options) http.Handler {
 		writer:       catalog.NewWriter(opts.Pipeline),
 		clickHouse:   opts.ClickHouse,
 		charts:       chartcache.New(opts.Pipeline.Redis()),
+		stores:       stores.New(opts.Pipeline, cmp.Or(opts.FetchRate, config.Default().Fetch.Rate)),
 		sender:       opts.Sender,
 		allowPrivate: opts.AllowPrivate,
 		limits: config.Limits{
@@ -79,6 +84,7 @@ func New(opts Options) http.Handler {
 	s.routeItems()
 	s.routeObservations()
 	s.routeNotifications()
+	s.routeStores()
 
 	document := serveDocument(s.api.OpenAPI())
 	mux.Handle("GET "+documentPath, document)

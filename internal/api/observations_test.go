@@ -11,8 +11,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -60,6 +62,42 @@ func TestAPushIsAllOrNothing(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestABadReadingIsRefusedAndChangesNothing(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, Options{})
+	admin := f.admin(t)
+	// Every row is for one item, so a row that was taken would come between two marks on its partition.
+	item := &schemas.Item{Id: ident.SKU("corner", "1"), Store: "corner", Sku: "1"}
+	mark := func() int64 {
+		at, err := pipeline.Observations.Publish(t.Context(), f.Pipeline,
+			&schemas.Observation{Item: item, ObservedAtMs: time.Now().UnixMilli(), Status: schemas.Status_STATUS_ERROR})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return at[0].Offset
+	}
+	before := mark()
+
+	tomorrow := time.Now().Add(24 * time.Hour).Format(time.RFC3339)
+	for _, test := range []struct{ fields, field, cause string }{
+		{`"price":0,"currency":"USD"`, "price", "at least 0.01"},
+		{`"price":"0.00","currency":"USD"`, "price", "at least 0.01"},
+		{`"price":-19.99,"currency":"USD"`, "price", "at least 0.01"},
+		{`"price":9223372036854775808,"currency":"USD"`, "price", "too large"},
+		{`"price":"92233720368547758.08","currency":"USD"`, "price", "too large"},
+		{`"price":1e30,"currency":"USD"`, "price", "too large"},
+		{`"price":5,"currency":"ZZZ"`, "currency", "ZZZ"},
+		{`"price":5,"currency":"USD","observed_at":"` + tomorrow + `"`, "observed_at", "in the future"},
+	} {
+		admin.do("POST /v1/observations", push(goodRow, `{"store":"corner","sku":"1",`+test.fields+"}")).
+			isProblem(http.StatusUnprocessableEntity, "nothing was taken", "row 2: "+test.field, test.cause).
+			list("errors")[0].has(`{"location":"body[1].` + test.field + `"}`)
+	}
+	if taken := mark() - before - 1; taken != 0 {
+		t.Errorf("%d refused rows reached the topic", taken)
+	}
 }
 
 // endless repeats a text for ever.

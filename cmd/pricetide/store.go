@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/internal/stores"
+)
+
+// storeTimeout outlasts the handover of a dead guard's partitions.
+const storeTimeout = time.Minute
+
+type storeCommand struct {
+	List   storeListCommand   `cmd:"" help:"Show each store's health, budget use, back-off and robots.txt, and the evidence for a pause."`
+	Pause  storePauseCommand  `cmd:"" help:"Quarantine a store's prices and hold its alerts until you resume it."`
+	Resume storeResumeCommand `cmd:"" help:"End a store's pause."`
+}
+
+type storeListCommand struct {
+	stackFlags
+
+	Store string `arg:"" optional:"" help:"Show only this store, in detail."`
+	JSON  bool   `name:"json" help:"Print JSON, with the fields of GET /v1/stores."`
+}
+
+func (c *storeListCommand) Run(ctx context.Context) error {
+	return printStores(ctx, &c.stackFlags, c.report)
+}
+
+func (c *storeListCommand) report(ctx context.Context, directory *stores.Directory) (string, error) {
+	if c.Store != "" {
+		store, err := directory.Get(ctx, c.Store)
+		switch {
+		case err != nil:
+			return "", err
+		case c.JSON:
+			return indented(store)
+		}
+		return store.Details(), nil
+	}
+	list, err := directory.List(ctx, "", math.MaxInt)
+	switch {
+	case err != nil:
+		return "", err
+	case c.JSON:
+		return indented(map[string][]stores.Store{"stores": list})
+	}
+	return stores.Table(list), nil
+}
+
+func indented[T any](value T) (string, error) {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	return string(encoded) + "\n", err
+}
+
+// storeOrder is what pausing and resuming both take.
+type storeOrder struct {
+	stackFlags
+
+	Store string `arg:"" help:"The store's name, or a link to one of its pages."`
+	Note  string `help:"Why, for the record and for other admins."`
+}
+
+type storePauseCommand struct{ storeOrder }
+
+func (c *storePauseCommand) Run(ctx context.Context) error {
+	return printStores(ctx, &c.stackFlags, c.report)
+}
+
+func (c *storePauseCommand) report(ctx context.Context, directory *stores.Directory) (string, error) {
+	outcome, err := directory.Pause(ctx, c.Store, c.Note)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%q is paused until you resume it.\n", outcome.After.Name), nil
+}
+
+type storeResumeCommand struct {
+	storeOrder
+
+	Accept  bool `xor:"prices" help:"Take the quarantined prices as true."`
+	Discard bool `xor:"prices" help:"Discard the quarantined prices and read them again. This is the default."`
+}
+
+func (c *storeResumeCommand) Run(ctx context.Context) error {
+	return printStores(ctx, &c.stackFlags, c.report)
+}
+
+func (c *storeResumeCommand) report(ctx context.Context, directory *stores.Directory) (string, error) {
+	outcome, err := directory.Resume(ctx, c.Store, c.Note, c.Accept)
+	switch name := outcome.After.Name; {
+	case err != nil:
+		return "", err
+	case outcome.After.Pause != nil:
+		return fmt.Sprintf("%q was resumed, and has been paused again.\n%s", name, outcome.After.Details()), nil
+	case outcome.Before.Pause == nil:
+		return fmt.Sprintf("%q was not paused.\n", name), nil
+	case c.Accept:
+		return fmt.Sprintf("%q is resumed. Its quarantined prices are accepted.\n", name), nil
+	default:
+		return fmt.Sprintf("%q is resumed. Its quarantined prices are discarded.\n", name), nil
+	}
+}
+
+func printStores(ctx context.Context, stack *stackFlags, report func(context.Context, *stores.Directory) (string, error)) error {
+	cfg, err := stack.load()
+	if err != nil {
+		return err
+	}
+	p, disconnect, err := connect.Pipeline(ctx, cfg, connect.Process{})
+	if err != nil {
+		return err
+	}
+	defer disconnect()
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	text, err := report(ctx, stores.New(p, cfg.Fetch.Rate))
+	if errors.Is(err, stores.ErrUnknown) {
+		return fmt.Errorf("%w; use a name from `pricetide store list`", err)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Print(text)
+	return err
+}

@@ -1,0 +1,103 @@
+package api
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"reflect"
+
+	"github.com/pricetide/pricetide/internal/stores"
+)
+
+type storeList struct {
+	Stores []stores.Store `json:"stores" nullable:"false"`
+	Page
+}
+
+// storeListRequest is not Paging, since its cursor is as long as a store's name.
+type storeListRequest struct {
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}
+
+// NamedStore is the path of every operation on one store.
+type NamedStore struct {
+	Store string `path:"store" doc:"The store's name, percent-encoded."`
+}
+
+type pauseOrder struct {
+	Note string `json:"note,omitempty" doc:"Why, in up to 1,000 characters."`
+}
+
+type resumeOrder struct {
+	Accept bool   `json:"accept,omitempty" doc:"Take the quarantined prices as true. By default they are discarded and read again."`
+	Note   string `json:"note,omitempty" doc:"Why, in up to 1,000 characters."`
+}
+
+// orderRequest may come without a body.
+type orderRequest[Order any] struct {
+	NamedStore
+	Body *Order
+}
+
+func (r *orderRequest[Order]) order() (order Order) {
+	if r.Body != nil {
+		order = *r.Body
+	}
+	return order
+}
+
+func (s *server) routeStores() {
+	s.api.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[json.Number](), reflect.TypeFor[amount]())
+	route(s, describe("GET /v1/stores", "list-stores", "List the stores and their health").forAdmins(), s.listStores)
+	route(s, describe("GET /v1/stores/{store}", "get-store", "Show a store's health").forAdmins(), s.getStore)
+	route(s, describe("POST /v1/stores/{store}/pause", "pause-store", "Quarantine a store's prices and hold its alerts").forAdmins(), s.pauseStore)
+	route(s, describe("POST /v1/stores/{store}/resume", "resume-store", "End a store's pause").forAdmins(), s.resumeStore)
+}
+
+func (s *server) listStores(ctx context.Context, _ caller, in *storeListRequest) (*reply[storeList], error) {
+	after, err := base64.RawURLEncoding.DecodeString(in.Cursor)
+	if err != nil {
+		return nil, badCursor()
+	}
+	list, err := s.stores.List(ctx, string(after), in.Limit+1)
+	if err != nil {
+		return nil, redisServer.failed(err)
+	}
+	page := storeList{Stores: list[:min(len(list), in.Limit)]}
+	if len(list) > in.Limit {
+		page.NextCursor = new(base64.RawURLEncoding.EncodeToString([]byte(list[in.Limit-1].Name)))
+	}
+	return &reply[storeList]{page}, nil
+}
+
+func (s *server) getStore(ctx context.Context, _ caller, in *NamedStore) (*reply[stores.Store], error) {
+	store, err := s.stores.Get(ctx, in.Store)
+	return storeReply(store, err, redisServer)
+}
+
+func (s *server) pauseStore(ctx context.Context, _ caller, in *orderRequest[pauseOrder]) (*reply[stores.Store], error) {
+	outcome, err := s.stores.Pause(ctx, in.Store, in.order().Note)
+	return storeReply(outcome.After, err, brokerOrRedis)
+}
+
+func (s *server) resumeStore(ctx context.Context, _ caller, in *orderRequest[resumeOrder]) (*reply[stores.Store], error) {
+	outcome, err := s.stores.Resume(ctx, in.Store, in.order().Note, in.order().Accept)
+	return storeReply(outcome.After, err, brokerOrRedis)
+}
+
+func storeReply(store stores.Store, err error, used dependency) (*reply[stores.Store], error) {
+	switch {
+	case errors.Is(err, stores.ErrUnknown):
+		return nil, problem(http.StatusNotFound, "%v: use a name from GET /v1/stores", err)
+	case errors.Is(err, stores.ErrNote):
+		return nil, invalid("body.note", "%v", err)
+	case errors.Is(err, stores.ErrPending):
+		return nil, problem(http.StatusServiceUnavailable, "%v", err)
+	case err != nil:
+		return nil, used.failed(err)
+	}
+	return &reply[stores.Store]{store}, nil
+}
