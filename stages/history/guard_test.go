@@ -74,8 +74,9 @@ func (g *guarded) expectVerdicts(want ...string) {
 	g.expect("SELECT verdict, reason, price FROM verdicts WHERE observed_at >= '2024-03-02' ORDER BY decided_at, observed_at", want...)
 }
 
-// expectOnlyPrice checks the views, and the queries behind charts.
-func (g *guarded) expectOnlyPrice(major string) {
+// expectOnlyUsualPrice checks the views, and the queries behind charts.
+func (g *guarded) expectOnlyUsualPrice() {
+	const major = "100"
 	g.Helper()
 	g.expect("SELECT price FROM price_changes", major)
 	g.expect("SELECT price FROM current_prices", major)
@@ -109,11 +110,11 @@ func TestAGlitchIsOnlyInVerdicts(t *testing.T) {
 	g := newGuarded(t)
 	g.read(march(2), 100)
 	g.expectVerdicts("held deep_drop 1")
-	g.expectOnlyPrice("100")
+	g.expectOnlyUsualPrice()
 
 	g.read(march(2).Add(6*time.Minute), 10_000)
 	g.expectVerdicts("held deep_drop 1", "glitch glitch 1")
-	g.expectOnlyPrice("100")
+	g.expectOnlyUsualPrice()
 }
 
 func TestAQuarantinedPriceIsOnlyInVerdictsUntilItIsAccepted(t *testing.T) {
@@ -121,11 +122,11 @@ func TestAQuarantinedPriceIsOnlyInVerdictsUntilItIsAccepted(t *testing.T) {
 	g.order(march(2), pause, false)
 	g.read(march(3), 9_000)
 	g.expectVerdicts("quarantined store_paused 90")
-	g.expectOnlyPrice("100")
+	g.expectOnlyUsualPrice()
 
 	g.order(march(3).Add(time.Hour), resume, false)
 	g.expectVerdicts("quarantined store_paused 90", "discarded operator 90")
-	g.expectOnlyPrice("100")
+	g.expectOnlyUsualPrice()
 
 	g.order(march(5), pause, false)
 	g.read(march(5).Add(time.Hour), 8_000)
@@ -156,7 +157,7 @@ func TestARetractedPriceLeavesTheRollups(t *testing.T) {
 		f.publish(p, live(schemas.Verdict_VERDICT_ACCEPTED, at, 7_000))
 		f.expect(daysQuery, "1 100 100 100 100", "2 100 70 100 70")
 		f.publish(p, live(retraction, at, 7_000))
-		(&guarded{fixture: f}).expectOnlyPrice("100")
+		(&guarded{fixture: f}).expectOnlyUsualPrice()
 	}
 }
 
@@ -175,7 +176,7 @@ func TestAMisreadThatStoodPastMidnightLeavesBothDays(t *testing.T) {
 			f := newFixture(t)
 			f.must(f.apply(log, 0, split))
 			f.must(f.apply(log, split, len(log)))
-			(&guarded{fixture: f}).expectOnlyPrice("100")
+			(&guarded{fixture: f}).expectOnlyUsualPrice()
 
 			// If the operator finds it true, the quarantined copy comes back.
 			later := append(slices.Clip(log), live(schemas.Verdict_VERDICT_ACCEPTED, beforeMidnight.Add(time.Millisecond), 7_000))
