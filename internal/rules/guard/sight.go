@@ -34,6 +34,25 @@ func (s *Store) sight(item *state.Guarded, seen *state.Sighting) {
 	}
 }
 
+// anchor has a polled fall measured from the highest price that the item may have had just
+// before: a rise that is still held, or the end of a marked sale while nobody was looking.
+func (s *Store) anchor(item *state.Guarded, seen *state.Sighting, lastPricedAtMs int64) {
+	if !isPolled(seen.GetSource()) {
+		return
+	}
+	window, highest := s.Rules.Window.Milliseconds(), int64(0)
+	if seen.GetAtMs()-lastPricedAtMs > window {
+		highest = min(item.GetRegularMinor(), item.GetAccepted().GetOffer().GetListPrice().GetMinor())
+	}
+	// A rise that suggests a fault is no price to measure from.
+	if held := item.GetHeld(); held != nil && held.GetMove() == nil && isComparable(held.GetOffer(), seen.GetOffer()) {
+		highest = max(highest, minorOf(held))
+	}
+	if highest > minorOf(item.GetAccepted()) && (highest > item.GetAnchorMinor() || seen.GetAtMs()-item.GetAnchorAtMs() > window) {
+		item.AnchorMinor, item.AnchorAtMs = highest, seen.GetAtMs()
+	}
+}
+
 // judge gives the first verdict on a reading, in a store that is not paused.
 func (s *Store) judge(item *state.Guarded, seen *state.Sighting) {
 	accepted := item.GetAccepted()

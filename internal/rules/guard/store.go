@@ -65,6 +65,7 @@ func (s *Store) Change(change *schemas.Change) {
 		s.late(item, seen, change.GetLastPricedAtMs())
 	case seen.GetAtMs() > item.GetChangedAtMs(): // Otherwise an upstream stage has rewound.
 		item.Item = observation.GetItem()
+		s.anchor(item, seen, change.GetLastPricedAtMs())
 		s.sight(item, seen)
 	}
 	s.edit(item)
