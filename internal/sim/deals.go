@@ -101,7 +101,15 @@ func (s *scorer) isOwed(w watch, d deal, notices []notice) bool {
 		}
 		dueAt = max(dueAt, last.sentAt+promisedDebounce)
 	}
-	return s.undisturbed(w.product, s.allowedAt(w.user, dueAt+promisedDelivery), 0)+promisedDelivery < d.to
+	if slices.ContainsFunc(notices, func(n notice) bool { return d.has(n.seenAt) && !s.sourceOf(n).isTrue() }) {
+		return false // A wrong price was told in its place, which is counted as such, and starts the watch's limits.
+	}
+	// One wait can run into another.
+	dueAt += promisedDelivery
+	for before := moment(0); before != dueAt; {
+		before, dueAt = dueAt, s.undisturbed(w.product, s.allowedAt(w.user, dueAt), 0)
+	}
+	return dueAt+promisedDelivery < d.to
 }
 
 // followsOwnPrice is false after another seller's price, since the next is then a first price and no drop.
@@ -116,8 +124,16 @@ func followsOwnPrice(readings []reading) bool {
 
 // sawRearming reports whether the tracker saw the deal that it last told of end, for long enough to believe it.
 func sawRearming(w watch, last notice, readings []reading) bool {
+	// Without a target, it ends back at the price before the drop.
+	var before int64
+	for _, r := range readings {
+		if w.target == anyDrop && r.first < last.seenAt-time.Millisecond && r.isTrue() && !r.soldOut && r.price > last.price {
+			before = r.price
+		}
+	}
 	return slices.ContainsFunc(readings, func(r reading) bool {
-		return r.first > last.seenAt && r.last-r.first >= promisedHold && r.isTrue() && !r.soldOut && w.isRearmedBy(r.price, last.price)
+		isBelieved := r.first > last.seenAt && r.last-r.first >= promisedHold && r.isTrue() && !r.soldOut
+		return isBelieved && r.price >= before && w.isRearmedBy(r.price, last.price)
 	})
 }
 

@@ -67,7 +67,7 @@ func (r Result) Failures() []string {
 // String gives the two scores side by side, as a Markdown table.
 func (r Result) String() string {
 	var table strings.Builder
-	const format = "| %-50s | %-32s | %-32s |\n"
+	const format = "| %-52s | %-20s | %-20s |\n"
 	fmt.Fprintf(&table, format+format, "", "pricetide", "Naive", "---", "---", "---")
 	naive := r.Naive.rows()
 	for i, row := range r.Ours.rows() {
@@ -84,6 +84,7 @@ func (s Score) rows() []row {
 	rows := []row{
 		{"Notifications", fmt.Sprint(s.Notifications)},
 		{"Glitches told, of those read: shorter than the hold", glitches(withinHold)},
+		{"... shorter only by a true price that was never read", glitches(unseenDepth)},
 		{"... longer than the hold", glitches(pastHold)},
 		{"... within 40% of the true price, so never held", glitches(tooShallow)},
 		{"Notifications for an item read as sold out", fmt.Sprint(s.SoldOut)},

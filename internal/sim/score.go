@@ -49,6 +49,8 @@ const (
 	withinHold = iota
 	pastHold
 	tooShallow
+	// unseenDepth would be withinHold, had the tracker read the true price just before it.
+	unseenDepth
 	glitchKinds
 )
 
@@ -104,15 +106,36 @@ func (f *faults) add(shown page) {
 	}
 }
 
-func (f *faults) count(p *product, glitches *[glitchKinds]int, misreads *int) {
+func (s *scorer) count(id int, f faults, glitches *[glitchKinds]int, misreads *int) {
 	for _, g := range f.glitches {
-		glitches[kindOf(p, g)]++
+		glitches[s.kindOf(id, g)]++
 	}
 	*misreads += len(f.breakages)
 }
 
-func kindOf(p *product, g *glitch) int {
-	switch price, length := p.truthAt(g.from).price, g.to-g.from; {
+// kindOf judges a glitch by the true price, and then by the last true price that was read.
+func (s *scorer) kindOf(id int, g *glitch) int {
+	truth := s.products[id].truthAt(g.from)
+	kind := g.kindUnder(truth.price)
+	if kind != withinHold {
+		return kind
+	}
+	known := 2 * g.price // A first price has the ordinary hold.
+	for _, r := range s.readings[id][:s.readingAt(id, g.from-1)+1] {
+		if r.isTrue() {
+			if known = r.price; r.seller != truth.seller {
+				known = max(known, 2*g.price)
+			}
+		}
+	}
+	if g.kindUnder(known) != withinHold {
+		return unseenDepth
+	}
+	return withinHold
+}
+
+func (g *glitch) kindUnder(price int64) int {
+	switch length := g.to - g.from; {
 	case g.price*100 >= price*60:
 		return tooShallow
 	case length < promisedHold, g.price*10 < price && length < promisedDeepHold:
@@ -145,8 +168,8 @@ func (s *scorer) scoreProduct(id int) {
 			s.Repeated++
 		}
 	}
-	read.count(p, &s.GlitchesRead, &s.MisreadsRead)
-	told.count(p, &s.GlitchesTold, &s.MisreadsTold)
+	s.count(id, read, &s.GlitchesRead, &s.MisreadsRead)
+	s.count(id, told, &s.GlitchesTold, &s.MisreadsTold)
 	s.scoreDeals(id)
 }
 
