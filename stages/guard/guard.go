@@ -42,7 +42,6 @@ type guard struct {
 	metrics  metrics
 	p        *pipeline.Pipeline
 	rules    rules.Rules
-	pipeline *pipeline.Pipeline
 	schedule *schedule.Schedule
 }
 
@@ -52,7 +51,6 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		catalog:  catalog.New(p.Redis()),
 		metrics:  newMetrics(p.Metrics()),
 		p:        p,
-		pipeline: p,
 		schedule: schedule.New(p.Redis(), polling.Rules{}),
 		rules: rules.Rules{
 			ConfirmAfter: opts.ConfirmAfter, HoldPercent: cmp.Or(opts.HoldPercent, 40), DeepPercent: cmp.Or(opts.DeepPercent, 90),

@@ -53,7 +53,7 @@ func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := latest.AddStoreNames(ctx, g.pipeline, names, healths); err != nil {
+	if err := latest.AddStoreNames(ctx, g.p, names, healths); err != nil {
 		return nil, err
 	}
 	evidence, err := evidences.Load(ctx, batch.Tx, names)
