@@ -125,6 +125,14 @@ func TestSilenceResumesNothingAndTheOperatorIsReminded(t *testing.T) {
 	r.expectEvents("pause same_factor", "remind same_factor", "remind same_factor")
 }
 
+func TestNoReminderComesWithTheEndOfAPause(t *testing.T) {
+	r := stocked(t, pushed, 10)
+	r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
+	r.store.Now = r.store.Now.Add(25 * time.Hour)
+	r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_RESUME})
+	r.expectEvents("pause operator", "resume operator")
+}
+
 func TestOperatorAcceptsQuarantinedPrices(t *testing.T) {
 	r := stocked(t, polled, 200)
 	r.reprice(1, tenth)

@@ -99,7 +99,9 @@ func (s *Store) probeSuspects() {
 }
 
 func (s *Store) resume(ending state.Ending, detail string) {
-	s.tellOperator() // A pause that ends within its first batch is still on record.
+	if s.Health.GetPause().GetToldAtMs() == 0 {
+		s.tellOperator() // A pause that ends within its first batch is still on record.
+	}
 	evidence, reason := s.Evidence, ReasonRecovered
 	if ending != state.Ending_ENDING_HEALED {
 		reason = ReasonOperator
