@@ -1,9 +1,11 @@
 package api
 
 import (
+	"context"
 	"slices"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/latest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -18,6 +20,19 @@ type WatchSettings struct {
 	NotificationChannels clearable[[]named[schemas.ChannelKind]] `json:"notification_channels,omitzero" doc:"Empty means all that the user has."`
 	Paused               *bool                                   `json:"paused,omitempty"`
 	ExpiresAt            clearable[time.Time]                    `json:"expires_at,omitzero" doc:"Null means never."`
+}
+
+// apply reads a new target that names no currency in the one that the item shows now.
+func (s *server) apply(ctx context.Context, settings WatchSettings, watch *schemas.Watch) error {
+	if err := settings.applyTo(watch, time.Now()); err != nil || settings.TargetPrice.value == nil || watch.GetTarget().GetCurrency() != "" {
+		return err
+	}
+	known, err := latest.Read(ctx, s.pipeline, []uint64{watch.GetItem().GetId()})
+	item := known[watch.GetItem().GetId()]
+	if shown := item.Offer.GetPrice().GetCurrency(); item.OwnCurrency != "" && shown != item.OwnCurrency {
+		watch.Target.Currency = shown
+	}
+	return redisServer.failed(err)
 }
 
 func (w WatchSettings) applyTo(watch *schemas.Watch, now time.Time) (err error) {

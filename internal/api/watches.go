@@ -66,7 +66,7 @@ func (s *server) createWatch(ctx context.Context, who caller, in *createWatchReq
 	}
 	now := time.Now()
 	watch := &schemas.Watch{Id: catalog.NewWatchID(user.GetId(), item.GetId()), UserId: user.GetId(), Item: item, CreatedAtMs: now.UnixMilli()}
-	if err := in.Body.applyTo(watch, now); err != nil {
+	if err := s.apply(ctx, in.Body.WatchSettings, watch); err != nil {
 		return nil, err
 	}
 	// Requests of one moment may pass the limit together. A lock would stop that, but queue them all behind the broker.
@@ -121,7 +121,7 @@ func (s *server) editWatch(ctx context.Context, who caller, in *editWatchRequest
 	if watch, err = s.ownWatch(ctx, who, in.Owned); err != nil {
 		return nil, err
 	}
-	if err := in.Body.applyTo(watch, time.Now()); err != nil {
+	if err := s.apply(ctx, in.Body, watch); err != nil {
 		return nil, err
 	}
 	return s.saveWatch(ctx, watch)

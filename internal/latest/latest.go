@@ -28,6 +28,8 @@ type Item struct {
 	Since time.Time
 	// Confirmed is false for a first or imported price, which cannot alert.
 	Confirmed bool
+	// OwnCurrency is that of a target which names none. It is empty until a price is confirmed.
+	OwnCurrency string
 
 	// CheckedAt is zero until the first check.
 	CheckedAt time.Time
@@ -54,7 +56,7 @@ func Read(ctx context.Context, p *pipeline.Pipeline, itemIDs []uint64) (map[uint
 		quote := standing.GetCurrent()
 		items[id] = Item{
 			Item: standing.GetItem(), Offer: quote.GetOffer(), Since: timeOf(quote.GetSinceMs()), Confirmed: quote.GetConfirmed(),
-			CheckedAt: timeOf(seen.GetCheckedAtMs()), Status: seen.GetStatus(), Cause: seen.GetCause(),
+			OwnCurrency: standing.GetOwnCurrency(), CheckedAt: timeOf(seen.GetCheckedAtMs()), Status: seen.GetStatus(), Cause: seen.GetCause(),
 		}
 	}
 	return items, nil

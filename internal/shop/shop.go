@@ -16,6 +16,7 @@ import (
 type Product struct {
 	Title, SKU       string
 	Price, ListPrice string
+	MemberPrice      string
 	Currency         string
 	Seller           string
 	SoldOut          bool
@@ -32,8 +33,11 @@ var page = template.Must(template.New("").Parse(`<!doctype html>
 <script type="application/ld+json">{"@context": "https://schema.org", "@type": "Product", "name": {{.Title}}, "sku": {{.SKU}}
 {{- if .Price}}, "offers": {"@type": "Offer", "price": {{.Price}}, "priceCurrency": {{.Currency}},
 {{- if .Seller}} "seller": {"@type": "Organization", "name": {{.Seller}}},{{end}}
-{{- if .ListPrice}} "priceSpecification": {"@type": "UnitPriceSpecification", "priceType": "https://schema.org/StrikethroughPrice",
-"price": {{.ListPrice}}, "priceCurrency": {{.Currency}}},{{end}}
+"priceSpecification": [
+{{- if .ListPrice}}{"@type": "UnitPriceSpecification", "priceType": "https://schema.org/StrikethroughPrice",
+"price": {{.ListPrice}}, "priceCurrency": {{.Currency}}}{{if .MemberPrice}},{{end}}{{end}}
+{{- if .MemberPrice}}{"@type": "UnitPriceSpecification", "validForMemberTier": {"@type": "MemberProgramTier", "name": "Club"},
+"price": {{.MemberPrice}}, "priceCurrency": {{.Currency}}}{{end}}],
 "availability": {{if .SoldOut}}"https://schema.org/OutOfStock"{{else}}"https://schema.org/InStock"{{end}}}{{end}}}</script></head>
 <body><main><h1>{{.Title}}</h1>
 {{if .Price}}<p class="price">{{if .ListPrice}}<s>{{.ListPrice}} {{.Currency}}</s> {{end}}{{.Price}} {{.Currency}}</p>{{end}}

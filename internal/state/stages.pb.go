@@ -37,7 +37,9 @@ type Seen struct {
 	Status      schemas.Status `protobuf:"varint,6,opt,name=status,proto3,enum=pricetide.v1.Status" json:"status,omitempty"`
 	Cause       string         `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
 	// The time that its last change was given.
-	ChangedAtMs   int64 `protobuf:"varint,8,opt,name=changed_at_ms,json=changedAtMs,proto3" json:"changed_at_ms,omitempty"`
+	ChangedAtMs int64 `protobuf:"varint,8,opt,name=changed_at_ms,json=changedAtMs,proto3" json:"changed_at_ms,omitempty"`
+	// Its coupon price, which the hash leaves out; zero if none.
+	CouponMinor   int64 `protobuf:"varint,9,opt,name=coupon_minor,json=couponMinor,proto3" json:"coupon_minor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -128,6 +130,13 @@ func (x *Seen) GetChangedAtMs() int64 {
 	return 0
 }
 
+func (x *Seen) GetCouponMinor() int64 {
+	if x != nil {
+		return x.CouponMinor
+	}
+	return 0
+}
+
 // Standing is an item's latest price, with as much of its past as matching needs.
 type Standing struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -144,7 +153,9 @@ type Standing struct {
 	// When the last reading that was held was taken.
 	HeldAtMs int64 `protobuf:"varint,7,opt,name=held_at_ms,json=heldAtMs,proto3" json:"held_at_ms,omitempty"`
 	// When a live reading last found the price unchanged.
-	SeenAtMs      int64 `protobuf:"varint,8,opt,name=seen_at_ms,json=seenAtMs,proto3" json:"seen_at_ms,omitempty"`
+	SeenAtMs int64 `protobuf:"varint,8,opt,name=seen_at_ms,json=seenAtMs,proto3" json:"seen_at_ms,omitempty"`
+	// That of its first confirmed price, which is the currency of every target that names none.
+	OwnCurrency   string `protobuf:"bytes,9,opt,name=own_currency,json=ownCurrency,proto3" json:"own_currency,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -233,6 +244,13 @@ func (x *Standing) GetSeenAtMs() int64 {
 		return x.SeenAtMs
 	}
 	return 0
+}
+
+func (x *Standing) GetOwnCurrency() string {
+	if x != nil {
+		return x.OwnCurrency
+	}
+	return ""
 }
 
 // Quote is an offer as it became the item's price.
@@ -786,7 +804,7 @@ var File_internal_state_stages_proto protoreflect.FileDescriptor
 
 const file_internal_state_stages_proto_rawDesc = "" +
 	"\n" +
-	"\x1binternal/state/stages.proto\x12\x0fpricetide.state\x1a\x14schemas/alerts.proto\x1a\x14schemas/prices.proto\"\xff\x01\n" +
+	"\x1binternal/state/stages.proto\x12\x0fpricetide.state\x1a\x14schemas/alerts.proto\x1a\x14schemas/prices.proto\"\xa2\x02\n" +
 	"\x04Seen\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\x06R\x04hash\x12 \n" +
@@ -797,7 +815,8 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\rchecked_at_ms\x18\x05 \x01(\x03R\vcheckedAtMs\x12,\n" +
 	"\x06status\x18\x06 \x01(\x0e2\x14.pricetide.v1.StatusR\x06status\x12\x14\n" +
 	"\x05cause\x18\a \x01(\tR\x05cause\x12\"\n" +
-	"\rchanged_at_ms\x18\b \x01(\x03R\vchangedAtMs\"\xc7\x02\n" +
+	"\rchanged_at_ms\x18\b \x01(\x03R\vchangedAtMs\x12!\n" +
+	"\fcoupon_minor\x18\t \x01(\x03R\vcouponMinor\"\xea\x02\n" +
 	"\bStanding\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x120\n" +
 	"\acurrent\x18\x02 \x01(\v2\x16.pricetide.state.QuoteR\acurrent\x12.\n" +
@@ -808,7 +827,8 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\n" +
 	"held_at_ms\x18\a \x01(\x03R\bheldAtMs\x12\x1c\n" +
 	"\n" +
-	"seen_at_ms\x18\b \x01(\x03R\bseenAtMs\"\xa7\x03\n" +
+	"seen_at_ms\x18\b \x01(\x03R\bseenAtMs\x12!\n" +
+	"\fown_currency\x18\t \x01(\tR\vownCurrency\"\xa7\x03\n" +
 	"\x05Quote\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x19\n" +
 	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +

@@ -29,9 +29,9 @@ func Decide(seen *state.Seen, observation *schemas.Observation) Result {
 		observation.Item.Store = seen.GetStore()
 	}
 	result := Result{Store: observation.GetItem().GetStore()}
-	hash := seen.GetHash()
+	hash, coupon := seen.GetHash(), seen.GetCouponMinor()
 	if offer != nil {
-		hash = offer.Hash()
+		hash, coupon = offer.Hash(), offer.GetCouponPrice().GetMinor()
 	}
 
 	switch {
@@ -41,7 +41,7 @@ func Decide(seen *state.Seen, observation *schemas.Observation) Result {
 		result.Change = changeOf(seen, observation)
 		result.Change.Late = true
 		return result
-	case hash != seen.GetHash():
+	case hash != seen.GetHash(), coupon != seen.GetCouponMinor():
 		// Clocks that count in seconds give ties. Arrival decides, and later stages need distinct times.
 		seen.ChangedAtMs = max(at, seen.GetChangedAtMs()+1)
 		observation.ObservedAtMs = seen.GetChangedAtMs()
@@ -56,7 +56,7 @@ func Decide(seen *state.Seen, observation *schemas.Observation) Result {
 		} else {
 			seen.TiedHashes = nil
 		}
-		seen.Hash, seen.PricedAtMs = hash, at
+		seen.Hash, seen.CouponMinor, seen.PricedAtMs = hash, coupon, at
 	}
 	if at >= seen.GetCheckedAtMs() {
 		seen.CheckedAtMs, seen.Status, seen.Cause = at, observation.GetStatus(), observation.GetCause()

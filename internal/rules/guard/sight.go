@@ -15,6 +15,9 @@ const thinEvidence = 9
 func (s *Store) sight(item *state.Guarded, seen *state.Sighting) {
 	was := s.moveOf(item, seen.GetAtMs())
 	seen.Move = classify(item, seen.GetOffer())
+	if s.isStillMisread(item.GetHeld(), seen) {
+		seen.Move = item.GetHeld().GetMove()
+	}
 	item.ChangedAtMs, item.Lost = seen.GetAtMs(), false
 	s.observe(item, seen.GetAtMs(), was, seen.GetMove())
 
@@ -22,6 +25,7 @@ func (s *Store) sight(item *state.Guarded, seen *state.Sighting) {
 	switch {
 	case accepted != nil && accepted.GetOffer().Hash() == seen.GetOffer().Hash():
 		s.dropHeld(item)
+		accepted.Offer = seen.GetOffer() // Its coupon may be new.
 		s.stand(item, seen, 0)
 	case s.paused():
 		s.dropHeld(item)

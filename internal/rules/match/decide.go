@@ -72,6 +72,8 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 	switch readyAt := time.UnixMilli(last.GetToldAtMs()).Add(r.Debounce); {
 	case reason == "":
 		return Decision{Alert: alert, Withheld: ReasonSmallDrop}
+	case reason == ReasonTargetMet && c.Watch.Currency == "" && quote.GetOffer().GetPrice().GetCurrency() != c.Standing.GetOwnCurrency():
+		return Decision{Alert: alert, Withheld: ReasonOtherCurrency}
 	case isDrop && r.wasTold(c, told):
 		return Decision{Alert: alert, Withheld: ReasonAlreadyTold}
 	case last != nil && c.Now.Before(readyAt):

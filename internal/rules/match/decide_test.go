@@ -28,7 +28,7 @@ func TestTargets(t *testing.T) {
 		"another seller":          one(step{minor: 11000}, step{hour: 1, minor: 9000, seller: "Outlet", want: met}),
 		"a first price waits":     one(step{minor: 9000, verdict: unconfirmed}, first),
 		"a paused store waits":    one(step{minor: 9000, paused: true, want: ReasonStorePaused}, step{hour: 1, want: met}),
-		"currencies take turns":   one(first, step{hour: 5, minor: 9000, currency: "EUR", want: met}, step{hour: 10, minor: 9000, want: told}),
+		"currencies take turns":   one(first, step{hour: 5, minor: 9000, currency: "EUR", want: ReasonOtherCurrency}, step{hour: 10, minor: 9000, want: told}),
 		"a target's own currency": {targets: []int64{10000}, currency: "EUR", steps: []step{{minor: 9000}, {hour: 1, minor: 9000, currency: "EUR", want: met}}},
 		"withdrawn, then told":    one(first, step{withdraw: true, want: met}, step{withdraw: true, want: met}, step{}),
 		"withdrawn across a retraction": one(first, step{hour: 1, minor: 8000, withdraw: true, want: met},

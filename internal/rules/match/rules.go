@@ -44,6 +44,8 @@ const (
 	ReasonSoldOut     = "sold_out"
 	ReasonPriceGone   = "price_gone"
 	ReasonSuperseded  = "superseded"
+	// ReasonOtherCurrency is for a target that was set before the item's currency changed.
+	ReasonOtherCurrency = "other_currency"
 )
 
 const basisPoints = 10_000

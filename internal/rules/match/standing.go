@@ -35,6 +35,9 @@ func (r Rules) Apply(standing *state.Standing, price *schemas.Price) Effect {
 		if current.GetSource() == schemas.Source_SOURCE_IMPORT && at > current.GetSinceMs() {
 			return r.quote(standing, price)
 		}
+		if current != nil && current.GetOffer().Hash() == price.GetOffer().Hash() {
+			current.Offer = price.GetOffer() // Its coupon may be new.
+		}
 		wasInDoubt := standing.GetInDoubt()
 		standing.InDoubt = false
 		return Effect{Match: wasInDoubt, CatchUp: wasInDoubt}
@@ -95,6 +98,9 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	}
 	if before.last != 0 {
 		quote.PreviousPrice = &schemas.Money{Minor: before.last, Currency: offer.GetPrice().GetCurrency()}
+	}
+	if quote.GetConfirmed() {
+		standing.OwnCurrency = cmp.Or(standing.GetOwnCurrency(), offer.GetPrice().GetCurrency())
 	}
 	r.carryNews(standing.GetBefore(), quote)
 	addPoint(standing, point)

@@ -1,0 +1,32 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/pricetide/pricetide/internal/shop"
+)
+
+func TestANewCurrencyOrCouponIsNoDrop(t *testing.T) {
+	s := startStack(t, hasty)
+	var store shop.Shop
+	url, shopper := serve(t, &store)+"/fan", s.addUser("shopper")
+	fan := shop.Product{Title: "Fan", SKU: "1", Price: "900", Currency: "USD"}
+	store.Put("/fan", fan)
+	item := shopper.watch(url, "700")
+	shopper.awaitConfirmed(item, "900.00")
+
+	fan.MemberPrice = "650"
+	store.Put("/fan", fan)
+	eventually(t, "the coupon price", []string{"650.00"}, func() []string {
+		return []string{fmt.Sprint(shopper.call(http.MethodGet, "/v1/items/"+item, nil)["coupon_price"])}
+	})
+
+	store.Put("/fan", shop.Product{Title: "Fan", SKU: "1", Price: "500", Currency: "EUR"})
+	s.awaitColumn("SELECT reason FROM notifications WHERE price = 500", "other_currency")
+
+	// A target that is set now is in the currency that the user sees.
+	shopper.watch(url, "600")
+	eventually(t, "prices told", []string{"500.00"}, shopper.prices)
+}
