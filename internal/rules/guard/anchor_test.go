@@ -44,3 +44,19 @@ func TestFallIsMeasuredFromARiseThatIsStillHeld(t *testing.T) {
 	}
 	r.expectVerdicts("10500 held large_rise", "10500 glitch glitch", "1000 held deep_drop")
 }
+
+func TestSaleThatEndsUnderAFaultIsNoHealing(t *testing.T) {
+	r := stocked(t, schemas.Source_SOURCE_PAGE, 60)
+	read := func(misread func(id int, minor int64) int64) {
+		for id, offer := range r.shelf {
+			r.shelf[id] = euros(misread(id, offer.GetPrice().GetMinor()))
+		}
+		r.sweep()
+		r.wait(30 * time.Minute)
+	}
+	read(func(_ int, minor int64) int64 { return minor / 4 })
+	read(func(id int, minor int64) int64 { return minor * int64(110+2*id) / 100 })
+	r.expectEvents("pause same_factor")
+	read(func(_ int, minor int64) int64 { return minor * 4 })
+	r.expectEvents("pause same_factor", "resume store_recovered")
+}

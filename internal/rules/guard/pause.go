@@ -31,6 +31,17 @@ func (s *Store) isSuspect(pause *state.Pause, move *state.Move) bool {
 	return sign.shows(s.Rules, pause.GetLike(), move) || isOver(move, extremePercent)
 }
 
+// isStillMisread reports whether a suspect has moved without getting back the small factor that it lost.
+// When a sale begins or ends under such a fault, every price moves, and that is no healing.
+func (s *Store) isStillMisread(held, seen *state.Sighting) bool {
+	const mostOfIt = 0.9
+	pause := s.Health.GetPause()
+	like := pause.GetLike()
+	return pause.GetReason() == ReasonSameFactor && isFall(like) && !isOver(like, extremePercent) &&
+		s.isSuspect(pause, held.GetMove()) && isPriceMove(seen.GetMove()) && isFall(seen.GetMove()) &&
+		float64(minorOf(seen)) < mostOfIt*factorOf(like)*float64(minorOf(held))
+}
+
 func (s *Store) suspects() []uint64 {
 	var ids []uint64
 	for sample := range s.informative() {
