@@ -1,6 +1,7 @@
 package guard_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -59,4 +60,29 @@ func TestSaleThatEndsUnderAFaultIsNoHealing(t *testing.T) {
 	r.expectEvents("pause same_factor")
 	read(func(_ int, minor int64) int64 { return minor * 4 })
 	r.expectEvents("pause same_factor", "resume store_recovered")
+}
+
+func TestSharedMisreadIsNotTakenForTheEndOfASale(t *testing.T) {
+	const constant = 100_00
+	r := stocked(t, schemas.Source_SOURCE_PAGE, 60)
+	for _, minor := range []int64{constant, 80_00} {
+		r.shelf[0] = euros(minor)
+		r.check(0)
+		r.wait(2 * time.Hour)
+	}
+	sound := slices.Clone(r.shelf)
+	for id := range r.shelf {
+		r.shelf[id] = euros(constant)
+	}
+	for id := range uint64(len(r.shelf)) {
+		r.check(uint64(len(r.shelf)) - 1 - id)
+	}
+	r.shelf, r.prices = sound, nil
+	r.wait(time.Hour)
+	r.expectEvents("pause same_price", "resume store_recovered")
+	for _, price := range r.prices {
+		if price.GetVerdict() == schemas.Verdict_VERDICT_ACCEPTED && price.GetOffer().GetPrice().GetMinor() == constant {
+			t.Errorf("a misread price was accepted: %v", price)
+		}
+	}
 }

@@ -72,7 +72,8 @@ func (s *Store) endQuarantine(item *state.Guarded) {
 		s.accept(item, held, ReasonOperator)
 	case ending == state.Ending_ENDING_DISCARD:
 		s.discard(item, ReasonOperator)
-	case s.isSuspect(ended, held.GetMove()):
+	// The one price that everything was misread as can pass for the end of an item's sale.
+	case s.isSuspect(ended, held.GetMove()), ended.GetReason() == ReasonSamePrice && minorOf(held) == ended.GetLike().GetToMinor():
 		s.discard(item, ReasonMisread)
 	case held.GetAtMs() >= ended.GetLastSuspectAtMs():
 		// It was read after the last sign of the fault.
