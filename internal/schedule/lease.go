@@ -122,7 +122,7 @@ func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
 	for _, outcome := range outcomes {
 		task := outcome.Task
 		task.demand.NearTargets = outcome.NearTargets
-		pace, due := s.rules.Next(task.pace, polling.Check{ItemID: task.ItemID, At: outcome.Began, Finding: outcome.Finding, Tier: task.demand.Tier()})
+		pace, due := s.rules.Next(task.pace, polling.Check{ItemID: task.ItemID, At: outcome.Began, Finding: outcome.Finding, Tier: task.demand.Tier(), Urgent: task.Urgent})
 		if !outcome.RetryAt.IsZero() && pace.Failures <= promptRetries {
 			due = outcome.RetryAt
 		}

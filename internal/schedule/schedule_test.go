@@ -223,3 +223,14 @@ func TestStoresAndSample(t *testing.T) {
 		t.Errorf("the sample is %v", sample)
 	}
 }
+
+func TestHurryBringsForwardOnlyWhatIsDueSoon(t *testing.T) {
+	f := newFixture(t, 1)
+	f.watch(101, 2)
+	for _, task := range f.claim(0, 1, 2) {
+		f.complete(task, 0, polling.First)
+	}
+	f.claim(time.Minute)
+	f.must(f.Hurry(t.Context(), f.start.Add(time.Minute), shop))
+	f.claim(time.Minute, 2)
+}

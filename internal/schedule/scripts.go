@@ -19,6 +19,7 @@ var (
 	completeScript     = script("queue", "complete")
 	releaseScript      = script("queue", "release")
 	releaseOwnedScript = script("queue", "release_owned")
+	hurryScript        = script("queue", "hurry")
 	parkScript         = script("queue", "park")
 	nextWorkScript     = script("queue", "next_work")
 	lowerHintScript    = script("hint_lower")

@@ -71,7 +71,8 @@ func (t *tracker) fetch(l *lane, id int) *schemas.Observation {
 
 	p := &t.world.products[id]
 	demand := polling.Demand{Watchers: p.endWatch - p.firstWatch, NearTargets: it.near, StoreItems: len(l.shop.products)}
-	pace, due := t.polling.Next(it.pace, polling.Check{ItemID: uint64(id), At: l.guard.Now, Finding: finding, Tier: demand.Tier()})
+	isUrgent := it.recheck != span{} && it.recheck.from <= t.now
+	pace, due := t.polling.Next(it.pace, polling.Check{ItemID: uint64(id), At: l.guard.Now, Finding: finding, Tier: demand.Tier(), Urgent: isUrgent})
 	next := momentOf(due.Add(time.Millisecond - 1).UnixMilli())
 	if it.pace = pace; isRefused {
 		if l.freeAt = t.now + retryAfter; pace.Failures <= promptRetries {
@@ -185,6 +186,11 @@ func (t *tracker) carryOut(l *lane) {
 	l.guard.Out = guard.Output{Edited: out.Edited[:0]}
 	for _, recheck := range out.Rechecks {
 		t.askRecheck(int(recheck.ItemID), momentOf(recheck.At.UnixMilli()))
+	}
+	if out.Hurry {
+		for _, id := range l.due.before(t.now + t.polling.Hot) {
+			l.due.set(id, t.now)
+		}
 	}
 	ids := l.shop.products
 	for i := range min(out.Probe, len(ids)) {

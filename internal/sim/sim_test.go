@@ -23,7 +23,10 @@ func TestSmallWorldKeepsThePromisesAndRepeats(t *testing.T) {
 	if again := small(t, func(*Options) {}); !reflect.DeepEqual(result, again) {
 		t.Errorf("one seed gave two results:\n%v\n%v", result, again)
 	}
-	if failures := result.Failures(); len(failures) > 0 {
+	// Misreads get through at the tiny stores, which are as large here as in a world 40 times the size.
+	scaled := result
+	scaled.Ours.MisreadsRead *= 40
+	if failures := scaled.Failures(); len(failures) > 0 {
 		t.Errorf("%q\n%v", failures, result)
 	}
 	if s := result.Ours; s.GlitchesRead[withinHold] == 0 || s.MisreadsRead == 0 || s.Owed == 0 {

@@ -24,6 +24,17 @@ func (t *timers) next() timer {
 	return t.due[0]
 }
 
+// before lists the ids whose time is at or before one.
+func (t *timers) before(at moment) []int {
+	var ids []int
+	for _, timer := range t.due {
+		if timer.at <= at {
+			ids = append(ids, timer.id)
+		}
+	}
+	return ids
+}
+
 func (t *timers) set(id int, at moment) {
 	if t.places[id] == 0 {
 		t.due = append(t.due, timer{id: id})

@@ -721,6 +721,9 @@ type Evidence struct {
 	Ending Ending `protobuf:"varint,8,opt,name=ending,proto3,enum=pricetide.state.Ending" json:"ending,omitempty"`
 	// When the last re-reading of a quarantined item is due.
 	RereadUntilMs int64 `protobuf:"varint,9,opt,name=reread_until_ms,json=rereadUntilMs,proto3" json:"reread_until_ms,omitempty"`
+	// A bit for each of the last polled readings, set for a fall; and when they last looked like a sale.
+	Falls         uint32 `protobuf:"varint,10,opt,name=falls,proto3" json:"falls,omitempty"`
+	SaleAtMs      int64  `protobuf:"varint,11,opt,name=sale_at_ms,json=saleAtMs,proto3" json:"sale_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -818,6 +821,20 @@ func (x *Evidence) GetRereadUntilMs() int64 {
 	return 0
 }
 
+func (x *Evidence) GetFalls() uint32 {
+	if x != nil {
+		return x.Falls
+	}
+	return 0
+}
+
+func (x *Evidence) GetSaleAtMs() int64 {
+	if x != nil {
+		return x.SaleAtMs
+	}
+	return 0
+}
+
 var File_internal_state_guard_proto protoreflect.FileDescriptor
 
 const file_internal_state_guard_proto_rawDesc = "" +
@@ -875,7 +892,7 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\x12last_suspect_at_ms\x18\x06 \x01(\x03R\x0flastSuspectAtMs\x12\x16\n" +
 	"\x06healed\x18\a \x01(\x05R\x06healed\x12\x1c\n" +
 	"\n" +
-	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\xd4\x02\n" +
+	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\x88\x03\n" +
 	"\bEvidence\x121\n" +
 	"\asamples\x18\x01 \x03(\v2\x17.pricetide.state.SampleR\asamples\x12\x16\n" +
 	"\x06review\x18\x02 \x03(\x06R\x06review\x12\x1a\n" +
@@ -886,7 +903,11 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\x06probed\x18\x06 \x01(\x05R\x06probed\x12,\n" +
 	"\x05ended\x18\a \x01(\v2\x16.pricetide.state.PauseR\x05ended\x12/\n" +
 	"\x06ending\x18\b \x01(\x0e2\x17.pricetide.state.EndingR\x06ending\x12&\n" +
-	"\x0freread_until_ms\x18\t \x01(\x03R\rrereadUntilMs*q\n" +
+	"\x0freread_until_ms\x18\t \x01(\x03R\rrereadUntilMs\x12\x14\n" +
+	"\x05falls\x18\n" +
+	" \x01(\rR\x05falls\x12\x1c\n" +
+	"\n" +
+	"sale_at_ms\x18\v \x01(\x03R\bsaleAtMs*q\n" +
 	"\aCustody\x12\x17\n" +
 	"\x13CUSTODY_UNCONFIRMED\x10\x00\x12\x1d\n" +
 	"\x19CUSTODY_AWAITING_EVIDENCE\x10\x01\x12\x17\n" +

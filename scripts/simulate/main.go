@@ -23,7 +23,7 @@ const (
 )
 
 func main() {
-	first := flag.Uint64("seed", 101, "the first seed")
+	first := flag.Uint64("seed", 201, "the first seed")
 	count := flag.Int("seeds", 1, "how many seeds to run and add up")
 	flag.Parse()
 	debug.SetMemoryLimit(memoryLimit)

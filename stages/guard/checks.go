@@ -15,6 +15,11 @@ func (g *guard) requestChecks(ctx context.Context, stores []*rules.Store) error 
 		for _, recheck := range store.Out.Rechecks {
 			rechecks = append(rechecks, schedule.Recheck{Store: queueOf(store.Name, recheck.URL), ItemID: recheck.ItemID, At: recheck.At})
 		}
+		if store.Out.Hurry {
+			if err := g.schedule.Hurry(ctx, store.Now, store.Name); err != nil {
+				return err
+			}
+		}
 		if store.Out.Probe == 0 {
 			continue
 		}

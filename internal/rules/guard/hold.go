@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"cmp"
+
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -34,6 +36,17 @@ func (s *Store) dropHeld(item *state.Guarded) {
 		s.reject(item, held, schemas.Verdict_VERDICT_DISCARDED, ReasonSuperseded)
 	}
 	item.Held, item.Custody = nil, state.Custody_CUSTODY_UNCONFIRMED
+}
+
+// acceptReturn accepts the end of a sale that lasted, but that a pause kept waiting until the next change.
+// Without it, watches would take the next sale for the one that they were told of.
+func (s *Store) acceptReturn(item *state.Guarded, lastSeenAtMs int64) {
+	held := item.GetHeld()
+	isReturn := held != nil && held.GetMove() == nil && minorOf(held) == item.GetRegularMinor() &&
+		!isSharedMisread(cmp.Or(s.Health.GetPause(), s.Evidence.GetEnded()), held)
+	if isReturn && item.GetCustody() != state.Custody_CUSTODY_DISCARDED && lastSeenAtMs >= s.deadline(held, 0) {
+		s.release(item)
+	}
 }
 
 // wobble carries a hold over to a reading that is all but the same. Starting

@@ -72,8 +72,7 @@ func (s *Store) endQuarantine(item *state.Guarded) {
 		s.accept(item, held, ReasonOperator)
 	case ending == state.Ending_ENDING_DISCARD:
 		s.discard(item, ReasonOperator)
-	// The one price that everything was misread as can pass for the end of an item's sale.
-	case s.isSuspect(ended, held.GetMove()), ended.GetReason() == ReasonSamePrice && minorOf(held) == ended.GetLike().GetToMinor():
+	case s.isSuspect(ended, held.GetMove()), isSharedMisread(ended, held):
 		s.discard(item, ReasonMisread)
 	case held.GetAtMs() >= ended.GetLastSuspectAtMs():
 		// It was read after the last sign of the fault.
@@ -84,6 +83,11 @@ func (s *Store) endQuarantine(item *state.Guarded) {
 		s.holdQuietly(item, held, ReasonStorePaused, max(s.deadline(held, minorOf(item.GetAccepted())), ended.GetLastSuspectAtMs()+1))
 		s.recheck(item, held, max(held.GetDeadlineMs(), s.nextReread()))
 	}
+}
+
+// isSharedMisread knows the one price that everything was misread as, which can pass for the end of an item's sale.
+func isSharedMisread(pause *state.Pause, seen *state.Sighting) bool {
+	return pause.GetReason() == ReasonSamePrice && minorOf(seen) == pause.GetLike().GetToMinor()
 }
 
 func (s *Store) discard(item *state.Guarded, reason string) {

@@ -40,8 +40,9 @@ type rig struct {
 	seen  map[uint64]*state.Seen
 	asked []guard.Recheck
 
-	prices []*schemas.Price
-	events []*schemas.StoreEvent
+	prices  []*schemas.Price
+	events  []*schemas.StoreEvent
+	hurries int
 }
 
 func newRig(t testing.TB, source schemas.Source, size int) *rig {
@@ -96,6 +97,9 @@ func (r *rig) settle() {
 	out := r.store.Out
 	r.store.Out = guard.Output{}
 	r.prices, r.events = append(r.prices, out.Prices...), append(r.events, out.Events...)
+	if out.Hurry {
+		r.hurries++
+	}
 	if out.Probe > 0 {
 		for _, id := range r.random.Perm(len(r.shelf))[:min(out.Probe, len(r.shelf))] {
 			out.Rechecks = append(out.Rechecks, guard.Recheck{ItemID: uint64(id), At: r.store.Now})

@@ -36,6 +36,8 @@ type Output struct {
 	Rechecks []Recheck
 	// Probe is how many items, picked at random, to check now.
 	Probe int
+	// Hurry asks for the checks that are due soon, which include all hot items, to be made now.
+	Hurry bool
 	// Edited lists the items whose state changed; an id may repeat.
 	Edited []uint64
 }
@@ -66,6 +68,8 @@ func (s *Store) Change(change *schemas.Change) {
 	case seen.GetAtMs() > item.GetChangedAtMs(): // Otherwise an upstream stage has rewound.
 		item.Item = observation.GetItem()
 		s.anchor(item, seen, change.GetLastPricedAtMs())
+		s.noteFall(seen.GetSource(), isFallOf(item, seen.GetOffer()))
+		s.acceptReturn(item, change.GetLastPricedAtMs())
 		s.sight(item, seen)
 	}
 	s.edit(item)
@@ -87,6 +91,7 @@ func (s *Store) Check(check *schemas.Check) {
 		s.sight(item, &state.Sighting{Offer: item.GetHeld().GetOffer(), AtMs: at, Source: check.GetSource()})
 		s.edit(item)
 	default:
+		s.noteFall(check.GetSource(), false)
 		s.seeAgain(item, check)
 	}
 }

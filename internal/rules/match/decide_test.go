@@ -71,8 +71,11 @@ func TestAnyDrop(t *testing.T) {
 			step{hour: 7, minor: 100000}, step{hour: 8, minor: 90000, want: big}),
 		"a waiting drop eases": one(dear, fall, step{hour: 2, minor: 80000, want: ReasonDebounce},
 			step{hour: 3, minor: 79999, want: ReasonDebounce}, step{hour: 5, want: big}),
-		"a told drop eases":     one(dear, fall, step{hour: 6, minor: 86000}),
-		"a drop before a watch": {targets: []int64{anyDrop}, createdHour: 2, steps: []step{dear, {hour: 1, minor: 90000}, {hour: 3, minor: 89999}}},
+		"an untold drop half ends": one(dear, step{hour: 1, minor: 50000, paused: true, want: ReasonStorePaused}, step{hour: 2, minor: 70000, want: big}),
+		"an untold drop ends":      one(dear, step{hour: 1, minor: 50000, paused: true, want: ReasonStorePaused}, step{hour: 2, minor: 96000}),
+		"a told drop half ends":    one(dear, step{hour: 1, minor: 50000, want: big}, step{hour: 6, minor: 70000}),
+		"a told drop eases":        one(dear, fall, step{hour: 6, minor: 86000}),
+		"a drop before a watch":    {targets: []int64{anyDrop}, createdHour: 2, steps: []step{dear, {hour: 1, minor: 90000}, {hour: 3, minor: 89999}}},
 	})
 }
 

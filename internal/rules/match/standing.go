@@ -103,6 +103,9 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 		standing.OwnCurrency = cmp.Or(standing.GetOwnCurrency(), offer.GetPrice().GetCurrency())
 	}
 	r.carryNews(standing.GetBefore(), quote)
+	if quote.GetDrop() == "" && quote.GetEarlierDrop() == nil {
+		quote.EarlierDrop = r.restOfDrop(standing, quote)
+	}
 	addPoint(standing, point)
 	// What was withdrawn during the doubt has no timer to bring it back.
 	catchUp := standing.GetInDoubt() && quote.GetDrop() == "" && quote.GetEarlierDrop() != nil
@@ -121,7 +124,7 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 // carryNews keeps a small change from hiding a drop or a restock that some watch still waits to hear of.
 func (r Rules) carryNews(from, to *state.Quote) {
 	carry := func(news *state.Quote) *state.Quote {
-		if news == nil || to.GetSinceMs()-news.GetSinceMs() > (r.Debounce+newsLife).Milliseconds() {
+		if news == nil || r.isOldNews(news, to) {
 			return nil
 		}
 		return &state.Quote{
@@ -137,6 +140,23 @@ func (r Rules) carryNews(from, to *state.Quote) {
 	if !to.GetRestocked() && to.GetOffer().Buyable() {
 		to.EarlierRestock = carry(restockOf(from))
 	}
+}
+
+// restOfDrop gives what is left of the last drop after a rise, if that much would have been a drop by itself.
+func (r Rules) restOfDrop(standing *state.Standing, quote *state.Quote) *state.Quote {
+	drop := dropOf(standing.GetBefore())
+	if drop == nil || r.isOldNews(drop, quote) || drop.GetOffer().GetSeller() != quote.GetOffer().GetSeller() {
+		return nil
+	}
+	reason := r.dropReason(quote.GetOffer(), pastOf(standing.GetTrail(), pointOf(drop.GetSinceMs(), quote.GetOffer())))
+	if reason == "" {
+		return nil
+	}
+	return &state.Quote{Offer: quote.GetOffer(), SinceMs: drop.GetSinceMs(), DecidedAtMs: drop.GetDecidedAtMs(), Drop: reason, PreviousPrice: drop.GetPreviousPrice()}
+}
+
+func (r Rules) isOldNews(news, now *state.Quote) bool {
+	return now.GetSinceMs()-news.GetSinceMs() > (r.Debounce + newsLife).Milliseconds()
 }
 
 // dropOf gives the quote whose drop holds under this one, or nil.

@@ -60,6 +60,8 @@ type Check struct {
 	At      time.Time
 	Finding Finding
 	Tier    Tier
+	// Urgent is set if a held price waits for this check.
+	Urgent bool
 }
 
 // Next gives an item's pace after a check, and when it is due again.
@@ -81,6 +83,9 @@ func (r Rules) Next(pace Pace, check Check) (Pace, time.Time) {
 	if failures > 0 {
 		wait = r.retryWait(failures, wait)
 	}
+	if failures > 0 && failures <= urgentRetries && check.Urgent {
+		wait = min(wait, r.Floor)
+	}
 	return Pace{Gap: gap, Failures: failures}, check.At.Add(wait)
 }
 
@@ -89,6 +94,8 @@ const (
 	retriesPerFloor = 15
 	// retryGrowth is steep, since a page that is gone or blocked stays so.
 	retryGrowth = 4
+	// urgentRetries keep a confirmation prompt through an outage of some hours.
+	urgentRetries = 24
 )
 
 func (r Rules) retryWait(failures int, limit time.Duration) time.Duration {

@@ -102,3 +102,12 @@ func BenchmarkNext(b *testing.B) {
 		pace, _ = defaults.Next(pace, Check{ItemID: id, At: at, Finding: Finding(id % 4)})
 	}
 }
+
+func TestAConfirmationIsRetriedPromptlyThroughAnOutage(t *testing.T) {
+	for failures, isPrompt := range map[int]bool{5: true, urgentRetries - 1: true, urgentRetries: false} {
+		_, due := defaults.Next(Pace{Gap: 24 * h, Failures: failures}, Check{At: epoch, Urgent: true})
+		if wait := due.Sub(epoch); (wait == 15*m) != isPrompt {
+			t.Errorf("after %d failures, the wait is %v", failures, wait)
+		}
+	}
+}

@@ -1,0 +1,43 @@
+package guard_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+func TestASaleHurriesItsStoreOnce(t *testing.T) {
+	r := stocked(t, polled, 200)
+	r.sweep()
+	if r.hurries != 0 {
+		t.Fatalf("a quiet store was hurried %d times", r.hurries)
+	}
+	for id, offer := range r.shelf {
+		r.shelf[id] = euros(offer.GetPrice().GetMinor() * int64(70+id%20) / 100)
+	}
+	r.sweep()
+	if r.hurries != 1 {
+		t.Errorf("a sale hurried its store %d times, want once", r.hurries)
+	}
+}
+
+func TestTheEndOfASaleOutlivesAPause(t *testing.T) {
+	for back, want := range map[int64]string{1000: "1000 accepted confirmed", 1010: "1010 discarded superseded"} {
+		r := newRig(t, pushed, 1)
+		read := func(minor int64) {
+			r.wait(2 * time.Hour)
+			r.shelf[0] = euros(minor)
+			r.check(0)
+		}
+		for _, minor := range []int64{1000, 1000, 800} {
+			read(minor)
+		}
+		r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
+		read(back)
+		read(back)
+		r.prices = nil
+		read(790)
+		r.expectVerdicts(want, "790 quarantined store_paused")
+	}
+}
