@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -88,6 +89,15 @@ func (s *Store) endQuarantine(item *state.Guarded) {
 // isSharedMisread knows the one price that everything was misread as, which can pass for the end of an item's sale.
 func isSharedMisread(pause *state.Pause, seen *state.Sighting) bool {
 	return pause.GetReason() == ReasonSamePrice && minorOf(seen) == pause.GetLike().GetToMinor()
+}
+
+// retractSharedMisread takes back, once it has gone, such a price that was accepted just before the pause.
+func (s *Store) retractSharedMisread(item *state.Guarded) {
+	pause, accepted := cmp.Or(s.Health.GetPause(), s.Evidence.GetEnded()), item.GetAccepted()
+	lead := pause.GetSinceMs() - accepted.GetAtMs()
+	if item.GetHeld() == nil && item.GetBefore() != nil && isSharedMisread(pause, accepted) && lead >= 0 && lead <= s.Rules.Window.Milliseconds() {
+		s.retract(item, schemas.Verdict_VERDICT_DISCARDED, ReasonMisread)
+	}
 }
 
 func (s *Store) discard(item *state.Guarded, reason string) {

@@ -67,6 +67,7 @@ func (s *Store) Change(change *schemas.Change) {
 		s.late(item, seen, change.GetLastPricedAtMs())
 	case seen.GetAtMs() > item.GetChangedAtMs(): // Otherwise an upstream stage has rewound.
 		item.Item = observation.GetItem()
+		s.retractSharedMisread(item)
 		s.anchor(item, seen, change.GetLastPricedAtMs())
 		s.noteFall(seen.GetSource(), isFallOf(item, seen.GetOffer()))
 		s.acceptReturn(item, change.GetLastPricedAtMs())
