@@ -23,6 +23,8 @@ type Page struct {
 	Status      int
 	ContentType string
 	Body        []byte
+	// Explain asks for the candidates.
+	Explain bool
 }
 
 // Result is what a page says about its product.
@@ -40,6 +42,8 @@ type Result struct {
 	Evidence string
 	// Cause says, in words for people, why there is no price.
 	Cause string
+	// Candidates are the amounts that were weighed, the best first, if the page asked for them.
+	Candidates []Candidate
 }
 
 // A source finds the products that one kind of markup describes.
