@@ -15,6 +15,13 @@ const (
 	JSONLD    Origin = "JSON-LD"
 	Microdata Origin = "microdata"
 	OpenGraph Origin = "OpenGraph"
+	RDFa      Origin = "RDFa"
+	// Platform is the JSON of a known shop platform. It knows variants, and is as good as markup.
+	Platform Origin = "platform JSON"
+	// AppState is a script's data about a product with the page's name. It is a weak witness, whose scale is a guess.
+	AppState Origin = "app state"
+	// Analytics is what the page tells trackers. It is a weak witness, which may leave out tax or be in another currency.
+	Analytics Origin = "analytics"
 )
 
 // role is what an amount is to the buyer.

@@ -1,16 +1,13 @@
 package extract
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"net/url"
 	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
-	"golang.org/x/net/html/charset"
 
 	"github.com/pricetide/pricetide/internal/amount"
 )
@@ -26,8 +23,7 @@ type document struct {
 	jsonLD    []string
 	microdata microdata
 	figures   []figure
-	// captcha is whether a form posts to a captcha.
-	captcha bool
+	clues     clues
 }
 
 // figure is a short piece of the page's text that has a digit in it.
@@ -43,15 +39,9 @@ type setting struct {
 }
 
 func parse(page Page) (*document, error) {
-	switch {
-	case len(page.Body) == 0:
-		return nil, errors.New("the page is empty")
-	case len(page.Body) > MaxBody:
-		return nil, fmt.Errorf("the page is larger than %d MiB", MaxBody>>20)
-	}
-	text, err := charset.NewReader(bytes.NewReader(page.Body), page.ContentType)
+	text, err := decode(page)
 	if err != nil {
-		return nil, fmt.Errorf("the page cannot be decoded: %w", err)
+		return nil, err
 	}
 	root, err := html.Parse(text)
 	if err != nil {
@@ -75,6 +65,7 @@ func (d *document) walk(parent *html.Node, outer setting) {
 			continue
 		}
 		d.note(node)
+		d.clues.note(node)
 		inner := setting{
 			item:   d.microdata.visit(node, outer),
 			struck: outer.struck || isStruck(node),
@@ -106,8 +97,6 @@ func (d *document) note(node *html.Node) {
 		if node.FirstChild != nil && strings.Contains(strings.ToLower(attribute(node, "type")), "ld+json") {
 			d.jsonLD = append(d.jsonLD, node.FirstChild.Data)
 		}
-	case atom.Form:
-		d.captcha = d.captcha || strings.Contains(strings.ToLower(attribute(node, "action")), "captcha")
 	default:
 	}
 }
@@ -137,14 +126,4 @@ func (d *document) absolute(reference string) string {
 		return link.String()
 	}
 	return ""
-}
-
-func (d *document) isBotCheck() bool {
-	title := strings.ToLower(d.title)
-	for _, opening := range [...]string{"just a moment", "attention required", "access denied", "robot check", "pardon our interruption"} {
-		if strings.HasPrefix(title, opening) {
-			return true
-		}
-	}
-	return d.captcha
 }

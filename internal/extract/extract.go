@@ -50,7 +50,7 @@ type Result struct {
 type source func(*document) ([]*product, error)
 
 // sources are in order of trust, which settles labels and stock but never a price.
-var sources = []source{fromJSONLD, fromMicrodata, fromOpenGraph}
+var sources = []source{fromJSONLD, fromMicrodata, fromRDFa, fromOpenGraph, fromPlatform, fromAppState, fromAnalytics}
 
 // Read finds the price on a page. Whatever the page holds, the answer is a status.
 func Read(page Page) Result {
@@ -76,8 +76,8 @@ func read(page Page) (Result, error) {
 		}
 	}
 	result := choose(doc, found)
-	if result.Offer == nil && doc.isBotCheck() {
-		return Result{Status: schemas.Status_STATUS_BLOCKED, Cause: "the store answered with a bot check"}, nil
+	if wall, found := doc.wall(result); found {
+		return wall, nil
 	}
 	result.Title = cmp.Or(result.Title, doc.heading, doc.title)
 	result.ImageURL = doc.absolute(result.ImageURL)
