@@ -152,6 +152,7 @@ const (
 	Source_SOURCE_PAGE        Source = 1
 	Source_SOURCE_PUSH        Source = 2
 	Source_SOURCE_IMPORT      Source = 3
+	Source_SOURCE_FEED        Source = 4
 )
 
 // Enum value maps for Source.
@@ -161,12 +162,14 @@ var (
 		1: "SOURCE_PAGE",
 		2: "SOURCE_PUSH",
 		3: "SOURCE_IMPORT",
+		4: "SOURCE_FEED",
 	}
 	Source_value = map[string]int32{
 		"SOURCE_UNSPECIFIED": 0,
 		"SOURCE_PAGE":        1,
 		"SOURCE_PUSH":        2,
 		"SOURCE_IMPORT":      3,
+		"SOURCE_FEED":        4,
 	}
 )
 
@@ -463,13 +466,16 @@ func (x *Offer) GetCouponPrice() *Money {
 type Item struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Derived from the canonical link or, without one, from store and sku.
-	Id            uint64 `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
-	Store         string `protobuf:"bytes,2,opt,name=store,proto3" json:"store,omitempty"`
-	Sku           string `protobuf:"bytes,3,opt,name=sku,proto3" json:"sku,omitempty"`
-	Url           string `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
-	Title         string `protobuf:"bytes,5,opt,name=title,proto3" json:"title,omitempty"`
-	Gtin          string `protobuf:"bytes,6,opt,name=gtin,proto3" json:"gtin,omitempty"`
-	ImageUrl      string `protobuf:"bytes,7,opt,name=image_url,json=imageUrl,proto3" json:"image_url,omitempty"`
+	Id       uint64 `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
+	Store    string `protobuf:"bytes,2,opt,name=store,proto3" json:"store,omitempty"`
+	Sku      string `protobuf:"bytes,3,opt,name=sku,proto3" json:"sku,omitempty"`
+	Url      string `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
+	Title    string `protobuf:"bytes,5,opt,name=title,proto3" json:"title,omitempty"`
+	Gtin     string `protobuf:"bytes,6,opt,name=gtin,proto3" json:"gtin,omitempty"`
+	ImageUrl string `protobuf:"bytes,7,opt,name=image_url,json=imageUrl,proto3" json:"image_url,omitempty"`
+	// A CSS selector that a user chose for the price. It is part of the id, so the item is apart
+	// from the one that its link names, and says nothing about its store.
+	Selector      string `protobuf:"bytes,8,opt,name=selector,proto3" json:"selector,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -549,6 +555,13 @@ func (x *Item) GetGtin() string {
 func (x *Item) GetImageUrl() string {
 	if x != nil {
 		return x.ImageUrl
+	}
+	return ""
+}
+
+func (x *Item) GetSelector() string {
+	if x != nil {
+		return x.Selector
 	}
 	return ""
 }
@@ -656,6 +669,7 @@ type ChangeEvent struct {
 	//	*ChangeEvent_Change
 	//	*ChangeEvent_Checks
 	//	*ChangeEvent_Command
+	//	*ChangeEvent_Outage
 	Event         isChangeEvent_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -725,6 +739,15 @@ func (x *ChangeEvent) GetCommand() *StoreCommand {
 	return nil
 }
 
+func (x *ChangeEvent) GetOutage() *Outage {
+	if x != nil {
+		if x, ok := x.Event.(*ChangeEvent_Outage); ok {
+			return x.Outage
+		}
+	}
+	return nil
+}
+
 type isChangeEvent_Event interface {
 	isChangeEvent_Event()
 }
@@ -741,11 +764,17 @@ type ChangeEvent_Command struct {
 	Command *StoreCommand `protobuf:"bytes,3,opt,name=command,proto3,oneof"`
 }
 
+type ChangeEvent_Outage struct {
+	Outage *Outage `protobuf:"bytes,4,opt,name=outage,proto3,oneof"`
+}
+
 func (*ChangeEvent_Change) isChangeEvent_Event() {}
 
 func (*ChangeEvent_Checks) isChangeEvent_Event() {}
 
 func (*ChangeEvent_Command) isChangeEvent_Event() {}
+
+func (*ChangeEvent_Outage) isChangeEvent_Event() {}
 
 // Change is an observation whose price hash differs from the item's last, or that came late.
 type Change struct {
@@ -873,8 +902,10 @@ type Check struct {
 	Source       Source                 `protobuf:"varint,5,opt,name=source,proto3,enum=pricetide.v1.Source" json:"source,omitempty"`
 	// As in Change.
 	LastPricedAtMs int64 `protobuf:"varint,6,opt,name=last_priced_at_ms,json=lastPricedAtMs,proto3" json:"last_priced_at_ms,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The item has a selector.
+	Selected      bool `protobuf:"varint,7,opt,name=selected,proto3" json:"selected,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Check) Reset() {
@@ -949,6 +980,84 @@ func (x *Check) GetLastPricedAtMs() int64 {
 	return 0
 }
 
+func (x *Check) GetSelected() bool {
+	if x != nil {
+		return x.Selected
+	}
+	return false
+}
+
+// Outage reports that an item's checks keep failing, or that they work again.
+type Outage struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Item  *Item                  `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
+	// When the first of the failed checks was made.
+	SinceMs int64 `protobuf:"varint,2,opt,name=since_ms,json=sinceMs,proto3" json:"since_ms,omitempty"`
+	// Those of the last check. If it succeeded, the outage is over.
+	Status        Status `protobuf:"varint,3,opt,name=status,proto3,enum=pricetide.v1.Status" json:"status,omitempty"`
+	Cause         string `protobuf:"bytes,4,opt,name=cause,proto3" json:"cause,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Outage) Reset() {
+	*x = Outage{}
+	mi := &file_schemas_prices_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Outage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Outage) ProtoMessage() {}
+
+func (x *Outage) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_prices_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Outage.ProtoReflect.Descriptor instead.
+func (*Outage) Descriptor() ([]byte, []int) {
+	return file_schemas_prices_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Outage) GetItem() *Item {
+	if x != nil {
+		return x.Item
+	}
+	return nil
+}
+
+func (x *Outage) GetSinceMs() int64 {
+	if x != nil {
+		return x.SinceMs
+	}
+	return 0
+}
+
+func (x *Outage) GetStatus() Status {
+	if x != nil {
+		return x.Status
+	}
+	return Status_STATUS_UNSPECIFIED
+}
+
+func (x *Outage) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
 // PriceEvent is a record of the prices topic: all that history and matching act on, in one order per item.
 type PriceEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -958,6 +1067,7 @@ type PriceEvent struct {
 	//	*PriceEvent_History
 	//	*PriceEvent_Rematch
 	//	*PriceEvent_Store
+	//	*PriceEvent_Outage
 	Event         isPriceEvent_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -965,7 +1075,7 @@ type PriceEvent struct {
 
 func (x *PriceEvent) Reset() {
 	*x = PriceEvent{}
-	mi := &file_schemas_prices_proto_msgTypes[8]
+	mi := &file_schemas_prices_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -977,7 +1087,7 @@ func (x *PriceEvent) String() string {
 func (*PriceEvent) ProtoMessage() {}
 
 func (x *PriceEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[8]
+	mi := &file_schemas_prices_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -990,7 +1100,7 @@ func (x *PriceEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PriceEvent.ProtoReflect.Descriptor instead.
 func (*PriceEvent) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{8}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *PriceEvent) GetEvent() isPriceEvent_Event {
@@ -1036,6 +1146,15 @@ func (x *PriceEvent) GetStore() *StoreEvent {
 	return nil
 }
 
+func (x *PriceEvent) GetOutage() *Outage {
+	if x != nil {
+		if x, ok := x.Event.(*PriceEvent_Outage); ok {
+			return x.Outage
+		}
+	}
+	return nil
+}
+
 type isPriceEvent_Event interface {
 	isPriceEvent_Event()
 }
@@ -1056,6 +1175,10 @@ type PriceEvent_Store struct {
 	Store *StoreEvent `protobuf:"bytes,4,opt,name=store,proto3,oneof"`
 }
 
+type PriceEvent_Outage struct {
+	Outage *Outage `protobuf:"bytes,5,opt,name=outage,proto3,oneof"`
+}
+
 func (*PriceEvent_Price) isPriceEvent_Event() {}
 
 func (*PriceEvent_History) isPriceEvent_Event() {}
@@ -1063,6 +1186,8 @@ func (*PriceEvent_History) isPriceEvent_Event() {}
 func (*PriceEvent_Rematch) isPriceEvent_Event() {}
 
 func (*PriceEvent_Store) isPriceEvent_Event() {}
+
+func (*PriceEvent_Outage) isPriceEvent_Event() {}
 
 // Price is a verdict on a live reading.
 type Price struct {
@@ -1084,7 +1209,7 @@ type Price struct {
 
 func (x *Price) Reset() {
 	*x = Price{}
-	mi := &file_schemas_prices_proto_msgTypes[9]
+	mi := &file_schemas_prices_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1096,7 +1221,7 @@ func (x *Price) String() string {
 func (*Price) ProtoMessage() {}
 
 func (x *Price) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[9]
+	mi := &file_schemas_prices_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1109,7 +1234,7 @@ func (x *Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Price.ProtoReflect.Descriptor instead.
 func (*Price) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{9}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Price) GetItem() *Item {
@@ -1179,7 +1304,7 @@ type History struct {
 
 func (x *History) Reset() {
 	*x = History{}
-	mi := &file_schemas_prices_proto_msgTypes[10]
+	mi := &file_schemas_prices_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1191,7 +1316,7 @@ func (x *History) String() string {
 func (*History) ProtoMessage() {}
 
 func (x *History) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[10]
+	mi := &file_schemas_prices_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1204,7 +1329,7 @@ func (x *History) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use History.ProtoReflect.Descriptor instead.
 func (*History) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{10}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *History) GetItem() *Item {
@@ -1232,7 +1357,7 @@ type Reading struct {
 
 func (x *Reading) Reset() {
 	*x = Reading{}
-	mi := &file_schemas_prices_proto_msgTypes[11]
+	mi := &file_schemas_prices_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1244,7 +1369,7 @@ func (x *Reading) String() string {
 func (*Reading) ProtoMessage() {}
 
 func (x *Reading) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[11]
+	mi := &file_schemas_prices_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1257,7 +1382,7 @@ func (x *Reading) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reading.ProtoReflect.Descriptor instead.
 func (*Reading) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{11}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Reading) GetObservedAtMs() int64 {
@@ -1288,7 +1413,7 @@ type Rematch struct {
 
 func (x *Rematch) Reset() {
 	*x = Rematch{}
-	mi := &file_schemas_prices_proto_msgTypes[12]
+	mi := &file_schemas_prices_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1300,7 +1425,7 @@ func (x *Rematch) String() string {
 func (*Rematch) ProtoMessage() {}
 
 func (x *Rematch) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[12]
+	mi := &file_schemas_prices_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1313,7 +1438,7 @@ func (x *Rematch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rematch.ProtoReflect.Descriptor instead.
 func (*Rematch) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{12}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Rematch) GetSubjectId() uint64 {
@@ -1351,7 +1476,7 @@ type StoreCommand struct {
 
 func (x *StoreCommand) Reset() {
 	*x = StoreCommand{}
-	mi := &file_schemas_prices_proto_msgTypes[13]
+	mi := &file_schemas_prices_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1488,7 @@ func (x *StoreCommand) String() string {
 func (*StoreCommand) ProtoMessage() {}
 
 func (x *StoreCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[13]
+	mi := &file_schemas_prices_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1501,7 @@ func (x *StoreCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoreCommand.ProtoReflect.Descriptor instead.
 func (*StoreCommand) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{13}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StoreCommand) GetStore() string {
@@ -1424,7 +1549,7 @@ type StoreEvent struct {
 
 func (x *StoreEvent) Reset() {
 	*x = StoreEvent{}
-	mi := &file_schemas_prices_proto_msgTypes[14]
+	mi := &file_schemas_prices_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +1561,7 @@ func (x *StoreEvent) String() string {
 func (*StoreEvent) ProtoMessage() {}
 
 func (x *StoreEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[14]
+	mi := &file_schemas_prices_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +1574,7 @@ func (x *StoreEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoreEvent.ProtoReflect.Descriptor instead.
 func (*StoreEvent) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{14}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StoreEvent) GetStore() string {
@@ -1507,7 +1632,7 @@ type Suspect struct {
 
 func (x *Suspect) Reset() {
 	*x = Suspect{}
-	mi := &file_schemas_prices_proto_msgTypes[15]
+	mi := &file_schemas_prices_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1519,7 +1644,7 @@ func (x *Suspect) String() string {
 func (*Suspect) ProtoMessage() {}
 
 func (x *Suspect) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[15]
+	mi := &file_schemas_prices_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1532,7 +1657,7 @@ func (x *Suspect) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Suspect.ProtoReflect.Descriptor instead.
 func (*Suspect) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{15}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Suspect) GetItem() *Item {
@@ -1570,7 +1695,7 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x06seller\x18\x03 \x01(\tR\x06seller\x122\n" +
 	"\n" +
 	"list_price\x18\x04 \x01(\v2\x13.pricetide.v1.MoneyR\tlistPrice\x126\n" +
-	"\fcoupon_price\x18\x05 \x01(\v2\x13.pricetide.v1.MoneyR\vcouponPrice\"\x97\x01\n" +
+	"\fcoupon_price\x18\x05 \x01(\v2\x13.pricetide.v1.MoneyR\vcouponPrice\"\xb3\x01\n" +
 	"\x04Item\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x14\n" +
 	"\x05store\x18\x02 \x01(\tR\x05store\x12\x10\n" +
@@ -1578,7 +1703,8 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x03url\x18\x04 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x05 \x01(\tR\x05title\x12\x12\n" +
 	"\x04gtin\x18\x06 \x01(\tR\x04gtin\x12\x1b\n" +
-	"\timage_url\x18\a \x01(\tR\bimageUrl\"\x99\x02\n" +
+	"\timage_url\x18\a \x01(\tR\bimageUrl\x12\x1a\n" +
+	"\bselector\x18\b \x01(\tR\bselector\"\x99\x02\n" +
 	"\vObservation\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12$\n" +
 	"\x0eobserved_at_ms\x18\x02 \x01(\x03R\fobservedAtMs\x12,\n" +
@@ -1587,11 +1713,12 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x06source\x18\x05 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12\x1f\n" +
 	"\vhttp_status\x18\x06 \x01(\x05R\n" +
 	"httpStatus\x12\x14\n" +
-	"\x05cause\x18\a \x01(\tR\x05cause\"\xae\x01\n" +
+	"\x05cause\x18\a \x01(\tR\x05cause\"\xde\x01\n" +
 	"\vChangeEvent\x12.\n" +
 	"\x06change\x18\x01 \x01(\v2\x14.pricetide.v1.ChangeH\x00R\x06change\x12.\n" +
 	"\x06checks\x18\x02 \x01(\v2\x14.pricetide.v1.ChecksH\x00R\x06checks\x126\n" +
-	"\acommand\x18\x03 \x01(\v2\x1a.pricetide.v1.StoreCommandH\x00R\acommandB\a\n" +
+	"\acommand\x18\x03 \x01(\v2\x1a.pricetide.v1.StoreCommandH\x00R\acommand\x12.\n" +
+	"\x06outage\x18\x04 \x01(\v2\x14.pricetide.v1.OutageH\x00R\x06outageB\a\n" +
 	"\x05event\"\x84\x01\n" +
 	"\x06Change\x12;\n" +
 	"\vobservation\x18\x01 \x01(\v2\x19.pricetide.v1.ObservationR\vobservation\x12\x12\n" +
@@ -1599,7 +1726,7 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x11last_priced_at_ms\x18\x03 \x01(\x03R\x0elastPricedAtMs\"K\n" +
 	"\x06Checks\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x12+\n" +
-	"\x06checks\x18\x02 \x03(\v2\x13.pricetide.v1.CheckR\x06checks\"\xee\x01\n" +
+	"\x06checks\x18\x02 \x03(\v2\x13.pricetide.v1.CheckR\x06checks\"\x8a\x02\n" +
 	"\x05Check\x12\x17\n" +
 	"\aitem_id\x18\x01 \x01(\x06R\x06itemId\x12$\n" +
 	"\x0eobserved_at_ms\x18\x02 \x01(\x03R\fobservedAtMs\x12,\n" +
@@ -1607,13 +1734,20 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\vhttp_status\x18\x04 \x01(\x05R\n" +
 	"httpStatus\x12,\n" +
 	"\x06source\x18\x05 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12)\n" +
-	"\x11last_priced_at_ms\x18\x06 \x01(\x03R\x0elastPricedAtMs\"\xda\x01\n" +
+	"\x11last_priced_at_ms\x18\x06 \x01(\x03R\x0elastPricedAtMs\x12\x1a\n" +
+	"\bselected\x18\a \x01(\bR\bselected\"\x8f\x01\n" +
+	"\x06Outage\x12&\n" +
+	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12\x19\n" +
+	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +
+	"\x06status\x18\x03 \x01(\x0e2\x14.pricetide.v1.StatusR\x06status\x12\x14\n" +
+	"\x05cause\x18\x04 \x01(\tR\x05cause\"\x8a\x02\n" +
 	"\n" +
 	"PriceEvent\x12+\n" +
 	"\x05price\x18\x01 \x01(\v2\x13.pricetide.v1.PriceH\x00R\x05price\x121\n" +
 	"\ahistory\x18\x02 \x01(\v2\x15.pricetide.v1.HistoryH\x00R\ahistory\x121\n" +
 	"\arematch\x18\x03 \x01(\v2\x15.pricetide.v1.RematchH\x00R\arematch\x120\n" +
-	"\x05store\x18\x04 \x01(\v2\x18.pricetide.v1.StoreEventH\x00R\x05storeB\a\n" +
+	"\x05store\x18\x04 \x01(\v2\x18.pricetide.v1.StoreEventH\x00R\x05store\x12.\n" +
+	"\x06outage\x18\x05 \x01(\v2\x14.pricetide.v1.OutageH\x00R\x06outageB\a\n" +
 	"\x05event\"\xd7\x02\n" +
 	"\x05Price\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12$\n" +
@@ -1666,12 +1800,13 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x11STATUS_DISALLOWED\x10\x05\x12\x0f\n" +
 	"\vSTATUS_GONE\x10\x06\x12\x14\n" +
 	"\x10STATUS_AMBIGUOUS\x10\a\x12\x10\n" +
-	"\fSTATUS_ERROR\x10\b*U\n" +
+	"\fSTATUS_ERROR\x10\b*f\n" +
 	"\x06Source\x12\x16\n" +
 	"\x12SOURCE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSOURCE_PAGE\x10\x01\x12\x0f\n" +
 	"\vSOURCE_PUSH\x10\x02\x12\x11\n" +
-	"\rSOURCE_IMPORT\x10\x03*\xcf\x01\n" +
+	"\rSOURCE_IMPORT\x10\x03\x12\x0f\n" +
+	"\vSOURCE_FEED\x10\x04*\xcf\x01\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10VERDICT_ACCEPTED\x10\x01\x12\x17\n" +
@@ -1701,7 +1836,7 @@ func file_schemas_prices_proto_rawDescGZIP() []byte {
 }
 
 var file_schemas_prices_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_schemas_prices_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_schemas_prices_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_schemas_prices_proto_goTypes = []any{
 	(Stock)(0),           // 0: pricetide.v1.Stock
 	(Status)(0),          // 1: pricetide.v1.Status
@@ -1716,14 +1851,15 @@ var file_schemas_prices_proto_goTypes = []any{
 	(*Change)(nil),       // 10: pricetide.v1.Change
 	(*Checks)(nil),       // 11: pricetide.v1.Checks
 	(*Check)(nil),        // 12: pricetide.v1.Check
-	(*PriceEvent)(nil),   // 13: pricetide.v1.PriceEvent
-	(*Price)(nil),        // 14: pricetide.v1.Price
-	(*History)(nil),      // 15: pricetide.v1.History
-	(*Reading)(nil),      // 16: pricetide.v1.Reading
-	(*Rematch)(nil),      // 17: pricetide.v1.Rematch
-	(*StoreCommand)(nil), // 18: pricetide.v1.StoreCommand
-	(*StoreEvent)(nil),   // 19: pricetide.v1.StoreEvent
-	(*Suspect)(nil),      // 20: pricetide.v1.Suspect
+	(*Outage)(nil),       // 13: pricetide.v1.Outage
+	(*PriceEvent)(nil),   // 14: pricetide.v1.PriceEvent
+	(*Price)(nil),        // 15: pricetide.v1.Price
+	(*History)(nil),      // 16: pricetide.v1.History
+	(*Reading)(nil),      // 17: pricetide.v1.Reading
+	(*Rematch)(nil),      // 18: pricetide.v1.Rematch
+	(*StoreCommand)(nil), // 19: pricetide.v1.StoreCommand
+	(*StoreEvent)(nil),   // 20: pricetide.v1.StoreEvent
+	(*Suspect)(nil),      // 21: pricetide.v1.Suspect
 }
 var file_schemas_prices_proto_depIdxs = []int32{
 	5,  // 0: pricetide.v1.Offer.price:type_name -> pricetide.v1.Money
@@ -1736,34 +1872,38 @@ var file_schemas_prices_proto_depIdxs = []int32{
 	2,  // 7: pricetide.v1.Observation.source:type_name -> pricetide.v1.Source
 	10, // 8: pricetide.v1.ChangeEvent.change:type_name -> pricetide.v1.Change
 	11, // 9: pricetide.v1.ChangeEvent.checks:type_name -> pricetide.v1.Checks
-	18, // 10: pricetide.v1.ChangeEvent.command:type_name -> pricetide.v1.StoreCommand
-	8,  // 11: pricetide.v1.Change.observation:type_name -> pricetide.v1.Observation
-	12, // 12: pricetide.v1.Checks.checks:type_name -> pricetide.v1.Check
-	1,  // 13: pricetide.v1.Check.status:type_name -> pricetide.v1.Status
-	2,  // 14: pricetide.v1.Check.source:type_name -> pricetide.v1.Source
-	14, // 15: pricetide.v1.PriceEvent.price:type_name -> pricetide.v1.Price
-	15, // 16: pricetide.v1.PriceEvent.history:type_name -> pricetide.v1.History
-	17, // 17: pricetide.v1.PriceEvent.rematch:type_name -> pricetide.v1.Rematch
-	19, // 18: pricetide.v1.PriceEvent.store:type_name -> pricetide.v1.StoreEvent
-	7,  // 19: pricetide.v1.Price.item:type_name -> pricetide.v1.Item
-	6,  // 20: pricetide.v1.Price.offer:type_name -> pricetide.v1.Offer
-	2,  // 21: pricetide.v1.Price.source:type_name -> pricetide.v1.Source
-	3,  // 22: pricetide.v1.Price.verdict:type_name -> pricetide.v1.Verdict
-	5,  // 23: pricetide.v1.Price.previous_price:type_name -> pricetide.v1.Money
-	7,  // 24: pricetide.v1.History.item:type_name -> pricetide.v1.Item
-	16, // 25: pricetide.v1.History.readings:type_name -> pricetide.v1.Reading
-	6,  // 26: pricetide.v1.Reading.offer:type_name -> pricetide.v1.Offer
-	4,  // 27: pricetide.v1.StoreCommand.action:type_name -> pricetide.v1.StoreAction
-	4,  // 28: pricetide.v1.StoreEvent.action:type_name -> pricetide.v1.StoreAction
-	20, // 29: pricetide.v1.StoreEvent.suspects:type_name -> pricetide.v1.Suspect
-	7,  // 30: pricetide.v1.Suspect.item:type_name -> pricetide.v1.Item
-	5,  // 31: pricetide.v1.Suspect.accepted_price:type_name -> pricetide.v1.Money
-	5,  // 32: pricetide.v1.Suspect.read_price:type_name -> pricetide.v1.Money
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	19, // 10: pricetide.v1.ChangeEvent.command:type_name -> pricetide.v1.StoreCommand
+	13, // 11: pricetide.v1.ChangeEvent.outage:type_name -> pricetide.v1.Outage
+	8,  // 12: pricetide.v1.Change.observation:type_name -> pricetide.v1.Observation
+	12, // 13: pricetide.v1.Checks.checks:type_name -> pricetide.v1.Check
+	1,  // 14: pricetide.v1.Check.status:type_name -> pricetide.v1.Status
+	2,  // 15: pricetide.v1.Check.source:type_name -> pricetide.v1.Source
+	7,  // 16: pricetide.v1.Outage.item:type_name -> pricetide.v1.Item
+	1,  // 17: pricetide.v1.Outage.status:type_name -> pricetide.v1.Status
+	15, // 18: pricetide.v1.PriceEvent.price:type_name -> pricetide.v1.Price
+	16, // 19: pricetide.v1.PriceEvent.history:type_name -> pricetide.v1.History
+	18, // 20: pricetide.v1.PriceEvent.rematch:type_name -> pricetide.v1.Rematch
+	20, // 21: pricetide.v1.PriceEvent.store:type_name -> pricetide.v1.StoreEvent
+	13, // 22: pricetide.v1.PriceEvent.outage:type_name -> pricetide.v1.Outage
+	7,  // 23: pricetide.v1.Price.item:type_name -> pricetide.v1.Item
+	6,  // 24: pricetide.v1.Price.offer:type_name -> pricetide.v1.Offer
+	2,  // 25: pricetide.v1.Price.source:type_name -> pricetide.v1.Source
+	3,  // 26: pricetide.v1.Price.verdict:type_name -> pricetide.v1.Verdict
+	5,  // 27: pricetide.v1.Price.previous_price:type_name -> pricetide.v1.Money
+	7,  // 28: pricetide.v1.History.item:type_name -> pricetide.v1.Item
+	17, // 29: pricetide.v1.History.readings:type_name -> pricetide.v1.Reading
+	6,  // 30: pricetide.v1.Reading.offer:type_name -> pricetide.v1.Offer
+	4,  // 31: pricetide.v1.StoreCommand.action:type_name -> pricetide.v1.StoreAction
+	4,  // 32: pricetide.v1.StoreEvent.action:type_name -> pricetide.v1.StoreAction
+	21, // 33: pricetide.v1.StoreEvent.suspects:type_name -> pricetide.v1.Suspect
+	7,  // 34: pricetide.v1.Suspect.item:type_name -> pricetide.v1.Item
+	5,  // 35: pricetide.v1.Suspect.accepted_price:type_name -> pricetide.v1.Money
+	5,  // 36: pricetide.v1.Suspect.read_price:type_name -> pricetide.v1.Money
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_schemas_prices_proto_init() }
@@ -1775,12 +1915,14 @@ func file_schemas_prices_proto_init() {
 		(*ChangeEvent_Change)(nil),
 		(*ChangeEvent_Checks)(nil),
 		(*ChangeEvent_Command)(nil),
+		(*ChangeEvent_Outage)(nil),
 	}
-	file_schemas_prices_proto_msgTypes[8].OneofWrappers = []any{
+	file_schemas_prices_proto_msgTypes[9].OneofWrappers = []any{
 		(*PriceEvent_Price)(nil),
 		(*PriceEvent_History)(nil),
 		(*PriceEvent_Rematch)(nil),
 		(*PriceEvent_Store)(nil),
+		(*PriceEvent_Outage)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1788,7 +1930,7 @@ func file_schemas_prices_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_prices_proto_rawDesc), len(file_schemas_prices_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -111,7 +111,7 @@ CREATE VIEW IF NOT EXISTS price_changes AS (
         nullIf(reinterpret(r.coupon_price, 'Decimal(18, 4)'), 0) AS coupon_price,
         i.url AS url,
         r.item_id AS item_id,
-        transform(r.source, [1, 2, 3], ['page', 'push', 'import'], '') AS source
+        transform(r.source, [1, 2, 3, 4], ['page', 'push', 'import', 'feed'], '') AS source
     FROM internal_readings AS r FINAL
     JOIN internal_items AS i FINAL ON i.item_id = r.item_id
     WHERE r.is_change

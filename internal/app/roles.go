@@ -50,12 +50,13 @@ func runFetch(ctx context.Context, pr *process) error {
 	requests, gaps := pr.Config.Fetch, pr.Config.Polling
 	return fetch.Run(ctx, pr.pipeline, fetch.Options{
 		Rate: requests.Rate, AllowPrivate: requests.AllowPrivate, UserAgent: requests.UserAgent, Timeout: requests.Timeout, Instance: pr.Instance,
-		Start: gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm, Lease: gaps.Lease,
+		StoreRules: requests.StoreRules,
+		Start:      gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm, Lease: gaps.Lease,
 	})
 }
 
 func runDedup(ctx context.Context, pr *process) error {
-	return dedup.Run(ctx, pr.pipeline, dedup.Options{})
+	return dedup.Run(ctx, pr.pipeline, dedup.Options{FailingChecks: pr.Config.Notify.FailingChecks, FailingAfter: pr.Config.Notify.FailingAfter})
 }
 
 func runGuard(ctx context.Context, pr *process) error {

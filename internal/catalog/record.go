@@ -47,7 +47,8 @@ func encodeItem(item *schemas.Item) ([]byte, error) {
 	if item.GetUrl() != "" {
 		linked = 1
 	}
-	return proto.MarshalOptions{}.MarshalAppend([]byte{linked}, &schemas.Item{Store: item.GetStore(), Sku: item.GetSku(), Url: item.GetUrl()})
+	named := &schemas.Item{Store: item.GetStore(), Sku: item.GetSku(), Url: item.GetUrl(), Selector: item.GetSelector()}
+	return proto.MarshalOptions{}.MarshalAppend([]byte{linked}, named)
 }
 
 func decodeItem(stored string, id uint64) (*schemas.Item, error) {

@@ -84,6 +84,8 @@ type Fetch struct {
 	// UserAgent is empty for the fetcher's own.
 	UserAgent string        `key:"user_agent" format:"line"`
 	Timeout   time.Duration `key:"timeout" default:"30s" min:"1ms"`
+	// StoreRules is a file or folder of rules, which add to the shipped ones.
+	StoreRules string `key:"store_rules" format:"path"`
 }
 
 // Polling sets the gaps between checks of one item.
@@ -122,6 +124,9 @@ type Notify struct {
 	Debounce   time.Duration `key:"debounce" default:"4h" min:"0"`
 	// DailyCap is zero for no cap.
 	DailyCap int `key:"daily_cap" default:"3" min:"0"`
+	// A watch's owner is told once FailingChecks in a row have failed, over FailingAfter.
+	FailingChecks int           `key:"failing_checks" default:"5" min:"1"`
+	FailingAfter  time.Duration `key:"failing_after" default:"24h" min:"0"`
 }
 
 // SMTP names the mail server. With no host, no email is sent.

@@ -45,21 +45,21 @@ func (s *Schedule) Stores(ctx context.Context) ([]Store, error) {
 	return stores, nil
 }
 
-// Sample gives up to n different items of a store, chosen at random.
+// Sample gives up to n different items of a store, chosen at random. None has a selector.
 func (s *Schedule) Sample(ctx context.Context, store string, n int) ([]uint64, error) {
 	var ids []uint64
-	if err := s.redis.HRandField(ctx, key(store, "specs"), max(n, 0)).ScanSlice(&ids); err != nil {
+	if err := s.redis.SRandMemberN(ctx, key(store, "plain"), int64(max(n, 0))).ScanSlice(&ids); err != nil {
 		return nil, fmt.Errorf("sample the items of %s: %w", store, err)
 	}
 	return ids, nil
 }
 
-// Sizes gives the number of polled items of each store, in one round trip.
+// Sizes gives the number of polled items without a selector of each store, in one round trip.
 func (s *Schedule) Sizes(ctx context.Context, stores []string) ([]int, error) {
 	pipe := s.redis.Pipeline()
 	replies := make([]*redis.IntCmd, len(stores))
 	for i, store := range stores {
-		replies[i] = pipe.HLen(ctx, key(store, "specs"))
+		replies[i] = pipe.SCard(ctx, key(store, "plain"))
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, fmt.Errorf("measure the queues: %w", err)

@@ -18,8 +18,14 @@ type Task struct {
 	Store  string
 	ItemID uint64
 	URL    string
+	// Selector, if set, is the only place on the page where the price may be read.
+	Selector string
 	// Urgent is set when the check answers a Recheck.
 	Urgent bool
+	// Asked is the time that the Recheck named. No earlier reading answers it.
+	Asked time.Time
+	// Checked is when the item's last check began.
+	Checked time.Time
 	// Memo is what the item's last check left for this one.
 	Memo []byte
 	// Expires is when another worker may take the task over.
@@ -49,6 +55,7 @@ type state struct {
 type claimed struct {
 	ItemID     uint64 `json:"item"`
 	Urgent     bool   `json:"urgent"`
+	AskedMs    int64  `json:"asked"`
 	StoreItems int    `json:"size"`
 	Spec       spec   `json:"spec"`
 	State      state  `json:"state"`
@@ -83,15 +90,18 @@ func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Tas
 	tasks := make([]Task, len(items))
 	for i, item := range items {
 		tasks[i] = Task{
-			Store:   claim.Store,
-			ItemID:  item.ItemID,
-			URL:     item.Spec.URL,
-			Urgent:  item.Urgent,
-			Memo:    item.State.Memo,
-			Expires: expires,
-			token:   string(fence),
-			demand:  polling.Demand{Watchers: item.Spec.Watchers, StoreItems: item.StoreItems},
-			pace:    polling.Pace{Gap: time.Duration(item.State.GapMs) * time.Millisecond, Failures: item.State.Failures},
+			Store:    claim.Store,
+			ItemID:   item.ItemID,
+			URL:      item.Spec.URL,
+			Selector: item.Spec.Selector,
+			Urgent:   item.Urgent,
+			Memo:     item.State.Memo,
+			Asked:    time.UnixMilli(item.AskedMs),
+			Checked:  time.UnixMilli(item.State.CheckedMs),
+			Expires:  expires,
+			token:    string(fence),
+			demand:   polling.Demand{Watchers: item.Spec.Watchers, StoreItems: item.StoreItems},
+			pace:     polling.Pace{Gap: time.Duration(item.State.GapMs) * time.Millisecond, Failures: item.State.Failures},
 		}
 	}
 	return tasks, nil

@@ -34,6 +34,7 @@ type Interest struct {
 // spec is what Sync knows about an item.
 type spec struct {
 	URL      string `json:"url"`
+	Selector string `json:"selector,omitempty"`
 	Watchers int    `json:"watchers"`
 	// CapMs is the longest gap that so many watchers allow.
 	CapMs int64 `json:"cap"`
@@ -53,7 +54,7 @@ func (s *Schedule) Sync(ctx context.Context, now time.Time, interests []Interest
 		if interest.Watchers > 0 {
 			longest := s.rules.Cap(polling.Demand{Watchers: interest.Watchers}.Tier())
 			var err error
-			encoded, err = json.Marshal(spec{URL: item.GetUrl(), Watchers: interest.Watchers, CapMs: longest.Milliseconds()})
+			encoded, err = json.Marshal(spec{URL: item.GetUrl(), Selector: item.GetSelector(), Watchers: interest.Watchers, CapMs: longest.Milliseconds()})
 			if err != nil {
 				return fmt.Errorf("encode item %d: %w", item.GetId(), err)
 			}

@@ -43,7 +43,7 @@ func key(store, part string) string { return "pt:{schedule:" + store + "}:" + pa
 
 // queueKeys gives the keys that lua/queue.lua describes.
 func queueKeys(store string) []string {
-	keys := []string{"specs", "states", "due", "urgent", "rechecks", "leases", "tokens", "parked"}
+	keys := []string{"specs", "states", "due", "urgent", "rechecks", "leases", "tokens", "parked", "plain"}
 	for i, part := range keys {
 		keys[i] = key(store, part)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/pricetide/pricetide/internal/polite"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/storerule"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -29,6 +30,8 @@ type Options struct {
 	UserAgent    string
 	// Timeout bounds one request. Default 30 s.
 	Timeout time.Duration
+	// StoreRules names a file or folder of store rules, which add to the shipped ones.
+	StoreRules string
 	// Instance is a name that this process keeps over restarts and shares with
 	// no other. With one, a restart takes its leases back without waiting.
 	Instance string
@@ -52,11 +55,15 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		return errors.New("fetch: a rate or duration is negative: use a positive one, or zero for the default")
 	}
 	rules := polling.Rules{Start: opts.Start, Floor: opts.Floor, Ceiling: opts.Ceiling, Hot: opts.Hot, Warm: opts.Warm, Lease: opts.Lease}.Resolved()
+	storeRules, err := storerule.Load(opts.StoreRules)
+	if err != nil {
+		return err
+	}
 	client := polite.New(polite.Options{Redis: p.Redis(), Rate: opts.Rate, AllowPrivate: opts.AllowPrivate, UserAgent: opts.UserAgent, Timeout: opts.Timeout})
 	w := &worker{
 		name:     cmp.Or(opts.Instance, rand.Text()),
 		lease:    rules.Lease,
-		check:    newPageChecker(client).check,
+		check:    newPageChecker(client, storeRules).check,
 		pipeline: p,
 		schedule: schedule.New(p.Redis(), rules),
 		catalog:  catalog.New(p.Redis()),

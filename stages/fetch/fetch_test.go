@@ -222,7 +222,7 @@ func TestFailedChecks(t *testing.T) {
 		"/zero":    {func(extract.Page) extract.Result { return zeroPrice }, schemas.Status_STATUS_ERROR},
 		"/panic":   {func(extract.Page) extract.Result { panic(strings.Repeat("é\xff", 10_000)) }, schemas.Status_STATUS_ERROR},
 	} {
-		checker := newPageChecker(polite.New(polite.Options{Rate: 1000, AllowPrivate: true}))
+		checker := newPageChecker(polite.New(polite.Options{Rate: 1000, AllowPrivate: true}), nil)
 		checker.extract = test.read
 		result := checker.check(t.Context(), schedule.Task{Store: store, ItemID: 1, URL: "http://" + store + path})
 		got := result.observations[0]

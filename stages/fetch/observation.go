@@ -21,6 +21,7 @@ func observe(task schedule.Task, at time.Time, httpStatus int, page extract.Resu
 			Id:       task.ItemID,
 			Store:    task.Store,
 			Url:      task.URL,
+			Selector: task.Selector,
 			Sku:      clip(page.SKU),
 			Title:    clip(page.Title),
 			Gtin:     clip(page.GTIN),

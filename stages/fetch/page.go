@@ -11,6 +11,7 @@ import (
 	"github.com/pricetide/pricetide/internal/polite"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/storerule"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -20,13 +21,14 @@ const outageRest = time.Second
 // pageChecker checks an item by reading its page.
 type pageChecker struct {
 	client  *polite.Client
+	rules   *storerule.Set
 	extract func(extract.Page) extract.Result
 	// parsing bounds the pages parsed at once, as a tree is many times its page's size.
 	parsing chan struct{}
 }
 
-func newPageChecker(client *polite.Client) *pageChecker {
-	return &pageChecker{client: client, extract: extract.Read, parsing: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+func newPageChecker(client *polite.Client, rules *storerule.Set) *pageChecker {
+	return &pageChecker{client: client, rules: rules, extract: extract.Read, parsing: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 }
 
 func (c *pageChecker) check(ctx context.Context, task schedule.Task) report {

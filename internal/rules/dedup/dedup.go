@@ -85,5 +85,6 @@ func checkOf(seen *state.Seen, observation *schemas.Observation) *schemas.Check 
 		HttpStatus:     observation.GetHttpStatus(),
 		Source:         observation.GetSource(),
 		LastPricedAtMs: seen.GetPricedAtMs(),
+		Selected:       observation.GetItem().GetSelector() != "",
 	}
 }

@@ -175,6 +175,9 @@ func (s *Store) isVouchedFor(item *state.Guarded) bool {
 
 // hasEvidence reports whether a number of other items, or all, were checked since a time. If not, it asks for them.
 func (s *Store) hasEvidence(item *state.Guarded, sinceMs int64, wanted int) bool {
+	if s.selected {
+		return true // Other items are read in another way, and cannot vouch for it.
+	}
 	wanted = min(wanted, s.Polled-1)
 	if s.checkedSince(sinceMs, item.GetItem().GetId(), wanted) >= wanted {
 		return true

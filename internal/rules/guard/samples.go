@@ -13,6 +13,9 @@ const maxSamples = 500
 
 // note makes a check its item's one sample, and the newest.
 func (s *Store) note(itemID uint64, atMs int64, move *state.Move) {
+	if s.selected {
+		return
+	}
 	s.Health.CheckedAtMs = max(s.Health.GetCheckedAtMs(), atMs)
 	samples := s.Evidence.GetSamples()
 	if at := s.indexOf(itemID); at >= 0 {

@@ -26,6 +26,9 @@ type Store struct {
 
 	// size is how many items could be checked in the way that the event in hand was.
 	size int
+	// selected is set if the event in hand is of an item that a user's selector reads. Such an
+	// item is guarded like any other, but is no evidence: one user must not sway another's alerts.
+	selected bool
 }
 
 // Output is what the caller must carry out.
@@ -56,10 +59,13 @@ func (s *Store) Change(change *schemas.Change) {
 	seen := &state.Sighting{Offer: observation.GetOffer(), AtMs: observation.GetObservedAtMs(), Source: observation.GetSource()}
 	id := observation.GetItem().GetId()
 	item := s.Items[id]
+	s.selected = observation.GetItem().GetSelector() != ""
 	if item == nil {
 		item = &state.Guarded{Item: observation.GetItem()}
 		s.Items[id] = item
-		s.Health.Items++
+		if !s.selected {
+			s.Health.Items++
+		}
 	}
 	s.begin(item, seen.GetSource())
 	switch {
@@ -82,6 +88,7 @@ func (s *Store) Check(check *schemas.Check) {
 	if at < check.GetLastPricedAtMs() || at < item.GetChangedAtMs() {
 		return
 	}
+	s.selected = check.GetSelected()
 	s.begin(item, check.GetSource())
 	switch {
 	case item == nil:
@@ -127,6 +134,7 @@ func (s *Store) ToReview(limit int) []uint64 {
 func (s *Store) Settle(review []uint64) {
 	for _, id := range review {
 		if item := s.Items[id]; item != nil {
+			s.selected = item.GetItem().GetSelector() != ""
 			s.review(item)
 			s.edit(item)
 		}

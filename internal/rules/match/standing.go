@@ -198,7 +198,10 @@ func Import(standing *state.Standing, history *schemas.History) {
 // StillHolds reports whether the deal of an alert can still be had.
 func StillHolds(standing *state.Standing, alert *schemas.Alert) bool {
 	offer := standing.GetCurrent().GetOffer()
-	if alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK {
+	switch {
+	case standing.GetOutage() != nil:
+		return false
+	case alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK:
 		return offer.Buyable()
 	}
 	return !standing.GetInDoubt() && isSameDeal(offer, alert.GetOffer()) &&
@@ -249,5 +252,6 @@ func withLabels(old, newer *schemas.Item) *schemas.Item {
 		Title:    cmp.Or(newer.GetTitle(), old.GetTitle()),
 		Gtin:     cmp.Or(newer.GetGtin(), old.GetGtin()),
 		ImageUrl: cmp.Or(newer.GetImageUrl(), old.GetImageUrl()),
+		Selector: newer.GetSelector(),
 	}
 }

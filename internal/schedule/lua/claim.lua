@@ -4,15 +4,17 @@ if now < parked_until() then return nil end
 
 for _, item in ipairs(ready(leases, now, limit)) do put_back(item) end
 
-local tasks, size = {}, redis.call('HLEN', specs)
+local tasks, size = {}, redis.call('SCARD', plain)
 for _, queue in ipairs({urgent, due}) do
   for _, item in ipairs(ready(queue, now, limit - #tasks)) do
     redis.call('ZREM', urgent, item)
     redis.call('ZREM', due, item)
     redis.call('ZADD', leases, expires, item)
     redis.call('HSET', tokens, item, token)
-    tasks[#tasks + 1] = string.format('{"item":%s,"urgent":%s,"size":%d,"spec":%s,"state":%s}',
-      item, tostring(queue == urgent), size, redis.call('HGET', specs, item), redis.call('HGET', states, item) or '{}')
+    local earliest, latest = get_rechecks(item)
+    local asked = queue ~= urgent and 0 or latest <= now and latest or earliest
+    tasks[#tasks + 1] = string.format('{"item":%s,"asked":%.0f,"urgent":%s,"size":%d,"spec":%s,"state":%s}',
+      item, asked, tostring(queue == urgent), size, redis.call('HGET', specs, item), redis.call('HGET', states, item) or '{}')
   end
 end
 if #tasks == 0 then return nil end

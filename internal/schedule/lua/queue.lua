@@ -8,6 +8,7 @@ local rechecks = KEYS[5] -- hash: item, waiting or leased -> "earliest latest"
 local leases = KEYS[6]   -- zset: leased item -> when the lease runs out
 local tokens = KEYS[7]   -- hash: leased item -> fencing token (JSON)
 local parked = KEYS[8]   -- string: nothing is claimed before this time
+local plain = KEYS[9]    -- set: the items without a selector, which alone speak for the store
 
 local function get_rechecks(item)
   local earliest, latest = string.match(redis.call('HGET', rechecks, item) or '', '(%S+) (%S+)')

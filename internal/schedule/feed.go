@@ -1,0 +1,45 @@
+package schedule
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+)
+
+var advanceScript = script("queue", "advance")
+
+// Links gives the link of each polled item of a store, by id.
+func (s *Schedule) Links(ctx context.Context, store string) (map[uint64]string, error) {
+	specs, err := s.redis.HGetAll(ctx, key(store, "specs")).Result()
+	if err != nil {
+		return nil, fmt.Errorf("list the items of %s: %w", store, err)
+	}
+	links := make(map[uint64]string, len(specs))
+	for field, encoded := range specs {
+		var item spec
+		id, err := strconv.ParseUint(field, 10, 64)
+		if err = errors.Join(err, json.Unmarshal([]byte(encoded), &item)); err != nil {
+			return nil, fmt.Errorf("decode item %s of %s: %w", field, store, err)
+		}
+		links[id] = item.URL
+	}
+	return links, nil
+}
+
+// Advance makes the regular checks of a store's items due now.
+func (s *Schedule) Advance(ctx context.Context, now time.Time, store string, itemIDs []uint64) error {
+	byStore := edits{}
+	for _, id := range itemIDs {
+		byStore.add(store, id, now.UnixMilli())
+	}
+	return s.apply(ctx, advanceScript, byStore)
+}
+
+// StoreItems is how many items the task's store has.
+func (t Task) StoreItems() int { return t.demand.StoreItems }
+
+// Failing reports whether the item's last check yielded no price.
+func (t Task) Failing() bool { return t.pace.Failures > 0 }
