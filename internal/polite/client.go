@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -69,10 +70,13 @@ type Request struct {
 	URL                string
 	ETag, LastModified string // From an earlier Response, to get a 304 if nothing changed.
 	Fresh              bool   // Ask caches on the way not to answer for the store.
+	// StoreHeader is sent to the store of URL alone. It cannot change the user agent.
+	StoreHeader http.Header
 }
 
 func (r Request) header() http.Header {
 	header := http.Header{"Accept": {"text/html,application/xhtml+xml,*/*;q=0.8"}}
+	maps.Copy(header, r.StoreHeader)
 	if r.ETag != "" {
 		header.Set("If-None-Match", r.ETag)
 	}
@@ -106,6 +110,10 @@ func (c *Client) Get(ctx context.Context, request Request) (*Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.read(answer)
+}
+
+func (c *Client) read(answer *answer) (*Response, error) {
 	defer answer.close()
 	if answer.ContentLength > c.maxBody {
 		return nil, c.tooLarge()

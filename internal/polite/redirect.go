@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/pricetide/pricetide/internal/link"
 	"github.com/pricetide/pricetide/internal/netguard"
 )
 
@@ -25,17 +26,33 @@ func (c *Client) follow(ctx context.Context, address *url.URL, header http.Heade
 		if err != nil {
 			return nil, err
 		}
-		answer, err := c.send(ctx, address, header, ticket)
+		answer, err := c.send(ctx, Hop{Method: http.MethodGet, URL: address, Header: header}, ticket)
 		if err != nil || !isRedirect(answer.Response) {
 			return answer, err
 		}
 		answer.drain()
 		answer.close()
-		if address, err = redirectTarget(address, answer.Header.Get("Location")); err != nil {
+		target, err := redirectTarget(address, answer.Header.Get("Location"))
+		if err != nil {
 			return nil, err
 		}
+		if link.Store(target) != link.Store(address) || (address.Scheme == "https" && target.Scheme != "https") {
+			header = forStrangers(header)
+		}
+		address = target
 	}
 	return nil, errTooManyRedirects
+}
+
+// forStrangers drops the headers that were meant for one store, which may hold a secret.
+func forStrangers(header http.Header) http.Header {
+	kept := http.Header{}
+	for _, name := range [...]string{"Accept", "Cache-Control", "If-Modified-Since", "If-None-Match"} {
+		if values, isSet := header[name]; isSet {
+			kept[name] = values
+		}
+	}
+	return kept
 }
 
 func isRedirect(response *http.Response) bool {

@@ -1,6 +1,7 @@
 package polite
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptrace"
-	"net/url"
 	"time"
 )
 
@@ -17,6 +17,7 @@ type answer struct {
 	*http.Response
 	requestedAt time.Time
 	release     func()
+	timer       *time.Timer // Ends the request when it fires.
 }
 
 // drain reads a short unwanted body, which lets its connection be used again.
@@ -28,16 +29,21 @@ func (a *answer) close() {
 }
 
 // send makes the one request that a ticket admits, and heeds the status.
-func (c *Client) send(ctx context.Context, address *url.URL, header http.Header, ticket ticket) (*answer, error) {
+func (c *Client) send(ctx context.Context, hop Hop, ticket ticket) (*answer, error) {
 	timeout := fmt.Errorf("the store took over %s to answer: %w", c.timeout, context.DeadlineExceeded)
-	ctx, release := context.WithTimeoutCause(ctx, c.timeout, timeout)
+	ctx, cancel := context.WithCancelCause(ctx)
+	timer := time.AfterFunc(c.timeout, func() { cancel(timeout) })
+	release := func() {
+		timer.Stop()
+		cancel(nil)
+	}
 	departure := &departure{gate: c.gate, ticket: ticket}
-	request, err := http.NewRequestWithContext(departure.watch(ctx), http.MethodGet, address.String(), nil)
+	request, err := http.NewRequestWithContext(departure.watch(ctx), hop.Method, hop.URL.String(), bytes.NewReader(hop.Body))
 	if err != nil {
 		release()
 		return nil, err
 	}
-	request.Header = header.Clone()
+	request.Header = hop.Header.Clone()
 	request.Header.Set("User-Agent", c.userAgent)
 
 	response, err := c.transport.RoundTrip(request) //nolint:bodyclose // The answer owns the body.
@@ -46,9 +52,9 @@ func (c *Client) send(ctx context.Context, address *url.URL, header http.Header,
 		if departure.refusal != nil {
 			return nil, departure.refusal
 		}
-		return nil, fmt.Errorf("requesting from %s: %w", address.Host, err)
+		return nil, fmt.Errorf("requesting from %s: %w", hop.URL.Host, err)
 	}
-	answer := &answer{Response: response, requestedAt: departure.leftAt, release: release}
+	answer := &answer{Response: response, requestedAt: departure.leftAt, release: release, timer: timer}
 	if err := c.gate.heed(ctx, departure.ticket, response); err != nil {
 		answer.close()
 		return nil, err
