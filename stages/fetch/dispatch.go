@@ -25,6 +25,8 @@ type report struct {
 	// price is the item's last known one, if any.
 	price *schemas.Money
 	memo  []byte
+	// platform is the kind of feed that the page points to, if any.
+	platform string
 	// busyUntil is set if the store cannot be asked before then.
 	busyUntil time.Time
 	// outage is a fault of our own servers that kept the store from being asked.

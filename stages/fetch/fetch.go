@@ -14,7 +14,9 @@ import (
 	"github.com/sethvargo/go-retry"
 
 	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/feed"
 	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/render"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/internal/storerule"
@@ -32,6 +34,8 @@ type Options struct {
 	Timeout time.Duration
 	// StoreRules names a file or folder of store rules, which add to the shipped ones.
 	StoreRules string
+	// Browser is Chromium's program, for stores whose rule says to render. By default it is looked for on PATH.
+	Browser string
 	// Instance is a name that this process keeps over restarts and shares with
 	// no other. With one, a restart takes its leases back without waiting.
 	Instance string
@@ -60,10 +64,13 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		return err
 	}
 	client := polite.New(polite.Options{Redis: p.Redis(), Rate: opts.Rate, AllowPrivate: opts.AllowPrivate, UserAgent: opts.UserAgent, Timeout: opts.Timeout})
+	pages := newPageChecker(client, storeRules)
+	pages.browser = render.New(client, opts.Browser)
+	defer pages.browser.Close()
 	w := &worker{
 		name:     cmp.Or(opts.Instance, rand.Text()),
 		lease:    rules.Lease,
-		check:    newPageChecker(client, storeRules).check,
+		check:    pages.check,
 		pipeline: p,
 		schedule: schedule.New(p.Redis(), rules),
 		catalog:  catalog.New(p.Redis()),
@@ -72,6 +79,8 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		slots:    newSlots(),
 		finished: make(chan finished, recordBatch),
 	}
+	feeds := &feedChecker{page: w.check, client: client, rules: storeRules, polling: rules, schedule: w.schedule, shelf: feed.Shelf{Redis: p.Redis()}, logger: w.logger}
+	w.check = feeds.check
 	w.run(ctx)
 	return nil
 }

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/extract"
+	"github.com/pricetide/pricetide/internal/feed"
 	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/render"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/internal/storerule"
@@ -21,6 +23,7 @@ const outageRest = time.Second
 // pageChecker checks an item by reading its page.
 type pageChecker struct {
 	client  *polite.Client
+	browser *render.Browser
 	rules   *storerule.Set
 	extract func(extract.Page) extract.Result
 	// parsing bounds the pages parsed at once, as a tree is many times its page's size.
@@ -32,15 +35,16 @@ func newPageChecker(client *polite.Client, rules *storerule.Set) *pageChecker {
 }
 
 func (c *pageChecker) check(ctx context.Context, task schedule.Task) report {
-	last := decodeMemo(task.Memo)
+	rule := c.rules.For(task.Store)
+	last := decodeMemo(task.Memo).under(rule)
 	result := report{began: time.Now(), finding: polling.Failed, price: last.Offer.GetPrice(), memo: task.Memo}
-	response, err := c.client.Get(ctx, polite.Request{URL: task.URL, ETag: last.ETag, LastModified: last.LastModified, Fresh: task.Urgent})
+	response, err := c.get(ctx, rule, polite.Request{URL: task.URL, ETag: last.ETag, LastModified: last.LastModified, Fresh: task.Urgent, StoreHeader: rule.Header()})
 	if err != nil {
 		return failed(ctx, task, result, err)
 	}
 
-	result.began = response.RequestedAt
-	page := c.read(response)
+	result.began, result.platform = response.RequestedAt, feed.Platform(response.Header, response.Body)
+	page := c.read(task, response)
 	next := last.after(page, response.Header)
 	switch {
 	case page.Status == schemas.Status_STATUS_PRICED:
@@ -77,7 +81,7 @@ func failed(ctx context.Context, task schedule.Task, result report, err error) r
 	return result
 }
 
-func (c *pageChecker) read(response *polite.Response) (result extract.Result) {
+func (c *pageChecker) read(task schedule.Task, response *polite.Response) (result extract.Result) {
 	c.parsing <- struct{}{}
 	defer func() {
 		<-c.parsing
@@ -85,9 +89,17 @@ func (c *pageChecker) read(response *polite.Response) (result extract.Result) {
 			result = unreadable(fmt.Sprintf("reading the page failed: %v", cause))
 		}
 	}()
-	return publishable(c.extract(extract.Page{
+	page := extract.Page{
 		URL: response.URL, Status: response.Status, ContentType: response.Header.Get("Content-Type"), Body: response.Body,
-	}))
+		Rule: c.rules.ForURL(response.URL), // A short link's page is another store's.
+	}
+	if task.Selector != "" {
+		var err error
+		if page.Selector, err = storerule.ParseSelector(task.Selector); err != nil {
+			return unreadable(err.Error())
+		}
+	}
+	return publishable(c.extract(page))
 }
 
 func compare(last, next *schemas.Offer) polling.Finding {

@@ -1,0 +1,40 @@
+package feed
+
+import (
+	"fmt"
+	"io"
+)
+
+const (
+	maxBytes      = 4 << 30 // Of one reply, after decompression.
+	maxEntryBytes = 4 << 20
+	maxDepth      = 32
+	maxColumns    = 1000
+)
+
+var (
+	errTooLarge      = fmt.Errorf("the feed is over %d GiB: use a feed of fewer products", maxBytes>>30)
+	errEntryTooLarge = fmt.Errorf("no product ends within %d MiB of the feed: check its address and its quoting", maxEntryBytes>>20)
+	errTooDeep       = fmt.Errorf("the feed nests more than %d elements deep: check its address", maxDepth)
+)
+
+// meter bounds what a decoder can hold, since each buffers a whole value however long it is.
+type meter struct {
+	source       io.Reader
+	total, entry int64
+}
+
+func (m *meter) Read(buffer []byte) (int, error) {
+	switch {
+	case m.total > maxBytes:
+		return 0, errTooLarge
+	case m.entry > maxEntryBytes:
+		return 0, errEntryTooLarge
+	}
+	n, err := m.source.Read(buffer)
+	m.total += int64(n)
+	m.entry += int64(n)
+	return n, err
+}
+
+func (m *meter) nextEntry() { m.entry = 0 }

@@ -1,0 +1,58 @@
+package feed
+
+import (
+	"html"
+	"io"
+	"strconv"
+
+	"github.com/cockroachdb/apd/v3"
+)
+
+// maxMinorUnit is over any shop's number of decimals.
+const maxMinorUnit = 10
+
+type wooProduct struct {
+	Name      string    `json:"name"`
+	Permalink string    `json:"permalink"`
+	SKU       string    `json:"sku"`
+	Images    []image   `json:"images"`
+	InStock   *bool     `json:"is_in_stock"`
+	Prices    wooPrices `json:"prices"`
+}
+
+type wooPrices struct {
+	Price    string `json:"price"`
+	Regular  string `json:"regular_price"`
+	Currency string `json:"currency_code"`
+	// MinorUnit is the shop's own number of decimals, not the currency's.
+	MinorUnit *uint32 `json:"currency_minor_unit"`
+	Range     struct {
+		Min string `json:"min_amount"`
+		Max string `json:"max_amount"`
+	} `json:"price_range"`
+}
+
+// readWooCommerce streams a page of the Store API's products and counts them.
+func readWooCommerce(body io.Reader, visit func(Entry)) (int, error) {
+	return readList(body, "", func(product wooProduct) {
+		visit(Entry{
+			Link: product.Permalink, SKU: product.SKU, Title: html.UnescapeString(product.Name), ImageURL: firstImage(product.Images),
+			Terms: product.Prices.terms(), Stock: stockOf(product.InStock),
+		})
+	})
+}
+
+func (p wooPrices) terms() Terms {
+	if p.Range.Min != p.Range.Max || p.MinorUnit == nil || *p.MinorUnit > maxMinorUnit {
+		return Terms{}
+	}
+	return Terms{Currency: p.Currency, Price: p.decimal(p.Price), Former: p.decimal(p.Regular)}
+}
+
+func (p wooPrices) decimal(minor string) string {
+	units, err := strconv.ParseInt(minor, 10, 64)
+	if err != nil {
+		return ""
+	}
+	return apd.New(units, -int32(*p.MinorUnit)).Text('f')
+}

@@ -1,0 +1,158 @@
+package fetch
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pricetide/pricetide/internal/extract"
+	"github.com/pricetide/pricetide/internal/feed"
+	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/storerule"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	// minItemsToDiscover is where looking for a feed that no rule names begins to pay.
+	minItemsToDiscover = 24
+	// minFeedRequests are those of the smallest Shopify feed.
+	minFeedRequests = 3
+	// auditGap is the longest that a discovered feed keeps an item's page from being read.
+	auditGap = 24 * time.Hour
+)
+
+// feedChecker checks an item in its store's feed, and otherwise on its page.
+type feedChecker struct {
+	page     checkFunc
+	client   *polite.Client
+	rules    *storerule.Set
+	polling  polling.Rules
+	schedule *schedule.Schedule
+	shelf    feed.Shelf
+	logger   *slog.Logger
+	// platforms has the kind of feed that each large store's pages point to.
+	platforms sync.Map
+}
+
+// storeFeed is the feed of one store.
+type storeFeed struct {
+	source   feed.Source
+	currency string
+	// discovered is set if no rule names the feed. It may then only vouch for what the page said.
+	discovered bool
+	// maxRequests is zero for no limit.
+	maxRequests int
+}
+
+func (c *feedChecker) check(ctx context.Context, task schedule.Task) report {
+	last := decodeMemo(task.Memo).Offer
+	source, usable := c.feedFor(task)
+	if !usable {
+		return c.checkPage(ctx, task)
+	}
+	snapshot, err := c.snapshot(ctx, task, source, last)
+	switch {
+	case ctx.Err() != nil:
+		return report{} // The next claim finds the reading that this one waited for.
+	case err != nil:
+		return report{outage: err, busyUntil: time.Now().Add(outageRest)}
+	}
+	entry := snapshot.Entries[task.ItemID]
+	if offer := source.offer(entry, snapshot.At, last); offer != nil {
+		return feedReport(task, snapshot.At, entry, offer, source.vouchesOnly(entry))
+	}
+	if source.discovered {
+		return c.checkPage(ctx, task)
+	}
+	return keepStock(c.checkPage(ctx, task), last)
+}
+
+func (c *feedChecker) checkPage(ctx context.Context, task schedule.Task) report {
+	result := c.page(ctx, task)
+	if result.platform != "" && task.StoreItems() >= minItemsToDiscover {
+		c.platforms.Store(task.Store, result.platform)
+	}
+	return result
+}
+
+func (c *feedChecker) feedFor(task schedule.Task) (found storeFeed, usable bool) {
+	if task.Selector != "" {
+		return storeFeed{}, false
+	}
+	if rule := c.rules.For(task.Store); rule != nil && rule.Feed != nil {
+		return storeFeed{source: feed.Source{Kind: rule.Feed.Kind, URL: rule.Feed.URL}, currency: rule.Currency}, true
+	}
+	kind, known := c.platforms.Load(task.Store)
+	if !known || task.Urgent || task.Failing() || isAuditDue(task, time.Now()) {
+		return storeFeed{}, false
+	}
+	// The feed may be read once a floor, so it must cost no more than the pages of that time.
+	pageGap := c.polling.Cap(polling.Demand{StoreItems: task.StoreItems()}.Tier())
+	pages := int(float64(task.StoreItems()) * c.polling.Floor.Seconds() / pageGap.Seconds())
+	return storeFeed{source: feed.Source{Kind: kind.(string)}, discovered: true, maxRequests: pages}, pages >= minFeedRequests
+}
+
+// isAuditDue is true for an item's first check after its own time of day.
+func isAuditDue(task schedule.Task, now time.Time) bool {
+	phase := time.Duration(task.ItemID % uint64(auditGap))
+	return now.Add(phase).Truncate(auditGap).After(task.Checked.Add(phase))
+}
+
+func (f storeFeed) vouchesOnly(entry feed.Entry) bool {
+	return f.discovered || entry.Currency == "" && f.currency == ""
+}
+
+// offer gives what an entry says of an item, or nil if its page must be read.
+func (f storeFeed) offer(entry feed.Entry, at time.Time, last *schemas.Offer) *schemas.Offer {
+	if f.vouchesOnly(entry) {
+		offer := entry.Offer(at, last.GetPrice().GetCurrency())
+		if offer == nil || !proto.Equal(offer.GetPrice(), last.GetPrice()) || offer.Buyable() != last.Buyable() {
+			return nil
+		}
+		return last
+	}
+	offer := entry.Offer(at, f.currency)
+	if offer != nil {
+		offer.Seller = last.GetSeller() // Feeds name none, and another seller would hide a drop.
+		inheritStock(offer, last)
+	}
+	return offer
+}
+
+// inheritStock keeps a source that is silent on stock from looking like a change beside one that is not.
+func inheritStock(offer, last *schemas.Offer) {
+	if offer.GetStock() == schemas.Stock_STOCK_UNSPECIFIED && proto.Equal(offer.GetPrice(), last.GetPrice()) {
+		offer.Stock = last.GetStock()
+	}
+}
+
+// keepStock amends the report of a page that stood in for a feed.
+func keepStock(result report, last *schemas.Offer) report {
+	if result.finding != polling.Changed {
+		return result
+	}
+	next := decodeMemo(result.memo)
+	inheritStock(next.Offer, last)
+	result.observations[0].Offer, result.finding, result.memo = next.Offer, compare(last, next.Offer), next.encode()
+	return result
+}
+
+func feedReport(task schedule.Task, at time.Time, entry feed.Entry, offer *schemas.Offer, vouched bool) report {
+	result := report{began: at, finding: compare(decodeMemo(task.Memo).Offer, offer), price: offer.GetPrice(), memo: task.Memo}
+	read := extract.Result{Status: schemas.Status_STATUS_UNCHANGED, Offer: offer}
+	if !vouched {
+		read.Status = schemas.Status_STATUS_PRICED
+		read.Title, read.SKU, read.GTIN, read.ImageURL = entry.Title, entry.SKU, entry.GTIN, entry.ImageURL
+		result.memo = memo{Offer: offer}.encode() // The page's validators do not vouch for this offer.
+	}
+	observation := observe(task, at, http.StatusOK, read)
+	observation.Source = schemas.Source_SOURCE_FEED
+	result.observations = []*schemas.Observation{observation}
+	return result
+}
