@@ -56,6 +56,7 @@ CREATE TABLE IF NOT EXISTS internal_items (
     url            String,
     gtin           String,
     image_url      String,
+    selector       String,
     labelled_at_ms Int64,
     price          Int64,
     currency       LowCardinality(String),
@@ -114,7 +115,7 @@ CREATE VIEW IF NOT EXISTS price_changes AS (
         transform(r.source, [1, 2, 3, 4], ['page', 'push', 'import', 'feed'], '') AS source
     FROM internal_readings AS r FINAL
     JOIN internal_items AS i FINAL ON i.item_id = r.item_id
-    WHERE r.is_change
+    WHERE r.is_change AND i.selector = ''
 ) COMMENT 'A row for each accepted change of price, currency, stock or seller, first sightings included.';
 
 CREATE VIEW IF NOT EXISTS daily_prices AS (
@@ -132,7 +133,7 @@ CREATE VIEW IF NOT EXISTS daily_prices AS (
         d.item_id AS item_id
     FROM internal_days AS d FINAL
     JOIN internal_items AS i FINAL ON i.item_id = d.item_id
-    WHERE d.close > 0
+    WHERE d.close > 0 AND i.selector = ''
 ) COMMENT 'A row for each item and UTC day with a known price that could be paid, quiet days included.';
 
 CREATE VIEW IF NOT EXISTS current_prices AS (
@@ -153,7 +154,7 @@ CREATE VIEW IF NOT EXISTS current_prices AS (
         image_url,
         item_id
     FROM internal_items AS i FINAL
-    WHERE i.price > 0
+    WHERE i.price > 0 AND i.selector = ''
 ) COMMENT 'A row for each item, with its newest accepted offer.';
 
 CREATE VIEW IF NOT EXISTS verdicts AS (
@@ -172,7 +173,8 @@ CREATE VIEW IF NOT EXISTS verdicts AS (
         v.decided_at AS decided_at,
         i.url AS url,
         v.item_id AS item_id,
-        v.source AS source
+        v.source AS source,
+        i.selector AS selector
     FROM internal_verdicts AS v FINAL
     JOIN internal_items AS i FINAL ON i.item_id = v.item_id
 ) COMMENT 'A row for each decision on a live reading, with its reason. Held prices and glitches are here.';

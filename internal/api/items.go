@@ -19,6 +19,7 @@ type Item struct {
 	Store        string     `json:"store"`
 	SKU          *string    `json:"sku"`
 	URL          *string    `json:"url"`
+	Selector     *string    `json:"selector" doc:"Set if the price is read where a watch says."`
 	Title        *string    `json:"title"`
 	GTIN         *string    `json:"gtin"`
 	ImageURL     *string    `json:"image_url"`
@@ -105,6 +106,7 @@ func itemOf(item *schemas.Item, known latest.Item) Item {
 		Store:        cmp.Or(labels.GetStore(), item.GetStore()),
 		SKU:          textOrNull(cmp.Or(labels.GetSku(), item.GetSku())),
 		URL:          textOrNull(item.GetUrl()),
+		Selector:     textOrNull(item.GetSelector()),
 		Title:        textOrNull(labels.GetTitle()),
 		GTIN:         textOrNull(labels.GetGtin()),
 		ImageURL:     textOrNull(labels.GetImageUrl()),

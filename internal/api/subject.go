@@ -3,30 +3,36 @@ package api
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/link"
 	"github.com/pricetide/pricetide/internal/netguard"
 	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/internal/storerule"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // Subject names the item of a new watch, in one of three ways.
 type Subject struct {
-	URL    string  `json:"url,omitempty" doc:"The product's page."`
-	ItemID numeral `json:"item_id,omitempty" doc:"Instead of url: an item that was pushed or imported."`
-	Store  string  `json:"store,omitempty" doc:"With sku, instead of url: an item that is pushed or imported with no link."`
-	SKU    numeral `json:"sku,omitempty"`
+	URL      string  `json:"url,omitempty" doc:"The product's page."`
+	Selector string  `json:"selector,omitempty" doc:"With url: a CSS selector for the price, where the page is misread. It makes an item of its own."`
+	ItemID   numeral `json:"item_id,omitempty" doc:"Instead of url: an item that was pushed or imported."`
+	Store    string  `json:"store,omitempty" doc:"With sku, instead of url: an item that is pushed or imported with no link."`
+	SKU      numeral `json:"sku,omitempty"`
 }
 
 // itemToWatch asks neither ClickHouse nor the store.
 func (s *server) itemToWatch(ctx context.Context, who caller, subject Subject) (*schemas.Item, error) {
 	byURL, byID, bySKU := subject.URL != "", subject.ItemID != "", subject.Store != "" || subject.SKU != ""
 	switch {
+	case subject.Selector != "" && !byURL:
+		return nil, invalid("body.selector", "a selector reads a page: give url with it")
 	case byURL && !byID && !bySKU:
-		return s.itemByURL(subject.URL)
+		return s.itemByURL(subject.URL, subject.Selector)
 	case byID && !byURL && !bySKU:
 		return s.itemByID(ctx, who, subject.ItemID)
 	case bySKU && !byURL && !byID:
@@ -35,7 +41,7 @@ func (s *server) itemToWatch(ctx context.Context, who caller, subject Subject) (
 	return nil, invalid("body.url", "give exactly one of url, item_id, or store with sku")
 }
 
-func (s *server) itemByURL(raw string) (*schemas.Item, error) {
+func (s *server) itemByURL(raw, selector string) (*schemas.Item, error) {
 	parsed, err := link.Parse(raw)
 	if err == nil {
 		err = netguard.CheckURL(parsed.URL, s.allowPrivate)
@@ -43,7 +49,16 @@ func (s *server) itemByURL(raw string) (*schemas.Item, error) {
 	if err != nil {
 		return nil, invalid("body.url", "%v", err)
 	}
-	return &schemas.Item{Id: parsed.ItemID, Store: parsed.Store, Url: parsed.URL}, nil
+	item := &schemas.Item{Id: parsed.ItemID, Store: parsed.Store, Url: parsed.URL, Selector: strings.TrimSpace(selector)}
+	if item.GetSelector() == "" {
+		return item, nil
+	}
+	if _, err := storerule.ParseSelector(item.GetSelector()); err != nil {
+		return nil, invalid("body.selector", "%v", err)
+	}
+	// An id of its own keeps what the selector reads from those who watch the plain link.
+	item.Id = ident.Derive("selection", ident.Format(parsed.ItemID), item.GetSelector())
+	return item, nil
 }
 
 // itemByID never hands a link to someone who knows only its item's id.
@@ -67,7 +82,7 @@ func (s *server) itemByID(ctx context.Context, who caller, named numeral) (*sche
 			return nil, invalid("body.item_id", "the item's link cannot be polled: %v", err)
 		}
 	}
-	return &schemas.Item{Id: id, Store: item.GetStore(), Sku: item.GetSku(), Url: item.GetUrl()}, nil
+	return &schemas.Item{Id: id, Store: item.GetStore(), Sku: item.GetSku(), Url: item.GetUrl(), Selector: item.GetSelector()}, nil
 }
 
 // itemBySKU reads a row with no price, so that the item is the very one that a push or an import would name.

@@ -14,6 +14,7 @@ import (
 
 // document is all that the sources and the chooser need, gathered in one walk.
 type document struct {
+	root *html.Node
 	// link is the page's address or, if that is unknown, its canonical one. It is never nil.
 	link                     *url.URL
 	canonical                string
@@ -47,7 +48,7 @@ func parse(page Page) (*document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the page cannot be parsed: %w", err)
 	}
-	doc := &document{meta: map[string][]string{}}
+	doc := &document{root: root, meta: map[string][]string{}}
 	doc.walk(root, setting{item: &doc.microdata.loose})
 	if doc.link, err = url.Parse(cmp.Or(page.URL, doc.canonical, doc.metaValue("og:url"))); err != nil {
 		doc.link = &url.URL{}

@@ -6,9 +6,11 @@ package extract
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"net/http"
 
+	"github.com/pricetide/pricetide/internal/storerule"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -23,6 +25,10 @@ type Page struct {
 	Status      int
 	ContentType string
 	Body        []byte
+	// Rule is the store's, if it has one. A price that it finds wins.
+	Rule *storerule.Rule
+	// Selector, if set, is the only place where the price may be read.
+	Selector *storerule.Selector
 	// Explain asks for the candidates.
 	Explain bool
 }
@@ -57,6 +63,9 @@ func Read(page Page) Result {
 	if status, decided := statusOf(page.Status); decided {
 		return Result{Status: status, Cause: fmt.Sprintf("the store answered %d", page.Status)}
 	}
+	if page.Rule.ReadsJSON() && json.Valid(page.Body) {
+		return readJSON(page)
+	}
 	result, err := read(page)
 	if err != nil {
 		return Result{Status: schemas.Status_STATUS_ERROR, Cause: err.Error()}
@@ -77,11 +86,11 @@ func read(page Page) (Result, error) {
 	}
 	result := choose(doc, found)
 	if wall, found := doc.wall(result); found {
-		return wall, nil
+		result = wall
 	}
 	result.Title = cmp.Or(result.Title, doc.heading, doc.title)
 	result.ImageURL = doc.absolute(result.ImageURL)
-	return result, nil
+	return directed(page, doc, result), nil
 }
 
 func statusOf(code int) (status schemas.Status, decided bool) {

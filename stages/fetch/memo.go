@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/pricetide/pricetide/internal/extract"
+	"github.com/pricetide/pricetide/internal/storerule"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -14,6 +15,8 @@ type memo struct {
 	Offer        *schemas.Offer `json:"offer,omitempty"`
 	ETag         string         `json:"etag,omitempty"`
 	LastModified string         `json:"modified,omitempty"`
+	// Rule is the fingerprint of the store rule that read the offer.
+	Rule uint64 `json:"rule,omitempty"`
 }
 
 // decodeMemo gives the zero memo for a missing or unusable one, which only costs a whole page.
@@ -30,6 +33,14 @@ func (m memo) encode() []byte {
 	return encoded
 }
 
+// under drops the validators if the store's rule has changed, or a 304 would vouch for what the old one read.
+func (m memo) under(rule *storerule.Rule) memo {
+	if m.Rule != rule.Fingerprint() {
+		m.ETag, m.LastModified, m.Rule = "", "", rule.Fingerprint()
+	}
+	return m
+}
+
 func (m memo) conditional() bool { return m.ETag != "" || m.LastModified != "" }
 
 // after gives the memo that follows an answer. Validators are kept only while
@@ -39,7 +50,7 @@ func (m memo) after(page extract.Result, header http.Header) memo {
 	case schemas.Status_STATUS_UNCHANGED:
 		return m
 	case schemas.Status_STATUS_PRICED:
-		return memo{Offer: page.Offer, ETag: clip(header.Get("ETag")), LastModified: clip(header.Get("Last-Modified"))}
+		return memo{Offer: page.Offer, ETag: clip(header.Get("ETag")), LastModified: clip(header.Get("Last-Modified")), Rule: m.Rule}
 	default:
 		return memo{Offer: m.Offer}
 	}

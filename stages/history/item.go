@@ -21,14 +21,14 @@ type item struct {
 
 // labels are the newest non-empty texts that came with an item's readings.
 type labels struct {
-	store, sku, title, url, gtin, imageURL string
-	atMs                                   int64
+	store, sku, title, url, gtin, imageURL, selector string
+	atMs                                             int64
 }
 
 func labelsOf(item *schemas.Item, atMs int64) labels {
 	return labels{
 		store: item.GetStore(), sku: item.GetSku(), title: item.GetTitle(),
-		url: item.GetUrl(), gtin: item.GetGtin(), imageURL: item.GetImageUrl(), atMs: atMs,
+		url: item.GetUrl(), gtin: item.GetGtin(), imageURL: item.GetImageUrl(), selector: item.GetSelector(), atMs: atMs,
 	}
 }
 
@@ -45,6 +45,7 @@ func (l labels) merge(later labels) labels {
 		url:      cmp.Or(newer.url, older.url),
 		gtin:     cmp.Or(newer.gtin, older.gtin),
 		imageURL: cmp.Or(newer.imageURL, older.imageURL),
+		selector: cmp.Or(newer.selector, older.selector),
 		atMs:     newer.atMs,
 	}
 }
@@ -57,6 +58,7 @@ var itemsTable = table[*item]{name: "internal_items", columns: []column[*item]{
 	columnOf("url", func(i *item) string { return i.url }),
 	columnOf("gtin", func(i *item) string { return i.gtin }),
 	columnOf("image_url", func(i *item) string { return i.imageURL }),
+	columnOf("selector", func(i *item) string { return i.selector }),
 	columnOf("labelled_at_ms", func(i *item) int64 { return i.atMs }),
 	columnOf("price", func(i *item) int64 { return i.head.Offer.Price }),
 	columnOf("currency", func(i *item) string { return i.head.Offer.Currency }),
@@ -85,13 +87,13 @@ func (db database) loadItems(ctx context.Context, updates []*update) error {
 	err := selection{
 		updates: updates,
 		query: `
-			SELECT item_id, store, sku, title, url, gtin, image_url, labelled_at_ms,
+			SELECT item_id, store, sku, title, url, gtin, image_url, selector, labelled_at_ms,
 				price, currency, stock, seller, list_price, coupon_price,
 				changed_at_ms, seen_at_ms, folded_to_ms, imported_to_ms,
 				day_currency, day_open, day_low, day_high, day_close, size, version
 			FROM internal_items FINAL WHERE item_id IN wanted`,
 		into: []any{
-			&row.store, &row.sku, &row.title, &row.url, &row.gtin, &row.imageURL, &row.atMs,
+			&row.store, &row.sku, &row.title, &row.url, &row.gtin, &row.imageURL, &row.selector, &row.atMs,
 			&offer.Price, &offer.Currency, &stock, &offer.Seller, &offer.ListPrice, &offer.CouponPrice,
 			&head.ChangedAtMs, &head.SeenAtMs, &head.FoldedToMs, &head.ImportedToMs,
 			&today.Currency, &today.Open, &today.Low, &today.High, &today.Close, &row.size, &row.version,
