@@ -21,13 +21,17 @@ type Amount struct {
 }
 
 // Parse finds the first number that has a currency mark or, failing that, the first number.
-// Percentages and dates are passed over. The currency code, which may be empty, only decides
+// Percentages and dates are passed over, and the word "free" alone is zero.
+// The currency code, which may be empty, only decides
 // whether "14.750" has three decimals.
 func Parse(text, currencyCode string) (found Amount, ok bool) {
 	if len(text) > MaxText {
 		return Amount{}, false
 	}
 	text = strings.Join(strings.Fields(strings.Map(westernise, text)), " ")
+	if isFree(text) {
+		return Amount{Decimal: "0"}, true
+	}
 	for end := 0; ; {
 		offset := strings.IndexAny(text[end:], digits)
 		if offset < 0 {
@@ -44,7 +48,7 @@ func Parse(text, currencyCode string) (found Amount, ok bool) {
 		switch {
 		case valid && mark != "":
 			return Amount{Decimal: decimal, Mark: mark}, true
-		case valid && !ok:
+		case valid && !ok && !isYear(before, number):
 			found, ok = Amount{Decimal: decimal}, true
 		}
 	}
@@ -57,7 +61,7 @@ func westernise(r rune) rune {
 	if r < utf8.RuneSelf {
 		return r
 	}
-	for _, zero := range [...]rune{'٠', '۰', '०', '০', '๐', '０'} {
+	for _, zero := range [...]rune{'٠', '۰', '०', '০', '੦', '૦', '௦', '౦', '೦', '൦', '๐', '໐', '၀', '០', '０'} {
 		if zero <= r && r <= zero+9 {
 			return '0' + r - zero
 		}
@@ -78,8 +82,9 @@ func westernise(r rune) rune {
 // withLeadingPoint takes in the point of "$.75", but not that of "Rs.75".
 func withLeadingPoint(text string, start int) int {
 	before, pointed := strings.CutSuffix(text[:start], ".")
+	before = strings.TrimRight(before, ".") // A point may be printed by both halves of a split price.
 	last, _ := utf8.DecodeLastRuneInString(before)
-	if pointed && leadingDigits(text[start:]) == 2 && (before == "" || unicode.Is(unicode.Sc, last)) {
+	if pointed && leadingDigits(text[start:]) == 2 && (start == 1 || unicode.Is(unicode.Sc, last)) {
 		return start - 1
 	}
 	return start

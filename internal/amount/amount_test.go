@@ -35,6 +35,13 @@ func TestParse(t *testing.T) {
 		"10 20":             {"10", ""},
 		"5 red":             {"5", ""},
 		"15.08.2017":        {},
+		"$..75":             {"0.75", "$"},
+		"more...75":         {"75", ""},
+		"Gratis!":           {"0", ""},
+		"Free shipping":     {},
+		"March 2019":        {},
+		"March $2019":       {"2019", "$"},
+		"၁၂,၅၀၀ MMK":        {"12500", "MMK"},
 		"call us":           {},
 	} {
 		if got, ok := Parse(text, ""); got != want || ok != (want != Amount{}) {
@@ -107,8 +114,8 @@ func TestRealPriceStrings(t *testing.T) {
 		}
 	}
 	report := fmt.Sprintf("%.0f of %.0f amounts are right (%.1f%%)", right, total, 100*right/total)
-	if t.Log(report); right/total < 0.98 {
-		t.Error("want at least 98%")
+	if t.Log(report); right/total < 0.99 {
+		t.Error("want at least 99%")
 	}
 }
 

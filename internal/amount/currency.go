@@ -105,3 +105,9 @@ func sameWord(a, b rune) bool {
 	spaced := []*unicode.RangeTable{unicode.Latin, unicode.Cyrillic, unicode.Arabic}
 	return unicode.In(a, spaced...) && unicode.In(b, spaced...)
 }
+
+// Assumed gives the place with its language's currency as the declared one, unless it has one.
+func (p Place) Assumed() Place {
+	p.Currency = cmp.Or(p.Currency, p.languageCurrency())
+	return p
+}

@@ -7,7 +7,7 @@ var marks = indexMarks(map[string]string{
 	"AED": "د.إ درهم dh dhs", "AMD": "֏", "ARS": "$ ar$", "AUD": "$ a$ au$ aud$", "AZN": "₼",
 	"BDT": "৳ tk", "BGN": "лв", "BHD": "bd د.ب", "BRL": "r$", "BYN": "br руб р",
 	"CAD": "$ c$ ca$ cad$ cdn$", "CHF": "fr sfr", "CLP": "$ clp$", "CNY": "¥ ￥ 元 cn¥ rmb", "COP": "$ col$",
-	"CRC": "₡", "CZK": "kč", "DKK": "kr dkr", "DOP": "$ rd$", "EGP": "£ e£ ج.م",
+	"CRC": "₡", "CZK": "kč", "DKK": "kr dkr", "DOP": "$ rd$", "EGP": "£ e£ ج.م جنيه",
 	"EUR": "€ eur euro euros", "GBP": "£ ￡ gbp", "GEL": "₾", "GHS": "₵ gh₵", "HKD": "$ hk$",
 	"HUF": "ft", "IDR": "rp", "ILS": "₪ nis ש״ח", "INR": "₹ rs ₨", "ISK": "kr",
 	"JOD": "jd د.أ", "JPY": "¥ ￥ 円 jp¥", "KES": "ksh", "KHR": "៛", "KRW": "₩ ￦ 원",
