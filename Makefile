@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build run demo test simulate lint generate go redis clickhouse
+.PHONY: help build run demo test simulate lint generate go redis clickhouse chromium
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BUF := github.com/bufbuild/buf/cmd/buf@v1.75.0
@@ -18,7 +18,7 @@ run: redis build ## Start the whole stack; pass flags with ARGS='--listen 127.0.
 demo: redis build ## Start it with a simulated shop, in a folder that is then deleted
 	@data=$$(mktemp -d) && trap 'rm -rf "$$data"' EXIT && trap : INT TERM && bin/pricetide up --demo --data "$$data" $(ARGS)
 
-test: redis clickhouse ## Run every test, on real servers; pass flags with ARGS=-race
+test: redis clickhouse chromium ## Run every test, on real servers; pass flags with ARGS=-race
 	go test $(ARGS) ./...
 
 simulate: go ## Score the rules on a simulated sale week; ten worlds with ARGS='-seeds 10'
@@ -38,6 +38,9 @@ go:
 
 redis:
 	@scripts/install-redis
+
+chromium:
+	@scripts/install-chromium
 
 clickhouse: go
 	@go run ./scripts/fetchclickhouse

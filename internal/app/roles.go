@@ -50,8 +50,8 @@ func runFetch(ctx context.Context, pr *process) error {
 	requests, gaps := pr.Config.Fetch, pr.Config.Polling
 	return fetch.Run(ctx, pr.pipeline, fetch.Options{
 		Rate: requests.Rate, AllowPrivate: requests.AllowPrivate, UserAgent: requests.UserAgent, Timeout: requests.Timeout, Instance: pr.Instance,
-		StoreRules: requests.StoreRules,
-		Start:      gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm, Lease: gaps.Lease,
+		StoreRules: requests.StoreRules, Browser: requests.Browser,
+		Start: gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm, Lease: gaps.Lease,
 	})
 }
 

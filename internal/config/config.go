@@ -84,6 +84,8 @@ type Fetch struct {
 	// UserAgent is empty for the fetcher's own.
 	UserAgent string        `key:"user_agent" format:"line"`
 	Timeout   time.Duration `key:"timeout" default:"30s" min:"1ms"`
+	// Browser is Chromium's program, or empty to look on PATH.
+	Browser string `key:"browser" format:"line"`
 	// StoreRules is a file or folder of rules, which add to the shipped ones.
 	StoreRules string `key:"store_rules" format:"path"`
 }
