@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pricetide/pricetide/internal/amount"
@@ -27,16 +28,11 @@ func (p price) String() string { return p.money().Decimal() + " " + p.currency }
 
 // appraiser turns candidates into prices, with the page's text as a witness where the markup is unclear.
 type appraiser struct {
-	place   amount.Place
-	figures []figure
-	// shown indexes the figures by amount, once it is needed.
-	shown map[string]sighting
-}
-
-// sighting is how the page's text shows an amount.
-type sighting struct {
-	standing bool
-	mark     string
+	place amount.Place
+	// shown has the amounts in the text, each with a mark that it was shown with.
+	shown map[string]string
+	// usual is the currency that the text uses most.
+	usual string
 }
 
 func appraiserOf(doc *document) *appraiser {
@@ -44,7 +40,44 @@ func appraiserOf(doc *document) *appraiser {
 	if declared := doc.metaValue("product:price:currency", "og:price:currency"); declared != "" {
 		place.Currency = place.Resolve(declared)
 	}
-	return &appraiser{place: place, figures: doc.figures}
+	return &appraiser{place: place}
+}
+
+// declare takes the currency from the product's markup, if the meta tags give none.
+func (a *appraiser) declare(own [][]*product) {
+	for _, p := range slices.Concat(own...) {
+		for _, o := range p.offers {
+			for _, c := range o.candidates {
+				if a.place.Currency == "" && c.currency != "" && c.origin != Analytics {
+					a.place.Currency = a.place.Resolve(c.currency)
+				}
+			}
+		}
+	}
+}
+
+func (a *appraiser) witness(figures []figure) {
+	a.shown = make(map[string]string, len(figures))
+	uses, usual := map[string]int{}, ""
+	for _, f := range figures {
+		key := shortest(f.Decimal)
+		a.shown[key] = cmp.Or(a.shown[key], f.Mark)
+		if f.Mark != "" {
+			if uses[f.Mark]++; uses[f.Mark] > uses[usual] {
+				usual = f.Mark
+			}
+		}
+	}
+	a.usual = a.place.Resolve(usual)
+}
+
+func (a *appraiser) appraiseFigure(f *figure) (price, bool) {
+	code := cmp.Or(a.place.Currency, a.usual)
+	if f.Mark != "" {
+		code = a.place.Resolve(f.Mark)
+	}
+	money, err := schemas.ParseMoney(f.Decimal, code)
+	return price{money.GetMinor(), money.GetCurrency()}, err == nil
 }
 
 func (a *appraiser) appraise(c candidate) (price, error) {
@@ -63,7 +96,8 @@ func (a *appraiser) appraise(c candidate) (price, error) {
 		}
 	}
 	if written.Mark == "" && place.Currency == "" {
-		written.Mark = a.sighting(written.Decimal).mark
+		written.Mark = a.shown[shortest(written.Decimal)]
+		place.Currency = a.usual
 	}
 	code := place.Resolve(written.Mark)
 	if c.currency != "" {
@@ -84,7 +118,8 @@ func (a *appraiser) settlePoint(c candidate, grouped string) (string, error) {
 	if !amount.MayBeGrouped(c.amount) || grouped == c.amount {
 		return c.amount, nil
 	}
-	asDecimal, asGrouped := a.sighting(c.amount).standing, a.sighting(grouped).standing
+	_, asDecimal := a.shown[shortest(c.amount)]
+	_, asGrouped := a.shown[grouped]
 	switch {
 	case asGrouped && !asDecimal:
 		return grouped, nil
@@ -92,34 +127,6 @@ func (a *appraiser) settlePoint(c candidate, grouped string) (string, error) {
 		return c.amount, nil
 	}
 	return "", fmt.Errorf("the price %s in %s may mean %s", c.amount, c.origin, grouped)
-}
-
-func (a *appraiser) sighting(decimal string) sighting {
-	if a.shown == nil {
-		a.shown = map[string]sighting{}
-		for _, figure := range a.figures {
-			if written, found := amount.Parse(figure.text, a.place.Resolve("")); found {
-				key := shortest(written.Decimal)
-				seen := a.shown[key]
-				a.shown[key] = sighting{standing: seen.standing || !figure.struck, mark: cmp.Or(seen.mark, written.Mark)}
-			}
-		}
-	}
-	return a.shown[shortest(decimal)]
-}
-
-// isStruckOut reports whether the page shows a price only struck through, as when the markup missed a sale.
-func (a *appraiser) isStruckOut(p price) bool {
-	decimal := shortest(p.money().Decimal())
-	for _, figure := range a.figures {
-		if !figure.struck {
-			continue
-		}
-		if written, found := amount.Parse(figure.text, p.currency); found && shortest(written.Decimal) == decimal {
-			return !a.sighting(decimal).standing
-		}
-	}
-	return false
 }
 
 // shortest drops a decimal's trailing zeros.

@@ -15,7 +15,9 @@ const (
 	JSONLD    Origin = "JSON-LD"
 	Microdata Origin = "microdata"
 	OpenGraph Origin = "OpenGraph"
-	RDFa      Origin = "RDFa"
+	// Visible is the text of the page.
+	Visible Origin = "visible text"
+	RDFa    Origin = "RDFa"
 	// Platform is the JSON of a known shop platform. It knows variants, and is as good as markup.
 	Platform Origin = "platform JSON"
 	// AppState is a script's data about a product with the page's name. It is a weak witness, whose scale is a guess.
@@ -39,6 +41,8 @@ const (
 	// rolePart is a price per unit, an instalment or a fee.
 	rolePart
 )
+
+func (r role) String() string { return [...]string{"price", "list", "member", "bound", "partial"}[r] }
 
 // notation says how far the separators of an amount can be trusted.
 type notation int

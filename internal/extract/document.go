@@ -8,8 +8,6 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
-
-	"github.com/pricetide/pricetide/internal/amount"
 )
 
 // document is all that the sources and the chooser need, gathered in one walk.
@@ -23,14 +21,7 @@ type document struct {
 	meta      map[string][]string
 	jsonLD    []string
 	microdata microdata
-	figures   []figure
 	clues     clues
-}
-
-// figure is a short piece of the page's text that has a digit in it.
-type figure struct {
-	text   string
-	struck bool
 }
 
 // setting is what an element inherits from its ancestors.
@@ -59,9 +50,6 @@ func parse(page Page) (*document, error) {
 // walk may recurse, since the parser refuses deep nesting.
 func (d *document) walk(parent *html.Node, outer setting) {
 	for node := parent.FirstChild; node != nil; node = node.NextSibling {
-		if node.Type == html.TextNode && len(node.Data) <= amount.MaxText && strings.ContainsAny(node.Data, "0123456789") {
-			d.figures = append(d.figures, figure{text: node.Data, struck: outer.struck})
-		}
 		if node.Type != html.ElementNode {
 			continue
 		}

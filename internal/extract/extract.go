@@ -84,7 +84,7 @@ func read(page Page) (Result, error) {
 			return Result{}, err
 		}
 	}
-	result := choose(doc, found)
+	result := choose(doc, found, page.Explain)
 	if wall, found := doc.wall(result); found {
 		result = wall
 	}

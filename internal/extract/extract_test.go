@@ -71,7 +71,7 @@ var readCases = map[string]struct{ query, html, want string }{
 
 	"sources conflict":     {"", fan(euros("10", "")) + ogEuros("12"), "ambiguous"},
 	"currencies conflict":  {"", fan(`{"price":10,"priceCurrency":"USD"}`) + ogEuros("10"), "ambiguous"},
-	"struck out":           {"", fan(euros("10", "")) + `<del>€10</del> €8`, "ambiguous"},
+	"struck out":           {"", fan(euros("10", "")) + `<del>€10</del> €8`, "8.00 EUR"},
 	"listed products":      {"", script(`{"@type":"ItemList","itemListElement":[{"@type":"Product","offers":` + euros("10", "") + `}]}`), "no_price"},
 	"only another is sold": {"", fan(`[]`) + item("Product", `<b itemprop="name">Plug</b><i itemprop="price">€3</i>`), "no_price"},
 

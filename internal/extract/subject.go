@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // subject tells the page's own product, and the variant that its link names, from the rest.
@@ -128,13 +127,6 @@ func parametersOf(link *url.URL) url.Values {
 }
 
 func pathOf(link *url.URL) string { return strings.ToLower(strings.Trim(link.Path, "/")) }
-
-// words reduces a name to its words, with a blank on each side of each.
-func words(name string) string {
-	return " " + strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r)
-	}), " ") + " "
-}
 
 // best keeps the items with the highest score, in order.
 func best[T any](items []T, score func(T) int) (kept []T) {

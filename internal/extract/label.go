@@ -1,0 +1,139 @@
+package extract
+
+import (
+	"strings"
+	"unicode"
+)
+
+// cuesOfRole are the cues that say what an amount is to the buyer.
+const cuesOfRole = cueCurrent | cueList | cueStruck | cueSaving | cueFee | cueInstalment | cueUnit | cueMember | cueUsed | cueNet | cueGross
+
+// namedCues gives what the elements around a figure say of it. Those that hold other amounts too say less.
+func (v *view) namedCues(f *figure) (found cue) {
+	for b, level := v.shared(f.first, f.last), 0; b != nil && level < 6 && !b.holds(v.title); b, level = b.parent, level+1 {
+		own := v.cuesOf(b)
+		switch {
+		case !b.mixed && b.size() <= f.last-f.first+4:
+			// The nearer name wins, as in <div class="regular"><b class="sale">.
+			if found.has(cueCurrent | cueList) {
+				own &^= cueCurrent | cueList
+			}
+			found |= own & (cuesOfRole | cuePrice | cueLarge | cueSmall)
+		case b.size() <= maxSplitRuns:
+			found |= own & (cuePrice | cueInstalment)
+		}
+	}
+	return found | v.cuesOf(v.runs[f.last].box)&(cueStruck|cuePrice)
+}
+
+// saidBefore gives the meaning of the words that lead up to the i-th figure.
+func (v *view) saidBefore(i int) cue {
+	f := &v.figures[i]
+	text, allowed := f.before, cuesOfRole|cuePrice|cueFrom
+	follows := i > 0 && v.figures[i-1].last == f.first
+	if label := f.first - 1; !follows && len(strings.TrimSpace(text)) <= len(f.Mark)+1 && label >= 0 && (label < v.title || label >= v.titleEnd) {
+		if label > 0 && v.runs[label].text == ":" {
+			label--
+		}
+		r := v.runs[label]
+		pull := v.pull(label, i-1, i)
+		switch {
+		case len(r.text) > maxLabelBytes || i > 0 && v.figures[i-1].last >= label || strings.HasSuffix(r.text, "%"):
+		case strings.HasSuffix(v.runs[f.first-1].text, ":"):
+			text = r.text + " " + text
+		case pull < 0:
+		case r.line == v.runs[f.first].line:
+			text, follows = r.text+" "+text, pull == 0
+		case v.shared(label, f.last).size() <= f.last-label+2:
+			text, allowed = r.text+" "+text, allowed&^(cueFee|cueSaving)
+		}
+	}
+	if follows && !strings.Contains(text, ":") {
+		allowed &^= cueNet | cueGross // They trail the amount before.
+	}
+	return leadingCues(text, f.Mark) & allowed
+}
+
+// leadingCues reads the words before an amount.
+func leadingCues(text, mark string) (found cue) {
+	text = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), mark))
+	if lead := strings.TrimRight(text, "-−+"); lead != text && (lead == "" || strings.HasSuffix(lead, "(")) {
+		found = cueSaving
+	}
+	prepared := words(lastBytes(text, 60))
+	if count := strings.TrimSuffix(strings.TrimSuffix(prepared, " de "), " "); strings.HasSuffix(text, "×") ||
+		strings.HasSuffix(count, "x") && !unicode.IsLetter(rune(count[len(count)-2])) {
+		found |= cueInstalment
+	}
+	for prepared != "" {
+		meaning, rest := textCues.opening(prepared)
+		if meaning == 0 {
+			rest = prepared[1:]
+		}
+		if meaning.has(cueCurrent) {
+			found &^= cueList | cueSaving | cueFee
+		}
+		found, prepared = found|meaning, rest
+	}
+	return found
+}
+
+// saidAfter gives the meaning of the words that follow the i-th figure.
+func (v *view) saidAfter(i int) cue {
+	f := &v.figures[i]
+	text := f.after
+	if strings.HasSuffix(strings.TrimSpace(text), ":") {
+		return 0
+	}
+	for next := f.last + 1; next <= f.last+2 && v.adjoins(next-1) && len(text) <= len(f.Mark)+4; next++ {
+		r := v.runs[next]
+		if i+1 < len(v.figures) && v.figures[i+1].first <= next || strings.HasSuffix(r.text, ":") || v.pull(next, i, i+1) > 0 ||
+			r.line != v.runs[f.last].line && r.text[0] != '/' && !textCues.in(words(r.text)).has(cueNet|cueGross) {
+			break
+		}
+		text += " " + r.text
+	}
+	return trailingCues(text, f.Mark)
+}
+
+// trailingCues reads the first words after an amount.
+func trailingCues(text, mark string) (found cue) {
+	text = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(text, " \u00a0.,-–"), mark), " \u00a0.*")
+	if strings.Contains(text[:min(len(text), 6)], "%") {
+		return 0
+	}
+	prepared := words(text[:min(len(text), 60)])
+	first, rest := textCues.opening(prepared)
+	if per := strings.HasPrefix(text, "/"); per || first.has(cuePer) {
+		if per {
+			rest = prepared
+		}
+		unit, _ := textCues.opening(" " + strings.TrimLeft(rest, " 0123456789"))
+		first |= unit & cuePeriod
+		if unit.has(cueMeasure) {
+			found |= cueUnit
+		}
+	}
+	for trailing, meaning := range trailingMeanings {
+		if first.has(trailing) {
+			found |= meaning
+		}
+	}
+	if strings.HasPrefix(prepared, " with ") || strings.HasPrefix(prepared, " for ") || strings.HasPrefix(prepared, " mit ") || strings.HasPrefix(prepared, " no ") {
+		found |= textCues.in(prepared) & cueMember
+	}
+	return found | first&(cueNet|cueGross|cueMember)
+}
+
+var trailingMeanings = map[cue]cue{cueSavingAfter: cueSaving, cueFeeAfter: cueFee, cuePeriod | cueInstalment: cueInstalment}
+
+// pull is below zero if a run between two figures belongs with the earlier, and above if with the later.
+func (v *view) pull(position, earlier, later int) int {
+	switch {
+	case earlier < 0 || v.figures[earlier].last < position-2:
+		return 1
+	case later >= len(v.figures) || v.figures[later].first > position+2:
+		return -1
+	}
+	return v.shared(position, v.figures[earlier].last).size() - v.shared(position, v.figures[later].first).size()
+}

@@ -1,0 +1,211 @@
+package extract
+
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+const (
+	// maxCardRuns is the size of the largest box that is taken for one product's card.
+	maxCardRuns = 40
+	// maxTitleTrials bounds the boxes that are tried as the title.
+	maxTitleTrials = 300
+	// nowhere is the position of what a page does not have.
+	nowhere = -1
+)
+
+// view is a layout with its landmarks: where the product's title and buy button are, and what is about other products.
+type view struct {
+	*layout
+	figures []figure
+	// title and titleEnd bound the runs of the product's name, and buy is the run of its button.
+	title, titleEnd, buy int
+	name                 string
+}
+
+func viewOf(l *layout, names []string, currency string) *view {
+	v := &view{layout: l, figures: l.figures(currency), title: nowhere, titleEnd: nowhere, buy: nowhere}
+	for _, f := range v.figures {
+		for b := l.runs[f.first].box; b != nil && !f.bare && !b.mixed && b.amount != f.Decimal; b = b.parent {
+			b.mixed, b.amount = b.amount != "", f.Decimal
+		}
+	}
+	v.findTitle(names)
+	v.markCards()
+	v.markHeadedSections()
+	v.findBuyButton()
+	return v
+}
+
+// findTitle takes the heading, or failing that any text, that is most like what the page calls itself.
+func (v *view) findTitle(names []string) {
+	top, trials := 24, 0
+	try := func(b *box, points int) {
+		if trials++; b.size() == 0 || trials > maxTitleTrials {
+			return
+		}
+		text := v.textIn(b)
+		points += likeness(words(text), names)
+		if points+20 <= top {
+			return
+		}
+		if points += v.prominence(b); points > top {
+			top, v.title, v.titleEnd, v.name = points, b.first, min(b.end, b.first+4), tidy(text)
+		}
+	}
+	for _, b := range v.headings {
+		switch b.node.DataAtom {
+		case atom.H1:
+			try(b, 25)
+		case atom.H2:
+			try(b, 5)
+		default:
+		}
+	}
+	trials = 0
+	for _, r := range v.runs {
+		if len(r.text) >= 6 && r.box.size() <= 3 && opensAny(names, r.text) {
+			try(r.box, 0)
+		}
+	}
+}
+
+// opensAny is a quick test of whether a text's first word is in one of the names.
+func opensAny(names []string, text string) bool {
+	first, _, _ := strings.Cut(text[:min(len(text), 30)], " ")
+	first = strings.ToLower(first)
+	for _, name := range names {
+		if len(text) < 2*len(name) && len(text)*4 > len(name) && len(first) > 1 && strings.Contains(name, first) {
+			return true
+		}
+	}
+	return false
+}
+
+// likeness is up to 50 for a text whose words are those of one of the names.
+func likeness(text string, names []string) (points int) {
+	for _, name := range names {
+		common := 0
+		for word := range strings.FieldsSeq(text) {
+			if strings.Contains(name, " "+word+" ") {
+				common += len(word) + 1
+			}
+		}
+		points = max(points, 25*common/len(text)+25*min(common, len(name))/len(name)*common/len(text))
+	}
+	return points
+}
+
+// prominence is at most 20, for a heading that is named as one and has an amount soon after it.
+func (v *view) prominence(heading *box) (points int) {
+	var around cue
+	for b, level := heading, 0; b != nil && level < 4; b, level = b.parent, level+1 {
+		around |= v.cuesOf(b)
+		if b.node.DataAtom == atom.Li || b.node.DataAtom == atom.A {
+			points = -12
+		}
+	}
+	if v.cuesOf(heading).has(cueTitle) {
+		points += 6
+	}
+	if heading.linked || around.has(cueHidden|cueOthers) {
+		points -= 12
+	}
+	if around.has(cueChrome) {
+		points -= 6
+	}
+	for _, f := range v.figures {
+		if !f.bare && f.first >= heading.first {
+			return points + 14*max(60-(f.first-heading.first), 0)/60
+		}
+	}
+	return points
+}
+
+// markCards sets aside boxes that repeat, each with a picture, a link and an amount.
+func (v *view) markCards() {
+	type kind struct {
+		parent *box
+		tag    atom.Atom
+		class  string
+	}
+	firstOf, seen := map[kind]*box{}, map[*box]bool{}
+	for _, f := range v.figures {
+		for b := v.runs[f.first].box; b != nil && !f.bare && !seen[b] && b.size() <= maxCardRuns && !b.holds(v.title); b = b.parent {
+			if seen[b] = true; !b.linked {
+				continue
+			}
+			class, _, _ := strings.Cut(strings.TrimSpace(attribute(b.node, "class")), " ")
+			k := kind{b.parent, b.node.DataAtom, class}
+			switch twin := firstOf[k]; {
+			case b.node.DataAtom == atom.A && (b.pictured || b.size() > f.last-f.first+1):
+				b.aside = true
+			case twin == nil:
+				firstOf[k] = b
+			case b.pictured && twin.pictured, k.tag == atom.Li, k.tag == atom.Article:
+				b.aside, twin.aside = true, true
+			}
+		}
+	}
+}
+
+// markHeadedSections sets aside what stands under a heading such as "You may also like".
+func (v *view) markHeadedSections() {
+	for _, heading := range v.headings {
+		if heading.first <= v.title || heading.size() == 0 || !textCues.in(words(v.textIn(heading))).has(cueOthers) {
+			continue
+		}
+		for b := heading; b != nil && !b.holds(v.title) && b.first >= heading.first-2; b = b.parent {
+			if b.amount != "" {
+				b.aside = true
+				break
+			}
+		}
+	}
+}
+
+// surroundings gives the cues of a box and its ancestors. A region that holds the title is the product's, whatever its name.
+func (v *view) surroundings(b *box) cue {
+	if b == nil || b.node.DataAtom == atom.Body {
+		return 0
+	}
+	if !b.placed {
+		own := v.cuesOf(b) & (cueOthers | cueShelf | cueChrome | cueOwn | cueHidden | cueChoice)
+		if b.aside {
+			own |= cueOthers
+		}
+		if b.holds(v.title) || v.title == nowhere && b.size() > len(v.runs)/2 {
+			own &= cueOwn
+		}
+		b.around, b.placed = own|v.surroundings(b.parent), true
+	}
+	return b.around
+}
+
+// distance counts the runs from the title. What stands above it counts as further away.
+func (v *view) distance(position int) int {
+	if position < v.title {
+		return 4 + 3*(v.title-position)
+	}
+	return max(position-v.titleEnd, 0)
+}
+
+func (v *view) findBuyButton() {
+	for _, b := range v.controls {
+		if b.size() > 6 || b.first >= len(v.runs) || v.buy != nowhere && v.distance(b.first) >= v.distance(v.buy) {
+			continue
+		}
+		text := v.textIn(b)
+		if len(text) > maxLabelBytes {
+			continue
+		}
+		said := textCues.in(words(text))
+		// A link that says "buy" is as often a guide or an advertisement.
+		offers := said.has(cueBuy) && (!b.linked || len(text) <= 24) || b.node.DataAtom != atom.A && v.cuesOf(b).has(cueBuy)
+		_, disabled := lookUp(b.node, "disabled")
+		if offers && !disabled && !said.has(cueSoldOut) && !v.surroundings(b).has(cueOthers|cueChrome|cueHidden) {
+			v.buy = b.first
+		}
+	}
+}

@@ -1,0 +1,199 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// shown is a figure once it has been judged.
+type shown struct {
+	*figure
+	price price
+	// cues are what its names and labels say, and region what its surroundings do.
+	cues, region cue
+	role         role
+	verdict
+}
+
+// verdict is a score and the reasons for it.
+type verdict struct {
+	score   int
+	reasons []string
+}
+
+func (v *verdict) add(points int, reason string) {
+	if points != 0 {
+		v.score += points
+		v.reasons = append(v.reasons, reason)
+	}
+}
+
+// besideRuns is how near two amounts are when they are read together, as an old and a new price are.
+const besideRuns = 6
+
+// judge gives each amount in the text a role and a score.
+func (v *view) judge(appraiser *appraiser) []*shown {
+	var all []*shown
+	for i := range v.figures {
+		f := &v.figures[i]
+		price, ok := appraiser.appraiseFigure(f)
+		if !ok {
+			continue
+		}
+		s := &shown{figure: f, price: price, region: v.surroundings(v.runs[f.last].box), cues: v.namedCues(f)}
+		if !s.region.has(cueOthers) {
+			s.cues = withLabel(s.cues, v.saidBefore(i)|v.saidAfter(i))
+		}
+		if !f.bare || s.cues.has(cuePrice) {
+			s.role = roleOf(s.cues)
+			all = append(all, s)
+		}
+	}
+	for i, s := range all {
+		for _, other := range all[max(i-3, 0):min(i+4, len(all))] {
+			if max(other.first-s.last, s.first-other.last) <= besideRuns && other.region.has(cueOthers) == s.region.has(cueOthers) {
+				s.compare(other)
+			}
+		}
+	}
+	for _, s := range all {
+		v.scoreLook(s)
+		v.scorePlace(s)
+	}
+	v.rewardFirst(all)
+	return all
+}
+
+// withLabel lets the words that people read overrule the names that they do not.
+func withLabel(named, said cue) cue {
+	if named.has(cueCurrent) && named.has(cuePrice) {
+		named &^= cueSaving | cueFee
+	}
+	if said.has(cueCurrent) {
+		named &^= cueList | cueSaving | cueFee
+	}
+	if said.has(cueNet | cueGross) {
+		named &^= cueNet | cueGross
+	}
+	return named | said
+}
+
+func roleOf(cues cue) role {
+	switch {
+	case cues.has(cueStruck):
+		return roleList
+	case cues.has(cueSaving | cueFee | cueInstalment | cueUnit | cueUsed):
+		return rolePart
+	case cues.has(cueMember):
+		return roleMember
+	}
+	return rolePrice
+}
+
+const (
+	reasonReduced = "stands beside a former price"
+	reasonDearer  = "stands beside a lower price"
+)
+
+// compare settles what only a neighbour can: "regular price" is a former price only beside a lower one.
+func (s *shown) compare(other *shown) {
+	if s.role != rolePrice || s.price.currency != other.price.currency || s.price == other.price {
+		return
+	}
+	lower := other.price.minor < s.price.minor
+	rival := roleOf(other.cues) == rolePrice && !other.region.has(cueHidden) && !other.bare
+	switch {
+	case !lower && rival && s.cues.has(cueNet) && other.price.minor*100 <= s.price.minor*130:
+		s.role = rolePart
+	case !lower && other.cues.has(cueStruck|cueList) && !s.cues.has(cueList):
+		s.addOnce(10, reasonReduced)
+	case !lower || !rival || other.cues.has(cueNet):
+	case s.cues.has(cueList) && (!s.cues.has(cueCurrent) || other.cues.has(cueCurrent)):
+		s.role = roleList
+	case other.price.minor*5 > s.price.minor && (!s.cues.has(cueCurrent|cueGross) || other.cues.has(cueCurrent)):
+		s.addOnce(-14, reasonDearer)
+	}
+}
+
+func (v *verdict) addOnce(points int, reason string) {
+	if !slices.Contains(v.reasons, reason) {
+		v.add(points, reason)
+	}
+}
+
+// signs are what a figure's own cues and its surroundings are worth.
+var signs = []struct {
+	own, region cue
+	points      int
+	reason      string
+}{
+	{own: cuePrice | cueCurrent, points: 18, reason: "is called a price"},
+	{own: cueCurrent, points: 8, reason: "is called the current price"},
+	{own: cueLarge, points: 5, reason: "is in large type"},
+	{own: cueGross, points: 3, reason: "includes tax"},
+	{own: cueSmall, points: -5, reason: "is in small type"},
+	{own: cueList, points: -6, reason: "may be a former price"},
+	{own: cueNet, points: -5, reason: "may leave out tax"},
+	{own: cueFrom, points: -4, reason: "is the lowest of several"},
+	{region: cueOwn, points: 5, reason: "is in the product's part of the page"},
+	{region: cueChoice, points: -8, reason: "is among options"},
+	{region: cueShelf, points: -15, reason: "is in a carousel or grid"},
+	{region: cueHidden, points: -20, reason: "is hidden"},
+	{region: cueChrome, points: -25, reason: "is in a header, footer, menu or dialogue"},
+	{region: cueOthers, points: -70, reason: "is among other products"},
+}
+
+// wordyBytes is how much text beside an amount makes it part of a sentence.
+const wordyBytes = 32
+
+func (v *view) scoreLook(s *shown) {
+	for _, sign := range signs {
+		if s.cues.has(sign.own) || s.region.has(sign.region) {
+			s.add(sign.points, sign.reason)
+		}
+	}
+	switch beside := len(strings.TrimSpace(s.before)) + len(strings.TrimSpace(s.after)) - len(s.Mark); {
+	case s.bare:
+		s.add(-20, "has no currency")
+	case beside <= 4:
+		s.add(12, "stands alone")
+	case beside > wordyBytes:
+		s.add(-15, "is in a sentence")
+	}
+	if s.Mark == "" && !s.bare {
+		s.add(-8, "has no currency")
+	}
+}
+
+func (v *view) scorePlace(s *shown) {
+	if v.title != nowhere {
+		switch distance := v.distance(s.first); {
+		case v.title <= s.first && s.first < v.titleEnd && len(s.before)+len(s.after) > len(s.Mark)+4:
+			s.add(-10, "is part of the title")
+		case distance > 300:
+			s.add(-15, "is far from the title")
+		default:
+			s.add(28*25/(25+distance), "is near the title")
+		}
+	}
+	if v.buy != nowhere {
+		s.add(14*15/(15+max(v.buy-s.last, 2*(s.first-v.buy))), "is near the buy button")
+	}
+}
+
+// rewardFirst favours the likely price that a reader meets first, going from the title.
+func (v *view) rewardFirst(all []*shown) {
+	top := 0
+	for _, s := range all {
+		if s.role == rolePrice {
+			top = max(top, s.score)
+		}
+	}
+	likely := slices.DeleteFunc(slices.Clone(all), func(s *shown) bool {
+		return s.role != rolePrice || s.score <= 0 || s.score < top-10
+	})
+	if len(likely) > 0 {
+		slices.MinFunc(likely, func(a, b *shown) int { return cmp.Compare(v.distance(a.first), v.distance(b.first)) }).add(8, "comes first")
+	}
+}
