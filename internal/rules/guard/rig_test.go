@@ -39,6 +39,8 @@ type rig struct {
 	shelf []*schemas.Offer
 	seen  map[uint64]*state.Seen
 	asked []guard.Recheck
+	// selector is that of the readings to come.
+	selector string
 
 	prices  []*schemas.Price
 	events  []*schemas.StoreEvent
@@ -82,7 +84,7 @@ func (r *rig) observe(id uint64, at time.Time, status schemas.Status, offer *sch
 		r.seen[id] = &state.Seen{}
 	}
 	switch result := dedup.Decide(r.seen[id], &schemas.Observation{
-		Item: &schemas.Item{Id: id, Store: r.store.Name}, ObservedAtMs: at.UnixMilli(), Status: status, Offer: offer, Source: r.source,
+		Item: &schemas.Item{Id: id, Store: r.store.Name, Selector: r.selector}, ObservedAtMs: at.UnixMilli(), Status: status, Offer: offer, Source: r.source,
 	}); {
 	case result.Change != nil:
 		r.store.Change(result.Change)

@@ -22,7 +22,10 @@ price:
   - "body:not(:has(#usedOnlyBuybox)) #corePrice_feature_div .a-price:not(.a-text-price) .a-offscreen"
   # Books and other media.
   - "#buyNewSection .offer-price, #newOfferAccordionRow .header-price, #booksHeaderSection #price"
-  - "#kindle-price"
+  - "#kindle-price, #dmusic_buybox_container .a-button-primary .a-text-bold"
+  - "body:not(:has(#usedOnlyBuybox, #outOfStock, #unqualifiedBuyBox)) #tmmSwatches .selected .a-button-text .a-color-price"
+  # No buy box: the cheapest new offer. "New and used from" is not read, as it may be a used item's price.
+  - "#olp-upd-new .a-color-price, #olp-new .a-color-price"
 list_price:
   - "#corePriceDisplay_desktop_feature_div .basisPrice .a-offscreen, #corePrice_desktop [data-a-strike=true] .a-offscreen, #price .priceBlockStrikePriceString, #listPrice"
 seller:
