@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build run demo test simulate lint generate go redis clickhouse chromium
+.PHONY: help build run demo test accuracy simulate lint generate go redis clickhouse chromium
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BUF := github.com/bufbuild/buf/cmd/buf@v1.75.0
@@ -20,6 +20,9 @@ demo: redis build ## Start it with a simulated shop, in a folder that is then de
 
 test: redis clickhouse chromium ## Run every test, on real servers; pass flags with ARGS=-race
 	go test $(ARGS) ./...
+
+accuracy: go ## Score the reading of real pages; list the misses with ARGS=-v
+	@go run ./scripts/accuracy $(ARGS)
 
 simulate: go ## Score the rules on a simulated sale week; ten worlds with ARGS='-seeds 10'
 	@go run ./scripts/simulate $(ARGS)

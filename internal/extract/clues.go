@@ -25,10 +25,14 @@ func (c *clues) note(node *html.Node) {
 		switch attr.Key {
 		case "typeof":
 			c.rdfa = node
-		case "data-product_variations", "data-product", "data-product-json":
+		case "data-product_variations", "data-product":
 			if startsWithOneOf(attr.Val, "{[") {
 				c.carriers = append(c.carriers, attr)
 			}
+		case "src":
+			c.challenge = c.challenge || node.DataAtom == atom.Iframe && strings.HasPrefix(attr.Val, "/_Incapsula_Resource")
+		case "id":
+			c.challenge = c.challenge || attr.Val == "px-captcha" || attr.Val == "sec-if-cpt-container"
 		case "action":
 			c.challenge = c.challenge || strings.Contains(strings.ToLower(attr.Val), "captcha")
 		}

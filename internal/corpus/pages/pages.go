@@ -26,39 +26,54 @@ type Page struct {
 	// Prices are the accepted answers. There are none if the page shows no price.
 	Prices       []string `json:"price"`
 	Availability string   `json:"availability"`
+	Currency     string   `json:"currency"`
 	HTML         []byte   `json:"-"`
 }
 
 // Load reads every page, or skips the test if there is no corpus.
 func Load(t testing.TB) []Page {
 	t.Helper()
-	dir := filepath.Join(corpus.Dir(t), "pages")
-	all := Lines[Page](t, filepath.Join(dir, "truth.jsonl"))
-	for i := range all {
-		var err error
-		if all[i].HTML, err = gunzip(filepath.Join(dir, all[i].ID+".html.gz")); err != nil {
-			t.Fatal(err)
-		}
+	all, err := Read(corpus.Dir(t))
+	if err != nil {
+		t.Fatal(err)
 	}
 	return all
 }
 
-// Lines reads a JSON Lines file of labelled cases.
-func Lines[Row any](t testing.TB, path string) (rows []Row) {
+// Read reads every page of the corpus in a folder.
+func Read(dir string) ([]Page, error) {
+	all, err := ReadLines[Page](filepath.Join(dir, "pages", "truth.jsonl"))
+	for i := 0; i < len(all) && err == nil; i++ {
+		all[i].HTML, err = gunzip(filepath.Join(dir, "pages", all[i].ID+".html.gz"))
+	}
+	return all, err
+}
+
+// Lines is ReadLines for a test.
+func Lines[Row any](t testing.TB, path string) []Row {
 	t.Helper()
-	file, err := os.Open(path)
+	rows, err := ReadLines[Row](path)
 	if err != nil {
 		t.Fatal(err)
+	}
+	return rows
+}
+
+// ReadLines reads a JSON Lines file of labelled cases.
+func ReadLines[Row any](path string) (rows []Row, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
 	defer file.Close()
 	for decoder := json.NewDecoder(file); decoder.More(); {
 		var row Row
 		if err := decoder.Decode(&row); err != nil {
-			t.Fatalf("%s: %v", path, err)
+			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		rows = append(rows, row)
 	}
-	return rows
+	return rows, nil
 }
 
 func gunzip(path string) ([]byte, error) {

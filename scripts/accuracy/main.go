@@ -1,0 +1,154 @@
+// Command accuracy scores the reading of labelled pages and price texts. Run it at the root of the repository.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"math/big"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/pricetide/pricetide/internal/amount"
+	"github.com/pricetide/pricetide/internal/corpus/pages"
+	"github.com/pricetide/pricetide/internal/extract"
+	"github.com/pricetide/pricetide/internal/storerule"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+var verbose = flag.Bool("v", false, "list the misses")
+
+func main() {
+	flag.Parse()
+	dir := cmp.Or(os.Getenv("PRICETIDE_CORPUS"), "../shared/data")
+	if err := errors.Join(scoreRealPages(dir), scoreMisreadPages(), scorePriceStrings(dir)); err != nil {
+		fmt.Fprintln(os.Stderr, "accuracy:", err)
+		os.Exit(1)
+	}
+}
+
+type tally struct{ right, total int }
+
+func (t *tally) add(right bool, miss string, details ...any) {
+	t.total++
+	if right {
+		t.right++
+	} else if *verbose {
+		fmt.Printf("  miss: "+miss+"\n", details...)
+	}
+}
+
+func (t *tally) String() string {
+	return fmt.Sprintf("%d of %d (%.1f%%)", t.right, t.total, 100*float64(t.right)/float64(max(t.total, 1)))
+}
+
+func scoreRealPages(dir string) error {
+	all, err := pages.Read(dir)
+	if err != nil {
+		return fmt.Errorf("%w: set PRICETIDE_CORPUS to the folder of the corpus", err)
+	}
+	shipped, err := storerule.Load("")
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%d real pages, which were used in development\n", len(all))
+	fmt.Println("With the shipped store rules")
+	scorePages(all, shipped)
+	fmt.Println("With no store rules")
+	scorePages(all, nil)
+	return nil
+}
+
+func scorePages(all []pages.Page, rules *storerule.Set) {
+	var (
+		score                                   pages.Score
+		answers, soldOut, soldOutPrice, forSale tally
+		currency                                tally
+	)
+	for _, page := range all {
+		got := extract.Read(extract.Page{URL: page.URL, ContentType: pages.ContentType, Body: page.HTML, Rule: rules.ForURL(page.URL)})
+		price, code := priceOf(got)
+		right := score.Add(page, price)
+		answers.add(right, "%.8s %.60s: got %q, want %v. %s", page.ID, page.URL, price, page.Prices, cmp.Or(got.Cause, got.Evidence))
+		if page.Currency != "" && price != "" {
+			currency.add(code == page.Currency, "%.8s: got %s, want %s", page.ID, code, page.Currency)
+		}
+		if page.Availability == "OutOfStock" {
+			soldOut.add(got.Stock == schemas.Stock_STOCK_OUT, "%.8s is sold out", page.ID)
+			soldOutPrice.add(right, "%.8s is sold out, and its price is misread", page.ID)
+		} else {
+			forSale.add(got.Stock != schemas.Stock_STOCK_OUT, "%.8s is not sold out", page.ID)
+		}
+	}
+	fmt.Printf("  %s\n  pages answered rightly: %s\n  currency, where labelled and priced: %s\n", score, &answers, &currency)
+	fmt.Printf("  sold-out pages: %s read as sold out, %s with the right price or none\n", &soldOut, &soldOutPrice)
+	fmt.Printf("  other pages not read as sold out: %s\n", &forSale)
+}
+
+func scoreMisreadPages() error {
+	all, err := pages.ReadLines[struct {
+		Name, URL, HTML, Charset string
+		Want                     struct {
+			Price, Currency string
+			InStock         *bool `json:"in_stock"`
+		}
+	}]("internal/extract/testdata/misread-pages.jsonl")
+	if err != nil {
+		return err
+	}
+	var score tally
+	for _, page := range all {
+		encoding, _ := charset.Lookup(page.Charset)
+		body, err := encoding.NewEncoder().Bytes([]byte(page.HTML))
+		if err != nil {
+			return fmt.Errorf("%s: %w", page.Name, err)
+		}
+		got := extract.Read(extract.Page{URL: page.URL, Body: body})
+		price, code := priceOf(got)
+		stockIsRight := got.Stock == schemas.Stock_STOCK_UNSPECIFIED
+		if page.Want.InStock != nil {
+			stockIsRight = !stockIsRight && *page.Want.InStock == (got.Stock == schemas.Stock_STOCK_IN)
+		}
+		score.add(price == page.Want.Price && code == page.Want.Currency && stockIsRight, "%s: got %q %s, %s", page.Name, price, code, got.Stock)
+	}
+	fmt.Println("Commonly misread pages:", &score)
+	return nil
+}
+
+func scorePriceStrings(dir string) error {
+	all, err := pages.ReadLines[struct {
+		Text, Amount string
+		Hint         string `json:"currency_hint"`
+		BadLabel     bool   `json:"bad_label"`
+	}](filepath.Join(dir, "price-strings.jsonl"))
+	if err != nil {
+		return err
+	}
+	var score tally
+	for _, row := range all {
+		if !row.BadLabel {
+			got, _ := amount.Parse(row.Text, amount.Place{}.Resolve(row.Hint))
+			score.add(asFraction(got.Decimal) == asFraction(row.Amount), "%q: got %q, want %q", row.Text, got.Decimal, row.Amount)
+		}
+	}
+	fmt.Println("Amounts in price texts:", &score)
+	return nil
+}
+
+func priceOf(result extract.Result) (decimal, currency string) {
+	if price := result.Offer.GetPrice(); price != nil {
+		return price.Decimal(), price.GetCurrency()
+	}
+	return "", ""
+}
+
+// asFraction spells equal decimals alike.
+func asFraction(decimal string) string {
+	if value, ok := new(big.Rat).SetString(decimal); ok {
+		return value.String()
+	}
+	return decimal
+}
