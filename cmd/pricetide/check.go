@@ -18,6 +18,8 @@ import (
 	"github.com/pricetide/pricetide/internal/extract"
 	"github.com/pricetide/pricetide/internal/link"
 	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/render"
+	"github.com/pricetide/pricetide/internal/storerule"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -28,10 +30,13 @@ const (
 )
 
 type checkCommand struct {
-	Page   string `arg:"" name:"url-or-file" help:"A product link, or a saved page, gzipped or not."`
-	URL    string `placeholder:"URL" help:"The link that a saved page came from. It picks the variant and helps to name the currency."`
-	JSON   bool   `help:"Print one JSON object."`
-	Config string `env:"PRICETIDE_CONFIG" placeholder:"FILE" help:"YAML config file."`
+	Page     string `arg:"" name:"url-or-file" help:"A product link, or a saved page, gzipped or not."`
+	URL      string `placeholder:"URL" help:"The link that a saved page came from. It picks the variant and helps to name the currency."`
+	Selector string `placeholder:"CSS" help:"Read the price from this element alone, as a watch with a selector does."`
+	Render   bool   `help:"Run the page's scripts in headless Chromium first."`
+	NoRules  bool   `help:"Ignore the store rules, shipped and configured."`
+	JSON     bool   `help:"Print one JSON object."`
+	Config   string `env:"PRICETIDE_CONFIG" placeholder:"FILE" help:"YAML config file."`
 }
 
 func (c *checkCommand) Run(ctx context.Context) error { return c.run(ctx, os.Stdout) }
@@ -41,11 +46,15 @@ func (c *checkCommand) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	reader, err := c.reader(cfg.Fetch)
+	if err != nil {
+		return err
+	}
 	var result extract.Result
 	if strings.Contains(c.Page, "://") {
-		result, err = c.readLink(ctx, cfg.Fetch)
+		result, err = c.readLink(ctx, cfg.Fetch, reader)
 	} else {
-		result, err = c.readFile()
+		result, err = c.readFile(reader)
 	}
 	if err != nil {
 		return err
@@ -56,7 +65,30 @@ func (c *checkCommand) run(ctx context.Context, out io.Writer) error {
 	return checkReportOf(result).print(out)
 }
 
-func (c *checkCommand) readLink(ctx context.Context, fetch config.Fetch) (extract.Result, error) {
+// pageReader reads pages as the fetch stage does, and asks for the reasons.
+type pageReader struct {
+	rules    *storerule.Set
+	selector *storerule.Selector
+}
+
+func (r pageReader) read(page extract.Page) extract.Result {
+	page.Rule, page.Selector, page.Explain = r.rules.ForURL(page.URL), r.selector, true
+	return extract.Read(page)
+}
+
+func (c *checkCommand) reader(fetch config.Fetch) (reader pageReader, err error) {
+	if c.Selector != "" {
+		if reader.selector, err = storerule.ParseSelector(c.Selector); err != nil {
+			return reader, fmt.Errorf("--selector: %w", err)
+		}
+	}
+	if !c.NoRules {
+		reader.rules, err = storerule.Load(fetch.StoreRules)
+	}
+	return reader, err
+}
+
+func (c *checkCommand) readLink(ctx context.Context, fetch config.Fetch, reader pageReader) (extract.Result, error) {
 	if c.URL != "" {
 		return extract.Result{}, errors.New("--url is for a saved page: leave it out when checking a link")
 	}
@@ -65,9 +97,15 @@ func (c *checkCommand) readLink(ctx context.Context, fetch config.Fetch) (extrac
 		return extract.Result{}, err
 	}
 	client := polite.New(polite.Options{Rate: fetch.Rate, AllowPrivate: fetch.AllowPrivate, UserAgent: fetch.UserAgent, Timeout: fetch.Timeout})
-	ctx, cancel := context.WithTimeout(ctx, fetch.Timeout+checkPatience)
+	rule, get, patience := reader.rules.ForURL(target.URL), client.Get, fetch.Timeout+checkPatience
+	if c.Render || rule != nil && rule.Render {
+		browser := render.New(client, fetch.Browser)
+		defer browser.Close()
+		get, patience = browser.Get, patience+render.TimeLimit
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	reply, err := client.Get(ctx, polite.Request{URL: target.URL})
+	reply, err := get(ctx, polite.Request{URL: target.URL, StoreHeader: rule.Header()})
 	var busy *polite.BusyError
 	switch {
 	case errors.Is(err, polite.ErrDisallowed):
@@ -77,10 +115,13 @@ func (c *checkCommand) readLink(ctx context.Context, fetch config.Fetch) (extrac
 	case err != nil:
 		return extract.Result{}, err
 	}
-	return extract.Read(extract.Page{URL: reply.URL, Status: reply.Status, ContentType: reply.Header.Get("Content-Type"), Body: reply.Body}), nil
+	return reader.read(extract.Page{URL: reply.URL, Status: reply.Status, ContentType: reply.Header.Get("Content-Type"), Body: reply.Body}), nil
 }
 
-func (c *checkCommand) readFile() (extract.Result, error) {
+func (c *checkCommand) readFile(reader pageReader) (extract.Result, error) {
+	if c.Render {
+		return extract.Result{}, errors.New("--render needs a link: a saved page has nowhere to load its scripts from")
+	}
 	if c.URL != "" {
 		if _, err := link.Parse(c.URL); err != nil {
 			return extract.Result{}, fmt.Errorf("--url: %w", err)
@@ -95,7 +136,7 @@ func (c *checkCommand) readFile() (extract.Result, error) {
 	if err != nil {
 		return extract.Result{}, fmt.Errorf("%s: %w", c.Page, err)
 	}
-	return extract.Read(extract.Page{URL: c.URL, Body: body}), nil
+	return reader.read(extract.Page{URL: c.URL, Body: body}), nil
 }
 
 // readSavedPage stops one byte past the limit, which is enough for the page to be refused.
@@ -124,6 +165,18 @@ type checkReport struct {
 	ImageURL    string       `json:"image_url,omitempty"`
 	Source      string       `json:"source,omitempty"`
 	Cause       string       `json:"cause,omitempty"`
+
+	Candidates []checkCandidate `json:"candidates,omitempty"`
+}
+
+type checkCandidate struct {
+	Price    string         `json:"price"`
+	Role     string         `json:"role"`
+	Origin   extract.Origin `json:"origin"`
+	Evidence string         `json:"evidence"`
+	Score    int            `json:"score"`
+	Chosen   bool           `json:"chosen"`
+	Why      string         `json:"why"`
 }
 
 func checkReportOf(result extract.Result) checkReport {
@@ -143,6 +196,9 @@ func checkReportOf(result extract.Result) checkReport {
 	}
 	if result.Stock != schemas.Stock_STOCK_UNSPECIFIED {
 		report.InStock = new(result.Stock == schemas.Stock_STOCK_IN)
+	}
+	for _, candidate := range result.Candidates {
+		report.Candidates = append(report.Candidates, checkCandidate(candidate))
 	}
 	return report
 }
@@ -164,6 +220,13 @@ func (r checkReport) print(out io.Writer) error {
 		if row[1] != "" {
 			fmt.Fprintf(table, "%s\t%s\n", row[0], row[1])
 		}
+	}
+	if len(r.Candidates) > 0 {
+		fmt.Fprint(table, "\n\tCandidate\tRole\tScore\tSource\tWhy\n")
+	}
+	for _, c := range r.Candidates {
+		mark := map[bool]string{true: "*"}[c.Chosen]
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s, %s\t%s\n", mark, c.Price, c.Role, c.Score, c.Origin, c.Evidence, c.Why)
 	}
 	return table.Flush()
 }
