@@ -30,6 +30,14 @@ func fromPlatform(doc *document) ([]*product, error) {
 			products = append(products, &product{isPage: true, offers: offers})
 		}
 	}
+	for data := range doc.embeddedAfter(`"priceConfig":`) {
+		if offers := soleOffer(data, "Magento", "prices.finalPrice.amount"); offers != nil {
+			return append(products, &product{isPage: true, offers: offers}), nil // Later ones price options and other products.
+		}
+	}
+	for data := range doc.embeddedAfter("SQUARESPACE_CONTEXT =") {
+		products = append(products, squarespaceProduct(data))
+	}
 	return products, nil
 }
 
@@ -88,6 +96,19 @@ func shopifyProduct(data gjson.Result, currency string) *product {
 			link:   "?variant=" + url.QueryEscape(scalar(variant, "id")),
 			stock:  stockIf(variant.Get("available")), candidates: candidates,
 		})
+	}
+	return p
+}
+
+func squarespaceProduct(data gjson.Result) *product {
+	p := &product{isPage: true}
+	for _, variant := range elements(data.Get("product.variants")) {
+		field := "price"
+		if variant.Get("onSale").Bool() {
+			field = "salePrice"
+		}
+		like := candidate{origin: Platform, evidence: "Squarespace", currency: scalar(variant, field+".currencyCode")}
+		p.offers = append(p.offers, &offer{labels: labels{sku: scalar(variant, "sku")}, candidates: stated(variant, field+".decimalValue", like)})
 	}
 	return p
 }

@@ -32,12 +32,26 @@ func fromOpenGraph(doc *document) ([]*product, error) {
 		tagged(regularRole, "product:price", "og:price", "og:product:price"),
 		tagged(roleList, "product:original_price"),
 	)
+	if len(only.candidates) == 0 {
+		only.candidates = twitterPrice(doc)
+	}
 	return []*product{{isPage: true, offers: []*offer{only}, labels: labels{
 		title: doc.metaValue("og:title"),
 		sku:   doc.metaValue("product:retailer_item_id"),
 		gtin:  doc.metaValue("product:ean", "product:upc", "product:isbn"),
 		image: doc.metaValue("og:image"),
 	}}}, nil
+}
+
+// twitterPrice reads a Twitter card, whose two fields are free text under a label.
+func twitterPrice(doc *document) []candidate {
+	for _, field := range [...]string{"1", "2"} {
+		switch term(doc.metaValue("twitter:label" + field)) {
+		case "price", "preis", "prix", "precio", "prezzo", "preço", "prijs", "pris", "cena", "цена":
+			return []candidate{{amount: doc.metaValue("twitter:data" + field), origin: OpenGraph, evidence: "twitter:data" + field}}
+		}
+	}
+	return nil
 }
 
 // saleIsOn compares whole days, as ISO 8601 text, since shops seldom give a time zone.

@@ -1,0 +1,42 @@
+package extract
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestWallsAndOtherContent(t *testing.T) {
+	const captcha = `<form action="/captcha"></form>`
+	for name, test := range map[string]struct{ body, want, cause string }{
+		"Cloudflare":            {`<title>Bitte warten</title><script>window._cf_chl_opt={}</script>`, "blocked", "bot check"},
+		"DataDome":              {`<title>shop</title><script>var dd={host:'geo.captcha-delivery.com'}</script>`, "blocked", "bot check"},
+		"Imperva":               {`<iframe src="/_Incapsula_Resource?x=1"></iframe>`, "blocked", "bot check"},
+		"Akamai":                {`<title>Access Denied</title><h1>Access Denied</h1>`, "blocked", "bot check"},
+		"newsletter captcha":    {`<title>Fan</title><h1>Fan</h1>` + captcha, "no_price", ""},
+		"soft 404 with a price": {`<h1>Seite nicht gefunden</h1><p class="price">9,99 €</p>`, "gone", "not found"},
+		"a product called 404":  {`<h1>Error 404 T-shirt</h1>` + ogEuros("10"), "10.00 EUR", ""},
+		"a model number":        {`<h1>Peugeot 404</h1>`, "no_price", ""},
+		"blank":                 {" \n", "error", "empty"},
+		"PDF":                   {"%PDF-1.7 9,99 €", "error", "application/pdf"},
+		"image":                 {"\x89PNG\r\n\x1a\n", "error", "image/png"},
+		"gzip":                  {"\x1f\x8b\x08\x00", "error", "gzip"},
+		"JSON":                  {`{"price":"9,99 €"}`, "error", "JSON"},
+		"a stray control byte":  {"<meta name=x content=\x01>" + ogEuros("10"), "10.00 EUR", ""},
+	} {
+		got := Read(Page{URL: fanLink, ContentType: "text/html", Body: []byte(test.body)})
+		if summary(got) != test.want || !strings.Contains(got.Cause, test.cause) {
+			t.Errorf("%s: got %s (%s), want %s", name, summary(got), got.Cause, test.want)
+		}
+	}
+}
+
+func TestEncodingsThatAreDeclaredLateOrWrongly(t *testing.T) {
+	const title = "Вентилятор"
+	padding := "<!--" + strings.Repeat(" ", 2000) + "-->"
+	page := padding + `<meta charset="windows-1251"><h1>` + title + "</h1>"
+	for _, label := range []string{"windows-1251", "utf-8"} {
+		if got := Read(Page{Body: encode(t, page, label)}); got.Title != title {
+			t.Errorf("saved as %s: got %q", label, got.Title)
+		}
+	}
+}
