@@ -35,7 +35,7 @@ func (c *feedChecker) snapshot(ctx context.Context, task schedule.Task, from sto
 				return answer, nil
 			}
 		}
-		if time.Now().After(kept.RestUntil) {
+		if kept.Source != from.source || time.Now().After(kept.RestUntil) {
 			read, err := c.shelf.InTurn(ctx, task.Store, func() error { return c.refresh(ctx, task, from, kept.At) })
 			if err != nil {
 				return feed.Snapshot{}, err

@@ -150,3 +150,16 @@ func TestADiscoveredFeedOnlyVouchesForThePagesPrice(t *testing.T) {
 		}
 	}
 }
+
+func TestANewAddressDoesNotWaitOutTheOldOnesFailure(t *testing.T) {
+	r, shop := newRig(t), &merchantShop{listed: 1}
+	store := r.shop(1, shop.serve)
+	stop := r.start(r.feedOptions(store, "/private/feed"))
+	r.await(store, 1)
+	stop()
+	r.start(r.feedOptions(store, "/feed"))
+	r.recheck(store, 0, time.Now())
+	if seen := r.await(store, 2); countFromFeed(seen) != 1 {
+		t.Errorf("observed %v", seen)
+	}
+}

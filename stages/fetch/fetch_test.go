@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -41,16 +42,27 @@ func newShop(t *testing.T, pages http.HandlerFunc) string {
 // rig is a pipeline whose observations are collected.
 type rig struct {
 	t        *testing.T
+	servers  pipeline.Options
 	pipeline *pipeline.Pipeline
 	schedule *schedule.Schedule
 	mu       sync.Mutex
 	seen     map[string][]*schemas.Observation // By store.
 }
 
+func connect(t *testing.T, servers pipeline.Options) *pipeline.Pipeline {
+	p, err := pipeline.Connect(t.Context(), servers)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(p.Close)
+	return p
+}
+
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	p := enginetest.Pipeline(t)
-	r := &rig{t: t, pipeline: p, schedule: schedule.New(p.Redis(), polling.Rules{}), seen: map[string][]*schemas.Observation{}}
+	servers := pipeline.Options{Kafka: enginetest.Kafka(t), Redis: enginetest.Redis(t), Partitions: 2, Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	p := connect(t, servers)
+	r := &rig{t: t, servers: servers, pipeline: p, schedule: schedule.New(p.Redis(), polling.Rules{}), seen: map[string][]*schemas.Observation{}}
 	sink := pipeline.Sink[*schemas.Observation]{Name: "test", Input: pipeline.Observations, Handle: r.collect}
 	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
 	return r
@@ -87,7 +99,8 @@ func (r *rig) shop(items int, pages http.HandlerFunc) string {
 
 func (r *rig) start(opts Options) (stop func()) {
 	opts.AllowPrivate = true
-	return enginetest.Run(r.t, func(ctx context.Context) error { return Run(ctx, r.pipeline, opts) })
+	p := connect(r.t, r.servers) // Each start is a process, with metrics of its own.
+	return enginetest.Run(r.t, func(ctx context.Context) error { return Run(ctx, p, opts) })
 }
 
 func (r *rig) await(store string, count int) (seen []*schemas.Observation) {
