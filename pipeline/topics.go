@@ -105,14 +105,16 @@ func watchKey(w *schemas.Watch) string { return watchRoute(w) + "/" + ident.Form
 func observationRoute(o *schemas.Observation) string { return ident.Format(o.GetItem().GetId()) }
 
 func changeRoute(e *schemas.ChangeEvent) string {
-	return cmp.Or(e.GetChange().GetObservation().GetItem().GetStore(), e.GetChecks().GetStore(), e.GetCommand().GetStore())
+	return cmp.Or(e.GetChange().GetObservation().GetItem().GetStore(), e.GetChecks().GetStore(), e.GetCommand().GetStore(),
+		e.GetOutage().GetItem().GetStore())
 }
 
 func priceRoute(e *schemas.PriceEvent) string {
 	if e.GetStore() != nil {
 		return e.GetStore().GetStore()
 	}
-	return ident.Format(cmp.Or(e.GetPrice().GetItem().GetId(), e.GetHistory().GetItem().GetId(), e.GetRematch().GetSubjectId()))
+	return ident.Format(cmp.Or(e.GetPrice().GetItem().GetId(), e.GetHistory().GetItem().GetId(), e.GetRematch().GetSubjectId(),
+		e.GetOutage().GetItem().GetId()))
 }
 
 func alertRoute(a *schemas.Alert) string { return ident.Format(a.GetUserId()) }

@@ -43,6 +43,8 @@ func validateChangeEvent(e *schemas.ChangeEvent) error {
 		return cmp.Or(validateObservation(observation), require(observation.GetOffer() != nil, "an offer"))
 	case *schemas.ChangeEvent_Checks:
 		return require(event.Checks.GetStore() != "", "a store")
+	case *schemas.ChangeEvent_Outage:
+		return validateItem(event.Outage.GetItem())
 	case *schemas.ChangeEvent_Command:
 		return cmp.Or(require(event.Command.GetStore() != "", "a store"), validateText(event.Command.GetStore(), event.Command.GetNote()))
 	default:
@@ -63,6 +65,8 @@ func validatePriceEvent(e *schemas.PriceEvent) error {
 		return cmp.Or(validateItem(event.History.GetItem()), require(len(event.History.GetReadings()) > 0, "a reading"))
 	case *schemas.PriceEvent_Rematch:
 		return require(event.Rematch.GetSubjectId() != 0 && event.Rematch.GetWatchId() != 0, "a subject and watch id")
+	case *schemas.PriceEvent_Outage:
+		return validateItem(event.Outage.GetItem())
 	case *schemas.PriceEvent_Store:
 		return require(event.Store.GetStore() != "", "a store")
 	default:

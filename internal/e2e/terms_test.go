@@ -30,3 +30,26 @@ func TestANewCurrencyOrCouponIsNoDrop(t *testing.T) {
 	shopper.watch(url, "600")
 	eventually(t, "prices told", []string{"500.00"}, shopper.prices)
 }
+
+func TestAPageThatIsGoneTellsItsWatchersOnce(t *testing.T) {
+	s := startStack(t, hasty)
+	var store shop.Shop
+	url, early, late := serve(t, &store)+"/fan", s.addUser("early"), s.addUser("late")
+	kinds := func(u *user) func() []string {
+		return func() (got []string) {
+			for _, n := range u.notifications() {
+				got = append(got, n.Kind+": "+n.Detail)
+			}
+			return got
+		}
+	}
+	const gone = "watch_failing: the store answered 404"
+	early.watch(url, "700")
+	eventually(t, "what the first watcher heard", []string{gone}, kinds(early))
+	late.watch(url, "")
+	eventually(t, "what a later watcher heard", []string{gone}, kinds(late))
+
+	store.Put("/fan", priced("650"))
+	eventually(t, "what the first watcher heard", []string{gone, "price_drop: "}, kinds(early))
+	s.awaitColumn("SELECT DISTINCT reason FROM notifications WHERE kind = 'watch_failing' AND status = 'sent'", "gone")
+}

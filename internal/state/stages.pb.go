@@ -39,9 +39,13 @@ type Seen struct {
 	// The time that its last change was given.
 	ChangedAtMs int64 `protobuf:"varint,8,opt,name=changed_at_ms,json=changedAtMs,proto3" json:"changed_at_ms,omitempty"`
 	// Its coupon price, which the hash leaves out; zero if none.
-	CouponMinor   int64 `protobuf:"varint,9,opt,name=coupon_minor,json=couponMinor,proto3" json:"coupon_minor,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	CouponMinor int64 `protobuf:"varint,9,opt,name=coupon_minor,json=couponMinor,proto3" json:"coupon_minor,omitempty"`
+	// The run of failed checks, and whether it has been reported as an outage.
+	Failures       int32 `protobuf:"varint,10,opt,name=failures,proto3" json:"failures,omitempty"`
+	FailingSinceMs int64 `protobuf:"varint,11,opt,name=failing_since_ms,json=failingSinceMs,proto3" json:"failing_since_ms,omitempty"`
+	Reported       bool  `protobuf:"varint,12,opt,name=reported,proto3" json:"reported,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Seen) Reset() {
@@ -137,6 +141,27 @@ func (x *Seen) GetCouponMinor() int64 {
 	return 0
 }
 
+func (x *Seen) GetFailures() int32 {
+	if x != nil {
+		return x.Failures
+	}
+	return 0
+}
+
+func (x *Seen) GetFailingSinceMs() int64 {
+	if x != nil {
+		return x.FailingSinceMs
+	}
+	return 0
+}
+
+func (x *Seen) GetReported() bool {
+	if x != nil {
+		return x.Reported
+	}
+	return false
+}
+
 // Standing is an item's latest price, with as much of its past as matching needs.
 type Standing struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -155,7 +180,9 @@ type Standing struct {
 	// When a live reading last found the price unchanged.
 	SeenAtMs int64 `protobuf:"varint,8,opt,name=seen_at_ms,json=seenAtMs,proto3" json:"seen_at_ms,omitempty"`
 	// That of its first confirmed price, which is the currency of every target that names none.
-	OwnCurrency   string `protobuf:"bytes,9,opt,name=own_currency,json=ownCurrency,proto3" json:"own_currency,omitempty"`
+	OwnCurrency string `protobuf:"bytes,9,opt,name=own_currency,json=ownCurrency,proto3" json:"own_currency,omitempty"`
+	// Set while its checks keep failing.
+	Outage        *schemas.Outage `protobuf:"bytes,10,opt,name=outage,proto3" json:"outage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -251,6 +278,13 @@ func (x *Standing) GetOwnCurrency() string {
 		return x.OwnCurrency
 	}
 	return ""
+}
+
+func (x *Standing) GetOutage() *schemas.Outage {
+	if x != nil {
+		return x.Outage
+	}
+	return nil
 }
 
 // Quote is an offer as it became the item's price.
@@ -804,7 +838,7 @@ var File_internal_state_stages_proto protoreflect.FileDescriptor
 
 const file_internal_state_stages_proto_rawDesc = "" +
 	"\n" +
-	"\x1binternal/state/stages.proto\x12\x0fpricetide.state\x1a\x14schemas/alerts.proto\x1a\x14schemas/prices.proto\"\xa2\x02\n" +
+	"\x1binternal/state/stages.proto\x12\x0fpricetide.state\x1a\x14schemas/alerts.proto\x1a\x14schemas/prices.proto\"\x84\x03\n" +
 	"\x04Seen\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\x06R\x04hash\x12 \n" +
@@ -816,7 +850,11 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\x06status\x18\x06 \x01(\x0e2\x14.pricetide.v1.StatusR\x06status\x12\x14\n" +
 	"\x05cause\x18\a \x01(\tR\x05cause\x12\"\n" +
 	"\rchanged_at_ms\x18\b \x01(\x03R\vchangedAtMs\x12!\n" +
-	"\fcoupon_minor\x18\t \x01(\x03R\vcouponMinor\"\xea\x02\n" +
+	"\fcoupon_minor\x18\t \x01(\x03R\vcouponMinor\x12\x1a\n" +
+	"\bfailures\x18\n" +
+	" \x01(\x05R\bfailures\x12(\n" +
+	"\x10failing_since_ms\x18\v \x01(\x03R\x0efailingSinceMs\x12\x1a\n" +
+	"\breported\x18\f \x01(\bR\breported\"\x98\x03\n" +
 	"\bStanding\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x120\n" +
 	"\acurrent\x18\x02 \x01(\v2\x16.pricetide.state.QuoteR\acurrent\x12.\n" +
@@ -828,7 +866,9 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"held_at_ms\x18\a \x01(\x03R\bheldAtMs\x12\x1c\n" +
 	"\n" +
 	"seen_at_ms\x18\b \x01(\x03R\bseenAtMs\x12!\n" +
-	"\fown_currency\x18\t \x01(\tR\vownCurrency\"\xa7\x03\n" +
+	"\fown_currency\x18\t \x01(\tR\vownCurrency\x12,\n" +
+	"\x06outage\x18\n" +
+	" \x01(\v2\x14.pricetide.v1.OutageR\x06outage\"\xa7\x03\n" +
 	"\x05Quote\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x19\n" +
 	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +
@@ -898,12 +938,13 @@ var file_internal_state_stages_proto_goTypes = []any{
 	(*Job)(nil),             // 8: pricetide.state.Job
 	(schemas.Status)(0),     // 9: pricetide.v1.Status
 	(*schemas.Item)(nil),    // 10: pricetide.v1.Item
-	(*schemas.Offer)(nil),   // 11: pricetide.v1.Offer
-	(schemas.Source)(0),     // 12: pricetide.v1.Source
-	(*schemas.Money)(nil),   // 13: pricetide.v1.Money
-	(*schemas.Price)(nil),   // 14: pricetide.v1.Price
-	(*schemas.Alert)(nil),   // 15: pricetide.v1.Alert
-	(*schemas.Message)(nil), // 16: pricetide.v1.Message
+	(*schemas.Outage)(nil),  // 11: pricetide.v1.Outage
+	(*schemas.Offer)(nil),   // 12: pricetide.v1.Offer
+	(schemas.Source)(0),     // 13: pricetide.v1.Source
+	(*schemas.Money)(nil),   // 14: pricetide.v1.Money
+	(*schemas.Price)(nil),   // 15: pricetide.v1.Price
+	(*schemas.Alert)(nil),   // 16: pricetide.v1.Alert
+	(*schemas.Message)(nil), // 17: pricetide.v1.Message
 }
 var file_internal_state_stages_proto_depIdxs = []int32{
 	9,  // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
@@ -912,21 +953,22 @@ var file_internal_state_stages_proto_depIdxs = []int32{
 	2,  // 3: pricetide.state.Standing.before:type_name -> pricetide.state.Quote
 	3,  // 4: pricetide.state.Standing.trail:type_name -> pricetide.state.Point
 	3,  // 5: pricetide.state.Standing.peaks:type_name -> pricetide.state.Point
-	11, // 6: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
-	12, // 7: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
-	13, // 8: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
-	2,  // 9: pricetide.state.Quote.earlier_drop:type_name -> pricetide.state.Quote
-	2,  // 10: pricetide.state.Quote.earlier_restock:type_name -> pricetide.state.Quote
-	5,  // 11: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
-	13, // 12: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
-	14, // 13: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
-	15, // 14: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
-	16, // 15: pricetide.state.Job.message:type_name -> pricetide.v1.Message
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	11, // 6: pricetide.state.Standing.outage:type_name -> pricetide.v1.Outage
+	12, // 7: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
+	13, // 8: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
+	14, // 9: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
+	2,  // 10: pricetide.state.Quote.earlier_drop:type_name -> pricetide.state.Quote
+	2,  // 11: pricetide.state.Quote.earlier_restock:type_name -> pricetide.state.Quote
+	5,  // 12: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
+	14, // 13: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
+	15, // 14: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
+	16, // 15: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
+	17, // 16: pricetide.state.Job.message:type_name -> pricetide.v1.Message
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_internal_state_stages_proto_init() }

@@ -3,7 +3,9 @@
 package dedup
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
@@ -13,15 +15,23 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Options has no settings yet.
-type Options struct{}
-
-// Run runs the stage until ctx ends.
-func Run(ctx context.Context, p *pipeline.Pipeline, _ Options) error {
-	return pipeline.Stage[*schemas.Observation]{Name: latest.Seen.Stage, Input: pipeline.Observations, Handle: handle}.Run(ctx, p)
+// Options say when an item's failed checks are an outage, of which its watchers are told.
+type Options struct {
+	// FailingChecks is how many must fail in a row. Zero means 5.
+	FailingChecks int
+	// FailingAfter is how long that must last.
+	FailingAfter time.Duration
 }
 
-func handle(ctx context.Context, batch *pipeline.Batch[*schemas.Observation]) error {
+type deduper struct{ patience rules.Patience }
+
+// Run runs the stage until ctx ends.
+func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
+	d := deduper{rules.Patience{Checks: cmp.Or(opts.FailingChecks, 5), Time: opts.FailingAfter}}
+	return pipeline.Stage[*schemas.Observation]{Name: latest.Seen.Stage, Input: pipeline.Observations, Handle: d.handle}.Run(ctx, p)
+}
+
+func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Observation]) error {
 	keys := make([]string, len(batch.Records))
 	for i, record := range batch.Records {
 		keys[i] = ident.Pack(record.Event.GetItem().GetId())
@@ -37,7 +47,11 @@ func handle(ctx context.Context, batch *pipeline.Batch[*schemas.Observation]) er
 			seen = &state.Seen{}
 			items[keys[i]] = seen
 		}
+		outage := d.patience.Track(seen, record.Event)
 		out.add(rules.Decide(seen, record.Event))
+		if outage != nil {
+			out.emit(&schemas.ChangeEvent{Event: &schemas.ChangeEvent_Outage{Outage: outage}})
+		}
 		latest.Seen.Put(batch.Tx, keys[i], seen)
 	}
 	out.flush()

@@ -82,6 +82,7 @@ func (g *guard) handle(ctx context.Context, batch *changeBatch) error {
 		return err
 	}
 	w.save()
+	passOutages(batch)
 	batch.Tx.AfterSave(func() { g.metrics.record(w.stores) })
 	if err := g.announce(ctx, w); err != nil {
 		return err
@@ -90,6 +91,16 @@ func (g *guard) handle(ctx context.Context, batch *changeBatch) error {
 	return g.requestChecks(ctx, w.stores)
 }
 
+// passOutages comes after the verdicts, so that no watch fires on the price from before an outage that has just ended.
+func passOutages(batch *changeBatch) {
+	for _, record := range batch.Records {
+		if outage := record.Event.GetOutage(); outage != nil {
+			pipeline.Prices.Emit(batch.Tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Outage{Outage: outage}})
+		}
+	}
+}
+
 func storeOf(event *schemas.ChangeEvent) string {
-	return cmp.Or(event.GetChange().GetObservation().GetItem().GetStore(), event.GetChecks().GetStore(), event.GetCommand().GetStore())
+	return cmp.Or(event.GetChange().GetObservation().GetItem().GetStore(), event.GetChecks().GetStore(), event.GetCommand().GetStore(),
+		event.GetOutage().GetItem().GetStore())
 }

@@ -91,7 +91,7 @@ func (m *matcher) decide(ctx context.Context) error {
 	var keys, stores []string
 	for _, c := range m.cases {
 		stores = append(stores, m.standing(c.subject).GetItem().GetStore())
-		for _, kind := range kindsOf(c.entry) {
+		for _, kind := range m.kindsOf(c) {
 			keys = append(keys, toldKey(c.entry.WatchID, kind))
 		}
 	}
@@ -104,7 +104,7 @@ func (m *matcher) decide(ctx context.Context) error {
 		return err
 	}
 	for i, c := range m.cases {
-		for _, kind := range kindsOf(c.entry) {
+		for _, kind := range m.kindsOf(c) {
 			key := toldKey(c.entry.WatchID, kind)
 			if told[key] == nil {
 				told[key] = &state.Told{}
@@ -130,9 +130,14 @@ func (m *matcher) carryOut(c watchCase, decision rules.Decision, told *state.Tol
 	}
 }
 
-func kindsOf(entry catalog.Entry) []schemas.AlertKind {
-	if entry.BackInStock {
-		return alertKinds[:]
+// kindsOf gives the kinds of alert that a watch could get now.
+func (m *matcher) kindsOf(c watchCase) []schemas.AlertKind {
+	switch {
+	case m.standing(c.subject).GetOutage() != nil:
+		return alertKinds[2:]
+	case c.entry.BackInStock:
+		return alertKinds[:2]
+	default:
+		return alertKinds[:1]
 	}
-	return alertKinds[:1]
 }

@@ -31,7 +31,9 @@ func (k timerKey) ref() catalog.Ref {
 	return catalog.Ref{SubjectID: k.subject(), WatchID: ident.Unpack(string(k[1:]), 1)}
 }
 
-var alertKinds = [...]schemas.AlertKind{schemas.AlertKind_ALERT_KIND_PRICE_DROP, schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK}
+var alertKinds = [...]schemas.AlertKind{
+	schemas.AlertKind_ALERT_KIND_PRICE_DROP, schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK, schemas.AlertKind_ALERT_KIND_WATCH_FAILING,
+}
 
 func toldKey(watchID uint64, kind schemas.AlertKind) string {
 	return ident.Pack(watchID) + string(rune(kind))

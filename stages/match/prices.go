@@ -17,7 +17,8 @@ func (m *matcher) loadStandings(ctx context.Context) (err error) {
 	for _, record := range m.Records {
 		event := record.Event
 		keys = append(keys, ident.Pack(cmp.Or(
-			event.GetPrice().GetItem().GetId(), event.GetHistory().GetItem().GetId(), event.GetRematch().GetSubjectId())))
+			event.GetPrice().GetItem().GetId(), event.GetHistory().GetItem().GetId(), event.GetRematch().GetSubjectId(),
+			event.GetOutage().GetItem().GetId())))
 	}
 	for _, key := range m.Timers {
 		keys = append(keys, ident.Pack(timerKey(key).subject()))
@@ -33,6 +34,9 @@ func (m *matcher) applyRecords(context.Context) error {
 			m.applyPrice(event.Price)
 		case *schemas.PriceEvent_History:
 			rules.Import(m.edit(event.History.GetItem().GetId()), event.History)
+		case *schemas.PriceEvent_Outage:
+			subject := event.Outage.GetItem().GetId()
+			m.match(subject, rules.ApplyOutage(m.edit(subject), event.Outage))
 		case *schemas.PriceEvent_Rematch:
 			ref := catalog.Ref{SubjectID: event.Rematch.GetSubjectId(), WatchID: event.Rematch.GetWatchId()}
 			m.requests = append(m.requests, request{Ref: ref, withdrawn: event.Rematch.GetWithdrawnAlertId()})
@@ -45,15 +49,18 @@ func (m *matcher) applyRecords(context.Context) error {
 func (m *matcher) applyPrice(price *schemas.Price) {
 	subject := price.GetItem().GetId()
 	effect := m.rules.Apply(m.edit(subject), price)
-	if effect.Match {
-		key := matchWalkKey(subject)
-		m.walks.start(key, &state.Sweep{CatchUp: effect.CatchUp || m.walks.sweeps[key] != nil})
-	}
+	m.match(subject, effect)
 	if effect.Match && !effect.CatchUp {
 		m.deals.offer(rules.Deal(m.standing(subject)))
 	}
 	if effect.Explain != "" {
 		m.explain(price, effect.Explain)
+	}
+}
+
+func (m *matcher) match(subject uint64, effect rules.Effect) {
+	if key := matchWalkKey(subject); effect.Match {
+		m.walks.start(key, &state.Sweep{CatchUp: effect.CatchUp || m.walks.sweeps[key] != nil})
 	}
 }
 

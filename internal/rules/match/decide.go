@@ -38,6 +38,8 @@ func Targets(standing *state.Standing, catchUp bool) (from, to int64, ok bool) {
 	quote := standing.GetCurrent()
 	from, to = quote.GetOffer().GetPrice().TenThousandths(), catalog.NoTarget-1
 	switch {
+	case standing.GetOutage() != nil:
+		return 0, catalog.NoTarget, true
 	case quote.GetRestocked(), catchUp && restockOf(quote) != nil:
 		from, to = 0, catalog.NoTarget
 	case quote.GetDrop() != "", catchUp && dropOf(quote) != nil, wasHeldDrop(standing):
@@ -48,7 +50,12 @@ func Targets(standing *state.Standing, catchUp bool) (from, to int64, ok bool) {
 
 // Decide says what a watch is to hear. If that is an alert, it is noted in told.
 func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision {
-	if !canFire(c.Standing) || hasExpired(c.Watch, c.Now) {
+	switch {
+	case hasExpired(c.Watch, c.Now):
+		return Decision{}
+	case kind == schemas.AlertKind_ALERT_KIND_WATCH_FAILING:
+		return decideOutage(c, told)
+	case !canFire(c.Standing):
 		return Decision{}
 	}
 	quote := c.Standing.GetCurrent()
@@ -197,7 +204,7 @@ func newAlert(watch catalog.Entry, kind schemas.AlertKind, observedAtMs int64, w
 }
 
 func canFire(standing *state.Standing) bool {
-	return standing.GetCurrent().GetConfirmed() && standing.GetCurrent().GetOffer().Buyable() && !standing.GetInDoubt()
+	return standing.GetCurrent().GetConfirmed() && standing.GetCurrent().GetOffer().Buyable() && !standing.GetInDoubt() && standing.GetOutage() == nil
 }
 
 // IsWanted reports whether a price is within a watch's target and currency.

@@ -34,6 +34,7 @@ const (
 	ReasonStorePaused  = "store_paused"
 	ReasonWatchStopped = "watch_stopped"
 	ReasonWatchEdited  = "watch_edited"
+	ReasonRecovered    = "checks_recovered"
 )
 
 const (

@@ -1,0 +1,37 @@
+package dedup
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Patience is how many checks in a row must fail, and for how long, before an item's watchers are told.
+type Patience struct {
+	Checks int
+	Time   time.Duration
+}
+
+// Track follows an item's run of failed checks, and gives its outage as it begins and as it ends.
+// It comes before Decide, which makes the observation an old one.
+func (p Patience) Track(seen *state.Seen, observation *schemas.Observation) *schemas.Outage {
+	at, status := observation.GetObservedAtMs(), observation.GetStatus()
+	if at <= seen.GetCheckedAtMs() || (status.Succeeded() && seen.GetFailures() == 0) {
+		return nil
+	}
+	outage := &schemas.Outage{Item: observation.GetItem(), SinceMs: cmp.Or(seen.GetFailingSinceMs(), at), Status: status, Cause: observation.GetCause()}
+	wasReported := seen.GetReported()
+	if status.Succeeded() {
+		seen.Failures, seen.FailingSinceMs, seen.Reported = 0, 0, false
+	} else {
+		seen.Failures, seen.FailingSinceMs = seen.GetFailures()+1, outage.GetSinceMs()
+		isFinal := status == schemas.Status_STATUS_DISALLOWED || status == schemas.Status_STATUS_GONE
+		seen.Reported = wasReported || isFinal || (int(seen.GetFailures()) >= p.Checks && at-outage.GetSinceMs() >= p.Time.Milliseconds())
+	}
+	if seen.GetReported() == wasReported {
+		return nil
+	}
+	return outage
+}

@@ -1,0 +1,32 @@
+package match
+
+import (
+	"time"
+
+	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// outageGap keeps a page that comes and goes from telling its watchers more than once a day.
+const outageGap = 24 * time.Hour
+
+// ApplyOutage notes that an item's checks fail, during which its last price fires nothing, or that they work again.
+func ApplyOutage(standing *state.Standing, outage *schemas.Outage) Effect {
+	if standing.Outage = outage; outage.GetStatus().Succeeded() {
+		standing.Outage = nil
+	}
+	return Effect{Match: true, CatchUp: true}
+}
+
+// decideOutage tells a watch of each outage once.
+func decideOutage(c Case, told *state.Told) Decision {
+	outage, last := c.Standing.GetOutage(), lastTelling(told, "")
+	if outage == nil || last.GetSinceMs() == outage.GetSinceMs() || c.Now.Sub(time.UnixMilli(last.GetToldAtMs())) < outageGap {
+		return Decision{}
+	}
+	alert := newAlert(c.Watch, schemas.AlertKind_ALERT_KIND_WATCH_FAILING, outage.GetSinceMs(), told.GetWithdrawals(), c.Now)
+	alert.Item, alert.Reason, alert.Detail = withLabels(c.Standing.GetItem(), outage.GetItem()), enum.Name(outage.GetStatus()), outage.GetCause()
+	told.Tellings = []*state.Telling{{AlertId: alert.GetId(), SinceMs: outage.GetSinceMs(), ToldAtMs: c.Now.UnixMilli()}}
+	return Decision{Alert: alert}
+}
