@@ -56,7 +56,7 @@ func TestStoreRules(t *testing.T) {
 		"mark wins":     {"price: .a\ncurrency: CAD", `<p class=a>£12`, "12.00 GBP"},
 		"attribute":     {"price: {css: p, attribute: data-P}\ncurrency: EUR", `<p data-p="12.500">`, "12.50 EUR"},
 		"script":        {"price: {css: script, json: v.0.p, minor_units: true}\ncurrency: KWD", `<script>s = {"v":[{"p":1250}]};</script>`, "1.250 KWD"},
-		"pattern":       {"price: {css: p, pattern: 'now (.*)'}", `<p>was €9 now €7`, "7.00 EUR"},
+		"pattern":       {"price: {css: p, pattern: 'now (.*)'}", `<p>model 9 now €7`, "7.00 EUR"},
 		"JSON":          {"price: {json: p}\nsold_out: {json: gone}\nin_stock: {json: ok}\ncurrency: EUR", `{"p":5,"gone":false,"ok":true}`, "5.00 EUR in"},
 		"whole offer":   {"price: .a\nlist_price: .b\nseller: i\nsold_out: {css: u, pattern: out}", `<p class=a>€5<p class=b>8<p><i>Acme</i><u>out</u>`, "5.00 EUR Acme was 8.00 out"},
 		"stock at most": {"sold_out: u", markedUp + `<u></u>`, "99.00 USD out"},
