@@ -26,6 +26,9 @@ func (v *view) buyArea(priceAt int) (area buyArea) {
 		return area
 	}
 	end := min(max(start, priceAt)+buyAreaRuns, start+10*buyAreaRuns, len(v.runs))
+	if priceAt == nowhere {
+		end = min(end+2*buyAreaRuns, len(v.runs))
+	}
 	area.canBuy = v.buy != nowhere && v.buy < end+2*buyAreaRuns
 	for i := max(start-3, 0); i < end; i++ {
 		r := v.runs[i]
@@ -42,7 +45,7 @@ func (v *view) buyArea(priceAt int) (area buyArea) {
 		case said.has(cueSoldOut):
 			area.soldOut = true
 			area.firmlySoldOut = area.firmlySoldOut || v.statesStock(r.box)
-		default:
+		case len(r.text) <= maxLabelBytes/2:
 			area.inStock = true
 		}
 	}
@@ -64,6 +67,12 @@ func (v *view) sellerAt(position int) string {
 		return tidy(v.runs[position+1].text)
 	}
 	return ""
+}
+
+// withoutPrice is the area of a page that has no price, where a buy button or "in stock" must be for something else.
+func (a buyArea) withoutPrice() buyArea {
+	a.canBuy, a.inStock = false, a.inStock && !a.firmlySoldOut
+	return a
 }
 
 // stock lets the page overrule markup that says "in stock" only when nothing on it agrees with the markup.

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -21,28 +22,33 @@ func choose(doc *document, found [][]*product, explain bool) Result {
 	for i, products := range own {
 		all[i] = testify(products, subject, appraiser)
 	}
-	text := page.judge(appraiser)
+	text := page.judge(appraiser, foreignPrices(found, all, subject, appraiser))
 	heard, ranked, doubt := rank(all, text, subject.namesVariant())
 
-	// A page that is sold out and has no price of its own still shows others'.
-	least := enough
-	if page.buyArea(nowhere).stock(stockIn(all)) == schemas.Stock_STOCK_OUT {
-		least = convincing - 10
+	least, unpriced := enough, page.buyArea(nowhere).withoutPrice().stock(stockIn(all))
+	if unpriced == schemas.Stock_STOCK_OUT {
+		least = enoughWhenSoldOut
 	}
 	winner, err := decide(ranked, least)
-	result := Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: "the page has no price for this product"}
-	var named labels
+	if winner != nil && winner.isLowestOfRange() && subject.namesVariant() {
+		winner, err = nil, fmt.Errorf("the page gives only a range of prices, from %s, and not that of the variant", winner.price)
+	}
+	var (
+		result Result
+		named  labels
+	)
 	switch {
 	case winner != nil:
 		result = priced(winner, heard, text, page)
 		if winner.quote != nil {
 			named = winner.quote.offer.labels
 		}
-	case cmp.Or(err, doubt) != nil:
-		result = Result{Status: schemas.Status_STATUS_AMBIGUOUS, Cause: cmp.Or(err, doubt).Error()}
-	}
-	if winner == nil {
-		result.Stock = page.buyArea(nowhere).stock(stockIn(all))
+	case !errors.Is(err, errNoPrice):
+		result = Result{Status: schemas.Status_STATUS_AMBIGUOUS, Cause: err.Error(), Stock: unpriced}
+	case doubt != nil:
+		result = Result{Status: schemas.Status_STATUS_AMBIGUOUS, Cause: doubt.Error(), Stock: unpriced}
+	default:
+		result = Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: err.Error(), Stock: unpriced}
 	}
 	for _, t := range all {
 		named = named.or(t.labels)
@@ -68,6 +74,24 @@ func namesOf(doc *document, own [][]*product) (names []string) {
 		}
 	}
 	return names
+}
+
+// foreignPrices are those that the markup gives only to other products than the page's.
+func foreignPrices(found [][]*product, own []testimony, subject subject, appraiser *appraiser) map[price]bool {
+	foreign := map[price]bool{}
+	for _, p := range slices.Concat(found...) {
+		if !p.isPage && p.title != "" && subject.fit(p) < 0 {
+			for _, q := range testify([]*product{p}, subject, appraiser).prices {
+				foreign[q.price] = true
+			}
+		}
+	}
+	for _, t := range own {
+		for _, q := range t.prices {
+			delete(foreign, q.price)
+		}
+	}
+	return foreign
 }
 
 // rank weighs the witnesses that know the variant that the link names or, if none does, all.

@@ -2,7 +2,8 @@ package extract
 
 import (
 	"bytes"
-	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"golang.org/x/net/html"
@@ -19,8 +20,18 @@ func decimalOf(result Result) string {
 	return result.Offer.GetPrice().Decimal()
 }
 
-func TestRealPages(t *testing.T) {
-	const extructF1 = 0.640
+func TestRealPages(t *testing.T) { scoreRealPages(t, 0.90) }
+
+// The text alone is all there is on pages without markup.
+func TestRealPagesByTextAlone(t *testing.T) {
+	all := sources
+	sources = nil
+	t.Cleanup(func() { sources = all })
+	scoreRealPages(t, 0.88)
+}
+
+func scoreRealPages(t *testing.T, leastF1 float64) {
+	t.Helper()
 	var score pages.Score
 	for _, page := range pages.Load(t) {
 		got := Read(Page{URL: page.URL, ContentType: pages.ContentType, Body: page.HTML})
@@ -28,8 +39,8 @@ func TestRealPages(t *testing.T) {
 			t.Logf("%.60s: got %q, want %v. %s", page.URL, decimalOf(got), page.Prices, got.Cause)
 		}
 	}
-	if t.Log(score); score.F1() <= extructF1 {
-		t.Errorf("want an F1 above %.3f, which extruct gets from the same markup", extructF1)
+	if t.Log(score); score.F1() < leastF1 {
+		t.Errorf("want an F1 of at least %.2f", leastF1)
 	}
 }
 
@@ -41,26 +52,18 @@ func TestMisreadPages(t *testing.T) {
 			InStock         *bool `json:"in_stock"`
 		}
 	}
-	// Only the visible text or RDFa has the answer on these pages. Their price may be missed, but never be wrong.
-	beyondMarkup := []string{
-		"jsonld-misses-the-sale", "jsonld-says-in-stock-page-says-not", "rdfa-offer", "whole-and-fraction-spans",
-		"lakh-grouping-with-mrp", "swiss-apostrophe-and-dash", "shift-jis-yen", "dinar-three-decimals", "per-kg-price-first",
-		"coupon-amount-beside-price", "real-sign-is-not-dollar", "euro-in-english-format-no-stock-given",
-		"unavailable-with-priced-alternatives",
-	}
 	for _, page := range pages.Lines[misread](t, "testdata/misread-pages.jsonl") {
 		t.Run(page.Name, func(t *testing.T) {
 			got := Read(Page{URL: page.URL, Body: encode(t, page.HTML, page.Charset)})
-			lenient := slices.Contains(beyondMarkup, page.Name)
 			right := decimalOf(got) == page.Want.Price && got.Offer.GetPrice().GetCurrency() == page.Want.Currency
-			if !right && (!lenient || got.Offer != nil) {
+			if !right {
 				t.Errorf("got %+v, want %+v", got, page.Want)
 			}
 			want := schemas.Stock_STOCK_UNSPECIFIED
 			if page.Want.InStock != nil {
 				want = map[bool]schemas.Stock{true: schemas.Stock_STOCK_IN, false: schemas.Stock_STOCK_OUT}[*page.Want.InStock]
 			}
-			if got.Stock != want && !lenient {
+			if got.Stock != want {
 				t.Errorf("got %v, want %v", got.Stock, want)
 			}
 		})
@@ -93,4 +96,17 @@ func BenchmarkRealPages(b *testing.B) {
 			}
 		}
 	})
+}
+
+// BenchmarkPageSize reads a page of many products, and one with ten times as many. The rate should hold.
+func BenchmarkPageSize(b *testing.B) {
+	for _, cards := range []int{200, 2000} {
+		page := shopPage(`<p class="price">€24</p>` + strings.Repeat(card("plug", "<s>€7</s> €5<sup>99</sup>")+"<h3>Plug</h3><p>Fits 2 sockets.</p>", cards))
+		b.Run(strconv.Itoa(cards), func(b *testing.B) {
+			b.SetBytes(int64(len(page.Body)))
+			for b.Loop() {
+				Read(page)
+			}
+		})
+	}
 }

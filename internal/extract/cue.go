@@ -8,7 +8,7 @@ import (
 )
 
 // cue is a set of meanings that a phrase or an element's name can have.
-type cue uint32
+type cue uint64
 
 const (
 	cuePrice cue = 1 << iota
@@ -23,6 +23,10 @@ const (
 	cuePeriod
 	cueMeasure
 	cuePer
+	cueWith
+	// cueIdle marks a phrase that says nothing of an amount, though a part of it would.
+	cueIdle
+	cueCents
 	cueUnit
 	cueMember
 	cueUsed
@@ -55,7 +59,7 @@ var cuesByName = map[string]cue{
 	"period": cuePeriod, "measure": cueMeasure, "per": cuePer, "unit": cueUnit, "member": cueMember, "used": cueUsed,
 	"net": cueNet, "gross": cueGross, "from": cueFrom, "buy": cueBuy, "inStock": cueInStock, "soldOut": cueSoldOut,
 	"seller": cueSeller, "others": cueOthers, "shelf": cueShelf, "chrome": cueChrome, "own": cueOwn,
-	"title": cueTitle, "choice": cueChoice,
+	"with": cueWith, "idle": cueIdle, "cents": cueCents, "title": cueTitle, "choice": cueChoice,
 }
 
 var (

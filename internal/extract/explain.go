@@ -51,7 +51,7 @@ var objections = []struct {
 	text string
 }{
 	{cueStruck, "is struck through"}, {cueSaving, "is a saving"}, {cueFee, "is a fee or a threshold"}, {cueInstalment, "is an instalment"},
-	{cueUnit, "is per unit"}, {cueUsed, "is another offer, or a conversion"}, {cueMember, "needs a membership or coupon"}, {cueNet, "leaves out tax"},
+	{cueUnit | cueMeasure, "is per unit"}, {cueUsed, "is another offer, or a conversion"}, {cueMember, "needs a membership or coupon"}, {cueNet, "leaves out tax"},
 }
 
 // objection says why an amount is not the price.

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -33,30 +34,44 @@ type figure struct {
 
 // figures finds the amounts in the text. The currency only decides whether "14.750" has decimals.
 func (l *layout) figures(currency string) (found []figure) {
-	taken := -1
 	for i := 0; i < len(l.runs) && len(found) < maxFigures; i++ {
-		text := l.runs[i].text
-		if len(text) > maxFigureRun || i <= taken {
+		taken := nowhere
+		if len(found) > 0 {
+			taken = found[len(found)-1].last
+		}
+		if len(l.runs[i].text) <= maxFigureRun && i > taken {
+			found = append(found, l.figuresAt(i, currency, taken)...)
+		}
+	}
+	return found
+}
+
+// figuresAt finds those that start in one run. Numbers that are not money stay in the words around them.
+func (l *layout) figuresAt(position int, currency string, taken int) (found []figure) {
+	passed := ""
+	for before, number, rest := cutNumber(l.runs[position].text); number != ""; {
+		f := figure{text: number, first: position, last: position, before: before}
+		before, number, rest = cutNumber(rest)
+		if strings.TrimSpace(before) == "€" && len(number) == 2 && !strings.ContainsAny(f.text, ".,") && !strings.Contains(rest, "€") {
+			f.text, f.after = f.text+","+number, before // As in "12€99".
+			before, number, rest = cutNumber(rest)
+		}
+		if f.after += before; number == "" {
+			l.joinFollowing(&f)
+		}
+		marksNext := number != "" && isMark(f.after) && strings.TrimRightFunc(f.after, unicode.IsSpace) == f.after
+		if marksNext && !endsWithMark(f.before) || !l.complete(&f, currency, taken) {
+			passed += f.before + f.text
 			continue
 		}
-		for before, number, rest := cutNumber(text); number != ""; {
-			f := figure{text: number, first: i, last: i, before: before}
-			before, number, rest = cutNumber(rest)
-			f.after = before
-			switch {
-			case number == "":
-				l.joinFollowing(&f)
-			case strings.TrimSpace(f.after) == "€" && len(number) == 2 && !strings.ContainsAny(f.text, ".,") && !strings.Contains(rest, "€"):
-				f.text += "," + number // As in "12€99".
-				before, number, rest = cutNumber(rest)
-				f.after += before
-			case !isMark(f.before) && isMark(f.after) && strings.TrimRightFunc(f.after, unicode.IsSpace) == f.after:
-				continue // The mark is the next number's.
-			}
-			if l.complete(&f, currency, taken) {
-				found, taken = append(found, f), max(taken, f.last)
-			}
+		if len(found) > 0 {
+			found[len(found)-1].after = passed + f.before
 		}
+		f.before, passed = passed+f.before, ""
+		if f.last == position {
+			f.after += number + rest
+		}
+		found = append(found, f)
 	}
 	return found
 }
@@ -91,83 +106,27 @@ func isMark(text string) bool {
 	if text = strings.TrimSpace(text); text == "" || len(text) > 14 || strings.ContainsFunc(text, unicode.IsDigit) {
 		return false
 	}
-	found, _ := amount.Parse("1 "+text, "")
-	if found.Mark == "" {
-		found, _ = amount.Parse(text+" 1", "")
-	}
-	return found.Mark != "" && len(text)-len(found.Mark) <= 4
+	mark := cmp.Or(markIn("1 "+text), markIn(text+" 1"))
+	return mark != "" && len(text)-len(mark) <= 4
 }
 
-// adjoins reports whether the run after a position could continue the amount at it.
-func (l *layout) adjoins(position int) bool {
-	if position < 0 || position+1 >= len(l.runs) {
-		return false
-	}
-	a, b := l.runs[position], l.runs[position+1]
-	return len(a.text) <= maxLabelBytes && len(b.text) <= maxLabelBytes &&
-		(a.line == b.line || b.line-a.line <= 3 && l.shared(position, position+1).size() <= maxSplitRuns/2)
+func endsWithMark(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, unicode.IsDigit) && markIn(lastBytes(text, 16)+" 1") != ""
 }
 
-// joinFollowing takes in the thousands, cents and mark that follow a number in elements of their own.
-func (l *layout) joinFollowing(f *figure) {
-	for f.last-f.first < maxSplitRuns && l.adjoins(f.last) {
-		next := l.runs[f.last+1].text
-		lead, number, rest := cutNumber(next)
-		tail := strings.TrimSpace(f.after)
-		separator, digits := tail+strings.TrimSpace(lead), digitsOpening(number)
-		pointed, whole := separator == "." || separator == ",", !hasCents(f.text)
-		switch {
-		case strings.HasPrefix(strings.TrimSpace(rest), "%"):
-			return
-		case number == "" && tail == "" && (pointed || isMark(next) && !l.opensNext(f)):
-			f.after = " " + next
-		case whole && pointed && digits > 0 && digits <= 3:
-			f.text, f.after = f.text+separator+number, rest
-		case whole && len(number) == 2 && lead == "" && (tail == "" || tail == "€") && l.setsCentsApart(f, rest),
-			whole && len(number) == 2 && tail == "" && separator == "€" && rest == "" && !l.isMarkedBefore(f) && l.setsCentsApart(f, rest):
-			f.text, f.after = f.text+centsPoint(f.text)+number, separator+rest
-		default:
-			return
-		}
-		f.last++
-	}
-}
-
-func (l *layout) setsCentsApart(f *figure, rest string) bool {
-	return (rest == "" || isMark(rest)) && l.shared(f.first, f.last+1).size() <= maxSplitRuns &&
-		l.cuesOf(l.runs[f.last+1].box).has(cueStruck) == l.cuesOf(l.runs[f.first].box).has(cueStruck)
-}
-
-func (l *layout) isMarkedBefore(f *figure) bool {
-	return isMark(f.before) || f.before == "" && l.adjoins(f.first-1) && isMark(l.runs[f.first-1].text)
-}
-
-// opensNext reports whether the mark after a figure belongs to the number that follows it.
-func (l *layout) opensNext(f *figure) bool {
-	mark := f.last + 1
-	if !l.adjoins(mark) || digitsOpening(l.runs[mark+1].text) == 0 {
-		return false
-	}
-	return l.isMarkedBefore(f) || l.shared(mark, mark+1).size() < l.shared(f.last, mark).size() && len(l.runs[mark+1].text) != 2
-}
-
-func hasCents(number string) bool {
-	point := strings.LastIndexAny(number, ".,")
-	return point >= 0 && len(number)-point <= 3
-}
-
-func centsPoint(whole string) string {
-	if strings.Contains(whole, ".") {
-		return ","
-	}
-	return "."
+func markIn(text string) string {
+	found, _ := amount.Parse(text, "")
+	return found.Mark
 }
 
 // complete reads a figure's amount, with a mark from the run before it, unless that is taken.
 func (l *layout) complete(f *figure, currency string, taken int) bool {
-	if f.before == "" && f.first-1 > taken && l.adjoins(f.first-1) && isMark(l.runs[f.first-1].text) {
+	if f.before == "" && f.first-1 > taken && l.followsMark(f.first) {
 		f.first--
 		f.before = l.runs[f.first].text + " "
+	}
+	if country, spaced := strings.CutSuffix(strings.TrimSpace(f.before), " $"); spaced && isMark(lastBytes(country, 2)+"$") && country == strings.ToUpper(country) {
+		f.before = country + "$" // As in "US $5".
 	}
 	alone := strings.Trim(f.before+f.after, " .,-–—:*\u00a0") == ""
 	var ok bool
@@ -175,13 +134,13 @@ func (l *layout) complete(f *figure, currency string, taken int) bool {
 		return false
 	}
 	if f.Mark != "" {
-		return !isPartOfName(f)
+		return !isPartOfName(f) && (len(f.Mark) > 1 || f.Mark == "$" || hasCents(f.text) || l.isInPriceBox(f))
 	}
 	f.bare = !alone || !l.isInPriceBox(f)
 	return !f.bare || hasCents(f.text) || amount.MayBeGrouped(f.text)
 }
 
-// isPartOfName knows model numbers such as "R50" and "RM200X", and "6 ft", whose letters are also marks.
+// isPartOfName knows model numbers such as "RM200X", and "6 ft", whose letters are also marks.
 func isPartOfName(f *figure) bool {
 	next, _ := utf8.DecodeRuneInString(f.after)
 	return f.Mark == "ft" || unicode.Is(unicode.Latin, next) && !strings.HasPrefix(f.after, f.Mark) && unicode.IsLetter(rune(f.Mark[0])) && f.Mark[0] < utf8.RuneSelf

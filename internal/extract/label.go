@@ -1,12 +1,17 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/net/html/atom"
 )
 
 // cuesOfRole are the cues that say what an amount is to the buyer.
 const cuesOfRole = cueCurrent | cueList | cueStruck | cueSaving | cueFee | cueInstalment | cueUnit | cueMember | cueUsed | cueNet | cueGross
+
+const maxSuffixBytes = 14
 
 // namedCues gives what the elements around a figure say of it. Those that hold other amounts too say less.
 func (v *view) namedCues(f *figure) (found cue) {
@@ -29,9 +34,9 @@ func (v *view) namedCues(f *figure) (found cue) {
 // saidBefore gives the meaning of the words that lead up to the i-th figure.
 func (v *view) saidBefore(i int) cue {
 	f := &v.figures[i]
-	text, allowed := f.before, cuesOfRole|cuePrice|cueFrom
+	text, allowed := f.before, cuesOfRole|cuePrice|cueFrom|cueMeasure
 	follows := i > 0 && v.figures[i-1].last == f.first
-	if label := f.first - 1; !follows && len(strings.TrimSpace(text)) <= len(f.Mark)+1 && label >= 0 && (label < v.title || label >= v.titleEnd) {
+	if label := f.first - 1; !follows && len(strings.TrimSpace(text)) <= len(f.Mark)+2 && label >= 0 && (label < v.title || label >= v.titleEnd) {
 		if label > 0 && v.runs[label].text == ":" {
 			label--
 		}
@@ -39,7 +44,8 @@ func (v *view) saidBefore(i int) cue {
 		pull := v.pull(label, i-1, i)
 		switch {
 		case len(r.text) > maxLabelBytes || i > 0 && v.figures[i-1].last >= label || strings.HasSuffix(r.text, "%"):
-		case strings.HasSuffix(v.runs[f.first-1].text, ":"):
+		case v.surroundings(r.box)&^v.surroundings(v.runs[f.first].box)&cueHidden != 0:
+		case strings.HasSuffix(v.runs[f.first-1].text, ":"), isTerm(r.box):
 			text = r.text + " " + text
 		case pull < 0:
 		case r.line == v.runs[f.first].line:
@@ -53,6 +59,9 @@ func (v *view) saidBefore(i int) cue {
 	}
 	return leadingCues(text, f.Mark) & allowed
 }
+
+// isTerm reports whether an element labels the one after it.
+func isTerm(b *box) bool { return b.node.DataAtom == atom.Dt || b.node.DataAtom == atom.Th }
 
 // leadingCues reads the words before an amount.
 func leadingCues(text, mark string) (found cue) {
@@ -73,6 +82,12 @@ func leadingCues(text, mark string) (found cue) {
 		if meaning.has(cueCurrent) {
 			found &^= cueList | cueSaving | cueFee
 		}
+		if found.has(cueGross) {
+			meaning &^= cueFee // As in "price including delivery".
+		}
+		if !strings.HasSuffix(text, "=") {
+			meaning &^= cueMeasure // Only "1 kg =" makes a unit price.
+		}
 		found, prepared = found|meaning, rest
 	}
 	return found
@@ -85,15 +100,35 @@ func (v *view) saidAfter(i int) cue {
 	if strings.HasSuffix(strings.TrimSpace(text), ":") {
 		return 0
 	}
+	if v.opensRange(i) {
+		return cueFrom
+	}
 	for next := f.last + 1; next <= f.last+2 && v.adjoins(next-1) && len(text) <= len(f.Mark)+4; next++ {
 		r := v.runs[next]
 		if i+1 < len(v.figures) && v.figures[i+1].first <= next || strings.HasSuffix(r.text, ":") || v.pull(next, i, i+1) > 0 ||
 			r.line != v.runs[f.last].line && r.text[0] != '/' && !textCues.in(words(r.text)).has(cueNet|cueGross) {
 			break
 		}
-		text += " " + r.text
+		if text += " " + r.text; len(r.text) > maxSuffixBytes && !r.box.holds(f.last) {
+			// A sentence in an element of its own, such as "Shipping calculated at checkout".
+			return trailingCues(text, f.Mark) &^ (cueFee | cueSaving | cueInstalment)
+		}
 	}
 	return trailingCues(text, f.Mark)
+}
+
+// opensRange reports whether only a dash parts the i-th figure from the next.
+func (v *view) opensRange(i int) bool {
+	if i+1 == len(v.figures) {
+		return false
+	}
+	f, next := &v.figures[i], &v.figures[i+1]
+	between := f.after
+	if next.first == f.last+2 {
+		between += v.runs[f.last+1].text
+	}
+	between = strings.Trim(between, f.Mark+next.Mark+" \u00a0")
+	return next.first <= f.last+2 && slices.Contains([]string{"-", "–", "—", "~", "to"}, between) && next.Mark != ""
 }
 
 // trailingCues reads the first words after an amount.
@@ -111,7 +146,7 @@ func trailingCues(text, mark string) (found cue) {
 		unit, _ := textCues.opening(" " + strings.TrimLeft(rest, " 0123456789"))
 		first |= unit & cuePeriod
 		if unit.has(cueMeasure) {
-			found |= cueUnit
+			found |= cueMeasure
 		}
 	}
 	for trailing, meaning := range trailingMeanings {
@@ -119,7 +154,7 @@ func trailingCues(text, mark string) (found cue) {
 			found |= meaning
 		}
 	}
-	if strings.HasPrefix(prepared, " with ") || strings.HasPrefix(prepared, " for ") || strings.HasPrefix(prepared, " mit ") || strings.HasPrefix(prepared, " no ") {
+	if first.has(cueWith) {
 		found |= textCues.in(prepared) & cueMember
 	}
 	return found | first&(cueNet|cueGross|cueMember)

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html/atom"
 )
@@ -65,7 +66,7 @@ func (v *view) findTitle(names []string) {
 	}
 	trials = 0
 	for _, r := range v.runs {
-		if len(r.text) >= 6 && r.box.size() <= 3 && opensAny(names, r.text) {
+		if len(r.text) >= 5 && r.box.size() <= 3 && opensAny(names, r.text) {
 			try(r.box, 0)
 		}
 	}
@@ -73,7 +74,10 @@ func (v *view) findTitle(names []string) {
 
 // opensAny is a quick test of whether a text's first word is in one of the names.
 func opensAny(names []string, text string) bool {
-	first, _, _ := strings.Cut(text[:min(len(text), 30)], " ")
+	first := text[:min(len(text), 30)]
+	if end := strings.IndexFunc(first, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }); end >= 0 {
+		first = first[:end]
+	}
 	first = strings.ToLower(first)
 	for _, name := range names {
 		if len(text) < 2*len(name) && len(text)*4 > len(name) && len(first) > 1 && strings.Contains(name, first) {
@@ -153,8 +157,14 @@ func (v *view) markCards() {
 // markHeadedSections sets aside what stands under a heading such as "You may also like".
 func (v *view) markHeadedSections() {
 	for _, heading := range v.headings {
-		if heading.first <= v.title || heading.size() == 0 || !textCues.in(words(v.textIn(heading))).has(cueOthers) {
+		if heading.first <= v.title || heading.size() == 0 || heading.amount != "" || textCues.in(words(v.textIn(heading)))&(cueOthers|cuePrice) != cueOthers {
 			continue
+		}
+		if heading.parent.holds(v.title) && heading.node.DataAtom == atom.H2 {
+			// The section has no box of its own.
+			for _, r := range v.runs[heading.end:min(heading.end+maxSplitRuns, heading.parent.end)] {
+				r.box.aside = true
+			}
 		}
 		for b := heading; b != nil && !b.holds(v.title) && b.first >= heading.first-2; b = b.parent {
 			if b.amount != "" {
@@ -172,6 +182,9 @@ func (v *view) surroundings(b *box) cue {
 	}
 	if !b.placed {
 		own := v.cuesOf(b) & (cueOthers | cueShelf | cueChrome | cueOwn | cueHidden | cueChoice)
+		if v.cuesOf(b).has(cueOwn | cuePrice) {
+			own &^= cueChrome // As in "product-info-header".
+		}
 		if b.aside {
 			own |= cueOthers
 		}

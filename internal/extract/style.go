@@ -102,6 +102,8 @@ func cuesOfTag(tag atom.Atom) cue {
 		return cueCurrent
 	case atom.H1, atom.H2, atom.H3, atom.Big, atom.Strong, atom.B:
 		return cueLarge
+	case atom.Sup:
+		return cueCents
 	case atom.Small:
 		return cueSmall
 	case atom.Header, atom.Footer, atom.Nav, atom.Dialog:

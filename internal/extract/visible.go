@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // shown is a figure once it has been judged.
@@ -32,8 +33,8 @@ func (v *verdict) add(points int, reason string) {
 // besideRuns is how near two amounts are when they are read together, as an old and a new price are.
 const besideRuns = 6
 
-// judge gives each amount in the text a role and a score.
-func (v *view) judge(appraiser *appraiser) []*shown {
+// judge gives each amount in the text a role and a score. The foreign prices are those of other products.
+func (v *view) judge(appraiser *appraiser, foreign map[price]bool) []*shown {
 	var all []*shown
 	for i := range v.figures {
 		f := &v.figures[i]
@@ -60,6 +61,9 @@ func (v *view) judge(appraiser *appraiser) []*shown {
 	for _, s := range all {
 		v.scoreLook(s)
 		v.scorePlace(s)
+		if foreign[s.price] {
+			s.add(-32, "is the price of another product in the markup")
+		}
 	}
 	v.rewardFirst(all)
 	return all
@@ -83,7 +87,7 @@ func roleOf(cues cue) role {
 	switch {
 	case cues.has(cueStruck):
 		return roleList
-	case cues.has(cueSaving | cueFee | cueInstalment | cueUnit | cueUsed):
+	case cues.has(cueSaving | cueFee | cueInstalment | cueMeasure | cueUsed):
 		return rolePart
 	case cues.has(cueMember):
 		return roleMember
@@ -104,16 +108,31 @@ func (s *shown) compare(other *shown) {
 	lower := other.price.minor < s.price.minor
 	rival := roleOf(other.cues) == rolePrice && !other.region.has(cueHidden) && !other.bare
 	switch {
-	case !lower && rival && s.cues.has(cueNet) && other.price.minor*100 <= s.price.minor*130:
+	case rival && s.cues.has(cueUnit) && !other.cues.has(cueUnit|cueList):
 		s.role = rolePart
+	case !lower && rival && s.isNetOf(other):
+		s.role, s.cues = rolePart, s.cues|cueNet
 	case !lower && other.cues.has(cueStruck|cueList) && !s.cues.has(cueList):
 		s.addOnce(10, reasonReduced)
-	case !lower || !rival || other.cues.has(cueNet):
+	case !lower || !rival || other.cues.has(cueNet|cueUnit) || other.isNetOf(s):
 	case s.cues.has(cueList) && (!s.cues.has(cueCurrent) || other.cues.has(cueCurrent)):
 		s.role = roleList
-	case other.price.minor*5 > s.price.minor && (!s.cues.has(cueCurrent|cueGross) || other.cues.has(cueCurrent)):
+	case other.price.minor*5 > s.price.minor && !other.cues.has(cueSmall) && (!other.cues.has(cueFrom) || other.first < s.first) &&
+		(!s.cues.has(cueCurrent|cueGross) || other.cues.has(cueCurrent)):
 		s.addOnce(-14, reasonDearer)
 	}
+}
+
+// isNetOf reports whether an amount is a higher one without its tax: by its label or, in small type, by a common rate.
+func (s *shown) isNetOf(gross *shown) bool {
+	if s.cues.has(cueNet) {
+		return gross.price.minor*100 <= s.price.minor*130
+	}
+	return (s.cues.has(cueSmall) || gross.cues.has(cueGross)) && !s.cues.has(cueCurrent|cueGross) &&
+		slices.ContainsFunc([]int64{119, 120, 121, 122, 123, 124, 125, 127}, func(rate int64) bool {
+			gap := s.price.minor*rate - gross.price.minor*100
+			return -150 < gap && gap < 150
+		})
 }
 
 func (v *verdict) addOnce(points int, reason string) {
@@ -135,6 +154,7 @@ var signs = []struct {
 	{own: cueSmall, points: -5, reason: "is in small type"},
 	{own: cueList, points: -6, reason: "may be a former price"},
 	{own: cueNet, points: -5, reason: "may leave out tax"},
+	{own: cueUnit, points: -8, reason: "may be per unit"},
 	{own: cueFrom, points: -4, reason: "is the lowest of several"},
 	{region: cueOwn, points: 5, reason: "is in the product's part of the page"},
 	{region: cueChoice, points: -8, reason: "is among options"},
@@ -144,8 +164,8 @@ var signs = []struct {
 	{region: cueOthers, points: -70, reason: "is among other products"},
 }
 
-// wordyBytes is how much text beside an amount makes it part of a sentence.
-const wordyBytes = 32
+// wordyLength is how much text beside an amount makes it part of a sentence.
+const wordyLength = 32
 
 func (v *view) scoreLook(s *shown) {
 	for _, sign := range signs {
@@ -153,12 +173,12 @@ func (v *view) scoreLook(s *shown) {
 			s.add(sign.points, sign.reason)
 		}
 	}
-	switch beside := len(strings.TrimSpace(s.before)) + len(strings.TrimSpace(s.after)) - len(s.Mark); {
+	switch beside := utf8.RuneCountInString(strings.TrimSpace(s.before)+strings.TrimSpace(s.after)) - utf8.RuneCountInString(s.Mark); {
 	case s.bare:
 		s.add(-20, "has no currency")
-	case beside <= 4:
+	case beside <= 4, beside <= wordyLength/2 && s.cues.has(cuePrice|cueCurrent):
 		s.add(12, "stands alone")
-	case beside > wordyBytes:
+	case beside > wordyLength:
 		s.add(-15, "is in a sentence")
 	}
 	if s.Mark == "" && !s.bare {

@@ -11,8 +11,10 @@ const (
 	// enough is the least score of a price, and clearLead the least by which it must beat the next.
 	enough    = 36
 	clearLead = 4
+	// enoughWhenSoldOut is higher, as such a page may have no price of its own and still show others'.
+	enoughWhenSoldOut = 46
 	// convincing is the score from which the text alone is taken to show the product's price.
-	convincing = 55
+	convincing = 60
 )
 
 // contender is one price, with all that speaks for it.
@@ -52,17 +54,17 @@ func weigh(heard []testimony, text []*shown) []*contender {
 			}
 		}
 	}
-	top := 0
+	headline := &shown{}
 	for _, s := range text {
-		e := c.byPrice[s.price]
-		if s.role == rolePrice {
-			top = max(top, s.score)
-		} else if e != nil && s.score > 10 && (e.shown == nil || e.shown.score < s.score-15) {
+		switch e := c.byPrice[s.price]; {
+		case s.role == rolePrice && s.score > headline.score:
+			headline = s
+		case s.role != rolePrice && e != nil && s.score > 10 && (e.shown == nil || e.shown.score < s.score-15):
 			e.denied = s
 		}
 	}
 	for _, e := range c.ranked {
-		e.addText(top >= convincing, top >= enough)
+		e.addText(headline)
 	}
 	slices.SortStableFunc(c.ranked, func(a, b *contender) int { return cmp.Compare(b.score, a.score) })
 	return c.ranked
@@ -92,37 +94,54 @@ func (c *contest) hear(t testimony) {
 	}
 }
 
+func (o Origin) isWeak() bool { return o == AppState || o == Analytics }
+
 func trustIn(origin Origin) int {
-	switch origin {
-	case AppState, Analytics:
-		return 28
-	default:
-		return 46
+	if origin.isWeak() {
+		return 38
 	}
+	return 58
 }
 
-// addText adds what the text says of a price, given how well it shows any.
-func (e *contender) addText(convinced, offersAnother bool) {
+// addText adds what the text says of a price, given the one that it shows best.
+func (e *contender) addText(headline *shown) {
 	switch {
-	case e.denied != nil && (e.denied.cues.has(cueStruck) || offersAnother):
-		e.add(-35, "is shown as a "+e.denied.role.String()+" price")
+	case e.denied != nil && (e.denied.cues.has(cueStruck) || headline.score >= enough):
+		e.add(-40, "is shown as a "+e.denied.role.String()+" price")
 	case e.shown != nil && e.shown.score > 0:
 		e.score += e.shown.score
 		e.reasons = append(e.reasons, e.shown.reasons...)
-	case convinced:
+		if e.quote != nil && e.quote.origin.isWeak() && e.shown.score+20 < headline.score {
+			e.add(-15, "is not the price that the page shows best")
+		}
+	case headline.score < enough || e.quote == nil:
+	case !e.quote.origin.isWeak() && e.price.currency == headline.price.currency && !mayBeStale(e.price.minor, headline.price.minor):
+		e.add(20, "is too unlike the shown amount for that to be this product's")
+	case headline.score >= convincing:
 		e.add(-15, "is not the price that the page shows")
 	}
 }
 
-// decide gives the winner, or why there is none. Both are nil if the page has nothing like a price.
+// mayBeStale reports whether markup could differ so from the shown price by a sale, by tax or by being in hundredths.
+func mayBeStale(marked, shown int64) bool {
+	return marked <= 3*shown && shown <= 3*marked || marked == 100*shown || 100*marked == shown || 1000*marked == shown
+}
+
+func (e *contender) isLowestOfRange() bool {
+	return e.shown != nil && e.shown.cues.has(cueFrom) && (e.quote == nil || e.quote.role == roleBound)
+}
+
+var errNoPrice = errors.New("the page has no price for this product")
+
+// decide gives the winner, or why there is none.
 func decide(ranked []*contender, least int) (*contender, error) {
 	if len(ranked) == 0 {
-		return nil, nil //nolint:nilnil // Neither a price nor a doubt.
+		return nil, errNoPrice
 	}
 	first := ranked[0]
 	switch {
 	case first.score < least && first.quote == nil:
-		return nil, nil //nolint:nilnil // As above.
+		return nil, errNoPrice
 	case len(ranked) > 1 && first.score-ranked[1].score < clearLead:
 		return nil, fmt.Errorf("the page gives several prices, such as %s and %s: link to one variant, or use a selector", first.price, ranked[1].price)
 	case first.score >= enough:
@@ -132,5 +151,5 @@ func decide(ranked []*contender, least int) (*contender, error) {
 	case first.quote.role == roleBound:
 		return nil, fmt.Errorf("the page gives only a range of prices, from %s: link to one variant", first.price)
 	}
-	return nil, errors.New("only " + string(first.quote.origin) + " speaks for " + first.price.String() + ", which is too little")
+	return nil, fmt.Errorf("only %s speaks for %s, which is too little", first.quote.origin, first.price)
 }
