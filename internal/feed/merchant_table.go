@@ -9,7 +9,10 @@ import (
 	"strings"
 )
 
-var errNoHeader = errors.New("the feed is neither RSS, Atom nor a table whose header row has link and price: check its address")
+var (
+	errNoRows   = errors.New("the feed has no row that fits its header: check its quoting, and that lines end in LF or CRLF")
+	errNoHeader = errors.New("the feed is neither RSS, Atom nor a table whose header row has link and price: check its address")
+)
 
 func readTable(text io.Reader, head string, emit func(*attributes)) error {
 	header, separator := findHeader(head)
@@ -22,12 +25,14 @@ func readTable(text io.Reader, head string, emit func(*attributes)) error {
 		fields[i] = product.field(name)
 	}
 	rows := newRows(text, separator)
-	for {
+	for found := false; ; {
 		row, err := rows.Read()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF) && !found:
+			return errNoRows
+		case errors.Is(err, io.EOF):
 			return nil
-		}
-		if err != nil {
+		case err != nil:
 			return fmt.Errorf("reading the feed as a table: %w", err)
 		}
 		if !isAligned(row, len(header), separator) {
@@ -40,6 +45,7 @@ func readTable(text io.Reader, head string, emit func(*attributes)) error {
 		}
 		if snakeCase(product.link) != "link" && product.link != "" {
 			emit(&product)
+			found = true
 		}
 	}
 }

@@ -101,20 +101,21 @@ func TestMerchantPrices(t *testing.T) {
 }
 
 func TestAStrayQuoteDoesNotLendAnotherRowsPrice(t *testing.T) {
-	if got := offerIn(t, "link\ttitle\tprice\n"+mug+"\t\"Big mug\t20 EUR\n"+mug+"2\tSpoon 5\"\t1 EUR\n"); got != "none" {
+	if got := offerIn(t, "link\ttitle\tprice\n"+mug+"\t\"Big mug\t20 EUR\n"+mug+"2\tSpoon 5\"\t1 EUR\n"+mug+"3\tLid\t2 EUR\n"); got != "none" {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestBadMerchantFeeds(t *testing.T) {
 	for file, want := range map[string]string{
-		"":                                   "header row",
-		"%PDF-1.7":                           "header row",
-		"<html><p>Sign in</p></html>":        "no RSS items",
-		rssHead + rssItem:                    "unexpected EOF",
-		gzipped(tsvFeed)[:40]:                "unexpected EOF",
-		strings.Repeat("<a>", 1000):          "deep",
-		rssHead + strings.Repeat("x", 5<<20): "no product ends",
+		"":                                         "header row",
+		strings.ReplaceAll(tsvFeed, "\n", "\r"):    "no row",
+		"%PDF-1.7":                                 "header row",
+		"<html><p>Sign in</p></html>":              "no RSS items",
+		rssHead + rssItem:                          "unexpected EOF",
+		gzipped(tsvFeed)[:40]:                      "unexpected EOF",
+		strings.Repeat("<a>", 1000):                "deep",
+		rssHead + strings.Repeat("x", 5<<20):       "no product ends",
 		tsvFeed + `"` + strings.Repeat("x", 5<<20): "no product ends",
 	} {
 		if err := ReadMerchant(strings.NewReader(file), func(Entry) {}); err == nil || !strings.Contains(err.Error(), want) {
