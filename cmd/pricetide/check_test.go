@@ -46,6 +46,8 @@ func TestCheck(t *testing.T) {
 	_ = zipper.Close()
 	plain, local := fileToCheck(t, []byte(checkedPage)), fileToCheck(t, []byte("fetch: {allow_private: true, rate: 100}"))
 	const origin = "https://shop.example.ca/fan"
+	ruled := fileToCheck(t, []byte(checkedPage+"<footer><i>$7</i></footer>"))
+	withRule := fileToCheck(t, []byte("fetch: {store_rules: "+fileToCheck(t, []byte("{stores: [shop.example.ca], price: i}"))+"}"))
 
 	for name, test := range map[string]struct {
 		command       checkCommand
@@ -55,6 +57,11 @@ func TestCheck(t *testing.T) {
 		"gzipped file": {command: checkCommand{Page: fileToCheck(t, zipped.Bytes()), URL: origin, JSON: true}, want: checkedJSON},
 		"empty file":   {command: checkCommand{Page: fileToCheck(t, nil), JSON: true}, want: `"price":null,"currency":null`},
 		"link":         {command: checkCommand{Page: shop.URL + "/fan", Config: local}, want: "18.50 USD\nSource  OpenGraph"},
+		"candidates":   {command: checkCommand{Page: plain, URL: origin}, want: "*  18.50 CAD  price"},
+		"selector":     {command: checkCommand{Page: ruled, URL: origin, Selector: "i", JSON: true}, want: `"price":7.00`},
+		"bad selector": {command: checkCommand{Page: ruled, Selector: "i["}, wantErr: "--selector"},
+		"store rule":   {command: checkCommand{Page: ruled, URL: origin, Config: withRule, JSON: true}, want: `"price":7.00`},
+		"no rules":     {command: checkCommand{Page: ruled, URL: origin, Config: withRule, NoRules: true, JSON: true}, want: checkedJSON},
 		"404":          {command: checkCommand{Page: shop.URL + "/404", Config: local}, want: "gone"},
 		"429":          {command: checkCommand{Page: shop.URL + "/429", Config: local}, want: "blocked"},
 		"robots.txt":   {command: checkCommand{Page: shop.URL + "/closed", Config: local}, want: "disallowed"},
