@@ -110,7 +110,7 @@ func rank(all []testimony, text []*shown, variantNamed bool) (heard []testimony,
 		return heard, weigh(heard, text), doubt
 	}
 	for _, t := range heard {
-		if err := several(t.prices); variantNamed && err != nil || t.picked && t.doubt != nil {
+		if err := several(t.prices); variantNamed && err != nil && !t.prices[0].origin.isWeak() || t.picked && t.doubt != nil {
 			return heard, nil, cmp.Or(err, t.doubt)
 		}
 	}

@@ -33,8 +33,8 @@ type box struct {
 	node       *html.Node
 	parent     *box
 	first, end int
-	// linked and pictured say whether it holds a link to another page, and an image.
-	linked, pictured bool
+	// linked and pictured say whether it holds a link to another page, and an image; showcased, an image in such a link.
+	linked, pictured, showcased bool
 
 	// own is what its tag, names and style say, once styled is set.
 	own    cue
@@ -76,6 +76,7 @@ func (l *layout) fill(b *box) {
 			l.fill(inner)
 			l.breakLine(node)
 			b.linked, b.pictured = b.linked || inner.linked, b.pictured || inner.pictured
+			b.showcased = b.showcased || inner.showcased || node.DataAtom == atom.A && inner.linked && inner.pictured
 		}
 	}
 	if b.first == len(l.runs) {

@@ -127,14 +127,14 @@ func (v *view) prominence(heading *box) (points int) {
 	return points
 }
 
-// markCards sets aside boxes that repeat, each with a picture, a link and an amount.
+// markCards sets aside the links to other products, and the boxes that repeat with a link and an amount each.
 func (v *view) markCards() {
 	type kind struct {
 		parent *box
 		tag    atom.Atom
 		class  string
 	}
-	firstOf, seen := map[kind]*box{}, map[*box]bool{}
+	alike, seen := map[kind][]*box{}, map[*box]bool{}
 	for _, f := range v.figures {
 		for b := v.runs[f.first].box; b != nil && !f.bare && !seen[b] && b.size() <= maxCardRuns && !b.holds(v.title); b = b.parent {
 			if seen[b] = true; !b.linked {
@@ -142,22 +142,27 @@ func (v *view) markCards() {
 			}
 			class, _, _ := strings.Cut(strings.TrimSpace(attribute(b.node, "class")), " ")
 			k := kind{b.parent, b.node.DataAtom, class}
-			switch twin := firstOf[k]; {
-			case b.node.DataAtom == atom.A && (b.pictured || b.size() > f.last-f.first+1):
-				b.aside = true
-			case twin == nil:
-				firstOf[k] = b
-			case b.pictured && twin.pictured, k.tag == atom.Li, k.tag == atom.Article:
-				b.aside, twin.aside = true, true
-			}
+			alike[k] = append(alike[k], b)
+			b.aside = k.tag == atom.A && (b.pictured || b.size() > f.last-f.first+1)
+		}
+	}
+	for _, boxes := range alike {
+		for _, b := range boxes {
+			b.aside = b.aside || isCard(b, len(boxes))
 		}
 	}
 }
 
-// markHeadedSections sets aside what stands under a heading such as "You may also like".
+// isCard asks more of a pair than of a row, since a buy box and a delivery box may each have a link and an icon.
+func isCard(b *box, alike int) bool {
+	tag := b.node.DataAtom
+	return alike >= 2 && (b.showcased || tag == atom.Article) || alike >= 3 && (b.pictured || tag == atom.Li)
+}
+
+// markHeadedSections sets aside what stands under a heading such as "You may also like" or "Delivery".
 func (v *view) markHeadedSections() {
 	for _, heading := range v.headings {
-		if heading.first <= v.title || heading.size() == 0 || heading.amount != "" || textCues.in(words(v.textIn(heading)))&(cueOthers|cuePrice) != cueOthers {
+		if heading.first <= v.title || heading.size() == 0 || heading.amount != "" || !opensDigression(words(v.textIn(heading))) {
 			continue
 		}
 		if heading.parent.holds(v.title) && heading.node.DataAtom == atom.H2 {
@@ -173,6 +178,11 @@ func (v *view) markHeadedSections() {
 			}
 		}
 	}
+}
+
+func opensDigression(heading string) bool {
+	opening, _ := textCues.opening(heading)
+	return opening.has(cueFee) || textCues.in(heading)&(cueOthers|cuePrice) == cueOthers
 }
 
 // surroundings gives the cues of a box and its ancestors. A region that holds the title is the product's, whatever its name.

@@ -54,7 +54,7 @@ func (v *view) judge(appraiser *appraiser, foreign map[price]bool) []*shown {
 	for i, s := range all {
 		for _, other := range all[max(i-3, 0):min(i+4, len(all))] {
 			if max(other.first-s.last, s.first-other.last) <= besideRuns && other.region.has(cueOthers) == s.region.has(cueOthers) {
-				s.compare(other)
+				s.compare(other, v.arePaired(s, other))
 			}
 		}
 	}
@@ -67,6 +67,11 @@ func (v *view) judge(appraiser *appraiser, foreign map[price]bool) []*shown {
 	}
 	v.rewardFirst(all)
 	return all
+}
+
+// arePaired reports whether two amounts have a box to themselves, or nothing between them.
+func (v *view) arePaired(a, b *shown) bool {
+	return max(a.first-b.last, b.first-a.last) <= 1 || v.shared(a.first, b.first).size() <= besideRuns+a.last-a.first+b.last-b.first
 }
 
 // withLabel lets the words that people read overrule the names that they do not.
@@ -101,7 +106,7 @@ const (
 )
 
 // compare settles what only a neighbour can: "regular price" is a former price only beside a lower one.
-func (s *shown) compare(other *shown) {
+func (s *shown) compare(other *shown, paired bool) {
 	if s.role != rolePrice || s.price.currency != other.price.currency || s.price == other.price {
 		return
 	}
@@ -114,11 +119,21 @@ func (s *shown) compare(other *shown) {
 		s.role, s.cues = rolePart, s.cues|cueNet
 	case !lower && other.cues.has(cueStruck|cueList) && !s.cues.has(cueList):
 		s.addOnce(10, reasonReduced)
-	case !lower || !rival || other.cues.has(cueNet|cueUnit) || other.isNetOf(s):
-	case s.cues.has(cueList) && (!s.cues.has(cueCurrent) || other.cues.has(cueCurrent)):
+	case lower && rival && !other.cues.has(cueNet|cueUnit) && !other.isNetOf(s):
+		s.yieldTo(other, paired)
+	}
+}
+
+// yieldTo judges an amount beside a lower one that could be the price.
+func (s *shown) yieldTo(lower *shown, paired bool) {
+	outranked := lower.cues.has(cueCurrent) || !s.cues.has(cueCurrent)
+	reduction := paired && lower.price.minor*4 > s.price.minor && !lower.cues.has(cueSmall) &&
+		(!lower.cues.has(cueFrom) || lower.first <= s.first)
+	switch {
+	case s.cues.has(cueList) && outranked && lower.price.minor*10 > s.price.minor,
+		reduction && lower.cues.has(cueCurrent) && !lower.cues.has(cueFrom) && !s.cues.has(cueCurrent|cueGross):
 		s.role = roleList
-	case other.price.minor*5 > s.price.minor && !other.cues.has(cueSmall) && (!other.cues.has(cueFrom) || other.first < s.first) &&
-		(!s.cues.has(cueCurrent|cueGross) || other.cues.has(cueCurrent)):
+	case reduction && outranked && !s.cues.has(cueGross):
 		s.addOnce(-14, reasonDearer)
 	}
 }
@@ -161,7 +176,7 @@ var signs = []struct {
 	{region: cueShelf, points: -15, reason: "is in a carousel or grid"},
 	{region: cueHidden, points: -20, reason: "is hidden"},
 	{region: cueChrome, points: -25, reason: "is in a header, footer, menu or dialogue"},
-	{region: cueOthers, points: -70, reason: "is among other products"},
+	{region: cueOthers, points: -70, reason: "is among other products or services"},
 }
 
 // wordyLength is how much text beside an amount makes it part of a sentence.
@@ -211,7 +226,7 @@ func (v *view) rewardFirst(all []*shown) {
 		}
 	}
 	likely := slices.DeleteFunc(slices.Clone(all), func(s *shown) bool {
-		return s.role != rolePrice || s.score <= 0 || s.score < top-10
+		return s.role != rolePrice || s.score <= 0 || s.score < top-12
 	})
 	if len(likely) > 0 {
 		slices.MinFunc(likely, func(a, b *shown) int { return cmp.Compare(v.distance(a.first), v.distance(b.first)) }).add(8, "comes first")

@@ -37,22 +37,23 @@ var visibleCases = map[string]struct{ html, want string }{
 	"count after price":     {`<div><p class="price">$20</p><p><span>12</span> reviews</p></div>`, "20.00 USD"},
 	"rating before price":   {`<div><span>4.5</span><span>(12)</span><span>$</span><span>20</span></div>`, "20.00 USD"},
 
-	"was and now":          {`<p>Was £30.00 Now £24.00</p>`, "24.00 GBP"},
-	"struck by style":      {`<p><span style="text-decoration: line-through">€30</span> <span>€24</span></p>`, "24.00 EUR"},
-	"struck by a sheet":    {`<style>.x1{text-decoration:line-through}</style>` + fan(euros("30", "")) + `<p><span class="x1">€30</span><span>€24</span></p>`, "24.00 EUR"},
-	"old by class":         {fan(euros("30", "")) + `<p class="oldPrice">€30</p><p class="price">€24</p>`, "24.00 EUR"},
-	"two with no labels":   {`<p class="price"><span>€30</span> <span>€24</span></p>`, "24.00 EUR"},
-	"regular and alone":    {`<p class="regular-price">Regular price <span class="price">€30</span></p>`, "30.00 EUR"},
-	"in a table":           {`<table><tr><td>List Price:<td>$40.00<tr><td>Price:<td>$31.00<tr><td>You Save:<td>$9.00 (22%)</table>`, "31.00 USD"},
-	"saving first":         {`<p class="price">Save €6</p><p class="price">€24</p>`, "24.00 EUR"},
-	"amount off":           {`<p class="price">$5 off</p><p class="price">$24</p>`, "24.00 USD"},
-	"minus":                {`<p><b>-6,00 €</b></p><p class="price">24,00 €</p>`, "24.00 EUR"},
-	"badge before":         {`<p><span>Save 20%</span><span class="price">€24</span></p>`, "24.00 EUR"},
-	"percent after":        {`<p><span class="price">€24</span><span>20% off</span></p>`, "24.00 EUR"},
-	"badge after":          {`<p><span class="price">€24</span> <span>Save</span> <span>€6</span></p>`, "24.00 EUR"},
-	"free shipping before": {`<p><span>Free shipping</span> <span class="price">€24</span></p>`, "24.00 EUR"},
-	"free shipping after":  {`<p><span class="price">€24</span> <span>Shipping calculated at checkout</span></p>`, "24.00 EUR"},
-	"lowest of 30 days":    {`<p class="price">89,00 zł</p><p class="price">Najniższa cena z 30 dni przed obniżką: 79,00 zł</p>`, "89.00 PLN"},
+	"was and now":            {`<p>Was £30.00 Now £24.00</p>`, "24.00 GBP"},
+	"struck by style":        {`<p><span style="text-decoration: line-through">€30</span> <span>€24</span></p>`, "24.00 EUR"},
+	"struck by a sheet":      {`<style>.x1{text-decoration:line-through}</style>` + fan(euros("30", "")) + `<p><span class="x1">€30</span><span>€24</span></p>`, "24.00 EUR"},
+	"old by class":           {fan(euros("30", "")) + `<p class="oldPrice">€30</p><p class="price">€24</p>`, "24.00 EUR"},
+	"only the sale is named": {fan(euros("30", "")) + `<p><span class="price">€30</span> <span class="sale-price">€24</span></p>`, "24.00 EUR"},
+	"two with no labels":     {`<p class="price"><span>€30</span> <span>€24</span></p>`, "24.00 EUR"},
+	"regular and alone":      {`<p class="regular-price">Regular price <span class="price">€30</span></p>`, "30.00 EUR"},
+	"in a table":             {`<table><tr><td>List Price:<td>$40.00<tr><td>Price:<td>$31.00<tr><td>You Save:<td>$9.00 (22%)</table>`, "31.00 USD"},
+	"saving first":           {`<p class="price">Save €6</p><p class="price">€24</p>`, "24.00 EUR"},
+	"amount off":             {`<p class="price">$5 off</p><p class="price">$24</p>`, "24.00 USD"},
+	"minus":                  {`<p><b>-6,00 €</b></p><p class="price">24,00 €</p>`, "24.00 EUR"},
+	"badge before":           {`<p><span>Save 20%</span><span class="price">€24</span></p>`, "24.00 EUR"},
+	"percent after":          {`<p><span class="price">€24</span><span>20% off</span></p>`, "24.00 EUR"},
+	"badge after":            {`<p><span class="price">€24</span> <span>Save</span> <span>€6</span></p>`, "24.00 EUR"},
+	"free shipping before":   {`<p><span>Free shipping</span> <span class="price">€24</span></p>`, "24.00 EUR"},
+	"free shipping after":    {`<p><span class="price">€24</span> <span>Shipping calculated at checkout</span></p>`, "24.00 EUR"},
+	"lowest of 30 days":      {`<p class="price">89,00 zł</p><p class="price">Najniższa cena z 30 dni przed obniżką: 79,00 zł</p>`, "89.00 PLN"},
 
 	"member first":       {`<p class="price">Member price: €18</p><p class="price">Regular price: €24</p>`, "24.00 EUR"},
 	"member in markup":   {fan(euros("18", "")) + `<p><b class="price">€18</b> with Clubcard</p><p class="price">€24</p>`, "24.00 EUR"},
@@ -74,6 +75,7 @@ var visibleCases = map[string]struct{ html, want string }{
 
 	"accessory first":       {`<div class="accessories"><p class="price">€5</p></div><p class="price">€24</p>`, "24.00 EUR"},
 	"only cards":            {card("plug", "€5") + card("cord", "€8"), "no_price"},
+	"boxes with icons":      {`<div><img src="i.png">Price: €24 <a href="/terms">Terms</a></div><div><img src="v.png">Shipping: €4 <a href="/post">More</a></div>`, "24.00 EUR"},
 	"cards and markup":      {fan(euros("24", "")) + card("plug", "€19") + card("cord", "€28"), "24.00 EUR"},
 	"only under a heading":  {`<div><h2>You may also like</h2><p class="price">€5</p></div>`, "no_price"},
 	"after a bare heading":  {`<h2>Related products</h2><p>Plug</p><p class="price">€5</p>`, "no_price"},
@@ -86,6 +88,49 @@ var visibleCases = map[string]struct{ html, want string }{
 	"mark opens the rest":   {`<p><b>99</b> zł brutto</p>`, "99.00 PLN"},
 	"struck with cents":     {`<p class="price"><del>$30<sup>99</sup></del> $24<sup>50</sup></p>`, "24.50 USD"},
 	"model number":          {`<p>R50</p>`, "no_price"},
+}
+
+// themeCases have the shapes that common shop software gives a price of 24, without its markup.
+var themeCases = map[string]string{
+	"both states in the page": `<div class="price price--large price--on-sale"><div class="price__regular"><span class="visually-hidden">Regular price</span>
+		<span class="price-item price-item--regular">€24,00 EUR</span></div><div class="price__sale"><span class="visually-hidden">Regular price</span>
+		<span><s class="price-item price-item--regular">€30,00 EUR</s></span><span class="visually-hidden">Sale price</span>
+		<span class="price-item price-item--sale">€24,00 EUR</span></div><small class="unit-price caption hidden"><span>Unit price</span><span>/</span></small></div>`,
+	"unit caption after": `<dl class="price"><div class="price__regular"><dt><span>Regular price</span></dt><dd><span class="price-item">€24.00</span></dd></div>
+		<div class="price__unit"><dt><span>Unit price</span></dt><dd><span></span><span>/</span><span>per</span></dd></div></dl>`,
+	"prices read aloud": `<p class="price"><del><span class="amount"><bdi>30,00&nbsp;<span>€</span></bdi></span></del><span class="screen-reader-text">Original price was: 30,00&nbsp;€.</span>
+		<ins><span class="amount"><bdi>24,00&nbsp;<span>€</span></bdi></span></ins><span class="screen-reader-text">Current price is: 24,00&nbsp;€.</span></p>`,
+	"special and tiers": `<div class="product-info-price"><span class="special-price"><span class="price-label">Special Price</span><span class="price">€24.00</span></span>
+		<span class="old-price"><span class="price-label">Regular Price</span><span class="price">€30.00</span></span></div>
+		<ul class="prices-tier"><li>Buy 5 for <span class="price">€22.00</span> each and <b>save 8%</b></li></ul>`,
+	"discount wrapper": `<div class="product-prices"><div class="product-discount"><span class="regular-price">30,00 €</span></div><div class="product-price h5 has-discount">
+		<div class="current-price"><span>24,00 €</span><span class="discount discount-amount">Économisez 6,00 €</span></div></div><p>Dont 0,50 € d'éco-participation</p></div>`,
+	"empty labels": `<div class="productView-price"><div class="price-section rrp-price--withoutTax" style="display:none">MSRP: <span class="price price--rrp"></span></div>
+		<div class="price-section non-sale-price--withoutTax" style="display: none;">Was: <span class="price"></span></div><div class="price-section"><span class="price-label"></span>
+		<span class="price-now-label" style="display: none;">Now:</span><span class="price price--withoutTax">€24.00</span></div></div>`,
+	"list of prices": `<ul><li>Product Code: 12</li><li>Reward Points: 400</li><li>Availability: In Stock</li></ul>
+		<ul><li><h2>€24.00</h2></li><li>Ex Tax: €20.00</li><li>Price in reward points: 200</li><li>10 or more €22.00</li></ul>`,
+	"star and content": `<div class="product--price price--default"><span class="price--content">24,00&nbsp;€ *</span></div>
+		<div class="product--price price--unit"><span>Inhalt:</span> 0.75 Liter (32,00&nbsp;€ * / 1 Liter)</div><p>inkl. MwSt. <a href="/v">zzgl. Versandkosten</a></p>`,
+	"reduced from to": `<div class="price"><span class="strike-through list"><span class="value"><span class="sr-only">Price reduced from</span> €30.00 <span class="sr-only">to</span></span></span>
+		<span class="sales"><span class="value">€24.00</span></span></div>`,
+	"utility classes":    `<div class="flex gap-2"><p class="text-sm line-through">€30</p><p class="text-3xl font-bold">€24</p></div><p class="text-xs">or 3 x €8</p>`,
+	"price on a button":  `<p>Quiet and small.</p><button>Add to cart - €24.00</button>`,
+	"table of delivery":  `<p><span>€24.00</span></p><div><h4>Delivery</h4><table><tr><td>Standard<td>€4.95<tr><td>Express<td>€9.95</table></div>`,
+	"paid options":       `<p>€24.00</p><select><option>Plain<option>Engraved (+€5.00)</select><label><input type="checkbox">Gift box €3.00</label>`,
+	"title in a header":  `<header><p class="price">€24.00</p></header>`,
+	"only a saving word": `<p>Free delivery over €50</p><p class="price">€24.00</p><p>Earn 24 points</p>`,
+	"price in a link":    `<a href="/cart/add/1"><span class="price">€24.00</span></a>`,
+}
+
+func TestCommonThemes(t *testing.T) {
+	for name, html := range themeCases {
+		page := shopPage(html + buyButton)
+		page.Explain = true
+		if got := Read(page); summary(got) != "24.00 EUR" {
+			t.Errorf("%s: got %s: %+v", name, summary(got), got.Candidates)
+		}
+	}
 }
 
 func TestVisiblePrice(t *testing.T) {
@@ -120,6 +165,7 @@ func TestVisibleStock(t *testing.T) {
 		buyButton:                               in,
 		`<button disabled>Add to cart</button>`: unknown,
 		`<p>Nicht auf Lager</p>`:                out,
+		`<p class="text-size-m">Sold out</p>`:   out,
 		`<p>在庫切れ</p>`:                           out,
 		`<p>Нет в наличии</p>`:                  out,
 		`<p style="display:none">Sold out</p>`:  unknown,

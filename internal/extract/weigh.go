@@ -116,7 +116,7 @@ func (e *contender) addText(headline *shown) {
 		}
 	case headline.score < enough || e.quote == nil:
 	case !e.quote.origin.isWeak() && e.price.currency == headline.price.currency && !mayBeStale(e.price.minor, headline.price.minor):
-		e.add(20, "is too unlike the shown amount for that to be this product's")
+		e.add(20, "is too unlike the amount shown, which must be something else")
 	case headline.score >= convincing:
 		e.add(-15, "is not the price that the page shows")
 	}
