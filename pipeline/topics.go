@@ -22,11 +22,11 @@ var (
 	Users = Topic[*schemas.UserEvent]{name: "users", route: userRoute, key: userKey, validate: validateUserEvent}
 	// Watches is compacted, keyed by watch and partitioned by item.
 	Watches = Topic[*schemas.Watch]{name: "watches", route: watchRoute, key: watchKey, validate: validateWatch}
-	// Observations is keyed by item. It holds the result of every check.
+	// Observations is keyed by item, and by route for fares. It holds the result of every check.
 	Observations = Topic[*schemas.Observation]{name: "observations", route: observationRoute, validate: validateObservation}
 	// Changes is keyed by store, so that one guard sees all of a store.
 	Changes = Topic[*schemas.ChangeEvent]{name: "changes", route: changeRoute, validate: validateChangeEvent}
-	// Prices is keyed by item. It holds the guard's verdicts and imported history.
+	// Prices is keyed as Observations is. It holds the guard's verdicts and imported history.
 	Prices = Topic[*schemas.PriceEvent]{name: "prices", route: priceRoute, validate: validatePriceEvent}
 	// Alerts is compacted, keyed by watch and kind, and partitioned by user.
 	Alerts = Topic[*schemas.Alert]{name: "alerts", route: alertRoute, key: alertKey, validate: validateAlert}
@@ -102,7 +102,7 @@ func watchRoute(w *schemas.Watch) string { return ident.Format(w.GetItem().GetId
 
 func watchKey(w *schemas.Watch) string { return watchRoute(w) + "/" + ident.Format(w.GetId()) }
 
-func observationRoute(o *schemas.Observation) string { return ident.Format(o.GetItem().GetId()) }
+func observationRoute(o *schemas.Observation) string { return ident.Format(o.GetItem().SubjectID()) }
 
 func changeRoute(e *schemas.ChangeEvent) string {
 	return cmp.Or(e.GetChange().GetObservation().GetItem().GetStore(), e.GetChecks().GetStore(), e.GetCommand().GetStore(),
@@ -113,7 +113,7 @@ func priceRoute(e *schemas.PriceEvent) string {
 	if e.GetStore() != nil {
 		return e.GetStore().GetStore()
 	}
-	return ident.Format(cmp.Or(e.GetPrice().GetItem().GetId(), e.GetHistory().GetItem().GetId(), e.GetRematch().GetSubjectId(),
+	return ident.Format(cmp.Or(e.GetPrice().GetItem().SubjectID(), e.GetHistory().GetItem().SubjectID(), e.GetRematch().GetSubjectId(),
 		e.GetOutage().GetItem().GetId()))
 }
 

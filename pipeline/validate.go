@@ -31,7 +31,7 @@ func validateObservation(o *schemas.Observation) error {
 		return err
 	}
 	if o.GetStatus() == schemas.Status_STATUS_PRICED || o.GetOffer() != nil {
-		return cmp.Or(validateOffer(o.GetOffer()), require(o.GetStatus().Succeeded(), "the status priced, as it has an offer"))
+		return cmp.Or(validateOffer(o.GetOffer()), validateFare(o.GetItem().GetFlight(), o.GetOffer()), require(o.GetStatus().Succeeded(), "the status priced, as it has an offer"))
 	}
 	return cmp.Or(require(o.GetStatus() != schemas.Status_STATUS_UNSPECIFIED, "a status"), validateText(o.GetCause()))
 }
@@ -88,8 +88,22 @@ func validateDeliveryEvent(e *schemas.DeliveryEvent) error {
 func validateItem(item *schemas.Item) error {
 	return cmp.Or(
 		require(item.GetId() != 0 && item.GetStore() != "", "an item id and a store"),
+		validateFlight(item.GetFlight()),
 		validateText(item.GetStore(), item.GetSku(), item.GetUrl(), item.GetTitle(), item.GetGtin(), item.GetImageUrl()),
 	)
+}
+
+func validateFlight(flight *schemas.Flight) error {
+	route := flight.GetRoute()
+	return require(flight == nil || (route.GetId() != 0 && len(route.GetLegs()) > 0 && len(flight.GetDays()) == len(route.GetLegs())),
+		"a route with an id, and a day for each of its legs")
+}
+
+func validateFare(flight *schemas.Flight, offer *schemas.Offer) error {
+	if flight == nil {
+		return require(offer.GetFare() == nil, "a flight, as its offer has a fare")
+	}
+	return require(offer.GetFare() != nil && offer.GetPrice().GetCurrency() == flight.GetCurrency(), "an offer with a fare, in the flight's currency")
 }
 
 func validateOffer(offer *schemas.Offer) error {
@@ -100,7 +114,7 @@ func validateOffer(offer *schemas.Offer) error {
 			}
 		}
 	}
-	return cmp.Or(offer.GetPrice().Validate(), validateText(offer.GetSeller()))
+	return cmp.Or(offer.GetPrice().Validate(), validateText(offer.GetSeller(), offer.GetFare().GetCarrier(), offer.GetFare().GetFareClass()))
 }
 
 func validateTime(atMs int64) error {

@@ -35,6 +35,10 @@ const (
 	AlertKind_ALERT_KIND_STORE_RESUMED AlertKind = 4
 	// A notice that a watch's checks keep failing. It has no offer.
 	AlertKind_ALERT_KIND_WATCH_FAILING AlertKind = 5
+	// A fare has better terms at the same price.
+	AlertKind_ALERT_KIND_BETTER_CLASS AlertKind = 6
+	// A notice for admins that a fare provider refuses its key, or its quota is spent. The store is the provider.
+	AlertKind_ALERT_KIND_PROVIDER_FAILING AlertKind = 7
 )
 
 // Enum value maps for AlertKind.
@@ -46,14 +50,18 @@ var (
 		3: "ALERT_KIND_STORE_PAUSED",
 		4: "ALERT_KIND_STORE_RESUMED",
 		5: "ALERT_KIND_WATCH_FAILING",
+		6: "ALERT_KIND_BETTER_CLASS",
+		7: "ALERT_KIND_PROVIDER_FAILING",
 	}
 	AlertKind_value = map[string]int32{
-		"ALERT_KIND_UNSPECIFIED":   0,
-		"ALERT_KIND_PRICE_DROP":    1,
-		"ALERT_KIND_BACK_IN_STOCK": 2,
-		"ALERT_KIND_STORE_PAUSED":  3,
-		"ALERT_KIND_STORE_RESUMED": 4,
-		"ALERT_KIND_WATCH_FAILING": 5,
+		"ALERT_KIND_UNSPECIFIED":      0,
+		"ALERT_KIND_PRICE_DROP":       1,
+		"ALERT_KIND_BACK_IN_STOCK":    2,
+		"ALERT_KIND_STORE_PAUSED":     3,
+		"ALERT_KIND_STORE_RESUMED":    4,
+		"ALERT_KIND_WATCH_FAILING":    5,
+		"ALERT_KIND_BETTER_CLASS":     6,
+		"ALERT_KIND_PROVIDER_FAILING": 7,
 	}
 )
 
@@ -82,6 +90,59 @@ func (x AlertKind) Number() protoreflect.EnumNumber {
 // Deprecated: Use AlertKind.Descriptor instead.
 func (AlertKind) EnumDescriptor() ([]byte, []int) {
 	return file_schemas_alerts_proto_rawDescGZIP(), []int{0}
+}
+
+// Recommendation is what advice comes to.
+type Recommendation int32
+
+const (
+	Recommendation_RECOMMENDATION_UNSPECIFIED        Recommendation = 0
+	Recommendation_RECOMMENDATION_BUY                Recommendation = 1
+	Recommendation_RECOMMENDATION_WAIT               Recommendation = 2
+	Recommendation_RECOMMENDATION_NOT_ENOUGH_HISTORY Recommendation = 3
+)
+
+// Enum value maps for Recommendation.
+var (
+	Recommendation_name = map[int32]string{
+		0: "RECOMMENDATION_UNSPECIFIED",
+		1: "RECOMMENDATION_BUY",
+		2: "RECOMMENDATION_WAIT",
+		3: "RECOMMENDATION_NOT_ENOUGH_HISTORY",
+	}
+	Recommendation_value = map[string]int32{
+		"RECOMMENDATION_UNSPECIFIED":        0,
+		"RECOMMENDATION_BUY":                1,
+		"RECOMMENDATION_WAIT":               2,
+		"RECOMMENDATION_NOT_ENOUGH_HISTORY": 3,
+	}
+)
+
+func (x Recommendation) Enum() *Recommendation {
+	p := new(Recommendation)
+	*p = x
+	return p
+}
+
+func (x Recommendation) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Recommendation) Descriptor() protoreflect.EnumDescriptor {
+	return file_schemas_alerts_proto_enumTypes[1].Descriptor()
+}
+
+func (Recommendation) Type() protoreflect.EnumType {
+	return &file_schemas_alerts_proto_enumTypes[1]
+}
+
+func (x Recommendation) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Recommendation.Descriptor instead.
+func (Recommendation) EnumDescriptor() ([]byte, []int) {
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{1}
 }
 
 // Disposition is where a notification stands. When one notification has
@@ -139,11 +200,11 @@ func (x Disposition) String() string {
 }
 
 func (Disposition) Descriptor() protoreflect.EnumDescriptor {
-	return file_schemas_alerts_proto_enumTypes[1].Descriptor()
+	return file_schemas_alerts_proto_enumTypes[2].Descriptor()
 }
 
 func (Disposition) Type() protoreflect.EnumType {
-	return &file_schemas_alerts_proto_enumTypes[1]
+	return &file_schemas_alerts_proto_enumTypes[2]
 }
 
 func (x Disposition) Number() protoreflect.EnumNumber {
@@ -152,7 +213,7 @@ func (x Disposition) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Disposition.Descriptor instead.
 func (Disposition) EnumDescriptor() ([]byte, []int) {
-	return file_schemas_alerts_proto_rawDescGZIP(), []int{1}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{2}
 }
 
 // Result is how an attempt ended.
@@ -195,11 +256,11 @@ func (x Result) String() string {
 }
 
 func (Result) Descriptor() protoreflect.EnumDescriptor {
-	return file_schemas_alerts_proto_enumTypes[2].Descriptor()
+	return file_schemas_alerts_proto_enumTypes[3].Descriptor()
 }
 
 func (Result) Type() protoreflect.EnumType {
-	return &file_schemas_alerts_proto_enumTypes[2]
+	return &file_schemas_alerts_proto_enumTypes[3]
 }
 
 func (x Result) Number() protoreflect.EnumNumber {
@@ -208,7 +269,7 @@ func (x Result) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Result.Descriptor instead.
 func (Result) EnumDescriptor() ([]byte, []int) {
-	return file_schemas_alerts_proto_rawDescGZIP(), []int{2}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{3}
 }
 
 // Alert is the decision to tell one user about one watch, and a record of the alerts topic.
@@ -229,7 +290,11 @@ type Alert struct {
 	Reason      string `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
 	DecidedAtMs int64  `protobuf:"varint,11,opt,name=decided_at_ms,json=decidedAtMs,proto3" json:"decided_at_ms,omitempty"`
 	// What a notice says, in words for people.
-	Detail        string `protobuf:"bytes,12,opt,name=detail,proto3" json:"detail,omitempty"`
+	Detail string `protobuf:"bytes,12,opt,name=detail,proto3" json:"detail,omitempty"`
+	// How the price compares with its past, if enough of that is known.
+	Comparison *Comparison `protobuf:"bytes,13,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	// For a fare. It is added when the message is made.
+	Advice        *Advice `protobuf:"bytes,14,opt,name=advice,proto3" json:"advice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -348,6 +413,137 @@ func (x *Alert) GetDetail() string {
 	return ""
 }
 
+func (x *Alert) GetComparison() *Comparison {
+	if x != nil {
+		return x.Comparison
+	}
+	return nil
+}
+
+func (x *Alert) GetAdvice() *Advice {
+	if x != nil {
+		return x.Advice
+	}
+	return nil
+}
+
+// Comparison is an item's past before a price, from the same seller.
+type Comparison struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The lowest price of up to 30 days, and the time-weighted mean of up to 7.
+	Low  *Money `protobuf:"bytes,1,opt,name=low,proto3" json:"low,omitempty"`
+	Mean *Money `protobuf:"bytes,2,opt,name=mean,proto3" json:"mean,omitempty"`
+	// How many days of history there are, up to 30.
+	Days          int32 `protobuf:"varint,3,opt,name=days,proto3" json:"days,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Comparison) Reset() {
+	*x = Comparison{}
+	mi := &file_schemas_alerts_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Comparison) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Comparison) ProtoMessage() {}
+
+func (x *Comparison) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_alerts_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Comparison.ProtoReflect.Descriptor instead.
+func (*Comparison) Descriptor() ([]byte, []int) {
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Comparison) GetLow() *Money {
+	if x != nil {
+		return x.Low
+	}
+	return nil
+}
+
+func (x *Comparison) GetMean() *Money {
+	if x != nil {
+		return x.Mean
+	}
+	return nil
+}
+
+func (x *Comparison) GetDays() int32 {
+	if x != nil {
+		return x.Days
+	}
+	return 0
+}
+
+// Advice says whether to buy a fare now.
+type Advice struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Recommendation Recommendation         `protobuf:"varint,1,opt,name=recommendation,proto3,enum=pricetide.v1.Recommendation" json:"recommendation,omitempty"`
+	// How likely it is to prove right, from 0 to 1.
+	Confidence    float64 `protobuf:"fixed64,2,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Advice) Reset() {
+	*x = Advice{}
+	mi := &file_schemas_alerts_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Advice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Advice) ProtoMessage() {}
+
+func (x *Advice) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_alerts_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Advice.ProtoReflect.Descriptor instead.
+func (*Advice) Descriptor() ([]byte, []int) {
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Advice) GetRecommendation() Recommendation {
+	if x != nil {
+		return x.Recommendation
+	}
+	return Recommendation_RECOMMENDATION_UNSPECIFIED
+}
+
+func (x *Advice) GetConfidence() float64 {
+	if x != nil {
+		return x.Confidence
+	}
+	return 0
+}
+
 // DeliveryEvent is a record of the deliveries topic.
 type DeliveryEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -363,7 +559,7 @@ type DeliveryEvent struct {
 
 func (x *DeliveryEvent) Reset() {
 	*x = DeliveryEvent{}
-	mi := &file_schemas_alerts_proto_msgTypes[1]
+	mi := &file_schemas_alerts_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -375,7 +571,7 @@ func (x *DeliveryEvent) String() string {
 func (*DeliveryEvent) ProtoMessage() {}
 
 func (x *DeliveryEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_alerts_proto_msgTypes[1]
+	mi := &file_schemas_alerts_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -388,7 +584,7 @@ func (x *DeliveryEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeliveryEvent.ProtoReflect.Descriptor instead.
 func (*DeliveryEvent) Descriptor() ([]byte, []int) {
-	return file_schemas_alerts_proto_rawDescGZIP(), []int{1}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *DeliveryEvent) GetEvent() isDeliveryEvent_Event {
@@ -461,7 +657,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_schemas_alerts_proto_msgTypes[2]
+	mi := &file_schemas_alerts_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -473,7 +669,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_alerts_proto_msgTypes[2]
+	mi := &file_schemas_alerts_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -486,7 +682,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_schemas_alerts_proto_rawDescGZIP(), []int{2}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Outcome) GetAlert() *Alert {
@@ -531,7 +727,7 @@ type Message struct {
 
 func (x *Message) Reset() {
 	*x = Message{}
-	mi := &file_schemas_alerts_proto_msgTypes[3]
+	mi := &file_schemas_alerts_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -543,7 +739,7 @@ func (x *Message) String() string {
 func (*Message) ProtoMessage() {}
 
 func (x *Message) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_alerts_proto_msgTypes[3]
+	mi := &file_schemas_alerts_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -556,7 +752,7 @@ func (x *Message) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Message.ProtoReflect.Descriptor instead.
 func (*Message) Descriptor() ([]byte, []int) {
-	return file_schemas_alerts_proto_rawDescGZIP(), []int{3}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Message) GetId() uint64 {
@@ -615,7 +811,7 @@ type Attempt struct {
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_schemas_alerts_proto_msgTypes[4]
+	mi := &file_schemas_alerts_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -627,7 +823,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_alerts_proto_msgTypes[4]
+	mi := &file_schemas_alerts_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -640,7 +836,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_schemas_alerts_proto_rawDescGZIP(), []int{4}
+	return file_schemas_alerts_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Attempt) GetMessageId() uint64 {
@@ -710,7 +906,7 @@ var File_schemas_alerts_proto protoreflect.FileDescriptor
 
 const file_schemas_alerts_proto_rawDesc = "" +
 	"\n" +
-	"\x14schemas/alerts.proto\x12\fpricetide.v1\x1a\x14schemas/prices.proto\x1a\x13schemas/users.proto\"\xaf\x03\n" +
+	"\x14schemas/alerts.proto\x12\fpricetide.v1\x1a\x14schemas/prices.proto\x1a\x13schemas/users.proto\"\x97\x04\n" +
 	"\x05Alert\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x19\n" +
 	"\bwatch_id\x18\x02 \x01(\x06R\awatchId\x12\x17\n" +
@@ -724,7 +920,21 @@ const file_schemas_alerts_proto_rawDesc = "" +
 	"\x06reason\x18\n" +
 	" \x01(\tR\x06reason\x12\"\n" +
 	"\rdecided_at_ms\x18\v \x01(\x03R\vdecidedAtMs\x12\x16\n" +
-	"\x06detail\x18\f \x01(\tR\x06detail\"\xb1\x01\n" +
+	"\x06detail\x18\f \x01(\tR\x06detail\x128\n" +
+	"\n" +
+	"comparison\x18\r \x01(\v2\x18.pricetide.v1.ComparisonR\n" +
+	"comparison\x12,\n" +
+	"\x06advice\x18\x0e \x01(\v2\x14.pricetide.v1.AdviceR\x06advice\"p\n" +
+	"\n" +
+	"Comparison\x12%\n" +
+	"\x03low\x18\x01 \x01(\v2\x13.pricetide.v1.MoneyR\x03low\x12'\n" +
+	"\x04mean\x18\x02 \x01(\v2\x13.pricetide.v1.MoneyR\x04mean\x12\x12\n" +
+	"\x04days\x18\x03 \x01(\x05R\x04days\"n\n" +
+	"\x06Advice\x12D\n" +
+	"\x0erecommendation\x18\x01 \x01(\x0e2\x1c.pricetide.v1.RecommendationR\x0erecommendation\x12\x1e\n" +
+	"\n" +
+	"confidence\x18\x02 \x01(\x01R\n" +
+	"confidence\"\xb1\x01\n" +
 	"\rDeliveryEvent\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x15.pricetide.v1.OutcomeH\x00R\aoutcome\x121\n" +
 	"\amessage\x18\x02 \x01(\v2\x15.pricetide.v1.MessageH\x00R\amessage\x121\n" +
@@ -753,14 +963,21 @@ const file_schemas_alerts_proto_rawDesc = "" +
 	"\x06result\x18\x06 \x01(\x0e2\x14.pricetide.v1.ResultR\x06result\x12\x14\n" +
 	"\x05cause\x18\a \x01(\tR\x05cause\x12\x13\n" +
 	"\x05at_ms\x18\b \x01(\x03R\x04atMs\x12\x1e\n" +
-	"\vretry_at_ms\x18\t \x01(\x03R\tretryAtMs*\xb9\x01\n" +
+	"\vretry_at_ms\x18\t \x01(\x03R\tretryAtMs*\xf7\x01\n" +
 	"\tAlertKind\x12\x1a\n" +
 	"\x16ALERT_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ALERT_KIND_PRICE_DROP\x10\x01\x12\x1c\n" +
 	"\x18ALERT_KIND_BACK_IN_STOCK\x10\x02\x12\x1b\n" +
 	"\x17ALERT_KIND_STORE_PAUSED\x10\x03\x12\x1c\n" +
 	"\x18ALERT_KIND_STORE_RESUMED\x10\x04\x12\x1c\n" +
-	"\x18ALERT_KIND_WATCH_FAILING\x10\x05*\xd8\x01\n" +
+	"\x18ALERT_KIND_WATCH_FAILING\x10\x05\x12\x1b\n" +
+	"\x17ALERT_KIND_BETTER_CLASS\x10\x06\x12\x1f\n" +
+	"\x1bALERT_KIND_PROVIDER_FAILING\x10\a*\x88\x01\n" +
+	"\x0eRecommendation\x12\x1e\n" +
+	"\x1aRECOMMENDATION_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12RECOMMENDATION_BUY\x10\x01\x12\x17\n" +
+	"\x13RECOMMENDATION_WAIT\x10\x02\x12%\n" +
+	"!RECOMMENDATION_NOT_ENOUGH_HISTORY\x10\x03*\xd8\x01\n" +
 	"\vDisposition\x12\x1b\n" +
 	"\x17DISPOSITION_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14DISPOSITION_WITHHELD\x10\x01\x12\x17\n" +
@@ -789,42 +1006,50 @@ func file_schemas_alerts_proto_rawDescGZIP() []byte {
 	return file_schemas_alerts_proto_rawDescData
 }
 
-var file_schemas_alerts_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_schemas_alerts_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_schemas_alerts_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_schemas_alerts_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_schemas_alerts_proto_goTypes = []any{
 	(AlertKind)(0),        // 0: pricetide.v1.AlertKind
-	(Disposition)(0),      // 1: pricetide.v1.Disposition
-	(Result)(0),           // 2: pricetide.v1.Result
-	(*Alert)(nil),         // 3: pricetide.v1.Alert
-	(*DeliveryEvent)(nil), // 4: pricetide.v1.DeliveryEvent
-	(*Outcome)(nil),       // 5: pricetide.v1.Outcome
-	(*Message)(nil),       // 6: pricetide.v1.Message
-	(*Attempt)(nil),       // 7: pricetide.v1.Attempt
-	(*Item)(nil),          // 8: pricetide.v1.Item
-	(*Offer)(nil),         // 9: pricetide.v1.Offer
-	(*Money)(nil),         // 10: pricetide.v1.Money
-	(*Target)(nil),        // 11: pricetide.v1.Target
-	(ChannelKind)(0),      // 12: pricetide.v1.ChannelKind
+	(Recommendation)(0),   // 1: pricetide.v1.Recommendation
+	(Disposition)(0),      // 2: pricetide.v1.Disposition
+	(Result)(0),           // 3: pricetide.v1.Result
+	(*Alert)(nil),         // 4: pricetide.v1.Alert
+	(*Comparison)(nil),    // 5: pricetide.v1.Comparison
+	(*Advice)(nil),        // 6: pricetide.v1.Advice
+	(*DeliveryEvent)(nil), // 7: pricetide.v1.DeliveryEvent
+	(*Outcome)(nil),       // 8: pricetide.v1.Outcome
+	(*Message)(nil),       // 9: pricetide.v1.Message
+	(*Attempt)(nil),       // 10: pricetide.v1.Attempt
+	(*Item)(nil),          // 11: pricetide.v1.Item
+	(*Offer)(nil),         // 12: pricetide.v1.Offer
+	(*Money)(nil),         // 13: pricetide.v1.Money
+	(*Target)(nil),        // 14: pricetide.v1.Target
+	(ChannelKind)(0),      // 15: pricetide.v1.ChannelKind
 }
 var file_schemas_alerts_proto_depIdxs = []int32{
 	0,  // 0: pricetide.v1.Alert.kind:type_name -> pricetide.v1.AlertKind
-	8,  // 1: pricetide.v1.Alert.item:type_name -> pricetide.v1.Item
-	9,  // 2: pricetide.v1.Alert.offer:type_name -> pricetide.v1.Offer
-	10, // 3: pricetide.v1.Alert.previous_price:type_name -> pricetide.v1.Money
-	11, // 4: pricetide.v1.Alert.target:type_name -> pricetide.v1.Target
-	5,  // 5: pricetide.v1.DeliveryEvent.outcome:type_name -> pricetide.v1.Outcome
-	6,  // 6: pricetide.v1.DeliveryEvent.message:type_name -> pricetide.v1.Message
-	7,  // 7: pricetide.v1.DeliveryEvent.attempt:type_name -> pricetide.v1.Attempt
-	3,  // 8: pricetide.v1.Outcome.alert:type_name -> pricetide.v1.Alert
-	1,  // 9: pricetide.v1.Outcome.disposition:type_name -> pricetide.v1.Disposition
-	3,  // 10: pricetide.v1.Message.alerts:type_name -> pricetide.v1.Alert
-	12, // 11: pricetide.v1.Attempt.channel_kind:type_name -> pricetide.v1.ChannelKind
-	2,  // 12: pricetide.v1.Attempt.result:type_name -> pricetide.v1.Result
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	11, // 1: pricetide.v1.Alert.item:type_name -> pricetide.v1.Item
+	12, // 2: pricetide.v1.Alert.offer:type_name -> pricetide.v1.Offer
+	13, // 3: pricetide.v1.Alert.previous_price:type_name -> pricetide.v1.Money
+	14, // 4: pricetide.v1.Alert.target:type_name -> pricetide.v1.Target
+	5,  // 5: pricetide.v1.Alert.comparison:type_name -> pricetide.v1.Comparison
+	6,  // 6: pricetide.v1.Alert.advice:type_name -> pricetide.v1.Advice
+	13, // 7: pricetide.v1.Comparison.low:type_name -> pricetide.v1.Money
+	13, // 8: pricetide.v1.Comparison.mean:type_name -> pricetide.v1.Money
+	1,  // 9: pricetide.v1.Advice.recommendation:type_name -> pricetide.v1.Recommendation
+	8,  // 10: pricetide.v1.DeliveryEvent.outcome:type_name -> pricetide.v1.Outcome
+	9,  // 11: pricetide.v1.DeliveryEvent.message:type_name -> pricetide.v1.Message
+	10, // 12: pricetide.v1.DeliveryEvent.attempt:type_name -> pricetide.v1.Attempt
+	4,  // 13: pricetide.v1.Outcome.alert:type_name -> pricetide.v1.Alert
+	2,  // 14: pricetide.v1.Outcome.disposition:type_name -> pricetide.v1.Disposition
+	4,  // 15: pricetide.v1.Message.alerts:type_name -> pricetide.v1.Alert
+	15, // 16: pricetide.v1.Attempt.channel_kind:type_name -> pricetide.v1.ChannelKind
+	3,  // 17: pricetide.v1.Attempt.result:type_name -> pricetide.v1.Result
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_schemas_alerts_proto_init() }
@@ -834,7 +1059,7 @@ func file_schemas_alerts_proto_init() {
 	}
 	file_schemas_prices_proto_init()
 	file_schemas_users_proto_init()
-	file_schemas_alerts_proto_msgTypes[1].OneofWrappers = []any{
+	file_schemas_alerts_proto_msgTypes[3].OneofWrappers = []any{
 		(*DeliveryEvent_Outcome)(nil),
 		(*DeliveryEvent_Message)(nil),
 		(*DeliveryEvent_Attempt)(nil),
@@ -844,8 +1069,8 @@ func file_schemas_alerts_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_alerts_proto_rawDesc), len(file_schemas_alerts_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   5,
+			NumEnums:      4,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

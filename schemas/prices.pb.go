@@ -75,6 +75,62 @@ func (Stock) EnumDescriptor() ([]byte, []int) {
 	return file_schemas_prices_proto_rawDescGZIP(), []int{0}
 }
 
+// Cabin is a class of travel.
+type Cabin int32
+
+const (
+	Cabin_CABIN_UNSPECIFIED     Cabin = 0
+	Cabin_CABIN_ECONOMY         Cabin = 1
+	Cabin_CABIN_PREMIUM_ECONOMY Cabin = 2
+	Cabin_CABIN_BUSINESS        Cabin = 3
+	Cabin_CABIN_FIRST           Cabin = 4
+)
+
+// Enum value maps for Cabin.
+var (
+	Cabin_name = map[int32]string{
+		0: "CABIN_UNSPECIFIED",
+		1: "CABIN_ECONOMY",
+		2: "CABIN_PREMIUM_ECONOMY",
+		3: "CABIN_BUSINESS",
+		4: "CABIN_FIRST",
+	}
+	Cabin_value = map[string]int32{
+		"CABIN_UNSPECIFIED":     0,
+		"CABIN_ECONOMY":         1,
+		"CABIN_PREMIUM_ECONOMY": 2,
+		"CABIN_BUSINESS":        3,
+		"CABIN_FIRST":           4,
+	}
+)
+
+func (x Cabin) Enum() *Cabin {
+	p := new(Cabin)
+	*p = x
+	return p
+}
+
+func (x Cabin) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Cabin) Descriptor() protoreflect.EnumDescriptor {
+	return file_schemas_prices_proto_enumTypes[1].Descriptor()
+}
+
+func (Cabin) Type() protoreflect.EnumType {
+	return &file_schemas_prices_proto_enumTypes[1]
+}
+
+func (x Cabin) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Cabin.Descriptor instead.
+func (Cabin) EnumDescriptor() ([]byte, []int) {
+	return file_schemas_prices_proto_rawDescGZIP(), []int{1}
+}
+
 // Status is how a check ended.
 type Status int32
 
@@ -128,11 +184,11 @@ func (x Status) String() string {
 }
 
 func (Status) Descriptor() protoreflect.EnumDescriptor {
-	return file_schemas_prices_proto_enumTypes[1].Descriptor()
+	return file_schemas_prices_proto_enumTypes[2].Descriptor()
 }
 
 func (Status) Type() protoreflect.EnumType {
-	return &file_schemas_prices_proto_enumTypes[1]
+	return &file_schemas_prices_proto_enumTypes[2]
 }
 
 func (x Status) Number() protoreflect.EnumNumber {
@@ -141,7 +197,7 @@ func (x Status) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Status.Descriptor instead.
 func (Status) EnumDescriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{1}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{2}
 }
 
 // Source is where a reading came from.
@@ -153,6 +209,10 @@ const (
 	Source_SOURCE_PUSH        Source = 2
 	Source_SOURCE_IMPORT      Source = 3
 	Source_SOURCE_FEED        Source = 4
+	// A fare provider.
+	Source_SOURCE_SEARCH Source = 5
+	// A fare provider's cache, where a live provider can cross-check it. It confirms nothing.
+	Source_SOURCE_CACHED_SEARCH Source = 6
 )
 
 // Enum value maps for Source.
@@ -163,13 +223,17 @@ var (
 		2: "SOURCE_PUSH",
 		3: "SOURCE_IMPORT",
 		4: "SOURCE_FEED",
+		5: "SOURCE_SEARCH",
+		6: "SOURCE_CACHED_SEARCH",
 	}
 	Source_value = map[string]int32{
-		"SOURCE_UNSPECIFIED": 0,
-		"SOURCE_PAGE":        1,
-		"SOURCE_PUSH":        2,
-		"SOURCE_IMPORT":      3,
-		"SOURCE_FEED":        4,
+		"SOURCE_UNSPECIFIED":   0,
+		"SOURCE_PAGE":          1,
+		"SOURCE_PUSH":          2,
+		"SOURCE_IMPORT":        3,
+		"SOURCE_FEED":          4,
+		"SOURCE_SEARCH":        5,
+		"SOURCE_CACHED_SEARCH": 6,
 	}
 )
 
@@ -184,11 +248,11 @@ func (x Source) String() string {
 }
 
 func (Source) Descriptor() protoreflect.EnumDescriptor {
-	return file_schemas_prices_proto_enumTypes[2].Descriptor()
+	return file_schemas_prices_proto_enumTypes[3].Descriptor()
 }
 
 func (Source) Type() protoreflect.EnumType {
-	return &file_schemas_prices_proto_enumTypes[2]
+	return &file_schemas_prices_proto_enumTypes[3]
 }
 
 func (x Source) Number() protoreflect.EnumNumber {
@@ -197,7 +261,7 @@ func (x Source) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Source.Descriptor instead.
 func (Source) EnumDescriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{2}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{3}
 }
 
 // Verdict is what the guard made of a reading.
@@ -260,11 +324,11 @@ func (x Verdict) String() string {
 }
 
 func (Verdict) Descriptor() protoreflect.EnumDescriptor {
-	return file_schemas_prices_proto_enumTypes[3].Descriptor()
+	return file_schemas_prices_proto_enumTypes[4].Descriptor()
 }
 
 func (Verdict) Type() protoreflect.EnumType {
-	return &file_schemas_prices_proto_enumTypes[3]
+	return &file_schemas_prices_proto_enumTypes[4]
 }
 
 func (x Verdict) Number() protoreflect.EnumNumber {
@@ -273,7 +337,7 @@ func (x Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Verdict.Descriptor instead.
 func (Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{3}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{4}
 }
 
 // StoreAction is what is done, or happened, to a store's alerts.
@@ -314,11 +378,11 @@ func (x StoreAction) String() string {
 }
 
 func (StoreAction) Descriptor() protoreflect.EnumDescriptor {
-	return file_schemas_prices_proto_enumTypes[4].Descriptor()
+	return file_schemas_prices_proto_enumTypes[5].Descriptor()
 }
 
 func (StoreAction) Type() protoreflect.EnumType {
-	return &file_schemas_prices_proto_enumTypes[4]
+	return &file_schemas_prices_proto_enumTypes[5]
 }
 
 func (x StoreAction) Number() protoreflect.EnumNumber {
@@ -327,7 +391,7 @@ func (x StoreAction) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use StoreAction.Descriptor instead.
 func (StoreAction) EnumDescriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{4}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{5}
 }
 
 // Money is a whole number of ISO 4217 minor units.
@@ -392,7 +456,9 @@ type Offer struct {
 	// The former or recommended price, as the store shows it.
 	ListPrice *Money `protobuf:"bytes,4,opt,name=list_price,json=listPrice,proto3" json:"list_price,omitempty"`
 	// A price that needs a coupon, card or membership. It is never compared.
-	CouponPrice   *Money `protobuf:"bytes,5,opt,name=coupon_price,json=couponPrice,proto3" json:"coupon_price,omitempty"`
+	CouponPrice *Money `protobuf:"bytes,5,opt,name=coupon_price,json=couponPrice,proto3" json:"coupon_price,omitempty"`
+	// Set for a flight, and only then. The price is that of the cheapest option, for the whole party.
+	Fare          *Fare `protobuf:"bytes,6,opt,name=fare,proto3" json:"fare,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -462,6 +528,384 @@ func (x *Offer) GetCouponPrice() *Money {
 	return nil
 }
 
+func (x *Offer) GetFare() *Fare {
+	if x != nil {
+		return x.Fare
+	}
+	return nil
+}
+
+// Fare is what an offer says about a flight, beyond its price.
+type Fare struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Carrier string                 `protobuf:"bytes,1,opt,name=carrier,proto3" json:"carrier,omitempty"`
+	// Zero if the source does not say.
+	SeatsLeft int32 `protobuf:"varint,2,opt,name=seats_left,json=seatsLeft,proto3" json:"seats_left,omitempty"`
+	// The airline's name for the terms, such as Basic or Flex.
+	FareClass string `protobuf:"bytes,3,opt,name=fare_class,json=fareClass,proto3" json:"fare_class,omitempty"`
+	// The provider that quoted it; empty if it was pushed or imported.
+	Provider string `protobuf:"bytes,4,opt,name=provider,proto3" json:"provider,omitempty"`
+	// The provider's own copy is too old to act on.
+	Stale bool `protobuf:"varint,5,opt,name=stale,proto3" json:"stale,omitempty"`
+	// Of all the offers that the search found, if it found several.
+	MedianPrice *Money `protobuf:"bytes,6,opt,name=median_price,json=medianPrice,proto3" json:"median_price,omitempty"`
+	// The five cheapest, cheapest first.
+	Options       []*FareOption `protobuf:"bytes,7,rep,name=options,proto3" json:"options,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fare) Reset() {
+	*x = Fare{}
+	mi := &file_schemas_prices_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fare) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fare) ProtoMessage() {}
+
+func (x *Fare) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_prices_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fare.ProtoReflect.Descriptor instead.
+func (*Fare) Descriptor() ([]byte, []int) {
+	return file_schemas_prices_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Fare) GetCarrier() string {
+	if x != nil {
+		return x.Carrier
+	}
+	return ""
+}
+
+func (x *Fare) GetSeatsLeft() int32 {
+	if x != nil {
+		return x.SeatsLeft
+	}
+	return 0
+}
+
+func (x *Fare) GetFareClass() string {
+	if x != nil {
+		return x.FareClass
+	}
+	return ""
+}
+
+func (x *Fare) GetProvider() string {
+	if x != nil {
+		return x.Provider
+	}
+	return ""
+}
+
+func (x *Fare) GetStale() bool {
+	if x != nil {
+		return x.Stale
+	}
+	return false
+}
+
+func (x *Fare) GetMedianPrice() *Money {
+	if x != nil {
+		return x.MedianPrice
+	}
+	return nil
+}
+
+func (x *Fare) GetOptions() []*FareOption {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+// FareOption is one way to fly a route on given days.
+type FareOption struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Price     *Money                 `protobuf:"bytes,1,opt,name=price,proto3" json:"price,omitempty"`
+	Carrier   string                 `protobuf:"bytes,2,opt,name=carrier,proto3" json:"carrier,omitempty"`
+	FareClass string                 `protobuf:"bytes,3,opt,name=fare_class,json=fareClass,proto3" json:"fare_class,omitempty"`
+	// On the first leg, or on all legs if the provider gives them.
+	Stops           int32 `protobuf:"varint,4,opt,name=stops,proto3" json:"stops,omitempty"`
+	DurationMinutes int32 `protobuf:"varint,5,opt,name=duration_minutes,json=durationMinutes,proto3" json:"duration_minutes,omitempty"`
+	// The first departure in its airport's time, as 2006-01-02T15:04.
+	DepartsAt     string `protobuf:"bytes,6,opt,name=departs_at,json=departsAt,proto3" json:"departs_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FareOption) Reset() {
+	*x = FareOption{}
+	mi := &file_schemas_prices_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FareOption) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FareOption) ProtoMessage() {}
+
+func (x *FareOption) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_prices_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FareOption.ProtoReflect.Descriptor instead.
+func (*FareOption) Descriptor() ([]byte, []int) {
+	return file_schemas_prices_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *FareOption) GetPrice() *Money {
+	if x != nil {
+		return x.Price
+	}
+	return nil
+}
+
+func (x *FareOption) GetCarrier() string {
+	if x != nil {
+		return x.Carrier
+	}
+	return ""
+}
+
+func (x *FareOption) GetFareClass() string {
+	if x != nil {
+		return x.FareClass
+	}
+	return ""
+}
+
+func (x *FareOption) GetStops() int32 {
+	if x != nil {
+		return x.Stops
+	}
+	return 0
+}
+
+func (x *FareOption) GetDurationMinutes() int32 {
+	if x != nil {
+		return x.DurationMinutes
+	}
+	return 0
+}
+
+func (x *FareOption) GetDepartsAt() string {
+	if x != nil {
+		return x.DepartsAt
+	}
+	return ""
+}
+
+// Leg is one journey between two airports or cities, by their IATA codes.
+type Leg struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Origin        string                 `protobuf:"bytes,1,opt,name=origin,proto3" json:"origin,omitempty"`
+	Destination   string                 `protobuf:"bytes,2,opt,name=destination,proto3" json:"destination,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Leg) Reset() {
+	*x = Leg{}
+	mi := &file_schemas_prices_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Leg) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Leg) ProtoMessage() {}
+
+func (x *Leg) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_prices_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Leg.ProtoReflect.Descriptor instead.
+func (*Leg) Descriptor() ([]byte, []int) {
+	return file_schemas_prices_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Leg) GetOrigin() string {
+	if x != nil {
+		return x.Origin
+	}
+	return ""
+}
+
+func (x *Leg) GetDestination() string {
+	if x != nil {
+		return x.Destination
+	}
+	return ""
+}
+
+// Route is a trip without its dates. A return trip has two legs, the second the reverse of the first.
+type Route struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Derived from the other fields.
+	Id            uint64 `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
+	Legs          []*Leg `protobuf:"bytes,2,rep,name=legs,proto3" json:"legs,omitempty"`
+	Cabin         Cabin  `protobuf:"varint,3,opt,name=cabin,proto3,enum=pricetide.v1.Cabin" json:"cabin,omitempty"`
+	Passengers    int32  `protobuf:"varint,4,opt,name=passengers,proto3" json:"passengers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Route) Reset() {
+	*x = Route{}
+	mi := &file_schemas_prices_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Route) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Route) ProtoMessage() {}
+
+func (x *Route) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_prices_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Route.ProtoReflect.Descriptor instead.
+func (*Route) Descriptor() ([]byte, []int) {
+	return file_schemas_prices_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Route) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Route) GetLegs() []*Leg {
+	if x != nil {
+		return x.Legs
+	}
+	return nil
+}
+
+func (x *Route) GetCabin() Cabin {
+	if x != nil {
+		return x.Cabin
+	}
+	return Cabin_CABIN_UNSPECIFIED
+}
+
+func (x *Route) GetPassengers() int32 {
+	if x != nil {
+		return x.Passengers
+	}
+	return 0
+}
+
+// Flight is a route on given days, priced in one currency. In a watch it has only the route.
+type Flight struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Route *Route                 `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// The day on which each leg departs, counted from 1970-01-01.
+	Days          []int32 `protobuf:"varint,2,rep,packed,name=days,proto3" json:"days,omitempty"`
+	Currency      string  `protobuf:"bytes,3,opt,name=currency,proto3" json:"currency,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Flight) Reset() {
+	*x = Flight{}
+	mi := &file_schemas_prices_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Flight) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Flight) ProtoMessage() {}
+
+func (x *Flight) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_prices_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Flight.ProtoReflect.Descriptor instead.
+func (*Flight) Descriptor() ([]byte, []int) {
+	return file_schemas_prices_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Flight) GetRoute() *Route {
+	if x != nil {
+		return x.Route
+	}
+	return nil
+}
+
+func (x *Flight) GetDays() []int32 {
+	if x != nil {
+		return x.Days
+	}
+	return nil
+}
+
+func (x *Flight) GetCurrency() string {
+	if x != nil {
+		return x.Currency
+	}
+	return ""
+}
+
 // Item is one thing with a price.
 type Item struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -475,14 +919,16 @@ type Item struct {
 	ImageUrl string `protobuf:"bytes,7,opt,name=image_url,json=imageUrl,proto3" json:"image_url,omitempty"`
 	// A CSS selector that a user chose for the price. It is part of the id, so the item is apart
 	// from the one that its link names, and says nothing about its store.
-	Selector      string `protobuf:"bytes,8,opt,name=selector,proto3" json:"selector,omitempty"`
+	Selector string `protobuf:"bytes,8,opt,name=selector,proto3" json:"selector,omitempty"`
+	// Set for a fare, whose id derives from it and whose store is "flights".
+	Flight        *Flight `protobuf:"bytes,9,opt,name=flight,proto3" json:"flight,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Item) Reset() {
 	*x = Item{}
-	mi := &file_schemas_prices_proto_msgTypes[2]
+	mi := &file_schemas_prices_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -494,7 +940,7 @@ func (x *Item) String() string {
 func (*Item) ProtoMessage() {}
 
 func (x *Item) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[2]
+	mi := &file_schemas_prices_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -507,7 +953,7 @@ func (x *Item) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Item.ProtoReflect.Descriptor instead.
 func (*Item) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{2}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Item) GetId() uint64 {
@@ -566,6 +1012,13 @@ func (x *Item) GetSelector() string {
 	return ""
 }
 
+func (x *Item) GetFlight() *Flight {
+	if x != nil {
+		return x.Flight
+	}
+	return nil
+}
+
 // Observation is the result of one check of one item.
 type Observation struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -584,7 +1037,7 @@ type Observation struct {
 
 func (x *Observation) Reset() {
 	*x = Observation{}
-	mi := &file_schemas_prices_proto_msgTypes[3]
+	mi := &file_schemas_prices_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -596,7 +1049,7 @@ func (x *Observation) String() string {
 func (*Observation) ProtoMessage() {}
 
 func (x *Observation) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[3]
+	mi := &file_schemas_prices_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -609,7 +1062,7 @@ func (x *Observation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Observation.ProtoReflect.Descriptor instead.
 func (*Observation) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{3}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Observation) GetItem() *Item {
@@ -677,7 +1130,7 @@ type ChangeEvent struct {
 
 func (x *ChangeEvent) Reset() {
 	*x = ChangeEvent{}
-	mi := &file_schemas_prices_proto_msgTypes[4]
+	mi := &file_schemas_prices_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -689,7 +1142,7 @@ func (x *ChangeEvent) String() string {
 func (*ChangeEvent) ProtoMessage() {}
 
 func (x *ChangeEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[4]
+	mi := &file_schemas_prices_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -702,7 +1155,7 @@ func (x *ChangeEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangeEvent.ProtoReflect.Descriptor instead.
 func (*ChangeEvent) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{4}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ChangeEvent) GetEvent() isChangeEvent_Event {
@@ -790,7 +1243,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_schemas_prices_proto_msgTypes[5]
+	mi := &file_schemas_prices_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -802,7 +1255,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[5]
+	mi := &file_schemas_prices_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -815,7 +1268,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{5}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Change) GetObservation() *Observation {
@@ -850,7 +1303,7 @@ type Checks struct {
 
 func (x *Checks) Reset() {
 	*x = Checks{}
-	mi := &file_schemas_prices_proto_msgTypes[6]
+	mi := &file_schemas_prices_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -862,7 +1315,7 @@ func (x *Checks) String() string {
 func (*Checks) ProtoMessage() {}
 
 func (x *Checks) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[6]
+	mi := &file_schemas_prices_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -875,7 +1328,7 @@ func (x *Checks) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checks.ProtoReflect.Descriptor instead.
 func (*Checks) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{6}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Checks) GetStore() string {
@@ -910,7 +1363,7 @@ type Check struct {
 
 func (x *Check) Reset() {
 	*x = Check{}
-	mi := &file_schemas_prices_proto_msgTypes[7]
+	mi := &file_schemas_prices_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -922,7 +1375,7 @@ func (x *Check) String() string {
 func (*Check) ProtoMessage() {}
 
 func (x *Check) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[7]
+	mi := &file_schemas_prices_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -935,7 +1388,7 @@ func (x *Check) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Check.ProtoReflect.Descriptor instead.
 func (*Check) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{7}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Check) GetItemId() uint64 {
@@ -1002,7 +1455,7 @@ type Outage struct {
 
 func (x *Outage) Reset() {
 	*x = Outage{}
-	mi := &file_schemas_prices_proto_msgTypes[8]
+	mi := &file_schemas_prices_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1014,7 +1467,7 @@ func (x *Outage) String() string {
 func (*Outage) ProtoMessage() {}
 
 func (x *Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[8]
+	mi := &file_schemas_prices_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1027,7 +1480,7 @@ func (x *Outage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outage.ProtoReflect.Descriptor instead.
 func (*Outage) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{8}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Outage) GetItem() *Item {
@@ -1075,7 +1528,7 @@ type PriceEvent struct {
 
 func (x *PriceEvent) Reset() {
 	*x = PriceEvent{}
-	mi := &file_schemas_prices_proto_msgTypes[9]
+	mi := &file_schemas_prices_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1087,7 +1540,7 @@ func (x *PriceEvent) String() string {
 func (*PriceEvent) ProtoMessage() {}
 
 func (x *PriceEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[9]
+	mi := &file_schemas_prices_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1100,7 +1553,7 @@ func (x *PriceEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PriceEvent.ProtoReflect.Descriptor instead.
 func (*PriceEvent) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{9}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *PriceEvent) GetEvent() isPriceEvent_Event {
@@ -1209,7 +1662,7 @@ type Price struct {
 
 func (x *Price) Reset() {
 	*x = Price{}
-	mi := &file_schemas_prices_proto_msgTypes[10]
+	mi := &file_schemas_prices_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1221,7 +1674,7 @@ func (x *Price) String() string {
 func (*Price) ProtoMessage() {}
 
 func (x *Price) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[10]
+	mi := &file_schemas_prices_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1234,7 +1687,7 @@ func (x *Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Price.ProtoReflect.Descriptor instead.
 func (*Price) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{10}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Price) GetItem() *Item {
@@ -1304,7 +1757,7 @@ type History struct {
 
 func (x *History) Reset() {
 	*x = History{}
-	mi := &file_schemas_prices_proto_msgTypes[11]
+	mi := &file_schemas_prices_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1316,7 +1769,7 @@ func (x *History) String() string {
 func (*History) ProtoMessage() {}
 
 func (x *History) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[11]
+	mi := &file_schemas_prices_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1329,7 +1782,7 @@ func (x *History) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use History.ProtoReflect.Descriptor instead.
 func (*History) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{11}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *History) GetItem() *Item {
@@ -1357,7 +1810,7 @@ type Reading struct {
 
 func (x *Reading) Reset() {
 	*x = Reading{}
-	mi := &file_schemas_prices_proto_msgTypes[12]
+	mi := &file_schemas_prices_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1369,7 +1822,7 @@ func (x *Reading) String() string {
 func (*Reading) ProtoMessage() {}
 
 func (x *Reading) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[12]
+	mi := &file_schemas_prices_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1382,7 +1835,7 @@ func (x *Reading) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reading.ProtoReflect.Descriptor instead.
 func (*Reading) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{12}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Reading) GetObservedAtMs() int64 {
@@ -1402,7 +1855,7 @@ func (x *Reading) GetOffer() *Offer {
 // Rematch asks for one watch to be matched against the standing price.
 type Rematch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What the watch is on: for a product, the item id.
+	// What the watch is on: a product's item id, or a route's id.
 	SubjectId uint64 `protobuf:"fixed64,1,opt,name=subject_id,json=subjectId,proto3" json:"subject_id,omitempty"`
 	WatchId   uint64 `protobuf:"fixed64,2,opt,name=watch_id,json=watchId,proto3" json:"watch_id,omitempty"`
 	// Set if this alert of the watch was withdrawn, and so no longer counts as told.
@@ -1413,7 +1866,7 @@ type Rematch struct {
 
 func (x *Rematch) Reset() {
 	*x = Rematch{}
-	mi := &file_schemas_prices_proto_msgTypes[13]
+	mi := &file_schemas_prices_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1425,7 +1878,7 @@ func (x *Rematch) String() string {
 func (*Rematch) ProtoMessage() {}
 
 func (x *Rematch) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[13]
+	mi := &file_schemas_prices_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1438,7 +1891,7 @@ func (x *Rematch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rematch.ProtoReflect.Descriptor instead.
 func (*Rematch) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{13}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Rematch) GetSubjectId() uint64 {
@@ -1476,7 +1929,7 @@ type StoreCommand struct {
 
 func (x *StoreCommand) Reset() {
 	*x = StoreCommand{}
-	mi := &file_schemas_prices_proto_msgTypes[14]
+	mi := &file_schemas_prices_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1488,7 +1941,7 @@ func (x *StoreCommand) String() string {
 func (*StoreCommand) ProtoMessage() {}
 
 func (x *StoreCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[14]
+	mi := &file_schemas_prices_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1501,7 +1954,7 @@ func (x *StoreCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoreCommand.ProtoReflect.Descriptor instead.
 func (*StoreCommand) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{14}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StoreCommand) GetStore() string {
@@ -1549,7 +2002,7 @@ type StoreEvent struct {
 
 func (x *StoreEvent) Reset() {
 	*x = StoreEvent{}
-	mi := &file_schemas_prices_proto_msgTypes[15]
+	mi := &file_schemas_prices_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1561,7 +2014,7 @@ func (x *StoreEvent) String() string {
 func (*StoreEvent) ProtoMessage() {}
 
 func (x *StoreEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[15]
+	mi := &file_schemas_prices_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1574,7 +2027,7 @@ func (x *StoreEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoreEvent.ProtoReflect.Descriptor instead.
 func (*StoreEvent) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{15}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *StoreEvent) GetStore() string {
@@ -1632,7 +2085,7 @@ type Suspect struct {
 
 func (x *Suspect) Reset() {
 	*x = Suspect{}
-	mi := &file_schemas_prices_proto_msgTypes[16]
+	mi := &file_schemas_prices_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1644,7 +2097,7 @@ func (x *Suspect) String() string {
 func (*Suspect) ProtoMessage() {}
 
 func (x *Suspect) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_prices_proto_msgTypes[16]
+	mi := &file_schemas_prices_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1657,7 +2110,7 @@ func (x *Suspect) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Suspect.ProtoReflect.Descriptor instead.
 func (*Suspect) Descriptor() ([]byte, []int) {
-	return file_schemas_prices_proto_rawDescGZIP(), []int{16}
+	return file_schemas_prices_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Suspect) GetItem() *Item {
@@ -1688,14 +2141,49 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x14schemas/prices.proto\x12\fpricetide.v1\"9\n" +
 	"\x05Money\x12\x14\n" +
 	"\x05minor\x18\x01 \x01(\x03R\x05minor\x12\x1a\n" +
-	"\bcurrency\x18\x02 \x01(\tR\bcurrency\"\xe1\x01\n" +
+	"\bcurrency\x18\x02 \x01(\tR\bcurrency\"\x89\x02\n" +
 	"\x05Offer\x12)\n" +
 	"\x05price\x18\x01 \x01(\v2\x13.pricetide.v1.MoneyR\x05price\x12)\n" +
 	"\x05stock\x18\x02 \x01(\x0e2\x13.pricetide.v1.StockR\x05stock\x12\x16\n" +
 	"\x06seller\x18\x03 \x01(\tR\x06seller\x122\n" +
 	"\n" +
 	"list_price\x18\x04 \x01(\v2\x13.pricetide.v1.MoneyR\tlistPrice\x126\n" +
-	"\fcoupon_price\x18\x05 \x01(\v2\x13.pricetide.v1.MoneyR\vcouponPrice\"\xb3\x01\n" +
+	"\fcoupon_price\x18\x05 \x01(\v2\x13.pricetide.v1.MoneyR\vcouponPrice\x12&\n" +
+	"\x04fare\x18\x06 \x01(\v2\x12.pricetide.v1.FareR\x04fare\"\xfc\x01\n" +
+	"\x04Fare\x12\x18\n" +
+	"\acarrier\x18\x01 \x01(\tR\acarrier\x12\x1d\n" +
+	"\n" +
+	"seats_left\x18\x02 \x01(\x05R\tseatsLeft\x12\x1d\n" +
+	"\n" +
+	"fare_class\x18\x03 \x01(\tR\tfareClass\x12\x1a\n" +
+	"\bprovider\x18\x04 \x01(\tR\bprovider\x12\x14\n" +
+	"\x05stale\x18\x05 \x01(\bR\x05stale\x126\n" +
+	"\fmedian_price\x18\x06 \x01(\v2\x13.pricetide.v1.MoneyR\vmedianPrice\x122\n" +
+	"\aoptions\x18\a \x03(\v2\x18.pricetide.v1.FareOptionR\aoptions\"\xd0\x01\n" +
+	"\n" +
+	"FareOption\x12)\n" +
+	"\x05price\x18\x01 \x01(\v2\x13.pricetide.v1.MoneyR\x05price\x12\x18\n" +
+	"\acarrier\x18\x02 \x01(\tR\acarrier\x12\x1d\n" +
+	"\n" +
+	"fare_class\x18\x03 \x01(\tR\tfareClass\x12\x14\n" +
+	"\x05stops\x18\x04 \x01(\x05R\x05stops\x12)\n" +
+	"\x10duration_minutes\x18\x05 \x01(\x05R\x0fdurationMinutes\x12\x1d\n" +
+	"\n" +
+	"departs_at\x18\x06 \x01(\tR\tdepartsAt\"?\n" +
+	"\x03Leg\x12\x16\n" +
+	"\x06origin\x18\x01 \x01(\tR\x06origin\x12 \n" +
+	"\vdestination\x18\x02 \x01(\tR\vdestination\"\x89\x01\n" +
+	"\x05Route\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x06R\x02id\x12%\n" +
+	"\x04legs\x18\x02 \x03(\v2\x11.pricetide.v1.LegR\x04legs\x12)\n" +
+	"\x05cabin\x18\x03 \x01(\x0e2\x13.pricetide.v1.CabinR\x05cabin\x12\x1e\n" +
+	"\n" +
+	"passengers\x18\x04 \x01(\x05R\n" +
+	"passengers\"c\n" +
+	"\x06Flight\x12)\n" +
+	"\x05route\x18\x01 \x01(\v2\x13.pricetide.v1.RouteR\x05route\x12\x12\n" +
+	"\x04days\x18\x02 \x03(\x05R\x04days\x12\x1a\n" +
+	"\bcurrency\x18\x03 \x01(\tR\bcurrency\"\xe1\x01\n" +
 	"\x04Item\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x14\n" +
 	"\x05store\x18\x02 \x01(\tR\x05store\x12\x10\n" +
@@ -1704,7 +2192,8 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x05title\x18\x05 \x01(\tR\x05title\x12\x12\n" +
 	"\x04gtin\x18\x06 \x01(\tR\x04gtin\x12\x1b\n" +
 	"\timage_url\x18\a \x01(\tR\bimageUrl\x12\x1a\n" +
-	"\bselector\x18\b \x01(\tR\bselector\"\x99\x02\n" +
+	"\bselector\x18\b \x01(\tR\bselector\x12,\n" +
+	"\x06flight\x18\t \x01(\v2\x14.pricetide.v1.FlightR\x06flight\"\x99\x02\n" +
 	"\vObservation\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12$\n" +
 	"\x0eobserved_at_ms\x18\x02 \x01(\x03R\fobservedAtMs\x12,\n" +
@@ -1790,7 +2279,13 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x05Stock\x12\x15\n" +
 	"\x11STOCK_UNSPECIFIED\x10\x00\x12\f\n" +
 	"\bSTOCK_IN\x10\x01\x12\r\n" +
-	"\tSTOCK_OUT\x10\x02*\xc2\x01\n" +
+	"\tSTOCK_OUT\x10\x02*q\n" +
+	"\x05Cabin\x12\x15\n" +
+	"\x11CABIN_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rCABIN_ECONOMY\x10\x01\x12\x19\n" +
+	"\x15CABIN_PREMIUM_ECONOMY\x10\x02\x12\x12\n" +
+	"\x0eCABIN_BUSINESS\x10\x03\x12\x0f\n" +
+	"\vCABIN_FIRST\x10\x04*\xc2\x01\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12STATUS_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATUS_PRICED\x10\x01\x12\x14\n" +
@@ -1800,13 +2295,15 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x11STATUS_DISALLOWED\x10\x05\x12\x0f\n" +
 	"\vSTATUS_GONE\x10\x06\x12\x14\n" +
 	"\x10STATUS_AMBIGUOUS\x10\a\x12\x10\n" +
-	"\fSTATUS_ERROR\x10\b*f\n" +
+	"\fSTATUS_ERROR\x10\b*\x93\x01\n" +
 	"\x06Source\x12\x16\n" +
 	"\x12SOURCE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSOURCE_PAGE\x10\x01\x12\x0f\n" +
 	"\vSOURCE_PUSH\x10\x02\x12\x11\n" +
 	"\rSOURCE_IMPORT\x10\x03\x12\x0f\n" +
-	"\vSOURCE_FEED\x10\x04*\xcf\x01\n" +
+	"\vSOURCE_FEED\x10\x04\x12\x11\n" +
+	"\rSOURCE_SEARCH\x10\x05\x12\x18\n" +
+	"\x14SOURCE_CACHED_SEARCH\x10\x06*\xcf\x01\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10VERDICT_ACCEPTED\x10\x01\x12\x17\n" +
@@ -1835,75 +2332,89 @@ func file_schemas_prices_proto_rawDescGZIP() []byte {
 	return file_schemas_prices_proto_rawDescData
 }
 
-var file_schemas_prices_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_schemas_prices_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_schemas_prices_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
+var file_schemas_prices_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_schemas_prices_proto_goTypes = []any{
 	(Stock)(0),           // 0: pricetide.v1.Stock
-	(Status)(0),          // 1: pricetide.v1.Status
-	(Source)(0),          // 2: pricetide.v1.Source
-	(Verdict)(0),         // 3: pricetide.v1.Verdict
-	(StoreAction)(0),     // 4: pricetide.v1.StoreAction
-	(*Money)(nil),        // 5: pricetide.v1.Money
-	(*Offer)(nil),        // 6: pricetide.v1.Offer
-	(*Item)(nil),         // 7: pricetide.v1.Item
-	(*Observation)(nil),  // 8: pricetide.v1.Observation
-	(*ChangeEvent)(nil),  // 9: pricetide.v1.ChangeEvent
-	(*Change)(nil),       // 10: pricetide.v1.Change
-	(*Checks)(nil),       // 11: pricetide.v1.Checks
-	(*Check)(nil),        // 12: pricetide.v1.Check
-	(*Outage)(nil),       // 13: pricetide.v1.Outage
-	(*PriceEvent)(nil),   // 14: pricetide.v1.PriceEvent
-	(*Price)(nil),        // 15: pricetide.v1.Price
-	(*History)(nil),      // 16: pricetide.v1.History
-	(*Reading)(nil),      // 17: pricetide.v1.Reading
-	(*Rematch)(nil),      // 18: pricetide.v1.Rematch
-	(*StoreCommand)(nil), // 19: pricetide.v1.StoreCommand
-	(*StoreEvent)(nil),   // 20: pricetide.v1.StoreEvent
-	(*Suspect)(nil),      // 21: pricetide.v1.Suspect
+	(Cabin)(0),           // 1: pricetide.v1.Cabin
+	(Status)(0),          // 2: pricetide.v1.Status
+	(Source)(0),          // 3: pricetide.v1.Source
+	(Verdict)(0),         // 4: pricetide.v1.Verdict
+	(StoreAction)(0),     // 5: pricetide.v1.StoreAction
+	(*Money)(nil),        // 6: pricetide.v1.Money
+	(*Offer)(nil),        // 7: pricetide.v1.Offer
+	(*Fare)(nil),         // 8: pricetide.v1.Fare
+	(*FareOption)(nil),   // 9: pricetide.v1.FareOption
+	(*Leg)(nil),          // 10: pricetide.v1.Leg
+	(*Route)(nil),        // 11: pricetide.v1.Route
+	(*Flight)(nil),       // 12: pricetide.v1.Flight
+	(*Item)(nil),         // 13: pricetide.v1.Item
+	(*Observation)(nil),  // 14: pricetide.v1.Observation
+	(*ChangeEvent)(nil),  // 15: pricetide.v1.ChangeEvent
+	(*Change)(nil),       // 16: pricetide.v1.Change
+	(*Checks)(nil),       // 17: pricetide.v1.Checks
+	(*Check)(nil),        // 18: pricetide.v1.Check
+	(*Outage)(nil),       // 19: pricetide.v1.Outage
+	(*PriceEvent)(nil),   // 20: pricetide.v1.PriceEvent
+	(*Price)(nil),        // 21: pricetide.v1.Price
+	(*History)(nil),      // 22: pricetide.v1.History
+	(*Reading)(nil),      // 23: pricetide.v1.Reading
+	(*Rematch)(nil),      // 24: pricetide.v1.Rematch
+	(*StoreCommand)(nil), // 25: pricetide.v1.StoreCommand
+	(*StoreEvent)(nil),   // 26: pricetide.v1.StoreEvent
+	(*Suspect)(nil),      // 27: pricetide.v1.Suspect
 }
 var file_schemas_prices_proto_depIdxs = []int32{
-	5,  // 0: pricetide.v1.Offer.price:type_name -> pricetide.v1.Money
+	6,  // 0: pricetide.v1.Offer.price:type_name -> pricetide.v1.Money
 	0,  // 1: pricetide.v1.Offer.stock:type_name -> pricetide.v1.Stock
-	5,  // 2: pricetide.v1.Offer.list_price:type_name -> pricetide.v1.Money
-	5,  // 3: pricetide.v1.Offer.coupon_price:type_name -> pricetide.v1.Money
-	7,  // 4: pricetide.v1.Observation.item:type_name -> pricetide.v1.Item
-	1,  // 5: pricetide.v1.Observation.status:type_name -> pricetide.v1.Status
-	6,  // 6: pricetide.v1.Observation.offer:type_name -> pricetide.v1.Offer
-	2,  // 7: pricetide.v1.Observation.source:type_name -> pricetide.v1.Source
-	10, // 8: pricetide.v1.ChangeEvent.change:type_name -> pricetide.v1.Change
-	11, // 9: pricetide.v1.ChangeEvent.checks:type_name -> pricetide.v1.Checks
-	19, // 10: pricetide.v1.ChangeEvent.command:type_name -> pricetide.v1.StoreCommand
-	13, // 11: pricetide.v1.ChangeEvent.outage:type_name -> pricetide.v1.Outage
-	8,  // 12: pricetide.v1.Change.observation:type_name -> pricetide.v1.Observation
-	12, // 13: pricetide.v1.Checks.checks:type_name -> pricetide.v1.Check
-	1,  // 14: pricetide.v1.Check.status:type_name -> pricetide.v1.Status
-	2,  // 15: pricetide.v1.Check.source:type_name -> pricetide.v1.Source
-	7,  // 16: pricetide.v1.Outage.item:type_name -> pricetide.v1.Item
-	1,  // 17: pricetide.v1.Outage.status:type_name -> pricetide.v1.Status
-	15, // 18: pricetide.v1.PriceEvent.price:type_name -> pricetide.v1.Price
-	16, // 19: pricetide.v1.PriceEvent.history:type_name -> pricetide.v1.History
-	18, // 20: pricetide.v1.PriceEvent.rematch:type_name -> pricetide.v1.Rematch
-	20, // 21: pricetide.v1.PriceEvent.store:type_name -> pricetide.v1.StoreEvent
-	13, // 22: pricetide.v1.PriceEvent.outage:type_name -> pricetide.v1.Outage
-	7,  // 23: pricetide.v1.Price.item:type_name -> pricetide.v1.Item
-	6,  // 24: pricetide.v1.Price.offer:type_name -> pricetide.v1.Offer
-	2,  // 25: pricetide.v1.Price.source:type_name -> pricetide.v1.Source
-	3,  // 26: pricetide.v1.Price.verdict:type_name -> pricetide.v1.Verdict
-	5,  // 27: pricetide.v1.Price.previous_price:type_name -> pricetide.v1.Money
-	7,  // 28: pricetide.v1.History.item:type_name -> pricetide.v1.Item
-	17, // 29: pricetide.v1.History.readings:type_name -> pricetide.v1.Reading
-	6,  // 30: pricetide.v1.Reading.offer:type_name -> pricetide.v1.Offer
-	4,  // 31: pricetide.v1.StoreCommand.action:type_name -> pricetide.v1.StoreAction
-	4,  // 32: pricetide.v1.StoreEvent.action:type_name -> pricetide.v1.StoreAction
-	21, // 33: pricetide.v1.StoreEvent.suspects:type_name -> pricetide.v1.Suspect
-	7,  // 34: pricetide.v1.Suspect.item:type_name -> pricetide.v1.Item
-	5,  // 35: pricetide.v1.Suspect.accepted_price:type_name -> pricetide.v1.Money
-	5,  // 36: pricetide.v1.Suspect.read_price:type_name -> pricetide.v1.Money
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	6,  // 2: pricetide.v1.Offer.list_price:type_name -> pricetide.v1.Money
+	6,  // 3: pricetide.v1.Offer.coupon_price:type_name -> pricetide.v1.Money
+	8,  // 4: pricetide.v1.Offer.fare:type_name -> pricetide.v1.Fare
+	6,  // 5: pricetide.v1.Fare.median_price:type_name -> pricetide.v1.Money
+	9,  // 6: pricetide.v1.Fare.options:type_name -> pricetide.v1.FareOption
+	6,  // 7: pricetide.v1.FareOption.price:type_name -> pricetide.v1.Money
+	10, // 8: pricetide.v1.Route.legs:type_name -> pricetide.v1.Leg
+	1,  // 9: pricetide.v1.Route.cabin:type_name -> pricetide.v1.Cabin
+	11, // 10: pricetide.v1.Flight.route:type_name -> pricetide.v1.Route
+	12, // 11: pricetide.v1.Item.flight:type_name -> pricetide.v1.Flight
+	13, // 12: pricetide.v1.Observation.item:type_name -> pricetide.v1.Item
+	2,  // 13: pricetide.v1.Observation.status:type_name -> pricetide.v1.Status
+	7,  // 14: pricetide.v1.Observation.offer:type_name -> pricetide.v1.Offer
+	3,  // 15: pricetide.v1.Observation.source:type_name -> pricetide.v1.Source
+	16, // 16: pricetide.v1.ChangeEvent.change:type_name -> pricetide.v1.Change
+	17, // 17: pricetide.v1.ChangeEvent.checks:type_name -> pricetide.v1.Checks
+	25, // 18: pricetide.v1.ChangeEvent.command:type_name -> pricetide.v1.StoreCommand
+	19, // 19: pricetide.v1.ChangeEvent.outage:type_name -> pricetide.v1.Outage
+	14, // 20: pricetide.v1.Change.observation:type_name -> pricetide.v1.Observation
+	18, // 21: pricetide.v1.Checks.checks:type_name -> pricetide.v1.Check
+	2,  // 22: pricetide.v1.Check.status:type_name -> pricetide.v1.Status
+	3,  // 23: pricetide.v1.Check.source:type_name -> pricetide.v1.Source
+	13, // 24: pricetide.v1.Outage.item:type_name -> pricetide.v1.Item
+	2,  // 25: pricetide.v1.Outage.status:type_name -> pricetide.v1.Status
+	21, // 26: pricetide.v1.PriceEvent.price:type_name -> pricetide.v1.Price
+	22, // 27: pricetide.v1.PriceEvent.history:type_name -> pricetide.v1.History
+	24, // 28: pricetide.v1.PriceEvent.rematch:type_name -> pricetide.v1.Rematch
+	26, // 29: pricetide.v1.PriceEvent.store:type_name -> pricetide.v1.StoreEvent
+	19, // 30: pricetide.v1.PriceEvent.outage:type_name -> pricetide.v1.Outage
+	13, // 31: pricetide.v1.Price.item:type_name -> pricetide.v1.Item
+	7,  // 32: pricetide.v1.Price.offer:type_name -> pricetide.v1.Offer
+	3,  // 33: pricetide.v1.Price.source:type_name -> pricetide.v1.Source
+	4,  // 34: pricetide.v1.Price.verdict:type_name -> pricetide.v1.Verdict
+	6,  // 35: pricetide.v1.Price.previous_price:type_name -> pricetide.v1.Money
+	13, // 36: pricetide.v1.History.item:type_name -> pricetide.v1.Item
+	23, // 37: pricetide.v1.History.readings:type_name -> pricetide.v1.Reading
+	7,  // 38: pricetide.v1.Reading.offer:type_name -> pricetide.v1.Offer
+	5,  // 39: pricetide.v1.StoreCommand.action:type_name -> pricetide.v1.StoreAction
+	5,  // 40: pricetide.v1.StoreEvent.action:type_name -> pricetide.v1.StoreAction
+	27, // 41: pricetide.v1.StoreEvent.suspects:type_name -> pricetide.v1.Suspect
+	13, // 42: pricetide.v1.Suspect.item:type_name -> pricetide.v1.Item
+	6,  // 43: pricetide.v1.Suspect.accepted_price:type_name -> pricetide.v1.Money
+	6,  // 44: pricetide.v1.Suspect.read_price:type_name -> pricetide.v1.Money
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_schemas_prices_proto_init() }
@@ -1911,13 +2422,13 @@ func file_schemas_prices_proto_init() {
 	if File_schemas_prices_proto != nil {
 		return
 	}
-	file_schemas_prices_proto_msgTypes[4].OneofWrappers = []any{
+	file_schemas_prices_proto_msgTypes[9].OneofWrappers = []any{
 		(*ChangeEvent_Change)(nil),
 		(*ChangeEvent_Checks)(nil),
 		(*ChangeEvent_Command)(nil),
 		(*ChangeEvent_Outage)(nil),
 	}
-	file_schemas_prices_proto_msgTypes[9].OneofWrappers = []any{
+	file_schemas_prices_proto_msgTypes[14].OneofWrappers = []any{
 		(*PriceEvent_Price)(nil),
 		(*PriceEvent_History)(nil),
 		(*PriceEvent_Rematch)(nil),
@@ -1929,8 +2440,8 @@ func file_schemas_prices_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_prices_proto_rawDesc), len(file_schemas_prices_proto_rawDesc)),
-			NumEnums:      5,
-			NumMessages:   17,
+			NumEnums:      6,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

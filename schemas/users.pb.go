@@ -484,7 +484,7 @@ type Watch struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Id     uint64                 `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
 	UserId uint64                 `protobuf:"fixed64,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
-	// Id, store and, if it is polled, the link. It never changes.
+	// Id, store and, if it is polled, the link; or a route, under the route's id. It never changes.
 	Item *Item `protobuf:"bytes,3,opt,name=item,proto3" json:"item,omitempty"`
 	// Without one, the watch fires on any drop.
 	Target      *Target `protobuf:"bytes,4,opt,name=target,proto3" json:"target,omitempty"`
@@ -493,9 +493,15 @@ type Watch struct {
 	Channels []ChannelKind `protobuf:"varint,6,rep,packed,name=channels,proto3,enum=pricetide.v1.ChannelKind" json:"channels,omitempty"`
 	Paused   bool          `protobuf:"varint,7,opt,name=paused,proto3" json:"paused,omitempty"`
 	// Zero means never.
-	ExpiresAtMs   int64 `protobuf:"varint,8,opt,name=expires_at_ms,json=expiresAtMs,proto3" json:"expires_at_ms,omitempty"`
-	CreatedAtMs   int64 `protobuf:"varint,9,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
-	Deleted       bool  `protobuf:"varint,10,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	ExpiresAtMs int64 `protobuf:"varint,8,opt,name=expires_at_ms,json=expiresAtMs,proto3" json:"expires_at_ms,omitempty"`
+	CreatedAtMs int64 `protobuf:"varint,9,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
+	Deleted     bool  `protobuf:"varint,10,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	// For a route: the days on which each leg may depart.
+	Dates []*DayRange `protobuf:"bytes,11,rep,name=dates,proto3" json:"dates,omitempty"`
+	// For a route: the only currency to search and match in. A target has the same. Empty means that of the route's fares.
+	Currency string `protobuf:"bytes,12,opt,name=currency,proto3" json:"currency,omitempty"`
+	// For a route: also tell of a better fare class at the same price.
+	BetterClass   bool `protobuf:"varint,13,opt,name=better_class,json=betterClass,proto3" json:"better_class,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -600,6 +606,80 @@ func (x *Watch) GetDeleted() bool {
 	return false
 }
 
+func (x *Watch) GetDates() []*DayRange {
+	if x != nil {
+		return x.Dates
+	}
+	return nil
+}
+
+func (x *Watch) GetCurrency() string {
+	if x != nil {
+		return x.Currency
+	}
+	return ""
+}
+
+func (x *Watch) GetBetterClass() bool {
+	if x != nil {
+		return x.BetterClass
+	}
+	return false
+}
+
+// DayRange includes both ends. Days are counted from 1970-01-01.
+type DayRange struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	First         int32                  `protobuf:"varint,1,opt,name=first,proto3" json:"first,omitempty"`
+	Last          int32                  `protobuf:"varint,2,opt,name=last,proto3" json:"last,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DayRange) Reset() {
+	*x = DayRange{}
+	mi := &file_schemas_users_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DayRange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DayRange) ProtoMessage() {}
+
+func (x *DayRange) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_users_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DayRange.ProtoReflect.Descriptor instead.
+func (*DayRange) Descriptor() ([]byte, []int) {
+	return file_schemas_users_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *DayRange) GetFirst() int32 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *DayRange) GetLast() int32 {
+	if x != nil {
+		return x.Last
+	}
+	return 0
+}
+
 var File_schemas_users_proto protoreflect.FileDescriptor
 
 const file_schemas_users_proto_rawDesc = "" +
@@ -632,7 +712,7 @@ const file_schemas_users_proto_rawDesc = "" +
 	"\adeleted\x18\a \x01(\bR\adeleted\"M\n" +
 	"\x06Target\x12'\n" +
 	"\x0ften_thousandths\x18\x01 \x01(\x03R\x0etenThousandths\x12\x1a\n" +
-	"\bcurrency\x18\x02 \x01(\tR\bcurrency\"\xdb\x02\n" +
+	"\bcurrency\x18\x02 \x01(\tR\bcurrency\"\xc8\x03\n" +
 	"\x05Watch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\x06R\x06userId\x12&\n" +
@@ -644,7 +724,13 @@ const file_schemas_users_proto_rawDesc = "" +
 	"\rexpires_at_ms\x18\b \x01(\x03R\vexpiresAtMs\x12\"\n" +
 	"\rcreated_at_ms\x18\t \x01(\x03R\vcreatedAtMs\x12\x18\n" +
 	"\adeleted\x18\n" +
-	" \x01(\bR\adeleted*]\n" +
+	" \x01(\bR\adeleted\x12,\n" +
+	"\x05dates\x18\v \x03(\v2\x16.pricetide.v1.DayRangeR\x05dates\x12\x1a\n" +
+	"\bcurrency\x18\f \x01(\tR\bcurrency\x12!\n" +
+	"\fbetter_class\x18\r \x01(\bR\vbetterClass\"4\n" +
+	"\bDayRange\x12\x14\n" +
+	"\x05first\x18\x01 \x01(\x05R\x05first\x12\x12\n" +
+	"\x04last\x18\x02 \x01(\x05R\x04last*]\n" +
 	"\vChannelKind\x12\x1c\n" +
 	"\x18CHANNEL_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14CHANNEL_KIND_WEBHOOK\x10\x01\x12\x16\n" +
@@ -663,7 +749,7 @@ func file_schemas_users_proto_rawDescGZIP() []byte {
 }
 
 var file_schemas_users_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_schemas_users_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_schemas_users_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_schemas_users_proto_goTypes = []any{
 	(ChannelKind)(0),  // 0: pricetide.v1.ChannelKind
 	(*UserEvent)(nil), // 1: pricetide.v1.UserEvent
@@ -672,21 +758,23 @@ var file_schemas_users_proto_goTypes = []any{
 	(*Channel)(nil),   // 4: pricetide.v1.Channel
 	(*Target)(nil),    // 5: pricetide.v1.Target
 	(*Watch)(nil),     // 6: pricetide.v1.Watch
-	(*Item)(nil),      // 7: pricetide.v1.Item
+	(*DayRange)(nil),  // 7: pricetide.v1.DayRange
+	(*Item)(nil),      // 8: pricetide.v1.Item
 }
 var file_schemas_users_proto_depIdxs = []int32{
 	2, // 0: pricetide.v1.UserEvent.user:type_name -> pricetide.v1.User
 	3, // 1: pricetide.v1.UserEvent.token:type_name -> pricetide.v1.Token
 	4, // 2: pricetide.v1.UserEvent.channel:type_name -> pricetide.v1.Channel
 	0, // 3: pricetide.v1.Channel.kind:type_name -> pricetide.v1.ChannelKind
-	7, // 4: pricetide.v1.Watch.item:type_name -> pricetide.v1.Item
+	8, // 4: pricetide.v1.Watch.item:type_name -> pricetide.v1.Item
 	5, // 5: pricetide.v1.Watch.target:type_name -> pricetide.v1.Target
 	0, // 6: pricetide.v1.Watch.channels:type_name -> pricetide.v1.ChannelKind
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	7, // 7: pricetide.v1.Watch.dates:type_name -> pricetide.v1.DayRange
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_schemas_users_proto_init() }
@@ -706,7 +794,7 @@ func file_schemas_users_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_users_proto_rawDesc), len(file_schemas_users_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -63,6 +63,7 @@ func runGuard(ctx context.Context, pr *process) error {
 	cfg := pr.Config.Guard
 	return guard.Run(ctx, pr.pipeline, guard.Options{
 		ConfirmAfter: cfg.ConfirmAfter, HoldPercent: cfg.HoldPercent, DeepPercent: cfg.DeepPercent, Window: cfg.Window,
+		FareConfirmAfter: cfg.FareConfirmAfter, FareBounce: cfg.FareBounce,
 	})
 }
 
@@ -88,6 +89,7 @@ func runMatch(ctx context.Context, pr *process) error {
 		Debounce: pr.Config.Notify.Debounce, RefirePercent: cfg.RefirePercent, RearmPercent: cfg.RearmPercent,
 		MeanDropPercent: cfg.MeanDropPercent, MinDropPercent: cfg.MinDropPercent, MinHistory: cfg.MinHistory, BigDrops: bigDrops,
 		PausedRetry: min(max(pr.Config.Guard.ConfirmAfter, time.Second), time.Minute),
+		FareGrace:   min(pr.Config.Guard.FareConfirmAfter, 2*time.Minute),
 	})
 }
 

@@ -23,6 +23,7 @@ func encodeWatch(watch *schemas.Watch, version int64) ([]byte, error) {
 	others := proto.CloneOf(watch)
 	others.Id, others.UserId, others.Item = 0, 0, nil
 	others.Target, others.BackInStock, others.ExpiresAtMs = nil, false, 0
+	others.Dates, others.Currency, others.BetterClass = nil, "", false
 	return proto.MarshalOptions{}.MarshalAppend(record, others)
 }
 
@@ -35,6 +36,9 @@ func decodeWatch(record string, id uint64, item *schemas.Item) (Versioned[*schem
 	err := proto.Unmarshal([]byte(record[end:]), watch)
 	watch.Id, watch.UserId, watch.Item = id, entry.UserID, item
 	watch.BackInStock, watch.ExpiresAtMs = entry.BackInStock, entry.ExpiresAtMs
+	if entry.Dates != "" {
+		watch.Dates, watch.Currency, watch.BetterClass = entry.Dates.Unpack(), entry.Currency, entry.BetterClass
+	}
 	if entry.Target != NoTarget {
 		watch.Target = &schemas.Target{TenThousandths: entry.Target, Currency: entry.Currency}
 	}
@@ -47,7 +51,7 @@ func encodeItem(item *schemas.Item) ([]byte, error) {
 	if item.GetUrl() != "" {
 		linked = 1
 	}
-	named := &schemas.Item{Store: item.GetStore(), Sku: item.GetSku(), Url: item.GetUrl(), Selector: item.GetSelector()}
+	named := &schemas.Item{Store: item.GetStore(), Sku: item.GetSku(), Url: item.GetUrl(), Selector: item.GetSelector(), Flight: item.GetFlight()}
 	return proto.MarshalOptions{}.MarshalAppend([]byte{linked}, named)
 }
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -29,6 +31,9 @@ type Entry struct {
 	BackInStock bool
 	// ExpiresAtMs is zero for never. An entry may outlast it by the index stage's delay.
 	ExpiresAtMs int64
+	// Dates and BetterClass are for a route.
+	Dates       fare.Ranges
+	BetterClass bool
 }
 
 // EntryOf gives the entry that a watch has while it is active.
@@ -39,18 +44,22 @@ func EntryOf(watch *schemas.Watch) Entry {
 		Target:      NoTarget,
 		BackInStock: watch.GetBackInStock(),
 		ExpiresAtMs: watch.GetExpiresAtMs(),
+		Currency:    watch.GetCurrency(),
+		Dates:       fare.Pack(watch.GetDates()),
+		BetterClass: watch.GetBetterClass(),
 	}
 	if target := watch.GetTarget(); target != nil {
-		entry.Target, entry.Currency = target.GetTenThousandths(), target.GetCurrency()
+		entry.Target, entry.Currency = target.GetTenThousandths(), cmp.Or(target.GetCurrency(), entry.Currency)
 	}
 	return entry
 }
 
-// Flags say which optional fields follow them in a member, in this order.
+// Flags say which optional fields follow them in a member, in this order. What is left after those is its dates.
 const (
 	flagBackInStock = 1 << iota
 	flagCurrency
 	flagExpiry
+	flagBetterClass
 )
 
 const (
@@ -75,10 +84,13 @@ func (e Entry) member() []byte {
 		member[plainMemberSize] |= flagExpiry
 		member = appendUint48(member, e.ExpiresAtMs)
 	}
-	if member[plainMemberSize] == 0 {
+	if e.BetterClass {
+		member[plainMemberSize] |= flagBetterClass
+	}
+	if member[plainMemberSize] == 0 && e.Dates == "" {
 		return member[:plainMemberSize]
 	}
-	return member
+	return append(member, e.Dates...)
 }
 
 func parseMember(member string) Entry {
@@ -92,8 +104,9 @@ func parseMember(member string) Entry {
 		entry.Currency, rest = rest[:currencySize], rest[currencySize:]
 	}
 	if flags&flagExpiry != 0 {
-		entry.ExpiresAtMs = uint48(rest)
+		entry.ExpiresAtMs, rest = uint48(rest), rest[uint48Size:]
 	}
+	entry.Dates, entry.BetterClass = fare.Ranges(rest), flags&flagBetterClass != 0
 	return entry
 }
 

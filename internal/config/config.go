@@ -104,6 +104,7 @@ type Polling struct {
 type Guard struct {
 	ConfirmAfter     time.Duration `key:"confirm_after" default:"10m" min:"0"`
 	FareConfirmAfter time.Duration `key:"fare_confirm_after" default:"5m" min:"0"`
+	FareBounce       time.Duration `key:"fare_bounce" default:"30m" min:"0"`
 	HoldPercent      float64       `key:"hold_percent" default:"40" min:"1" max:"100"`
 	DeepPercent      float64       `key:"deep_percent" default:"90" min:"1" max:"100"`
 	Window           time.Duration `key:"window" default:"1h" min:"1ms"`

@@ -18,7 +18,16 @@ import (
 var (
 	Seen      = pipeline.Table[*state.Seen]{Stage: "dedup", Name: "items"}
 	Standings = pipeline.Table[*state.Standing]{Stage: "match", Name: "items"}
+	// Boards is keyed by packed route id.
+	Boards = pipeline.Table[*state.Board]{Stage: "match", Name: "boards"}
+	// Tolds is keyed by ToldKey.
+	Tolds = pipeline.Table[*state.Told]{Stage: "match", Name: "told"}
 )
+
+// ToldKey names what one watch was told, of one kind.
+func ToldKey(watchID uint64, kind schemas.AlertKind) string {
+	return ident.Pack(watchID) + string(rune(kind))
+}
 
 // Item is what is known of an item now.
 type Item struct {
@@ -39,7 +48,7 @@ type Item struct {
 
 // Read leaves out the items that have neither a price nor a check.
 func Read(ctx context.Context, p *pipeline.Pipeline, itemIDs []uint64) (map[uint64]Item, error) {
-	standings, err := ReadStandings(ctx, p, itemIDs)
+	standings, err := peekItems(ctx, p, Standings, itemIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -62,9 +71,22 @@ func Read(ctx context.Context, p *pipeline.Pipeline, itemIDs []uint64) (map[uint
 	return items, nil
 }
 
-// ReadStandings gives the match stage's view of items, with nil for those it does not know.
-func ReadStandings(ctx context.Context, p *pipeline.Pipeline, itemIDs []uint64) (map[uint64]*state.Standing, error) {
-	return peekItems(ctx, p, Standings, itemIDs)
+// Ref says where an item's standing is kept. A product is its own subject.
+type Ref struct{ SubjectID, ItemID uint64 }
+
+// RefOf gives the place of an item.
+func RefOf(item *schemas.Item) Ref { return Ref{SubjectID: item.SubjectID(), ItemID: item.GetId()} }
+
+// ReadStandings gives the match stage's view of products and fares, with nil for those it does not know.
+func ReadStandings(ctx context.Context, p *pipeline.Pipeline, refs []Ref) (map[Ref]*state.Standing, error) {
+	return peek(ctx, p, Standings, refs, func(ref Ref) pipeline.Lookup {
+		return pipeline.Lookup{Route: ident.Format(ref.SubjectID), Key: ident.Pack(ref.ItemID)}
+	})
+}
+
+// ReadBoards gives the coming fares of routes, with nil for those that have none.
+func ReadBoards(ctx context.Context, p *pipeline.Pipeline, routeIDs []uint64) (map[uint64]*state.Board, error) {
+	return peekItems(ctx, p, Boards, routeIDs)
 }
 
 func peekItems[V proto.Message](ctx context.Context, p *pipeline.Pipeline, table pipeline.Table[V], itemIDs []uint64) (map[uint64]V, error) {

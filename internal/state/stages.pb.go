@@ -304,8 +304,11 @@ type Quote struct {
 	// A recent drop or restock that still holds under this quote, for watches that have yet to hear of it.
 	EarlierDrop    *Quote `protobuf:"bytes,9,opt,name=earlier_drop,json=earlierDrop,proto3" json:"earlier_drop,omitempty"`
 	EarlierRestock *Quote `protobuf:"bytes,10,opt,name=earlier_restock,json=earlierRestock,proto3" json:"earlier_restock,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// It is a fare with a better class than the last, at the same price.
+	Upgraded      bool                `protobuf:"varint,11,opt,name=upgraded,proto3" json:"upgraded,omitempty"`
+	Comparison    *schemas.Comparison `protobuf:"bytes,12,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Quote) Reset() {
@@ -404,6 +407,20 @@ func (x *Quote) GetEarlierDrop() *Quote {
 func (x *Quote) GetEarlierRestock() *Quote {
 	if x != nil {
 		return x.EarlierRestock
+	}
+	return nil
+}
+
+func (x *Quote) GetUpgraded() bool {
+	if x != nil {
+		return x.Upgraded
+	}
+	return false
+}
+
+func (x *Quote) GetComparison() *schemas.Comparison {
+	if x != nil {
+		return x.Comparison
 	}
 	return nil
 }
@@ -551,7 +568,10 @@ type Telling struct {
 	SinceMs  int64                  `protobuf:"varint,3,opt,name=since_ms,json=sinceMs,proto3" json:"since_ms,omitempty"`
 	ToldAtMs int64                  `protobuf:"varint,4,opt,name=told_at_ms,json=toldAtMs,proto3" json:"told_at_ms,omitempty"`
 	// The price before the drop, in minor units; zero if unknown.
-	BeforeMinor   int64 `protobuf:"varint,5,opt,name=before_minor,json=beforeMinor,proto3" json:"before_minor,omitempty"`
+	BeforeMinor int64 `protobuf:"varint,5,opt,name=before_minor,json=beforeMinor,proto3" json:"before_minor,omitempty"`
+	// For a fare: which one it was, and the most that the watch's cheapest has cost since.
+	ItemId        uint64 `protobuf:"fixed64,6,opt,name=item_id,json=itemId,proto3" json:"item_id,omitempty"`
+	PeakMinor     int64  `protobuf:"varint,7,opt,name=peak_minor,json=peakMinor,proto3" json:"peak_minor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -621,6 +641,171 @@ func (x *Telling) GetBeforeMinor() int64 {
 	return 0
 }
 
+func (x *Telling) GetItemId() uint64 {
+	if x != nil {
+		return x.ItemId
+	}
+	return 0
+}
+
+func (x *Telling) GetPeakMinor() int64 {
+	if x != nil {
+		return x.PeakMinor
+	}
+	return 0
+}
+
+// Board is the coming fares of a route, by which a watch's cheapest is found without loading each.
+type Board struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In order of item id.
+	Slots []*Slot `protobuf:"bytes,1,rep,name=slots,proto3" json:"slots,omitempty"`
+	// That of its first fare, which is the currency of every watch that names none.
+	Currency      string `protobuf:"bytes,2,opt,name=currency,proto3" json:"currency,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Board) Reset() {
+	*x = Board{}
+	mi := &file_internal_state_stages_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Board) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Board) ProtoMessage() {}
+
+func (x *Board) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_state_stages_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Board.ProtoReflect.Descriptor instead.
+func (*Board) Descriptor() ([]byte, []int) {
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Board) GetSlots() []*Slot {
+	if x != nil {
+		return x.Slots
+	}
+	return nil
+}
+
+func (x *Board) GetCurrency() string {
+	if x != nil {
+		return x.Currency
+	}
+	return ""
+}
+
+// Slot is one fare on a board.
+type Slot struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	ItemId   uint64                 `protobuf:"fixed64,1,opt,name=item_id,json=itemId,proto3" json:"item_id,omitempty"`
+	Days     []int32                `protobuf:"varint,2,rep,packed,name=days,proto3" json:"days,omitempty"`
+	Currency string                 `protobuf:"bytes,3,opt,name=currency,proto3" json:"currency,omitempty"`
+	// Zero if it has no price.
+	Minor int64 `protobuf:"varint,4,opt,name=minor,proto3" json:"minor,omitempty"`
+	// The price may fire a watch.
+	Firm bool `protobuf:"varint,5,opt,name=firm,proto3" json:"firm,omitempty"`
+	// A price that waits to be confirmed; zero if none.
+	PendingMinor  int64 `protobuf:"varint,6,opt,name=pending_minor,json=pendingMinor,proto3" json:"pending_minor,omitempty"`
+	SeenAtMs      int64 `protobuf:"varint,7,opt,name=seen_at_ms,json=seenAtMs,proto3" json:"seen_at_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Slot) Reset() {
+	*x = Slot{}
+	mi := &file_internal_state_stages_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Slot) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Slot) ProtoMessage() {}
+
+func (x *Slot) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_state_stages_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Slot.ProtoReflect.Descriptor instead.
+func (*Slot) Descriptor() ([]byte, []int) {
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Slot) GetItemId() uint64 {
+	if x != nil {
+		return x.ItemId
+	}
+	return 0
+}
+
+func (x *Slot) GetDays() []int32 {
+	if x != nil {
+		return x.Days
+	}
+	return nil
+}
+
+func (x *Slot) GetCurrency() string {
+	if x != nil {
+		return x.Currency
+	}
+	return ""
+}
+
+func (x *Slot) GetMinor() int64 {
+	if x != nil {
+		return x.Minor
+	}
+	return 0
+}
+
+func (x *Slot) GetFirm() bool {
+	if x != nil {
+		return x.Firm
+	}
+	return false
+}
+
+func (x *Slot) GetPendingMinor() int64 {
+	if x != nil {
+		return x.PendingMinor
+	}
+	return 0
+}
+
+func (x *Slot) GetSeenAtMs() int64 {
+	if x != nil {
+		return x.SeenAtMs
+	}
+	return 0
+}
+
 // Sweep is a walk over an item's targets that did not fit one batch.
 type Sweep struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -628,14 +813,16 @@ type Sweep struct {
 	// If set, the walk only records why this reading told nobody.
 	Explain *schemas.Price `protobuf:"bytes,2,opt,name=explain,proto3" json:"explain,omitempty"`
 	// The walk follows one that was cut short or held back, so it looks for older news too.
-	CatchUp       bool `protobuf:"varint,3,opt,name=catch_up,json=catchUp,proto3" json:"catch_up,omitempty"`
+	CatchUp bool `protobuf:"varint,3,opt,name=catch_up,json=catchUp,proto3" json:"catch_up,omitempty"`
+	// On a route: the fares that changed, each with the lower of its old and new price.
+	Changed       []*Slot `protobuf:"bytes,4,rep,name=changed,proto3" json:"changed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Sweep) Reset() {
 	*x = Sweep{}
-	mi := &file_internal_state_stages_proto_msgTypes[6]
+	mi := &file_internal_state_stages_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -647,7 +834,7 @@ func (x *Sweep) String() string {
 func (*Sweep) ProtoMessage() {}
 
 func (x *Sweep) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[6]
+	mi := &file_internal_state_stages_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -660,7 +847,7 @@ func (x *Sweep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sweep.ProtoReflect.Descriptor instead.
 func (*Sweep) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{6}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Sweep) GetAfter() []byte {
@@ -684,6 +871,13 @@ func (x *Sweep) GetCatchUp() bool {
 	return false
 }
 
+func (x *Sweep) GetChanged() []*Slot {
+	if x != nil {
+		return x.Changed
+	}
+	return nil
+}
+
 // Inbox is one user's waiting notifications and recent messages.
 type Inbox struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
@@ -703,7 +897,7 @@ type Inbox struct {
 
 func (x *Inbox) Reset() {
 	*x = Inbox{}
-	mi := &file_internal_state_stages_proto_msgTypes[7]
+	mi := &file_internal_state_stages_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -715,7 +909,7 @@ func (x *Inbox) String() string {
 func (*Inbox) ProtoMessage() {}
 
 func (x *Inbox) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[7]
+	mi := &file_internal_state_stages_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -728,7 +922,7 @@ func (x *Inbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inbox.ProtoReflect.Descriptor instead.
 func (*Inbox) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{7}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Inbox) GetPending() []*schemas.Alert {
@@ -792,7 +986,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_internal_state_stages_proto_msgTypes[8]
+	mi := &file_internal_state_stages_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -804,7 +998,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[8]
+	mi := &file_internal_state_stages_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -817,7 +1011,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{8}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Job) GetMessage() *schemas.Message {
@@ -868,7 +1062,7 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"seen_at_ms\x18\b \x01(\x03R\bseenAtMs\x12!\n" +
 	"\fown_currency\x18\t \x01(\tR\vownCurrency\x12,\n" +
 	"\x06outage\x18\n" +
-	" \x01(\v2\x14.pricetide.v1.OutageR\x06outage\"\xa7\x03\n" +
+	" \x01(\v2\x14.pricetide.v1.OutageR\x06outage\"\xfd\x03\n" +
 	"\x05Quote\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x19\n" +
 	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +
@@ -880,7 +1074,11 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\rdecided_at_ms\x18\b \x01(\x03R\vdecidedAtMs\x129\n" +
 	"\fearlier_drop\x18\t \x01(\v2\x16.pricetide.state.QuoteR\vearlierDrop\x12?\n" +
 	"\x0fearlier_restock\x18\n" +
-	" \x01(\v2\x16.pricetide.state.QuoteR\x0eearlierRestock\"`\n" +
+	" \x01(\v2\x16.pricetide.state.QuoteR\x0eearlierRestock\x12\x1a\n" +
+	"\bupgraded\x18\v \x01(\bR\bupgraded\x128\n" +
+	"\n" +
+	"comparison\x18\f \x01(\v2\x18.pricetide.v1.ComparisonR\n" +
+	"comparison\"`\n" +
 	"\x05Point\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12\x14\n" +
 	"\x05minor\x18\x02 \x01(\x03R\x05minor\x12\x16\n" +
@@ -889,18 +1087,34 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\x04Told\x124\n" +
 	"\btellings\x18\x01 \x03(\v2\x18.pricetide.state.TellingR\btellings\x12,\n" +
 	"\x12withdrawn_since_ms\x18\x02 \x01(\x03R\x10withdrawnSinceMs\x12 \n" +
-	"\vwithdrawals\x18\x03 \x01(\rR\vwithdrawals\"\xab\x01\n" +
+	"\vwithdrawals\x18\x03 \x01(\rR\vwithdrawals\"\xe3\x01\n" +
 	"\aTelling\x12\x19\n" +
 	"\balert_id\x18\x01 \x01(\x06R\aalertId\x12)\n" +
 	"\x05price\x18\x02 \x01(\v2\x13.pricetide.v1.MoneyR\x05price\x12\x19\n" +
 	"\bsince_ms\x18\x03 \x01(\x03R\asinceMs\x12\x1c\n" +
 	"\n" +
 	"told_at_ms\x18\x04 \x01(\x03R\btoldAtMs\x12!\n" +
-	"\fbefore_minor\x18\x05 \x01(\x03R\vbeforeMinor\"g\n" +
+	"\fbefore_minor\x18\x05 \x01(\x03R\vbeforeMinor\x12\x17\n" +
+	"\aitem_id\x18\x06 \x01(\x06R\x06itemId\x12\x1d\n" +
+	"\n" +
+	"peak_minor\x18\a \x01(\x03R\tpeakMinor\"P\n" +
+	"\x05Board\x12+\n" +
+	"\x05slots\x18\x01 \x03(\v2\x15.pricetide.state.SlotR\x05slots\x12\x1a\n" +
+	"\bcurrency\x18\x02 \x01(\tR\bcurrency\"\xbc\x01\n" +
+	"\x04Slot\x12\x17\n" +
+	"\aitem_id\x18\x01 \x01(\x06R\x06itemId\x12\x12\n" +
+	"\x04days\x18\x02 \x03(\x05R\x04days\x12\x1a\n" +
+	"\bcurrency\x18\x03 \x01(\tR\bcurrency\x12\x14\n" +
+	"\x05minor\x18\x04 \x01(\x03R\x05minor\x12\x12\n" +
+	"\x04firm\x18\x05 \x01(\bR\x04firm\x12#\n" +
+	"\rpending_minor\x18\x06 \x01(\x03R\fpendingMinor\x12\x1c\n" +
+	"\n" +
+	"seen_at_ms\x18\a \x01(\x03R\bseenAtMs\"\x98\x01\n" +
 	"\x05Sweep\x12\x14\n" +
 	"\x05after\x18\x01 \x01(\fR\x05after\x12-\n" +
 	"\aexplain\x18\x02 \x01(\v2\x13.pricetide.v1.PriceR\aexplain\x12\x19\n" +
-	"\bcatch_up\x18\x03 \x01(\bR\acatchUp\"\xbd\x02\n" +
+	"\bcatch_up\x18\x03 \x01(\bR\acatchUp\x12/\n" +
+	"\achanged\x18\x04 \x03(\v2\x15.pricetide.state.SlotR\achanged\"\xbd\x02\n" +
 	"\x05Inbox\x12-\n" +
 	"\apending\x18\x01 \x03(\v2\x13.pricetide.v1.AlertR\apending\x12,\n" +
 	"\x12gathering_since_ms\x18\x02 \x01(\x03R\x10gatheringSinceMs\x12\"\n" +
@@ -925,50 +1139,56 @@ func file_internal_state_stages_proto_rawDescGZIP() []byte {
 	return file_internal_state_stages_proto_rawDescData
 }
 
-var file_internal_state_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_internal_state_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_internal_state_stages_proto_goTypes = []any{
-	(*Seen)(nil),            // 0: pricetide.state.Seen
-	(*Standing)(nil),        // 1: pricetide.state.Standing
-	(*Quote)(nil),           // 2: pricetide.state.Quote
-	(*Point)(nil),           // 3: pricetide.state.Point
-	(*Told)(nil),            // 4: pricetide.state.Told
-	(*Telling)(nil),         // 5: pricetide.state.Telling
-	(*Sweep)(nil),           // 6: pricetide.state.Sweep
-	(*Inbox)(nil),           // 7: pricetide.state.Inbox
-	(*Job)(nil),             // 8: pricetide.state.Job
-	(schemas.Status)(0),     // 9: pricetide.v1.Status
-	(*schemas.Item)(nil),    // 10: pricetide.v1.Item
-	(*schemas.Outage)(nil),  // 11: pricetide.v1.Outage
-	(*schemas.Offer)(nil),   // 12: pricetide.v1.Offer
-	(schemas.Source)(0),     // 13: pricetide.v1.Source
-	(*schemas.Money)(nil),   // 14: pricetide.v1.Money
-	(*schemas.Price)(nil),   // 15: pricetide.v1.Price
-	(*schemas.Alert)(nil),   // 16: pricetide.v1.Alert
-	(*schemas.Message)(nil), // 17: pricetide.v1.Message
+	(*Seen)(nil),               // 0: pricetide.state.Seen
+	(*Standing)(nil),           // 1: pricetide.state.Standing
+	(*Quote)(nil),              // 2: pricetide.state.Quote
+	(*Point)(nil),              // 3: pricetide.state.Point
+	(*Told)(nil),               // 4: pricetide.state.Told
+	(*Telling)(nil),            // 5: pricetide.state.Telling
+	(*Board)(nil),              // 6: pricetide.state.Board
+	(*Slot)(nil),               // 7: pricetide.state.Slot
+	(*Sweep)(nil),              // 8: pricetide.state.Sweep
+	(*Inbox)(nil),              // 9: pricetide.state.Inbox
+	(*Job)(nil),                // 10: pricetide.state.Job
+	(schemas.Status)(0),        // 11: pricetide.v1.Status
+	(*schemas.Item)(nil),       // 12: pricetide.v1.Item
+	(*schemas.Outage)(nil),     // 13: pricetide.v1.Outage
+	(*schemas.Offer)(nil),      // 14: pricetide.v1.Offer
+	(schemas.Source)(0),        // 15: pricetide.v1.Source
+	(*schemas.Money)(nil),      // 16: pricetide.v1.Money
+	(*schemas.Comparison)(nil), // 17: pricetide.v1.Comparison
+	(*schemas.Price)(nil),      // 18: pricetide.v1.Price
+	(*schemas.Alert)(nil),      // 19: pricetide.v1.Alert
+	(*schemas.Message)(nil),    // 20: pricetide.v1.Message
 }
 var file_internal_state_stages_proto_depIdxs = []int32{
-	9,  // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
-	10, // 1: pricetide.state.Standing.item:type_name -> pricetide.v1.Item
+	11, // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
+	12, // 1: pricetide.state.Standing.item:type_name -> pricetide.v1.Item
 	2,  // 2: pricetide.state.Standing.current:type_name -> pricetide.state.Quote
 	2,  // 3: pricetide.state.Standing.before:type_name -> pricetide.state.Quote
 	3,  // 4: pricetide.state.Standing.trail:type_name -> pricetide.state.Point
 	3,  // 5: pricetide.state.Standing.peaks:type_name -> pricetide.state.Point
-	11, // 6: pricetide.state.Standing.outage:type_name -> pricetide.v1.Outage
-	12, // 7: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
-	13, // 8: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
-	14, // 9: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
+	13, // 6: pricetide.state.Standing.outage:type_name -> pricetide.v1.Outage
+	14, // 7: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
+	15, // 8: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
+	16, // 9: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
 	2,  // 10: pricetide.state.Quote.earlier_drop:type_name -> pricetide.state.Quote
 	2,  // 11: pricetide.state.Quote.earlier_restock:type_name -> pricetide.state.Quote
-	5,  // 12: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
-	14, // 13: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
-	15, // 14: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
-	16, // 15: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
-	17, // 16: pricetide.state.Job.message:type_name -> pricetide.v1.Message
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	17, // 12: pricetide.state.Quote.comparison:type_name -> pricetide.v1.Comparison
+	5,  // 13: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
+	16, // 14: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
+	7,  // 15: pricetide.state.Board.slots:type_name -> pricetide.state.Slot
+	18, // 16: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
+	7,  // 17: pricetide.state.Sweep.changed:type_name -> pricetide.state.Slot
+	19, // 18: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
+	20, // 19: pricetide.state.Job.message:type_name -> pricetide.v1.Message
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_internal_state_stages_proto_init() }
@@ -982,7 +1202,7 @@ func file_internal_state_stages_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_state_stages_proto_rawDesc), len(file_internal_state_stages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

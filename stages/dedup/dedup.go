@@ -7,6 +7,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/dedup"
@@ -32,6 +33,9 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 }
 
 func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Observation]) error {
+	for _, departed := range batch.Timers {
+		latest.Seen.Delete(batch.Tx, departed)
+	}
 	keys := make([]string, len(batch.Records))
 	for i, record := range batch.Records {
 		keys[i] = ident.Pack(record.Event.GetItem().GetId())
@@ -46,6 +50,9 @@ func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Obse
 		if seen == nil {
 			seen = &state.Seen{}
 			items[keys[i]] = seen
+			if flight := record.Event.GetItem().GetFlight(); flight != nil {
+				batch.Tx.SetTimer(keys[i], fare.ForgetAt(flight, batch.Now))
+			}
 		}
 		outage := d.patience.Track(seen, record.Event)
 		out.add(rules.Decide(seen, record.Event))

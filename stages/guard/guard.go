@@ -21,6 +21,10 @@ import (
 type Options struct {
 	// ConfirmAfter is how long a held or first price must last. With zero, the next reading confirms it.
 	ConfirmAfter time.Duration
+	// FareConfirmAfter is the same for a fare, of which every drop is held.
+	FareConfirmAfter time.Duration
+	// FareBounce is the time within which a fare that goes back up becomes a glitch.
+	FareBounce time.Duration
 	// HoldPercent is the fall past which a price is held, and so is a rise of the same factor. Zero means 40.
 	HoldPercent float64
 	// DeepPercent is the fall past which it is held three times as long. Zero means 90.
@@ -29,7 +33,7 @@ type Options struct {
 	Window time.Duration
 }
 
-// Items are keyed by packed id; evidence and timers by store.
+// Items are keyed by packed id; evidence and timers by store, except for those of forgetTimer.
 var (
 	guarded   = pipeline.Table[*state.Guarded]{Stage: latest.Healths.Stage, Name: "items"}
 	evidences = pipeline.Table[*state.Evidence]{Stage: latest.Healths.Stage, Name: "evidence"}
@@ -54,7 +58,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		schedule: schedule.New(p.Redis(), polling.Rules{}),
 		rules: rules.Rules{
 			ConfirmAfter: opts.ConfirmAfter, HoldPercent: cmp.Or(opts.HoldPercent, 40), DeepPercent: cmp.Or(opts.DeepPercent, 90),
-			Window: cmp.Or(opts.Window, time.Hour),
+			Window: cmp.Or(opts.Window, time.Hour), FareConfirmAfter: opts.FareConfirmAfter, FareBounce: opts.FareBounce,
 		},
 	}
 	return pipeline.Stage[*schemas.ChangeEvent]{Name: guarded.Stage, Input: pipeline.Changes, Handle: g.handle}.Run(ctx, p)

@@ -3,7 +3,9 @@ package guard
 import (
 	"cmp"
 	"context"
+	"strings"
 
+	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/guard"
@@ -14,6 +16,9 @@ import (
 
 // maxReview is how many of a store's items one batch looks at again, after a pause begins or ends.
 const maxReview = 2_000
+
+// forgetTimer, which begins no store's name, and a packed id are the timer of a fare that has departed.
+const forgetTimer = "\x00"
 
 // work is the state that one batch reads and writes.
 type work struct {
@@ -45,8 +50,12 @@ func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
 			ids = append(ids, check.GetItemId())
 		}
 	}
-	for _, name := range batch.Timers {
-		add(name)
+	for _, key := range batch.Timers {
+		if id, isFare := strings.CutPrefix(key, forgetTimer); isFare {
+			guarded.Delete(batch.Tx, id)
+		} else {
+			add(key)
+		}
 	}
 
 	healths, err := latest.Healths.Load(ctx, batch.Tx, names)
@@ -108,6 +117,9 @@ func (w *work) save() {
 		evidences.Put(w.tx, store.Name, store.Evidence)
 		for _, id := range store.Out.Edited {
 			guarded.Put(w.tx, ident.Pack(id), w.items[id])
+			if flight := w.items[id].GetItem().GetFlight(); flight != nil {
+				w.tx.SetTimer(forgetTimer+ident.Pack(id), fare.ForgetAt(flight, store.Now))
+			}
 		}
 		for _, price := range store.Out.Prices {
 			pipeline.Prices.Emit(w.tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Price{Price: price}})

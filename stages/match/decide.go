@@ -22,10 +22,14 @@ type request struct {
 
 // watchCase is a watch to decide on.
 type watchCase struct {
-	subject     uint64
+	subject uint64
+	// item is the subject itself or, on a route, the best fare that pick found. It is zero if there is none.
+	item        uint64
+	pick        *rules.Pick
 	entry       catalog.Entry
 	createdAtMs int64
-	waited      bool
+	// quiet is set when a watch that is not told has already been given the reason.
+	quiet bool
 }
 
 func (m *matcher) lookUpRequests(ctx context.Context) error {
@@ -37,7 +41,7 @@ func (m *matcher) lookUpRequests(ctx context.Context) error {
 	}
 	var refs []catalog.Ref
 	for _, request := range m.requests {
-		if m.standing(request.SubjectID) != nil {
+		if m.knows(request.SubjectID) {
 			refs = append(refs, request.Ref)
 		}
 	}
@@ -47,20 +51,31 @@ func (m *matcher) lookUpRequests(ctx context.Context) error {
 	}
 	for _, request := range m.requests {
 		switch watch := watches[request.Ref]; {
-		case watch == nil && m.standing(request.SubjectID) != nil:
+		case watch == nil && m.knows(request.SubjectID):
 			for _, kind := range alertKinds {
-				tolds.Delete(m.Tx, toldKey(request.WatchID, kind))
+				latest.Tolds.Delete(m.Tx, latest.ToldKey(request.WatchID, kind))
 			}
 		case watch != nil && catalog.Active(watch, m.Now):
 			if !request.waited {
 				m.explainSoldOut(catalog.EntryOf(watch), m.standing(request.SubjectID))
 			}
-			m.cases = append(m.cases, watchCase{
-				subject: request.SubjectID, entry: catalog.EntryOf(watch), createdAtMs: watch.GetCreatedAtMs(), waited: request.waited,
-			})
+			m.cases = append(m.cases, m.caseOf(request.SubjectID, catalog.EntryOf(watch), watch.GetCreatedAtMs(), request.waited))
 		}
 	}
 	return nil
+}
+
+func (m *matcher) knows(subject uint64) bool {
+	return m.standing(subject) != nil || m.board(subject) != nil
+}
+
+func (m *matcher) caseOf(subject uint64, entry catalog.Entry, createdAtMs int64, quiet bool) watchCase {
+	c := watchCase{subject: subject, item: subject, entry: entry, createdAtMs: createdAtMs, quiet: quiet}
+	if entry.Dates != "" {
+		c.pick = m.ranking(subject).Pick(entry.Dates, entry.Currency)
+		c.item = c.pick.Best.GetItemId()
+	}
+	return c
 }
 
 func (m *matcher) withdraw(ctx context.Context) error {
@@ -71,17 +86,17 @@ func (m *matcher) withdraw(ctx context.Context) error {
 	for _, request := range m.requests {
 		for _, kind := range alertKinds {
 			if request.withdrawn != 0 {
-				keys, alerts = append(keys, toldKey(request.WatchID, kind)), append(alerts, request.withdrawn)
+				keys, alerts = append(keys, latest.ToldKey(request.WatchID, kind)), append(alerts, request.withdrawn)
 			}
 		}
 	}
-	told, err := tolds.Load(ctx, m.Tx, keys)
+	told, err := latest.Tolds.Load(ctx, m.Tx, keys)
 	if err != nil {
 		return err
 	}
 	for i, key := range keys {
 		if rules.Withdraw(told[key], alerts[i]) {
-			tolds.Put(m.Tx, key, told[key])
+			latest.Tolds.Put(m.Tx, key, told[key])
 		}
 	}
 	return nil
@@ -90,12 +105,12 @@ func (m *matcher) withdraw(ctx context.Context) error {
 func (m *matcher) decide(ctx context.Context) error {
 	var keys, stores []string
 	for _, c := range m.cases {
-		stores = append(stores, m.standing(c.subject).GetItem().GetStore())
+		stores = append(stores, m.standing(c.item).GetItem().GetStore())
 		for _, kind := range m.kindsOf(c) {
-			keys = append(keys, toldKey(c.entry.WatchID, kind))
+			keys = append(keys, latest.ToldKey(c.entry.WatchID, kind))
 		}
 	}
-	told, err := tolds.Load(ctx, m.Tx, keys)
+	told, err := latest.Tolds.Load(ctx, m.Tx, keys)
 	if err != nil {
 		return err
 	}
@@ -105,11 +120,14 @@ func (m *matcher) decide(ctx context.Context) error {
 	}
 	for i, c := range m.cases {
 		for _, kind := range m.kindsOf(c) {
-			key := toldKey(c.entry.WatchID, kind)
+			key := latest.ToldKey(c.entry.WatchID, kind)
 			if told[key] == nil {
 				told[key] = &state.Told{}
 			}
-			facts := rules.Case{Watch: c.entry, CreatedAtMs: c.createdAtMs, Standing: m.standing(c.subject), StorePaused: paused[stores[i]], Now: m.Now}
+			if c.pick != nil && kind == drop && rules.NotePeak(told[key], c.pick) {
+				latest.Tolds.Put(m.Tx, key, told[key])
+			}
+			facts := rules.Case{Watch: c.entry, CreatedAtMs: c.createdAtMs, Standing: m.standing(c.item), Pick: c.pick, StorePaused: paused[stores[i]], Now: m.Now}
 			m.carryOut(c, m.rules.Decide(facts, kind, told[key]), told[key])
 		}
 	}
@@ -120,9 +138,9 @@ func (m *matcher) carryOut(c watchCase, decision rules.Decision, told *state.Tol
 	switch {
 	case decision.Alert == nil:
 	case decision.Withheld == "":
-		tolds.Put(m.Tx, toldKey(c.entry.WatchID, decision.Alert.GetKind()), told)
+		latest.Tolds.Put(m.Tx, latest.ToldKey(c.entry.WatchID, decision.Alert.GetKind()), told)
 		pipeline.Alerts.Emit(m.Tx, decision.Alert)
-	case !c.waited:
+	case !c.quiet:
 		m.withhold(decision.Alert, decision.Withheld)
 	}
 	if !decision.RetryAt.IsZero() {
@@ -133,10 +151,12 @@ func (m *matcher) carryOut(c watchCase, decision rules.Decision, told *state.Tol
 // kindsOf gives the kinds of alert that a watch could get now.
 func (m *matcher) kindsOf(c watchCase) []schemas.AlertKind {
 	switch {
-	case m.standing(c.subject).GetOutage() != nil:
-		return alertKinds[2:]
+	case m.standing(c.item).GetOutage() != nil:
+		return []schemas.AlertKind{failure}
 	case c.entry.BackInStock:
-		return alertKinds[:2]
+		return []schemas.AlertKind{drop, restock}
+	case c.entry.BetterClass:
+		return []schemas.AlertKind{drop, upgrade}
 	default:
 		return alertKinds[:1]
 	}

@@ -14,7 +14,7 @@ import (
 // explain records, for each watch that a price would have fired, why it tells nobody.
 func (m *matcher) explain(price *schemas.Price, reason string) {
 	price.Reason = reason
-	m.walks.start(explainWalkKey(price.GetItem().GetId(), price.GetObservedAtMs()), &state.Sweep{Explain: price})
+	m.walks.start(explainWalkKey(price), &state.Sweep{Explain: price})
 }
 
 // deals holds each item's lowest price of a batch that could have fired watches.
@@ -31,7 +31,7 @@ func (d deals) offer(price *schemas.Price) {
 func (m *matcher) explainPassedDeals() {
 	for _, subject := range slices.Sorted(maps.Keys(m.deals)) {
 		deal := m.deals[subject]
-		switch m.walks.sweeps[explainWalkKey(subject, deal.GetObservedAtMs())].GetExplain().GetVerdict() {
+		switch m.walks.sweeps[explainWalkKey(deal)].GetExplain().GetVerdict() {
 		case schemas.Verdict_VERDICT_GLITCH, schemas.Verdict_VERDICT_DISCARDED: // The guard has given a better reason.
 		default:
 			if !rules.StillHolds(m.standing(subject), &schemas.Alert{Offer: deal.GetOffer()}) {

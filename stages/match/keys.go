@@ -3,38 +3,44 @@ package match
 import (
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/latest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// timerKey is a letter for its kind, a subject id, and a watch or a time.
+// timerKey is a letter for its kind, a subject id, and a watch or a reading if it has one.
 type timerKey string
 
 const (
 	watchTimer = "w"
 	walkTimer  = "s"
+	pruneTimer = "p"
 )
 
 func watchKey(ref catalog.Ref, kind schemas.AlertKind) timerKey {
-	return timerKey(watchTimer + ident.Pack(ref.SubjectID) + toldKey(ref.WatchID, kind))
+	return timerKey(watchTimer + ident.Pack(ref.SubjectID) + latest.ToldKey(ref.WatchID, kind))
 }
 
-func matchWalkKey(subject uint64) timerKey { return explainWalkKey(subject, 0) }
+func matchWalkKey(subject uint64) timerKey { return timerKey(walkTimer + ident.Pack(subject)) }
 
-func explainWalkKey(subject uint64, observedAtMs int64) timerKey {
-	return timerKey(walkTimer + ident.Pack(subject, uint64(observedAtMs)))
+func explainWalkKey(price *schemas.Price) timerKey {
+	item := price.GetItem()
+	return timerKey(walkTimer + ident.Pack(item.SubjectID(), item.GetId(), uint64(price.GetObservedAtMs())))
 }
 
-func (k timerKey) isWalk() bool    { return k[:1] == walkTimer }
+func pruneKey(route uint64) timerKey { return timerKey(pruneTimer + ident.Pack(route)) }
+
+func (k timerKey) kind() string    { return string(k[:1]) }
 func (k timerKey) subject() uint64 { return ident.Unpack(string(k[1:]), 0) }
 
 func (k timerKey) ref() catalog.Ref {
 	return catalog.Ref{SubjectID: k.subject(), WatchID: ident.Unpack(string(k[1:]), 1)}
 }
 
-var alertKinds = [...]schemas.AlertKind{
-	schemas.AlertKind_ALERT_KIND_PRICE_DROP, schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK, schemas.AlertKind_ALERT_KIND_WATCH_FAILING,
-}
+const (
+	drop    = schemas.AlertKind_ALERT_KIND_PRICE_DROP
+	restock = schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK
+	upgrade = schemas.AlertKind_ALERT_KIND_BETTER_CLASS
+	failure = schemas.AlertKind_ALERT_KIND_WATCH_FAILING
+)
 
-func toldKey(watchID uint64, kind schemas.AlertKind) string {
-	return ident.Pack(watchID) + string(rune(kind))
-}
+var alertKinds = [...]schemas.AlertKind{drop, restock, upgrade, failure}

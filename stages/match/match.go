@@ -32,12 +32,11 @@ type Options struct {
 	BigDrops map[string]int64
 	// PausedRetry is how often a watch that waits for a paused store is looked at; zero means a minute.
 	PausedRetry time.Duration
+	// FareGrace is how long a fare waits for a cheaper one on another of the watch's dates to be confirmed.
+	FareGrace time.Duration
 }
 
-var (
-	tolds  = pipeline.Table[*state.Told]{Stage: latest.Standings.Stage, Name: "told"}
-	sweeps = pipeline.Table[*state.Sweep]{Stage: latest.Standings.Stage, Name: "sweeps"}
-)
+var sweeps = pipeline.Table[*state.Sweep]{Stage: latest.Standings.Stage, Name: "sweeps"}
 
 // Run runs the stage until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
@@ -60,8 +59,9 @@ type matcher struct {
 	rules   rules.Rules
 	catalog *catalog.Catalog
 
-	// standings is keyed by packed subject id.
+	// standings is keyed by packed item id.
 	standings map[string]*state.Standing
+	routes    routes
 	walks     walks
 	deals     deals
 	requests  []request
@@ -69,7 +69,9 @@ type matcher struct {
 }
 
 func (m *matcher) run(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{m.loadStandings, m.resume, m.applyRecords, m.walk, m.lookUpRequests, m.decide} {
+	for _, step := range []func(context.Context) error{
+		m.loadStandings, m.loadBoards, m.resume, m.applyRecords, m.walk, m.lookUpRequests, m.loadPicks, m.decide,
+	} {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ var fan = &schemas.Item{Id: 7, Store: "shop.example"}
 type told = map[uint64]string
 
 type rig struct {
-	*testing.T
+	testing.TB
 	p *pipeline.Pipeline
 	// clockMs is the time of the last reading or new watch.
 	clockMs int64
@@ -33,7 +33,11 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	r := &rig{T: t, p: enginetest.Pipeline(t), told: told{}}
+	return newSerialRig(t)
+}
+
+func newSerialRig(t testing.TB) *rig {
+	r := &rig{TB: t, p: enginetest.Pipeline(t), told: told{}}
 	sink := pipeline.Sink[*schemas.Alert]{Name: "test", Input: pipeline.Alerts, Handle: func(_ context.Context, records []pipeline.Record[*schemas.Alert]) error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -55,7 +59,7 @@ func (r *rig) must(err error) {
 }
 
 func (r *rig) start(debounce time.Duration) (stop func()) {
-	opts := Options{Debounce: debounce, RefirePercent: 2, RearmPercent: 2, MinHistory: time.Hour, BigDrops: map[string]int64{"USD": 50}}
+	opts := Options{Debounce: debounce, RefirePercent: 2, RearmPercent: 2, MinHistory: time.Hour, BigDrops: map[string]int64{"USD": 50}, FareGrace: time.Second}
 	return enginetest.Run(r, func(ctx context.Context) error { return Run(ctx, r.p, opts) })
 }
 

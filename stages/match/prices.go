@@ -31,9 +31,17 @@ func (m *matcher) applyRecords(context.Context) error {
 	for _, record := range m.Records {
 		switch event := record.Event.GetEvent().(type) {
 		case *schemas.PriceEvent_Price:
-			m.applyPrice(event.Price)
+			if event.Price.GetItem().GetFlight() != nil {
+				m.applyFare(event.Price)
+			} else {
+				m.applyPrice(event.Price)
+			}
 		case *schemas.PriceEvent_History:
-			rules.Import(m.edit(event.History.GetItem().GetId()), event.History)
+			if event.History.GetItem().GetFlight() != nil {
+				m.importFares(event.History)
+			} else {
+				rules.Import(m.edit(event.History.GetItem().GetId()), event.History)
+			}
 		case *schemas.PriceEvent_Outage:
 			subject := event.Outage.GetItem().GetId()
 			m.match(subject, rules.ApplyOutage(m.edit(subject), event.Outage))
@@ -43,6 +51,7 @@ func (m *matcher) applyRecords(context.Context) error {
 		}
 	}
 	m.explainPassedDeals()
+	m.saveBoards()
 	return nil
 }
 
@@ -64,7 +73,7 @@ func (m *matcher) match(subject uint64, effect rules.Effect) {
 	}
 }
 
-// edit gives a subject's standing, to be saved with the batch.
+// edit gives an item's standing, to be saved with the batch.
 func (m *matcher) edit(subject uint64) *state.Standing {
 	key := ident.Pack(subject)
 	if m.standings[key] == nil {

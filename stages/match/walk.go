@@ -41,10 +41,13 @@ func (w *walks) start(key timerKey, sweep *state.Sweep) {
 func (m *matcher) resume(ctx context.Context) error {
 	var unfinished []string
 	for _, key := range m.Timers {
-		if timerKey(key).isWalk() {
+		switch timer := timerKey(key); timer.kind() {
+		case walkTimer:
 			unfinished = append(unfinished, key)
-		} else {
-			m.requests = append(m.requests, request{Ref: timerKey(key).ref(), waited: true})
+		case pruneTimer:
+			m.editBoard(timer.subject())
+		default:
+			m.requests = append(m.requests, request{Ref: timer.ref(), waited: true})
 		}
 	}
 	stored, err := sweeps.Load(ctx, m.Tx, unfinished)
@@ -96,11 +99,13 @@ func (m *matcher) visit(subject uint64, sweep *state.Sweep, entry catalog.Entry)
 		if alert := rules.Explain(entry, sweep.GetExplain(), m.Now); alert != nil {
 			m.withhold(alert, sweep.GetExplain().GetReason())
 		}
+	case entry.Dates != "":
+		m.visitRoute(subject, sweep, entry)
 	case sweep.GetCatchUp() && (entry.Target == catalog.NoTarget || entry.BackInStock):
 		// Only the whole watch says whether it is older than the news.
 		m.requests = append(m.requests, request{Ref: catalog.Ref{SubjectID: subject, WatchID: entry.WatchID}})
 	default:
-		m.cases = append(m.cases, watchCase{subject: subject, entry: entry, createdAtMs: m.standing(subject).GetCurrent().GetDecidedAtMs()})
+		m.cases = append(m.cases, watchCase{subject: subject, item: subject, entry: entry, createdAtMs: m.standing(subject).GetCurrent().GetDecidedAtMs()})
 	}
 }
 
@@ -112,9 +117,12 @@ func (m *matcher) spanOf(key timerKey) (catalog.Span, bool) {
 	}
 	sweep, ok := m.walks.sweeps[key], true
 	span := catalog.Span{SubjectID: key.subject(), After: string(sweep.GetAfter()), Limit: max(batchEntries/sharing, minPage)}
-	if sweep.GetExplain() != nil {
+	switch {
+	case sweep.GetExplain() != nil:
 		span.From, span.To = rules.ExplainTargets(sweep.GetExplain())
-	} else {
+	case len(sweep.GetChanged()) > 0:
+		span.From, span.To = m.rules.ChangedTargets(sweep.GetChanged()), catalog.NoTarget
+	default:
 		span.From, span.To, ok = rules.Targets(m.standing(key.subject()), sweep.GetCatchUp())
 	}
 	return span, ok

@@ -123,7 +123,7 @@ func withdraw(batch *pipeline.Batch[*schemas.Alert], alert *schemas.Alert, reaso
 }
 
 func refOf(alert *schemas.Alert) catalog.Ref {
-	return catalog.Ref{SubjectID: alert.GetItem().GetId(), WatchID: alert.GetWatchId()}
+	return catalog.Ref{SubjectID: alert.GetItem().SubjectID(), WatchID: alert.GetWatchId()}
 }
 
 // zone caches, since loading one parses the zone database. The API admits only known names.

@@ -80,12 +80,12 @@ func sendUrgent(batch *pipeline.Batch[*schemas.Alert], v *visit) {
 func (g *gate) loadFacts(ctx context.Context, due []*visit) (func(*schemas.Alert) rules.Facts, error) {
 	var (
 		refs   []catalog.Ref
-		items  []uint64
+		items  []latest.Ref
 		stores []string
 	)
 	for _, v := range due {
 		for _, alert := range v.inbox.GetPending() {
-			refs, items, stores = append(refs, refOf(alert)), append(items, alert.GetItem().GetId()), append(stores, alert.GetItem().GetStore())
+			refs, items, stores = append(refs, refOf(alert)), append(items, latest.RefOf(alert.GetItem())), append(stores, alert.GetItem().GetStore())
 		}
 	}
 	watches, err := g.catalog.WatchesByRef(ctx, refs)
@@ -101,7 +101,7 @@ func (g *gate) loadFacts(ctx context.Context, due []*visit) (func(*schemas.Alert
 		return nil, err
 	}
 	return func(alert *schemas.Alert) rules.Facts {
-		return rules.Facts{Watch: watches[refOf(alert)], Standing: standings[alert.GetItem().GetId()], StorePaused: paused[alert.GetItem().GetStore()]}
+		return rules.Facts{Watch: watches[refOf(alert)], Standing: standings[latest.RefOf(alert.GetItem())], StorePaused: paused[alert.GetItem().GetStore()]}
 	}, nil
 }
 

@@ -18,7 +18,8 @@ type Patience struct {
 // It comes before Decide, which makes the observation an old one.
 func (p Patience) Track(seen *state.Seen, observation *schemas.Observation) *schemas.Outage {
 	at, status := observation.GetObservedAtMs(), observation.GetStatus()
-	if at <= seen.GetCheckedAtMs() || (status.Succeeded() && seen.GetFailures() == 0) {
+	// A date with no fare is no fault of a watch, and a provider's faults are the operator's to mend.
+	if observation.GetItem().GetFlight() != nil || at <= seen.GetCheckedAtMs() || (status.Succeeded() && seen.GetFailures() == 0) {
 		return nil
 	}
 	outage := &schemas.Outage{Item: observation.GetItem(), SinceMs: cmp.Or(seen.GetFailingSinceMs(), at), Status: status, Cause: observation.GetCause()}

@@ -70,7 +70,7 @@ func (t *tally) isWidespread(least int) bool {
 
 // observe takes a reading as evidence, and pauses or resumes the store if that tips it.
 func (s *Store) observe(item *state.Guarded, atMs int64, was, move *state.Move) {
-	if s.selected {
+	if s.apart {
 		return
 	}
 	s.note(item.GetItem().GetId(), atMs, move)

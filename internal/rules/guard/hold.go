@@ -38,6 +38,11 @@ func (s *Store) dropHeld(item *state.Guarded) {
 	item.Held, item.Custody = nil, state.Custody_CUSTODY_UNCONFIRMED
 }
 
+// confirms reports whether a reading is late and fresh enough to prove an earlier one.
+func confirms(seen *state.Sighting, deadlineMs int64) bool {
+	return seen.GetAtMs() >= deadlineMs && seen.GetSource() != schemas.Source_SOURCE_CACHED_SEARCH
+}
+
 // acceptReturn accepts the end of a sale that lasted, but that a pause kept waiting until the next change.
 // Without it, watches would take the next sale for the one that they were told of.
 func (s *Store) acceptReturn(item *state.Guarded, lastSeenAtMs int64) {
@@ -53,7 +58,7 @@ func (s *Store) acceptReturn(item *state.Guarded, lastSeenAtMs int64) {
 // afresh would never confirm a price that moves a little at every check.
 func (s *Store) wobble(item *state.Guarded, seen *state.Sighting) {
 	held := item.GetHeld()
-	isConfirmed := seen.GetAtMs() >= held.GetDeadlineMs()
+	isConfirmed := confirms(seen, held.GetDeadlineMs())
 	if isConfirmed && s.isVouchedFor(item) {
 		// It was real, but it is over, so it goes to history without alerting.
 		s.emit(item, held, schemas.Verdict_VERDICT_LATE, ReasonConfirmed)
@@ -92,7 +97,7 @@ func (s *Store) seeAgain(item *state.Guarded, check *schemas.Check) {
 		return
 	case s.paused():
 		s.quarantine(item, held)
-	case at < held.GetDeadlineMs():
+	case !confirms(again, held.GetDeadlineMs()):
 		s.recheck(item, held, held.GetDeadlineMs())
 		return
 	case s.isVouchedFor(item):
@@ -108,7 +113,7 @@ func (s *Store) seeAgain(item *state.Guarded, check *schemas.Check) {
 func (s *Store) stand(item *state.Guarded, again *state.Sighting, knownAtMs int64) {
 	accepted := item.GetAccepted()
 	if deadline := accepted.GetDeadlineMs(); deadline != 0 {
-		if again.GetAtMs() < deadline {
+		if !confirms(again, deadline) {
 			s.recheck(item, accepted, deadline)
 			return
 		}
@@ -175,7 +180,7 @@ func (s *Store) isVouchedFor(item *state.Guarded) bool {
 
 // hasEvidence reports whether a number of other items, or all, were checked since a time. If not, it asks for them.
 func (s *Store) hasEvidence(item *state.Guarded, sinceMs int64, wanted int) bool {
-	if s.selected {
+	if s.apart {
 		return true // Other items are read in another way, and cannot vouch for it.
 	}
 	wanted = min(wanted, s.Polled-1)

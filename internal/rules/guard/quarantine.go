@@ -55,7 +55,7 @@ func (s *Store) impound(item *state.Guarded) {
 	}
 
 	isShown := slices.ContainsFunc(pause.GetSuspects(), func(shown *schemas.Suspect) bool { return shown.GetItem().GetId() == item.GetItem().GetId() })
-	if len(pause.GetSuspects()) < maxSuspectsShown && !isShown && !s.selected && s.isSuspect(pause, s.moveOf(item, 0)) {
+	if len(pause.GetSuspects()) < maxSuspectsShown && !isShown && !s.apart && s.isSuspect(pause, s.moveOf(item, 0)) {
 		suspect := &schemas.Suspect{Item: item.GetItem(), AcceptedPrice: item.GetAccepted().GetOffer().GetPrice()}
 		if !item.GetLost() {
 			suspect.ReadPrice = item.GetHeld().GetOffer().GetPrice()

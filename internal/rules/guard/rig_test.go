@@ -34,6 +34,8 @@ type rig struct {
 	t      testing.TB
 	store  *guard.Store
 	source schemas.Source
+	// flight is set if the items are fares.
+	flight *schemas.Flight
 	random *rand.Rand
 	// shelf is what each item's page reads as, by id; nil yields no price.
 	shelf []*schemas.Offer
@@ -84,7 +86,7 @@ func (r *rig) observe(id uint64, at time.Time, status schemas.Status, offer *sch
 		r.seen[id] = &state.Seen{}
 	}
 	switch result := dedup.Decide(r.seen[id], &schemas.Observation{
-		Item: &schemas.Item{Id: id, Store: r.store.Name, Selector: r.selector}, ObservedAtMs: at.UnixMilli(), Status: status, Offer: offer, Source: r.source,
+		Item: &schemas.Item{Id: id, Store: r.store.Name, Flight: r.flight, Selector: r.selector}, ObservedAtMs: at.UnixMilli(), Status: status, Offer: offer, Source: r.source,
 	}); {
 	case result.Change != nil:
 		r.store.Change(result.Change)

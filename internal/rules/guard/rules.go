@@ -8,6 +8,8 @@ import "time"
 type Rules struct {
 	// ConfirmAfter is how long a held or first price must last.
 	ConfirmAfter time.Duration
+	// FareConfirmAfter is the same for a fare, and FareBounce how long after that it can still prove a glitch.
+	FareConfirmAfter, FareBounce time.Duration
 	// HoldPercent is the fall past which a price is held, and so is a rise of the same factor.
 	HoldPercent float64
 	// DeepPercent is the fall past which it is held three times as long.
@@ -35,6 +37,8 @@ const (
 	ReasonLargeRise   = "large_rise"
 	ReasonSharedPrice = "shared_price"
 	ReasonStorePaused = "store_paused"
+	ReasonFareDrop    = "fare_drop"
+	ReasonBetterFare  = "better_fare"
 )
 
 // Why it is thrown out.
@@ -42,6 +46,7 @@ const (
 	ReasonGlitch     = "glitch"
 	ReasonSuperseded = "superseded"
 	ReasonMisread    = "misread"
+	ReasonBounced    = "fare_bounced"
 )
 
 const (

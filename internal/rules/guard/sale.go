@@ -15,7 +15,7 @@ const (
 
 // noteFall hurries the store's checks as a sale begins, since its other items have probably fallen too.
 func (s *Store) noteFall(source schemas.Source, fell bool) {
-	if !isPolled(source) || s.selected {
+	if !isPolled(source) || s.apart {
 		return
 	}
 	falls := uint16(s.Evidence.GetFalls()) << 1

@@ -13,7 +13,7 @@ const maxSamples = 500
 
 // note makes a check its item's one sample, and the newest.
 func (s *Store) note(itemID uint64, atMs int64, move *state.Move) {
-	if s.selected {
+	if s.apart {
 		return
 	}
 	s.Health.CheckedAtMs = max(s.Health.GetCheckedAtMs(), atMs)

@@ -77,9 +77,11 @@ func (s *Store) judge(item *state.Guarded, seen *state.Sighting) {
 		s.hold(item, seen, ReasonLargeDrop, s.deadline(seen, from))
 	case fellOver(to, from, s.Rules.HoldPercent):
 		s.hold(item, seen, ReasonLargeRise, s.deadline(seen, 0))
+	case whyHoldFare(accepted, seen) != "":
+		s.hold(item, seen, whyHoldFare(accepted, seen), s.deadline(seen, from))
 	case to < from && isPolled(seen.GetSource()) && s.isSharedPrice(seen):
 		s.hold(item, seen, ReasonSharedPrice, s.deadline(seen, 0))
-	case seen.GetAtMs() < accepted.GetDeadlineMs() && isWobble(accepted, seen):
+	case accepted.GetDeadlineMs() != 0 && !confirms(seen, accepted.GetDeadlineMs()) && (isWobble(accepted, seen) || seen.GetOffer().GetFare() != nil):
 		s.show(item, seen, accepted.GetReason(), accepted.GetDeadlineMs())
 	default:
 		s.accept(item, seen, ReasonChange)
@@ -95,6 +97,9 @@ func (s *Store) judge(item *state.Guarded, seen *state.Sighting) {
 // deadline gives the time from which a reading confirms one that fell from a price; from may be zero.
 func (s *Store) deadline(seen *state.Sighting, from int64) int64 {
 	wait := s.Rules.ConfirmAfter.Milliseconds()
+	if seen.GetOffer().GetFare() != nil {
+		wait = s.Rules.FareConfirmAfter.Milliseconds()
+	}
 	if fellOver(from, minorOf(seen), s.Rules.DeepPercent) {
 		wait *= deepHolds
 	}

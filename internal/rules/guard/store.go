@@ -26,9 +26,9 @@ type Store struct {
 
 	// size is how many items could be checked in the way that the event in hand was.
 	size int
-	// selected is set if the event in hand is of an item that a user's selector reads. Such an
-	// item is guarded like any other, but is no evidence: one user must not sway another's alerts.
-	selected bool
+	// apart is set if the event in hand is of a fare, or of an item that a user's selector reads.
+	// Such an item is guarded like any other, but says nothing about its store's parser.
+	apart bool
 }
 
 // Output is what the caller must carry out.
@@ -50,7 +50,9 @@ type Recheck struct {
 	ItemID uint64
 	// URL is empty if only the id is at hand.
 	URL string
-	At  time.Time
+	// Flight is set for a fare.
+	Flight *schemas.Flight
+	At     time.Time
 }
 
 // Change judges a reading that differs from the item's last.
@@ -59,11 +61,11 @@ func (s *Store) Change(change *schemas.Change) {
 	seen := &state.Sighting{Offer: observation.GetOffer(), AtMs: observation.GetObservedAtMs(), Source: observation.GetSource()}
 	id := observation.GetItem().GetId()
 	item := s.Items[id]
-	s.selected = observation.GetItem().GetSelector() != ""
+	s.apart = isApart(observation.GetItem())
 	if item == nil {
 		item = &state.Guarded{Item: observation.GetItem()}
 		s.Items[id] = item
-		if !s.selected {
+		if !s.apart {
 			s.Health.Items++
 		}
 	}
@@ -74,6 +76,7 @@ func (s *Store) Change(change *schemas.Change) {
 	case seen.GetAtMs() > item.GetChangedAtMs(): // Otherwise an upstream stage has rewound.
 		item.Item = observation.GetItem()
 		s.retractSharedMisread(item)
+		s.retractBounce(item, seen)
 		s.anchor(item, seen, change.GetLastPricedAtMs())
 		s.noteFall(seen.GetSource(), isFallOf(item, seen.GetOffer()))
 		s.acceptReturn(item, change.GetLastPricedAtMs())
@@ -88,7 +91,7 @@ func (s *Store) Check(check *schemas.Check) {
 	if at < check.GetLastPricedAtMs() || at < item.GetChangedAtMs() {
 		return
 	}
-	s.selected = check.GetSelected()
+	s.apart = check.GetSelected() || isApart(item.GetItem())
 	s.begin(item, check.GetSource())
 	switch {
 	case item == nil:
@@ -134,7 +137,7 @@ func (s *Store) ToReview(limit int) []uint64 {
 func (s *Store) Settle(review []uint64) {
 	for _, id := range review {
 		if item := s.Items[id]; item != nil {
-			s.selected = item.GetItem().GetSelector() != ""
+			s.apart = isApart(item.GetItem())
 			s.review(item)
 			s.edit(item)
 		}
@@ -194,9 +197,12 @@ func (s *Store) emit(item *state.Guarded, seen *state.Sighting, verdict schemas.
 // recheck does nothing for a pushed reading, which waits for the next push.
 func (s *Store) recheck(item *state.Guarded, seen *state.Sighting, atMs int64) {
 	if isPolled(seen.GetSource()) {
-		s.Out.Rechecks = append(s.Out.Rechecks, Recheck{ItemID: item.GetItem().GetId(), URL: item.GetItem().GetUrl(), At: time.UnixMilli(atMs)})
+		named := item.GetItem()
+		s.Out.Rechecks = append(s.Out.Rechecks, Recheck{ItemID: named.GetId(), URL: named.GetUrl(), Flight: named.GetFlight(), At: time.UnixMilli(atMs)})
 	}
 }
+
+func isApart(item *schemas.Item) bool { return item.GetSelector() != "" || item.GetFlight() != nil }
 
 func isPolled(source schemas.Source) bool {
 	return source != schemas.Source_SOURCE_PUSH && source != schemas.Source_SOURCE_UNSPECIFIED

@@ -19,6 +19,8 @@ type Case struct {
 	// CreatedAtMs may be the time that the price was decided, for a watch that was there by then.
 	CreatedAtMs int64
 	Standing    *state.Standing
+	// Pick is set for a route. Standing is then that of its best fare.
+	Pick        *Pick
 	StorePaused bool
 	Now         time.Time
 }
@@ -61,7 +63,8 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 	quote := c.Standing.GetCurrent()
 	last := lastTelling(told, "")
 	news, reason := trigger(c, kind)
-	if news == nil || last.GetSinceMs() == quote.GetSinceMs() || (news != quote && last.GetSinceMs() >= news.GetSinceMs()) {
+	isSameQuote := last.GetSinceMs() == quote.GetSinceMs() && last.GetItemId() == c.fareID()
+	if news == nil || isSameQuote || (news != quote && last.GetSinceMs() >= news.GetSinceMs()) {
 		return Decision{}
 	}
 
@@ -70,12 +73,13 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 		withdrawals = told.GetWithdrawals()
 	}
 	isDrop := kind == schemas.AlertKind_ALERT_KIND_PRICE_DROP
-	alert := newAlert(c.Watch, kind, quote.GetSinceMs(), withdrawals, c.Now)
-	alert.Item, alert.Offer, alert.PreviousPrice, alert.Reason = c.Standing.GetItem(), quote.GetOffer(), quote.GetPreviousPrice(), reason
+	alert := newAlert(c.Watch, kind, c.Standing.GetItem(), quote.GetSinceMs(), withdrawals, c.Now)
+	alert.Offer, alert.PreviousPrice, alert.Comparison, alert.Reason = quote.GetOffer(), quote.GetPreviousPrice(), quote.GetComparison(), reason
 	if isDrop {
 		alert.PreviousPrice = news.GetPreviousPrice()
 	}
 
+	graceEnd := time.UnixMilli(quote.GetDecidedAtMs()).Add(r.FareGrace)
 	switch readyAt := time.UnixMilli(last.GetToldAtMs()).Add(r.Debounce); {
 	case reason == "":
 		return Decision{Alert: alert, Withheld: ReasonSmallDrop}
@@ -87,12 +91,31 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 		return Decision{Alert: alert, Withheld: ReasonDebounce, RetryAt: readyAt}
 	case c.StorePaused:
 		return Decision{Alert: alert, Withheld: ReasonStorePaused, RetryAt: c.Now.Add(r.PausedRetry)}
+	case isDrop && c.Now.Before(graceEnd) && r.isUndercut(c.Pick):
+		return Decision{Alert: alert, Withheld: ReasonCheaperPending, RetryAt: graceEnd}
+	}
+	before := alert.GetPreviousPrice().GetMinor()
+	if c.Pick != nil && c.Pick.nextMinor != 0 {
+		before = min(before, c.Pick.nextMinor) // What the watch's cheapest fare cost before the drop.
 	}
 	told.Tellings = append(told.Tellings[max(len(told.Tellings)+1-maxTellings, 0):], &state.Telling{
 		AlertId: alert.GetId(), Price: quote.GetOffer().GetPrice(), SinceMs: quote.GetSinceMs(),
-		ToldAtMs: c.Now.UnixMilli(), BeforeMinor: alert.GetPreviousPrice().GetMinor(),
+		ToldAtMs: c.Now.UnixMilli(), BeforeMinor: before, ItemId: c.fareID(),
 	})
 	return Decision{Alert: alert}
+}
+
+// fareID is zero for a product.
+func (c Case) fareID() uint64 {
+	if c.Pick == nil {
+		return 0
+	}
+	return c.Pick.Best.GetItemId()
+}
+
+// isUndercut reports whether a fare that would make a second alert is about to be confirmed. One search finds many at once.
+func (r Rules) isUndercut(pick *Pick) bool {
+	return pick != nil && pick.pendingMinor != 0 && isAtLeastUnder(pick.pendingMinor, pick.Best.GetMinor(), r.RefirePercent)
 }
 
 // trigger gives the quote that concerns a watch, if any, and the rule that it meets.
@@ -105,6 +128,10 @@ func trigger(c Case, kind schemas.AlertKind) (news *state.Quote, reason string) 
 			news, reason = restockOf(quote), ReasonBackInStock
 		}
 	case !IsWanted(c.Watch, quote.GetOffer().GetPrice()):
+	case kind == schemas.AlertKind_ALERT_KIND_BETTER_CLASS:
+		if c.Watch.BetterClass && quote.GetUpgraded() {
+			news, reason = quote, ReasonBetterClass
+		}
 	case c.Watch.Target != catalog.NoTarget:
 		return quote, ReasonTargetMet
 	case dropOf(quote) != nil:
@@ -139,6 +166,9 @@ func (r Rules) wasTold(c Case, told *state.Told) bool {
 // hasRearmed looks back at the peak since the last alert, so that a rise costs nothing per watch.
 func (r Rules) hasRearmed(c Case, last *state.Telling) bool {
 	peak := &schemas.Money{Minor: peakSince(c.Standing, last.GetSinceMs()), Currency: last.GetPrice().GetCurrency()}
+	if c.Pick != nil {
+		peak.Minor = last.GetPeakMinor()
+	}
 	if c.Watch.Target != catalog.NoTarget {
 		return isAtLeastOver(peak.TenThousandths(), c.Watch.Target, r.RearmPercent)
 	}
@@ -147,37 +177,6 @@ func (r Rules) hasRearmed(c Case, last *state.Telling) bool {
 		return isAtLeastOver(peak.GetMinor(), last.GetPrice().GetMinor(), r.RearmPercent)
 	}
 	return peak.GetMinor() >= last.GetBeforeMinor()
-}
-
-// Explain gives the alert that a watch would have had from a reading that tells nobody, or nil.
-// If the reading is accepted after all, its alert has the same id.
-func Explain(watch catalog.Entry, price *schemas.Price, now time.Time) *schemas.Alert {
-	if hasExpired(watch, now) || !IsWanted(watch, price.GetOffer().GetPrice()) {
-		return nil
-	}
-	alert := newAlert(watch, schemas.AlertKind_ALERT_KIND_PRICE_DROP, price.GetObservedAtMs(), 0, now)
-	alert.Item, alert.Offer, alert.PreviousPrice = price.GetItem(), price.GetOffer(), price.GetPreviousPrice()
-	return alert
-}
-
-// Deal gives the standing price in the form that Explain takes. It has a previous
-// price only if it concerns the watches without a target.
-func Deal(standing *state.Standing) *schemas.Price {
-	quote := standing.GetCurrent()
-	deal := &schemas.Price{Item: standing.GetItem(), Offer: quote.GetOffer(), ObservedAtMs: quote.GetSinceMs()}
-	if quote.GetDrop() != "" || wasHeldDrop(standing) {
-		deal.PreviousPrice = quote.GetPreviousPrice()
-	}
-	return deal
-}
-
-// ExplainTargets gives the range of targets that Explain applies to.
-func ExplainTargets(price *schemas.Price) (from, to int64) {
-	offered, previous := price.GetOffer().GetPrice(), price.GetPreviousPrice()
-	if offered.GetCurrency() == previous.GetCurrency() && offered.GetMinor() < previous.GetMinor() {
-		return offered.TenThousandths(), catalog.NoTarget
-	}
-	return offered.TenThousandths(), catalog.NoTarget - 1
 }
 
 // Withdraw makes an alert count as never told, and reports whether told knew of it.
@@ -192,10 +191,10 @@ func Withdraw(told *state.Told, alertID uint64) bool {
 	return true
 }
 
-func newAlert(watch catalog.Entry, kind schemas.AlertKind, observedAtMs int64, withdrawals uint32, now time.Time) *schemas.Alert {
+func newAlert(watch catalog.Entry, kind schemas.AlertKind, item *schemas.Item, observedAtMs int64, withdrawals uint32, now time.Time) *schemas.Alert {
 	alert := &schemas.Alert{
-		Id:      ident.Derive("alert", ident.Pack(watch.WatchID, uint64(kind), uint64(observedAtMs), uint64(withdrawals))),
-		WatchId: watch.WatchID, UserId: watch.UserID, Kind: kind, ObservedAtMs: observedAtMs, DecidedAtMs: now.UnixMilli(),
+		Id:      ident.Derive("alert", ident.Pack(watch.WatchID, item.GetId(), uint64(kind), uint64(observedAtMs), uint64(withdrawals))),
+		WatchId: watch.WatchID, UserId: watch.UserID, Kind: kind, Item: item, ObservedAtMs: observedAtMs, DecidedAtMs: now.UnixMilli(),
 	}
 	if watch.Target != catalog.NoTarget {
 		alert.Target = &schemas.Target{TenThousandths: watch.Target, Currency: watch.Currency}
@@ -204,7 +203,7 @@ func newAlert(watch catalog.Entry, kind schemas.AlertKind, observedAtMs int64, w
 }
 
 func canFire(standing *state.Standing) bool {
-	return standing.GetCurrent().GetConfirmed() && standing.GetCurrent().GetOffer().Buyable() && !standing.GetInDoubt() && standing.GetOutage() == nil
+	return standing.GetCurrent().GetConfirmed() && whyUntellable(standing.GetCurrent().GetOffer()) == "" && !standing.GetInDoubt() && standing.GetOutage() == nil
 }
 
 // IsWanted reports whether a price is within a watch's target and currency.
@@ -219,5 +218,6 @@ func hasExpired(watch catalog.Entry, now time.Time) bool {
 // wasHeldDrop is true if watches without a target were told to wait for the standing price.
 func wasHeldDrop(standing *state.Standing) bool {
 	quote := standing.GetCurrent()
-	return standing.GetHeldAtMs() == quote.GetSinceMs() && quote.GetOffer().GetPrice().GetMinor() < quote.GetPreviousPrice().GetMinor()
+	return quote.GetOffer().GetFare() == nil && standing.GetHeldAtMs() == quote.GetSinceMs() &&
+		quote.GetOffer().GetPrice().GetMinor() < quote.GetPreviousPrice().GetMinor()
 }

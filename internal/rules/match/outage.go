@@ -25,8 +25,9 @@ func decideOutage(c Case, told *state.Told) Decision {
 	if outage == nil || last.GetSinceMs() == outage.GetSinceMs() || c.Now.Sub(time.UnixMilli(last.GetToldAtMs())) < outageGap {
 		return Decision{}
 	}
-	alert := newAlert(c.Watch, schemas.AlertKind_ALERT_KIND_WATCH_FAILING, outage.GetSinceMs(), told.GetWithdrawals(), c.Now)
-	alert.Item, alert.Reason, alert.Detail = withLabels(c.Standing.GetItem(), outage.GetItem()), enum.Name(outage.GetStatus()), outage.GetCause()
+	item := withLabels(c.Standing.GetItem(), outage.GetItem())
+	alert := newAlert(c.Watch, schemas.AlertKind_ALERT_KIND_WATCH_FAILING, item, outage.GetSinceMs(), told.GetWithdrawals(), c.Now)
+	alert.Reason, alert.Detail = enum.Name(outage.GetStatus()), outage.GetCause()
 	told.Tellings = []*state.Telling{{AlertId: alert.GetId(), SinceMs: outage.GetSinceMs(), ToldAtMs: c.Now.UnixMilli()}}
 	return Decision{Alert: alert}
 }

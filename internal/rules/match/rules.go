@@ -24,6 +24,8 @@ type Rules struct {
 	BigDrops map[string]int64
 	// PausedRetry is how often a watch that waits for a paused store is looked at.
 	PausedRetry time.Duration
+	// FareGrace is how long a fare waits for a cheaper one on another of the watch's dates to be confirmed.
+	FareGrace time.Duration
 }
 
 // Why a watch fired.
@@ -33,17 +35,21 @@ const (
 	ReasonNewLow      = "new_30_day_low"
 	ReasonBigDrop     = "big_drop"
 	ReasonBackInStock = "back_in_stock"
+	ReasonBetterClass = "better_class"
 )
 
 // Why it did not.
 const (
-	ReasonAlreadyTold = "already_told"
-	ReasonDebounce    = "told_recently"
-	ReasonStorePaused = "store_paused"
-	ReasonSmallDrop   = "not_a_notable_drop"
-	ReasonSoldOut     = "sold_out"
-	ReasonPriceGone   = "price_gone"
-	ReasonSuperseded  = "superseded"
+	ReasonAlreadyTold    = "already_told"
+	ReasonDebounce       = "told_recently"
+	ReasonStorePaused    = "store_paused"
+	ReasonSmallDrop      = "not_a_notable_drop"
+	ReasonSoldOut        = "sold_out"
+	ReasonPriceGone      = "price_gone"
+	ReasonSuperseded     = "superseded"
+	ReasonLastSeat       = "last_seat"
+	ReasonStaleFare      = "stale_fare"
+	ReasonCheaperPending = "cheaper_fare_pending"
 	// ReasonOtherCurrency is for a target that was set before the item's currency changed.
 	ReasonOtherCurrency = "other_currency"
 )

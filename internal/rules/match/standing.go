@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -92,9 +93,11 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	before := pastOf(standing.GetTrail(), point)
 	quote := &state.Quote{
 		Offer: offer, SinceMs: at, DecidedAtMs: price.GetDecidedAtMs(), Source: price.GetSource(),
-		Confirmed: price.GetVerdict() != schemas.Verdict_VERDICT_UNCONFIRMED,
-		Restocked: before.soldOut && offer.GetStock() == schemas.Stock_STOCK_IN,
-		Drop:      r.dropReason(offer, before),
+		Confirmed:  price.GetVerdict() != schemas.Verdict_VERDICT_UNCONFIRMED,
+		Restocked:  before.soldOut && offer.GetStock() == schemas.Stock_STOCK_IN,
+		Drop:       r.dropReason(offer, before),
+		Upgraded:   r.isUpgrade(standing.GetBefore().GetOffer(), offer),
+		Comparison: before.comparison(offer.GetPrice().GetCurrency()),
 	}
 	if before.last != 0 {
 		quote.PreviousPrice = &schemas.Money{Minor: before.last, Currency: offer.GetPrice().GetCurrency()}
@@ -112,13 +115,19 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	standing.Item, standing.Current, standing.InDoubt = withLabels(standing.GetItem(), price.GetItem()), quote, false
 
 	switch {
-	case !offer.Buyable():
-		return Effect{Explain: ReasonSoldOut}
+	case whyUntellable(offer) != "":
+		return Effect{Explain: whyUntellable(offer)}
 	case !quote.GetConfirmed():
 		return Effect{Explain: price.GetReason()}
 	default:
 		return Effect{Match: true, CatchUp: catchUp}
 	}
+}
+
+// isUpgrade leaves a fare that is also notably cheaper to be told as a drop.
+func (r Rules) isUpgrade(from, to *schemas.Offer) bool {
+	return fare.IsUpgrade(from.GetFare(), to.GetFare()) && isNoWorse(to, from.GetPrice()) &&
+		!isAtLeastUnder(to.GetPrice().GetMinor(), from.GetPrice().GetMinor(), r.RefirePercent)
 }
 
 // carryNews keeps a small change from hiding a drop or a restock that some watch still waits to hear of.
@@ -201,6 +210,8 @@ func StillHolds(standing *state.Standing, alert *schemas.Alert) bool {
 	switch {
 	case standing.GetOutage() != nil:
 		return false
+	case alert.GetKind() == schemas.AlertKind_ALERT_KIND_BETTER_CLASS && offer.GetFare().GetFareClass() != alert.GetOffer().GetFare().GetFareClass():
+		return false
 	case alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK:
 		return offer.Buyable()
 	}
@@ -214,7 +225,7 @@ func isSameDeal(offer, earlier *schemas.Offer) bool {
 }
 
 func isNoWorse(offer *schemas.Offer, price *schemas.Money) bool {
-	return offer.Buyable() && offer.GetPrice().GetCurrency() == price.GetCurrency() && offer.GetPrice().GetMinor() <= price.GetMinor()
+	return whyUntellable(offer) == "" && offer.GetPrice().GetCurrency() == price.GetCurrency() && offer.GetPrice().GetMinor() <= price.GetMinor()
 }
 
 func (r Rules) dropReason(offer *schemas.Offer, before past) string {
@@ -247,6 +258,7 @@ func withLabels(old, newer *schemas.Item) *schemas.Item {
 	return &schemas.Item{
 		Id:       newer.GetId(),
 		Store:    newer.GetStore(),
+		Flight:   newer.GetFlight(),
 		Sku:      cmp.Or(newer.GetSku(), old.GetSku()),
 		Url:      cmp.Or(newer.GetUrl(), old.GetUrl()),
 		Title:    cmp.Or(newer.GetTitle(), old.GetTitle()),

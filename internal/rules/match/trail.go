@@ -124,6 +124,17 @@ type past struct {
 	soldOut   bool
 }
 
+// comparison is nil with under a day of history.
+func (p past) comparison(currency string) *schemas.Comparison {
+	days := min(p.lengthMs, lowWindowMs) / (24 * time.Hour).Milliseconds()
+	if days == 0 || p.low == 0 || p.mean == 0 {
+		return nil
+	}
+	return &schemas.Comparison{
+		Low: &schemas.Money{Minor: p.low, Currency: currency}, Mean: &schemas.Money{Minor: int64(math.Round(p.mean)), Currency: currency}, Days: int32(days),
+	}
+}
+
 func pastOf(trail []*state.Point, now *state.Point) past {
 	var (
 		result         past

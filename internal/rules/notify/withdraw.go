@@ -19,7 +19,6 @@ type Facts struct {
 
 // WhyWithdraw gives the reason not to send an alert after all, or nothing.
 func WhyWithdraw(alert *schemas.Alert, facts Facts, now time.Time) string {
-	isDrop := alert.GetKind() == schemas.AlertKind_ALERT_KIND_PRICE_DROP
 	isFailure := alert.GetKind() == schemas.AlertKind_ALERT_KIND_WATCH_FAILING
 	switch {
 	case facts.Watch == nil || !catalog.Active(facts.Watch, now):
@@ -28,7 +27,7 @@ func WhyWithdraw(alert *schemas.Alert, facts Facts, now time.Time) string {
 		return ReasonRecovered
 	case isFailure:
 		return ""
-	case isDrop && !match.IsWanted(catalog.EntryOf(facts.Watch), alert.GetOffer().GetPrice()), !isDrop && !facts.Watch.GetBackInStock():
+	case !asksFor(catalog.EntryOf(facts.Watch), alert):
 		return ReasonWatchEdited
 	case !match.StillHolds(facts.Standing, alert):
 		return ReasonPriceGone
@@ -37,4 +36,12 @@ func WhyWithdraw(alert *schemas.Alert, facts Facts, now time.Time) string {
 	default:
 		return ""
 	}
+}
+
+func asksFor(watch catalog.Entry, alert *schemas.Alert) bool {
+	if alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK {
+		return watch.BackInStock
+	}
+	return match.IsWanted(watch, alert.GetOffer().GetPrice()) && watch.Dates.Covers(alert.GetItem().GetFlight().GetDays()) &&
+		(watch.BetterClass || alert.GetKind() != schemas.AlertKind_ALERT_KIND_BETTER_CLASS)
 }

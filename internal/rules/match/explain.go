@@ -1,0 +1,40 @@
+package match
+
+import (
+	"time"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Explain gives the alert that a watch would have had from a reading that tells nobody, or nil.
+// If the reading is accepted after all, its alert has the same id.
+func Explain(watch catalog.Entry, price *schemas.Price, now time.Time) *schemas.Alert {
+	if hasExpired(watch, now) || !IsWanted(watch, price.GetOffer().GetPrice()) || !watch.Dates.Covers(price.GetItem().GetFlight().GetDays()) {
+		return nil
+	}
+	alert := newAlert(watch, schemas.AlertKind_ALERT_KIND_PRICE_DROP, price.GetItem(), price.GetObservedAtMs(), 0, now)
+	alert.Offer, alert.PreviousPrice = price.GetOffer(), price.GetPreviousPrice()
+	return alert
+}
+
+// Deal gives the standing price in the form that Explain takes. It has a previous
+// price only if it concerns the watches without a target.
+func Deal(standing *state.Standing) *schemas.Price {
+	quote := standing.GetCurrent()
+	deal := &schemas.Price{Item: standing.GetItem(), Offer: quote.GetOffer(), ObservedAtMs: quote.GetSinceMs()}
+	if quote.GetDrop() != "" || wasHeldDrop(standing) {
+		deal.PreviousPrice = quote.GetPreviousPrice()
+	}
+	return deal
+}
+
+// ExplainTargets gives the range of targets that Explain applies to.
+func ExplainTargets(price *schemas.Price) (from, to int64) {
+	offered, previous := price.GetOffer().GetPrice(), price.GetPreviousPrice()
+	if offered.GetCurrency() == previous.GetCurrency() && offered.GetMinor() < previous.GetMinor() {
+		return offered.TenThousandths(), catalog.NoTarget
+	}
+	return offered.TenThousandths(), catalog.NoTarget - 1
+}
