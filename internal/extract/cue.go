@@ -19,6 +19,8 @@ const (
 	cueSavingAfter
 	cueFee
 	cueFeeAfter
+	// cueThreshold counts only right before an amount, since "under" and "over" are in many names.
+	cueThreshold
 	cueInstalment
 	cuePeriod
 	cueMeasure
@@ -59,7 +61,7 @@ var cuesByName = map[string]cue{
 	"period": cuePeriod, "measure": cueMeasure, "per": cuePer, "unit": cueUnit, "member": cueMember, "used": cueUsed,
 	"net": cueNet, "gross": cueGross, "from": cueFrom, "buy": cueBuy, "inStock": cueInStock, "soldOut": cueSoldOut,
 	"seller": cueSeller, "others": cueOthers, "shelf": cueShelf, "chrome": cueChrome, "own": cueOwn,
-	"with": cueWith, "idle": cueIdle, "cents": cueCents, "title": cueTitle, "choice": cueChoice,
+	"with": cueWith, "threshold": cueThreshold, "idle": cueIdle, "cents": cueCents, "title": cueTitle, "choice": cueChoice,
 }
 
 var (

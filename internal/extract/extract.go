@@ -1,7 +1,8 @@
 // Package extract reads the price of a product from its page.
 //
-// A page is parsed once and walked once, into a document. Each source turns the document
-// into products, whose offers hold candidate prices. The chooser alone weighs them.
+// A page is parsed once, into a document. Each source turns the document's markup into products,
+// whose offers hold candidate prices. Its text is laid out as a view, whose amounts are judged by
+// their labels and their place. The chooser alone weighs the two against each other.
 package extract
 
 import (

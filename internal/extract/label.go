@@ -82,6 +82,9 @@ func leadingCues(text, mark string) (found cue) {
 		if meaning.has(cueCurrent) {
 			found &^= cueList | cueSaving | cueFee
 		}
+		if meaning.has(cueThreshold) && rest == " " {
+			meaning |= cueFee
+		}
 		if found.has(cueGross) {
 			meaning &^= cueFee // As in "price including delivery".
 		}

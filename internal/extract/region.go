@@ -12,6 +12,8 @@ const (
 	maxCardRuns = 40
 	// maxTitleTrials bounds the boxes that are tried as the title.
 	maxTitleTrials = 300
+	// sameName is the likeness from which a heading repeats the title.
+	sameName = 40
 	// nowhere is the position of what a page does not have.
 	nowhere = -1
 )
@@ -156,13 +158,16 @@ func (v *view) markCards() {
 // isCard asks more of a pair than of a row, since a buy box and a delivery box may each have a link and an icon.
 func isCard(b *box, alike int) bool {
 	tag := b.node.DataAtom
-	return alike >= 2 && (b.showcased || tag == atom.Article) || alike >= 3 && (b.pictured || tag == atom.Li)
+	return alike >= 2 && (b.showcased || tag == atom.Article) || alike >= 3 && (b.pictured && attribute(b.node, "class") != "" || tag == atom.Li)
 }
 
 // markHeadedSections sets aside what stands under a heading such as "You may also like" or "Delivery".
 func (v *view) markHeadedSections() {
 	for _, heading := range v.headings {
-		if heading.first <= v.title || heading.size() == 0 || heading.amount != "" || !opensDigression(words(v.textIn(heading))) {
+		if heading.first <= v.title || heading.size() == 0 || heading.amount != "" {
+			continue
+		}
+		if text := words(v.textIn(heading)); !opensDigression(text) || likeness(text, []string{words(v.name)}) >= sameName {
 			continue
 		}
 		if heading.parent.holds(v.title) && heading.node.DataAtom == atom.H2 {

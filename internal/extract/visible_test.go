@@ -87,6 +87,8 @@ var visibleCases = map[string]struct{ html, want string }{
 	"mark ends the label":   {`<p>Price: $<b>99</b></p>`, "99.00 USD"},
 	"mark opens the rest":   {`<p><b>99</b> zł brutto</p>`, "99.00 PLN"},
 	"struck with cents":     {`<p class="price"><del>$30<sup>99</sup></del> $24<sup>50</sup></p>`, "24.50 USD"},
+	"brand before":          {`<div><h3>Under Armour</h3><p>Under Armour <b>€24</b></p></div>`, "24.00 EUR"},
+	"threshold":             {`<p>Gifts under <b>€50</b></p>`, "no_price"},
 	"model number":          {`<p>R50</p>`, "no_price"},
 }
 
