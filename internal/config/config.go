@@ -17,6 +17,7 @@ type Config struct {
 	ClickHouse ClickHouse `key:"clickhouse"`
 	Fetch      Fetch      `key:"fetch"`
 	Polling    Polling    `key:"polling"`
+	Flights    Flights    `key:"flights"`
 	Guard      Guard      `key:"guard"`
 	Match      Match      `key:"match"`
 	Notify     Notify     `key:"notify"`

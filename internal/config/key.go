@@ -44,6 +44,12 @@ func (k key) text() string {
 	switch value := k.field.Interface().(type) {
 	case Secret:
 		return value.Reveal()
+	case []Secret:
+		texts := make([]string, len(value))
+		for i, secret := range value {
+			texts[i] = secret.Reveal()
+		}
+		return strings.Join(texts, ",")
 	case []string:
 		return strings.Join(value, ",")
 	default:
@@ -55,6 +61,11 @@ func (k key) set(text string) (err error) {
 	switch field := k.field.Addr().Interface().(type) {
 	case *Secret:
 		*field = Secret(text)
+	case *[]Secret:
+		*field = nil
+		for _, item := range splitList(text) {
+			*field = append(*field, Secret(item))
+		}
 	case *string:
 		*field, err = k.parseString(text)
 	case *[]string:
@@ -92,10 +103,12 @@ func (k key) parseString(text string) (string, error) {
 
 func (k key) parseList(text string) ([]string, error) {
 	items := splitList(text)
-	for _, item := range items {
-		if _, err := k.parseString(item); err != nil {
+	for i, item := range items {
+		parsed, err := k.parseString(item)
+		if err != nil {
 			return nil, err
 		}
+		items[i] = parsed
 	}
 	return items, nil
 }

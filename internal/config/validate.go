@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/bojanz/currency"
 )
 
 var formats = map[string]struct {
@@ -19,6 +21,7 @@ var formats = map[string]struct {
 	"address":    {isAddress, "a host and a port, with no scheme or login, such as 127.0.0.1:8080"},
 	"url":        {isBaseURL, "an http or https address, such as https://prices.example.com"},
 	"email":      {isEmail, "an email address, such as alerts@example.com"},
+	"currency":   {isCurrency, "an ISO 4217 code in capitals, such as EUR"},
 	"line":       {isLine, "one line of text"},
 	"identifier": {regexp.MustCompile(`^[A-Za-z_]\w{0,63}$`).MatchString, "up to 64 letters, digits and underscores, starting with a letter"},
 	"topic":      {regexp.MustCompile(`^[\w.-]{1,100}$`).MatchString, "up to 100 letters, digits, dots, dashes and underscores"},
@@ -48,6 +51,8 @@ func isEmail(text string) bool {
 	return err == nil
 }
 
+func isCurrency(text string) bool { return text != "" && currency.IsValid(text) }
+
 func isLine(text string) bool { return !strings.ContainsFunc(text, unicode.IsControl) }
 
 // validate checks the keys that depend on one another. Gaps are compared only
@@ -64,6 +69,7 @@ func (c *Config) validate() error {
 			"redis.addresses names several servers: name one, or set redis.cluster to true"),
 		refuse(c.SMTP.Host != "" && c.SMTP.From == "",
 			"smtp.host is set without a sender: set smtp.from, such as alerts@example.com"),
+		c.Flights.validate(),
 		c.Kafka.TLS.validate("kafka.tls"),
 		c.Redis.TLS.validate("redis.tls"),
 		c.ClickHouse.TLS.validate("clickhouse.tls"),
