@@ -36,6 +36,8 @@ func Active(watch *schemas.Watch, now time.Time) bool {
 type Subject struct {
 	Item    *schemas.Item
 	Targets int
+	// Revision changes when a route gains a range of dates.
+	Revision int64
 }
 
 // Applied is the state that some watch records left.
@@ -60,7 +62,7 @@ func (c *Catalog) ApplyWatches(ctx context.Context, now time.Time, records []Ver
 	}
 	deleted, err := c.applyWatches(ctx, now, records, func(pipe redis.Pipeliner) {
 		for _, id := range subjectIDs {
-			counts[id] = census.EvalSha(ctx, pipe, []string{recordsKey(id), targetsKey(id), itemKey(id)}, markerLife.Seconds())
+			counts[id] = census.EvalSha(ctx, pipe, []string{recordsKey(id), targetsKey(id), itemKey(id), wantedKey(id)}, markerLife.Seconds())
 		}
 	})
 	if err != nil {
@@ -74,11 +76,12 @@ func (c *Catalog) ApplyWatches(ctx context.Context, now time.Time, records []Ver
 		}
 		targets, _ := reply[0].(int64)
 		stored, _ := reply[1].(string)
+		revision, _ := reply[2].(int64)
 		item, err := decodeItem(stored, id)
 		if err != nil {
 			return Applied{}, fmt.Errorf("reading subject %d: %w", id, err)
 		}
-		applied.Subjects = append(applied.Subjects, Subject{Item: item, Targets: int(targets)})
+		applied.Subjects = append(applied.Subjects, Subject{Item: item, Targets: int(targets), Revision: revision})
 	}
 	return applied, nil
 }
@@ -146,9 +149,9 @@ func (w watchWrite) queue(ctx context.Context, pipe redis.Pipeliner) *redis.Cmd 
 		defer w.queueUnlist(ctx, pipe)
 	} else {
 		listWatch.EvalSha(ctx, pipe, []string{listKey(w.watch.GetUserId())},
-			id, ident.Pack(ref.SubjectID), appendUint48(nil, w.watch.GetCreatedAtMs()))
+			id, ident.Pack(ref.SubjectID), appendUint48(nil, w.watch.GetCreatedAtMs()), listOf(w.watch))
 	}
-	keys := []string{recordsKey(ref.SubjectID), targetsKey(ref.SubjectID), itemKey(ref.SubjectID), watchMarkerKey(ref)}
+	keys := []string{recordsKey(ref.SubjectID), targetsKey(ref.SubjectID), itemKey(ref.SubjectID), watchMarkerKey(ref), wantedKey(ref.SubjectID)}
 	return applyWatch.EvalSha(ctx, pipe, keys, id, w.record, w.item, w.active, markerLife.Seconds())
 }
 

@@ -48,6 +48,7 @@ func claimKey(userID uint64) string                   { return slot("u", userID)
 func partMarkerKey(userID uint64, part string) string { return slot("u", userID) + ":gone:" + part }
 func recordsKey(subjectID uint64) string              { return slot("s", subjectID) + ":watches" }
 func targetsKey(subjectID uint64) string              { return slot("s", subjectID) + ":targets" }
+func wantedKey(routeID uint64) string                 { return slot("s", routeID) + ":wanted" }
 func itemKey(subjectID uint64) string                 { return slot("s", subjectID) + ":item" }
 
 func watchMarkerKey(ref Ref) string {

@@ -51,8 +51,9 @@ func ValidateWatch(watch *schemas.Watch) error {
 		return invalid("watch", "created_at_ms and expires_at_ms must be Unix milliseconds, from 1970 to the year 10000")
 	case proto.Size(watch) > MaxRecordSize:
 		return invalid("watch", "it must encode to at most %d bytes", MaxRecordSize)
-	case watch.GetTarget() == nil:
-		return nil
+	}
+	if err := validateFlight(watch); err != nil || watch.GetTarget() == nil {
+		return err
 	}
 	return validateTarget(watch.GetTarget())
 }

@@ -15,13 +15,14 @@ import (
 // A user's list is a sorted set, read by member, with two members for each watch:
 //
 //	"i" | watch id | subject id | time of creation    to look it up
-//	"t" | time of creation | watch id                 to page in order
+//	"p" or "r" | time of creation | watch id          to page products or routes in order
 //
 // It only points the way: the subject's hash says whether the watch exists, and whose it is.
 const (
-	byID       = "i"
-	byTime     = "t"
-	cursorSize = uint48Size + idSize
+	byID        = "i"
+	productList = "p"
+	routeList   = "r"
+	cursorSize  = uint48Size + idSize
 )
 
 var (
@@ -35,6 +36,13 @@ type Ref struct{ SubjectID, WatchID uint64 }
 
 // RefOf gives the place of a watch.
 func RefOf(watch *schemas.Watch) Ref { return Ref{SubjectID: SubjectOf(watch), WatchID: watch.GetId()} }
+
+func listOf(watch *schemas.Watch) string {
+	if IsFlight(watch) {
+		return routeList
+	}
+	return productList
+}
 
 func parseListed(member string) Ref {
 	return Ref{WatchID: ident.Unpack(member[len(byID):], 0), SubjectID: ident.Unpack(member[len(byID):], 1)}
@@ -58,15 +66,24 @@ func (c *Catalog) Watch(ctx context.Context, userID, id uint64) (*schemas.Watch,
 	return watches[0], nil
 }
 
-// Watches gives a page of a user's watches, oldest first, and the cursor of the next page, which is
+// Watches gives a page of a user's product watches, oldest first, and the cursor of the next page, which is
 // empty after the last. Cursors are safe in URLs; one that did not come from here gives ErrInvalid.
 func (c *Catalog) Watches(ctx context.Context, userID uint64, cursor string, limit int) (watches []*schemas.Watch, next string, err error) {
+	return c.page(ctx, userID, productList, cursor, limit)
+}
+
+// FlightWatches is Watches for the watches on routes.
+func (c *Catalog) FlightWatches(ctx context.Context, userID uint64, cursor string, limit int) (watches []*schemas.Watch, next string, err error) {
+	return c.page(ctx, userID, routeList, cursor, limit)
+}
+
+func (c *Catalog) page(ctx context.Context, userID uint64, list, cursor string, limit int) (watches []*schemas.Watch, next string, err error) {
 	after, err := base64.RawURLEncoding.DecodeString(cursor)
 	if err != nil || cursor != "" && len(after) != cursorSize {
 		return nil, "", invalid("cursor", "pass the one that came with the page before, or none")
 	}
 	size := pageSize(limit)
-	members, err := listPage.Run(ctx, c.redis, []string{listKey(userID)}, after, size+1).StringSlice()
+	members, err := listPage.Run(ctx, c.redis, []string{listKey(userID)}, list, after, size+1).StringSlice()
 	if err != nil {
 		return nil, "", fmt.Errorf("listing watches: %w", err)
 	}
@@ -79,9 +96,9 @@ func (c *Catalog) Watches(ctx context.Context, userID uint64, cursor string, lim
 	return watches, next, err
 }
 
-// CountWatches counts a user's watches, the paused and expired included.
+// CountWatches counts a user's watches of both kinds, the paused and expired included.
 func (c *Catalog) CountWatches(ctx context.Context, userID uint64) (int, error) {
-	count, err := c.redis.ZLexCount(ctx, listKey(userID), "("+byTime, "+").Result()
+	count, err := c.redis.ZLexCount(ctx, listKey(userID), "("+productList, "+").Result()
 	if err != nil {
 		return 0, fmt.Errorf("counting watches: %w", err)
 	}

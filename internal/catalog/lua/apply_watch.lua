@@ -1,6 +1,6 @@
 -- Saves a watch and its target, or deletes it if the record is empty.
 -- Returns 1 if the watch is deleted, now or before.
-local records, targets, item_key, marker = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local records, targets, item_key, marker, wanted = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
 local id, record, item, active, marker_life = ARGV[1], ARGV[2], ARGV[3], ARGV[4] == '1', ARGV[5]
 
 local function version(of)
@@ -11,11 +11,34 @@ local function member(of)
   return of:sub(8, 15) .. id .. of:sub(16, 7 + of:byte(7))
 end
 
+-- Gives a flight watch's currency, if any, and dates; nothing for a product. See Entry.member.
+local function search(of)
+  local entry = member(of)
+  local flags = entry:byte(25) or 0
+  local currency = bit.band(flags, 2) > 0 and entry:sub(26, 28) or ''
+  local dates = entry:sub(26 + #currency + (bit.band(flags, 4) > 0 and 6 or 0))
+  return dates ~= '' and currency .. dates
+end
+
+local function add_target(of)
+  redis.call('ZADD', targets, 0, member(of))
+  if search(of) and redis.call('HINCRBY', wanted, search(of), 1) == 1 then
+    redis.call('HSET', wanted, 'v', string.format('%.0f', version(of)))
+  end
+end
+
+local function remove_target(of)
+  if redis.call('ZREM', targets, member(of)) == 1 and search(of) and redis.call('HINCRBY', wanted, search(of), -1) == 0 then
+    redis.call('HDEL', wanted, search(of))
+    if redis.call('HLEN', wanted) == 1 then redis.call('DEL', wanted) end
+  end
+end
+
 local old = redis.call('HGET', records, id)
 
 if record == '' then
   if old then
-    redis.call('ZREM', targets, member(old))
+    remove_target(old)
     redis.call('HDEL', records, id)
   end
   redis.call('SET', marker, 1, 'EX', marker_life)
@@ -34,17 +57,17 @@ if not old then
     redis.call('PERSIST', item_key)
   end
 elseif version(record) > version(old) then
-  redis.call('ZREM', targets, member(old))
+  remove_target(old)
 else
   -- A repeat can only take the target away: the watch has expired since.
   if version(record) == version(old) and not active then
-    redis.call('ZREM', targets, member(old))
+    remove_target(old)
   end
   return 0
 end
 
 redis.call('HSET', records, id, record)
 if active then
-  redis.call('ZADD', targets, 0, member(record))
+  add_target(record)
 end
 return 0
