@@ -40,6 +40,17 @@ type pushRow struct {
 	CouponPrice numeral               `json:"coupon_price,omitempty"`
 	Status      named[schemas.Status] `json:"status,omitempty" doc:"The default is priced."`
 	Cause       string                `json:"cause,omitempty" doc:"Why the check failed."`
+
+	Origin        string               `json:"origin,omitempty" doc:"An IATA code. With destination and departure_date it makes the row a fare, which has no store, sku or url."`
+	Destination   string               `json:"destination,omitempty"`
+	DepartureDate string               `json:"departure_date,omitempty" format:"date"`
+	ReturnDate    string               `json:"return_date,omitempty" format:"date"`
+	Legs          string               `json:"legs,omitempty" doc:"In place of the airports and dates, as LIS-FCO 2027-06-01; FCO-ATH 2027-06-05."`
+	Cabin         named[schemas.Cabin] `json:"cabin,omitempty" doc:"The default is economy."`
+	Passengers    int                  `json:"passengers,omitempty" doc:"The party that the price is for. The default is 1."`
+	Carrier       string               `json:"carrier,omitempty"`
+	SeatsLeft     int                  `json:"seats_left,omitempty" doc:"Zero is sold out."`
+	FareClass     string               `json:"fare_class,omitempty"`
 }
 
 type pushReceipt struct {
@@ -96,7 +107,7 @@ func (s *server) pushObservations(ctx context.Context, _ caller, in *pushRequest
 	case len(refused) > 0:
 		return nil, refusePush(refused, len(refused)+len(observations))
 	}
-	if _, err := pipeline.Observations.Publish(ctx, s.pipeline, observations...); err != nil {
+	if _, err := pipeline.Observations.Publish(ctx, s.pipeline, rows.MergeFares(observations)...); err != nil {
 		return nil, brokerServer.failed(err)
 	}
 	return &reply[pushReceipt]{pushReceipt{Accepted: len(observations)}}, nil

@@ -4,6 +4,7 @@ package fare
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/schemas"
@@ -49,6 +50,15 @@ func Name(route *schemas.Route) string {
 		names[i] = leg.GetOrigin() + "-" + leg.GetDestination()
 	}
 	return strings.Join(names, " ")
+}
+
+// Itinerary spells a flight's legs with their days, as "LIS-FCO 2027-06-01; FCO-ATH 2027-06-05".
+func Itinerary(flight *schemas.Flight) string {
+	legs := strings.Fields(Name(flight.GetRoute()))
+	for i, day := range flight.GetDays()[:min(len(legs), len(flight.GetDays()))] {
+		legs[i] += " " + Date(day).Format(time.DateOnly)
+	}
+	return strings.Join(legs, "; ")
 }
 
 // Subject gives the item of a watch on a route.

@@ -32,6 +32,7 @@ func (im *Import) compareRows(ctx context.Context) error {
 					im.describe(r.place), sku)
 			}
 		case r.GetObservedAtMs() != previous.GetObservedAtMs():
+		case r.GetOffer().GetFare() != nil: // These are the options of one search.
 		case price.GetMinor() != previousPrice.GetMinor() || price.GetCurrency() != previousPrice.GetCurrency():
 			report.Warnings.add("%s: %s %s, but %s has %s %s for the same item and time: history keeps the lower",
 				im.describe(r.place), price.Decimal(), price.GetCurrency(),

@@ -94,6 +94,14 @@ func (d *dialect) learn(r *record) {
 	if date, ok := d.date(r.fields[rows.ObservedAt]); ok {
 		d.order.see(date.order)
 	}
+	r.keepOneKind()
+	for _, column := range travelDates {
+		if text := r.fields[column]; text != "" {
+			if date, ok := parseDate(text); ok {
+				d.order.see(date.order)
+			}
+		}
+	}
 	for column, text := range r.fields {
 		if text != "" && rows.Column(column).IsAmount() && !r.exact[column] {
 			if amount, ok := parseAmount(text); ok {
@@ -112,25 +120,31 @@ func (d *dialect) date(text string) (date, bool) {
 }
 
 func (d *dialect) time(text string) (time.Time, *rows.FieldError) {
+	date, problem := d.settledDate(rows.ObservedAt, text)
+	return date.in(d.zone), problem
+}
+
+// settledDate reads a cell with the file's order of day and month.
+func (d *dialect) settledDate(column rows.Column, text string) (date, *rows.FieldError) {
 	const advice = "write it as 2024-03-01, or 2024-03-01 14:30:00+01:00"
 	date, ok := d.date(text)
 	switch {
 	case text == "":
-		return time.Time{}, rows.ObservedAt.Errorf("missing: %s", advice)
+		return date, column.Errorf("missing: %s", advice)
 	case !ok:
-		return time.Time{}, rows.ObservedAt.Errorf("%.50q is not a date: %s", text, advice)
+		return date, column.Errorf("%.50q is not a date: %s", text, advice)
 	case !d.order.allows(date.order):
-		return time.Time{}, rows.ObservedAt.Errorf("%q does not fit --date-order %s: correct the date or the option", text, d.order.stated)
+		return date, column.Errorf("%q does not fit --date-order %s: correct the date or the option", text, d.order.stated)
 	case date.swappable:
 		order, settled := d.order.settle()
 		if !settled {
-			return time.Time{}, rows.ObservedAt.Errorf("%q may have the day or the month first, and %s: pass --date-order dmy or mdy", text, d.order.doubt())
+			return date, column.Errorf("%q may have the day or the month first, and %s: pass --date-order dmy or mdy", text, d.order.doubt())
 		}
 		if order == monthFirst {
 			date.day, date.month = date.month, date.day
 		}
 	}
-	return date.in(d.zone), nil
+	return date, nil
 }
 
 // normalize rewrites a row's fields in the plain spelling that package rows reads.
@@ -159,7 +173,7 @@ func (d *dialect) normalize(r *record) *rows.FieldError {
 			r.fields[column] = ""
 		}
 	}
-	return nil
+	return d.normalizeTravelDates(r)
 }
 
 func (d *dialect) amount(column rows.Column, text, currencyCode string) (string, *rows.FieldError) {

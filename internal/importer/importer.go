@@ -111,7 +111,7 @@ func (im *Import) loadFile(ctx context.Context, file int, path string, opts Opti
 	now := time.Now()
 	ignored, err := source.read(ctx, im.step("Checking "+im.names[file], source.size), func(r *record) error {
 		at := place{file: file, line: r.line}
-		observation, problem := readProduct(r, &spelling, now)
+		observation, problem := readRow(r, &spelling, now)
 		if problem != nil {
 			im.Report.BadRows.add("%s: %v", im.describe(at), problem)
 			return nil
@@ -124,7 +124,8 @@ func (im *Import) loadFile(ctx context.Context, file int, path string, opts Opti
 	return err
 }
 
-func readProduct(r *record, spelling *dialect, now time.Time) (*schemas.Observation, *rows.FieldError) {
+func readRow(r *record, spelling *dialect, now time.Time) (*schemas.Observation, *rows.FieldError) {
+	r.keepOneKind()
 	if problem := cmp.Or(r.problem, checkEncoding(r)); problem != nil {
 		return nil, problem
 	}
@@ -138,7 +139,7 @@ func readProduct(r *record, spelling *dialect, now time.Time) (*schemas.Observat
 	if problem = spelling.normalize(r); problem != nil {
 		return nil, problem
 	}
-	return rows.Product(r.fields, observedAt)
+	return rows.Read(r.fields, observedAt)
 }
 
 func checkEncoding(r *record) *rows.FieldError {

@@ -27,7 +27,7 @@ func readJSONLines(lines *lineReader, visit func(*record) error) ([]string, erro
 			r.problem = &rows.FieldError{Problem: fmt.Sprintf("%.40q is not a JSON object (%v): write one whole object on each line", line, err)}
 		}
 		for _, name := range slices.Sorted(maps.Keys(object)) {
-			column, known := productColumns[looseName(name)]
+			column, known := knownColumns[looseName(name)]
 			if !known {
 				ignored = noteIgnored(ignored, name)
 			} else if r.problem == nil {

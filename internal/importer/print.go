@@ -7,13 +7,15 @@ import (
 	"io"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // printedRow is a row in its plainest spelling.
 type printedRow struct {
 	ObservedAt  time.Time   `json:"observed_at"`
-	Store       string      `json:"store"`
+	Store       string      `json:"store,omitempty"`
 	SKU         string      `json:"sku,omitempty"`
 	Title       string      `json:"title,omitempty"`
 	Price       json.Number `json:"price"`
@@ -24,6 +26,20 @@ type printedRow struct {
 	ListPrice   json.Number `json:"list_price,omitempty"`
 	CouponPrice json.Number `json:"coupon_price,omitempty"`
 	GTIN        string      `json:"gtin,omitempty"`
+	printedFare
+}
+
+type printedFare struct {
+	Origin        string `json:"origin,omitempty"`
+	Destination   string `json:"destination,omitempty"`
+	DepartureDate string `json:"departure_date,omitempty"`
+	ReturnDate    string `json:"return_date,omitempty"`
+	Legs          string `json:"legs,omitempty"`
+	Cabin         string `json:"cabin,omitempty"`
+	Passengers    int32  `json:"passengers,omitempty"`
+	Carrier       string `json:"carrier,omitempty"`
+	SeatsLeft     int32  `json:"seats_left,omitempty"`
+	FareClass     string `json:"fare_class,omitempty"`
 }
 
 // Print writes the rows as they would be published, by item and time, as JSON Lines that can be imported.
@@ -47,6 +63,28 @@ func printable(r row) printedRow {
 	}
 	if offer.GetStock() != schemas.Stock_STOCK_UNSPECIFIED {
 		printed.InStock = new(offer.Buyable())
+	}
+	if item.GetFlight() != nil {
+		printed.Store, printed.printedFare = "", printableFare(item.GetFlight(), offer.GetFare())
+	}
+	return printed
+}
+
+func printableFare(flight *schemas.Flight, terms *schemas.Fare) printedFare {
+	route := flight.GetRoute()
+	printed := printedFare{
+		Cabin: enum.Name(route.GetCabin()), Passengers: route.GetPassengers(),
+		Carrier: terms.GetCarrier(), SeatsLeft: terms.GetSeatsLeft(), FareClass: terms.GetFareClass(),
+	}
+	date := func(leg int) string { return fare.Date(flight.GetDays()[leg]).Format(time.DateOnly) }
+	switch legs := route.GetLegs(); {
+	case fare.IsReturn(route):
+		printed.ReturnDate = date(1)
+		fallthrough
+	case len(legs) == 1:
+		printed.Origin, printed.Destination, printed.DepartureDate = legs[0].GetOrigin(), legs[0].GetDestination(), date(0)
+	default:
+		printed.Legs = fare.Itinerary(flight)
 	}
 	return printed
 }

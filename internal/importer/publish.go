@@ -27,7 +27,7 @@ var awaitedStages = []string{"history", "match"}
 // queried. It gives up if the broker or a stage makes no progress for as long as patience.
 func (im *Import) Publish(ctx context.Context, p *pipeline.Pipeline, patience time.Duration) error {
 	publisher := publisher{pipeline: p, patience: patience, progress: im.step("Publishing", im.Report.Rows)}
-	err := im.eachGoodRow(ctx, func(r row) error { return publisher.add(ctx, r) }, nil)
+	err := im.eachObservation(ctx, func(o *schemas.Observation, rowCount int) error { return publisher.add(ctx, o, rowCount) })
 	if err == nil {
 		err = publisher.flush(ctx)
 	}
@@ -67,7 +67,7 @@ type publisher struct {
 	checkpoints []checkpoint
 }
 
-func (p *publisher) add(ctx context.Context, r row) error {
+func (p *publisher) add(ctx context.Context, r *schemas.Observation, rowCount int) error {
 	sameItem := p.open.GetItem().GetId() == r.GetItem().GetId()
 	if !sameItem || len(p.open.GetReadings()) == maxEventReadings || p.openBytes >= maxEventBytes {
 		if p.batchRows >= batchRows {
@@ -83,11 +83,12 @@ func (p *publisher) add(ctx context.Context, r row) error {
 		p.batch = append(p.batch, &schemas.PriceEvent{Event: &schemas.PriceEvent_History{History: p.open}})
 	}
 	// Of each label, such as the title, the newest that is not empty wins.
+	p.open.Item.Flight = nil // Merging would repeat its legs.
 	proto.Merge(p.open.GetItem(), r.GetItem())
 	reading := &schemas.Reading{ObservedAtMs: r.GetObservedAtMs(), Offer: r.GetOffer()}
 	p.open.Readings = append(p.open.Readings, reading)
 	p.openBytes += proto.Size(reading)
-	p.batchRows++
+	p.batchRows += int64(rowCount)
 	return nil
 }
 

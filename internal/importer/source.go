@@ -39,6 +39,18 @@ type record struct {
 	problem *rows.FieldError
 }
 
+// keepOneKind empties what a product's export has by the name of a fare's column, and the reverse.
+func (r *record) keepOneKind() {
+	for _, column := range [...]rows.Column{rows.ReturnDate, rows.Legs, rows.Passengers, rows.Carrier, rows.SeatsLeft, rows.FareClass} {
+		if isPlaceholder(r.fields[column]) {
+			r.fields[column] = ""
+		}
+	}
+	for _, column := range r.fields.Foreign() {
+		r.fields[column] = ""
+	}
+}
+
 // source is a file that can be read more than once.
 type source struct {
 	file     *os.File

@@ -66,7 +66,7 @@ func findHeader(lines *lineReader) header {
 	return closest
 }
 
-func (h header) fill(r *record, cells []string) {
+func (h *header) fill(r *record, cells []string) {
 	// Unnamed columns at the end must not hide a cell that a stray separator pushed there.
 	width := len(h.names)
 	for h.names[width-1] == "" {

@@ -24,6 +24,16 @@ const (
 	GTIN
 	Status
 	Cause
+	Origin
+	Destination
+	DepartureDate
+	ReturnDate
+	Legs
+	Cabin
+	Passengers
+	Carrier
+	SeatsLeft
+	FareClass
 	columnCount
 )
 
@@ -46,7 +56,24 @@ var columns = [columnCount]struct {
 	GTIN:        {name: "gtin", maxBytes: 32},
 	Status:      {name: "status", maxBytes: 32},
 	Cause:       {name: "cause", maxBytes: 500},
+
+	Origin:        {name: "origin", maxBytes: 100},
+	Destination:   {name: "destination", maxBytes: 100},
+	DepartureDate: {name: "departure_date", maxBytes: 100},
+	ReturnDate:    {name: "return_date", maxBytes: 100},
+	Legs:          {name: "legs", maxBytes: 200},
+	Cabin:         {name: "cabin", maxBytes: 32},
+	Passengers:    {name: "passengers", maxBytes: 32},
+	Carrier:       {name: "carrier", maxBytes: 200},
+	SeatsLeft:     {name: "seats_left", maxBytes: 32},
+	FareClass:     {name: "fare_class", maxBytes: 100},
 }
+
+// The columns that only one kind of row has.
+var (
+	ProductColumns = []Column{Store, SKU, Title, URL, Seller, ListPrice, CouponPrice, GTIN}
+	FareColumns    = []Column{Origin, Destination, DepartureDate, ReturnDate, Legs, Cabin, Passengers, Carrier, SeatsLeft, FareClass}
+)
 
 func (c Column) String() string { return columns[c].name }
 
@@ -60,6 +87,14 @@ func (c Column) Errorf(format string, args ...any) *FieldError {
 
 // Fields is the text of one row, by column. Amounts are plain decimals.
 type Fields [columnCount]string
+
+// Foreign gives the columns that belong to the other kind of row.
+func (f *Fields) Foreign() []Column {
+	if f.IsFare() {
+		return ProductColumns
+	}
+	return FareColumns
+}
 
 // FieldError says what is wrong with a field, and how to fix it.
 type FieldError struct {

@@ -95,7 +95,7 @@ func pushed(object map[string]json.RawMessage, now time.Time) (*schemas.Observat
 	if err != nil {
 		return nil, err
 	}
-	observation, err := Product(fields, observedAt)
+	observation, err := Read(fields, observedAt)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func (f *Fields) SetJSON(column Column, value json.RawMessage) *FieldError {
 	return nil
 }
 
-// unquote keeps invalid UTF-8 for Product to refuse, where the decoder would replace it.
+// unquote keeps invalid UTF-8 for Read to refuse, where the decoder would replace it.
 func unquote(quoted []byte) string {
 	var text string
 	if bytes.IndexByte(quoted, '\\') < 0 || !utf8.Valid(quoted) || json.Unmarshal(quoted, &text) != nil {

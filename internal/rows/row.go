@@ -20,10 +20,16 @@ import (
 // roundedNumber is what a spreadsheet makes of a barcode: 7.29E+12.
 var roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
 
-// Product reads a product row, whose time the caller has read already.
-func Product(fields Fields, observedAt time.Time) (*schemas.Observation, *FieldError) {
+// Read reads a row of either kind, whose time the caller has read already.
+func Read(fields Fields, observedAt time.Time) (*schemas.Observation, *FieldError) {
 	if err := fields.tidy(); err != nil {
 		return nil, err
+	}
+	for _, column := range fields.Foreign() {
+		if fields[column] != "" {
+			return nil, column.Errorf("a row is a product (store and sku, or url) or a fare (origin, destination and departure_date, or legs), " +
+				"and this field belongs to the other kind: leave it out")
+		}
 	}
 	item, err := fields.item()
 	if err != nil {
@@ -72,6 +78,9 @@ func (f *Fields) tidy() *FieldError {
 func isBlank(r rune) bool { return r == ' ' || unicode.IsControl(r) }
 
 func (f *Fields) item() (*schemas.Item, *FieldError) {
+	if f.IsFare() {
+		return f.fareItem()
+	}
 	for _, column := range [...]Column{SKU, GTIN} {
 		if text := f[column]; strings.Contains(text, "+") && roundedNumber.MatchString(text) {
 			return nil, column.Errorf("%q was rounded by a spreadsheet: export it again with the column formatted as text", text)
@@ -106,14 +115,22 @@ func (f *Fields) status() (schemas.Status, *FieldError) {
 	return status, nil
 }
 
-func (f *Fields) offer() (*schemas.Offer, *FieldError) {
+func (f *Fields) checkCurrency() *FieldError {
 	switch {
-	case f[Price] == "":
-		return nil, Price.Errorf("missing: give a decimal such as 19.99")
 	case f[Currency] == "":
-		return nil, Currency.Errorf("missing: give an ISO 4217 code such as USD or EUR")
+		return Currency.Errorf("missing: give an ISO 4217 code such as USD or EUR")
 	case !currency.IsValid(strings.ToUpper(f[Currency])):
-		return nil, Currency.Errorf("unknown currency %q: use an ISO 4217 code such as USD or EUR", f[Currency])
+		return Currency.Errorf("unknown currency %q: use an ISO 4217 code such as USD or EUR", f[Currency])
+	}
+	return nil
+}
+
+func (f *Fields) offer() (*schemas.Offer, *FieldError) {
+	if f[Price] == "" {
+		return nil, Price.Errorf("missing: give a decimal such as 19.99")
+	}
+	if err := f.checkCurrency(); err != nil {
+		return nil, err
 	}
 	offer := &schemas.Offer{Seller: f[Seller]}
 	var err *FieldError
@@ -129,7 +146,10 @@ func (f *Fields) offer() (*schemas.Offer, *FieldError) {
 	if offer.Stock, err = parseStock(f[InStock]); err != nil {
 		return nil, err
 	}
-	return offer, nil
+	if f.IsFare() {
+		err = f.addFare(offer)
+	}
+	return offer, err
 }
 
 // money gives nil for an empty field.

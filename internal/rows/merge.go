@@ -1,0 +1,80 @@
+package rows
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// keptOptions is how many of the cheapest options an offer has.
+const keptOptions = 5
+
+// Cheapest makes one offer of those for one fare at one instant: the cheapest that can be
+// bought, with the median and options of all that can. Their order and repeats do not matter.
+func Cheapest(offers []*schemas.Offer) *schemas.Offer {
+	offers = slices.SortedFunc(slices.Values(offers), compareOffers)
+	offers = slices.CompactFunc(offers, func(a, b *schemas.Offer) bool { return compareOffers(a, b) == 0 })
+	best := offers[0]
+	offers = slices.DeleteFunc(offers, func(offer *schemas.Offer) bool { return !offer.Buyable() })
+	if len(offers) < 2 {
+		return best
+	}
+	best = proto.CloneOf(best)
+	lower, upper := offers[(len(offers)-1)/2].GetPrice(), offers[len(offers)/2].GetPrice()
+	best.Fare.MedianPrice = &schemas.Money{Minor: (lower.GetMinor() + upper.GetMinor() + 1) / 2, Currency: lower.GetCurrency()}
+	for _, offer := range offers[:min(len(offers), keptOptions)] {
+		best.Fare.Options = append(best.Fare.Options, &schemas.FareOption{
+			Price: offer.GetPrice(), Carrier: offer.GetFare().GetCarrier(), FareClass: offer.GetFare().GetFareClass(),
+		})
+	}
+	return best
+}
+
+func compareOffers(a, b *schemas.Offer) int {
+	x, y := a.GetFare(), b.GetFare()
+	return cmp.Or(
+		falseFirst(!a.Buyable(), !b.Buyable()),
+		cmp.Compare(a.GetPrice().GetMinor(), b.GetPrice().GetMinor()),
+		// A last seat alerts nobody, so it must not hide others at its price.
+		falseFirst(x.GetSeatsLeft() == 1, y.GetSeatsLeft() == 1),
+		strings.Compare(x.GetCarrier(), y.GetCarrier()),
+		strings.Compare(x.GetFareClass(), y.GetFareClass()),
+		cmp.Compare(y.GetSeatsLeft(), x.GetSeatsLeft()),
+		cmp.Compare(b.GetStock(), a.GetStock()),
+	)
+}
+
+func falseFirst(a, b bool) int {
+	rank := map[bool]int{true: 1}
+	return rank[a] - rank[b]
+}
+
+// MergeFares makes one observation of the priced ones of each fare and instant, in the place of the first.
+func MergeFares(observations []*schemas.Observation) []*schemas.Observation {
+	type search struct {
+		itemID uint64
+		atMs   int64
+	}
+	searchOf := func(o *schemas.Observation) search { return search{o.GetItem().GetId(), o.GetObservedAtMs()} }
+	found := map[search][]*schemas.Offer{}
+	merged := make([]*schemas.Observation, 0, len(observations))
+	for _, observation := range observations {
+		if observation.GetOffer().GetFare() != nil {
+			key := searchOf(observation)
+			if found[key] = append(found[key], observation.GetOffer()); len(found[key]) > 1 {
+				continue
+			}
+		}
+		merged = append(merged, observation)
+	}
+	for _, observation := range merged {
+		if observation.GetOffer().GetFare() != nil {
+			observation.Offer = Cheapest(found[searchOf(observation)])
+		}
+	}
+	return merged
+}
