@@ -88,7 +88,7 @@ func (s *server) itemByID(ctx context.Context, who caller, named numeral) (*sche
 // itemBySKU reads a row with no price, so that the item is the very one that a push or an import would name.
 func itemBySKU(store, sku string) (*schemas.Item, error) {
 	row := rows.Fields{rows.Store: store, rows.SKU: sku, rows.Status: enum.Name(schemas.Status_STATUS_UNCHANGED)}
-	observation, fault := rows.Product(row, time.Now())
+	observation, fault := rows.Read(row, time.Now())
 	if fault != nil {
 		return nil, invalid("body."+fault.Field, "%s", fault.Problem)
 	}
