@@ -2,11 +2,13 @@ package clickhouse
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -30,18 +32,30 @@ type NotificationCursor struct {
 }
 
 // Notifications gives the outcome that holds for each of a user's alerts, the
-// latest decision first. Of an alert's item it has id, store, sku, title and link.
-// A notice has no offer.
+// latest decision first. Of an alert's item it has id, store, sku, title, link and flight.
+// Of a fare it has carrier and class. A notice has no offer.
 func (db *DB) Notifications(ctx context.Context, query NotificationQuery) ([]*schemas.Outcome, error) {
 	return collect(ctx, db, scanOutcome, `
 		SELECT notification_id, watch_id, user_id, kind, item_id, store, sku, title, url,
 			price, currency, stock, seller, previous_price, target_price, target_currency,
-			rule, detail, observed_at, decided_at, status, reason, updated_at
+			rule, detail, observed_at, decided_at, status, reason, updated_at,
+			route, cabin, passengers, CAST(dates AS Array(Int32)), carrier, fare_class
 		FROM internal_notifications FINAL
 		WHERE user_id = $1 AND ($2 = 0 OR watch_id = $2) AND ($6 = '' OR status = $6)
 			AND ($4 = 0 OR (toUnixTimestamp64Milli(decided_at), notification_id) < ($3, $4))
 		ORDER BY decided_at DESC, notification_id DESC LIMIT $5`,
 		query.UserID, query.WatchID, query.After.DecidedAtMs, query.After.ID, limitOrAll(query.Limit), enum.Name(query.Status))
+}
+
+// routeOf reads a route as it is stored, with its legs as "LIS-FCO FCO-LIS".
+func routeOf(name, cabinName string, passengers uint8) *schemas.Route {
+	var legs []*schemas.Leg
+	for leg := range strings.FieldsSeq(name) {
+		origin, destination, _ := strings.Cut(leg, "-")
+		legs = append(legs, &schemas.Leg{Origin: origin, Destination: destination})
+	}
+	cabin, _ := enum.Parse[schemas.Cabin](cabinName)
+	return fare.NewRoute(legs, cabin, int32(passengers))
 }
 
 func scanOutcome(row driver.Rows) (*schemas.Outcome, error) {
@@ -50,13 +64,22 @@ func scanOutcome(row driver.Rows) (*schemas.Outcome, error) {
 		alert                            = &schemas.Alert{Item: item}
 		outcome                          = &schemas.Outcome{Alert: alert}
 		kind, code, status               string
+		route, cabin                     string
+		passengers                       uint8
+		days                             []int32
+		terms                            = &schemas.Fare{}
 		price, previous                  int64
 		stock                            uint8
 		observedAt, decidedAt, updatedAt time.Time
 	)
 	err := row.Scan(&alert.Id, &alert.WatchId, &alert.UserId, &kind, &item.Id, &item.Store, &item.Sku, &item.Title, &item.Url,
 		&price, &code, &stock, &offer.Seller, &previous, &target.TenThousandths, &target.Currency,
-		&alert.Reason, &alert.Detail, &observedAt, &decidedAt, &status, &outcome.Reason, &updatedAt)
+		&alert.Reason, &alert.Detail, &observedAt, &decidedAt, &status, &outcome.Reason, &updatedAt,
+		&route, &cabin, &passengers, &days, &terms.Carrier, &terms.FareClass)
+
+	if route != "" {
+		item.Flight, offer.Fare = &schemas.Flight{Route: routeOf(route, cabin, passengers), Days: days, Currency: code}, terms
+	}
 
 	if price != 0 {
 		alert.Offer, offer.Price, offer.Stock = offer, money(price, code), schemas.Stock(stock)

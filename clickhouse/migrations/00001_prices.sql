@@ -25,6 +25,13 @@ CREATE TABLE IF NOT EXISTS internal_readings (
     retracted      Bool CODEC(ZSTD),
     is_change      Bool CODEC(ZSTD),
     previous_price Int64 CODEC(GCD, ZSTD),
+    carrier        String CODEC(ZSTD),
+    fare_class     String CODEC(ZSTD),
+    provider       String CODEC(ZSTD),
+    options        String CODEC(ZSTD),
+    median_price   Int64 CODEC(GCD, ZSTD),
+    seats_left     Int32 CODEC(ZSTD),
+    stale          Bool CODEC(ZSTD),
     version        UInt64 CODEC(T64, ZSTD)
 ) ENGINE = ReplacingMergeTree(version)
 PARTITION BY toYYYYMM(observed_at)
@@ -57,6 +64,7 @@ CREATE TABLE IF NOT EXISTS internal_items (
     gtin           String,
     image_url      String,
     selector       String,
+    route_id       UInt64 COMMENT 'Zero for a product.',
     labelled_at_ms Int64,
     price          Int64,
     currency       LowCardinality(String),
@@ -64,6 +72,13 @@ CREATE TABLE IF NOT EXISTS internal_items (
     seller         String,
     list_price     Int64,
     coupon_price   Int64,
+    carrier        String CODEC(ZSTD),
+    fare_class     String CODEC(ZSTD),
+    provider       String CODEC(ZSTD),
+    options        String CODEC(ZSTD),
+    median_price   Int64 CODEC(GCD, ZSTD),
+    seats_left     Int32 CODEC(ZSTD),
+    stale          Bool CODEC(ZSTD),
     changed_at_ms  Int64,
     seen_at_ms     Int64,
     folded_to_ms   Int64,
@@ -115,7 +130,7 @@ CREATE VIEW IF NOT EXISTS price_changes AS (
         transform(r.source, [1, 2, 3, 4], ['page', 'push', 'import', 'feed'], '') AS source
     FROM internal_readings AS r FINAL
     JOIN internal_items AS i FINAL ON i.item_id = r.item_id
-    WHERE r.is_change AND i.selector = ''
+    WHERE r.is_change AND i.selector = '' AND i.route_id = 0
 ) COMMENT 'A row for each accepted change of price, currency, stock or seller, first sightings included.';
 
 CREATE VIEW IF NOT EXISTS daily_prices AS (
@@ -133,7 +148,7 @@ CREATE VIEW IF NOT EXISTS daily_prices AS (
         d.item_id AS item_id
     FROM internal_days AS d FINAL
     JOIN internal_items AS i FINAL ON i.item_id = d.item_id
-    WHERE d.close > 0 AND i.selector = ''
+    WHERE d.close > 0 AND i.selector = '' AND i.route_id = 0
 ) COMMENT 'A row for each item and UTC day with a known price that could be paid, quiet days included.';
 
 CREATE VIEW IF NOT EXISTS current_prices AS (
@@ -154,7 +169,7 @@ CREATE VIEW IF NOT EXISTS current_prices AS (
         image_url,
         item_id
     FROM internal_items AS i FINAL
-    WHERE i.price > 0 AND i.selector = ''
+    WHERE i.price > 0 AND i.selector = '' AND i.route_id = 0
 ) COMMENT 'A row for each item, with its newest accepted offer.';
 
 CREATE VIEW IF NOT EXISTS verdicts AS (
@@ -174,7 +189,8 @@ CREATE VIEW IF NOT EXISTS verdicts AS (
         i.url AS url,
         v.item_id AS item_id,
         v.source AS source,
-        i.selector AS selector
+        i.selector AS selector,
+        nullIf(i.route_id, 0) AS route_id
     FROM internal_verdicts AS v FINAL
     JOIN internal_items AS i FINAL ON i.item_id = v.item_id
 ) COMMENT 'A row for each decision on a live reading, with its reason. Held prices and glitches are here.';

@@ -10,6 +10,12 @@ CREATE TABLE IF NOT EXISTS internal_notifications (
     sku             String CODEC(ZSTD),
     title           String CODEC(ZSTD),
     url             String CODEC(ZSTD),
+    route           LowCardinality(String),
+    cabin           LowCardinality(String),
+    passengers      UInt8 CODEC(ZSTD),
+    dates           Array(Date) CODEC(ZSTD),
+    carrier         LowCardinality(String),
+    fare_class      LowCardinality(String),
     price           Int64 CODEC(GCD, ZSTD),
     currency        LowCardinality(String),
     stock           UInt8 CODEC(ZSTD),
@@ -65,7 +71,11 @@ CREATE VIEW IF NOT EXISTS notifications AS (
         updated_at,
         url,
         nullIf(n.item_id, 0) AS item_id,
-        notification_id
+        notification_id,
+        route,
+        dates,
+        cabin,
+        carrier
     FROM internal_notifications AS n FINAL
 ) COMMENT 'A row for each decision about telling a user, with where it stands and why.';
 

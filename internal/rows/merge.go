@@ -3,6 +3,7 @@ package rows
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -49,8 +50,7 @@ func compareOffers(a, b *schemas.Offer) int {
 }
 
 func falseFirst(a, b bool) int {
-	rank := map[bool]int{true: 1}
-	return rank[a] - rank[b]
+	return strings.Compare(strconv.FormatBool(a), strconv.FormatBool(b))
 }
 
 // MergeFares makes one observation of the priced ones of each fare and instant, in the place of the first.

@@ -22,12 +22,13 @@ type item struct {
 // labels are the newest non-empty texts that came with an item's readings.
 type labels struct {
 	store, sku, title, url, gtin, imageURL, selector string
+	routeID                                          uint64
 	atMs                                             int64
 }
 
 func labelsOf(item *schemas.Item, atMs int64) labels {
 	return labels{
-		store: item.GetStore(), sku: item.GetSku(), title: item.GetTitle(),
+		store: item.GetStore(), sku: item.GetSku(), title: titleOf(item), routeID: item.GetFlight().GetRoute().GetId(),
 		url: item.GetUrl(), gtin: item.GetGtin(), imageURL: item.GetImageUrl(), selector: item.GetSelector(), atMs: atMs,
 	}
 }
@@ -46,11 +47,12 @@ func (l labels) merge(later labels) labels {
 		gtin:     cmp.Or(newer.gtin, older.gtin),
 		imageURL: cmp.Or(newer.imageURL, older.imageURL),
 		selector: cmp.Or(newer.selector, older.selector),
+		routeID:  cmp.Or(newer.routeID, older.routeID),
 		atMs:     newer.atMs,
 	}
 }
 
-var itemsTable = table[*item]{name: "internal_items", columns: []column[*item]{
+var itemsTable = table[*item]{name: "internal_items", columns: append([]column[*item]{
 	columnOf("item_id", func(i *item) uint64 { return i.id }),
 	columnOf("store", func(i *item) string { return i.store }),
 	columnOf("sku", func(i *item) string { return i.sku }),
@@ -59,6 +61,7 @@ var itemsTable = table[*item]{name: "internal_items", columns: []column[*item]{
 	columnOf("gtin", func(i *item) string { return i.gtin }),
 	columnOf("image_url", func(i *item) string { return i.imageURL }),
 	columnOf("selector", func(i *item) string { return i.selector }),
+	columnOf("route_id", func(i *item) uint64 { return i.routeID }),
 	columnOf("labelled_at_ms", func(i *item) int64 { return i.atMs }),
 	columnOf("price", func(i *item) int64 { return i.head.Offer.Price }),
 	columnOf("currency", func(i *item) string { return i.head.Offer.Currency }),
@@ -77,7 +80,7 @@ var itemsTable = table[*item]{name: "internal_items", columns: []column[*item]{
 	columnOf("day_close", func(i *item) int64 { return i.head.Today.Close }),
 	columnOf("size", func(i *item) int64 { return i.size }),
 	columnOf("version", func(i *item) uint64 { return i.version }),
-}}
+}, fareColumns(func(i *item) *rollup.Fare { return &i.head.Offer.Fare })...)}
 
 // loadItems sets the stored item of each update that has one.
 func (db database) loadItems(ctx context.Context, updates []*update) error {
@@ -87,17 +90,17 @@ func (db database) loadItems(ctx context.Context, updates []*update) error {
 	err := selection{
 		updates: updates,
 		query: `
-			SELECT item_id, store, sku, title, url, gtin, image_url, selector, labelled_at_ms,
+			SELECT item_id, store, sku, title, url, gtin, image_url, selector, route_id, labelled_at_ms,
 				price, currency, stock, seller, list_price, coupon_price,
 				changed_at_ms, seen_at_ms, folded_to_ms, imported_to_ms,
-				day_currency, day_open, day_low, day_high, day_close, size, version
+				day_currency, day_open, day_low, day_high, day_close, size, version, ` + fareNames + `
 			FROM internal_items FINAL WHERE item_id IN wanted`,
-		into: []any{
-			&row.store, &row.sku, &row.title, &row.url, &row.gtin, &row.imageURL, &row.selector, &row.atMs,
+		into: append([]any{
+			&row.store, &row.sku, &row.title, &row.url, &row.gtin, &row.imageURL, &row.selector, &row.routeID, &row.atMs,
 			&offer.Price, &offer.Currency, &stock, &offer.Seller, &offer.ListPrice, &offer.CouponPrice,
 			&head.ChangedAtMs, &head.SeenAtMs, &head.FoldedToMs, &head.ImportedToMs,
 			&today.Currency, &today.Open, &today.Low, &today.High, &today.Close, &row.size, &row.version,
-		},
+		}, fareFields(&offer.Fare)...),
 		visit: func(u *update) {
 			row.id, offer.Stock = u.id, schemas.Stock(stock)
 			u.stored = row

@@ -23,7 +23,7 @@ func (n notificationRow) version() uint64 {
 	return uint64(n.outcome.GetDisposition())<<timeBits | uint64(n.outcome.GetAtMs())&(1<<timeBits-1)
 }
 
-var notificationsTable = table[notificationRow]{name: "internal_notifications", columns: []column[notificationRow]{
+var notificationsTable = table[notificationRow]{name: "internal_notifications", columns: append([]column[notificationRow]{
 	columnOf("user_id", notificationRow.GetUserId),
 	columnOf("notification_id", notificationRow.GetId),
 	columnOf("watch_id", notificationRow.GetWatchId),
@@ -31,12 +31,14 @@ var notificationsTable = table[notificationRow]{name: "internal_notifications", 
 	columnOf("item_id", func(n notificationRow) uint64 { return n.GetItem().GetId() }),
 	columnOf("store", func(n notificationRow) string { return n.GetItem().GetStore() }),
 	columnOf("sku", func(n notificationRow) string { return n.GetItem().GetSku() }),
-	columnOf("title", func(n notificationRow) string { return n.GetItem().GetTitle() }),
+	columnOf("title", func(n notificationRow) string { return titleOf(n.GetItem()) }),
 	columnOf("url", func(n notificationRow) string { return n.GetItem().GetUrl() }),
 	columnOf("price", func(n notificationRow) int64 { return n.price().TenThousandths() }),
 	columnOf("currency", func(n notificationRow) string { return n.price().GetCurrency() }),
 	columnOf("stock", func(n notificationRow) uint8 { return uint8(n.GetOffer().GetStock()) }),
 	columnOf("seller", func(n notificationRow) string { return n.GetOffer().GetSeller() }),
+	columnOf("carrier", func(n notificationRow) string { return n.GetOffer().GetFare().GetCarrier() }),
+	columnOf("fare_class", func(n notificationRow) string { return n.GetOffer().GetFare().GetFareClass() }),
 	columnOf("previous_price", func(n notificationRow) int64 { return rollup.AmountBeside(n.price(), n.GetPreviousPrice()) }),
 	columnOf("target_price", func(n notificationRow) int64 { return n.GetTarget().GetTenThousandths() }),
 	columnOf("target_currency", func(n notificationRow) string { return n.GetTarget().GetCurrency() }),
@@ -48,7 +50,7 @@ var notificationsTable = table[notificationRow]{name: "internal_notifications", 
 	columnOf("reason", func(n notificationRow) string { return n.outcome.GetReason() }),
 	columnOf("updated_at", func(n notificationRow) int64 { return n.outcome.GetAtMs() }),
 	columnOf("version", notificationRow.version),
-}}
+}, flightColumns(func(n notificationRow) *schemas.Flight { return n.GetItem().GetFlight() })...)}
 
 var attemptsTable = table[*schemas.Attempt]{name: "internal_attempts", columns: []column[*schemas.Attempt]{
 	columnOf("user_id", (*schemas.Attempt).GetUserId),

@@ -15,7 +15,7 @@ type readingRow struct {
 	item *item
 }
 
-var readingsTable = table[readingRow]{name: "internal_readings", columns: []column[readingRow]{
+var readingsTable = table[readingRow]{name: "internal_readings", columns: append([]column[readingRow]{
 	columnOf("item_id", func(r readingRow) uint64 { return r.item.id }),
 	columnOf("observed_at", func(r readingRow) int64 { return r.AtMs }),
 	columnOf("imported", func(r readingRow) bool { return r.Key().Imported }),
@@ -30,7 +30,7 @@ var readingsTable = table[readingRow]{name: "internal_readings", columns: []colu
 	columnOf("is_change", func(r readingRow) bool { return r.IsChange }),
 	columnOf("previous_price", func(r readingRow) int64 { return r.PreviousPrice }),
 	columnOf("version", func(r readingRow) uint64 { return r.item.version }),
-}}
+}, fareColumns(func(r readingRow) *rollup.Fare { return &r.Fare })...)}
 
 // dayRow is a row of internal_days.
 type dayRow struct {
@@ -65,15 +65,15 @@ func (db database) eachReading(ctx context.Context, updates []*update, within pe
 		updates: updates,
 		query: fmt.Sprintf(`
 			SELECT item_id, toUnixTimestamp64Milli(observed_at), price, currency, stock, seller, list_price, coupon_price,
-				source, retracted, is_change, previous_price, version
+				source, retracted, is_change, previous_price, version, %s
 			FROM internal_readings FINAL
 			WHERE item_id IN wanted
 				AND observed_at BETWEEN fromUnixTimestamp64Milli(toInt64(%d)) AND fromUnixTimestamp64Milli(toInt64(%d))`,
-			within.fromMs, within.toMs),
-		into: []any{
+			fareNames, within.fromMs, within.toMs),
+		into: append([]any{
 			&row.AtMs, &row.Price, &row.Currency, &stock, &row.Seller, &row.ListPrice, &row.CouponPrice,
 			&source, &row.Retracted, &row.IsChange, &row.PreviousPrice, &version,
-		},
+		}, fareFields(&row.Fare)...),
 		visit: func(u *update) {
 			row.Stock, row.Source = schemas.Stock(stock), schemas.Source(source)
 			visit(u, row, version)

@@ -12,6 +12,7 @@ const offsetBits = 48
 // update is what one batch says about one item.
 type update struct {
 	id       uint64
+	flight   *schemas.Flight
 	labels   labels
 	readings []rollup.Reading
 	echoes   []echo
@@ -32,7 +33,7 @@ func groupByItem(records []pipeline.Record[*schemas.PriceEvent], epoch uint16) [
 	updateOf := func(item *schemas.Item, partition int32) *update {
 		u := byID[item.GetId()]
 		if u == nil {
-			u = &update{id: item.GetId(), version: uint64(epoch)<<offsetBits | uint64(lastOffsets[partition])}
+			u = &update{id: item.GetId(), flight: item.GetFlight(), version: uint64(epoch)<<offsetBits | uint64(lastOffsets[partition])}
 			byID[u.id], updates = u, append(updates, u)
 		}
 		return u

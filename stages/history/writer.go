@@ -19,6 +19,8 @@ type writer struct {
 	readings []readingRow
 	days     []dayRow
 	items    []*item
+	// newFares are those that have no stored item yet.
+	newFares []*update
 }
 
 // add takes an item's new head and the rows and days that lead to it.
@@ -35,6 +37,9 @@ func (w *writer) add(ctx context.Context, u *update, head rollup.Head, altered r
 		return nil
 	}
 	w.items = append(w.items, next)
+	if u.flight != nil && u.stored.id == 0 {
+		w.newFares = append(w.newFares, u)
+	}
 	for i := range altered.Rows {
 		w.readings = append(w.readings, readingRow{Row: &altered.Rows[i], item: next})
 	}
@@ -48,12 +53,15 @@ func (w *writer) add(ctx context.Context, u *update, head rollup.Head, altered r
 }
 
 // flush writes in the order that makes a crash harmless. Days follow the readings
-// that they derive from, and an item comes last, so that it vouches for both.
+// that they derive from, and an item comes last, so that it vouches for the rest.
 func (w *writer) flush(ctx context.Context) error {
 	if err := readingsTable.insert(ctx, w.db, w.readings); err != nil {
 		return err
 	}
 	if err := daysTable.insert(ctx, w.db, w.days); err != nil {
+		return err
+	}
+	if err := faresTable.insert(ctx, w.db, w.newFares); err != nil {
 		return err
 	}
 	if err := itemsTable.insert(ctx, w.db, w.items); err != nil {

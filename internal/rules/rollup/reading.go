@@ -16,6 +16,7 @@ type Offer struct {
 	Price, ListPrice, CouponPrice int64
 	Currency, Seller              string
 	Stock                         schemas.Stock
+	Fare                          Fare
 }
 
 // OfferOf flattens an offer. A list or coupon price in another currency is left out.
@@ -28,6 +29,7 @@ func OfferOf(offer *schemas.Offer) Offer {
 		Currency:    price.GetCurrency(),
 		Seller:      offer.GetSeller(),
 		Stock:       offer.GetStock(),
+		Fare:        fareOf(price, offer.GetFare()),
 	}
 }
 
@@ -41,7 +43,8 @@ func AmountBeside(price, other *schemas.Money) int64 {
 
 // differsFrom compares what the price hash covers.
 func (o Offer) differsFrom(other Offer) bool {
-	return o.Price != other.Price || o.Currency != other.Currency || o.Stock != other.Stock || o.Seller != other.Seller
+	return o.Price != other.Price || o.Currency != other.Currency || o.Stock != other.Stock || o.Seller != other.Seller ||
+		o.Fare.differsFrom(other.Fare)
 }
 
 func (o Offer) buyable() bool { return o.Price > 0 && o.Stock != schemas.Stock_STOCK_OUT }
@@ -95,6 +98,7 @@ func compare(a, b Reading) int {
 		cmp.Compare(b.Seller, a.Seller),
 		cmp.Compare(b.ListPrice, a.ListPrice),
 		cmp.Compare(b.CouponPrice, a.CouponPrice),
+		compareFares(a.Fare, b.Fare),
 	)
 }
 
