@@ -27,9 +27,13 @@ func (f *fixture) importFile(p *pipeline.Pipeline, path, stdin string) {
 	f.must(err)
 	defer im.Close()
 	var events []*schemas.PriceEvent
+	var open *schemas.History
 	f.must(im.Each(f.Context(), func(o *schemas.Observation) error {
-		readings := []*schemas.Reading{{ObservedAtMs: o.GetObservedAtMs(), Offer: o.GetOffer()}}
-		events = append(events, &schemas.PriceEvent{Event: &schemas.PriceEvent_History{History: &schemas.History{Item: o.GetItem(), Readings: readings}}})
+		if open.GetItem().GetId() != o.GetItem().GetId() {
+			open = &schemas.History{Item: o.GetItem()}
+			events = append(events, &schemas.PriceEvent{Event: &schemas.PriceEvent_History{History: open}})
+		}
+		open.Readings = append(open.Readings, &schemas.Reading{ObservedAtMs: o.GetObservedAtMs(), Offer: o.GetOffer()})
 		return nil
 	}))
 	f.publish(p, events...)

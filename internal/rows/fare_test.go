@@ -1,0 +1,60 @@
+package rows
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const toRome = `"origin":"LIS","destination":"FCO","departure_date":"2027-06-10"`
+
+func TestBadFaresNameTheField(t *testing.T) {
+	for fields, want := range map[string]string{
+		`"origin":"Lisbon","destination":"FCO","departure_date":"2027-06-10"`: "origin",
+		`"origin":"LIS","destination":"lis","departure_date":"2027-06-10"`:    "destination",
+		`"origin":"LIS","destination":"FCO"`:                                  "departure_date",
+		`"origin":"LIS","destination":"FCO","departure_date":"9027-06-10"`:    "departure_date",
+		toRome + `,"return_date":"2027-06-09"`:                                "return_date",
+		toRome + `,"cabin":"steerage"`:                                        "cabin",
+		toRome + `,"passengers":10`:                                           "passengers",
+		toRome + `,"seats_left":1.5`:                                          "seats_left",
+		toRome + `,"sku":"1"`:                                                 "sku",
+		toRome + `,"legs":"LIS-FCO 2027-06-10"`:                               "legs",
+		`"legs":"LIS-FCO 2027-06-10; FCO-ATH 2027-06-09"`:                     "legs",
+		`"store":"shop","sku":"1","carrier":"TP"`:                             "carrier",
+	} {
+		_, refused, err := ReadJSON(strings.NewReader(`[{"price":5,"currency":"EUR",`+fields+`}]`), time.Now(), 1)
+		if err != nil || len(refused) != 1 || refused[0].Field != want {
+			t.Errorf("%s: got %v and %v, want a fault in %s", fields, refused, err, want)
+		}
+	}
+}
+
+func TestOffersOfOneInstantMerge(t *testing.T) {
+	var pushed []string
+	for _, offer := range []string{
+		`70`, `10,"seats_left":0`, `20,"seats_left":1`, `20,"seats_left":4,"carrier":"TP"`, `60`, `60`, `30`, `45.01`, `5,"cabin":"first"`,
+	} {
+		pushed = append(pushed, fmt.Sprintf(`{%s,"currency":"EUR","price":%s}`, toRome, offer))
+	}
+	observations, refused, err := ReadJSON(strings.NewReader("["+strings.Join(pushed, ",")+"]"), time.Now(), len(pushed))
+	merged := MergeFares(observations)
+	if err != nil || len(refused) > 0 || len(merged) != 2 {
+		t.Fatalf("got %v, %v and %v", merged, refused, err)
+	}
+	offer := merged[0].GetOffer()
+	prices := []*schemas.Money{offer.GetPrice(), offer.GetFare().GetMedianPrice()}
+	for _, option := range offer.GetFare().GetOptions() {
+		prices = append(prices, option.GetPrice())
+	}
+	got := offer.GetFare().GetCarrier()
+	for _, price := range prices {
+		got += " " + price.Decimal()
+	}
+	if want := "TP 20.00 37.51 20.00 20.00 30.00 45.01 60.00"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
