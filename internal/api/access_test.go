@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/enginetest"
 )
 
@@ -23,10 +24,10 @@ func operations(c client) []string {
 
 func TestEveryOperationKeepsUsersApart(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t))})
+	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t)), Limits: config.Limits{ChannelsPerUser: 100}})
 	owner, stranger, admin := f.user(t, "owner"), f.user(t, "stranger"), f.admin(t)
 	const hook, link = `{"type":"webhook","url":"https://hooks.example.com/a"}`, `{"url":"https://shop.example.com/private"}`
-	bodies := map[string]string{"POST /v1/channels": hook, "POST /v1/watches": link}
+	bodies := map[string]string{"POST /v1/channels": hook, "POST /v1/watches": link, "POST /v1/alerts": trip(30, 36, "")}
 	adminOnly := map[string]bool{"POST /v1/users": true, "POST /v1/observations": true}
 
 	routes := operations(owner)
@@ -38,6 +39,7 @@ func TestEveryOperationKeepsUsersApart(t *testing.T) {
 			watch := owner.in(t).do("POST /v1/watches", link).is(http.StatusCreated)
 			ids := map[string]string{
 				"watches": watch.text("watch_id"), "items": watch.text("item_id"),
+				"alerts":   owner.in(t).do("POST /v1/alerts", trip(30, 36, "")).is(http.StatusCreated).text("alert_id"),
 				"channels": owner.in(t).do("POST /v1/channels", hook).is(http.StatusCreated).text("channel_id"),
 			}
 			route, body := strings.Replace(pattern, "{id}", ids[strings.Split(pattern, "/")[2]], 1), bodies[pattern]

@@ -43,6 +43,8 @@ type Options struct {
 	FetchRate float64
 	// Limits that are zero take their defaults.
 	Limits config.Limits
+	// Flights says whether fares are searched for, and in which currency.
+	Flights config.Flights
 }
 
 type server struct {
@@ -57,6 +59,8 @@ type server struct {
 	allowPrivate bool
 	limits       config.Limits
 	logger       *slog.Logger
+	// fareCurrency is that of an alert which names none. It is empty if there is no provider.
+	fareCurrency string
 }
 
 // New gives the handler of /v1 and /openapi.json. It answers any other path with a problem.
@@ -78,9 +82,13 @@ func New(opts Options) http.Handler {
 		},
 		logger: opts.Pipeline.Logger(),
 	}
+	if opts.Flights.HasProvider() {
+		s.fareCurrency = opts.Flights.Currency
+	}
 	s.routeUsers()
 	s.routeChannels()
 	s.routeWatches()
+	s.routeAlerts()
 	s.routeItems()
 	s.routeObservations()
 	s.routeNotifications()

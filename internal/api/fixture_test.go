@@ -182,6 +182,11 @@ func (o object) text(key string) string {
 	return field[string](o, key)
 }
 
+func (o object) part(key string) object {
+	o.t.Helper()
+	return object{o.t, field[map[string]json.RawMessage](o, key)}
+}
+
 func (o object) list(key string) []object {
 	o.t.Helper()
 	return convert(field[[]map[string]json.RawMessage](o, key), func(fields map[string]json.RawMessage) object { return object{o.t, fields} })

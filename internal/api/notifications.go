@@ -20,6 +20,7 @@ type notification struct {
 	Kind          named[schemas.AlertKind]   `json:"kind"`
 	Store         string                     `json:"store"`
 	Title         *string                    `json:"title"`
+	Flight        *flight                    `json:"flight,omitempty" doc:"Only for a fare."`
 	Price         amount                     `json:"price" doc:"Null for a notice."`
 	Currency      *string                    `json:"currency"`
 	PreviousPrice amount                     `json:"previous_price"`
@@ -31,6 +32,11 @@ type notification struct {
 	ObservedAt    *time.Time                 `json:"observed_at"`
 	DecidedAt     *time.Time                 `json:"decided_at"`
 	UpdatedAt     *time.Time                 `json:"updated_at" doc:"When it got this status."`
+}
+
+type flight struct {
+	Route
+	Schedule
 }
 
 type notificationList struct {
@@ -102,6 +108,7 @@ func notificationOf(outcome *schemas.Outcome) notification {
 		Kind:          nameOf(alert.GetKind()),
 		Store:         alert.GetItem().GetStore(),
 		Title:         textOrNull(alert.GetItem().GetTitle()),
+		Flight:        flightOf(alert.GetItem().GetFlight()),
 		Price:         amountOf(alert.GetOffer().GetPrice()),
 		Currency:      textOrNull(alert.GetOffer().GetPrice().GetCurrency()),
 		PreviousPrice: amountOf(alert.GetPreviousPrice()),
@@ -114,6 +121,13 @@ func notificationOf(outcome *schemas.Outcome) notification {
 		DecidedAt:     timeOf(alert.GetDecidedAtMs()),
 		UpdatedAt:     timeOf(outcome.GetAtMs()),
 	}
+}
+
+func flightOf(fare *schemas.Flight) *flight {
+	if len(fare.GetDays()) == 0 {
+		return nil
+	}
+	return &flight{routeOf(fare.GetRoute()), scheduleOf(fare.GetRoute(), fare.GetDays())}
 }
 
 func idOrNull(id uint64) *string {

@@ -77,6 +77,8 @@ func (s *server) itemByID(ctx context.Context, who caller, named numeral) (*sche
 		return nil, invalid("body.item_id", "no item without a link has the id %d: give the url, or store with sku", id)
 	case err != nil:
 		return nil, err
+	case item.GetFlight() != nil:
+		return nil, invalid("body.item_id", "it is a flight: watch it with POST /v1/alerts")
 	case item.GetUrl() != "":
 		if err := netguard.CheckURL(item.GetUrl(), s.allowPrivate); err != nil {
 			return nil, invalid("body.item_id", "the item's link cannot be polled: %v", err)

@@ -14,12 +14,28 @@ const lastYear = 9999
 
 // WatchSettings is what a user may change of a watch. What is left out stays as it is.
 type WatchSettings struct {
-	TargetPrice          clearable[numeral]                      `json:"target_price,omitzero" doc:"In major units. Null means any drop."`
-	Currency             clearable[string]                       `json:"currency,omitzero" doc:"Of the target. Null means the item's own."`
-	BackInStock          *bool                                   `json:"back_in_stock,omitempty" doc:"Also tell when the item can be bought again."`
+	TargetPrice clearable[numeral]   `json:"target_price,omitzero" doc:"In major units. Null means any drop."`
+	Currency    clearable[string]    `json:"currency,omitzero" doc:"Of the target. Null means the item's own."`
+	BackInStock *bool                `json:"back_in_stock,omitempty" doc:"Also tell when the item can be bought again."`
+	ExpiresAt   clearable[time.Time] `json:"expires_at,omitzero" doc:"Null means never."`
+	Delivery
+}
+
+// Delivery is the settings that products and routes share.
+type Delivery struct {
 	NotificationChannels clearable[[]named[schemas.ChannelKind]] `json:"notification_channels,omitzero" doc:"Empty means all that the user has."`
 	Paused               *bool                                   `json:"paused,omitempty"`
-	ExpiresAt            clearable[time.Time]                    `json:"expires_at,omitzero" doc:"Null means never."`
+}
+
+func (d Delivery) deliver(watch *schemas.Watch) {
+	if d.NotificationChannels.given {
+		watch.Channels = convert(d.NotificationChannels.orZero(), named[schemas.ChannelKind].value)
+		slices.Sort(watch.Channels)
+		watch.Channels = slices.Compact(watch.Channels)
+	}
+	if d.Paused != nil {
+		watch.Paused = *d.Paused
+	}
 }
 
 // apply reads a new target that names no currency in the one that the item shows now.
@@ -44,17 +60,10 @@ func (w WatchSettings) applyTo(watch *schemas.Watch, now time.Time) (err error) 
 			return err
 		}
 	}
-	if w.NotificationChannels.given {
-		watch.Channels = convert(w.NotificationChannels.orZero(), named[schemas.ChannelKind].value)
-		slices.Sort(watch.Channels)
-		watch.Channels = slices.Compact(watch.Channels)
-	}
 	if w.BackInStock != nil {
 		watch.BackInStock = *w.BackInStock
 	}
-	if w.Paused != nil {
-		watch.Paused = *w.Paused
-	}
+	w.deliver(watch)
 	return nil
 }
 

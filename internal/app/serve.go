@@ -44,7 +44,7 @@ func (pr *process) serve(ctx context.Context) error {
 	if pr.has(API) {
 		cfg := pr.Config
 		mux.Handle("/", api.New(api.Options{
-			Pipeline: pr.pipeline, ClickHouse: pr.history, AllowPrivate: cfg.Fetch.AllowPrivate, FetchRate: cfg.Fetch.Rate, Limits: cfg.Limits,
+			Pipeline: pr.pipeline, ClickHouse: pr.history, AllowPrivate: cfg.Fetch.AllowPrivate, FetchRate: cfg.Fetch.Rate, Limits: cfg.Limits, Flights: cfg.Flights,
 			Sender: channel.New(channel.Options{AllowPrivate: cfg.Fetch.AllowPrivate, SMTP: channel.SMTP(smtpOf(cfg.SMTP)), PublicURL: cfg.PublicURL}),
 		}))
 	}

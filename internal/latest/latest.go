@@ -89,6 +89,13 @@ func ReadBoards(ctx context.Context, p *pipeline.Pipeline, routeIDs []uint64) (m
 	return peekItems(ctx, p, Boards, routeIDs)
 }
 
+// ReadTold gives the drops that watches were told of, with nil for those told of none.
+func ReadTold(ctx context.Context, p *pipeline.Pipeline, watches []*schemas.Watch) (map[*schemas.Watch]*state.Told, error) {
+	return peek(ctx, p, Tolds, watches, func(watch *schemas.Watch) pipeline.Lookup {
+		return pipeline.Lookup{Route: ident.Format(watch.GetItem().SubjectID()), Key: ToldKey(watch.GetId(), schemas.AlertKind_ALERT_KIND_PRICE_DROP)}
+	})
+}
+
 func peekItems[V proto.Message](ctx context.Context, p *pipeline.Pipeline, table pipeline.Table[V], itemIDs []uint64) (map[uint64]V, error) {
 	return peek(ctx, p, table, itemIDs, func(id uint64) pipeline.Lookup {
 		return pipeline.Lookup{Route: ident.Format(id), Key: ident.Pack(id)}

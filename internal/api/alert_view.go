@@ -1,0 +1,146 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/fare"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/internal/rules/match"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const noProviderNotice = "No fare provider is set up, so this route is not searched. The alert fires on fares that are pushed to /v1/observations."
+
+// Alert is a user's watch on a route, as the API shows it.
+type Alert struct {
+	AlertID string `json:"alert_id" doc:"The watch_id of its notifications."`
+	Status  string `json:"status" enum:"active,paused,triggered,expired" doc:"Triggered means told, and still watching."`
+	Route
+	Ranges
+	MaxPrice             amount                       `json:"max_price" doc:"Null means any drop."`
+	Currency             *string                      `json:"currency" doc:"Of both prices. Null while neither the alert nor a fare of its route names one."`
+	CurrentPrice         amount                       `json:"current_price" doc:"The cheapest within the alert's dates. Null until one is known."`
+	Cheapest             *currentFare                 `json:"cheapest,omitempty" doc:"The fare that has current_price."`
+	BetterClass          bool                         `json:"better_class"`
+	NotificationChannels []named[schemas.ChannelKind] `json:"notification_channels" nullable:"false" doc:"Empty means all that the user has."`
+	Paused               bool                         `json:"paused"`
+	Demand
+	Notice    *string    `json:"notice" doc:"Says so if nothing searches for fares."`
+	ExpiresAt *time.Time `json:"expires_at"`
+	CreatedAt *time.Time `json:"created_at"`
+}
+
+type currentFare struct {
+	Schedule
+	Carrier    *string    `json:"carrier"`
+	FareClass  *string    `json:"fare_class"`
+	SeatsLeft  int32      `json:"seats_left,omitempty" doc:"Absent if the source does not say."`
+	Provider   *string    `json:"provider" doc:"Null for a pushed or imported fare."`
+	PriceSince *time.Time `json:"price_since"`
+	SeenAt     *time.Time `json:"seen_at"`
+	Confirmed  bool       `json:"confirmed" doc:"False for a first or imported price, which cannot alert yet."`
+}
+
+// quote is the cheapest fare within a watch's dates. Without one, it has at most a currency.
+type quote struct {
+	currency string
+	slot     *state.Slot
+	standing *state.Standing
+}
+
+func (s *server) showAlerts(ctx context.Context, watches []*schemas.Watch) ([]Alert, error) {
+	statuses, err := s.alertStatuses(ctx, watches)
+	if err != nil {
+		return nil, err
+	}
+	quotes, err := s.quotes(ctx, watches)
+	if err != nil {
+		return nil, redisServer.failed(err)
+	}
+	shown := make([]Alert, len(watches))
+	for i, watch := range watches {
+		shown[i] = alertOf(watch, statuses[i], quotes[i])
+		if s.fareCurrency == "" {
+			shown[i].Notice = new(noProviderNotice)
+		}
+	}
+	return shown, nil
+}
+
+func (s *server) alertStatuses(ctx context.Context, watches []*schemas.Watch) ([]string, error) {
+	told, err := latest.ReadTold(ctx, s.pipeline, watches)
+	if err != nil {
+		return nil, redisServer.failed(err)
+	}
+	now := time.Now()
+	return convert(watches, func(watch *schemas.Watch) string {
+		status := watchStatus(watch, now)
+		if status == statusActive && len(told[watch].GetTellings()) > 0 {
+			return statusTriggered
+		}
+		return status
+	}), nil
+}
+
+// quotes ranks each route's fares once, however many of the watches share it.
+func (s *server) quotes(ctx context.Context, watches []*schemas.Watch) ([]quote, error) {
+	boards, err := latest.ReadBoards(ctx, s.pipeline, convert(watches, catalog.SubjectOf))
+	if err != nil {
+		return nil, err
+	}
+	now, rankings := time.Now(), make(map[uint64]*match.Ranking, len(boards))
+	for routeID, board := range boards {
+		rankings[routeID] = match.Rank(board, now)
+	}
+	quotes, refs := make([]quote, len(watches)), make([]latest.Ref, len(watches))
+	for i, watch := range watches {
+		routeID := catalog.SubjectOf(watch)
+		quotes[i].currency = cmp.Or(watch.GetCurrency(), boards[routeID].GetCurrency())
+		quotes[i].slot = rankings[routeID].Pick(fare.Pack(watch.GetDates()), quotes[i].currency).Shown
+		refs[i] = latest.Ref{SubjectID: routeID, ItemID: quotes[i].slot.GetItemId()}
+	}
+	standings, err := latest.ReadStandings(ctx, s.pipeline, refs)
+	for i, ref := range refs {
+		quotes[i].standing = standings[ref]
+	}
+	return quotes, err
+}
+
+func alertOf(watch *schemas.Watch, status string, cheapest quote) Alert {
+	route := watch.GetItem().GetFlight().GetRoute()
+	shown := Alert{
+		AlertID:              ident.Format(watch.GetId()),
+		Status:               status,
+		Route:                routeOf(route),
+		Ranges:               rangesOf(route, watch.GetDates()),
+		Currency:             textOrNull(cheapest.currency),
+		BetterClass:          watch.GetBetterClass(),
+		NotificationChannels: convert(watch.GetChannels(), nameOf),
+		Paused:               watch.GetPaused(),
+		ExpiresAt:            timeOf(watch.GetExpiresAtMs()),
+		CreatedAt:            timeOf(watch.GetCreatedAtMs()),
+	}
+	if target := watch.GetTarget(); target != nil {
+		shown.MaxPrice = amount(target.Decimal())
+	}
+	if current := cheapest.standing.GetCurrent(); current != nil {
+		details := current.GetOffer().GetFare()
+		shown.CurrentPrice = amountOf(current.GetOffer().GetPrice())
+		shown.Cheapest = &currentFare{
+			Schedule:   scheduleOf(route, cheapest.slot.GetDays()),
+			Carrier:    textOrNull(details.GetCarrier()),
+			FareClass:  textOrNull(details.GetFareClass()),
+			SeatsLeft:  details.GetSeatsLeft(),
+			Provider:   textOrNull(details.GetProvider()),
+			PriceSince: timeOf(current.GetSinceMs()),
+			SeenAt:     timeOf(cheapest.slot.GetSeenAtMs()),
+			Confirmed:  current.GetConfirmed(),
+		}
+	}
+	return shown
+}
