@@ -1,0 +1,102 @@
+package advice
+
+import (
+	"math"
+	"slices"
+)
+
+// Direction is where a route's prices are heading.
+type Direction string
+
+// The directions, as the API spells them.
+const (
+	Declining Direction = "declining"
+	Stable    Direction = "stable"
+	Rising    Direction = "rising"
+)
+
+const (
+	// trendChange is the least change over the whole period that is a trend.
+	trendChange = 1.05
+	// minWindowFares must have been seen in a window of days, and in another, for it to be compared.
+	minWindowFares = 5
+)
+
+// windowStarts are days before departure. Windows widen as prices move more slowly.
+var windowStarts = []int{0, 7, 14, 21, 28, 42, 56, 70, 90, 120, 180, horizon + 1}
+
+// Trend takes a price for each day, oldest first. Its slope is the median of those between
+// points half the period apart, so that a few odd days do not turn it.
+func Trend(daily []Point) Direction {
+	if len(daily) < 2 {
+		return Stable
+	}
+	var slopes []float64
+	for i, late := range daily[(len(daily)+1)/2:] {
+		slopes = append(slopes, (late.log()-daily[i].log())/float64(late.Day-daily[i].Day))
+	}
+	slices.Sort(slopes)
+	slope := (slopes[(len(slopes)-1)/2] + slopes[len(slopes)/2]) / 2
+	switch change := math.Exp(slope * float64(daily[len(daily)-1].Day-daily[0].Day)); {
+	case change >= trendChange:
+		return Rising
+	case change <= 1/trendChange:
+		return Declining
+	}
+	return Stable
+}
+
+// TypicalRange gives the lower and upper quartile of prices, or zeros if there are none.
+func TypicalRange(prices []Point) (low, high int64) {
+	if len(prices) == 0 {
+		return 0, 0
+	}
+	sorted := make([]int64, len(prices))
+	for i, point := range prices {
+		sorted[i] = point.Minor
+	}
+	slices.Sort(sorted)
+	quarter := len(sorted) / 4
+	return sorted[quarter], sorted[len(sorted)-1-quarter]
+}
+
+// Window is a stretch of days before departure, ends included.
+type Window struct{ MinDays, MaxDays int }
+
+// BestTime gives the window in which a route's fares are usually cheapest, or false if history does not show one.
+// It compares each fare only with itself, from one window to the next, since those seen far ahead may be of a cheaper season.
+func BestTime(history []Series) (Window, bool) {
+	// steps[w] is how the log price differs between window w and the one nearer departure.
+	steps := make([]mean, len(windowStarts))
+	for _, series := range history {
+		means := make([]mean, len(windowStarts))
+		for _, point := range series.Points {
+			next, _ := slices.BinarySearch(windowStarts, series.lead(point)+1)
+			means[next-1].add(point.log())
+		}
+		for w := 1; w < len(means); w++ {
+			if means[w].count > 0 && means[w-1].count > 0 {
+				steps[w].add(means[w].value - means[w-1].value)
+			}
+		}
+	}
+	first := slices.IndexFunc(steps, func(step mean) bool { return step.count >= minWindowFares })
+	if first < 0 {
+		return Window{}, false
+	}
+	best, level, lowest, highest := first-1, 0.0, 0.0, 0.0
+	for w := first; steps[w].count >= minWindowFares; w++ {
+		level += steps[w].value
+		if highest = max(highest, level); level < lowest {
+			best, lowest = w, level
+		}
+	}
+	return Window{MinDays: windowStarts[best], MaxDays: windowStarts[best+1] - 1}, highest-lowest >= minSaving
+}
+
+type mean struct{ value, count float64 }
+
+func (m *mean) add(sample float64) {
+	m.count++
+	m.value += (sample - m.value) / m.count
+}
