@@ -18,7 +18,7 @@ type upCommand struct {
 	stackFlags
 
 	Listen string `placeholder:"ADDR" help:"Address of the API (default: 127.0.0.1:8080)."`
-	Demo   bool   `help:"Add a simulated shop and a shopper, with waits of seconds. Without --data, nothing is kept."`
+	Demo   bool   `help:"Add a simulated shop, fare provider and shopper, with waits of seconds. Without --data, nothing is kept."`
 }
 
 func (c *upCommand) Run(ctx context.Context) (err error) {
@@ -26,8 +26,12 @@ func (c *upCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	var simulated *demo.Demo
 	if c.Demo {
-		demo.Hasten(&cfg)
+		if simulated, err = demo.Open(ctx, &cfg); err != nil {
+			return err
+		}
+		defer simulated.Close()
 		if c.Data == "" {
 			if c.Data, err = os.MkdirTemp("", "pricetide-demo-"); err != nil {
 				return err
@@ -64,7 +68,7 @@ func (c *upCommand) Run(ctx context.Context) (err error) {
 			if !c.Demo {
 				return nil
 			}
-			return demo.Run(ctx, p, demo.Options{API: "http://" + cfg.Listen, DataDir: dir, Out: os.Stderr})
+			return simulated.Run(ctx, p, demo.Options{API: "http://" + cfg.Listen, DataDir: dir, Out: os.Stderr})
 		},
 	})
 }

@@ -2,11 +2,14 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/internal/provider"
+	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/dedup"
 	"github.com/pricetide/pricetide/stages/fetch"
@@ -48,10 +51,18 @@ func runIndex(ctx context.Context, pr *process) error {
 
 func runFetch(ctx context.Context, pr *process) error {
 	requests, gaps := pr.Config.Fetch, pr.Config.Polling
+	zone, err := time.LoadLocation(gaps.BusinessZone)
+	if err != nil {
+		return fmt.Errorf("polling.business_zone must be a time zone, such as America/New_York: %w", err)
+	}
+	flights := pr.Config.Flights
+	flights.CacheFor = min(flights.CacheFor, gaps.Ceiling/4) // Under gaps of seconds, every round would be answered from the cache.
 	return fetch.Run(ctx, pr.pipeline, fetch.Options{
 		Rate: requests.Rate, AllowPrivate: requests.AllowPrivate, UserAgent: requests.UserAgent, Timeout: requests.Timeout, Instance: pr.Instance,
 		StoreRules: requests.StoreRules, Browser: requests.Browser,
 		Start: gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm, Lease: gaps.Lease,
+		Providers: provider.New(pr.pipeline, flights), Currency: flights.Currency,
+		Routes: polling.RouteRules{Hot: gaps.RouteHot, Warm: gaps.RouteWarm, Cool: gaps.RouteCool, Cold: gaps.RouteCold, Sample: gaps.RouteSample, Zone: zone},
 	})
 }
 

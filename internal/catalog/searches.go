@@ -23,8 +23,7 @@ func (c *Catalog) Searches(ctx context.Context, now time.Time, routeID uint64, u
 	wanted := make([]search.Search, 0, len(fields))
 	for _, field := range fields {
 		if field != revisionField {
-			dates := len(field) % fare.RangeSize
-			wanted = append(wanted, search.Search{Currency: field[:dates], Dates: fare.Ranges(field[dates:])})
+			wanted = append(wanted, search.Unpack(field))
 		}
 	}
 	return search.Merge(wanted, usualCurrency, fare.DayOf(now)), nil

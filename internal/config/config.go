@@ -99,6 +99,13 @@ type Polling struct {
 	Lease   time.Duration `key:"lease" default:"5m" min:"1ms"`
 	Hot     time.Duration `key:"hot" default:"15m" min:"1ms"`
 	Warm    time.Duration `key:"warm" default:"2h" min:"1ms"`
+
+	RouteHot     time.Duration `key:"route_hot" default:"15m" min:"1ms"`
+	RouteWarm    time.Duration `key:"route_warm" default:"30m" min:"1ms"`
+	RouteCool    time.Duration `key:"route_cool" default:"2h" min:"1ms"`
+	RouteCold    time.Duration `key:"route_cold" default:"6h" min:"1ms"`
+	RouteSample  int           `key:"route_sample" default:"62" min:"1" max:"1000"`
+	BusinessZone string        `key:"business_zone" default:"UTC"`
 }
 
 // Guard says which prices are held, and for how long.

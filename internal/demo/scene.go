@@ -39,12 +39,12 @@ func (p product) path() string { return "/products/" + p.sku }
 
 func cents(amount int64) *schemas.Money { return &schemas.Money{Minor: amount, Currency: currency} }
 
-func (d *demo) setPrice(p product, amount int64) {
+func (d *Demo) setPrice(p product, amount int64) {
 	d.shop.Put(p.path(), shop.Product{Title: p.title, SKU: p.sku, Price: cents(amount).Decimal(), Currency: currency})
 }
 
 // setScene gives the shopper's token.
-func (d *demo) setScene(ctx context.Context) (string, error) {
+func (d *Demo) setScene(ctx context.Context) (string, error) {
 	writer, userID, now := catalog.NewWriter(d.p), catalog.UserID(userName), time.Now()
 	_, token, err := writer.AddUser(ctx, userName, true)
 	if errors.Is(err, catalog.ErrNameTaken) {
@@ -80,15 +80,16 @@ func (d *demo) setScene(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
-	return token, nil
+	return token, d.watchFlight(ctx, writer, userID)
 }
 
 // clearScene removes what an earlier demo in the same folder left, whose shop is gone.
-func (d *demo) clearScene(ctx context.Context, writer *catalog.Writer, userID uint64) (string, error) {
+func (d *Demo) clearScene(ctx context.Context, writer *catalog.Writer, userID uint64) (string, error) {
 	view := catalog.New(d.p.Redis())
 	watches, _, watchesErr := view.Watches(ctx, userID, "", catalog.MaxPage)
+	flights, _, flightsErr := view.FlightWatches(ctx, userID, "", catalog.MaxPage)
 	channels, channelsErr := view.Channels(ctx, userID)
-	err := errors.Join(watchesErr, channelsErr, writer.DeleteWatches(ctx, watches), writer.RevokeTokens(ctx, userID))
+	err := errors.Join(watchesErr, flightsErr, channelsErr, writer.DeleteWatches(ctx, append(watches, flights...)), writer.RevokeTokens(ctx, userID))
 	for _, old := range channels {
 		err = errors.Join(err, writer.DeleteChannel(ctx, userID, old.GetId()))
 	}

@@ -29,13 +29,11 @@ var story = []beat{
 }
 
 // play repeats the story until ctx ends.
-func (d *demo) play(ctx context.Context) {
+func (d *Demo) play(ctx context.Context) {
 	for i := 0; ; i++ {
 		next := story[i%len(story)]
-		select {
-		case <-ctx.Done():
+		if !sleep(ctx, next.after) {
 			return
-		case <-time.After(next.after):
 		}
 		d.setPrice(next.product, next.price)
 		if next.note != "" {
@@ -44,7 +42,17 @@ func (d *demo) play(ctx context.Context) {
 	}
 }
 
-func (d *demo) printMessage(w http.ResponseWriter, r *http.Request) {
+// sleep reports whether the wait ended before ctx did.
+func sleep(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(wait):
+		return true
+	}
+}
+
+func (d *Demo) printMessage(w http.ResponseWriter, r *http.Request) {
 	var message struct {
 		Notifications []struct {
 			Title, Currency, Reason string

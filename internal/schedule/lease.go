@@ -11,6 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/schemas"
 )
 
 // Task is a leased check of one item. Complete or Release ends the lease.
@@ -20,6 +21,8 @@ type Task struct {
 	URL    string
 	// Selector, if set, is the only place on the page where the price may be read.
 	Selector string
+	// Flight is set for a route to search or, if it has days, a fare to confirm.
+	Flight *schemas.Flight
 	// Urgent is set when the check answers a Recheck.
 	Urgent bool
 	// Asked is the time that the Recheck named. No earlier reading answers it.
@@ -31,9 +34,10 @@ type Task struct {
 	// Expires is when another worker may take the task over.
 	Expires time.Time
 
-	token  string
-	demand polling.Demand
-	pace   polling.Pace
+	token    string
+	revision string
+	demand   polling.Demand
+	pace     polling.Pace
 }
 
 // token fences a lease: only the claim that wrote it can end the lease.
@@ -49,6 +53,7 @@ type state struct {
 	GapMs     int64  `json:"gap"`
 	Failures  int    `json:"failures"`
 	Memo      []byte `json:"memo,omitempty"`
+	Revision  string `json:"revision,omitempty"`
 }
 
 // claimed is one element of the reply of lua/claim.lua.
@@ -94,6 +99,8 @@ func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Tas
 			ItemID:   item.ItemID,
 			URL:      item.Spec.URL,
 			Selector: item.Spec.Selector,
+			Flight:   item.Spec.Flight,
+			revision: item.Spec.Revision,
 			Urgent:   item.Urgent,
 			Memo:     item.State.Memo,
 			Asked:    time.UnixMilli(item.AskedMs),
@@ -115,6 +122,8 @@ type Outcome struct {
 	Finding polling.Finding
 	// RetryAt is set when the store refused the check and named a time for the next.
 	RetryAt time.Time
+	// Due, if set, is the next check, whatever the gap. A failure with it is a wait, and does not add to the failures.
+	Due time.Time
 	// NearTargets counts the targets close to the item's price.
 	NearTargets int
 	// Memo is handed to the item's next check. The schedule does not read it.
@@ -136,7 +145,10 @@ func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
 		if !outcome.RetryAt.IsZero() && pace.Failures <= promptRetries {
 			due = outcome.RetryAt
 		}
-		encoded, err := json.Marshal(state{CheckedMs: outcome.Began.UnixMilli(), GapMs: pace.Gap.Milliseconds(), Failures: pace.Failures, Memo: outcome.Memo})
+		if !outcome.Due.IsZero() {
+			due, pace.Failures = outcome.Due, min(pace.Failures, max(task.pace.Failures, 1))
+		}
+		encoded, err := json.Marshal(state{CheckedMs: outcome.Began.UnixMilli(), GapMs: pace.Gap.Milliseconds(), Failures: pace.Failures, Memo: outcome.Memo, Revision: task.revision})
 		if err != nil {
 			return fmt.Errorf("encode the state of item %d: %w", task.ItemID, err)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/pricetide/pricetide/internal/link"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -29,6 +30,8 @@ func New(client redis.UniversalClient, rules polling.Rules) *Schedule {
 type Interest struct {
 	Item     *schemas.Item
 	Watchers int
+	// Revision changes when a route gains dates.
+	Revision int64
 }
 
 // spec is what Sync knows about an item.
@@ -38,23 +41,27 @@ type spec struct {
 	Watchers int    `json:"watchers"`
 	// CapMs is the longest gap that so many watchers allow.
 	CapMs int64 `json:"cap"`
+	// Flight is a route or, with Once, a fare that leaves the queue when its rechecks are answered.
+	Flight *schemas.Flight `json:"flight,omitempty"`
+	Once   bool            `json:"once,omitempty"`
+	// Revision makes a route due whenever it differs from that of its last check.
+	Revision string `json:"revision,omitempty"`
 }
 
 // Sync makes the schedule follow the watches. A new item is due now, one whose
 // watchers raised its tier comes forward, and one with no watchers is removed.
-// Items without a link cannot be polled and are ignored.
+// Products without a link cannot be polled and are ignored.
 func (s *Schedule) Sync(ctx context.Context, now time.Time, interests []Interest) error {
 	byStore := edits{}
 	for _, interest := range interests {
 		item := interest.Item
-		if item.GetUrl() == "" {
+		if item.GetUrl() == "" && item.GetFlight() == nil {
 			continue
 		}
 		var encoded []byte
 		if interest.Watchers > 0 {
-			longest := s.rules.Cap(polling.Demand{Watchers: interest.Watchers}.Tier())
 			var err error
-			encoded, err = json.Marshal(spec{URL: item.GetUrl(), Selector: item.GetSelector(), Watchers: interest.Watchers, CapMs: longest.Milliseconds()})
+			encoded, err = json.Marshal(s.specOf(interest))
 			if err != nil {
 				return fmt.Errorf("encode item %d: %w", item.GetId(), err)
 			}
@@ -64,20 +71,46 @@ func (s *Schedule) Sync(ctx context.Context, now time.Time, interests []Interest
 	return s.apply(ctx, syncScript, byStore)
 }
 
+func (s *Schedule) specOf(interest Interest) spec {
+	item := interest.Item
+	if item.GetFlight() != nil {
+		return routeSpec(interest)
+	}
+	longest := s.rules.Cap(polling.Demand{Watchers: interest.Watchers}.Tier())
+	return spec{URL: item.GetUrl(), Selector: item.GetSelector(), Watchers: interest.Watchers, CapMs: longest.Milliseconds()}
+}
+
 // Recheck asks for a check that begins at or after a time.
 type Recheck struct {
 	Store  string
 	ItemID uint64
 	At     time.Time
+	// Flight is set for a fare.
+	Flight *schemas.Flight
+}
+
+// RecheckOf gives the request for a product or a fare. A product is polled at the
+// store that its link names, even if it was first pushed under another name.
+func RecheckOf(item *schemas.Item, at time.Time) Recheck {
+	recheck := Recheck{Store: item.GetStore(), ItemID: item.GetId(), At: at, Flight: item.GetFlight()}
+	if page, err := link.Parse(item.GetUrl()); err == nil {
+		recheck.Store = page.Store
+	}
+	return recheck
 }
 
 // Recheck puts items first in their store's queue once their time has come. A
 // request stands until a check that began in time yields a price. Of several
-// for one item, the earliest and the latest are kept. Unknown items are ignored.
+// for one item, the earliest and the latest are kept. Unknown products are
+// ignored, and a fare that no watch covers is not searched.
 func (s *Schedule) Recheck(ctx context.Context, rechecks []Recheck) error {
 	byStore := edits{}
 	for _, recheck := range rechecks {
-		byStore.add(recheck.Store, recheck.ItemID, max(recheck.At.UnixMilli(), 0))
+		encoded, err := fareSpec(recheck.Flight)
+		if err != nil {
+			return fmt.Errorf("encode fare %d: %w", recheck.ItemID, err)
+		}
+		byStore.add(recheck.Store, recheck.ItemID, max(recheck.At.UnixMilli(), 0), encoded)
 	}
 	return s.apply(ctx, recheckScript, byStore)
 }

@@ -36,7 +36,7 @@ func (f fixture) must(err error) {
 func (f fixture) watch(watchers int, ids ...uint64) {
 	var interests []Interest
 	for _, id := range ids {
-		interests = append(interests, Interest{&schemas.Item{Id: id, Store: shop, Url: "https://" + shop}, watchers})
+		interests = append(interests, Interest{Item: &schemas.Item{Id: id, Store: shop, Url: "https://" + shop}, Watchers: watchers})
 	}
 	f.must(f.Sync(f.t.Context(), f.start, interests))
 }

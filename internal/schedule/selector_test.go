@@ -10,7 +10,7 @@ import (
 func TestAnItemWithASelectorIsCheckedButNeverSampled(t *testing.T) {
 	f := newFixture(t, 1, 3)
 	f.watch(0, 3)
-	f.must(f.Sync(t.Context(), f.start, []Interest{{&schemas.Item{Id: 2, Store: shop, Url: "https://" + shop, Selector: ".price"}, 1}}))
+	f.must(f.Sync(t.Context(), f.start, []Interest{{Item: &schemas.Item{Id: 2, Store: shop, Url: "https://" + shop, Selector: ".price"}, Watchers: 1}}))
 	if tasks := f.claim(0, 1, 2); tasks[0].Selector != "" || tasks[1].Selector != ".price" {
 		t.Errorf("claimed %v", tasks)
 	}

@@ -29,6 +29,10 @@ type report struct {
 	platform string
 	// busyUntil is set if the store cannot be asked before then.
 	busyUntil time.Time
+	// due, if set, is when the next check is.
+	due time.Time
+	// completed is set if the task counts as done even without observations.
+	completed bool
 	// outage is a fault of our own servers that kept the store from being asked.
 	outage error
 }
@@ -82,7 +86,7 @@ func (w *worker) do(ctx context.Context, task schedule.Task) (waited time.Durati
 			return w.schedule.Park(ctx, time.Now(), task.Store, result.busyUntil)
 		})
 	}
-	if len(result.observations) == 0 {
+	if len(result.observations) == 0 && !result.completed {
 		w.persist(ctx, func(ctx context.Context) error { return w.schedule.Release(ctx, []schedule.Task{task}) })
 		return time.Until(result.busyUntil)
 	}
@@ -91,6 +95,9 @@ func (w *worker) do(ctx context.Context, task schedule.Task) (waited time.Durati
 	select {
 	case w.finished <- finished{task, result}:
 	case <-ctx.Done():
+	}
+	if result.completed && !result.busyUntil.IsZero() {
+		return soon // A busy provider narrows the lane.
 	}
 	return result.began.Sub(started)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/feed"
 	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/provider"
 	"github.com/pricetide/pricetide/internal/render"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
@@ -47,6 +48,13 @@ type Options struct {
 	Hot, Warm time.Duration
 	// Lease is how long a check may take before another worker takes it over. Default 5 min.
 	Lease time.Duration
+
+	// Providers search for fares. With none, routes are not polled.
+	Providers *provider.Pool
+	// Currency is that of the flight watches that name none. Default USD.
+	Currency string
+	// Routes says how often routes are searched. Ceiling caps its gaps.
+	Routes polling.RouteRules
 }
 
 // shutdownGrace bounds each step of stopping, should a server not answer.
@@ -80,7 +88,11 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		finished: make(chan finished, recordBatch),
 	}
 	feeds := &feedChecker{page: w.check, client: client, rules: storeRules, polling: rules, schedule: w.schedule, shelf: feed.Shelf{Redis: p.Redis()}, logger: w.logger}
-	w.check = feeds.check
+	fares := &fareChecker{
+		product: feeds.check, providers: opts.Providers, catalog: w.catalog,
+		rules: opts.Routes.Resolved(rules.Ceiling), currency: cmp.Or(opts.Currency, "USD"),
+	}
+	w.check = fares.check
 	w.run(ctx)
 	return nil
 }

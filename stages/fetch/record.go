@@ -68,6 +68,7 @@ func (w *worker) complete(ctx context.Context, batch []finished) error {
 			Began:       check.began,
 			Finding:     check.finding,
 			RetryAt:     check.busyUntil,
+			Due:         check.due,
 			NearTargets: nearTargets[i],
 			Memo:        check.memo,
 		}

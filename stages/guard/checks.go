@@ -3,9 +3,9 @@ package guard
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/link"
 	rules "github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/schemas"
 )
 
 // requestChecks hands the scheduler the confirmations and probes that the stores ask for.
@@ -13,7 +13,8 @@ func (g *guard) requestChecks(ctx context.Context, stores []*rules.Store) error 
 	var rechecks []schedule.Recheck
 	for _, store := range stores {
 		for _, recheck := range store.Out.Rechecks {
-			rechecks = append(rechecks, schedule.Recheck{Store: queueOf(store.Name, recheck.URL), ItemID: recheck.ItemID, At: recheck.At})
+			item := &schemas.Item{Id: recheck.ItemID, Store: store.Name, Url: recheck.URL, Flight: recheck.Flight}
+			rechecks = append(rechecks, schedule.RecheckOf(item, recheck.At))
 		}
 		if store.Out.Hurry {
 			if err := g.schedule.Hurry(ctx, store.Now, store.Name); err != nil {
@@ -32,12 +33,4 @@ func (g *guard) requestChecks(ctx context.Context, stores []*rules.Store) error 
 		}
 	}
 	return g.schedule.Recheck(ctx, rechecks)
-}
-
-// queueOf gives the store that polls an item. One that was first pushed may be guarded under another name.
-func queueOf(store, url string) string {
-	if page, err := link.Parse(url); err == nil {
-		return page.Store
-	}
-	return store
 }

@@ -31,13 +31,16 @@ func (x watchIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.W
 	if err != nil {
 		return err
 	}
+	for i := range expired {
+		retire(batch, records[i].Event)
+	}
 	for i := expired; i < len(records); i++ {
 		followUp(batch, records[i].Event, applied.Deleted[i])
 	}
 
 	interests := make([]schedule.Interest, len(applied.Subjects))
 	for i, subject := range applied.Subjects {
-		interests[i] = schedule.Interest{Item: subject.Item, Watchers: subject.Targets}
+		interests[i] = schedule.Interest{Item: subject.Item, Watchers: subject.Targets, Revision: subject.Revision}
 	}
 	return x.schedule.Sync(ctx, batch.Now, interests)
 }
@@ -50,7 +53,9 @@ func followUp(batch *pipeline.Batch[*schemas.Watch], watch *schemas.Watch, delet
 	case deleted && !watch.GetDeleted():
 		// An edit lost to a deletion. Compaction keeps the last record, which must not be the edit.
 		pipeline.Watches.Emit(batch.Tx, catalog.Deletion(watch))
-	case deleted || catalog.Active(watch, batch.Now):
+	case !deleted && !catalog.Active(watch, batch.Now):
+		retire(batch, watch)
+	default:
 		if expiry := watch.GetExpiresAtMs(); expiry != 0 {
 			batch.Tx.SetTimer(timerKey(ref), time.UnixMilli(expiry))
 		}
@@ -58,6 +63,21 @@ func followUp(batch *pipeline.Batch[*schemas.Watch], watch *schemas.Watch, delet
 		// Of a deleted watch, the match stage forgets what it was told.
 		rematch := &schemas.Rematch{SubjectId: ref.SubjectID, WatchId: ref.WatchID}
 		pipeline.Prices.Emit(batch.Tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Rematch{Rematch: rematch}})
+	}
+}
+
+// flightRetention is how long a flight watch is kept after it has expired.
+const flightRetention = 30 * 24 * time.Hour
+
+// retire deletes an inactive flight watch whose time is up, or waits for that time.
+func retire(batch *pipeline.Batch[*schemas.Watch], watch *schemas.Watch) {
+	if !catalog.IsFlight(watch) || watch.GetExpiresAtMs() == 0 {
+		return
+	}
+	if end := time.UnixMilli(watch.GetExpiresAtMs()).Add(flightRetention); batch.Now.Before(end) {
+		batch.Tx.SetTimer(timerKey(catalog.RefOf(watch)), end)
+	} else {
+		pipeline.Watches.Emit(batch.Tx, catalog.Deletion(watch))
 	}
 }
 

@@ -3,6 +3,7 @@ package search
 
 import (
 	"cmp"
+	"encoding/hex"
 	"maps"
 	"slices"
 
@@ -14,6 +15,24 @@ import (
 type Search struct {
 	Currency string
 	Dates    fare.Ranges
+}
+
+// MarshalText keeps the ranges, which are raw bytes, whole in JSON.
+func (s Search) MarshalText() ([]byte, error) {
+	return hex.AppendEncode(nil, []byte(s.Currency+string(s.Dates))), nil
+}
+
+// UnmarshalText undoes MarshalText.
+func (s *Search) UnmarshalText(text []byte) error {
+	packed, err := hex.AppendDecode(nil, text)
+	*s = Unpack(string(packed))
+	return err
+}
+
+// Unpack reads a currency of three letters, if there is one, followed by ranges.
+func Unpack(packed string) Search {
+	dates := len(packed) % fare.RangeSize
+	return Search{Currency: packed[:dates], Dates: fare.Ranges(packed[dates:])}
 }
 
 // Merge gives searches that hold each wanted trip once, and none that departs before today.

@@ -21,37 +21,29 @@ func (t Trip) Equal(other Trip) bool {
 	return t.Currency == other.Currency && slices.Equal(t.Days, other.Days)
 }
 
-// Step is a planned trip.
-type Step struct {
-	Trip
-	// Turn is where the rotation stands once this step is done.
-	Turn uint64
-}
-
 // Plan gives up to limit different trips: all if they fit, otherwise a sample. Up to a third of it is
 // the cheapest known trips and their neighbours. The rest continues a rotation from turn, which spreads
 // evenly over the dates and reaches every trip before it repeats one.
-func Plan(searches []Search, cheapest []Trip, turn uint64, limit int) []Step {
-	var steps []Step
+func Plan(searches []Search, cheapest []Trip, turn uint64, limit int) (trips []Trip, nextTurn uint64) {
 	planned := map[string]bool{}
 	add := func(trip Trip) {
 		if key := fmt.Sprint(trip); !planned[key] {
-			planned[key], steps = true, append(steps, Step{Trip: trip, Turn: turn})
+			planned[key], trips = true, append(trips, trip)
 		}
 	}
 	for _, trip := range neighbourhood(cheapest) {
-		if len(steps) < (limit+1)/3 && slices.IsSorted(trip.Days) && Covers(searches, trip) {
+		if len(trips) < (limit+1)/3 && slices.IsSorted(trip.Days) && Covers(searches, trip) {
 			add(trip)
 		}
 	}
 	all := number(searches)
 	stride := strideFor(all.count)
-	for left := all.count; left > 0 && len(steps) < limit; left-- {
+	for left := all.count; left > 0 && len(trips) < limit; left-- {
 		high, low := bits.Mul64(turn, stride)
 		turn++
 		add(all.trip(bits.Rem64(high, low, all.count)))
 	}
-	return steps
+	return trips, turn
 }
 
 // neighbourhood gives trips, and then each of them a day later and earlier.

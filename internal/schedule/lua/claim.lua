@@ -13,8 +13,10 @@ for _, queue in ipairs({urgent, due}) do
     redis.call('HSET', tokens, item, token)
     local earliest, latest = get_rechecks(item)
     local asked = queue ~= urgent and 0 or latest <= now and latest or earliest
+    local spec = redis.call('HGET', specs, item)
+    if cjson.decode(spec).flight then size = redis.call('HLEN', specs) end
     tasks[#tasks + 1] = string.format('{"item":%s,"asked":%.0f,"urgent":%s,"size":%d,"spec":%s,"state":%s}',
-      item, asked, tostring(queue == urgent), size, redis.call('HGET', specs, item), redis.call('HGET', states, item) or '{}')
+      item, asked, tostring(queue == urgent), size, spec, redis.call('HGET', states, item) or '{}')
   end
 end
 if #tasks == 0 then return nil end

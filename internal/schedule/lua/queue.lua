@@ -8,7 +8,7 @@ local rechecks = KEYS[5] -- hash: item, waiting or leased -> "earliest latest"
 local leases = KEYS[6]   -- zset: leased item -> when the lease runs out
 local tokens = KEYS[7]   -- hash: leased item -> fencing token (JSON)
 local parked = KEYS[8]   -- string: nothing is claimed before this time
-local plain = KEYS[9]    -- set: the items without a selector, which alone speak for the store
+local plain = KEYS[9]    -- set: the products without a selector, which alone speak for the store
 
 local function get_rechecks(item)
   local earliest, latest = string.match(redis.call('HGET', rechecks, item) or '', '(%S+) (%S+)')
@@ -39,6 +39,17 @@ local function requeue(item, at)
   redis.call('ZADD', due, at, item)
   local earliest = get_rechecks(item)
   if earliest then redis.call('ZADD', urgent, earliest, item) end
+end
+
+-- The latest that an item's next check may be.
+local function due_by(spec, state)
+  return state.checked + (spec.revision == state.revision and spec.cap or 0)
+end
+
+local function remove(item)
+  for _, hash in ipairs({specs, states, rechecks, tokens}) do redis.call('HDEL', hash, item) end
+  for _, zset in ipairs({due, urgent, leases}) do redis.call('ZREM', zset, item) end
+  redis.call('SREM', plain, item)
 end
 
 -- Requeues an item that was not checked. It was at the head of the line, and returns there.
