@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -42,6 +43,9 @@ func (d *Directory) order(ctx context.Context, command *schemas.StoreCommand) (O
 	before, err := d.Get(ctx, command.GetStore())
 	if err != nil {
 		return Outcome{}, err
+	}
+	if before.Provider != nil {
+		return Outcome{}, fmt.Errorf("%w %q to pause or resume: it is a fare provider, and all fares belong to the store %q", ErrUnknown, before.Name, fare.Store)
 	}
 	command.Store = before.Name
 	positions, err := pipeline.Changes.Publish(ctx, d.pipeline, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Command{Command: command}})

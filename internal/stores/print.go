@@ -10,7 +10,7 @@ import (
 	"unicode"
 )
 
-// Table gives a line for each store, and then the evidence for each pause.
+// Table gives a line for each store, and then the evidence for each pause and refused key.
 func Table(list []Store) string {
 	if len(list) == 0 {
 		return "No stores yet. One appears with its first watched page or pushed reading.\n"
@@ -26,7 +26,7 @@ func Table(list []Store) string {
 			s.Name, string(s.Health), fmt.Sprint(s.WatchedItems), fmt.Sprint(s.OverdueChecks), moment(s.CheckedAt),
 			s.Budget.use(), s.Backoff.words(), cmp.Or(strings.Join(statuses, ", "), "-"),
 		})
-		pauses.WriteString(s.evidence())
+		pauses.WriteString(s.evidence() + s.problems())
 	}
 	return columns(rows) + pauses.String()
 }
@@ -52,7 +52,10 @@ func (s Store) Details() string {
 		}
 		rows = append(rows, []string{"robots.txt", text})
 	}
-	return columns(rows) + s.evidence()
+	if s.Provider != nil {
+		rows = append(rows, []string{"Spent today", fmt.Sprintf("%g, by all providers", s.Provider.SpentToday)})
+	}
+	return columns(rows) + s.evidence() + s.problems()
 }
 
 func (s Store) evidence() string {

@@ -17,6 +17,7 @@ type Health string
 // A store has the first of these that applies.
 const (
 	Paused      Health = "paused"      // Its prices are quarantined and its alerts wait.
+	Refused     Health = "refused"     // A fare provider refuses a key, or its quota is spent.
 	Unreachable Health = "unreachable" // Its robots.txt cannot be read, so no page is fetched.
 	BackingOff  Health = "backing_off" // Its last answer was a 429 or 5xx.
 	Unchecked   Health = "unchecked"   // The guard has seen no check of it.
@@ -26,7 +27,7 @@ const (
 // Store is a store as both the API and the command line show it.
 type Store struct {
 	Name          string     `json:"store"`
-	Health        Health     `json:"health" enum:"paused,unreachable,backing_off,unchecked,healthy"`
+	Health        Health     `json:"health" enum:"paused,refused,unreachable,backing_off,unchecked,healthy"`
 	CheckedAt     *time.Time `json:"checked_at" doc:"The last check or pushed reading."`
 	PricedItems   int64      `json:"priced_items" doc:"Items that ever had a live price, polled or pushed."`
 	WatchedItems  int        `json:"watched_items" doc:"Items that are polled for their watchers."`
@@ -36,6 +37,7 @@ type Store struct {
 	Backoff       Backoff    `json:"backoff"`
 	Robots        []Robots   `json:"robots" nullable:"false" doc:"One for each scheme and host that has been asked."`
 	Pause         *Pause     `json:"pause,omitempty" doc:"Only while the store is paused."`
+	Provider      *Provider  `json:"provider,omitempty" doc:"Only for a fare provider."`
 }
 
 // Budget is how many requests a store may get, and how many it got.
@@ -114,6 +116,8 @@ func (s Store) summarize() Health {
 	switch {
 	case s.Pause != nil:
 		return Paused
+	case s.Provider != nil && len(s.Provider.Problems) > 0:
+		return Refused
 	case unreachable:
 		return Unreachable
 	case s.Backoff.Strikes > 0 || s.Backoff.Until != nil:

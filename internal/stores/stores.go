@@ -13,6 +13,7 @@ import (
 	"github.com/pricetide/pricetide/internal/latest"
 	"github.com/pricetide/pricetide/internal/link"
 	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/provider"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/pipeline"
@@ -21,7 +22,7 @@ import (
 // ErrUnknown reports a store that has no watched page and has had no live reading.
 var ErrUnknown = errors.New("there is no store")
 
-// Directory knows every store that is polled or was ever read.
+// Directory knows every store that is polled or was ever read, and the fare providers in use.
 type Directory struct {
 	pipeline *pipeline.Pipeline
 	schedule *schedule.Schedule
@@ -40,17 +41,17 @@ func New(p *pipeline.Pipeline, rate float64) *Directory {
 
 // List describes, in order of name, up to limit stores whose names come after the one given.
 func (d *Directory) List(ctx context.Context, after string, limit int) ([]Store, error) {
-	queues, err := d.queues(ctx)
+	queues, providers, err := d.known(ctx)
 	if err != nil {
 		return nil, err
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(queues)), func(name string) bool { return name <= after })
-	return d.describe(ctx, names[:min(len(names), limit)], queues)
+	return d.describe(ctx, names[:min(len(names), limit)], queues, providers)
 }
 
 // Get describes one store. Its name may differ in letter case, or be a link to one of its pages.
 func (d *Directory) Get(ctx context.Context, name string) (Store, error) {
-	queues, err := d.queues(ctx)
+	queues, providers, err := d.known(ctx)
 	if err != nil {
 		return Store{}, err
 	}
@@ -58,11 +59,28 @@ func (d *Directory) Get(ctx context.Context, name string) (Store, error) {
 	if !found {
 		return Store{}, fmt.Errorf("%w %.100q", ErrUnknown, name)
 	}
-	described, err := d.describe(ctx, []string{known}, queues)
+	described, err := d.describe(ctx, []string{known}, queues, providers)
 	if err != nil {
 		return Store{}, err
 	}
 	return described[0], nil
+}
+
+// known gives a queue for every name, and the fare providers among them. A shop keeps its name if a provider has the same.
+func (d *Directory) known(ctx context.Context) (map[string]schedule.Store, map[string]provider.Status, error) {
+	queues, err := d.queues(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	providers, err := provider.Statuses(ctx, d.pipeline.Redis())
+	for name := range providers {
+		if _, taken := queues[name]; taken {
+			delete(providers, name)
+		} else {
+			queues[name] = schedule.Store{Name: name}
+		}
+	}
+	return queues, providers, err
 }
 
 // queues gives every store's queue by name. That of a store that is not polled is empty.
@@ -85,7 +103,7 @@ func (d *Directory) queues(ctx context.Context) (map[string]schedule.Store, erro
 	return queues, nil
 }
 
-func (d *Directory) describe(ctx context.Context, names []string, queues map[string]schedule.Store) ([]Store, error) {
+func (d *Directory) describe(ctx context.Context, names []string, queues map[string]schedule.Store, providers map[string]provider.Status) ([]Store, error) {
 	healths, err := latest.ReadHealths(ctx, d.pipeline, names)
 	if err != nil {
 		return nil, err
@@ -96,7 +114,11 @@ func (d *Directory) describe(ctx context.Context, names []string, queues map[str
 	}
 	described := make([]Store, len(names))
 	for i, name := range names {
-		described[i] = newStore(queues[name], healths[name], requests[i], d.rate)
+		if status, isProvider := providers[name]; isProvider {
+			described[i] = newProvider(name, status)
+		} else {
+			described[i] = newStore(queues[name], healths[name], requests[i], d.rate)
+		}
 	}
 	return described, nil
 }
