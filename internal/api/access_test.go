@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/enginetest"
 )
 
@@ -24,18 +24,20 @@ func operations(c client) []string {
 
 func TestEveryOperationKeepsUsersApart(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t)), Limits: config.Limits{ChannelsPerUser: 100}})
-	owner, stranger, admin := f.user(t, "owner"), f.user(t, "stranger"), f.admin(t)
+	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t))})
+	stranger, admin := f.user(t, "stranger"), f.admin(t)
 	const hook, link = `{"type":"webhook","url":"https://hooks.example.com/a"}`, `{"url":"https://shop.example.com/private"}`
 	bodies := map[string]string{"POST /v1/channels": hook, "POST /v1/watches": link, "POST /v1/alerts": trip(30, 36, "")}
 	adminOnly := map[string]bool{"POST /v1/users": true, "POST /v1/observations": true}
 
-	routes := operations(owner)
+	routes := operations(stranger)
 	if len(routes) < 15 {
 		t.Fatalf("the document has only %v", routes)
 	}
-	for _, pattern := range routes {
+	for i, pattern := range routes {
+		pattern = strings.Replace(pattern, "{origin}/{destination}", "LIS/FCO", 1)
 		t.Run(pattern, func(t *testing.T) {
+			owner := f.user(t, "owner"+strconv.Itoa(i))
 			watch := owner.in(t).do("POST /v1/watches", link).is(http.StatusCreated)
 			ids := map[string]string{
 				"watches": watch.text("watch_id"), "items": watch.text("item_id"),

@@ -89,6 +89,7 @@ func New(opts Options) http.Handler {
 	s.routeChannels()
 	s.routeWatches()
 	s.routeAlerts()
+	s.routeFares()
 	s.routeItems()
 	s.routeObservations()
 	s.routeNotifications()

@@ -10,8 +10,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// fareLife is how long a fare may go unseen and still fire a watch. An unchanged one is reported once a day.
-const fareLife = 48 * time.Hour
+// FareLife is how long a fare may go unseen and still fire a watch. An unchanged one is reported once a day.
+const FareLife = 48 * time.Hour
 
 // HasDeparted reports whether a fare can no longer be flown.
 func HasDeparted(days []fare.Day, now time.Time) bool { return !now.Before(fare.End(days[0])) }
@@ -58,7 +58,7 @@ func Prune(board *state.Board, now time.Time) (departed []uint64, next time.Time
 }
 
 func isRecent(slot *state.Slot, now time.Time) bool {
-	return now.UnixMilli()-slot.GetSeenAtMs() <= fareLife.Milliseconds()
+	return now.UnixMilli()-slot.GetSeenAtMs() <= FareLife.Milliseconds()
 }
 
 func isLive(slot *state.Slot, now time.Time) bool { return slot.GetFirm() && isRecent(slot, now) }
