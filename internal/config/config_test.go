@@ -36,13 +36,15 @@ func TestFileChangesOnlyWhatItNames(t *testing.T) {
 		},
 		"polling: {floor: 30d}":     func(c *Config) { c.Polling.Floor = 30 * 24 * time.Hour },
 		"polling: {ceiling: 500ms}": func(c *Config) { c.Polling.Ceiling = 500 * time.Millisecond },
-		"notify: {digest_wait: 0, min_gap: 0s, debounce: '0', daily_cap: 0}": func(c *Config) { c.Notify = Notify{} },
-		"fetch: {rate: 0.5, allow_private: true}":                            func(c *Config) { c.Fetch.Rate, c.Fetch.AllowPrivate = 0.5, true },
-		"match: {big_drop: {eur: 45.50}}":                                    func(c *Config) { c.Match.BigDrop = Amounts{"EUR": "45.50"} },
-		"kafka:\n  brokers: [a:1, b:2]":                                      func(c *Config) { c.Kafka.Brokers = []string{"a:1", "b:2"} },
-		"redis: {addresses: 'a:1', password: 0123}":                          func(c *Config) { c.Redis.Addresses, c.Redis.Password = []string{"a:1"}, "0123" },
-		"kafka: {sasl: {mechanism: SCRAM-SHA-512}}":                          func(c *Config) { c.Kafka.SASL.Mechanism = "scram-sha-512" },
-		"kafka: {tls: &on {enabled: true}}\nredis: {tls: *on}":               func(c *Config) { c.Kafka.TLS.Enabled, c.Redis.TLS.Enabled = true, true },
+		"notify: {digest_wait: 0, min_gap: 0s, debounce: '0', daily_cap: 0}": func(c *Config) {
+			c.Notify.DigestWait, c.Notify.MinGap, c.Notify.Debounce, c.Notify.DailyCap = 0, 0, 0, 0
+		},
+		"fetch: {rate: 0.5, allow_private: true}":              func(c *Config) { c.Fetch.Rate, c.Fetch.AllowPrivate = 0.5, true },
+		"match: {big_drop: {eur: 45.50}}":                      func(c *Config) { c.Match.BigDrop = Amounts{"EUR": "45.50"} },
+		"kafka:\n  brokers: [a:1, b:2]":                        func(c *Config) { c.Kafka.Brokers = []string{"a:1", "b:2"} },
+		"redis: {addresses: 'a:1', password: 0123}":            func(c *Config) { c.Redis.Addresses, c.Redis.Password = []string{"a:1"}, "0123" },
+		"kafka: {sasl: {mechanism: SCRAM-SHA-512}}":            func(c *Config) { c.Kafka.SASL.Mechanism = "scram-sha-512" },
+		"kafka: {tls: &on {enabled: true}}\nredis: {tls: *on}": func(c *Config) { c.Kafka.TLS.Enabled, c.Redis.TLS.Enabled = true, true },
 	} {
 		want := Default()
 		change(&want)

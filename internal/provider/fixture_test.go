@@ -36,19 +36,20 @@ type services struct{ serp, aviasales, duffel http.Handler }
 // newPool has no reply cache and no rate limit to speak of, unless adjust sets them.
 func newPool(t *testing.T, s services, adjust ...func(*config.Flights)) *Pool {
 	t.Helper()
-	serve := func(handler http.Handler) (string, []config.Secret, float64) {
+	serve := func(handler http.Handler) (string, []config.Secret) {
 		if handler == nil {
-			return "", nil, 1e6
+			return "", nil
 		}
 		server := httptest.NewServer(handler)
 		t.Cleanup(server.Close)
-		return server.URL, []config.Secret{"simulated-key"}, 1e6
+		return server.URL, []config.Secret{"simulated-key"}
 	}
 	cfg := config.Default().Flights
 	cfg.Order, cfg.CacheFor = []string{"serpapi", "duffel", "travelpayouts"}, 0
-	cfg.SerpAPI.URL, cfg.SerpAPI.Keys, cfg.SerpAPI.Rate = serve(s.serp)
-	cfg.Travelpayouts.URL, cfg.Travelpayouts.Keys, cfg.Travelpayouts.Rate = serve(s.aviasales)
-	cfg.Duffel.URL, cfg.Duffel.Keys, cfg.Duffel.Rate = serve(s.duffel)
+	cfg.SerpAPI.URL, cfg.SerpAPI.Keys = serve(s.serp)
+	cfg.Travelpayouts.URL, cfg.Travelpayouts.Keys = serve(s.aviasales)
+	cfg.Duffel.URL, cfg.Duffel.Keys = serve(s.duffel)
+	cfg.SerpAPI.Rate, cfg.Travelpayouts.Rate, cfg.Duffel.Rate = 1e6, 1e6, 1e6
 	for _, change := range adjust {
 		change(&cfg)
 	}

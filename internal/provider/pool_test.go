@@ -139,6 +139,7 @@ func TestACacheStandsInButNeverConfirms(t *testing.T) {
 	pool := newPool(t, services{serp: replying(429, "", "Retry-After", "600"), aviasales: aviasalesAt(cached)})
 	expect(t, pool, oneWay, Priced, 10000)
 	expect(t, pool, oneWay.at(Confirming), Busy, 0)
+	expect(t, pool, roundTrip, NotCached, 0)
 }
 
 func TestALiveStandInKeepsTheFare(t *testing.T) {

@@ -46,6 +46,7 @@ func (p *Pool) consult(ctx context.Context, item *schemas.Item, query Query) (Re
 		return Result{}, err
 	}
 	m, unanswered := memos[0], Result{Outcome: NotCached, Item: item}
+	cacheAnswered := false
 	for _, a := range m.order(accounts, time.Now()) {
 		got, err := p.ask(ctx, a, a.Search, query)
 		if err != nil {
@@ -61,20 +62,32 @@ func (p *Pool) consult(ctx context.Context, item *schemas.Item, query Query) (Re
 			}
 			continue
 		case result.Outcome == NotCached:
+			cacheAnswered = true
 			continue
 		case !rivals:
 			return result, nil
 		case a.live:
 			m.noteLive(a.name, result)
 		case !m.admitCached(result, p.config.StaleAfter):
-			return unanswered, nil
+			return afterCache(unanswered), nil
 		}
 		if err := p.remember(ctx, p.pipeline.Redis(), item, m); err != nil {
 			return Result{}, err
 		}
 		return result, nil
 	}
+	if cacheAnswered {
+		return afterCache(unanswered), nil
+	}
 	return unanswered, nil
+}
+
+// afterCache keeps a long wait for a live provider from holding up the dates that a working cache does know.
+func afterCache(obstacle Result) Result {
+	if obstacle.Outcome == OverCap || obstacle.Outcome == Busy && time.Until(obstacle.RetryAt) > time.Minute {
+		return Result{Outcome: NotCached, Item: obstacle.Item}
+	}
+	return obstacle
 }
 
 func resultOf(a *account, item *schemas.Item, got answer, hasLive bool) Result {
