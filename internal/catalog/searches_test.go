@@ -25,6 +25,7 @@ func flightWatch(userID uint64, first, last fare.Day, currency string) *schemas.
 func TestSearchesGrowAndShrinkWithTheWatches(t *testing.T) {
 	view := catalog.New(enginetest.Redis(t))
 	early, late, twin := flightWatch(1, 1, 7, "EUR"), flightWatch(1, 3, 10, ""), flightWatch(2, 3, 10, "")
+	product := newWatch(1, 7, 5)
 	expect := func(want ...string) {
 		t.Helper()
 		searches, err := view.Searches(t.Context(), now, catalog.SubjectOf(early), "EUR")
@@ -37,7 +38,7 @@ func TestSearchesGrowAndShrinkWithTheWatches(t *testing.T) {
 		same(t, "searches", got, want)
 	}
 	for range 2 {
-		apply(t, view, early, late, twin, newWatch(1, 7, 5))
+		apply(t, view, early, late, twin, product)
 		expect("EUR 1 10")
 	}
 	products, _, productsErr := view.Watches(t.Context(), 1, "", 0)

@@ -61,7 +61,7 @@ func (f fixture) complete(task Task, began time.Duration, finding polling.Findin
 }
 
 func (f fixture) recheck(id uint64, after time.Duration) {
-	f.must(f.Recheck(f.t.Context(), []Recheck{{shop, id, f.start.Add(after)}}))
+	f.must(f.Recheck(f.t.Context(), []Recheck{{Store: shop, ItemID: id, At: f.start.Add(after)}}))
 }
 
 func (f fixture) wantHinted(after time.Duration, want bool) {
