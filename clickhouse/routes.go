@@ -88,6 +88,7 @@ func (db *DB) CurrentFares(ctx context.Context, query RouteQuery) ([]CurrentFare
 }
 
 // RouteDays gives the days on which any of the fares had a known price, oldest first.
+// A price carried in from the day before counts only if it was read again or not replaced.
 func (db *DB) RouteDays(ctx context.Context, query RouteQuery) ([]RouteDay, error) {
 	scan := func(row driver.Rows) (RouteDay, error) {
 		var day, low, lowerMiddle, upperMiddle int64
@@ -100,8 +101,13 @@ func (db *DB) RouteDays(ctx context.Context, query RouteQuery) ([]RouteDay, erro
 		}, err
 	}
 	return collect(ctx, db, scan, query.picked()+`
-		SELECT toInt64(day), min(low), medianExactLow(close), medianExactHigh(close), count()
-		`+query.pickedDays()+`
+		SELECT toInt64(day), min(if(lowest_read > 0, least(lowest_read, close), close)), medianExactLow(close), medianExactHigh(close), count()
+		FROM (SELECT item_id, day, close `+query.pickedDays()+`) AS d
+		LEFT JOIN (
+			SELECT item_id, toDate(observed_at) AS day, min(price) AS lowest_read FROM internal_readings FINAL
+			WHERE item_id IN (SELECT item_id FROM picked) AND NOT retracted AND stock != 2 AND day `+query.between()+`
+			GROUP BY item_id, day
+		) AS r USING (item_id, day)
 		GROUP BY day ORDER BY day`,
 		query.RouteID, query.Currency)
 }
@@ -142,10 +148,12 @@ func (q RouteQuery) picked() string {
 
 // pickedDays is the source of the picked fares' days that overlap the query's range.
 func (q RouteQuery) pickedDays() string {
+	return `FROM internal_days FINAL WHERE item_id IN (SELECT item_id FROM picked) AND currency = $2 AND close > 0 AND day ` + q.between()
+}
+
+func (q RouteQuery) between() string {
 	from, to := HistoryQuery{From: q.From, To: q.To}.bounds()
-	return fmt.Sprintf(`FROM internal_days FINAL
-		WHERE item_id IN (SELECT item_id FROM picked) AND currency = $2 AND close > 0 AND day BETWEEN toDate('%s') AND toDate('%s')`,
-		from.Format(time.DateOnly), to.Add(-time.Nanosecond).Format(time.DateOnly))
+	return fmt.Sprintf("BETWEEN toDate('%s') AND toDate('%s')", from.Format(time.DateOnly), to.Add(-time.Nanosecond).Format(time.DateOnly))
 }
 
 func scanRouteCurrency(row driver.Rows) (RouteCurrency, error) {

@@ -155,19 +155,19 @@ func dailyFiguresOf(t *testing.T, file [][]string) map[[3]string][]string {
 		}
 		seen[key][row[0][:len(time.DateOnly)]] = int(price*100 + 0.5)
 	}
-	lows, closes := map[[3]string]map[string][]int{}, map[[3]string]map[string][]int{}
+	closes := map[[3]string]map[string][]int{}
 	for key, prices := range seen {
-		if lows[key.route] == nil {
-			lows[key.route], closes[key.route] = map[string][]int{}, map[string][]int{}
+		if closes[key.route] == nil {
+			closes[key.route] = map[string][]int{}
 		}
 		dates := slices.Sorted(maps.Keys(prices))
 		standing := prices[dates[0]]
 		for at, _ := time.Parse(time.DateOnly, dates[0]); at.Format(time.DateOnly) <= dates[len(dates)-1]; at = at.AddDate(0, 0, 1) {
-			day, carried := at.Format(time.DateOnly), standing
+			day := at.Format(time.DateOnly)
 			if price, read := prices[day]; read {
 				standing = price
 			}
-			lows[key.route][day], closes[key.route][day] = append(lows[key.route][day], min(carried, standing)), append(closes[key.route][day], standing)
+			closes[key.route][day] = append(closes[key.route][day], standing)
 		}
 	}
 	figures := map[[3]string][]string{}
@@ -175,7 +175,7 @@ func dailyFiguresOf(t *testing.T, file [][]string) map[[3]string][]string {
 		for _, day := range slices.Sorted(maps.Keys(byDay)) {
 			prices := slices.Sorted(slices.Values(byDay[day]))
 			median := (prices[(len(prices)-1)/2] + prices[len(prices)/2] + 1) / 2
-			figures[route] = append(figures[route], fmt.Sprint(day, " ", slices.Min(lows[route][day]), median, len(prices)))
+			figures[route] = append(figures[route], fmt.Sprint(day, " ", prices[0], median, len(prices)))
 		}
 	}
 	return figures
