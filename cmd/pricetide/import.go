@@ -13,16 +13,21 @@ import (
 	"github.com/pricetide/pricetide/internal/importer"
 )
 
+// fileFlags name files of rows, and say how to read them.
+type fileFlags struct {
+	Files       []string `arg:"" name:"file" help:"CSV, TSV or JSON Lines, gzipped or not; - is standard input."`
+	DateOrder   string   `placeholder:"dmy|mdy" help:"Whether 01/02/2024 has the day or the month first."`
+	Decimal     string   `placeholder:"point|comma" help:"The decimal mark, which decides 1.234 and 1,234."`
+	TimeZone    string   `default:"UTC" help:"Zone of times that name none, such as Europe/Vienna."`
+	Encoding    string   `default:"utf-8" help:"Encoding of files without a byte order mark, such as windows-1252."`
+	SkipBadRows bool     `help:"Use the good rows even if some are bad."`
+}
+
 type importCommand struct {
 	stackFlags
-	Files       []string      `arg:"" name:"file" help:"CSV, TSV or JSON Lines, gzipped or not; - is standard input."`
-	DateOrder   string        `placeholder:"dmy|mdy" help:"Whether 01/02/2024 has the day or the month first."`
-	Decimal     string        `placeholder:"point|comma" help:"The decimal mark, which decides 1.234 and 1,234."`
-	TimeZone    string        `default:"UTC" help:"Zone of times that name none, such as Europe/Vienna."`
-	Encoding    string        `default:"utf-8" help:"Encoding of files without a byte order mark, such as windows-1252."`
-	SkipBadRows bool          `help:"Import the good rows even if some are bad."`
-	DryRun      bool          `help:"Check the files and print their rows as JSON Lines. Needs no running stack."`
-	Patience    time.Duration `default:"1m" help:"How long to wait for a broker or stage that makes no progress."`
+	fileFlags
+	DryRun   bool          `help:"Check the files and print their rows as JSON Lines. Needs no running stack."`
+	Patience time.Duration `default:"1m" help:"How long to wait for a broker or stage that makes no progress."`
 }
 
 func (c *importCommand) Run(ctx context.Context) error {
@@ -43,7 +48,7 @@ func (c *importCommand) Run(ctx context.Context) error {
 }
 
 // process checks the files, hands their rows to deliver, and tells the user what came of it.
-func (c *importCommand) process(ctx context.Context, outcome string, deliver func(*importer.Import) error) error {
+func (c *fileFlags) process(ctx context.Context, outcome string, deliver func(*importer.Import) error) error {
 	var bar stepBar
 	defer bar.clear()
 	opts := importer.Options{

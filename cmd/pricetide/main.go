@@ -13,15 +13,16 @@ import (
 
 // commands lists the subcommands. Each is a struct in a file of its own.
 type commands struct {
-	Up     upCommand     `cmd:"" help:"Run everything in one process, with embedded servers where config names none."`
-	Run    runCommand    `cmd:"" help:"Run chosen roles against named servers."`
-	Check  checkCommand  `cmd:"" help:"Read one page and show its price."`
-	Import importCommand `cmd:"" help:"Import price history from CSV, TSV or JSON Lines."`
-	SQL    sqlCommand    `cmd:"" name:"sql" help:"Run a query as the read-only analyst."`
-	User   userCommand   `cmd:"" help:"Create users and issue their tokens."`
-	Store  storeCommand  `cmd:"" help:"Show the health of stores, and pause or resume one."`
-	Tail   tailCommand   `cmd:"" help:"Print the records of a topic as JSON Lines."`
-	Engine engineCommand `cmd:"" hidden:""`
+	Up       upCommand       `cmd:"" help:"Run everything in one process, with embedded servers where config names none."`
+	Run      runCommand      `cmd:"" help:"Run chosen roles against named servers."`
+	Check    checkCommand    `cmd:"" help:"Read one page and show its price."`
+	Import   importCommand   `cmd:"" help:"Import price history from CSV, TSV or JSON Lines."`
+	SQL      sqlCommand      `cmd:"" name:"sql" help:"Run a query as the read-only analyst."`
+	User     userCommand     `cmd:"" help:"Create users and issue their tokens."`
+	Store    storeCommand    `cmd:"" help:"Show the health of stores, and pause or resume one."`
+	Tail     tailCommand     `cmd:"" help:"Print the records of a topic as JSON Lines."`
+	Backtest backtestCommand `cmd:"" help:"Score buy-or-wait advice on a file of past fares."`
+	Engine   engineCommand   `cmd:"" hidden:""`
 }
 
 func main() {

@@ -9,7 +9,7 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// payload is the body of a webhook. Every key is always present.
+// payload is the body of a webhook. Every key is always present, and a fare has those of flight too.
 type payload struct {
 	Notifications []notification `json:"notifications"`
 }
@@ -31,6 +31,7 @@ type notification struct {
 	ObservedAt    time.Time    `json:"observed_at"`
 	Reason        string       `json:"reason"`
 	Detail        string       `json:"detail"`
+	*flight
 }
 
 func payloadOf(message *schemas.Message) payload {
@@ -68,6 +69,9 @@ func notificationOf(alert *schemas.Alert) notification {
 	}
 	if stock := offer.GetStock(); stock != schemas.Stock_STOCK_UNSPECIFIED {
 		n.InStock = new(stock == schemas.Stock_STOCK_IN)
+	}
+	if item.GetFlight() != nil {
+		n.Title, n.flight = tripName(item.GetFlight()), flightOf(alert)
 	}
 	return n
 }

@@ -38,6 +38,9 @@ func plainText(message *schemas.Message) string {
 func headline(alert *schemas.Alert) string {
 	item, price, previous := alert.GetItem(), alert.GetOffer().GetPrice(), alert.GetPreviousPrice()
 	name := cmp.Or(label(item.GetTitle()), label(item.GetSku()), "An item you watch")
+	if item.GetFlight() != nil {
+		name = tripName(item.GetFlight())
+	}
 	now := formatAmount(price.Decimal(), price.GetCurrency())
 	switch kind := alert.GetKind(); {
 	case kind == schemas.AlertKind_ALERT_KIND_STORE_PAUSED:
@@ -50,6 +53,8 @@ func headline(alert *schemas.Alert) string {
 		return name + " cannot be checked"
 	case kind == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK:
 		return fmt.Sprintf("%s is back in stock at %s", name, now)
+	case kind == schemas.AlertKind_ALERT_KIND_BETTER_CLASS:
+		return fmt.Sprintf("%s now comes as %s for %s", name, label(alert.GetOffer().GetFare().GetFareClass()), now)
 	case previous.GetCurrency() == price.GetCurrency() && previous.GetMinor() > price.GetMinor():
 		return fmt.Sprintf("%s dropped from %s to %s", name, formatAmount(previous.Decimal(), previous.GetCurrency()), now)
 	}
@@ -66,15 +71,22 @@ func paragraph(alert *schemas.Alert) string {
 		code := cmp.Or(target.GetCurrency(), alert.GetOffer().GetPrice().GetCurrency())
 		fmt.Fprintf(&text, "Your target is %s.\n", formatAmount(target.Decimal(), code))
 	}
+	if alert.GetOffer().GetFare() != nil {
+		text.WriteString(fareLines(alert))
+		return text.String()
+	}
 	if seller := label(alert.GetOffer().GetSeller()); seller != "" {
 		fmt.Fprintf(&text, "Sold by %s.\n", seller)
 	}
-	seen := time.UnixMilli(alert.GetObservedAtMs()).UTC().Format("2 January 2006 at 15:04 MST")
-	fmt.Fprintf(&text, "Seen at %s on %s.\n", label(alert.GetItem().GetStore()), seen)
+	fmt.Fprintf(&text, "Seen at %s on %s.\n", label(alert.GetItem().GetStore()), seenAt(alert))
 	if link := oneLine(alert.GetItem().GetUrl()); link != "" {
 		fmt.Fprintln(&text, link)
 	}
 	return text.String()
+}
+
+func seenAt(alert *schemas.Alert) string {
+	return time.UnixMilli(alert.GetObservedAtMs()).UTC().Format("2 January 2006 at 15:04 MST")
 }
 
 func formatAmount(decimal, code string) string {

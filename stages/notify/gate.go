@@ -25,6 +25,7 @@ type gate struct {
 	p       *pipeline.Pipeline
 	catalog *catalog.Catalog
 	rules   rules.Rules
+	adviser *adviser
 	zones   sync.Map
 }
 

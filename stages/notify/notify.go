@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
@@ -24,6 +25,8 @@ type Options struct {
 	MinGap time.Duration
 	// DailyCap is the most messages in a user's day; zero means no cap.
 	DailyCap int
+	// History, if set, is what buy-or-wait advice on fares is learnt from. It need not be up.
+	History *clickhouse.DB
 
 	// AllowPrivate lets webhooks reach private and loopback addresses.
 	AllowPrivate bool
@@ -46,7 +49,10 @@ type SMTP struct {
 // Run runs both stages until ctx ends, and gives the messages in flight a moment to finish.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	users := catalog.New(p.Redis())
-	gate := &gate{p: p, catalog: users, rules: rules.Rules{DigestWait: opts.DigestWait, MinGap: opts.MinGap, DailyCap: opts.DailyCap}}
+	gate := &gate{
+		p: p, catalog: users, adviser: newAdviser(opts.History, p.Logger()),
+		rules: rules.Rules{DigestWait: opts.DigestWait, MinGap: opts.MinGap, DailyCap: opts.DailyCap},
+	}
 	channels := channel.New(channel.Options{AllowPrivate: opts.AllowPrivate, SMTP: channel.SMTP(opts.SMTP), PublicURL: opts.PublicURL})
 	sender := &sender{catalog: users, couriers: newCouriers(ctx, p, channels)}
 	defer sender.couriers.stop()

@@ -28,7 +28,13 @@ func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert
 	if len(due) == 0 {
 		return nil
 	}
-	factsOf, err := g.loadFacts(ctx, due)
+	var pending []*schemas.Alert
+	for _, v := range due {
+		pending = append(pending, v.inbox.GetPending()...)
+	}
+	// Advice may take a moment, so the facts are read after it.
+	g.adviser.advise(ctx, pending, batch.Now)
+	factsOf, err := g.loadFacts(ctx, pending)
 	if err != nil {
 		return err
 	}
@@ -77,16 +83,14 @@ func sendUrgent(batch *pipeline.Batch[*schemas.Alert], v *visit) {
 	}
 }
 
-func (g *gate) loadFacts(ctx context.Context, due []*visit) (func(*schemas.Alert) rules.Facts, error) {
+func (g *gate) loadFacts(ctx context.Context, pending []*schemas.Alert) (func(*schemas.Alert) rules.Facts, error) {
 	var (
 		refs   []catalog.Ref
 		items  []latest.Ref
 		stores []string
 	)
-	for _, v := range due {
-		for _, alert := range v.inbox.GetPending() {
-			refs, items, stores = append(refs, refOf(alert)), append(items, latest.RefOf(alert.GetItem())), append(stores, alert.GetItem().GetStore())
-		}
+	for _, alert := range pending {
+		refs, items, stores = append(refs, refOf(alert)), append(items, latest.RefOf(alert.GetItem())), append(stores, alert.GetItem().GetStore())
 	}
 	watches, err := g.catalog.WatchesByRef(ctx, refs)
 	if err != nil {

@@ -15,6 +15,8 @@ const (
 	minSaving = 0.01
 	// doubtDays are imagined fare-days on which advice was a toss-up. They hold back a short record.
 	doubtDays = 30
+	// hindsightShare of the record of waiting is believed. The model chose to wait on the very falls that it is scored on.
+	hindsightShare = 0.75
 	// settleDays after it was given, advice to wait that still stands is judged by the latest price.
 	settleDays = 7
 )
@@ -79,22 +81,20 @@ func (m *Model) Advise(series Series) *schemas.Advice {
 		return unknown
 	}
 	record := m.record[gradeOf(saving)]
-	advice := &schemas.Advice{
-		Recommendation: schemas.Recommendation_RECOMMENDATION_BUY,
-		Confidence:     math.Floor(100*(record.sum+doubtDays/2)/(record.count+doubtDays)) / 100,
-	}
+	recommendation, edge := schemas.Recommendation_RECOMMENDATION_BUY, (record.sum-record.count/2)/(record.count+doubtDays)
 	if saving > minSaving {
-		advice.Recommendation = schemas.Recommendation_RECOMMENDATION_WAIT
+		recommendation, edge = schemas.Recommendation_RECOMMENDATION_WAIT, edge*hindsightShare
 	}
-	return advice
+	return &schemas.Advice{Recommendation: recommendation, Confidence: math.Floor(100*(0.5+edge)) / 100}
 }
 
 func (m *Model) saving(at step) (saving float64, known bool) {
+	lead := max(at.lead, 1) // No move begins on the day of departure.
 	for view, outlooks := range m.outlooks {
-		if at.lead >= len(outlooks) || !outlooks[at.lead].known {
+		if lead >= len(outlooks) || !outlooks[lead].known {
 			return 0, false
 		}
-		saving += outlooks[at.lead].savings[at.states[view]] / viewCount
+		saving += outlooks[lead].savings[at.states[view]] / viewCount
 	}
 	return saving, true
 }
