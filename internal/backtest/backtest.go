@@ -55,7 +55,8 @@ func (f *Fares) Add(observation *schemas.Observation) error {
 		f.lastItem, f.routes[key] = id, append(f.routes[key], advice.Series{Departure: flight.GetDays()[0]})
 	}
 	series := &f.routes[key][len(f.routes[key])-1]
-	series.Points = append(series.Between(0, point.Day-1).Points, point)
+	*series = series.Between(0, point.Day-1) // The last price of a day stands for it.
+	series.Points = append(series.Points, point)
 	return nil
 }
 
