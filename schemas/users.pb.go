@@ -31,6 +31,10 @@ const (
 	ChannelKind_CHANNEL_KIND_UNSPECIFIED ChannelKind = 0
 	ChannelKind_CHANNEL_KIND_WEBHOOK     ChannelKind = 1
 	ChannelKind_CHANNEL_KIND_EMAIL       ChannelKind = 2
+	ChannelKind_CHANNEL_KIND_NTFY        ChannelKind = 3
+	ChannelKind_CHANNEL_KIND_WEB_PUSH    ChannelKind = 4
+	ChannelKind_CHANNEL_KIND_FCM         ChannelKind = 5
+	ChannelKind_CHANNEL_KIND_APNS        ChannelKind = 6
 )
 
 // Enum value maps for ChannelKind.
@@ -39,11 +43,19 @@ var (
 		0: "CHANNEL_KIND_UNSPECIFIED",
 		1: "CHANNEL_KIND_WEBHOOK",
 		2: "CHANNEL_KIND_EMAIL",
+		3: "CHANNEL_KIND_NTFY",
+		4: "CHANNEL_KIND_WEB_PUSH",
+		5: "CHANNEL_KIND_FCM",
+		6: "CHANNEL_KIND_APNS",
 	}
 	ChannelKind_value = map[string]int32{
 		"CHANNEL_KIND_UNSPECIFIED": 0,
 		"CHANNEL_KIND_WEBHOOK":     1,
 		"CHANNEL_KIND_EMAIL":       2,
+		"CHANNEL_KIND_NTFY":        3,
+		"CHANNEL_KIND_WEB_PUSH":    4,
+		"CHANNEL_KIND_FCM":         5,
+		"CHANNEL_KIND_APNS":        6,
 	}
 )
 
@@ -180,9 +192,13 @@ type User struct {
 	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Admin bool                   `protobuf:"varint,3,opt,name=admin,proto3" json:"admin,omitempty"`
 	// An IANA zone name; empty means UTC.
-	TimeZone      string `protobuf:"bytes,4,opt,name=time_zone,json=timeZone,proto3" json:"time_zone,omitempty"`
-	CreatedAtMs   int64  `protobuf:"varint,5,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
-	Deleted       bool   `protobuf:"varint,6,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	TimeZone    string `protobuf:"bytes,4,opt,name=time_zone,json=timeZone,proto3" json:"time_zone,omitempty"`
+	CreatedAtMs int64  `protobuf:"varint,5,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
+	Deleted     bool   `protobuf:"varint,6,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	// Absent if there are none.
+	QuietHours *QuietHours `protobuf:"bytes,7,opt,name=quiet_hours,json=quietHours,proto3" json:"quiet_hours,omitempty"`
+	// Messages are at least an hour apart.
+	Hourly        bool `protobuf:"varint,8,opt,name=hourly,proto3" json:"hourly,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -259,20 +275,93 @@ func (x *User) GetDeleted() bool {
 	return false
 }
 
+func (x *User) GetQuietHours() *QuietHours {
+	if x != nil {
+		return x.QuietHours
+	}
+	return nil
+}
+
+func (x *User) GetHourly() bool {
+	if x != nil {
+		return x.Hourly
+	}
+	return false
+}
+
+// QuietHours is when a user gets no messages, in minutes from their midnight. It may span midnight.
+type QuietHours struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	FromMinute    int32                  `protobuf:"varint,1,opt,name=from_minute,json=fromMinute,proto3" json:"from_minute,omitempty"`
+	ToMinute      int32                  `protobuf:"varint,2,opt,name=to_minute,json=toMinute,proto3" json:"to_minute,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *QuietHours) Reset() {
+	*x = QuietHours{}
+	mi := &file_schemas_users_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *QuietHours) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*QuietHours) ProtoMessage() {}
+
+func (x *QuietHours) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_users_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use QuietHours.ProtoReflect.Descriptor instead.
+func (*QuietHours) Descriptor() ([]byte, []int) {
+	return file_schemas_users_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *QuietHours) GetFromMinute() int32 {
+	if x != nil {
+		return x.FromMinute
+	}
+	return 0
+}
+
+func (x *QuietHours) GetToMinute() int32 {
+	if x != nil {
+		return x.ToMinute
+	}
+	return 0
+}
+
 // Token grants API access as a user. The token itself is never stored.
 type Token struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Sha256        []byte                 `protobuf:"bytes,1,opt,name=sha256,proto3" json:"sha256,omitempty"`
-	UserId        uint64                 `protobuf:"fixed64,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
-	CreatedAtMs   int64                  `protobuf:"varint,3,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
-	Deleted       bool                   `protobuf:"varint,4,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Sha256      []byte                 `protobuf:"bytes,1,opt,name=sha256,proto3" json:"sha256,omitempty"`
+	UserId      uint64                 `protobuf:"fixed64,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	CreatedAtMs int64                  `protobuf:"varint,3,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
+	Deleted     bool                   `protobuf:"varint,4,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	// What its owner calls it.
+	Name string `protobuf:"bytes,5,opt,name=name,proto3" json:"name,omitempty"`
+	// Zero means never.
+	ExpiresAtMs int64 `protobuf:"varint,6,opt,name=expires_at_ms,json=expiresAtMs,proto3" json:"expires_at_ms,omitempty"`
+	// It stands for a browser that has signed in.
+	Session       bool `protobuf:"varint,7,opt,name=session,proto3" json:"session,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Token) Reset() {
 	*x = Token{}
-	mi := &file_schemas_users_proto_msgTypes[2]
+	mi := &file_schemas_users_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -284,7 +373,7 @@ func (x *Token) String() string {
 func (*Token) ProtoMessage() {}
 
 func (x *Token) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_users_proto_msgTypes[2]
+	mi := &file_schemas_users_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -297,7 +386,7 @@ func (x *Token) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Token.ProtoReflect.Descriptor instead.
 func (*Token) Descriptor() ([]byte, []int) {
-	return file_schemas_users_proto_rawDescGZIP(), []int{2}
+	return file_schemas_users_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Token) GetSha256() []byte {
@@ -328,25 +417,52 @@ func (x *Token) GetDeleted() bool {
 	return false
 }
 
+func (x *Token) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Token) GetExpiresAtMs() int64 {
+	if x != nil {
+		return x.ExpiresAtMs
+	}
+	return 0
+}
+
+func (x *Token) GetSession() bool {
+	if x != nil {
+		return x.Session
+	}
+	return false
+}
+
 // Channel is one place where a user gets messages.
 type Channel struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Id     uint64                 `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
 	UserId uint64                 `protobuf:"fixed64,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	Kind   ChannelKind            `protobuf:"varint,3,opt,name=kind,proto3,enum=pricetide.v1.ChannelKind" json:"kind,omitempty"`
-	// A webhook's URL or an email address.
+	// A URL, an email address or a device's token.
 	Address string `protobuf:"bytes,4,opt,name=address,proto3" json:"address,omitempty"`
-	// A webhook's signing secret.
-	Secret        string `protobuf:"bytes,5,opt,name=secret,proto3" json:"secret,omitempty"`
-	CreatedAtMs   int64  `protobuf:"varint,6,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
-	Deleted       bool   `protobuf:"varint,7,opt,name=deleted,proto3" json:"deleted,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// A webhook's signing secret, the key of an email's links, ntfy's access token or Web Push's auth secret.
+	Secret      string `protobuf:"bytes,5,opt,name=secret,proto3" json:"secret,omitempty"`
+	CreatedAtMs int64  `protobuf:"varint,6,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
+	Deleted     bool   `protobuf:"varint,7,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	// A browser's key for Web Push.
+	PublicKey string `protobuf:"bytes,8,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"`
+	// The owner of an email address has yet to agree to messages.
+	Unconfirmed bool `protobuf:"varint,9,opt,name=unconfirmed,proto3" json:"unconfirmed,omitempty"`
+	// Why it gets no more messages, in words for people; empty if it does.
+	DisabledReason string `protobuf:"bytes,10,opt,name=disabled_reason,json=disabledReason,proto3" json:"disabled_reason,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Channel) Reset() {
 	*x = Channel{}
-	mi := &file_schemas_users_proto_msgTypes[3]
+	mi := &file_schemas_users_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -358,7 +474,7 @@ func (x *Channel) String() string {
 func (*Channel) ProtoMessage() {}
 
 func (x *Channel) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_users_proto_msgTypes[3]
+	mi := &file_schemas_users_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -371,7 +487,7 @@ func (x *Channel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Channel.ProtoReflect.Descriptor instead.
 func (*Channel) Descriptor() ([]byte, []int) {
-	return file_schemas_users_proto_rawDescGZIP(), []int{3}
+	return file_schemas_users_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Channel) GetId() uint64 {
@@ -423,6 +539,27 @@ func (x *Channel) GetDeleted() bool {
 	return false
 }
 
+func (x *Channel) GetPublicKey() string {
+	if x != nil {
+		return x.PublicKey
+	}
+	return ""
+}
+
+func (x *Channel) GetUnconfirmed() bool {
+	if x != nil {
+		return x.Unconfirmed
+	}
+	return false
+}
+
+func (x *Channel) GetDisabledReason() string {
+	if x != nil {
+		return x.DisabledReason
+	}
+	return ""
+}
+
 // Target is a price that a user waits for. It is not Money, because a watch
 // can be made before the item's currency, and so its minor unit, is known.
 type Target struct {
@@ -437,7 +574,7 @@ type Target struct {
 
 func (x *Target) Reset() {
 	*x = Target{}
-	mi := &file_schemas_users_proto_msgTypes[4]
+	mi := &file_schemas_users_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -449,7 +586,7 @@ func (x *Target) String() string {
 func (*Target) ProtoMessage() {}
 
 func (x *Target) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_users_proto_msgTypes[4]
+	mi := &file_schemas_users_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -462,7 +599,7 @@ func (x *Target) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Target.ProtoReflect.Descriptor instead.
 func (*Target) Descriptor() ([]byte, []int) {
-	return file_schemas_users_proto_rawDescGZIP(), []int{4}
+	return file_schemas_users_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Target) GetTenThousandths() int64 {
@@ -508,7 +645,7 @@ type Watch struct {
 
 func (x *Watch) Reset() {
 	*x = Watch{}
-	mi := &file_schemas_users_proto_msgTypes[5]
+	mi := &file_schemas_users_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -520,7 +657,7 @@ func (x *Watch) String() string {
 func (*Watch) ProtoMessage() {}
 
 func (x *Watch) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_users_proto_msgTypes[5]
+	mi := &file_schemas_users_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -533,7 +670,7 @@ func (x *Watch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Watch.ProtoReflect.Descriptor instead.
 func (*Watch) Descriptor() ([]byte, []int) {
-	return file_schemas_users_proto_rawDescGZIP(), []int{5}
+	return file_schemas_users_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Watch) GetId() uint64 {
@@ -638,7 +775,7 @@ type DayRange struct {
 
 func (x *DayRange) Reset() {
 	*x = DayRange{}
-	mi := &file_schemas_users_proto_msgTypes[6]
+	mi := &file_schemas_users_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -650,7 +787,7 @@ func (x *DayRange) String() string {
 func (*DayRange) ProtoMessage() {}
 
 func (x *DayRange) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_users_proto_msgTypes[6]
+	mi := &file_schemas_users_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -663,7 +800,7 @@ func (x *DayRange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DayRange.ProtoReflect.Descriptor instead.
 func (*DayRange) Descriptor() ([]byte, []int) {
-	return file_schemas_users_proto_rawDescGZIP(), []int{6}
+	return file_schemas_users_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *DayRange) GetFirst() int32 {
@@ -689,19 +826,30 @@ const file_schemas_users_proto_rawDesc = "" +
 	"\x04user\x18\x01 \x01(\v2\x12.pricetide.v1.UserH\x00R\x04user\x12+\n" +
 	"\x05token\x18\x02 \x01(\v2\x13.pricetide.v1.TokenH\x00R\x05token\x121\n" +
 	"\achannel\x18\x03 \x01(\v2\x15.pricetide.v1.ChannelH\x00R\achannelB\a\n" +
-	"\x05event\"\x9b\x01\n" +
+	"\x05event\"\xee\x01\n" +
 	"\x04User\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05admin\x18\x03 \x01(\bR\x05admin\x12\x1b\n" +
 	"\ttime_zone\x18\x04 \x01(\tR\btimeZone\x12\"\n" +
 	"\rcreated_at_ms\x18\x05 \x01(\x03R\vcreatedAtMs\x12\x18\n" +
-	"\adeleted\x18\x06 \x01(\bR\adeleted\"v\n" +
+	"\adeleted\x18\x06 \x01(\bR\adeleted\x129\n" +
+	"\vquiet_hours\x18\a \x01(\v2\x18.pricetide.v1.QuietHoursR\n" +
+	"quietHours\x12\x16\n" +
+	"\x06hourly\x18\b \x01(\bR\x06hourly\"J\n" +
+	"\n" +
+	"QuietHours\x12\x1f\n" +
+	"\vfrom_minute\x18\x01 \x01(\x05R\n" +
+	"fromMinute\x12\x1b\n" +
+	"\tto_minute\x18\x02 \x01(\x05R\btoMinute\"\xc8\x01\n" +
 	"\x05Token\x12\x16\n" +
 	"\x06sha256\x18\x01 \x01(\fR\x06sha256\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\x06R\x06userId\x12\"\n" +
 	"\rcreated_at_ms\x18\x03 \x01(\x03R\vcreatedAtMs\x12\x18\n" +
-	"\adeleted\x18\x04 \x01(\bR\adeleted\"\xdb\x01\n" +
+	"\adeleted\x18\x04 \x01(\bR\adeleted\x12\x12\n" +
+	"\x04name\x18\x05 \x01(\tR\x04name\x12\"\n" +
+	"\rexpires_at_ms\x18\x06 \x01(\x03R\vexpiresAtMs\x12\x18\n" +
+	"\asession\x18\a \x01(\bR\asession\"\xc5\x02\n" +
 	"\aChannel\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\x06R\x06userId\x12-\n" +
@@ -709,7 +857,12 @@ const file_schemas_users_proto_rawDesc = "" +
 	"\aaddress\x18\x04 \x01(\tB\x03\x80\x01\x01R\aaddress\x12\x1b\n" +
 	"\x06secret\x18\x05 \x01(\tB\x03\x80\x01\x01R\x06secret\x12\"\n" +
 	"\rcreated_at_ms\x18\x06 \x01(\x03R\vcreatedAtMs\x12\x18\n" +
-	"\adeleted\x18\a \x01(\bR\adeleted\"M\n" +
+	"\adeleted\x18\a \x01(\bR\adeleted\x12\x1d\n" +
+	"\n" +
+	"public_key\x18\b \x01(\tR\tpublicKey\x12 \n" +
+	"\vunconfirmed\x18\t \x01(\bR\vunconfirmed\x12'\n" +
+	"\x0fdisabled_reason\x18\n" +
+	" \x01(\tR\x0edisabledReason\"M\n" +
 	"\x06Target\x12'\n" +
 	"\x0ften_thousandths\x18\x01 \x01(\x03R\x0etenThousandths\x12\x1a\n" +
 	"\bcurrency\x18\x02 \x01(\tR\bcurrency\"\xc8\x03\n" +
@@ -730,11 +883,15 @@ const file_schemas_users_proto_rawDesc = "" +
 	"\fbetter_class\x18\r \x01(\bR\vbetterClass\"4\n" +
 	"\bDayRange\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\x05R\x05first\x12\x12\n" +
-	"\x04last\x18\x02 \x01(\x05R\x04last*]\n" +
+	"\x04last\x18\x02 \x01(\x05R\x04last*\xbc\x01\n" +
 	"\vChannelKind\x12\x1c\n" +
 	"\x18CHANNEL_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14CHANNEL_KIND_WEBHOOK\x10\x01\x12\x16\n" +
-	"\x12CHANNEL_KIND_EMAIL\x10\x02B(Z&github.com/pricetide/pricetide/schemasb\x06proto3"
+	"\x12CHANNEL_KIND_EMAIL\x10\x02\x12\x15\n" +
+	"\x11CHANNEL_KIND_NTFY\x10\x03\x12\x19\n" +
+	"\x15CHANNEL_KIND_WEB_PUSH\x10\x04\x12\x14\n" +
+	"\x10CHANNEL_KIND_FCM\x10\x05\x12\x15\n" +
+	"\x11CHANNEL_KIND_APNS\x10\x06B(Z&github.com/pricetide/pricetide/schemasb\x06proto3"
 
 var (
 	file_schemas_users_proto_rawDescOnce sync.Once
@@ -749,32 +906,34 @@ func file_schemas_users_proto_rawDescGZIP() []byte {
 }
 
 var file_schemas_users_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_schemas_users_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_schemas_users_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_schemas_users_proto_goTypes = []any{
-	(ChannelKind)(0),  // 0: pricetide.v1.ChannelKind
-	(*UserEvent)(nil), // 1: pricetide.v1.UserEvent
-	(*User)(nil),      // 2: pricetide.v1.User
-	(*Token)(nil),     // 3: pricetide.v1.Token
-	(*Channel)(nil),   // 4: pricetide.v1.Channel
-	(*Target)(nil),    // 5: pricetide.v1.Target
-	(*Watch)(nil),     // 6: pricetide.v1.Watch
-	(*DayRange)(nil),  // 7: pricetide.v1.DayRange
-	(*Item)(nil),      // 8: pricetide.v1.Item
+	(ChannelKind)(0),   // 0: pricetide.v1.ChannelKind
+	(*UserEvent)(nil),  // 1: pricetide.v1.UserEvent
+	(*User)(nil),       // 2: pricetide.v1.User
+	(*QuietHours)(nil), // 3: pricetide.v1.QuietHours
+	(*Token)(nil),      // 4: pricetide.v1.Token
+	(*Channel)(nil),    // 5: pricetide.v1.Channel
+	(*Target)(nil),     // 6: pricetide.v1.Target
+	(*Watch)(nil),      // 7: pricetide.v1.Watch
+	(*DayRange)(nil),   // 8: pricetide.v1.DayRange
+	(*Item)(nil),       // 9: pricetide.v1.Item
 }
 var file_schemas_users_proto_depIdxs = []int32{
 	2, // 0: pricetide.v1.UserEvent.user:type_name -> pricetide.v1.User
-	3, // 1: pricetide.v1.UserEvent.token:type_name -> pricetide.v1.Token
-	4, // 2: pricetide.v1.UserEvent.channel:type_name -> pricetide.v1.Channel
-	0, // 3: pricetide.v1.Channel.kind:type_name -> pricetide.v1.ChannelKind
-	8, // 4: pricetide.v1.Watch.item:type_name -> pricetide.v1.Item
-	5, // 5: pricetide.v1.Watch.target:type_name -> pricetide.v1.Target
-	0, // 6: pricetide.v1.Watch.channels:type_name -> pricetide.v1.ChannelKind
-	7, // 7: pricetide.v1.Watch.dates:type_name -> pricetide.v1.DayRange
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	4, // 1: pricetide.v1.UserEvent.token:type_name -> pricetide.v1.Token
+	5, // 2: pricetide.v1.UserEvent.channel:type_name -> pricetide.v1.Channel
+	3, // 3: pricetide.v1.User.quiet_hours:type_name -> pricetide.v1.QuietHours
+	0, // 4: pricetide.v1.Channel.kind:type_name -> pricetide.v1.ChannelKind
+	9, // 5: pricetide.v1.Watch.item:type_name -> pricetide.v1.Item
+	6, // 6: pricetide.v1.Watch.target:type_name -> pricetide.v1.Target
+	0, // 7: pricetide.v1.Watch.channels:type_name -> pricetide.v1.ChannelKind
+	8, // 8: pricetide.v1.Watch.dates:type_name -> pricetide.v1.DayRange
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_schemas_users_proto_init() }
@@ -794,7 +953,7 @@ func file_schemas_users_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_users_proto_rawDesc), len(file_schemas_users_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

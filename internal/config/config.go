@@ -156,6 +156,12 @@ type Limits struct {
 	ChannelsPerUser int `key:"channels_per_user" default:"20" min:"1" max:"20"`
 }
 
+// FreshFor is how old an item's last check may be when its notification is sent: the digest
+// wait, and time for the pipeline. That is 2 minutes, or less where holds have been shortened.
+func (c Config) FreshFor() time.Duration {
+	return c.Notify.DigestWait + min(max(c.Guard.ConfirmAfter/5, time.Second), 2*time.Minute)
+}
+
 // Default gives the settings that apply when nothing is configured.
 func Default() Config {
 	var c Config

@@ -79,9 +79,16 @@ func RefOf(item *schemas.Item) Ref { return Ref{SubjectID: item.SubjectID(), Ite
 
 // ReadStandings gives the match stage's view of products and fares, with nil for those it does not know.
 func ReadStandings(ctx context.Context, p *pipeline.Pipeline, refs []Ref) (map[Ref]*state.Standing, error) {
-	return peek(ctx, p, Standings, refs, func(ref Ref) pipeline.Lookup {
-		return pipeline.Lookup{Route: ident.Format(ref.SubjectID), Key: ident.Pack(ref.ItemID)}
-	})
+	return peek(ctx, p, Standings, refs, Ref.lookup)
+}
+
+// ReadChecks gives dedup's view of products and fares, with nil for those it does not know.
+func ReadChecks(ctx context.Context, p *pipeline.Pipeline, refs []Ref) (map[Ref]*state.Seen, error) {
+	return peek(ctx, p, Seen, refs, Ref.lookup)
+}
+
+func (r Ref) lookup() pipeline.Lookup {
+	return pipeline.Lookup{Route: ident.Format(r.SubjectID), Key: ident.Pack(r.ItemID)}
 }
 
 // ReadBoards gives the coming fares of routes, with nil for those that have none.

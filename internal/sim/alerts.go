@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/rules/match"
 	"github.com/pricetide/pricetide/internal/rules/notify"
@@ -54,11 +56,11 @@ func (t *tracker) decide(id int) {
 	}
 	_, superseded := notify.Accept(&t.inboxes[watch.user], []*schemas.Alert{decision.Alert}, timeOf(t.now))
 	t.userTimers.set(watch.user, t.releaseAt(watch.user))
-	t.withdraw(superseded)
+	t.withdraw(superseded...)
 }
 
 func (t *tracker) releaseAt(user int) moment {
-	at, _ := t.notify.ReleaseAt(&t.inboxes[user], t.world.zones[user], timeOf(t.now))
+	at, _ := t.notify.ReleaseAt(&t.inboxes[user], notify.Habits{Zone: t.world.zones[user]}, timeOf(t.now))
 	return momentOf(at.UnixMilli())
 }
 
@@ -69,27 +71,34 @@ func (t *tracker) release(user int) {
 		return
 	}
 	inbox := &t.inboxes[user]
-	var withdrawn []*schemas.Alert
-	for _, alert := range inbox.GetPending() {
-		id := int(alert.GetWatchId())
-		it := &t.items[alert.GetItem().GetId()]
-		facts := notify.Facts{Watch: t.world.watches[id].event(id), Standing: &it.standing, StorePaused: it.lane.isPaused()}
-		if notify.WhyWithdraw(alert, facts, timeOf(t.now)) != "" {
-			withdrawn = append(withdrawn, alert)
-			continue
-		}
+	review := t.notify.Review(inbox, t.factsOf, timeOf(t.now))
+	for _, alert := range review.Check {
+		id := int(alert.GetItem().GetId())
+		t.askRecheck(id, t.now)
+		t.laneTimers.set(slices.Index(t.lanes, t.items[id].lane), t.now)
+	}
+	for _, alert := range review.Send {
 		t.record.notices = append(t.record.notices, notice{
-			watch: id, seenAt: momentOf(alert.GetObservedAtMs()), sentAt: t.now, price: alert.GetOffer().GetPrice().GetMinor(),
+			watch: int(alert.GetWatchId()), seenAt: momentOf(alert.GetObservedAtMs()), sentAt: t.now, price: alert.GetOffer().GetPrice().GetMinor(),
 		})
 	}
-	if len(withdrawn) < len(inbox.GetPending()) {
+	if len(review.Send) > 0 {
 		notify.CountMessage(inbox, t.world.zones[user], timeOf(t.now))
 	}
-	inbox.Pending = nil
-	t.withdraw(withdrawn)
+	if !review.AgainAt.IsZero() {
+		t.userTimers.set(user, momentOf(review.AgainAt.UnixMilli()))
+	}
+	for _, withdrawal := range review.Withdrawn {
+		t.withdraw(withdrawal.Alert)
+	}
 }
 
-func (t *tracker) withdraw(alerts []*schemas.Alert) {
+func (t *tracker) factsOf(alert *schemas.Alert) notify.Facts {
+	id, it := int(alert.GetWatchId()), &t.items[alert.GetItem().GetId()]
+	return notify.Facts{Watch: t.world.watches[id].event(id), Standing: &it.standing, Seen: &it.seen, StorePaused: it.lane.isPaused()}
+}
+
+func (t *tracker) withdraw(alerts ...*schemas.Alert) {
 	for _, alert := range alerts {
 		match.Withdraw(&t.tolds[alert.GetWatchId()], alert.GetId())
 		t.decide(int(alert.GetWatchId()))

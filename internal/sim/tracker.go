@@ -64,7 +64,7 @@ func newTracker(w *world, opts Options) (*tracker, error) {
 		world: w, record: newRecord(w), dice: dice{rand.New(rand.NewPCG(opts.Seed, 1))}, unguarded: opts.Unguarded,
 		polling:    polling.Rules{Start: gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm}.Resolved(),
 		match:      matchRules,
-		notify:     notify.Rules{DigestWait: cfg.Notify.DigestWait, MinGap: cfg.Notify.MinGap, DailyCap: cfg.Notify.DailyCap},
+		notify:     notify.Rules{DigestWait: cfg.Notify.DigestWait, MinGap: cfg.Notify.MinGap, DailyCap: cfg.Notify.DailyCap, FreshFor: cfg.FreshFor()},
 		requestGap: time.Duration(1100/cfg.Fetch.Rate) * time.Millisecond,
 		items:      make([]item, len(w.products)), tolds: make([]state.Told, len(w.watches)), inboxes: make([]state.Inbox, len(w.zones)),
 		laneTimers: newTimers(len(w.shops)), watchTimers: newTimers(len(w.watches)), userTimers: newTimers(len(w.zones)),

@@ -891,8 +891,11 @@ type Inbox struct {
 	RecentAlertIds  []uint64 `protobuf:"fixed64,6,rep,packed,name=recent_alert_ids,json=recentAlertIds,proto3" json:"recent_alert_ids,omitempty"`
 	// Alerts decided up to this time have been reported as having no channel.
 	UnreachableUntilMs int64 `protobuf:"varint,7,opt,name=unreachable_until_ms,json=unreachableUntilMs,proto3" json:"unreachable_until_ms,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// The alerts for which a fresh check was asked, and when the first was.
+	Checking        []uint64 `protobuf:"fixed64,8,rep,packed,name=checking,proto3" json:"checking,omitempty"`
+	CheckingSinceMs int64    `protobuf:"varint,9,opt,name=checking_since_ms,json=checkingSinceMs,proto3" json:"checking_since_ms,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Inbox) Reset() {
@@ -970,6 +973,20 @@ func (x *Inbox) GetRecentAlertIds() []uint64 {
 func (x *Inbox) GetUnreachableUntilMs() int64 {
 	if x != nil {
 		return x.UnreachableUntilMs
+	}
+	return 0
+}
+
+func (x *Inbox) GetChecking() []uint64 {
+	if x != nil {
+		return x.Checking
+	}
+	return nil
+}
+
+func (x *Inbox) GetCheckingSinceMs() int64 {
+	if x != nil {
+		return x.CheckingSinceMs
 	}
 	return 0
 }
@@ -1114,7 +1131,7 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\x05after\x18\x01 \x01(\fR\x05after\x12-\n" +
 	"\aexplain\x18\x02 \x01(\v2\x13.pricetide.v1.PriceR\aexplain\x12\x19\n" +
 	"\bcatch_up\x18\x03 \x01(\bR\acatchUp\x12/\n" +
-	"\achanged\x18\x04 \x03(\v2\x15.pricetide.state.SlotR\achanged\"\xbd\x02\n" +
+	"\achanged\x18\x04 \x03(\v2\x15.pricetide.state.SlotR\achanged\"\x85\x03\n" +
 	"\x05Inbox\x12-\n" +
 	"\apending\x18\x01 \x03(\v2\x13.pricetide.v1.AlertR\apending\x12,\n" +
 	"\x12gathering_since_ms\x18\x02 \x01(\x03R\x10gatheringSinceMs\x12\"\n" +
@@ -1122,7 +1139,9 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\x12last_message_at_ms\x18\x04 \x01(\x03R\x0flastMessageAtMs\x12*\n" +
 	"\x11messages_that_day\x18\x05 \x01(\x05R\x0fmessagesThatDay\x12(\n" +
 	"\x10recent_alert_ids\x18\x06 \x03(\x06R\x0erecentAlertIds\x120\n" +
-	"\x14unreachable_until_ms\x18\a \x01(\x03R\x12unreachableUntilMs\"P\n" +
+	"\x14unreachable_until_ms\x18\a \x01(\x03R\x12unreachableUntilMs\x12\x1a\n" +
+	"\bchecking\x18\b \x03(\x06R\bchecking\x12*\n" +
+	"\x11checking_since_ms\x18\t \x01(\x03R\x0fcheckingSinceMs\"P\n" +
 	"\x03Job\x12/\n" +
 	"\amessage\x18\x01 \x01(\v2\x15.pricetide.v1.MessageR\amessage\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x05R\aattemptB/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"

@@ -9,7 +9,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/enum"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
@@ -18,8 +20,9 @@ import (
 )
 
 const (
-	// A lane is one destination: a webhook's URL, or the mail server. One that hangs holds up only itself.
-	webhookLaneWidth = 32
+	// A lane is one destination: a user's URL, the mail server or a push service. One that hangs holds up only itself.
+	urlLaneWidth     = 32
+	serviceLaneWidth = 128
 	emailLaneWidth   = 4
 	// Errands past these limits stay with the stage, which offers them again.
 	maxLaneQueue = 20_000
@@ -82,12 +85,20 @@ func newCouriers(ctx context.Context, p *pipeline.Pipeline, channels *channel.Se
 	return c
 }
 
+func laneOf(to *schemas.Channel) (name string, width int) {
+	switch kind := to.GetKind(); kind {
+	case schemas.ChannelKind_CHANNEL_KIND_EMAIL:
+		return enum.Name(kind), emailLaneWidth
+	case schemas.ChannelKind_CHANNEL_KIND_FCM, schemas.ChannelKind_CHANNEL_KIND_APNS:
+		return enum.Name(kind), serviceLaneWidth
+	default:
+		return to.GetAddress(), urlLaneWidth
+	}
+}
+
 // start never blocks.
 func (c *couriers) start(task errand) {
-	name, width := task.to.GetAddress(), webhookLaneWidth
-	if task.to.GetKind() == schemas.ChannelKind_CHANNEL_KIND_EMAIL {
-		name, width = "", emailLaneWidth
-	}
+	name, width := laneOf(task.to)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	route := c.lanes[name]
@@ -136,6 +147,10 @@ func (c *couriers) run(task errand) {
 	}
 	c.attempts.WithLabelValues(enum.Name(task.to.GetKind()), enum.Name(result.Result)).Inc()
 
+	if result.Gone {
+		c.disable(task.to, result.Cause)
+	}
+
 	attempt := &schemas.Attempt{
 		MessageId: task.message.GetId(), UserId: task.message.GetUserId(), ChannelId: task.to.GetId(), ChannelKind: task.to.GetKind(),
 		Number: task.attempt, Result: result.Result, Cause: result.Cause, AtMs: time.Now().UnixMilli(),
@@ -151,6 +166,15 @@ func (c *couriers) run(task errand) {
 	defer c.mu.Unlock()
 	if _, isUnread := c.known[task.id()]; isUnread {
 		c.known[task.id()] = time.AfterFunc(reportLife, func() { c.forget(task.id()) })
+	}
+}
+
+// disable may fail harmlessly: the next message meets the same refusal.
+func (c *couriers) disable(to *schemas.Channel, cause string) {
+	disabled := proto.CloneOf(to)
+	disabled.DisabledReason = cause
+	if err := catalog.NewWriter(c.p).PutChannel(c.ctx, disabled); err != nil && !errors.Is(err, catalog.ErrNotFound) {
+		c.p.Logger().Warn("a channel that is gone could not be disabled", "cause", err)
 	}
 }
 

@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 	_ "time/tzdata" // Users' time zones must work on a machine without a zone database.
@@ -9,6 +10,7 @@ import (
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/ident"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -17,16 +19,19 @@ import (
 // inboxLife is how long an empty inbox is kept, for its counts and to know repeats.
 const inboxLife = 7 * 24 * time.Hour
 
+const settingsLag = 15 * time.Minute
+
 // inboxes and their timers are keyed by packed user id.
 var inboxes = pipeline.Table[*state.Inbox]{Stage: "notify", Name: "inboxes"}
 
 // gate is the stage that turns alerts into messages.
 type gate struct {
-	p       *pipeline.Pipeline
-	catalog *catalog.Catalog
-	rules   rules.Rules
-	adviser *adviser
-	zones   sync.Map
+	p        *pipeline.Pipeline
+	catalog  *catalog.Catalog
+	schedule *schedule.Schedule
+	rules    rules.Rules
+	adviser  *adviser
+	zones    sync.Map
 }
 
 // visit is one user's part of a batch.
@@ -60,12 +65,13 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 			batch.Tx.SetTimer(v.key, batch.Now.Add(inboxLife))
 			continue
 		}
-		at, reason := g.rules.ReleaseAt(v.inbox, g.zone(v.User), batch.Now)
+		at, reason := g.rules.ReleaseAt(v.inbox, rules.Habits{Zone: g.zone(v.User), Quiet: v.User.GetQuietHours(), Hourly: v.User.GetHourly()}, batch.Now)
 		if !at.After(batch.Now) {
 			due = append(due, v)
 			continue
 		}
-		batch.Tx.SetTimer(v.key, at)
+		// A long wait is looked at now and then, as the user may change the settings that cause it.
+		batch.Tx.SetTimer(v.key, batch.Now.Add(min(at.Sub(batch.Now), settingsLag)))
 		for _, alert := range accepted {
 			emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_PENDING, reason, batch.Now)
 		}
@@ -107,13 +113,15 @@ func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Al
 		return nil, err
 	}
 	for i, v := range visits {
-		v.Recipient = recipients[ids[i]]
+		v.User, v.Channels = recipients[ids[i]].User, slices.DeleteFunc(recipients[ids[i]].Channels, isOff)
 		if v.inbox = stored[v.key]; v.inbox == nil {
 			v.inbox = &state.Inbox{}
 		}
 	}
 	return visits, nil
 }
+
+func isOff(to *schemas.Channel) bool { return to.GetUnconfirmed() || to.GetDisabledReason() != "" }
 
 // withdraw also has the match stage forget the alert, so that a deal that still holds is told later.
 func withdraw(batch *pipeline.Batch[*schemas.Alert], alert *schemas.Alert, reason string) {

@@ -13,6 +13,8 @@ import (
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -25,6 +27,9 @@ type Options struct {
 	MinGap time.Duration
 	// DailyCap is the most messages in a user's day; zero means no cap.
 	DailyCap int
+	// FreshFor is how old an item's last check may be when its notification is sent; an older one is
+	// made again first. It should exceed DigestWait. Zero means any age.
+	FreshFor time.Duration
 	// History, if set, is what buy-or-wait advice on fares is learnt from. It need not be up.
 	History *clickhouse.DB
 
@@ -50,8 +55,8 @@ type SMTP struct {
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	users := catalog.New(p.Redis())
 	gate := &gate{
-		p: p, catalog: users, adviser: newAdviser(opts.History, p.Logger()),
-		rules: rules.Rules{DigestWait: opts.DigestWait, MinGap: opts.MinGap, DailyCap: opts.DailyCap},
+		p: p, catalog: users, schedule: schedule.New(p.Redis(), polling.Rules{}), adviser: newAdviser(opts.History, p.Logger()),
+		rules: rules.Rules{DigestWait: opts.DigestWait, MinGap: opts.MinGap, DailyCap: opts.DailyCap, FreshFor: opts.FreshFor},
 	}
 	channels := channel.New(channel.Options{AllowPrivate: opts.AllowPrivate, SMTP: channel.SMTP(opts.SMTP), PublicURL: opts.PublicURL})
 	sender := &sender{catalog: users, couriers: newCouriers(ctx, p, channels)}

@@ -3,9 +3,11 @@ package notify
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel/smtptest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -15,13 +17,14 @@ func TestAlertsGatherIntoADigestAndTheNextWaits(t *testing.T) {
 	r := newRig(t)
 	shopper := r.user("shopper")
 	requests := r.webhook(shopper, accept)
-	r.fire(shopper, 1, 10)
-	r.fire(shopper, 2, 20)
-	r.start(Options{DigestWait: 200 * time.Millisecond, MinGap: time.Hour})
-	r.outcomes.await(t, "2 sent target_met")
-	r.fire(shopper, 3, 30)
-	r.outcomes.await(t, "3 pending message_gap")
-	if got := requests.all(); !slices.Equal(got, []string{"[10 20]"}) {
+	for id := range int64(5) {
+		r.fire(shopper, uint64(id+1), 10*(id+1))
+	}
+	r.start(Options{DigestWait: 500 * time.Millisecond, MinGap: time.Hour})
+	r.outcomes.await(t, "5 sent target_met")
+	r.fire(shopper, 6, 60)
+	r.outcomes.await(t, "6 pending message_gap")
+	if got := requests.all(); !slices.Equal(got, []string{"[10 20 30 40 50]"}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -155,5 +158,20 @@ func TestANoticeForAnAdminPassesEveryLimitOnce(t *testing.T) {
 	r.outcomes.await(t, "0 failed no_channel")
 	if got := requests.all(); !slices.Equal(got, []string{"[0]", "[0]"}) {
 		t.Errorf("got %q, want two messages of one notice", got)
+	}
+}
+
+func TestAChannelThatIsGoneIsDisabledAndSaysWhy(t *testing.T) {
+	r := newRig(t)
+	shopper := r.user("shopper")
+	requests := r.webhook(shopper, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) })
+	r.start(Options{})
+	r.fire(shopper, 1, 10)
+	r.outcomes.await(t, "1 failed delivery_failed")
+	r.fire(shopper, 2, 20)
+	r.outcomes.await(t, "2 pending no_channel")
+	channels, err := catalog.New(r.p.Redis()).Channels(t.Context(), shopper)
+	if err != nil || !strings.Contains(channels[0].GetDisabledReason(), "410") || len(requests.all()) != 1 {
+		t.Errorf("after %q, the channels are %v, %v", requests.all(), channels, err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -38,35 +39,53 @@ func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert
 	if err != nil {
 		return err
 	}
+	var rechecks []schedule.Recheck
+	asked := map[uint64]bool{}
 	for _, v := range due {
-		var unreachable []*schemas.Alert
-		digests := make([][]*schemas.Alert, len(v.Channels))
-		for _, alert := range v.inbox.GetPending() {
+		review := g.rules.Review(v.inbox, func(alert *schemas.Alert) rules.Facts {
 			facts := factsOf(alert)
-			if reason := rules.WhyWithdraw(alert, facts, batch.Now); reason != "" {
-				withdraw(batch, alert, reason)
-				continue
-			}
-			// A drop keeps its price: a lower one has its own alert coming, which would repeat this.
-			if alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK {
-				quote := facts.Standing.GetCurrent()
-				alert.Offer, alert.PreviousPrice = quote.GetOffer(), quote.GetPreviousPrice()
-			}
-			if addToDigests(digests, v.Channels, facts.Watch, alert) {
-				emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_SENDING, alert.GetReason(), batch.Now)
-			} else {
-				unreachable = append(unreachable, alert)
+			facts.Unreachable = !slices.ContainsFunc(v.Channels, func(to *schemas.Channel) bool { return asksFor(facts.Watch, to) })
+			return facts
+		}, batch.Now)
+		for _, withdrawal := range review.Withdrawn {
+			withdraw(batch, withdrawal.Alert, withdrawal.Reason)
+		}
+		for _, alert := range review.Check {
+			emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_PENDING, rules.ReasonChecking, batch.Now)
+			if item := alert.GetItem(); !asked[item.GetId()] {
+				asked[item.GetId()], rechecks = true, append(rechecks, schedule.RecheckOf(item, batch.Now))
 			}
 		}
-		if slices.ContainsFunc(digests, func(digest []*schemas.Alert) bool { return len(digest) > 0 }) {
-			rules.CountMessage(v.inbox, g.zone(v.User), batch.Now)
-		}
-		for i, digest := range digests {
-			queue(batch, v.Channels[i], digest)
-		}
-		keepWaiting(batch, v, unreachable)
+		g.send(batch, v, review.Send, factsOf)
+		keepWaiting(batch, v, review)
 	}
-	return nil
+	return g.schedule.Recheck(ctx, rechecks)
+}
+
+// send makes one message for each of the user's channels that any of the alerts goes to.
+func (g *gate) send(batch *pipeline.Batch[*schemas.Alert], v *visit, alerts []*schemas.Alert, factsOf func(*schemas.Alert) rules.Facts) {
+	if len(alerts) == 0 {
+		return
+	}
+	digests := make([][]*schemas.Alert, len(v.Channels))
+	for _, alert := range alerts {
+		facts := factsOf(alert)
+		// A drop keeps its price: a lower one has its own alert coming, which would repeat this.
+		if alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK {
+			quote := facts.Standing.GetCurrent()
+			alert.Offer, alert.PreviousPrice = quote.GetOffer(), quote.GetPreviousPrice()
+		}
+		for i, to := range v.Channels {
+			if asksFor(facts.Watch, to) {
+				digests[i] = append(digests[i], alert)
+			}
+		}
+		emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_SENDING, alert.GetReason(), batch.Now)
+	}
+	rules.CountMessage(v.inbox, g.zone(v.User), batch.Now)
+	for i, digest := range digests {
+		queue(batch, v.Channels[i], digest)
+	}
 }
 
 func sendUrgent(batch *pipeline.Batch[*schemas.Alert], v *visit) {
@@ -100,24 +119,22 @@ func (g *gate) loadFacts(ctx context.Context, pending []*schemas.Alert) (func(*s
 	if err != nil {
 		return nil, err
 	}
+	checks, err := latest.ReadChecks(ctx, g.p, items)
+	if err != nil {
+		return nil, err
+	}
 	paused, err := latest.PausedStores(ctx, g.p, stores)
 	if err != nil {
 		return nil, err
 	}
 	return func(alert *schemas.Alert) rules.Facts {
-		return rules.Facts{Watch: watches[refOf(alert)], Standing: standings[latest.RefOf(alert.GetItem())], StorePaused: paused[alert.GetItem().GetStore()]}
+		item := latest.RefOf(alert.GetItem())
+		return rules.Facts{Watch: watches[refOf(alert)], Standing: standings[item], Seen: checks[item], StorePaused: paused[alert.GetItem().GetStore()]}
 	}, nil
 }
 
-// addToDigests reports whether any of the channels is one that the watch asks for.
-func addToDigests(digests [][]*schemas.Alert, channels []*schemas.Channel, watch *schemas.Watch, alert *schemas.Alert) bool {
-	added := false
-	for i, channel := range channels {
-		if len(watch.GetChannels()) == 0 || slices.Contains(watch.GetChannels(), channel.GetKind()) {
-			digests[i], added = append(digests[i], alert), true
-		}
-	}
-	return added
+func asksFor(watch *schemas.Watch, to *schemas.Channel) bool {
+	return len(watch.GetChannels()) == 0 || slices.Contains(watch.GetChannels(), to.GetKind())
 }
 
 func queue(batch *pipeline.Batch[*schemas.Alert], to *schemas.Channel, alerts []*schemas.Alert) {
@@ -135,10 +152,13 @@ func queue(batch *pipeline.Batch[*schemas.Alert], to *schemas.Channel, alerts []
 	}
 }
 
-// keepWaiting holds on to alerts until the user adds a channel for them.
-func keepWaiting(batch *pipeline.Batch[*schemas.Alert], v *visit, alerts []*schemas.Alert) {
-	v.inbox.Pending = alerts
-	wait := inboxLife
+// keepWaiting holds on to alerts until their checks are made, or the user has a channel for them.
+func keepWaiting(batch *pipeline.Batch[*schemas.Alert], v *visit, review rules.Review) {
+	alerts, wait := review.Unreachable, inboxLife
+	v.inbox.Pending = append(v.inbox.Pending, alerts...)
+	if !review.AgainAt.IsZero() {
+		wait = review.AgainAt.Sub(batch.Now)
+	}
 	for _, alert := range alerts {
 		wait = min(wait, maxChannelWait, max(batch.Now.Sub(time.UnixMilli(alert.GetDecidedAtMs()))/10, minChannelWait))
 		if alert.GetDecidedAtMs() > v.inbox.GetUnreachableUntilMs() {

@@ -52,7 +52,7 @@ func (j *journal) await(t testing.TB, entry string) {
 
 // rig runs the match stage too, since messages are checked against its prices.
 type rig struct {
-	*testing.T
+	testing.TB
 	p      *pipeline.Pipeline
 	writer *catalog.Writer
 	// outcomes holds "item disposition reason".
@@ -63,7 +63,7 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	t.Parallel()
 	p := enginetest.Pipeline(t)
-	r := &rig{T: t, p: p, writer: catalog.NewWriter(p)}
+	r := &rig{TB: t, p: p, writer: catalog.NewWriter(p)}
 	sink := pipeline.Sink[*schemas.DeliveryEvent]{Name: "test", Input: pipeline.Deliveries, Handle: r.record}
 	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
 	enginetest.Run(t, func(ctx context.Context) error { return match.Run(ctx, p, match.Options{Debounce: time.Hour}) })

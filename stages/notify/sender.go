@@ -22,6 +22,7 @@ const (
 	reasonDeliveryFailed  = "delivery_failed"
 	reasonDeliveryInDoubt = "delivery_in_doubt"
 	reasonChannelDeleted  = "channel_deleted"
+	reasonChannelDisabled = "channel_disabled"
 )
 
 // jobs and their timers are keyed by packed message id.
@@ -130,6 +131,10 @@ func (s *sender) dispatch(ctx context.Context, batch *deliveryBatch, ready []*st
 		at := slices.IndexFunc(channels, func(channel *schemas.Channel) bool { return channel.GetId() == message.GetChannelId() })
 		if at < 0 {
 			finish(batch, job, schemas.Disposition_DISPOSITION_FAILED, reasonChannelDeleted)
+			continue
+		}
+		if isOff(channels[at]) {
+			finish(batch, job, schemas.Disposition_DISPOSITION_FAILED, reasonChannelDisabled)
 			continue
 		}
 		batch.Tx.SetTimer(ident.Pack(message.GetId()), batch.Now.Add(lookAgainAfter))

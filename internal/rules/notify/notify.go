@@ -17,6 +17,15 @@ type Rules struct {
 	MinGap time.Duration
 	// DailyCap is the most messages in the user's day; zero means no cap.
 	DailyCap int
+	// FreshFor is how old an item's last check may be when its notification is sent. Zero means any age.
+	FreshFor time.Duration
+}
+
+// Habits are a user's own limits.
+type Habits struct {
+	Zone   *time.Location
+	Quiet  *schemas.QuietHours
+	Hourly bool
 }
 
 // Why a notification waits.
@@ -25,6 +34,8 @@ const (
 	ReasonMinGap    = "message_gap"
 	ReasonDailyCap  = "daily_cap"
 	ReasonNoChannel = "no_channel"
+	ReasonQuiet     = "quiet_hours"
+	ReasonChecking  = "checking_price"
 )
 
 // Why it is withdrawn.
@@ -88,19 +99,47 @@ func IsNew(inbox *state.Inbox, alert *schemas.Alert) bool {
 
 // ReleaseAt gives the earliest time for the inbox's next message, and the rule that sets it.
 // A wait for the morning is noted in the inbox, so that midnight does not end it.
-func (r Rules) ReleaseAt(inbox *state.Inbox, zone *time.Location, now time.Time) (time.Time, string) {
+func (r Rules) ReleaseAt(inbox *state.Inbox, habits Habits, now time.Time) (time.Time, string) {
 	at, reason := time.UnixMilli(inbox.GetGatheringSinceMs()).Add(r.DigestWait), ReasonDigest
-	last := time.UnixMilli(inbox.GetLastMessageAtMs()).In(zone)
-	if gapEnd := last.Add(r.MinGap); gapEnd.After(at) {
+	last, gap := time.UnixMilli(inbox.GetLastMessageAtMs()).In(habits.Zone), r.MinGap
+	if habits.Hourly {
+		gap = max(gap, time.Hour)
+	}
+	if gapEnd := last.Add(gap); gapEnd.After(at) {
 		at, reason = gapEnd, ReasonMinGap
 	}
 	if r.DailyCap > 0 && int(inbox.GetMessagesThatDay()) >= r.DailyCap && isSameDay(last, now) && isSameDay(last, at) {
-		inbox.NotBeforeMs = time.Date(last.Year(), last.Month(), last.Day()+1, morningHour, 0, 0, 0, zone).UnixMilli()
+		inbox.NotBeforeMs = time.Date(last.Year(), last.Month(), last.Day()+1, morningHour, 0, 0, 0, habits.Zone).UnixMilli()
 	}
 	if morning := time.UnixMilli(inbox.GetNotBeforeMs()); morning.After(at) {
-		return morning, ReasonDailyCap
+		at, reason = morning, ReasonDailyCap
+	}
+	if end, isQuiet := habits.quietUntil(slices.MaxFunc([]time.Time{at, now}, time.Time.Compare)); isQuiet {
+		at, reason = end, ReasonQuiet
+	}
+	if at.After(now) {
+		inbox.Checking, inbox.CheckingSinceMs = nil, 0 // A check made by now will be old by then.
 	}
 	return at, reason
+}
+
+// quietUntil gives the end of the quiet hours that a time is in, if it is in any.
+func (h Habits) quietUntil(at time.Time) (time.Time, bool) {
+	local := at.In(h.Zone)
+	from, to, minute := int(h.Quiet.GetFromMinute()), int(h.Quiet.GetToMinute()), local.Hour()*60+local.Minute()
+	day := local.Day()
+	switch {
+	case from <= minute && minute < to, to < from && minute < to:
+	case to < from && from <= minute:
+		day++
+	default:
+		return time.Time{}, false
+	}
+	end := time.Date(local.Year(), local.Month(), day, 0, to, 0, 0, h.Zone)
+	if !end.After(at) { // The clocks went back, and this is the second time that they show the end.
+		end = end.Add(time.Hour)
+	}
+	return end, true
 }
 
 // CountMessage notes that a message goes out now.

@@ -42,7 +42,7 @@ func TestReleaseAt(t *testing.T) {
 			notify.Accept(inbox, []*schemas.Alert{{Id: 1}}, now)
 			// Asking again later, even past midnight, changes nothing.
 			for _, asked := range []time.Time{now, local(test.want).Add(-time.Second)} {
-				if at, reason := rules.ReleaseAt(inbox, zone, asked); !at.Equal(local(test.want)) || reason != test.reason {
+				if at, reason := rules.ReleaseAt(inbox, notify.Habits{Zone: zone}, asked); !at.Equal(local(test.want)) || reason != test.reason {
 					t.Errorf("%s, %+v: got %s for %s", zoneName, test, at.In(zone).Format(layout), reason)
 				}
 			}
@@ -83,7 +83,12 @@ func TestWhyWithdraw(t *testing.T) {
 	} {
 		facts := notify.Facts{Watch: &schemas.Watch{}, Standing: &state.Standing{Current: &state.Quote{Offer: offer(100), Confirmed: true}}}
 		test.change(&facts)
-		if got := notify.WhyWithdraw(&schemas.Alert{Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, Offer: offer(100)}, facts, time.UnixMilli(1)); got != test.want {
+		inbox, got := &state.Inbox{Pending: []*schemas.Alert{{Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, Offer: offer(100)}}}, ""
+		review := notify.Rules{}.Review(inbox, func(*schemas.Alert) notify.Facts { return facts }, time.UnixMilli(1))
+		for _, withdrawal := range review.Withdrawn {
+			got = withdrawal.Reason
+		}
+		if got != test.want || len(review.Send)+len(review.Withdrawn) != 1 {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}

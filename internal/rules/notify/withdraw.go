@@ -12,13 +12,17 @@ import (
 // Facts are how things stand just before an alert is sent.
 type Facts struct {
 	// Watch is nil if it was deleted.
-	Watch       *schemas.Watch
-	Standing    *state.Standing
+	Watch    *schemas.Watch
+	Standing *state.Standing
+	// Seen is the item's last check, which may be ahead of Standing.
+	Seen        *state.Seen
 	StorePaused bool
+	// Unreachable is set if the user has no working channel that the watch asks for.
+	Unreachable bool
 }
 
-// WhyWithdraw gives the reason not to send an alert after all, or nothing.
-func WhyWithdraw(alert *schemas.Alert, facts Facts, now time.Time) string {
+// whyWithdraw gives the reason not to send an alert after all, or nothing.
+func whyWithdraw(alert *schemas.Alert, facts Facts, now time.Time) string {
 	isFailure := alert.GetKind() == schemas.AlertKind_ALERT_KIND_WATCH_FAILING
 	switch {
 	case facts.Watch == nil || !catalog.Active(facts.Watch, now):
