@@ -14,6 +14,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/api"
 	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/web"
 )
 
 const (
@@ -42,6 +43,9 @@ func (pr *process) serve(ctx context.Context) error {
 	mux.HandleFunc("GET /readyz", pr.ready)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(pr.metrics, promhttp.HandlerOpts{}))
 	if pr.has(API) {
+		if err := web.Register(mux); err != nil {
+			return fmt.Errorf("load the web page: %w", err)
+		}
 		cfg := pr.Config
 		mux.Handle("/", api.New(api.Options{
 			Pipeline: pr.pipeline, ClickHouse: pr.history, AllowPrivate: cfg.Fetch.AllowPrivate, FetchRate: cfg.Fetch.Rate, Limits: cfg.Limits, Flights: cfg.Flights,

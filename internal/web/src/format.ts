@@ -1,0 +1,47 @@
+// Numbers and dates follow the browser's language.
+
+export const dayMs = 86_400_000;
+
+/** Formats an amount in major units, or gives a dash for none. */
+export function money(amount: number | null | undefined, currency: string | null | undefined): string {
+  if (amount == null) return "–";
+  // Browsers show some currencies with fewer decimals than they have, which must not round a price.
+  const exact = Number.isInteger(amount) ? {} : { maximumFractionDigits: 4 };
+  return amount.toLocaleString(undefined, currency ? { style: "currency", currency, ...exact } : exact);
+}
+
+/** Formats a share, such as 0.25. */
+export function percent(share: number): string {
+  return share.toLocaleString(undefined, { style: "percent", maximumFractionDigits: Math.abs(share) < 0.01 ? 1 : 0 });
+}
+
+/** Formats a UTC day, such as 2027-06-01. */
+export function day(date: string | number, options: Intl.DateTimeFormatOptions = { dateStyle: "medium" }): string {
+  return new Date(date).toLocaleDateString(undefined, { ...options, timeZone: "UTC" });
+}
+
+export function dateTime(time: string | number): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+const units = [
+  ["day", dayMs],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+
+/** Says how far a time is from now, in either direction. */
+export function ago(time: string): string {
+  const distance = Date.parse(time) - Date.now();
+  const unit = units.find(([, length]) => Math.abs(distance) >= length);
+  return unit ? new Intl.RelativeTimeFormat("en").format(Math.trunc(distance / unit[1]), unit[0]) : "just now";
+}
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** Reads an amount as typed: null if empty. The API refuses, with the cause, what could mean two things. */
+export function typedAmount(text: string): string | null {
+  return text.trim().replace(/^(\d+),(\d{1,2})$/, "$1.$2") || null;
+}

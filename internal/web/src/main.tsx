@@ -1,0 +1,8 @@
+import { render } from "preact";
+import "./styles/base.css";
+import "./styles/components.css";
+import "./styles/watches.css";
+import "./styles/pages.css";
+import { App } from "./app";
+
+render(<App />, document.body);

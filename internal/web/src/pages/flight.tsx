@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export function FlightPage(_: { id: string }) {
+  return <Page title="Flight" />;
+}

@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export function FlightsPage() {
+  return <Page title="Flights" />;
+}

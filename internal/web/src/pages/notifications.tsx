@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export function NotificationsPage() {
+  return <Page title="Notifications" />;
+}

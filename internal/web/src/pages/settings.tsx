@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export function SettingsPage() {
+  return <Page title="Settings" />;
+}

@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export function StoresPage() {
+  return <Page title="Stores" />;
+}

@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export function WatchesPage() {
+  return <Page title="Products" />;
+}
