@@ -68,7 +68,7 @@ func (e *email) compose(to string, message *schemas.Message) (*letter, error) {
 	draft.SetGenHeader("Auto-Submitted", "auto-generated")
 	draft.Subject(subject(message))
 
-	text := plainText(message)
+	text := briefOf(message, e.publicURL).body
 	if e.publicURL != "" {
 		text += fmt.Sprintf("\nYou get this because of your watches at %s\n", e.publicURL)
 	}

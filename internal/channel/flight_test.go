@@ -19,12 +19,12 @@ func TestFareIsToldWithItsTripAndAdvice(t *testing.T) {
 		Advice:        &schemas.Advice{Recommendation: schemas.Recommendation_RECOMMENDATION_BUY, Confidence: 0.83},
 	}
 	const text = `LIS to FCO on 9 Jun 2027 and back on 16 Jun 2027 dropped from €260.00 to €199.00.
+That is €61.00 less (23%).
 The price is for 2 passengers together, in premium economy (Flex), with TP Air.
 Seats left: 3.
 Advice: buy now (83% confident).
-Seen on 15 January 2027 at 08:00 UTC.
-`
-	if got := paragraph(alert); got != text {
+Seen on 15 January 2027 at 08:00 UTC.`
+	if got := headline(alert) + ".\n" + strings.Join(facts(alert), "\n"); got != text {
 		t.Errorf("got\n%s", got)
 	}
 	body, err := json.Marshal(notificationOf(alert))

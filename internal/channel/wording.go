@@ -3,17 +3,22 @@ package channel
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/bojanz/currency"
 
+	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // maxLabelRunes keeps a shop's long title from pushing the price out of a subject line.
 const maxLabelRunes = 100
+
+// meanDays is the longest span of a comparison's mean.
+const meanDays = 7
 
 var moneyFormat = currency.NewFormatter(currency.NewLocale("en"))
 
@@ -26,13 +31,21 @@ func subject(message *schemas.Message) string {
 	return fmt.Sprintf("%s, and %d more", headline(alerts[0]), len(alerts)-1)
 }
 
-// plainText gives each notification a paragraph.
-func plainText(message *schemas.Message) string {
-	paragraphs := make([]string, len(message.GetAlerts()))
-	for i, alert := range message.GetAlerts() {
-		paragraphs[i] = paragraph(alert)
+// brief is a message cut down for a lock screen. Its link may be empty.
+type brief struct{ title, body, link string }
+
+// briefOf gives one notification its facts, and several a line each.
+func briefOf(message *schemas.Message, publicURL string) brief {
+	alerts := message.GetAlerts()
+	if len(alerts) == 1 {
+		alert := alerts[0]
+		return brief{title: headline(alert), body: strings.Join(facts(alert), "\n"), link: cmp.Or(chartLink(alert, publicURL), shopLink(alert))}
 	}
-	return strings.Join(paragraphs, "\n")
+	lines := make([]string, len(alerts))
+	for i, alert := range alerts {
+		lines[i] = headline(alert) + "."
+	}
+	return brief{title: subject(message), body: strings.Join(lines, "\n"), link: pageLink(publicURL, "notifications")}
 }
 
 func headline(alert *schemas.Alert) string {
@@ -41,8 +54,10 @@ func headline(alert *schemas.Alert) string {
 	if item.GetFlight() != nil {
 		name = tripName(item.GetFlight())
 	}
-	now := formatAmount(price.Decimal(), price.GetCurrency())
+	now := formatMoney(price)
 	switch kind := alert.GetKind(); {
+	case kind == schemas.AlertKind_ALERT_KIND_TEST:
+		return "A test from pricetide"
 	case kind == schemas.AlertKind_ALERT_KIND_STORE_PAUSED:
 		return fmt.Sprintf("Alerts from %s are paused", label(item.GetStore()))
 	case kind == schemas.AlertKind_ALERT_KIND_STORE_RESUMED:
@@ -55,38 +70,116 @@ func headline(alert *schemas.Alert) string {
 		return fmt.Sprintf("%s is back in stock at %s", name, now)
 	case kind == schemas.AlertKind_ALERT_KIND_BETTER_CLASS:
 		return fmt.Sprintf("%s now comes as %s for %s", name, label(alert.GetOffer().GetFare().GetFareClass()), now)
-	case previous.GetCurrency() == price.GetCurrency() && previous.GetMinor() > price.GetMinor():
-		return fmt.Sprintf("%s dropped from %s to %s", name, formatAmount(previous.Decimal(), previous.GetCurrency()), now)
+	case cheaper(price, previous):
+		return fmt.Sprintf("%s dropped from %s to %s", name, formatMoney(previous), now)
 	}
 	return fmt.Sprintf("%s is now %s", name, now)
 }
 
-func paragraph(alert *schemas.Alert) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s.\n", headline(alert))
+// facts are the sentences under a headline, the most telling first.
+func facts(alert *schemas.Alert) []string {
+	if alert.GetKind() == schemas.AlertKind_ALERT_KIND_TEST {
+		return []string{"This channel works. Price drops will arrive here."}
+	}
+	var lines []string
 	for line := range strings.Lines(alert.GetDetail()) {
-		fmt.Fprintln(&text, oneLine(line))
+		lines = append(lines, oneLine(line))
 	}
+	offer := alert.GetOffer()
+	price := offer.GetPrice()
+	if previous := alert.GetPreviousPrice(); cheaper(price, previous) {
+		lines = append(lines, saving(price, previous))
+	}
+	lines = append(lines, comparison(price, alert.GetComparison())...)
 	if target := alert.GetTarget(); target != nil {
-		code := cmp.Or(target.GetCurrency(), alert.GetOffer().GetPrice().GetCurrency())
-		fmt.Fprintf(&text, "Your target is %s.\n", formatAmount(target.Decimal(), code))
+		lines = append(lines, fmt.Sprintf("Your target is %s.", formatAmount(target.Decimal(), cmp.Or(target.GetCurrency(), price.GetCurrency()))))
 	}
-	if alert.GetOffer().GetFare() != nil {
-		text.WriteString(fareLines(alert))
-		return text.String()
+	if offer.GetFare() != nil {
+		return append(lines, strings.Split(strings.TrimSpace(fareLines(alert)), "\n")...)
 	}
-	if seller := label(alert.GetOffer().GetSeller()); seller != "" {
-		fmt.Fprintf(&text, "Sold by %s.\n", seller)
+	if seller := label(offer.GetSeller()); seller != "" {
+		lines = append(lines, fmt.Sprintf("Sold by %s.", seller))
 	}
-	fmt.Fprintf(&text, "Seen at %s on %s.\n", label(alert.GetItem().GetStore()), seenAt(alert))
-	if link := oneLine(alert.GetItem().GetUrl()); link != "" {
-		fmt.Fprintln(&text, link)
+	if price != nil {
+		lines = append(lines, fmt.Sprintf("Seen at %s on %s.", label(alert.GetItem().GetStore()), seenAt(alert)))
 	}
-	return text.String()
+	return lines
+}
+
+func cheaper(price, other *schemas.Money) bool {
+	return price.GetCurrency() == other.GetCurrency() && price.GetMinor() < other.GetMinor()
+}
+
+// saving rounds the percentage down, so that a drop is never overstated.
+func saving(price, previous *schemas.Money) string {
+	saved := &schemas.Money{Minor: previous.GetMinor() - price.GetMinor(), Currency: price.GetCurrency()}
+	share := "under 1%"
+	if percent := int(100 * float64(saved.GetMinor()) / float64(previous.GetMinor())); percent > 0 {
+		share = fmt.Sprintf("%d%%", percent)
+	}
+	return fmt.Sprintf("That is %s less (%s).", formatMoney(saved), share)
+}
+
+func comparison(price *schemas.Money, past *schemas.Comparison) []string {
+	low := past.GetLow()
+	if low == nil || low.GetCurrency() != price.GetCurrency() {
+		return nil
+	}
+	var lines []string
+	switch span := lastDays(past.GetDays()); {
+	case cheaper(price, low):
+		lines = append(lines, fmt.Sprintf("It is the lowest price of %s, below %s.", span, formatMoney(low)))
+	case cheaper(low, price):
+		lines = append(lines, fmt.Sprintf("The lowest price of %s was %s.", span, formatMoney(low)))
+	default:
+		lines = append(lines, fmt.Sprintf("It equals the lowest price of %s.", span))
+	}
+	if mean := past.GetMean(); mean != nil {
+		lines = append(lines, fmt.Sprintf("The average of %s was %s.", lastDays(min(past.GetDays(), meanDays)), formatMoney(mean)))
+	}
+	return lines
+}
+
+func lastDays(count int32) string {
+	if count <= 1 {
+		return "the last day"
+	}
+	return fmt.Sprintf("the last %d days", count)
+}
+
+// shopLink is empty unless the item has a web address: pushed data may hold any text there.
+func shopLink(alert *schemas.Alert) string {
+	link, err := url.Parse(alert.GetItem().GetUrl())
+	if err != nil || link.Scheme != "http" && link.Scheme != "https" {
+		return ""
+	}
+	return link.String()
+}
+
+// chartLink is empty for a notice that concerns no watch.
+func chartLink(alert *schemas.Alert, publicURL string) string {
+	switch {
+	case alert.GetWatchId() == 0:
+		return ""
+	case alert.GetItem().GetFlight() != nil:
+		return pageLink(publicURL, "flights/"+ident.Format(alert.GetWatchId()))
+	}
+	return pageLink(publicURL, "items/"+ident.Format(alert.GetItem().GetId()))
+}
+
+func pageLink(publicURL, page string) string {
+	if publicURL == "" {
+		return ""
+	}
+	return strings.TrimRight(publicURL, "/") + "/#/" + page
 }
 
 func seenAt(alert *schemas.Alert) string {
 	return time.UnixMilli(alert.GetObservedAtMs()).UTC().Format("2 January 2006 at 15:04 MST")
+}
+
+func formatMoney(amount *schemas.Money) string {
+	return formatAmount(amount.Decimal(), amount.GetCurrency())
 }
 
 func formatAmount(decimal, code string) string {
