@@ -6,6 +6,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -22,5 +24,15 @@ func Pipeline(t testing.TB) *pipeline.Pipeline {
 	})
 	must(t, err)
 	t.Cleanup(p.Close)
+	return p
+}
+
+// DurablePipeline is for benchmarks. Its broker is a process of its own that writes to disk, as under `pricetide up`.
+func DurablePipeline(t testing.TB) *pipeline.Pipeline {
+	t.Helper()
+	process := connect.Process{Logger: slog.New(slog.NewTextHandler(t.Output(), nil)), Metrics: prometheus.NewRegistry()}
+	p, disconnect, err := connect.Pipeline(t.Context(), Stack(t, engine.Broker, engine.Redis).Config, process)
+	must(t, err)
+	t.Cleanup(disconnect)
 	return p
 }

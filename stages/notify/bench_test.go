@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -38,9 +39,9 @@ func BenchmarkDelivery(b *testing.B) {
 		}
 	}))
 	defer receiver.Close()
-	p := enginetest.Pipeline(b)
+	p := enginetest.DurablePipeline(b)
 	fireCrowd(b, p, receiver.URL)
-	runtime.GC()
+	debug.FreeOSMemory()
 
 	enginetest.Run(b, func(ctx context.Context) error { return Run(ctx, p, Options{AllowPrivate: true}) })
 	var memory runtime.MemStats

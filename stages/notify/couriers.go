@@ -25,11 +25,9 @@ const (
 	serviceLaneWidth = 128
 	emailLaneWidth   = 4
 	// Errands past these limits stay with the stage, which offers them again.
-	maxLaneQueue = 20_000
+	maxLaneQueue = 50_000
 	maxCouriers  = 2_000
-	// reportLife is how long a reported attempt is remembered if this process never reads the report.
-	reportLife = 5 * time.Minute
-	stopGrace  = 5 * time.Second
+	stopGrace    = 5 * time.Second
 )
 
 var errAlreadyTried = errors.New("an earlier process began this attempt")
@@ -67,21 +65,26 @@ type couriers struct {
 	ctx     context.Context //nolint:containedctx // Errands belong to the pool, not to the batch that starts them.
 	abandon context.CancelFunc
 	running sync.WaitGroup
+	// reports go to the broker in batches, so that no courier waits for it.
+	reports   chan *schemas.Attempt
+	reporting sync.WaitGroup
 
 	mu    sync.Mutex
 	lanes map[string]*lane
-	// known holds errands until the stage has read their report, so that none is made twice.
-	known   map[errandID]*time.Timer
+	// known holds each message's attempt until the stage has read its report, so that none is made twice.
+	known   map[uint64]int32
 	total   int
 	stopped bool
 }
 
 func newCouriers(ctx context.Context, p *pipeline.Pipeline, channels *channel.Sender) *couriers {
-	c := &couriers{p: p, channels: channels, lanes: map[string]*lane{}, known: map[errandID]*time.Timer{}}
+	c := &couriers{p: p, channels: channels, lanes: map[string]*lane{}, known: map[uint64]int32{}}
 	c.ctx, c.abandon = context.WithCancel(context.WithoutCancel(ctx))
 	c.attempts = promauto.With(p.Metrics()).NewCounterVec(prometheus.CounterOpts{
 		Name: "pricetide_delivery_attempts_total", Help: "Attempts at sending a message.",
 	}, []string{"channel", "result"})
+	c.reports = make(chan *schemas.Attempt, maxReports)
+	c.reporting.Go(c.report)
 	return c
 }
 
@@ -106,10 +109,10 @@ func (c *couriers) start(task errand) {
 		route = &lane{}
 	}
 	hasRoom := route.mayGrow(c.total)
-	if _, isKnown := c.known[task.id()]; isKnown || len(route.queue) >= maxLaneQueue || (route.couriers == 0 && !hasRoom) {
+	if c.known[task.message.GetId()] == task.attempt || len(route.queue) >= maxLaneQueue || (route.couriers == 0 && !hasRoom) {
 		return
 	}
-	c.known[task.id()], c.lanes[name], route.queue = nil, route, append(route.queue, task)
+	c.known[task.message.GetId()], c.lanes[name], route.queue = task.attempt, route, append(route.queue, task)
 	if route.couriers < width && hasRoom {
 		route.couriers++
 		c.total++
@@ -158,15 +161,7 @@ func (c *couriers) run(task errand) {
 	if !result.RetryAt.IsZero() {
 		attempt.RetryAtMs = result.RetryAt.UnixMilli()
 	}
-	if _, err := pipeline.Deliveries.Publish(c.ctx, c.p, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Attempt{Attempt: attempt}}); err != nil {
-		c.p.Logger().Warn("an attempt could not be recorded, which leaves its message in doubt", "cause", err)
-	}
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if _, isUnread := c.known[task.id()]; isUnread {
-		c.known[task.id()] = time.AfterFunc(reportLife, func() { c.forget(task.id()) })
-	}
+	c.reports <- attempt
 }
 
 // disable may fail harmlessly: the next message meets the same refusal.
@@ -206,10 +201,17 @@ func (c *couriers) claim(task errand) error {
 func (c *couriers) forget(id errandID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if timer := c.known[id]; timer != nil {
-		timer.Stop()
+	if known, isKnown := c.known[id.message]; isKnown && known == id.attempt {
+		delete(c.known, id.message)
 	}
-	delete(c.known, id)
+}
+
+// has reports whether an attempt at a message is queued, under way, or reported but not yet read.
+func (c *couriers) has(message uint64) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, isKnown := c.known[message]
+	return isKnown
 }
 
 // stop waits for the attempts under way. Queued ones are left to the next owner.
@@ -220,4 +222,6 @@ func (c *couriers) stop() {
 	defer c.abandon()
 	defer time.AfterFunc(stopGrace, c.abandon).Stop()
 	c.running.Wait()
+	close(c.reports)
+	c.reporting.Wait()
 }

@@ -38,7 +38,15 @@ type sender struct {
 type deliveryBatch = pipeline.Batch[*schemas.DeliveryEvent]
 
 func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
-	keys := slices.Clone(batch.Timers)
+	var keys []string
+	due := map[string]bool{}
+	for _, key := range batch.Timers {
+		if s.couriers.has(ident.Unpack(key, 0)) {
+			batch.Tx.SetTimer(key, batch.Now.Add(lookAgainAfter))
+		} else {
+			keys, due[key] = append(keys, key), true
+		}
+	}
 	for _, record := range batch.Records {
 		if id := cmp.Or(record.Event.GetMessage().GetId(), record.Event.GetAttempt().GetMessageId()); id != 0 {
 			keys = append(keys, ident.Pack(id))
@@ -47,10 +55,6 @@ func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
 	open, err := jobs.Load(ctx, batch.Tx, keys)
 	if err != nil {
 		return err
-	}
-	due := map[string]bool{}
-	for _, key := range batch.Timers {
-		due[key] = true
 	}
 	for _, record := range batch.Records {
 		switch event := record.Event.GetEvent().(type) {
