@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	netmail "net/mail"
 	"strings"
 
@@ -44,35 +43,55 @@ func (e *email) validate(address string) error {
 }
 
 func (e *email) send(ctx context.Context, to *schemas.Channel, message *schemas.Message, commit func() error) Result {
+	if to.GetUnconfirmed() {
+		return failed("the address is not confirmed: open the link in the confirmation email")
+	}
+	return e.deliver(ctx, to, message.GetId(), e.alertMail(to, message), commit)
+}
+
+// AskToConfirm sends the only email that an unconfirmed address gets.
+func (s *Sender) AskToConfirm(ctx context.Context, to *schemas.Channel) Result {
+	e, _ := s.carriers[schemas.ChannelKind_CHANNEL_KIND_EMAIL].(*email)
+	if e.publicURL == "" {
+		return failed("the confirmation email needs a link: the operator must set public_url, or smtp.confirm to false")
+	}
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	return e.deliver(ctx, to, ident.New(), e.confirmationMail(to), func() error { return nil })
+}
+
+func (e *email) deliver(ctx context.Context, to *schemas.Channel, id uint64, content mailContent, commit func() error) Result {
 	if err := e.validate(to.GetAddress()); err != nil {
 		return failed(err.Error())
 	}
-	letter, err := e.compose(to.GetAddress(), message)
+	letter, err := e.compose(to.GetAddress(), id, content)
 	if err != nil {
 		return failed("the email could not be written: check that smtp.from is an email address")
 	}
 	return e.post(ctx, letter, commit)
 }
 
-func (e *email) compose(to string, message *schemas.Message) (*letter, error) {
+func (e *email) compose(to string, id uint64, content mailContent) (*letter, error) {
 	from, err := netmail.ParseAddress(e.server.From)
 	if err != nil {
 		return nil, err
 	}
 	draft := mail.NewMsg(mail.WithNoDefaultUserAgent())
-	if err := errors.Join(draft.From(e.server.From), draft.To(to)); err != nil {
+	if err := errors.Join(
+		draft.From(e.server.From), draft.To(to),
+		draft.SetBodyTextTemplate(textMail, content), draft.AddAlternativeHTMLTemplate(htmlMail, content),
+	); err != nil {
 		return nil, err
 	}
 	domain := from.Address[strings.LastIndexByte(from.Address, '@'):]
-	draft.SetMessageIDWithValue(ident.Format(message.GetId()) + domain)
+	draft.SetMessageIDWithValue(ident.Format(id) + domain)
 	draft.SetGenHeader("Auto-Submitted", "auto-generated")
-	draft.Subject(subject(message))
-
-	text := briefOf(message, e.publicURL).body
-	if e.publicURL != "" {
-		text += fmt.Sprintf("\nYou get this because of your watches at %s\n", e.publicURL)
+	// A reader would decode a shop's "=?" as an encoded word, which can hide any character.
+	draft.Subject(strings.ReplaceAll(content.Subject, "=?", "= ?"))
+	if content.Unsubscribe != "" {
+		draft.SetGenHeaderPreformatted(mail.HeaderListUnsubscribe, "<"+content.Unsubscribe+">")
+		draft.SetGenHeaderPreformatted(mail.HeaderListUnsubscribePost, "List-Unsubscribe=One-Click")
 	}
-	draft.SetBodyString(mail.TypeTextPlain, text)
 
 	letter := &letter{from: envelope(from.Address), to: envelope(to)}
 	_, err = draft.WriteTo(&letter.content)

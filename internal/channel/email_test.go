@@ -4,6 +4,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"net/http/httptest"
+	"net/textproto"
 	"strings"
 	"testing"
 
@@ -36,6 +37,43 @@ func TestEmailSaysWhatDroppedAndKeepsShopTextOutOfHeaders(t *testing.T) {
 	for _, want := range []string{subject, "target is €1,900.00", "Sold by Outlet", "https://shop.example/fan"} {
 		if !strings.Contains(mail.Body, want) {
 			t.Errorf("the body lacks %q:\n%s", want, mail.Body)
+		}
+	}
+}
+
+func TestEmailKeepsShopTextOutOfMarkup(t *testing.T) {
+	server := smtptest.Start(t, smtptest.Options{})
+	message := drop()
+	item := message.GetAlerts()[0].GetItem()
+	item.Title, item.Url = "<img src=x> =?utf-8?q?=0D=0A?=", "javascript:alert(1)"
+	sender := New(Options{SMTP: configFor(server), PublicURL: "https://prices.example"})
+	if got := sender.Send(t.Context(), shopper, message, func() error { return nil }); got != sent() {
+		t.Fatalf("got %+v", got)
+	}
+	mail := server.Mails()[0]
+	if strings.Contains(mail.HTML, "<img") || strings.Contains(mail.HTML+mail.Body, "javascript") || strings.Contains(mail.Subject, "\n") {
+		t.Errorf("shop text got through: %q\n%s", mail.Subject, mail.HTML)
+	}
+	for _, want := range []string{"&lt;img src=x&gt;", `href="https://prices.example/#/items/3"`, "€349.10 less (15%)"} {
+		if !strings.Contains(mail.HTML, want) {
+			t.Errorf("the HTML lacks %q:\n%s", want, mail.HTML)
+		}
+	}
+}
+
+func TestOnlyARefusedAddressIsGone(t *testing.T) {
+	for reply, gone := range map[textproto.Error]bool{
+		{Code: 550, Msg: "5.1.1 User unknown in relay recipient table"}: true,
+		{Code: 553, Msg: "no such mailbox"}:                             true,
+		{Code: 450, Msg: "4.2.0 greylisted"}:                            false,
+		{Code: 530, Msg: "log in first"}:                                false,
+		{Code: 552, Msg: "over quota"}:                                  false,
+		{Code: 554, Msg: "5.7.1 client host rejected"}:                  false,
+		{Code: 550, Msg: "relay not permitted"}:                         false,
+		{Code: 553, Msg: "5.1.8 domain not found"}:                      false,
+	} {
+		if got := judgeRecipient(t.Context(), &reply); got.Gone != gone {
+			t.Errorf("%v: got %+v", reply, got)
 		}
 	}
 }
@@ -80,7 +118,7 @@ func TestEmailOutcomes(t *testing.T) {
 			}
 			commits := 0
 			got := carrier.send(t.Context(), shopper, drop(), func() error { commits++; return test.commitErr })
-			if got.Result != test.want || commits != test.commits || len(server.Mails()) != test.mails {
+			if got.Result != test.want || got.Gone != (test.server.RecipientCode == 550) || commits != test.commits || len(server.Mails()) != test.mails {
 				t.Errorf("got %+v, %d commits and %d mails", got, commits, len(server.Mails()))
 			}
 			if strings.Contains(got.Cause, "@") || strings.Contains(got.Cause, "sesame") || strings.Contains(got.Cause, server.Host) {

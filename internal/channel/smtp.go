@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/textproto"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,8 +29,14 @@ const (
 const (
 	implicitTLSPort    = 465
 	submissionPort     = 587
+	codeLoginNeeded    = 530
 	codeBadCredentials = 535
+	codeMailboxFull    = 552
 )
+
+// notTheAddress matches refusals of a recipient that are really about the sender, a policy or a
+// full mailbox: by their RFC 3463 status, or by their words on servers that give none.
+var notTheAddress = regexp.MustCompile(`(?i)^5\.(7\.|1\.[78]\b|2\.2\b)|\brelay(ing)? (not|denied|access)|unable to relay|sender (verify|address)|authentication required`)
 
 // SMTP names the operator's mail server. Without a Host, email is off.
 type SMTP struct {
@@ -62,6 +69,9 @@ func (e *email) post(ctx context.Context, letter *letter, commit func() error) R
 	}
 	if err := e.openEnvelope(client, letter); err != nil {
 		return judgeSMTP(ctx, err)
+	}
+	if err := client.Rcpt(letter.to); err != nil {
+		return judgeRecipient(ctx, err)
 	}
 	if err := commit(); err != nil {
 		return retry("the attempt could not be recorded, so nothing was sent")
@@ -112,10 +122,7 @@ func (e *email) openEnvelope(client *smtp.Client, letter *letter) error {
 	if err := e.server.logIn(client); err != nil {
 		return err
 	}
-	if err := client.Mail(letter.from); err != nil {
-		return err
-	}
-	return client.Rcpt(letter.to)
+	return client.Mail(letter.from)
 }
 
 func (s SMTP) logIn(client *smtp.Client) error {
@@ -151,6 +158,16 @@ func (s SMTP) address() string {
 	return net.JoinHostPort(s.Host, strconv.Itoa(port))
 }
 
+// judgeRecipient gives up on an address that is refused for good, but never for the operator's fault.
+func judgeRecipient(ctx context.Context, err error) Result {
+	result := judgeSMTP(ctx, err)
+	reply, refused := errors.AsType[*textproto.Error](err)
+	if refused && result.Result == schemas.Result_RESULT_FAILED && reply.Code != codeMailboxFull && !notTheAddress.MatchString(reply.Msg) {
+		result.Cause, result.Gone = fmt.Sprintf("the mail server refused the address with %d", reply.Code), true
+	}
+	return result
+}
+
 // judgeSMTP judges an error that left the message undelivered. It gives only
 // a reply's code, since servers quote addresses in the text.
 func judgeSMTP(ctx context.Context, err error) Result {
@@ -163,8 +180,8 @@ func judgeSMTP(ctx context.Context, err error) Result {
 		return retry(setup.Error())
 	case !errors.As(err, &reply):
 		return retry(networkCause(ctx, "the mail server", err))
-	case reply.Code == codeBadCredentials:
-		return retry("the mail server answered 535: check smtp.username and smtp.password")
+	case reply.Code == codeLoginNeeded, reply.Code == codeBadCredentials:
+		return retry(fmt.Sprintf("the mail server answered %d: check smtp.username and smtp.password", reply.Code))
 	case reply.Code >= 500:
 		return failed(fmt.Sprintf("the mail server refused the message with %d", reply.Code))
 	}

@@ -3,12 +3,14 @@ package smtptest
 
 import (
 	"crypto/tls"
+	"errors"
 	"io"
 	"mime"
-	"mime/quotedprintable"
+	"mime/multipart"
 	"net"
 	"net/mail"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -31,10 +33,12 @@ type Options struct {
 
 // Mail is one received message, decoded.
 type Mail struct {
-	From          string
-	To            []string
-	Header        mail.Header
-	Subject, Body string
+	From    string
+	To      []string
+	Header  mail.Header
+	Subject string
+	// Body is the plain text part.
+	Body, HTML string
 }
 
 // Server is a running mail server.
@@ -141,11 +145,29 @@ func (m *Mail) decode(content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	body, err := io.ReadAll(quotedprintable.NewReader(message.Body))
+	m.Header = message.Header
+	if m.Subject, err = new(mime.WordDecoder).DecodeHeader(m.Header.Get("Subject")); err != nil {
+		return err
+	}
+	_, params, err := mime.ParseMediaType(m.Header.Get("Content-Type"))
 	if err != nil {
 		return err
 	}
-	m.Header, m.Body = message.Header, string(body)
-	m.Subject, err = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
-	return err
+	for parts := multipart.NewReader(message.Body, params["boundary"]); ; {
+		part, err := parts.NextPart()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		text, err := io.ReadAll(part)
+		if err != nil {
+			return err
+		}
+		if strings.HasPrefix(part.Header.Get("Content-Type"), "text/html") {
+			m.HTML = string(text)
+		} else {
+			m.Body = string(text)
+		}
+	}
 }
