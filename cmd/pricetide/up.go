@@ -53,6 +53,7 @@ func (c *upCommand) Run(ctx context.Context) (err error) {
 	}
 	defer listener.Close()
 	cfg.Listen = listener.Addr().String()
+	cfg.PublicURL = cfg.BaseURL()
 
 	logger := app.NewLogger(cfg.Log)
 	engines, err := engine.Start(ctx, engine.Options{Dir: dir, Config: cfg, Logger: logger, Progress: os.Stderr})
