@@ -108,7 +108,7 @@ func runNotify(ctx context.Context, pr *process) error {
 	cfg := pr.Config
 	return notify.Run(ctx, pr.pipeline, notify.Options{
 		DigestWait: cfg.Notify.DigestWait, MinGap: cfg.Notify.MinGap, DailyCap: cfg.Notify.DailyCap, FreshFor: cfg.FreshFor(), History: pr.history,
-		AllowPrivate: cfg.Fetch.AllowPrivate, PublicURL: cfg.PublicURL, SMTP: smtpOf(cfg.SMTP),
+		AllowPrivate: cfg.Fetch.AllowPrivate, PublicURL: cfg.PublicURL, SMTP: smtpOf(cfg.SMTP), FCM: notify.FCM(cfg.FCM), APNs: notify.APNs(cfg.APNs),
 	})
 }
 

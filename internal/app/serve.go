@@ -47,9 +47,17 @@ func (pr *process) serve(ctx context.Context) error {
 			return fmt.Errorf("load the web page: %w", err)
 		}
 		cfg := pr.Config
+		sender := channel.New(channel.Options{
+			AllowPrivate: cfg.Fetch.AllowPrivate, SMTP: channel.SMTP(smtpOf(cfg.SMTP)), PublicURL: cfg.PublicURL,
+			FCM: channel.FCM(cfg.FCM), APNs: channel.APNs(cfg.APNs),
+		})
+		if err := sender.Check(); err != nil {
+			return err
+		}
 		mux.Handle("/", api.New(api.Options{
-			Pipeline: pr.pipeline, ClickHouse: pr.history, AllowPrivate: cfg.Fetch.AllowPrivate, FetchRate: cfg.Fetch.Rate, Limits: cfg.Limits, Flights: cfg.Flights,
-			Sender: channel.New(channel.Options{AllowPrivate: cfg.Fetch.AllowPrivate, SMTP: channel.SMTP(smtpOf(cfg.SMTP)), PublicURL: cfg.PublicURL}),
+			Pipeline: pr.pipeline, ClickHouse: pr.history, AllowPrivate: cfg.Fetch.AllowPrivate, FetchRate: cfg.Fetch.Rate, Limits: cfg.Limits, ConfirmEmail: cfg.SMTP.Confirm, Flights: cfg.Flights,
+			PublicURL: cfg.PublicURL,
+			Sender:    sender,
 		}))
 	}
 	server := &http.Server{

@@ -16,9 +16,11 @@ const sendTimeout = 20 * time.Second
 
 // Options configure a Sender.
 type Options struct {
-	// AllowPrivate lets webhooks reach private and loopback addresses.
+	// AllowPrivate lets the URLs that users give reach private and loopback addresses.
 	AllowPrivate bool
 	SMTP         SMTP
+	FCM          FCM
+	APNs         APNs
 	// PublicURL is where users reach this installation. It may be empty.
 	PublicURL string
 }
@@ -44,17 +46,21 @@ type Sender struct {
 	carriers map[schemas.ChannelKind]carrier
 }
 
-// New makes a Sender. It connects to nothing until it sends.
+// New makes a Sender. It reads the keys that opts name (see Check), and connects to nothing until it sends.
 func New(opts Options) *Sender {
 	return &Sender{carriers: map[schemas.ChannelKind]carrier{
-		schemas.ChannelKind_CHANNEL_KIND_WEBHOOK: newWebhook(opts.AllowPrivate),
-		schemas.ChannelKind_CHANNEL_KIND_EMAIL:   &email{server: opts.SMTP, publicURL: opts.PublicURL},
+		schemas.ChannelKind_CHANNEL_KIND_WEBHOOK:  webhook{usersReceiver("the webhook", opts.AllowPrivate)},
+		schemas.ChannelKind_CHANNEL_KIND_NTFY:     ntfy{usersReceiver("the ntfy server", opts.AllowPrivate), opts.PublicURL},
+		schemas.ChannelKind_CHANNEL_KIND_WEB_PUSH: webPush{usersReceiver("the push service", opts.AllowPrivate), opts.PublicURL},
+		schemas.ChannelKind_CHANNEL_KIND_FCM:      newFCM(opts.FCM, opts.PublicURL),
+		schemas.ChannelKind_CHANNEL_KIND_APNS:     newAPNs(opts.APNs, opts.PublicURL),
+		schemas.ChannelKind_CHANNEL_KIND_EMAIL:    &email{server: opts.SMTP, publicURL: opts.PublicURL},
 	}}
 }
 
 // Repeatable reports whether the receiver can recognise a message that is sent twice.
 func Repeatable(kind schemas.ChannelKind) bool {
-	return kind == schemas.ChannelKind_CHANNEL_KIND_WEBHOOK
+	return kind != schemas.ChannelKind_CHANNEL_KIND_EMAIL
 }
 
 // Validate reports why a channel of this kind and address could never be sent to.

@@ -22,6 +22,8 @@ type Config struct {
 	Match      Match      `key:"match"`
 	Notify     Notify     `key:"notify"`
 	SMTP       SMTP       `key:"smtp"`
+	FCM        FCM        `key:"fcm"`
+	APNs       APNs       `key:"apns"`
 	Limits     Limits     `key:"limits"`
 }
 
@@ -148,12 +150,32 @@ type SMTP struct {
 	Password Secret `key:"password"`
 	From     string `key:"from" format:"email"`
 	TLS      string `key:"tls" default:"auto" oneof:"auto starttls implicit none"`
+	// Confirm has the owner of an address agree before it gets alerts.
+	Confirm bool `key:"confirm" default:"true"`
 }
 
-// Limits bounds what one user may store.
+// FCM names a Firebase project. With no credentials, nothing is sent through it.
+type FCM struct {
+	CredentialsFile string `key:"credentials_file" format:"path"`
+	// Endpoint is empty for Google's.
+	Endpoint string `key:"endpoint" format:"url"`
+}
+
+// APNs names an app at Apple. With no key, nothing is sent to it.
+type APNs struct {
+	KeyFile string `key:"key_file" format:"path"`
+	KeyID   string `key:"key_id" format:"line"`
+	TeamID  string `key:"team_id" format:"line"`
+	Topic   string `key:"topic" format:"line"`
+	// Endpoint is empty for Apple's production one.
+	Endpoint string `key:"endpoint" format:"url"`
+}
+
+// Limits bounds what one user may store and ask.
 type Limits struct {
-	WatchesPerUser  int `key:"watches_per_user" default:"10000" min:"1"`
-	ChannelsPerUser int `key:"channels_per_user" default:"20" min:"1" max:"20"`
+	WatchesPerUser    int `key:"watches_per_user" default:"10000" min:"1"`
+	ChannelsPerUser   int `key:"channels_per_user" default:"20" min:"1" max:"20"`
+	RequestsPerMinute int `key:"requests_per_minute" default:"120000" min:"1"`
 }
 
 // FreshFor is how old an item's last check may be when its notification is sent: the digest

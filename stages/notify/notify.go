@@ -33,11 +33,13 @@ type Options struct {
 	// History, if set, is what buy-or-wait advice on fares is learnt from. It need not be up.
 	History *clickhouse.DB
 
-	// AllowPrivate lets webhooks reach private and loopback addresses.
+	// AllowPrivate lets the URLs that users give reach private and loopback addresses.
 	AllowPrivate bool
 	// PublicURL is where users reach this installation.
 	PublicURL string
 	SMTP      SMTP
+	FCM       FCM
+	APNs      APNs
 }
 
 // SMTP names a mail server. Without a Host, email is off.
@@ -51,6 +53,24 @@ type SMTP struct {
 	TLS string
 }
 
+// FCM names a Firebase project. Without a CredentialsFile, FCM is off.
+type FCM struct {
+	// CredentialsFile is a service account's key, in JSON.
+	CredentialsFile string
+	// Endpoint defaults to Google's.
+	Endpoint string
+}
+
+// APNs names an app at Apple. Without a KeyFile, APNs is off.
+type APNs struct {
+	// KeyFile is the .p8 file of the key with the id KeyID.
+	KeyFile, KeyID, TeamID string
+	// Topic is the app's bundle id.
+	Topic string
+	// Endpoint defaults to Apple's for production.
+	Endpoint string
+}
+
 // Run runs both stages until ctx ends, and gives the messages in flight a moment to finish.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	users := catalog.New(p.Redis())
@@ -58,7 +78,12 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		p: p, catalog: users, schedule: schedule.New(p.Redis(), polling.Rules{}), adviser: newAdviser(opts.History, p.Logger()),
 		rules: rules.Rules{DigestWait: opts.DigestWait, MinGap: opts.MinGap, DailyCap: opts.DailyCap, FreshFor: opts.FreshFor},
 	}
-	channels := channel.New(channel.Options{AllowPrivate: opts.AllowPrivate, SMTP: channel.SMTP(opts.SMTP), PublicURL: opts.PublicURL})
+	channels := channel.New(channel.Options{
+		AllowPrivate: opts.AllowPrivate, SMTP: channel.SMTP(opts.SMTP), PublicURL: opts.PublicURL, FCM: channel.FCM(opts.FCM), APNs: channel.APNs(opts.APNs),
+	})
+	if err := channels.Check(); err != nil {
+		return err
+	}
 	sender := &sender{catalog: users, couriers: newCouriers(ctx, p, channels)}
 	defer sender.couriers.stop()
 

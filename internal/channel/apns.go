@@ -1,0 +1,120 @@
+package channel
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sideshow/apns2/token"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const apnsEndpoint = "https://api.push.apple.com"
+
+var apnsToken = regexp.MustCompile(`^([0-9A-Fa-f]{2}){1,200}$`)
+
+// APNs is the operator's app at Apple. Without a KeyFile, APNs is off.
+type APNs struct {
+	// KeyFile is the .p8 file of the key with the id KeyID.
+	KeyFile, KeyID, TeamID string
+	// Topic is the app's bundle id.
+	Topic string
+	// Endpoint defaults to Apple's for production.
+	Endpoint string
+}
+
+type apns struct {
+	receiver
+	endpoint, topic, publicURL string
+	signer                     *token.Token
+}
+
+type apnsPayload struct {
+	APS struct {
+		Alert struct {
+			Title string `json:"title"`
+			Body  string `json:"body"`
+		} `json:"alert"`
+		Sound string `json:"sound"`
+	} `json:"aps"`
+	URL string `json:"url,omitempty"`
+}
+
+func newAPNs(opts APNs, publicURL string) carrier {
+	switch {
+	case opts.KeyFile == "":
+		return unavailable{reason: errors.New("APNs is not set up: the operator must set apns.key_file in the config")}
+	case opts.KeyID == "" || opts.TeamID == "" || opts.Topic == "":
+		return misconfigured(errors.New("apns.key_file is not enough: set apns.key_id, apns.team_id and apns.topic too"))
+	}
+	key, err := token.AuthKeyFromFile(opts.KeyFile)
+	if err != nil {
+		return misconfigured(fmt.Errorf("apns.key_file must be a .p8 key from Apple: %w", err))
+	}
+	return &apns{
+		receiver: operatorsReceiver("APNs"), endpoint: strings.TrimRight(cmp.Or(opts.Endpoint, apnsEndpoint), "/"), topic: opts.Topic, publicURL: publicURL,
+		signer: &token.Token{AuthKey: key, KeyID: opts.KeyID, TeamID: opts.TeamID},
+	}
+}
+
+func (*apns) validate(address string) error {
+	if !apnsToken.MatchString(address) {
+		return errors.New("not a device token: give its bytes in hexadecimal, without spaces")
+	}
+	return nil
+}
+
+func (a *apns) send(ctx context.Context, to *schemas.Channel, message *schemas.Message, _ func() error) Result {
+	if err := a.validate(to.GetAddress()); err != nil {
+		return addressGone(err.Error())
+	}
+	p := pushOf(message, a.publicURL)
+	payload := apnsPayload{URL: p.URL}
+	payload.APS.Alert.Title, payload.APS.Alert.Body, payload.APS.Sound = p.Title, p.Body, "default"
+
+	header := http.Header{}
+	header.Set("Authorization", "bearer "+a.signer.GenerateIfExpired())
+	header.Set("Apns-Topic", a.topic)
+	header.Set("Apns-Push-Type", "alert")
+	for name, value := range apnsDelivery(p) {
+		header.Set(name, value)
+	}
+	return a.postJSON(ctx, a.endpoint+"/3/device/"+to.GetAddress(), header, encodeJSON(payload), a.judge)
+}
+
+// apnsDelivery gives the headers that also apply when FCM passes a message on to Apple.
+func apnsDelivery(p push) map[string]string {
+	return map[string]string{"apns-collapse-id": p.Tag, "apns-expiration": strconv.FormatInt(time.Now().Add(pushLife).Unix(), 10)}
+}
+
+func (a *apns) judge(reply answer) Result {
+	var body struct {
+		Reason string `json:"reason"`
+	}
+	_ = json.Unmarshal(reply.body, &body) // Without a reason, the status decides.
+	result := reply.later()
+	switch {
+	case reply.status == http.StatusGone:
+		return addressGone("the app is no longer registered on this device")
+	case body.Reason == "BadDeviceToken", body.Reason == "DeviceTokenNotForTopic":
+		// Every token meets this if the operator has named the wrong app or environment, so none is disabled.
+		return failed("APNs does not know the token: it is wrong, or for another app or environment than apns.topic and apns.endpoint")
+	case body.Reason == "ExpiredProviderToken":
+		a.signer.Lock()
+		defer a.signer.Unlock()
+		a.signer.IssuedAt = 0
+	case reply.refusesLogin(), body.Reason == "BadTopic", body.Reason == "TopicDisallowed":
+		result.Cause += ": the operator should check the apns keys in the config"
+	case reply.refusesMessage():
+		return failed(reply.cause())
+	}
+	return result
+}
