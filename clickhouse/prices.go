@@ -63,6 +63,26 @@ func (db *DB) Days(ctx context.Context, query HistoryQuery) ([]Day, error) {
 		query.ItemID, from.Format(time.DateOnly), to.Add(-time.Nanosecond).Format(time.DateOnly), limitOrAll(query.Limit))
 }
 
+// DaysOfItems is Days for up to some thousand items in one query, from the first day to the last.
+func (db *DB) DaysOfItems(ctx context.Context, itemIDs []uint64, first, last time.Time) (map[uint64][]Day, error) {
+	days := make(map[uint64][]Day, len(itemIDs))
+	if len(itemIDs) == 0 {
+		return days, nil
+	}
+	file := func(row driver.Rows) (itemID uint64, err error) {
+		day, err := scanDayAnd(row, &itemID)
+		days[itemID] = append(days[itemID], day)
+		return itemID, err
+	}
+	_, err := collect(ctx, db, file, `
+		SELECT day, currency, open, low, high, close, item_id
+		FROM internal_days FINAL
+		WHERE item_id IN ? AND close > 0 AND day BETWEEN toDate(?) AND toDate(?)
+		ORDER BY day`,
+		itemIDs, first.Format(time.DateOnly), last.Format(time.DateOnly))
+	return days, err
+}
+
 // bounds keeps the range within what a ClickHouse Date can hold.
 func (q HistoryQuery) bounds() (from, to time.Time) {
 	earliest, latest := time.Unix(0, 0), time.Date(2149, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -101,13 +121,15 @@ func scanChange(row driver.Rows) (Change, error) {
 	}, err
 }
 
-func scanDay(row driver.Rows) (Day, error) {
+func scanDay(row driver.Rows) (Day, error) { return scanDayAnd(row) }
+
+func scanDayAnd(row driver.Rows, further ...any) (Day, error) {
 	var (
 		date                        time.Time
 		code                        string
 		opening, low, high, closing int64
 	)
-	err := row.Scan(&date, &code, &opening, &low, &high, &closing)
+	err := row.Scan(append([]any{&date, &code, &opening, &low, &high, &closing}, further...)...)
 	return Day{
 		Date: time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, time.UTC),
 		Open: money(opening, code), Low: money(low, code), High: money(high, code), Close: money(closing, code),

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"net/http"
 	"reflect"
@@ -37,10 +38,14 @@ type Options struct {
 	ClickHouse *clickhouse.DB
 	// Sender judges the addresses of new channels.
 	Sender *channel.Sender
+	// ConfirmEmail has the owner of an address agree before it gets alerts, unless an admin adds it.
+	ConfirmEmail bool
 	// AllowPrivate lets watches name private and loopback addresses.
 	AllowPrivate bool
 	// FetchRate is the requests a second that a store may get. Zero takes the default.
 	FetchRate float64
+	// PublicURL is where users reach this installation. It may be empty.
+	PublicURL string
 	// Limits that are zero take their defaults.
 	Limits config.Limits
 	// Flights says whether fares are searched for, and in which currency.
@@ -56,9 +61,12 @@ type server struct {
 	charts       *chartcache.Cache
 	stores       *stores.Directory
 	sender       *channel.Sender
+	confirmEmail bool
 	allowPrivate bool
 	limits       config.Limits
 	logger       *slog.Logger
+	browsers     browsers
+	requests     requestCounter
 	// fareCurrency is that of an alert which names none. It is empty if there is no provider.
 	fareCurrency string
 }
@@ -75,18 +83,25 @@ func New(opts Options) http.Handler {
 		charts:       chartcache.New(opts.Pipeline.Redis()),
 		stores:       stores.New(opts.Pipeline, cmp.Or(opts.FetchRate, config.Default().Fetch.Rate)),
 		sender:       opts.Sender,
+		confirmEmail: opts.ConfirmEmail,
 		allowPrivate: opts.AllowPrivate,
 		limits: config.Limits{
-			WatchesPerUser:  cmp.Or(opts.Limits.WatchesPerUser, defaults.WatchesPerUser),
-			ChannelsPerUser: cmp.Or(opts.Limits.ChannelsPerUser, defaults.ChannelsPerUser),
+			WatchesPerUser:    cmp.Or(opts.Limits.WatchesPerUser, defaults.WatchesPerUser),
+			ChannelsPerUser:   cmp.Or(opts.Limits.ChannelsPerUser, defaults.ChannelsPerUser),
+			RequestsPerMinute: cmp.Or(opts.Limits.RequestsPerMinute, defaults.RequestsPerMinute),
 		},
-		logger: opts.Pipeline.Logger(),
+		logger:   opts.Pipeline.Logger(),
+		browsers: browsersAt(opts.PublicURL),
 	}
 	if opts.Flights.HasProvider() {
 		s.fareCurrency = opts.Flights.Currency
 	}
 	s.routeUsers()
+	s.routeSession()
+	s.routeTokens()
+	s.routeSparklines()
 	s.routeChannels()
+	s.routeEmailLinks(mux)
 	s.routeWatches()
 	s.routeAlerts()
 	s.routeFares()
@@ -108,9 +123,12 @@ func humaConfig() huma.Config {
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{Title: "pricetide", Version: "1"},
 			Components: &huma.Components{
-				SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
+				SecuritySchemes: map[string]*huma.SecurityScheme{
+					"token":   {Type: "http", Scheme: "bearer"},
+					"session": {Type: "apiKey", In: "cookie", Name: sessionCookie},
+				},
 			},
-			Security: []map[string][]string{{"token": {}}},
+			Security: []map[string][]string{{"token": {}}, {"session": {}}},
 		},
 		Formats:                      huma.DefaultFormats,
 		Transformers:                 []huma.Transformer{tidyProblems},
@@ -122,6 +140,7 @@ func humaConfig() huma.Config {
 type operation struct {
 	huma.Operation
 	adminOnly bool
+	anonymous bool
 	// timeout defaults to requestTimeout.
 	timeout time.Duration
 }
@@ -142,12 +161,21 @@ func (o operation) forAdmins() operation {
 	return o
 }
 
+// forAnyone leaves it to the operation to find out who calls.
+func (o operation) forAnyone() operation {
+	o.anonymous, o.Security = true, []map[string][]string{{}}
+	return o
+}
+
 // route is the only way that operations are added, so none lacks a token check, a deadline or safe errors.
 func route[In, Out any](s *server, op operation, handle func(context.Context, caller, *In) (*Out, error)) {
 	op.Middlewares = huma.Middlewares{s.admit(op)}
 	huma.Register(s.api, op.Operation, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, callerOf(ctx), in)
 		if err != nil {
+			if _, ready := errors.AsType[huma.HeadersError](err); ready {
+				return nil, err
+			}
 			return nil, s.explain(ctx, err)
 		}
 		return out, nil

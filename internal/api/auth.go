@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -16,7 +17,10 @@ import (
 )
 
 // caller is the owner of a request's token.
-type caller struct{ *schemas.User }
+type caller struct {
+	*schemas.User
+	token *schemas.Token
+}
 
 // callerKey carries the caller from admit to route, across the library.
 type callerKey struct{}
@@ -32,11 +36,11 @@ func (s *server) admit(op operation) func(huma.Context, func(huma.Context)) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 
-		who, err := s.authenticate(ctx, r.Header.Get("Authorization"))
-		if err == nil && op.adminOnly && !who.GetAdmin() {
-			err = problem(http.StatusForbidden, "this needs an admin's token: get one with `pricetide user add NAME --admin`")
-		}
+		who, err := s.authorize(ctx, op, r)
 		if err != nil {
+			if refusal, ok := errors.AsType[huma.HeadersError](err); ok {
+				maps.Copy(w.Header(), refusal.GetHeaders())
+			}
 			writeProblem(w, s.explain(ctx, err))
 			return
 		}
@@ -46,16 +50,42 @@ func (s *server) admit(op operation) func(huma.Context, func(huma.Context)) {
 	}
 }
 
-func (s *server) authenticate(ctx context.Context, authorization string) (caller, error) {
-	scheme, token, _ := strings.Cut(authorization, " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return caller{}, problem(http.StatusUnauthorized, "no token: send the header `Authorization: Bearer TOKEN`, with a token from `pricetide user add NAME`")
+func (s *server) authorize(ctx context.Context, op operation, r *http.Request) (caller, error) {
+	if op.anonymous {
+		return caller{}, nil
 	}
-	user, err := s.catalog.Authenticate(ctx, strings.TrimSpace(token))
+	token, err := s.tokenOf(r)
+	if err != nil {
+		return caller{}, err
+	}
+	who, err := s.identify(ctx, token)
+	if err == nil && op.adminOnly && !who.GetAdmin() {
+		err = problem(http.StatusForbidden, "this needs an admin's token: get one with `pricetide user add NAME --admin`")
+	}
+	return who, err
+}
+
+// tokenOf prefers the header, which no browser adds by itself, to the cookie.
+func (s *server) tokenOf(r *http.Request) (string, error) {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return token, nil
+	}
+	if cookie, err := r.Cookie(sessionCookie); err == nil {
+		return cookie.Value, s.browsers.refuseOtherSites(r)
+	}
+	return "", problem(http.StatusUnauthorized, "no token: send the header `Authorization: Bearer TOKEN`, with a token from `pricetide user add NAME`")
+}
+
+// identify gives a token's owner, and counts the request against their limit.
+func (s *server) identify(ctx context.Context, secret string) (caller, error) {
+	user, token, err := s.catalog.Identify(ctx, strings.TrimSpace(secret))
 	if errors.Is(err, catalog.ErrNotFound) {
-		return caller{}, problem(http.StatusUnauthorized, "the token is not known: send all of the one that `pricetide user add NAME` printed")
+		return caller{}, problem(http.StatusUnauthorized, "the token is not known, or has expired or been revoked: get a new one with `pricetide user token NAME`, or a sign-in link with `pricetide user link NAME`")
 	}
-	return caller{user}, redisServer.failed(err)
+	if err != nil || user.GetAdmin() {
+		return caller{user, token}, redisServer.failed(err)
+	}
+	return caller{user, token}, s.countRequest(user.GetId())
 }
 
 // OnBehalf is the query of every operation on a user's things.

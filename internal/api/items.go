@@ -62,7 +62,7 @@ func (s *server) readableItem(ctx context.Context, who caller, in Owned) (uint64
 	if err != nil {
 		return 0, err
 	}
-	readable, err := s.mayRead(ctx, caller{user}, id)
+	readable, err := s.mayRead(ctx, caller{User: user}, id)
 	if err == nil && !readable {
 		return 0, noSuchItem(in.ID)
 	}

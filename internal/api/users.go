@@ -15,11 +15,13 @@ import (
 
 // User is an account as the API shows it.
 type User struct {
-	UserID    string     `json:"user_id"`
-	Name      string     `json:"name"`
-	Admin     bool       `json:"admin"`
-	TimeZone  string     `json:"time_zone"`
-	CreatedAt *time.Time `json:"created_at"`
+	UserID     string      `json:"user_id"`
+	Name       string      `json:"name"`
+	Admin      bool        `json:"admin"`
+	TimeZone   string      `json:"time_zone"`
+	QuietHours *QuietHours `json:"quiet_hours"`
+	Hourly     bool        `json:"hourly"`
+	CreatedAt  *time.Time  `json:"created_at"`
 }
 
 type createdUser struct {
@@ -33,7 +35,9 @@ type newUser struct {
 }
 
 type userEdit struct {
-	TimeZone *string `json:"time_zone,omitempty" maxLength:"64" example:"Europe/Vienna" doc:"An IANA name. Daily limits count in it."`
+	TimeZone   *string               `json:"time_zone,omitempty" maxLength:"64" example:"Europe/Vienna" doc:"An IANA name. Daily limits count in it."`
+	QuietHours clearable[QuietHours] `json:"quiet_hours,omitzero" doc:"Null means none."`
+	Hourly     *bool                 `json:"hourly,omitempty" doc:"Keep messages at least an hour apart."`
 }
 
 type createUserRequest struct{ Body newUser }
@@ -46,6 +50,7 @@ type editUserRequest struct {
 func (s *server) routeUsers() {
 	route(s, describe("GET /v1/me", "get-me", "Show your account"), s.getUser)
 	route(s, describe("PATCH /v1/me", "edit-me", "Change your account"), s.editUser)
+	route(s, describe("DELETE /v1/me", "delete-me", "Delete your account and its data"), s.deleteUser)
 	route(s, describe("POST /v1/users", "create-user", "Add a user").answering(http.StatusCreated).forAdmins(), s.createUser)
 }
 
@@ -62,16 +67,53 @@ func (s *server) editUser(ctx context.Context, who caller, in *editUserRequest) 
 	if err != nil {
 		return nil, err
 	}
-	if zone := in.Body.TimeZone; zone != nil {
+	unlock, err := s.lock(ctx, user.GetId())
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if user, err = s.catalog.User(ctx, user.GetId()); err != nil {
+		return nil, accountFailed(err)
+	}
+	if err := in.Body.applyTo(user); err != nil {
+		return nil, err
+	}
+	return &reply[User]{userOf(user)}, accountFailed(s.writer.PutUser(ctx, user))
+}
+
+func (e userEdit) applyTo(user *schemas.User) error {
+	if zone := e.TimeZone; zone != nil {
 		if _, err := time.LoadLocation(*zone); err != nil || *zone == "Local" {
-			return nil, invalid("body.time_zone", "%q is not a time zone: use an IANA name such as Europe/Vienna", *zone)
+			return invalid("body.time_zone", "%q is not a time zone: use an IANA name such as Europe/Vienna", *zone)
 		}
 		user.TimeZone = *zone
-		if err := s.writer.PutUser(ctx, user); err != nil {
-			return nil, brokerOrRedis.failed(err)
-		}
 	}
-	return &reply[User]{userOf(user)}, nil
+	if e.Hourly != nil {
+		user.Hourly = *e.Hourly
+	}
+	if !e.QuietHours.given {
+		return nil
+	}
+	return e.QuietHours.value.applyTo(user)
+}
+
+func (s *server) deleteUser(ctx context.Context, who caller, in *OnBehalf) (*noContent, error) {
+	user, err := s.owner(ctx, who, *in)
+	if err != nil {
+		return nil, err
+	}
+	// A client that leaves must not leave half an account.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	return &noContent{}, accountFailed(s.writer.DeleteUser(ctx, user.GetId()))
+}
+
+// accountFailed explains an error of a change to an account, if there is one.
+func accountFailed(err error) error {
+	if errors.Is(err, catalog.ErrNotFound) {
+		return problem(http.StatusNotFound, "the account has just been deleted")
+	}
+	return brokerOrRedis.failed(err)
 }
 
 func (s *server) createUser(ctx context.Context, _ caller, in *createUserRequest) (*reply[createdUser], error) {
@@ -89,10 +131,12 @@ func (s *server) createUser(ctx context.Context, _ caller, in *createUserRequest
 
 func userOf(user *schemas.User) User {
 	return User{
-		UserID:    ident.Format(user.GetId()),
-		Name:      user.GetName(),
-		Admin:     user.GetAdmin(),
-		TimeZone:  cmp.Or(user.GetTimeZone(), "UTC"),
-		CreatedAt: timeOf(user.GetCreatedAtMs()),
+		UserID:     ident.Format(user.GetId()),
+		Name:       user.GetName(),
+		Admin:      user.GetAdmin(),
+		TimeZone:   cmp.Or(user.GetTimeZone(), "UTC"),
+		QuietHours: quietHoursOf(user.GetQuietHours()),
+		Hourly:     user.GetHourly(),
+		CreatedAt:  timeOf(user.GetCreatedAtMs()),
 	}
 }

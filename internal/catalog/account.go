@@ -58,6 +58,8 @@ func partOf(event *schemas.UserEvent) (p part, err error) {
 	case *schemas.UserEvent_Token:
 		token := event.Token
 		p = part{userID: token.GetUserId(), name: tokenPart + string(token.GetSha256()), deleted: token.GetDeleted()}
+		token.Sha256, token.UserId = nil, 0
+		p.record, err = proto.Marshal(token)
 	case *schemas.UserEvent_Channel:
 		channel := event.Channel
 		p = part{userID: channel.GetUserId(), name: channelPart + ident.Pack(channel.GetId()), deleted: channel.GetDeleted()}
@@ -93,7 +95,9 @@ func (a *account) add(userID uint64, name string, record []byte) error {
 		a.user = &schemas.User{Id: userID}
 		return merge.Unmarshal(record, a.user)
 	case tokenPart:
-		a.tokens = append(a.tokens, &schemas.Token{Sha256: []byte(id), UserId: userID})
+		token := &schemas.Token{Sha256: []byte(id), UserId: userID}
+		a.tokens = append(a.tokens, token)
+		return merge.Unmarshal(record, token)
 	case channelPart:
 		channel := &schemas.Channel{Id: ident.Unpack(id, 0), UserId: userID}
 		a.channels = append(a.channels, channel)

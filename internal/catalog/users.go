@@ -1,14 +1,8 @@
 package catalog
 
 import (
-	"bytes"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/text/cases"
@@ -18,38 +12,10 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// tokenPrefix lets people and secret scanners recognise a token.
-const tokenPrefix = "ptide_"
-
 // UserID gives the id of the user with a name, in any letter case.
 // Deriving it keeps names unique with no index of them.
 func UserID(name string) uint64 {
 	return ident.Derive("user", norm.NFC.String(cases.Fold().String(name)))
-}
-
-// newToken gives a token and its record. A token names its user, so checking one takes a single read.
-func newToken(userID uint64, nowMs int64) (string, *schemas.Token) {
-	token := tokenPrefix + strconv.FormatUint(userID, 36) + "_" + rand.Text()
-	digest := sha256.Sum256([]byte(token))
-	return token, &schemas.Token{Sha256: digest[:], UserId: userID, CreatedAtMs: nowMs}
-}
-
-// Authenticate gives a token's user, or ErrNotFound, in one round trip.
-func (c *Catalog) Authenticate(ctx context.Context, token string) (*schemas.User, error) {
-	owner, _, _ := strings.Cut(strings.TrimPrefix(token, tokenPrefix), "_")
-	userID, err := strconv.ParseUint(owner, 36, 63)
-	if err != nil {
-		return nil, ErrNotFound
-	}
-	found, err := c.account(ctx, userID)
-	if err != nil {
-		return nil, err
-	}
-	digest := sha256.Sum256([]byte(token))
-	if !slices.ContainsFunc(found.tokens, func(t *schemas.Token) bool { return bytes.Equal(t.GetSha256(), digest[:]) }) {
-		return nil, ErrNotFound
-	}
-	return found.user, nil
 }
 
 // User gives a user, or ErrNotFound.

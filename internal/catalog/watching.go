@@ -31,14 +31,31 @@ func firstWatchID(userID, subjectID uint64) uint64 {
 // Watching reports whether a user has a watch on a subject, be it paused or expired.
 // It takes one short range read, however many watches either has.
 func (c *Catalog) Watching(ctx context.Context, userID, subjectID uint64) (bool, error) {
-	first := firstWatchID(userID, subjectID)
-	members, err := c.redis.ZRangeArgs(ctx, redis.ZRangeArgs{
-		Key: listKey(userID), ByLex: true, Start: "[" + byID + ident.Pack(first), Stop: "(" + byID + ident.Pack(first+randomIDMask+1),
-	}).Result()
+	watched, err := c.Watched(ctx, userID, []uint64{subjectID})
+	return len(watched) > 0, err
+}
+
+// Watched gives those of the subjects that a user is Watching, in one round trip.
+func (c *Catalog) Watched(ctx context.Context, userID uint64, subjectIDs []uint64) ([]uint64, error) {
+	neighbours := make([]*redis.StringSliceCmd, len(subjectIDs))
+	err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
+		for i, id := range subjectIDs {
+			first := firstWatchID(userID, id)
+			neighbours[i] = pipe.ZRangeArgs(ctx, redis.ZRangeArgs{
+				Key: listKey(userID), ByLex: true, Start: "[" + byID + ident.Pack(first), Stop: "(" + byID + ident.Pack(first+randomIDMask+1),
+			})
+		}
+	})
 	if err != nil {
-		return false, fmt.Errorf("finding a watch by its subject: %w", err)
+		return nil, fmt.Errorf("finding watches by their subjects: %w", err)
 	}
-	return slices.ContainsFunc(members, func(member string) bool { return parseListed(member).SubjectID == subjectID }), nil
+	var watched []uint64
+	for i, id := range subjectIDs {
+		if slices.ContainsFunc(neighbours[i].Val(), func(member string) bool { return parseListed(member).SubjectID == id }) {
+			watched = append(watched, id)
+		}
+	}
+	return watched, nil
 }
 
 // WatchedItem gives the id, store, sku and link that a subject's watches name, or ErrNotFound.

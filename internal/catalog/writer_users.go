@@ -16,7 +16,7 @@ import (
 const (
 	// MaxChannels is the most channels that a user has.
 	MaxChannels = 20
-	// MaxTokens is the most tokens that a user has.
+	// MaxTokens is the most lasting tokens that a user has, and also the most that expire.
 	MaxTokens = 20
 )
 
@@ -36,7 +36,7 @@ func (w *Writer) AddUser(ctx context.Context, name string, admin bool) (*schemas
 		return nil, "", err
 	}
 	user := &schemas.User{Id: UserID(name), Name: name, Admin: admin, CreatedAtMs: time.Now().UnixMilli()}
-	token, record := newToken(user.GetId(), user.GetCreatedAtMs())
+	token, record := newToken(&schemas.Token{UserId: user.GetId()}, user.GetCreatedAtMs())
 	err := w.withFreeName(ctx, user.GetId(), func(ctx context.Context) error {
 		return w.putUserEvents(ctx, userEvent(user), tokenEvent(record))
 	})
@@ -72,37 +72,12 @@ func (w *Writer) withFreeName(ctx context.Context, userID uint64, add func(conte
 
 // PutUser replaces a user's record. The name may change in letter case only.
 func (w *Writer) PutUser(ctx context.Context, user *schemas.User) error {
-	return w.putUserEvents(ctx, userEvent(user))
-}
-
-// AddToken gives a user one more token. It gives ErrLimit past MaxTokens.
-func (w *Writer) AddToken(ctx context.Context, userID uint64) (string, error) {
-	found, err := w.catalog.account(ctx, userID)
-	if err != nil {
-		return "", err
+	err := w.putUserEvents(ctx, userEvent(user))
+	if errors.Is(err, ErrNotFound) {
+		// Compaction keeps the last record, which must not bring a deleted user back.
+		return errors.Join(err, w.putUserEvents(ctx, userDeletion(user.GetId())))
 	}
-	if len(found.tokens) >= MaxTokens {
-		return "", fmt.Errorf("%w: a user has at most %d tokens", ErrLimit, MaxTokens)
-	}
-	token, record := newToken(userID, time.Now().UnixMilli())
-	if err := w.putUserEvents(ctx, tokenEvent(record)); err != nil {
-		return "", err
-	}
-	return token, nil
-}
-
-// RevokeTokens ends all of a user's tokens.
-func (w *Writer) RevokeTokens(ctx context.Context, userID uint64) error {
-	found, err := w.catalog.account(ctx, userID)
-	if err != nil {
-		return err
-	}
-	events := make([]*schemas.UserEvent, len(found.tokens))
-	for i, token := range found.tokens {
-		token.Deleted = true
-		events[i] = tokenEvent(token)
-	}
-	return w.putUserEvents(ctx, events...)
+	return err
 }
 
 // PutChannel creates or replaces a channel. It gives ErrLimit past MaxChannels,

@@ -1,0 +1,72 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/ident"
+)
+
+const sparklineDays = 30
+
+type sparklinesRequest struct {
+	OnBehalf
+	ItemIDs []string `query:"item_ids" maxItems:"100" doc:"Separated by commas."`
+}
+
+type sparkline struct {
+	ItemID   string   `json:"item_id"`
+	Currency *string  `json:"currency" doc:"That of the last close."`
+	Closes   []amount `json:"closes" nullable:"false" doc:"One for each of 30 UTC days, ending today. Null is a gap."`
+}
+
+type sparklineList struct {
+	From       string      `json:"from" format:"date" doc:"The day of the first close."`
+	Sparklines []sparkline `json:"sparklines" nullable:"false" doc:"Items that you may not read are left out."`
+}
+
+func (s *server) routeSparklines() {
+	route(s, describe("GET /v1/sparklines", "get-sparklines", "Show the last 30 daily closes of several items"), s.getSparklines)
+}
+
+func (s *server) getSparklines(ctx context.Context, who caller, in *sparklinesRequest) (*reply[sparklineList], error) {
+	user, err := s.owner(ctx, who, in.OnBehalf)
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]uint64, len(in.ItemIDs))
+	for i, text := range in.ItemIDs {
+		if ids[i], err = numeral(text).id("query.item_ids"); err != nil {
+			return nil, err
+		}
+	}
+	if !user.GetAdmin() {
+		if ids, err = s.catalog.Watched(ctx, user.GetId(), ids); err != nil {
+			return nil, redisServer.failed(err)
+		}
+	}
+	today := time.Now().UTC().Truncate(oneDay)
+	from := today.AddDate(0, 0, 1-sparklineDays)
+	days, err := s.clickHouse.DaysOfItems(ctx, ids, from, today)
+	if err != nil {
+		return nil, clickHouseServer.failed(err)
+	}
+	lines := convert(ids, func(id uint64) sparkline { return sparklineOf(id, from, days[id]) })
+	return &reply[sparklineList]{sparklineList{From: from.Format(time.DateOnly), Sparklines: lines}}, nil
+}
+
+// sparklineOf shows the days in an earlier currency as gaps.
+func sparklineOf(itemID uint64, from time.Time, days []clickhouse.Day) sparkline {
+	line := sparkline{ItemID: ident.Format(itemID), Closes: make([]amount, sparklineDays)}
+	if len(days) == 0 {
+		return line
+	}
+	line.Currency = new(days[len(days)-1].Close.GetCurrency())
+	for _, day := range days {
+		if day.Close.GetCurrency() == *line.Currency {
+			line.Closes[day.Date.Sub(from)/oneDay] = amountOf(day.Close)
+		}
+	}
+	return line
+}

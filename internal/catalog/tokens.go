@@ -1,0 +1,145 @@
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	// tokenPrefix lets people and secret scanners recognise a token.
+	tokenPrefix = "ptide_"
+	// linkLife is how long a sign-in link works.
+	linkLife = 7 * 24 * time.Hour
+)
+
+// newToken gives a token and its record, which is like the one given.
+// A token names its user, so checking one takes a single read.
+func newToken(like *schemas.Token, nowMs int64) (string, *schemas.Token) {
+	token := tokenPrefix + strconv.FormatUint(like.GetUserId(), 36) + "_" + rand.Text()
+	digest := sha256.Sum256([]byte(token))
+	return token, &schemas.Token{
+		Sha256: digest[:], UserId: like.GetUserId(), CreatedAtMs: nowMs,
+		Name: like.GetName(), ExpiresAtMs: like.GetExpiresAtMs(), Session: like.GetSession(),
+	}
+}
+
+// TokenID names a token without giving it away.
+func TokenID(token *schemas.Token) uint64 { return binary.BigEndian.Uint64(token.GetSha256()) >> 1 }
+
+func expires(token *schemas.Token) bool { return token.GetExpiresAtMs() != 0 }
+
+func hasExpired(token *schemas.Token) bool {
+	return expires(token) && token.GetExpiresAtMs() <= time.Now().UnixMilli()
+}
+
+// Authenticate gives a token's user, or ErrNotFound, in one round trip.
+func (c *Catalog) Authenticate(ctx context.Context, token string) (*schemas.User, error) {
+	user, _, err := c.Identify(ctx, token)
+	return user, err
+}
+
+// Identify is Authenticate that gives the token's record too.
+func (c *Catalog) Identify(ctx context.Context, token string) (*schemas.User, *schemas.Token, error) {
+	owner, _, _ := strings.Cut(strings.TrimPrefix(token, tokenPrefix), "_")
+	userID, err := strconv.ParseUint(owner, 36, 63)
+	if err != nil {
+		return nil, nil, ErrNotFound
+	}
+	found, err := c.account(ctx, userID)
+	if err != nil {
+		return nil, nil, err
+	}
+	digest := sha256.Sum256([]byte(token))
+	at := slices.IndexFunc(found.tokens, func(t *schemas.Token) bool { return bytes.Equal(t.GetSha256(), digest[:]) })
+	if at < 0 || hasExpired(found.tokens[at]) {
+		return nil, nil, ErrNotFound
+	}
+	return found.user, found.tokens[at], nil
+}
+
+// Tokens gives those of a user's tokens that still work, oldest first.
+func (c *Catalog) Tokens(ctx context.Context, userID uint64) ([]*schemas.Token, error) {
+	found, err := c.account(ctx, userID)
+	slices.SortStableFunc(found.tokens, func(x, y *schemas.Token) int { return cmp.Compare(x.GetCreatedAtMs(), y.GetCreatedAtMs()) })
+	return slices.DeleteFunc(found.tokens, hasExpired), err
+}
+
+// AddToken gives a user one more token, which has no name and never expires. It gives ErrLimit past MaxTokens.
+func (w *Writer) AddToken(ctx context.Context, userID uint64) (string, error) {
+	token, _, err := w.Issue(ctx, &schemas.Token{UserId: userID})
+	return token, err
+}
+
+// SignInLink gives an address under publicURL that signs a browser in as a user.
+// The token is in the fragment, which reaches no server's log.
+func (w *Writer) SignInLink(ctx context.Context, userID uint64, publicURL string) (string, error) {
+	token, _, err := w.Issue(ctx, &schemas.Token{UserId: userID, Name: "Sign-in link", ExpiresAtMs: time.Now().Add(linkLife).UnixMilli()})
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimSuffix(publicURL, "/") + "/#token=" + token, nil
+}
+
+// Issue gives a token with the user, name, expiry and kind of like. One that never expires gives ErrLimit past
+// MaxTokens. Those that do are counted apart and displace the first to expire, so that signing in always works.
+func (w *Writer) Issue(ctx context.Context, like *schemas.Token) (string, *schemas.Token, error) {
+	found, err := w.catalog.account(ctx, like.GetUserId())
+	if err != nil {
+		return "", nil, err
+	}
+	peers := slices.DeleteFunc(found.tokens, func(t *schemas.Token) bool { return expires(t) != expires(like) })
+	if !expires(like) && len(peers) >= MaxTokens {
+		return "", nil, fmt.Errorf("%w: a user has at most %d tokens", ErrLimit, MaxTokens)
+	}
+	slices.SortStableFunc(peers, func(x, y *schemas.Token) int { return cmp.Compare(x.GetExpiresAtMs(), y.GetExpiresAtMs()) })
+	ended := 0
+	for ended < len(peers) && (hasExpired(peers[ended]) || len(peers)-ended >= MaxTokens) {
+		ended++
+	}
+	token, record := newToken(like, time.Now().UnixMilli())
+	if err := w.putUserEvents(ctx, append(revocations(peers[:ended]), tokenEvent(record))...); err != nil {
+		return "", nil, err
+	}
+	return token, record, nil
+}
+
+// RevokeToken ends the user's token with a TokenID, or gives ErrNotFound.
+func (w *Writer) RevokeToken(ctx context.Context, userID, id uint64) error {
+	found, err := w.catalog.account(ctx, userID)
+	if err != nil {
+		return err
+	}
+	named := slices.DeleteFunc(found.tokens, func(t *schemas.Token) bool { return TokenID(t) != id })
+	if len(named) == 0 {
+		return ErrNotFound
+	}
+	return w.putUserEvents(ctx, revocations(named)...)
+}
+
+// RevokeTokens ends all of a user's tokens, sessions and sign-in links.
+func (w *Writer) RevokeTokens(ctx context.Context, userID uint64) error {
+	found, err := w.catalog.account(ctx, userID)
+	if err != nil {
+		return err
+	}
+	return w.putUserEvents(ctx, revocations(found.tokens)...)
+}
+
+func revocations(tokens []*schemas.Token) []*schemas.UserEvent {
+	events := make([]*schemas.UserEvent, len(tokens))
+	for i, token := range tokens {
+		events[i] = tokenEvent(&schemas.Token{Sha256: token.GetSha256(), UserId: token.GetUserId(), Deleted: true})
+	}
+	return events
+}
