@@ -1,8 +1,9 @@
 .DEFAULT_GOAL := help
-.PHONY: help build run demo test accuracy simulate lint generate go redis clickhouse chromium
+.PHONY: help build run demo test accuracy simulate lint generate web webcheck node go redis clickhouse chromium
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BUF := github.com/bufbuild/buf/cmd/buf@v1.75.0
+WEB := internal/web
 TOOLS := $(CURDIR)/bin
 
 help: ## List the targets
@@ -35,6 +36,18 @@ lint: go ## Run go vet and golangci-lint
 generate: go ## Regenerate Go from the .proto files
 	GOBIN="$(TOOLS)" go install $(BUF)
 	bin/buf generate
+
+web: node ## Bundle the web page's sources into the files that the binary embeds
+	cd $(WEB) && npm run --silent format && npm run --silent build
+
+webcheck: node ## Type-check and test the web page, and fail if its bundle is out of date
+	cd $(WEB) && npm run --silent check && npm test --silent
+	@cd $(WEB) && bundle() { find static -type f -exec cksum {} + | sort; } && before=$$(bundle) && npm run --silent build && \
+		[ "$$before" = "$$(bundle)" ] || { echo 'The bundle was out of date: run make web and commit it.' >&2; exit 1; }
+
+node:
+	@command -v npm >/dev/null || { echo 'Node.js is missing: install 20 or later from https://nodejs.org and run make again.' >&2; exit 1; }
+	@cd $(WEB) && [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
 
 go:
 	@command -v go >/dev/null || { echo 'Go is missing: install 1.26 or later from https://go.dev/dl and run make again.' >&2; exit 1; }

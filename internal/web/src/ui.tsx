@@ -79,7 +79,9 @@ export function Field({ label, hint, children }: Parent & { label: string; hint?
 export type Fields = (name: string) => string;
 
 /** A form that runs submit as its action, and shows the error. */
-export function Form(props: Parent & { action: Action; class?: string; submit: (field: Fields, form: HTMLFormElement) => Promise<unknown> }) {
+export function Form(
+  props: Parent & { action: Action; class?: string; submit: (field: Fields, form: HTMLFormElement) => Promise<unknown> },
+) {
   function onSubmit(event: Event) {
     event.preventDefault();
     const form = event.currentTarget as HTMLFormElement;

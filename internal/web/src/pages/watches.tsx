@@ -1,5 +1,120 @@
-import { Page } from "../ui";
+import { useState } from "preact/hooks";
+import { get, getAll, send } from "../api";
+import { money, typedAmount } from "../format";
+import { Sparkline } from "../history/sparkline";
+import { useAction, useLoad } from "../hooks";
+import { navigate } from "../router";
+import type { Watch } from "../types";
+import { Empty, Field, Form, Loaded, Page, type Fields } from "../ui";
+import { ChannelHint } from "../watch/channel-hint";
+import { CheckStatusLine, nameOf, TargetDistance } from "../watch/status";
+
+const refreshMs = 15_000;
+/** As many as one request for sparklines takes. */
+const pageSize = 100;
+const searchFrom = 10;
 
 export function WatchesPage() {
-  return <Page title="Products" />;
+  const watches = useLoad(() => getAll<Watch>("/watches", "watches"), [], refreshMs);
+  return (
+    <Page
+      title="Products"
+      actions={
+        <a class="button" href="#/import">
+          Import or export
+        </a>
+      }
+    >
+      <AddWatch watched={watches.data ?? []} />
+      <Loaded from={watches}>
+        {(all) =>
+          all.length ? (
+            <WatchList all={all} />
+          ) : (
+            <Empty title="You are not watching anything yet">
+              Paste a product's link above, or <a href="#/import">bring a list along</a>.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function AddWatch({ watched }: { watched: Watch[] }) {
+  const action = useAction();
+  async function add(field: Fields) {
+    // Shops' apps share a link inside a sentence.
+    const url = /https?:\/\/\S+/i.exec(field("url"))?.[0] ?? field("url").trim();
+    const target = typedAmount(field("target"));
+    const known = target === null ? watched.find((watch) => watch.url === url) : undefined;
+    const watch = known ?? (await send<Watch>("POST", "/watches", { url, target_price: target }));
+    navigate(`/items/${watch.item_id}`);
+  }
+  return (
+    <Form action={action} submit={add} class="card add-watch">
+      <Field label="Link to a product">
+        <input name="url" inputMode="url" autocomplete="off" autocapitalize="off" placeholder="https://" required />
+      </Field>
+      <Field label="Target price">
+        <input name="target" inputMode="decimal" autocomplete="off" placeholder="Any drop" />
+      </Field>
+      <button class="primary">Watch</button>
+    </Form>
+  );
+}
+
+function WatchList({ all }: { all: Watch[] }) {
+  const [search, setSearch] = useState("");
+  const [pages, setPages] = useState(1);
+  const found = all
+    .filter((watch) => `${nameOf(watch)} ${watch.store}`.toLowerCase().includes(search.trim().toLowerCase()))
+    .sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
+  return (
+    <>
+      <ChannelHint />
+      {all.length >= searchFrom && (
+        <input type="search" aria-label="Search" placeholder="Search by name or shop" onInput={(e) => setSearch(e.currentTarget.value)} />
+      )}
+      {found.length ? (
+        <ul class="list">
+          {Array.from({ length: pages }, (_, page) => (
+            <Rows key={page} watches={found.slice(page * pageSize, (page + 1) * pageSize)} />
+          ))}
+        </ul>
+      ) : (
+        <Empty title="Nothing matches">Try a shorter part of the name.</Empty>
+      )}
+      {found.length > pages * pageSize && <button onClick={() => setPages(pages + 1)}>Show more</button>}
+    </>
+  );
+}
+
+interface Sparklines {
+  sparklines: { item_id: string; closes: (number | null)[] }[];
+}
+
+function Rows({ watches }: { watches: Watch[] }) {
+  const ids = [...new Set(watches.map((watch) => watch.item_id))].join();
+  const prices = watches.map((watch) => watch.current_price).join();
+  // The list is of use without them, so a failure only leaves them out.
+  const { data } = useLoad(async () => (ids ? get<Sparklines>("/sparklines", { item_ids: ids }) : null), [ids, prices]);
+  const closes = new Map(data?.sparklines.map((line) => [line.item_id, line.closes]));
+  return (
+    <>
+      {watches.map((watch) => (
+        <li key={watch.watch_id} class={`watch ${watch.status}`}>
+          <div class="name">
+            <a href={`#/items/${watch.item_id}`}>{nameOf(watch)}</a>
+            <CheckStatusLine watch={watch} />
+          </div>
+          <Sparkline closes={closes.get(watch.item_id)} />
+          <div class="standing">
+            <p class="price">{money(watch.current_price, watch.currency)}</p>
+            <TargetDistance watch={watch} />
+          </div>
+        </li>
+      ))}
+    </>
+  );
 }
