@@ -22,7 +22,9 @@ export function FlightsPage() {
       <Loaded from={flights}>
         {(all) =>
           all.length === 0 ? (
-            <Empty title="No flights yet">Choose “Add a flight”, give a route and the days you could travel, and hear when the fare drops.</Empty>
+            <Empty title="No flights yet">
+              Choose “Add a flight”, give a route and the days you could travel, and hear when the fare drops.
+            </Empty>
           ) : (
             <ul class="list">
               {all.map((flight) => (

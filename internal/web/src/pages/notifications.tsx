@@ -35,7 +35,10 @@ interface Entry {
   decided_at: string;
 }
 
-const filters: [Status | "", string][] = [["", "All"], ...(Object.keys(statuses) as Status[]).map((status): [Status, string] => [status, statuses[status][1]])];
+const filters: [Status | "", string][] = [
+  ["", "All"],
+  ...(Object.keys(statuses) as Status[]).map((status): [Status, string] => [status, statuses[status][1]]),
+];
 
 export function NotificationsPage() {
   const [status, setStatus] = useState<Status | "">("");

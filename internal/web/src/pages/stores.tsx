@@ -104,7 +104,7 @@ function Row({ store, onChanged }: { store: Store; onChanged: () => void }) {
         </p>
       ))}
       {store.pause && <Evidence pause={store.pause} />}
-      {!store.provider && <Order key={Boolean(store.pause)} store={store} onChanged={onChanged} />}
+      {!store.provider && <Order key={store.pause?.since} store={store} onChanged={onChanged} />}
     </li>
   );
 }
