@@ -6,23 +6,23 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/channel"
-	"github.com/pricetide/pricetide/internal/enum"
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // Channel is a place where a user gets messages, as the API shows it.
 type Channel struct {
-	ChannelID string                     `json:"channel_id"`
-	Type      named[schemas.ChannelKind] `json:"type"`
-	URL       string                     `json:"url,omitempty"`
-	Address   string                     `json:"address,omitempty"`
-	CreatedAt *time.Time                 `json:"created_at"`
+	ChannelID      string                     `json:"channel_id"`
+	Type           named[schemas.ChannelKind] `json:"type"`
+	URL            string                     `json:"url,omitempty"`
+	Address        string                     `json:"address,omitempty"`
+	Token          string                     `json:"token,omitempty" doc:"The device's, for fcm and apns."`
+	Status         string                     `json:"status" enum:"active,unconfirmed,disabled"`
+	DisabledReason *string                    `json:"disabled_reason"`
+	CreatedAt      *time.Time                 `json:"created_at"`
 }
 
 type createdChannel struct {
@@ -35,13 +35,6 @@ type channelList struct {
 	Page
 }
 
-type newChannel struct {
-	Type    named[schemas.ChannelKind] `json:"type"`
-	URL     string                     `json:"url,omitempty" maxLength:"2048" doc:"For a webhook."`
-	Address string                     `json:"address,omitempty" maxLength:"254" doc:"For email."`
-	UserID  numeral                    `json:"user_id,omitempty" doc:"The user whom an admin acts for."`
-}
-
 type createChannelRequest struct {
 	OnBehalf
 	Body newChannel
@@ -51,6 +44,9 @@ func (s *server) routeChannels() {
 	route(s, describe("POST /v1/channels", "create-channel", "Add a channel").answering(http.StatusCreated), s.createChannel)
 	route(s, describe("GET /v1/channels", "list-channels", "List your channels"), s.listChannels)
 	route(s, describe("DELETE /v1/channels/{id}", "delete-channel", "Delete a channel"), s.deleteChannel)
+	route(s, describe("PATCH /v1/channels/{id}", "edit-channel", "Enable or disable a channel"), s.editChannel)
+	route(s, describe("POST /v1/channels/{id}/test", "test-channel", "Send a test message"), s.testChannel)
+	route(s, describe("GET /v1/channel-types", "list-channel-types", "List the types of channel on offer"), s.listChannelTypes)
 }
 
 func (s *server) createChannel(ctx context.Context, who caller, in *createChannelRequest) (*reply[createdChannel], error) {
@@ -58,7 +54,7 @@ func (s *server) createChannel(ctx context.Context, who caller, in *createChanne
 	if err != nil {
 		return nil, err
 	}
-	created, err := s.channelFrom(in.Body)
+	created, err := s.channelFrom(ctx, in.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -73,33 +69,22 @@ func (s *server) createChannel(ctx context.Context, who caller, in *createChanne
 	if err != nil {
 		return nil, redisServer.failed(err)
 	}
-	if limit := min(s.limits.ChannelsPerUser, catalog.MaxChannels); len(existing) >= limit {
+	if at := slices.IndexFunc(existing, func(old *schemas.Channel) bool { return replaces(created, old) }); at >= 0 {
+		created.Id, created.CreatedAtMs = existing[at].GetId(), existing[at].GetCreatedAtMs()
+	} else if limit := min(s.limits.ChannelsPerUser, catalog.MaxChannels); len(existing) >= limit {
 		return nil, problem(http.StatusUnprocessableEntity, "a user has at most %d channels (limits.channels_per_user): delete one first", limit)
+	}
+	if err := s.enrolEmail(ctx, who, created); err != nil {
+		return nil, err
 	}
 	if err := s.writer.PutChannel(ctx, created); err != nil {
 		return nil, brokerOrRedis.failed(err)
 	}
-	return &reply[createdChannel]{createdChannel{Channel: channelOf(created), Secret: created.GetSecret()}}, nil
-}
-
-func (s *server) channelFrom(body newChannel) (*schemas.Channel, error) {
-	made := &schemas.Channel{Kind: body.Type.value(), Address: body.Address}
-	field, otherField, other := "address", "url", body.URL
-	if made.GetKind() == schemas.ChannelKind_CHANNEL_KIND_WEBHOOK {
-		made.Address, made.Secret = body.URL, channel.NewSecret()
-		field, otherField, other = "url", "address", body.Address
+	shown := createdChannel{Channel: channelOf(created)}
+	if created.GetKind() == schemas.ChannelKind_CHANNEL_KIND_WEBHOOK {
+		shown.Secret = created.GetSecret()
 	}
-	made.Address = strings.TrimSpace(made.GetAddress())
-	switch {
-	case other != "":
-		return nil, invalid("body."+otherField, "the type %s does not take it: give %s instead", enum.Name(made.GetKind()), field)
-	case made.GetAddress() == "":
-		return nil, invalid("body."+field, "missing: the type %s needs it", enum.Name(made.GetKind()))
-	}
-	if err := s.sender.Validate(made.GetKind(), made.GetAddress()); err != nil {
-		return nil, invalid("body."+field, "%v", err)
-	}
-	return made, nil
+	return &reply[createdChannel]{shown}, nil
 }
 
 // listChannels pages by id, so that a cursor outlives the channel that it came from.
@@ -141,11 +126,21 @@ func (s *server) deleteChannel(ctx context.Context, who caller, in *Owned) (*noC
 }
 
 func channelOf(stored *schemas.Channel) Channel {
-	shown := Channel{ChannelID: ident.Format(stored.GetId()), Type: nameOf(stored.GetKind()), CreatedAt: timeOf(stored.GetCreatedAtMs())}
-	if stored.GetKind() == schemas.ChannelKind_CHANNEL_KIND_WEBHOOK {
-		shown.URL = stored.GetAddress()
-	} else {
+	shown := Channel{
+		ChannelID: ident.Format(stored.GetId()), Type: nameOf(stored.GetKind()), Status: "active", CreatedAt: timeOf(stored.GetCreatedAtMs()),
+	}
+	switch addressFields[stored.GetKind()] {
+	case "address":
 		shown.Address = stored.GetAddress()
+	case "token":
+		shown.Token = stored.GetAddress()
+	default:
+		shown.URL = stored.GetAddress()
+	}
+	if reason := stored.GetDisabledReason(); reason != "" {
+		shown.Status, shown.DisabledReason = "disabled", &reason
+	} else if stored.GetUnconfirmed() {
+		shown.Status = "unconfirmed"
 	}
 	return shown
 }

@@ -4,13 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"math"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/ident"
@@ -19,7 +14,6 @@ import (
 
 // Confirmation emails go to addresses that have not agreed to any, so they are rationed.
 const (
-	confirmationWindow      = time.Hour
 	confirmationsPerUser    = 20
 	confirmationsPerAddress = 5
 )
@@ -40,11 +34,11 @@ func (s *server) enrolEmail(ctx context.Context, who caller, made *schemas.Chann
 func (s *server) mustConfirm(user *schemas.User) bool { return s.confirmEmail && !user.GetAdmin() }
 
 func (s *server) askToConfirm(ctx context.Context, to *schemas.Channel) error {
-	if err := s.spendConfirmation(ctx, "user:"+ident.Format(to.GetUserId()), confirmationsPerUser, "for a user"); err != nil {
+	if err := s.ration(ctx, "confirmations:user:"+ident.Format(to.GetUserId()), confirmationsPerUser, "confirmation emails an hour are sent for a user"); err != nil {
 		return err
 	}
 	address := sha256.Sum256([]byte(strings.ToLower(to.GetAddress())))
-	if err := s.spendConfirmation(ctx, "address:"+hex.EncodeToString(address[:]), confirmationsPerAddress, "to an address"); err != nil {
+	if err := s.ration(ctx, "confirmations:address:"+hex.EncodeToString(address[:]), confirmationsPerAddress, "confirmation emails an hour are sent to an address"); err != nil {
 		return err
 	}
 	switch result := s.sender.AskToConfirm(ctx, to); {
@@ -55,18 +49,4 @@ func (s *server) askToConfirm(ctx context.Context, to *schemas.Channel) error {
 	default:
 		return problem(http.StatusServiceUnavailable, "the confirmation email was not sent: %s", result.Cause)
 	}
-}
-
-func (s *server) spendConfirmation(ctx context.Context, name string, limit int64, scope string) error {
-	key, pipe := "pt:confirmations:"+name, s.pipeline.Redis().TxPipeline()
-	pipe.SetNX(ctx, key, 0, confirmationWindow)
-	count, left := pipe.Incr(ctx, key), pipe.TTL(ctx, key)
-	if _, err := pipe.Exec(ctx); err != nil {
-		return redisServer.failed(err)
-	}
-	if count.Val() <= limit {
-		return nil
-	}
-	refusal := problem(http.StatusTooManyRequests, "at most %d confirmation emails an hour are sent %s: use one that has arrived, or try again later", limit, scope)
-	return huma.ErrorWithHeaders(refusal, http.Header{"Retry-After": {strconv.Itoa(int(math.Ceil(left.Val().Seconds())))}})
 }
