@@ -3,6 +3,7 @@ package channel
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
 	"errors"
@@ -61,7 +62,7 @@ func newFCM(opts FCM, publicURL string) carrier {
 		TokenURL string `json:"token_uri"`
 	}
 	err = json.Unmarshal(content, &account)
-	if key, _ := pem.Decode([]byte(account.Key)); err != nil || key == nil || account.Project == "" || account.Email == "" || account.TokenURL == "" {
+	if err != nil || !isPrivateKey(account.Key) || account.Project == "" || account.Email == "" || account.TokenURL == "" {
 		return misconfigured(errors.New("fcm.credentials_file is not a service account's key: generate one in the Firebase console, under Service accounts"))
 	}
 	login := jwt.Config{Email: account.Email, PrivateKey: []byte(account.Key), PrivateKeyID: account.KeyID, TokenURL: account.TokenURL, Scopes: []string{fcmScope}}
@@ -70,6 +71,16 @@ func newFCM(opts FCM, publicURL string) carrier {
 		url:    strings.TrimRight(cmp.Or(opts.Endpoint, fcmEndpoint), "/") + "/v1/projects/" + url.PathEscape(account.Project) + "/messages:send",
 		tokens: login.TokenSource(context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Timeout: sendTimeout})),
 	}
+}
+
+func isPrivateKey(text string) bool {
+	block, _ := pem.Decode([]byte(text))
+	if block == nil {
+		return false
+	}
+	_, notPKCS8 := x509.ParsePKCS8PrivateKey(block.Bytes)
+	_, notPKCS1 := x509.ParsePKCS1PrivateKey(block.Bytes)
+	return notPKCS8 == nil || notPKCS1 == nil
 }
 
 func (*fcm) validate(address string) error {
