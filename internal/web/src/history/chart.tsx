@@ -3,6 +3,7 @@ import { dateTime, dayMs, money } from "../format";
 import type { Span, Stretch } from "./timeline";
 
 const height = 260;
+const minWidth = 200;
 const margin = { top: 10, right: 8, bottom: 26 };
 const labelCharWidth = 7;
 const timeLabelWidth = 130;
@@ -30,9 +31,9 @@ function timeFormat({ from, to }: Span): Intl.DateTimeFormatOptions {
 /** The chart is drawn at its real width, so that its text keeps its size on a phone. */
 function useWidth() {
   const ref = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(320);
+  const [width, setWidth] = useState(minWidth);
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => entry && setWidth(entry.contentRect.width));
+    const observer = new ResizeObserver(([entry]) => entry && setWidth(Math.max(minWidth, entry.contentRect.width)));
     observer.observe(ref.current!);
     return () => observer.disconnect();
   }, []);

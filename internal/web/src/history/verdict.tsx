@@ -10,9 +10,13 @@ function wording(summary: Summary, price: number): [Tone, headline: string, deta
   const cheaper = `It cost less ${percent(summary.cheaper)} of the time.`;
   const words: Record<Verdict, [Tone, string, string]> = {
     too_early: ["plain", "Too early to say", "That takes a week of prices."],
-    lowest: ["good", "Yes, the lowest", `It is ${distance} under its usual price, and has not cost less.`],
+    lowest: [
+      "good",
+      "Yes, the lowest",
+      `It is ${distance} under its usual price, and the lowest in ${Math.ceil(summary.days)} days of prices.`,
+    ],
     good: ["good", "Yes", `It is ${distance} under its usual price. ${cheaper}`],
-    usual: ["plain", "Its usual price", summary.cheaper > 0 ? cheaper : "It has not cost less."],
+    usual: ["plain", "Its usual price", summary.cheaper > 0 ? cheaper : "It has not cost less in this time."],
     high: ["warn", "No", `It is ${distance} over its usual price. ${cheaper}`],
   };
   return words[judge(summary, price)];

@@ -16,10 +16,10 @@ const refreshMs = 5_000;
 const historyPage = 10_000;
 
 const ranges = [
-  [7, "Week"],
-  [30, "Month"],
-  [90, "3 months"],
-  [365, "Year"],
+  [7, "7 d"],
+  [30, "30 d"],
+  [90, "90 d"],
+  [365, "1 y"],
   [Infinity, "All"],
 ] as const;
 
@@ -67,7 +67,7 @@ function WatchedItem({ first, others, onChange }: { first: Watch; others: Watch[
       <Offer watch={watch} />
       <Loaded from={latest}>{() => <CheckNote watch={watch} />}</Loaded>
       <ChannelHint />
-      {watch.current_price !== null && <History watch={watch} history={history} />}
+      {(watch.current_price !== null || Boolean(history.data?.length)) && <History watch={watch} history={history} />}
       <div class="panels">
         {history.data && <PriceVerdict item={watch} stretches={history.data} />}
         {[watch, ...others].map((each) => (

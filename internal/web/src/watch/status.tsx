@@ -60,7 +60,7 @@ export function TargetDistance({ watch }: { watch: Watch }) {
   if (price <= target) return <Badge tone={watch.in_stock === false ? "plain" : "good"}>Target {named} met</Badge>;
   return (
     <span class="small muted">
-      {percent(1 - target / price)} to go to {named}
+      Target {named} <Badge>{percent(1 - target / price)} to go</Badge>
     </span>
   );
 }
