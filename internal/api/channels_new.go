@@ -20,7 +20,7 @@ type newChannel struct {
 	URL          string                     `json:"url,omitempty" maxLength:"2048" doc:"For a webhook, or an ntfy topic."`
 	Address      string                     `json:"address,omitempty" maxLength:"254" doc:"For email."`
 	Token        string                     `json:"token,omitempty" maxLength:"1024" doc:"The device's, for fcm and apns. For ntfy, an access token if the topic needs one."`
-	Subscription pushSubscription           `json:"subscription,omitempty" doc:"For web_push, as the browser gives it."`
+	Subscription pushSubscription           `json:"subscription,omitzero" required:"false" doc:"For web_push, as the browser gives it."`
 	UserID       numeral                    `json:"user_id,omitempty" doc:"The user whom an admin acts for."`
 }
 
