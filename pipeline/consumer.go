@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	maxPollRecords = 20_000
-	maxFetchBytes  = 4 << 20
+	maxPollRecords = 10_000
+	maxFetchBytes  = 1 << 20
 	// maxFetchWait bounds how long a newly assigned partition waits behind an idle fetch for the others.
 	maxFetchWait = 500 * time.Millisecond
 	// sessionTimeout is the shortest that brokers allow by default. It bounds how long a dead worker's partitions wait.

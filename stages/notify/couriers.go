@@ -25,7 +25,7 @@ const (
 	serviceLaneWidth = 128
 	emailLaneWidth   = 4
 	// Errands past these limits stay with the stage, which offers them again.
-	maxLaneQueue = 50_000
+	maxLaneQueue = 40_000
 	maxCouriers  = 2_000
 	stopGrace    = 5 * time.Second
 )
