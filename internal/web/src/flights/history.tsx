@@ -39,7 +39,7 @@ export function FareHistory({ days, currency, target }: { days: RouteDay[]; curr
       </div>
       <div tabIndex={0} role="img" aria-label="Lowest fare by day. The arrow keys choose a day." onKeyDown={move}>
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" onPointerMove={point}>
-          <rect x={offset(shown) * step} width={step} height={100} />
+          <path class="cursor" d={`M${(offset(shown) + 0.5) * step} 0V100`} />
           {target !== null && <path class="goal" d={`M0 ${y(target)}H100`} />}
           <path d={path.join("")} />
         </svg>
@@ -47,7 +47,7 @@ export function FareHistory({ days, currency, target }: { days: RouteDay[]; curr
       <div class="axis">
         <span>{day(first.date)}</span>
         {target !== null && <span>Dashed: target</span>}
-        <span>{day(last.date)}</span>
+        {last !== first && <span>{day(last.date)}</span>}
       </div>
     </figure>
   );

@@ -96,11 +96,15 @@ function Advice({ prices: { advice, trend, typical_range: typical, best_time_to_
           <dd>{capitalized(trend)}</dd>
         </div>
         <div>
-          <dt>Typical lowest fare</dt>
-          <dd>{typical.low === null ? "Not known yet" : `${money(typical.low, currency)} to ${money(typical.high, currency)}`}</dd>
+          <dt>Typical low</dt>
+          <dd>
+            {typical.low === null
+              ? "Not known yet"
+              : [...new Set([typical.low, typical.high])].map((fare) => money(fare, currency)).join(" to ")}
+          </dd>
         </div>
         <div>
-          <dt>Usually cheapest</dt>
+          <dt>Best to buy</dt>
           <dd>{best.min_days_before === null ? "Not known yet" : `${best.min_days_before} to ${best.max_days_before} days ahead`}</dd>
         </div>
       </dl>

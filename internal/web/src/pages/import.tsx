@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
 import { send } from "../api";
-import { capitalized } from "../format";
 import { useAction } from "../hooks";
 import { Badge, Field, type Fields, Form, Page } from "../ui";
 
@@ -12,24 +11,29 @@ const outcomes = {
 
 interface Result {
   row: number;
-  url: string | null;
+  url: string;
   status: keyof typeof outcomes;
-  error?: string | null;
+  error: string | null;
+}
+
+interface Report {
+  results: Result[];
+  ignored_columns: string[];
 }
 
 export function ImportPage() {
-  const [results, setResults] = useState<Result[]>();
+  const [report, setReport] = useState<Report>();
   const action = useAction();
 
   async function submit(field: Fields, form: HTMLFormElement) {
-    setResults(undefined);
+    setReport(undefined);
     const file = form.querySelector<HTMLInputElement>("[type=file]")?.files?.[0];
     const pasted = field("links");
     if (file && pasted.trim()) throw new Error("Import the pasted links and the file one at a time.");
     if (!file && !pasted.trim()) throw new Error("Paste some links, or choose a file.");
     // A file goes as its bytes, since the server knows more encodings than File.text does.
-    const reply = await send<{ results: Result[] }>("POST", "/watches/import", new Blob([file ?? pasted], { type: "text/csv" }));
-    setResults(reply.results);
+    const reply = await send<Report>("POST", "/watches/import", new Blob([file ?? pasted], { type: "text/csv" }));
+    setReport(reply);
     if (reply.results.every((result) => result.status !== "refused")) form.reset();
   }
 
@@ -51,24 +55,25 @@ export function ImportPage() {
           <button class="primary">{action.busy ? "Importing…" : "Import"}</button>
         </div>
       </Form>
-      {results && <Results results={results} />}
+      {report && <Results {...report} />}
     </Page>
   );
 }
 
-function Results({ results }: { results: Result[] }) {
+function Results({ results, ignored_columns: ignored }: Report) {
   const count = (status: Result["status"]) => results.filter((result) => result.status === status).length;
   return (
     <>
       <p class={count("refused") ? "note warn" : "note good"} role="status">
         {count("added")} added, {count("exists")} already watched, {count("refused")} refused. <a href="#/">See your products</a>
       </p>
+      {ignored.length > 0 && <p class="note">These columns were not used: {ignored.join(", ")}.</p>}
       <ul class="list">
         {results.map(({ row, url, status, error }) => (
           <li key={row} class="entry small">
             <div>
               <span class="muted">Row {row}</span> {url}
-              {error && <p>{capitalized(error)}</p>}
+              {error && <p>{error}</p>}
             </div>
             <Badge tone={outcomes[status][0]}>{outcomes[status][1]}</Badge>
           </li>

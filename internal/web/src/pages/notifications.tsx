@@ -44,7 +44,7 @@ export function NotificationsPage() {
   const [status, setStatus] = useState<Status | "">("");
   return (
     <Page title="Notifications">
-      <div>
+      <div class="filters">
         <Segments label="Status" options={filters} value={status} onChange={setStatus} />
       </div>
       <Entries key={status} status={status} />

@@ -80,9 +80,9 @@ function Row({ store, onChanged }: { store: Store; onChanged: () => void }) {
     "Last check": store.checked_at ? ago(store.checked_at) : "Never",
     "Polled items": store.watched_items,
     "Priced items": store.priced_items,
-    "Overdue checks": store.overdue_checks,
-    "Requests, 1 hour": store.budget.requests_last_hour,
-    Budget: `${store.budget.requests_per_second.toLocaleString()} a second`,
+    Overdue: store.overdue_checks,
+    "Requests/hour": store.budget.requests_last_hour,
+    Budget: `${store.budget.requests_per_second.toLocaleString()}/second`,
   };
   return (
     <li class="stack close">

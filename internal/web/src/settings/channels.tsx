@@ -50,7 +50,7 @@ function Row({ channel, onChanged }: { channel: Channel; onChanged: () => void }
   const action = useAction();
   const path = `/channels/${channel.channel_id}`;
 
-  // Even work that fails can change the channel: a test disables a dead one.
+  // A refusal may mean that the channel has changed meanwhile, so the list is read again either way.
   function perform(work: () => Promise<string | void>) {
     setDone(undefined);
     void action.run(async () => setDone((await work().finally(onChanged)) || undefined));

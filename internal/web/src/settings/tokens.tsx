@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { getAll, send } from "../api";
+import { get, send } from "../api";
 import { dateTime } from "../format";
 import { useAction, useLoad } from "../hooks";
 import { Badge, ErrorNote, Field, type Fields, Form, Loaded } from "../ui";
@@ -15,7 +15,7 @@ interface Token {
 }
 
 export function Tokens() {
-  const tokens = useLoad(() => getAll<Token>("/tokens", "tokens"), []);
+  const tokens = useLoad(() => get<{ tokens: Token[] }>("/tokens"), []);
   const [secret, setSecret] = useState<string>();
 
   async function create(field: Fields, form: HTMLFormElement) {
@@ -27,7 +27,7 @@ export function Tokens() {
     <section class="card stack">
       <h2>Tokens and signed-in browsers</h2>
       <Loaded from={tokens}>
-        {(all) => (
+        {({ tokens: all }) => (
           <ul class="list">
             {all.map((token) => (
               <Row key={token.token_id} token={token} onRevoked={tokens.reload} />
