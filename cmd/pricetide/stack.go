@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/engine"
 )
@@ -35,5 +37,6 @@ func (f *stackFlags) load() (config.Config, error) {
 		return running, err
 	}
 	cfg.BorrowServers(running)
+	cfg.PublicURL = cmp.Or(cfg.PublicURL, running.PublicURL)
 	return cfg, nil
 }

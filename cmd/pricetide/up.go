@@ -67,9 +67,9 @@ func (c *upCommand) Run(ctx context.Context) (err error) {
 		Beside: func(ctx context.Context, p *pipeline.Pipeline) error {
 			c.greet(dir, engines)
 			if !c.Demo {
-				return nil
+				return welcome(ctx, os.Stderr, p, engines.Config.BaseURL(), c.flags())
 			}
-			return simulated.Run(ctx, p, demo.Options{API: "http://" + cfg.Listen, DataDir: dir, Out: os.Stderr})
+			return simulated.Run(ctx, p, demo.Options{API: "http://" + cfg.Listen, PublicURL: engines.Config.BaseURL(), DataDir: dir, Out: os.Stderr})
 		},
 	})
 }
@@ -79,12 +79,12 @@ func (c *upCommand) greet(dir string, engines *engine.Engines) {
 	for _, endpoint := range engines.Endpoints {
 		fmt.Fprintf(os.Stderr, "  %-16s %s\n", endpoint.Name, endpoint.Address)
 	}
-	if c.Demo {
-		return
+}
+
+// flags are what another command needs to find this stack.
+func (c *upCommand) flags() string {
+	if c.Data == "" {
+		return ""
 	}
-	flag := ""
-	if c.Data != "" {
-		flag = fmt.Sprintf(" --data %q", c.Data)
-	}
-	fmt.Fprintf(os.Stderr, "Get a token with: %s user add NAME --admin%s\n", os.Args[0], flag)
+	return fmt.Sprintf(" --data %q", c.Data)
 }

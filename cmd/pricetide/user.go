@@ -4,14 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/connect"
 )
 
 type userCommand struct {
-	Add   userAddCommand   `cmd:"" help:"Create a user and print their token."`
+	Add   userAddCommand   `cmd:"" help:"Create a user and print their token, and on standard error their sign-in link."`
 	Token userTokenCommand `cmd:"" help:"Print another token for a user."`
+	Link  userLinkCommand  `cmd:"" help:"Print a link that signs a browser in as a user."`
 }
 
 type userAddCommand struct {
@@ -22,7 +24,18 @@ type userAddCommand struct {
 }
 
 func (c *userAddCommand) Run(ctx context.Context) error {
-	return printToken(ctx, &c.stackFlags, c.issue)
+	return c.printIssued(ctx, func(writer *catalog.Writer, publicURL string) (string, error) {
+		token, err := c.issue(ctx, writer)
+		if err != nil {
+			return "", err
+		}
+		link, err := writer.SignInLink(ctx, catalog.UserID(c.Name), publicURL)
+		if err != nil {
+			return "", fmt.Errorf("%w; the user was added, so get a token with `pricetide user token %s`", err, c.Name)
+		}
+		fmt.Fprintln(os.Stderr, "Sign in:", link)
+		return token, nil
+	})
 }
 
 func (c *userAddCommand) issue(ctx context.Context, writer *catalog.Writer) (string, error) {
@@ -41,7 +54,7 @@ type userTokenCommand struct {
 }
 
 func (c *userTokenCommand) Run(ctx context.Context) error {
-	return printToken(ctx, &c.stackFlags, c.issue)
+	return c.printIssued(ctx, func(writer *catalog.Writer, _ string) (string, error) { return c.issue(ctx, writer) })
 }
 
 func (c *userTokenCommand) issue(ctx context.Context, writer *catalog.Writer) (token string, err error) {
@@ -54,16 +67,36 @@ func (c *userTokenCommand) issue(ctx context.Context, writer *catalog.Writer) (t
 	}
 	switch {
 	case errors.Is(err, catalog.ErrNotFound):
-		return "", fmt.Errorf("there is no user %.70q; create one with `pricetide user add`", c.Name)
+		return "", noSuchUser(c.Name)
 	case errors.Is(err, catalog.ErrLimit):
 		return "", fmt.Errorf("%w; pass --revoke to replace them", err)
 	}
 	return token, err
 }
 
-// printToken prints the token alone, so that a script can capture it.
-func printToken(ctx context.Context, stack *stackFlags, issue func(context.Context, *catalog.Writer) (string, error)) error {
-	cfg, err := stack.load()
+type userLinkCommand struct {
+	stackFlags
+
+	Name string `arg:"" help:"The user's name."`
+}
+
+func (c *userLinkCommand) Run(ctx context.Context) error {
+	return c.printIssued(ctx, func(writer *catalog.Writer, publicURL string) (string, error) {
+		link, err := writer.SignInLink(ctx, catalog.UserID(c.Name), publicURL)
+		if errors.Is(err, catalog.ErrNotFound) {
+			return "", noSuchUser(c.Name)
+		}
+		return link, err
+	})
+}
+
+func noSuchUser(name string) error {
+	return fmt.Errorf("there is no user %.70q; create one with `pricetide user add`", name)
+}
+
+// printIssued prints a token or link alone, so that a script can capture it.
+func (f *stackFlags) printIssued(ctx context.Context, issue func(writer *catalog.Writer, publicURL string) (string, error)) error {
+	cfg, err := f.load()
 	if err != nil {
 		return err
 	}
@@ -72,10 +105,10 @@ func printToken(ctx context.Context, stack *stackFlags, issue func(context.Conte
 		return err
 	}
 	defer disconnect()
-	token, err := issue(ctx, catalog.NewWriter(p))
+	issued, err := issue(catalog.NewWriter(p), cfg.BaseURL())
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Println(token)
+	_, err = fmt.Println(issued)
 	return err
 }

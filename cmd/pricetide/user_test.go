@@ -40,3 +40,21 @@ func TestUserCommands(t *testing.T) {
 		t.Errorf("an unknown name gave %v, want a pointer to user add", err)
 	}
 }
+
+func TestOnlyTheFirstStartPrintsALink(t *testing.T) {
+	p := enginetest.Pipeline(t)
+	var first, second strings.Builder
+	for _, out := range []*strings.Builder{&first, &second} {
+		if err := welcome(t.Context(), out, p, "http://localhost:8080", ""); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_, rest, _ := strings.Cut(first.String(), "http://localhost:8080/#token=")
+	token, _, _ := strings.Cut(rest, "\n")
+	if user, err := catalog.New(p.Redis()).Authenticate(t.Context(), token); err != nil || !user.GetAdmin() || user.GetName() != "owner" {
+		t.Errorf("%q signs in %v (%v)", first.String(), user, err)
+	}
+	if later := second.String(); strings.Contains(later, "#token") || !strings.Contains(later, "user link owner") {
+		t.Errorf("a later start prints %q", later)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,27 +23,69 @@ func operations(c client) []string {
 	return routes
 }
 
+// access is who may use a route.
+type access int
+
+const (
+	// forOwner routes work on the caller's things, or for an admin on a named user's.
+	forOwner access = iota + 1
+	// byID routes are those too, and their path names a thing.
+	byID
+	forAdmin
+	// forAnyUser routes show nothing that belongs to a user.
+	forAnyUser
+	// forSession routes are about the request's own token, and TestSessions covers them.
+	forSession
+)
+
+// accessTo must name every route, so that a new one cannot go unchecked.
+var accessTo = map[string]access{
+	"GET /v1/me": forOwner, "PATCH /v1/me": forOwner, "DELETE /v1/me": forOwner, "POST /v1/users": forAdmin,
+	"POST /v1/session": forSession, "DELETE /v1/session": forSession,
+	"POST /v1/tokens": forOwner, "GET /v1/tokens": forOwner, "DELETE /v1/tokens/{id}": byID,
+	"POST /v1/channels": forOwner, "GET /v1/channels": forOwner, "GET /v1/channel-types": forAnyUser,
+	"PATCH /v1/channels/{id}": byID, "DELETE /v1/channels/{id}": byID, "POST /v1/channels/{id}/test": byID,
+	"POST /v1/watches": forOwner, "GET /v1/watches": forOwner, "POST /v1/watches/import": forOwner, "GET /v1/watches/export": forOwner,
+	"GET /v1/watches/{id}": byID, "PATCH /v1/watches/{id}": byID, "DELETE /v1/watches/{id}": byID,
+	"POST /v1/alerts": forOwner, "GET /v1/alerts": forOwner, "GET /v1/alerts/{id}": byID, "PATCH /v1/alerts/{id}": byID, "DELETE /v1/alerts/{id}": byID,
+	"GET /v1/items/{id}": byID, "GET /v1/items/{id}/history": byID, "GET /v1/sparklines": forOwner,
+	"GET /v1/routes/{origin}/{destination}/prices": forOwner, "GET /v1/notifications": forOwner, "POST /v1/observations": forAdmin,
+	"GET /v1/stores": forAdmin, "GET /v1/stores/{store}": forAdmin, "POST /v1/stores/{store}/pause": forAdmin, "POST /v1/stores/{store}/resume": forAdmin,
+}
+
 func TestEveryOperationKeepsUsersApart(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t))})
+	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t)), AllowPrivate: true})
 	stranger, admin := f.user(t, "stranger"), f.admin(t)
-	const hook, link = `{"type":"webhook","url":"https://hooks.example.com/a"}`, `{"url":"https://shop.example.com/private"}`
-	bodies := map[string]string{"POST /v1/channels": hook, "POST /v1/watches": link, "POST /v1/alerts": trip(30, 36, "")}
-	adminOnly := map[string]bool{"POST /v1/users": true, "POST /v1/observations": true}
+	hooks := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer hooks.Close()
+	hook, link := `{"type":"webhook","url":"`+hooks.URL+`/private"}`, `{"url":"https://shop.example.com/private"}`
+	bodies := map[string]string{
+		"POST /v1/channels": hook, "POST /v1/watches": link, "POST /v1/alerts": trip(30, 36, ""),
+		"POST /v1/watches/import": "https://shop.example.com/private", "PATCH /v1/channels/{id}": `{"enabled":true}`,
+	}
 
 	routes := operations(stranger)
-	if len(routes) < 15 {
-		t.Fatalf("the document has only %v", routes)
+	if len(routes) != len(accessTo) {
+		t.Errorf("the document has %d routes, and accessTo %d", len(routes), len(accessTo))
 	}
 	for i, pattern := range routes {
+		kind := accessTo[pattern]
+		if kind == forSession {
+			continue
+		}
 		pattern = strings.Replace(pattern, "{origin}/{destination}", "LIS/FCO", 1)
 		t.Run(pattern, func(t *testing.T) {
+			if kind == 0 {
+				t.Fatal("say in accessTo who may use this route")
+			}
 			owner := f.user(t, "owner"+strconv.Itoa(i))
 			watch := owner.in(t).do("POST /v1/watches", link).is(http.StatusCreated)
 			ids := map[string]string{
 				"watches": watch.text("watch_id"), "items": watch.text("item_id"),
 				"alerts":   owner.in(t).do("POST /v1/alerts", trip(30, 36, "")).is(http.StatusCreated).text("alert_id"),
 				"channels": owner.in(t).do("POST /v1/channels", hook).is(http.StatusCreated).text("channel_id"),
+				"tokens":   owner.in(t).do("POST /v1/tokens", `{"name":"private"}`).is(http.StatusCreated).text("token_id"),
 			}
 			route, body := strings.Replace(pattern, "{id}", ids[strings.Split(pattern, "/")[2]], 1), bodies[pattern]
 			if body == "" && strings.HasPrefix(pattern, "P") {
@@ -56,18 +99,27 @@ func TestEveryOperationKeepsUsersApart(t *testing.T) {
 					t.Errorf("WWW-Authenticate is %q", got)
 				}
 			}
+			if !strings.HasPrefix(pattern, "GET") {
+				browser, _ := owner.signIn()
+				browser.with("Sec-Fetch-Site", "cross-site").do(route, body).isProblem(http.StatusForbidden, "own page")
+			}
+			if kind == forAnyUser {
+				stranger.in(t).do(route).is(http.StatusOK)
+				return
+			}
 			stranger.in(t).do(route+"?user_id="+owner.id, body).isProblem(http.StatusForbidden, "admin")
 			switch {
-			case adminOnly[pattern], strings.Contains(pattern, "/v1/stores"):
+			case kind == forAdmin:
 				stranger.in(t).do(route, body).isProblem(http.StatusForbidden, "admin")
 				return
-			case route != pattern:
+			case kind == byID:
 				stranger.in(t).do(route, body).isProblem(http.StatusNotFound)
 				admin.in(t).do(route+"?user_id="+stranger.id, body).isProblem(http.StatusNotFound)
 				owner.in(t).do(strings.Replace(pattern, "{id}", "abc", 1), body).isProblem(http.StatusNotFound, "abc")
 			case strings.HasPrefix(pattern, "GET"):
-				if seen := stranger.in(t).do(route).body; bytes.Contains(seen, []byte("example.com")) {
-					t.Errorf("a stranger sees %s", seen)
+				seen := stranger.in(t).do(route)
+				if seen.status != http.StatusOK || bytes.Contains(seen.body, []byte("private")) || bytes.Contains(seen.body, []byte(ids["alerts"])) {
+					t.Errorf("a stranger gets %d: %s", seen.status, seen.body)
 				}
 			}
 			admin.in(t).do(route+"?user_id=1", body).isProblem(http.StatusNotFound, "user_id")

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -59,6 +60,7 @@ type client struct {
 	url, token string
 	id         string
 	accept     string
+	header     http.Header
 }
 
 func (f *fixture) user(t testing.TB, name string) client { return f.add(t, name, false) }
@@ -75,6 +77,13 @@ func (f *fixture) add(t testing.TB, name string, admin bool) client {
 
 func (c client) in(t testing.TB) client {
 	c.t = t
+	return c
+}
+
+func (c client) with(name, value string) client {
+	header := http.Header{name: {value}}
+	maps.Copy(header, c.header)
+	c.header = header
 	return c
 }
 
@@ -96,6 +105,7 @@ func (c client) do(route string, body ...string) response {
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	request.Header.Set("Accept", c.accept)
+	maps.Copy(request.Header, c.header)
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}

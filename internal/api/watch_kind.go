@@ -41,7 +41,7 @@ func (k watchKind[Shown]) create(ctx context.Context, user *schemas.User, item *
 		return nil, redisServer.failed(err)
 	}
 	if count >= k.limits.WatchesPerUser {
-		return nil, problem(http.StatusUnprocessableEntity, "a user has at most %d watches and alerts together (limits.watches_per_user): delete one first", k.limits.WatchesPerUser)
+		return nil, k.tooManyWatches()
 	}
 	return k.save(ctx, watch)
 }
@@ -113,6 +113,10 @@ func (k watchKind[Shown]) showOne(ctx context.Context, watch *schemas.Watch) (*r
 		return nil, err
 	}
 	return &reply[Shown]{shown[0]}, nil
+}
+
+func (s *server) tooManyWatches() error {
+	return problem(http.StatusUnprocessableEntity, "a user has at most %d watches and alerts together (limits.watches_per_user): delete one first", s.limits.WatchesPerUser)
 }
 
 // listingFailed explains an error of the catalog's lists, if there is one.

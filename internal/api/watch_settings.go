@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/latest"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -38,15 +39,25 @@ func (d Delivery) deliver(watch *schemas.Watch) {
 	}
 }
 
-// apply reads a new target that names no currency in the one that the item shows now.
 func (s *server) apply(ctx context.Context, settings WatchSettings, watch *schemas.Watch) error {
-	if err := settings.applyTo(watch, time.Now()); err != nil || settings.TargetPrice.value == nil || watch.GetTarget().GetCurrency() != "" {
+	if err := settings.applyTo(watch, time.Now()); err != nil || settings.TargetPrice.value == nil {
 		return err
 	}
-	known, err := latest.Read(ctx, s.pipeline, []uint64{watch.GetItem().GetId()})
-	item := known[watch.GetItem().GetId()]
-	if shown := item.Offer.GetPrice().GetCurrency(); item.OwnCurrency != "" && shown != item.OwnCurrency {
-		watch.Target.Currency = shown
+	return s.pinCurrencies(ctx, watch)
+}
+
+// pinCurrencies reads a new target that names no currency in the one that its item shows now.
+func (s *server) pinCurrencies(ctx context.Context, watches ...*schemas.Watch) error {
+	unnamed := slices.DeleteFunc(slices.Clone(watches), func(w *schemas.Watch) bool { return w.GetTarget() == nil || w.GetTarget().GetCurrency() != "" })
+	if len(unnamed) == 0 {
+		return nil
+	}
+	known, err := latest.Read(ctx, s.pipeline, convert(unnamed, catalog.SubjectOf))
+	for _, watch := range unnamed {
+		item := known[catalog.SubjectOf(watch)]
+		if shown := item.Offer.GetPrice().GetCurrency(); item.OwnCurrency != "" && shown != item.OwnCurrency {
+			watch.Target.Currency = shown
+		}
 	}
 	return redisServer.failed(err)
 }

@@ -56,6 +56,8 @@ func (s *server) routeWatches() {
 	route(s, describe("GET /v1/watches/{id}", "get-watch", "Show a watch"), s.watches().get)
 	route(s, describe("PATCH /v1/watches/{id}", "edit-watch", "Change a watch"), s.editWatch)
 	route(s, describe("DELETE /v1/watches/{id}", "delete-watch", "Delete a watch"), s.watches().remove)
+	s.routeImport()
+	s.routeExport()
 }
 
 func (s *server) createWatch(ctx context.Context, who caller, in *createWatchRequest) (*reply[Watch], error) {

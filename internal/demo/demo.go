@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/provider/providertest"
@@ -22,9 +23,11 @@ import (
 // Options say what to show the newcomer, and where.
 type Options struct {
 	// API is the stack's base URL.
-	API     string
-	DataDir string
-	Out     io.Writer
+	API string
+	// PublicURL is where a browser finds the web page.
+	PublicURL string
+	DataDir   string
+	Out       io.Writer
 }
 
 // hasten shortens the waits to seconds, and allows the loopback shop.
@@ -71,16 +74,21 @@ func (d *Demo) Close() error { return d.server.Close() }
 // Run sets the scene and plays until ctx ends.
 func (d *Demo) Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	d.Options, d.p = opts, p
+	var signIn string
 	token, err := d.setScene(ctx)
+	if err == nil {
+		signIn, err = catalog.NewWriter(p).SignInLink(ctx, catalog.UserID(userName), d.PublicURL)
+	}
 	if errors.Is(err, context.Canceled) {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("set up the demo: %w", err)
 	}
 	d.say("A shopper watches %d products at %s, and a week of flights. Meanwhile, try:\n"+
+		"  %s\n"+
 		"  curl -H 'Authorization: Bearer %s' %s/v1/watches\n"+
 		"  pricetide sql --data %q 'SELECT title, min(low), max(high) FROM daily_prices GROUP BY title'",
-		len(products), d.shopURL, token, d.API, d.DataDir)
+		len(products), d.shopURL, signIn, token, d.API, d.DataDir)
 	var fares sync.WaitGroup
 	fares.Go(func() { d.playFares(ctx) })
 	d.play(ctx)

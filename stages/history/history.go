@@ -1,7 +1,7 @@
 // Package history writes prices, verdicts, store events, checks and notifications to ClickHouse.
 //
-// It is three consumer groups: history reads the prices topic, checks the
-// changes topic and outcomes the deliveries topic. Each can take a record again,
+// It is four consumer groups: history reads the prices topic, checks the changes topic,
+// outcomes the deliveries topic and erasures the users topic. Each can take a record again,
 // or stop between two inserts, and still ends with the same rows.
 package history
 
@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -50,15 +51,18 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	}
 	defer conn.Close()
 	db := database{conn}
+	private := eraser{db: db, catalog: catalog.New(p.Redis())}
 
 	prices := pipeline.Sink[*schemas.PriceEvent]{Name: "history", Input: pipeline.Prices, Pace: pace, Handle: newRecorder(p, db).record}
 	checks := pipeline.Sink[*schemas.ChangeEvent]{Name: "checks", Input: pipeline.Changes, Pace: checksPace, Handle: db.recordChecks}
-	outcomes := pipeline.Sink[*schemas.DeliveryEvent]{Name: "outcomes", Input: pipeline.Deliveries, Pace: pace, Handle: db.recordOutcomes}
+	outcomes := pipeline.Sink[*schemas.DeliveryEvent]{Name: "outcomes", Input: pipeline.Deliveries, Pace: pace, Handle: private.recordOutcomes}
+	erasures := pipeline.Sink[*schemas.UserEvent]{Name: "erasures", Input: pipeline.Users, Pace: checksPace, Validate: catalog.ValidateUserEvent, Handle: private.erase}
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return prices.Run(ctx, p) })
 	group.Go(func() error { return checks.Run(ctx, p) })
 	group.Go(func() error { return outcomes.Run(ctx, p) })
+	group.Go(func() error { return erasures.Run(ctx, p) })
 	return group.Wait()
 }
 
