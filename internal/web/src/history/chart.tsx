@@ -64,6 +64,7 @@ export function Chart({ stretches, target, currency }: { stretches: Stretch[]; t
   const area = stretches.map((s) => (s.kind === "priced" ? `M${x(s.from)} ${bottom}V${y(s.price)}H${x(s.to)}V${bottom}Z` : ""));
   const intervals = Math.max(1, Math.min(5, Math.floor((right - left) / timeLabelWidth)));
   const times = Array.from({ length: intervals + 1 }, (_, i) => span.from + (i * (span.to - span.from)) / intervals);
+  const labels = times.map((time) => new Date(time).toLocaleString(undefined, timeFormat(span)));
 
   const value = shown.kind === "priced" ? money(shown.price, currency) : names[shown.kind];
   const period = index === last ? `since ${dateTime(shown.from)}` : `${dateTime(shown.from)} to ${dateTime(shown.to)}`;
@@ -114,7 +115,7 @@ export function Chart({ stretches, target, currency }: { stretches: Stretch[]; t
           ))}
           {times.map((time, i) => (
             <text key={i} x={x(time)} y={height - 6} text-anchor={i === 0 ? "start" : i === intervals ? "end" : "middle"}>
-              {new Date(time).toLocaleString(undefined, timeFormat(span))}
+              {labels[i] !== labels[i - 1] && labels[i]}
             </text>
           ))}
           {picked !== null && <rect class="picked" {...band(shown)} />}

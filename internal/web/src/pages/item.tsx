@@ -6,7 +6,7 @@ import { lastDays, timeline, type Stretch } from "../history/timeline";
 import { PriceVerdict } from "../history/verdict";
 import { useLoad, type Resource } from "../hooks";
 import type { Change, Day, Item, Watch } from "../types";
-import { Empty, Loaded, Page, Segments } from "../ui";
+import { Empty, ErrorNote, Loaded, Page, Segments } from "../ui";
 import { ChannelHint } from "../watch/channel-hint";
 import { WatchEditor } from "../watch/editor";
 import { CheckNote, CheckStatusLine, comparableTarget, nameOf, TargetDistance } from "../watch/status";
@@ -65,7 +65,8 @@ function WatchedItem({ first, others, onChange }: { first: Watch; others: Watch[
   return (
     <Page title={nameOf(watch)} actions={shop}>
       <Offer watch={watch} />
-      <Loaded from={latest}>{() => <CheckNote watch={watch} />}</Loaded>
+      <ErrorNote error={latest.error} />
+      <CheckNote watch={watch} />
       <ChannelHint />
       {(watch.current_price !== null || Boolean(history.data?.length)) && <History watch={watch} history={history} />}
       <div class="panels">
@@ -100,7 +101,7 @@ function Offer({ watch }: { watch: Watch }) {
 function History({ watch, history }: { watch: Watch; history: Resource<Stretch[]> }) {
   const [days, setDays] = useState<number>(90);
   return (
-    <section class="card stack">
+    <section class="card stack price-history">
       <div class="row spread">
         <h2>Price history</h2>
         <Segments label="Range" options={ranges} value={days} onChange={setDays} />
