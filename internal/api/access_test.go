@@ -92,17 +92,7 @@ func TestEveryOperationKeepsUsersApart(t *testing.T) {
 				body = "{}"
 			}
 
-			for _, token := range []string{"", "nonsense", owner.token + "x"} {
-				refusal := client{t: t, url: f.url, token: token}.do(route, body)
-				refusal.isProblem(http.StatusUnauthorized, "token")
-				if got := refusal.header.Get("WWW-Authenticate"); got != "Bearer" {
-					t.Errorf("WWW-Authenticate is %q", got)
-				}
-			}
-			if !strings.HasPrefix(pattern, "GET") {
-				browser, _ := owner.signIn()
-				browser.with("Sec-Fetch-Site", "cross-site").do(route, body).isProblem(http.StatusForbidden, "own page")
-			}
+			refusesOutsiders(owner, route, body)
 			if kind == forAnyUser {
 				stranger.in(t).do(route).is(http.StatusOK)
 				return
@@ -127,6 +117,22 @@ func TestEveryOperationKeepsUsersApart(t *testing.T) {
 				t.Errorf("an admin acting for the owner gets %d: %s", got.status, got.body)
 			}
 		})
+	}
+}
+
+// refusesOutsiders tries a route with bad tokens and, if it writes, with the owner's cookie from another site.
+func refusesOutsiders(owner client, route, body string) {
+	owner.t.Helper()
+	for _, token := range []string{"", "nonsense", owner.token + "x"} {
+		refusal := client{t: owner.t, url: owner.url, token: token}.do(route, body)
+		refusal.isProblem(http.StatusUnauthorized, "token")
+		if got := refusal.header.Get("WWW-Authenticate"); got != "Bearer" {
+			owner.t.Errorf("WWW-Authenticate is %q", got)
+		}
+	}
+	if !strings.HasPrefix(route, "GET") {
+		browser, _ := owner.signIn()
+		browser.with("Sec-Fetch-Site", "cross-site").do(route, body).isProblem(http.StatusForbidden, "own page")
 	}
 }
 
