@@ -1,0 +1,53 @@
+// Dashgen writes pricetide's Grafana dashboards to ../dashboards.
+package main
+
+//go:generate go run .
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+)
+
+const folder = "../dashboards"
+
+func main() {
+	files, err := generate()
+	if err != nil {
+		log.Fatal(err)
+	}
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(folder, name), content, 0o644); err != nil { //nolint:gosec // Grafana reads them as another user.
+			log.Fatal(err)
+		}
+	}
+}
+
+// generate gives each dashboard's JSON by file name.
+func generate() (map[string][]byte, error) {
+	files := map[string][]byte{}
+	for name, builder := range map[string]*dashboard.DashboardBuilder{
+		"products": products(), "flights": flights(), "stores": stores(), "pipeline": pipeline(),
+	} {
+		board, err := builder.Uid(uid(name)).Build()
+		if err != nil {
+			return nil, fmt.Errorf("build the %s dashboard: %w", name, err)
+		}
+		// Links to a panel, and alert rules made from one, need it to have an id.
+		for i, entry := range board.Panels {
+			entry.Panel.Id = new(uint32(i + 1))
+		}
+		content, err := json.MarshalIndent(board, "", "  ")
+		if err != nil {
+			return nil, fmt.Errorf("encode the %s dashboard: %w", name, err)
+		}
+		files[name+".json"] = append(content, '\n')
+	}
+	return files, nil
+}
+
+func uid(name string) string { return "pricetide-" + name }

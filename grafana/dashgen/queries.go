@@ -1,0 +1,51 @@
+package main
+
+import (
+	"encoding/json"
+
+	"github.com/grafana/grafana-foundation-sdk/go/cog/variants"
+	"github.com/grafana/grafana-foundation-sdk/go/common"
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+
+	"github.com/pricetide/pricetide/grafana/plugin/query"
+)
+
+var source = common.DataSourceRef{Type: new(query.PluginID), Uid: new("pricetide")}
+
+// target lets the SDK's builders take a query of the plugin.
+type target query.Query
+
+func (t target) Build() (variants.Dataquery, error) { return t.fields() }
+
+func (t target) fields() (variants.UnknownDataquery, error) {
+	encoded, err := json.Marshal(query.Query(t))
+	if err != nil {
+		return nil, err
+	}
+	fields := variants.UnknownDataquery{"refId": "A"}
+	return fields, json.Unmarshal(encoded, &fields)
+}
+
+// choice is a variable that offers one of the plugin's lists.
+func choice(name, label string, list target) *dashboard.QueryVariableBuilder {
+	list.Type = query.Variable
+	variable := dashboard.NewQueryVariableBuilder(name)
+	fields, err := list.fields()
+	if err != nil {
+		return variable.RecordError("query", err)
+	}
+	return variable.Label(label).Datasource(source).
+		Query(dashboard.StringOrMap{Map: fields}).
+		Refresh(dashboard.VariableRefreshOnDashboardLoad)
+}
+
+func selected(value string) dashboard.VariableOption {
+	text := dashboard.StringOrArrayOfString{String: &value}
+	return dashboard.VariableOption{Text: text, Value: text}
+}
+
+// marks is an annotation, with its switch at the top of the dashboard.
+func marks(name, color string, events target) *dashboard.AnnotationQueryBuilder {
+	events.Type = query.Annotations
+	return dashboard.NewAnnotationQueryBuilder().Name(name).IconColor(color).Enable(true).Datasource(source).Target(events)
+}
