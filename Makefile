@@ -1,13 +1,15 @@
 .DEFAULT_GOAL := help
-.PHONY: help build run demo test accuracy simulate lint generate web webcheck node go redis clickhouse chromium
+.PHONY: help compose dashboards deploycheck build run demo test accuracy simulate lint generate web webcheck editors node npm grafana-packages go redis clickhouse chromium
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BUF := github.com/bufbuild/buf/cmd/buf@v1.75.0
 WEB := internal/web
+NPM_INSTALL := [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+COMPOSE ?= docker compose
 TOOLS := $(CURDIR)/bin
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
 
 build: go ## Build bin/pricetide
 	@echo 'Building bin/pricetide (the first time takes a few minutes)'
@@ -19,7 +21,14 @@ run: redis build ## Start the whole stack; pass flags with ARGS='--listen 127.0.
 demo: redis build ## Start it with a simulated shop, in a folder that is then deleted
 	@data=$$(mktemp -d) && trap 'rm -rf "$$data"' EXIT && trap : INT TERM && bin/pricetide up --demo --data "$$data" $(ARGS)
 
-test: redis clickhouse chromium ## Run every test, on real servers; pass flags with ARGS=-race
+compose: .env ## Start it on real servers with Grafana, in Docker; DEMO=1 simulates a shop, ARGS=down stops it
+	$(COMPOSE) --env-file .env $(if $(DEMO),--env-file deploy/demo.env) $(or $(ARGS),up --build)
+
+.env:
+	@scripts/write-passwords $@
+
+test: redis clickhouse chromium grafana-packages ## Run every test, on real servers; pass flags with ARGS=-race
+	cd grafana && npm test --silent
 	go test $(ARGS) ./...
 
 accuracy: go ## Score the reading of real pages; list the misses with ARGS=-v
@@ -28,7 +37,8 @@ accuracy: go ## Score the reading of real pages; list the misses with ARGS=-v
 simulate: go ## Score the rules on a simulated sale week; ten worlds with ARGS='-seeds 10'
 	@go run ./scripts/simulate $(ARGS)
 
-lint: go ## Run go vet and golangci-lint
+lint: go grafana-packages ## Run go vet, golangci-lint and the Grafana plugin's tsc
+	cd grafana && npm run --silent check
 	go vet ./...
 	GOBIN="$(TOOLS)" go install $(GOLANGCI_LINT)
 	bin/golangci-lint run ./...
@@ -36,6 +46,12 @@ lint: go ## Run go vet and golangci-lint
 generate: go ## Regenerate Go from the .proto files
 	GOBIN="$(TOOLS)" go install $(BUF)
 	bin/buf generate
+
+dashboards: go ## Regenerate the Grafana dashboards
+	go generate ./grafana/dashgen
+
+deploycheck: ## Check the compose file and the alert rules; needs Compose and promtool
+	COMPOSE='$(COMPOSE)' scripts/check-deploy
 
 web: node ## Bundle the web page's sources into the files that the binary embeds
 	cd $(WEB) && npm run --silent format && npm run --silent build
@@ -45,9 +61,17 @@ webcheck: node ## Type-check and test the web page, and fail if its bundle is ou
 	@cd $(WEB) && bundle() { find static -type f -exec cksum {} + | sort; } && before=$$(bundle) && npm run --silent build && \
 		[ "$$before" = "$$(bundle)" ] || { echo 'The bundle was out of date: run make web and commit it.' >&2; exit 1; }
 
-node:
+editors: grafana-packages ## Bundle the Grafana plugin's front end into grafana/dist
+	cd grafana && npm run --silent build
+
+npm:
 	@command -v npm >/dev/null || { echo 'Node.js is missing: install 20 or later from https://nodejs.org and run make again.' >&2; exit 1; }
-	@cd $(WEB) && [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
+
+node: npm
+	@cd $(WEB) && $(NPM_INSTALL)
+
+grafana-packages: npm
+	@cd grafana && $(NPM_INSTALL)
 
 go:
 	@command -v go >/dev/null || { echo 'Go is missing: install 1.26 or later from https://go.dev/dl and run make again.' >&2; exit 1; }

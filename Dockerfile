@@ -1,0 +1,43 @@
+# Two images: pricetide (the default), and with --target grafana, Grafana with the plugin and dashboards.
+
+FROM golang:1.26.5-alpine AS source
+ENV CGO_ENABLED=0
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+
+FROM source AS binary
+RUN --mount=type=cache,target=/root/.cache/go-build \
+    go build -trimpath -o /out/pricetide ./cmd/pricetide
+
+FROM source AS plugin-backend
+RUN --mount=type=cache,target=/root/.cache/go-build \
+    go build -trimpath -tags arrow_json_stdlib -o "/out/gpx_pricetide_linux_$(go env GOARCH)" ./grafana/plugin
+
+FROM node:22.20.0-alpine AS plugin-frontend
+WORKDIR /src
+COPY grafana/package.json grafana/package-lock.json grafana/.npmrc ./
+RUN npm ci --ignore-scripts --no-audit --no-fund
+COPY grafana .
+RUN npm run build
+
+FROM grafana/grafana:13.3.1 AS grafana
+# Plugins lie outside the data volume, which would keep the old one after an upgrade.
+ENV GF_PATHS_PLUGINS=/opt/grafana-plugins \
+    GF_PLUGINS_ALLOW_LOADING_UNSIGNED_PLUGINS=pricetide-prices-datasource \
+    GF_PLUGINS_PREINSTALL_SYNC=grafana-clickhouse-datasource@4.20.0 \
+    GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH=/etc/grafana/dashboards/products.json
+COPY --from=plugin-frontend --chown=472:0 /src/dist /opt/grafana-plugins/pricetide-prices-datasource
+COPY --from=plugin-backend --chown=472:0 /out /opt/grafana-plugins/pricetide-prices-datasource
+COPY --chown=472:0 grafana/provisioning /etc/grafana/provisioning
+COPY --chown=472:0 grafana/dashboards /etc/grafana/dashboards
+
+FROM alpine:3.22.2 AS pricetide
+RUN adduser -D -u 10001 pricetide && install -d -o pricetide -m 700 /data
+COPY --from=binary /out/pricetide /usr/local/bin/
+USER 10001
+ENV PRICETIDE_DATA=/data
+EXPOSE 8080
+ENTRYPOINT ["pricetide"]
+CMD ["--help"]
