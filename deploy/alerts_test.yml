@@ -1,6 +1,7 @@
 rule_files: [alerts.yml]
 tests:
   - name: a healthy stack, with a burst, a retry and old dead letters
+    interval: 1m
     input_series:
       - {series: 'pricetide_stage_lag_records{stage="match",partition="0"}', values: 0x20 40000x2 0x8}
       - {series: 'pricetide_stage_retries_total{stage="match"}', values: 0+1x30}
@@ -12,6 +13,7 @@ tests:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[30m])', eval_time: 30m, exp_samples: []}
 
   - name: everything wrong
+    interval: 1m
     input_series:
       - {series: 'pricetide_stage_lag_records{stage="match",partition="0"}', values: 6000x30}
       - {series: 'pricetide_stage_lag_records{stage="match",partition="1"}', values: 6000x30}
