@@ -9,7 +9,7 @@ CREATE TABLE IF NOT EXISTS internal_logs (
     epoch  UInt16
 ) ENGINE = ReplacingMergeTree
 ORDER BY (log_id, epoch)
-COMMENT 'Internal. Numbers the incarnations of the prices topic, so that row versions keep growing on a new broker.';
+COMMENT 'Internal. Numbers the incarnations of topics, so that row versions keep growing on a new broker.';
 
 CREATE TABLE IF NOT EXISTS internal_readings (
     item_id        UInt64 CODEC(ZSTD),

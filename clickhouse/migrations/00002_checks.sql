@@ -11,7 +11,6 @@ CREATE TABLE IF NOT EXISTS internal_checks (
 ) ENGINE = ReplacingMergeTree(changed)
 PARTITION BY toMonday(observed_at)
 ORDER BY (store, item_id, observed_at)
-TTL toDate(observed_at) + INTERVAL 90 DAY
 SETTINGS ttl_only_drop_parts = 1
 COMMENT 'Internal. Query checks instead.';
 
@@ -29,4 +28,4 @@ CREATE VIEW IF NOT EXISTS checks AS (
         c.source AS source
     FROM internal_checks AS c FINAL
     LEFT JOIN internal_items AS i FINAL ON i.item_id = c.item_id
-) COMMENT 'A row for each check of the last 90 days, failed ones included.';
+) COMMENT 'A row for each recent check, failed ones included.';

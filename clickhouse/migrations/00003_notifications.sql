@@ -69,6 +69,7 @@ CREATE VIEW IF NOT EXISTS notifications AS (
         seller,
         nullIf(n.observed_at, toDateTime64(0, 3, 'UTC')) AS observed_at,
         updated_at,
+        if(status = 'sent' AND n.observed_at > 0, dateDiff('millisecond', n.observed_at, updated_at) / 1000, NULL) AS delay_seconds,
         url,
         nullIf(n.item_id, 0) AS item_id,
         notification_id,

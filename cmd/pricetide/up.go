@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/pricetide/pricetide/internal/app"
 	"github.com/pricetide/pricetide/internal/config"
@@ -78,6 +79,11 @@ func (c *upCommand) greet(dir string, engines *engine.Engines) {
 	fmt.Fprintf(os.Stderr, "pricetide is up; Ctrl-C stops it.\n  %-16s http://%s/v1\n  %-16s %s\n", "API", engines.Config.Listen, "data", dir)
 	for _, endpoint := range engines.Endpoints {
 		fmt.Fprintf(os.Stderr, "  %-16s %s\n", endpoint.Name, endpoint.Address)
+	}
+	fmt.Fprintf(os.Stderr, "  %-16s pricetide sql%s \"SHOW TABLES\"\n", "SQL", c.flags())
+	if server := engines.Config.ClickHouse; server.AnalystUsername != "" {
+		fmt.Fprintf(os.Stderr, "  %-16s user %s, database %s; the password is analyst_password in %s\n",
+			"SQL clients", server.AnalystUsername, server.Database, filepath.Join(dir, "running.yaml"))
 	}
 }
 

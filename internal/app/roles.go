@@ -83,7 +83,7 @@ func runHistory(ctx context.Context, pr *process) error {
 	if err != nil {
 		return err
 	}
-	return history.Run(ctx, pr.pipeline, history.Options{ClickHouse: server})
+	return history.Run(ctx, pr.pipeline, history.Options{ClickHouse: server, Retention: history.Retention(pr.Config.Retention)})
 }
 
 func runMatch(ctx context.Context, pr *process) error {

@@ -15,6 +15,7 @@ type Config struct {
 	Kafka      Kafka      `key:"kafka"`
 	Redis      Redis      `key:"redis"`
 	ClickHouse ClickHouse `key:"clickhouse"`
+	Retention  Retention  `key:"retention"`
 	Fetch      Fetch      `key:"fetch"`
 	Polling    Polling    `key:"polling"`
 	Flights    Flights    `key:"flights"`
@@ -78,6 +79,14 @@ type ClickHouse struct {
 	AnalystUsername string   `key:"analyst_username"`
 	AnalystPassword Secret   `key:"analyst_password"`
 	TLS             TLS      `key:"tls"`
+}
+
+// Retention says for how many days ClickHouse keeps rows. Zero is for ever.
+type Retention struct {
+	CheckDays        int `key:"check_days" default:"90" min:"0" max:"3650"`
+	VerdictDays      int `key:"verdict_days" min:"0" max:"3650"`
+	NotificationDays int `key:"notification_days" min:"0" max:"3650"`
+	StageLagDays     int `key:"stage_lag_days" default:"30" min:"0" max:"3650"`
 }
 
 // Fetch governs requests to stores.

@@ -8,9 +8,6 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// checksKeptFor is the TTL of internal_checks.
-const checksKeptFor = 90 * 24 * time.Hour
-
 // checkRow is a row of internal_checks.
 type checkRow struct {
 	*schemas.Check
@@ -28,12 +25,18 @@ var checksTable = table[checkRow]{name: "internal_checks", columns: []column[che
 	columnOf("changed", func(c checkRow) bool { return c.changed }),
 }}
 
-func (db database) recordChecks(ctx context.Context, records []pipeline.Record[*schemas.ChangeEvent]) error {
+// checkLog writes the checks that are within their retention.
+type checkLog struct {
+	db       database
+	keptDays int
+}
+
+func (l checkLog) record(ctx context.Context, records []pipeline.Record[*schemas.ChangeEvent]) error {
 	// Late readings from years ago would each make a part, only for it to be dropped.
-	expiredMs := time.Now().Add(-checksKeptFor).UnixMilli()
+	expiredMs := time.Now().AddDate(0, 0, -l.keptDays).UnixMilli()
 	var rows []checkRow
 	add := func(row checkRow) {
-		if row.GetObservedAtMs() > expiredMs {
+		if l.keptDays == 0 || row.GetObservedAtMs() > expiredMs {
 			rows = append(rows, row)
 		}
 	}
@@ -47,7 +50,7 @@ func (db database) recordChecks(ctx context.Context, records []pipeline.Record[*
 			}
 		}
 	}
-	return checksTable.insert(ctx, db, rows)
+	return checksTable.insert(ctx, l.db, rows)
 }
 
 func checkBehind(change *schemas.Change) checkRow {

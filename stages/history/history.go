@@ -1,8 +1,8 @@
-// Package history writes prices, verdicts, store events, checks and notifications to ClickHouse.
+// Package history writes prices, verdicts, store events, checks, notifications, watch demand and stage lag to ClickHouse.
 //
-// It is four consumer groups: history reads the prices topic, checks the changes topic,
-// outcomes the deliveries topic and erasures the users topic. Each can take a record again,
-// or stop between two inserts, and still ends with the same rows.
+// It is five consumer groups: history reads the prices topic, checks the changes topic, outcomes
+// the deliveries topic, demand the watches topic and erasures the users topic. Each can take
+// a record again, or stop between two inserts, and still ends with the same rows.
 package history
 
 import (
@@ -32,6 +32,7 @@ const (
 type Options struct {
 	// ClickHouse names the server, the database and a user that may create tables in it.
 	ClickHouse *chgo.Options
+	Retention  Retention
 }
 
 // Run brings the tables up to date, waiting for ClickHouse if it must, and then consumes until ctx ends.
@@ -39,23 +40,26 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	if opts.ClickHouse == nil {
 		return errors.New("history: Options.ClickHouse is required")
 	}
-	if err := migrate(ctx, p, opts.ClickHouse); err != nil {
-		if ctx.Err() != nil {
-			return nil
-		}
-		return err
-	}
 	conn, err := chgo.Open(opts.ClickHouse)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
 	db := database{conn}
+	if err := db.prepare(ctx, p, opts); err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	checkLog := checkLog{db: db, keptDays: opts.Retention.CheckDays}
+	demand := demand{db: db, epochs: newEpochs(p, db, pipeline.Watches.Name())}
 	private := eraser{db: db, catalog: catalog.New(p.Redis())}
 
 	prices := pipeline.Sink[*schemas.PriceEvent]{Name: "history", Input: pipeline.Prices, Pace: pace, Handle: newRecorder(p, db).record}
-	checks := pipeline.Sink[*schemas.ChangeEvent]{Name: "checks", Input: pipeline.Changes, Pace: checksPace, Handle: db.recordChecks}
+	checks := pipeline.Sink[*schemas.ChangeEvent]{Name: "checks", Input: pipeline.Changes, Pace: checksPace, Handle: checkLog.record}
 	outcomes := pipeline.Sink[*schemas.DeliveryEvent]{Name: "outcomes", Input: pipeline.Deliveries, Pace: pace, Handle: private.recordOutcomes}
+	watches := pipeline.Sink[*schemas.Watch]{Name: "demand", Input: pipeline.Watches, Pace: checksPace, Handle: demand.record}
 	erasures := pipeline.Sink[*schemas.UserEvent]{Name: "erasures", Input: pipeline.Users, Pace: checksPace, Validate: catalog.ValidateUserEvent, Handle: private.erase}
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -63,18 +67,26 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	group.Go(func() error { return checks.Run(ctx, p) })
 	group.Go(func() error { return outcomes.Run(ctx, p) })
 	group.Go(func() error { return erasures.Run(ctx, p) })
+	group.Go(func() error { return watches.Run(ctx, p) })
+	group.Go(func() error {
+		db.sampleLags(ctx, p)
+		return nil
+	})
 	return group.Wait()
 }
 
-func migrate(ctx context.Context, p *pipeline.Pipeline, opts *chgo.Options) error {
-	db, err := clickhouse.Open(ctx, opts)
+func (db database) prepare(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
+	schema, err := clickhouse.Open(ctx, opts.ClickHouse)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
+	defer schema.Close()
 	var logged string
 	return retry.Constant(ctx, migrateInterval, func(ctx context.Context) error {
-		err := db.Migrate(ctx)
+		err := schema.Migrate(ctx)
+		if err == nil {
+			err = db.retain(ctx, opts.Retention)
+		}
 		if err != nil && ctx.Err() == nil && err.Error() != logged {
 			logged = err.Error()
 			p.Logger().Warn("history waits for ClickHouse", "cause", err)

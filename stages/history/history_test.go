@@ -30,8 +30,10 @@ type fixture struct {
 	pool    *sql.DB
 }
 
-func newFixture(tb testing.TB) *fixture {
-	f := &fixture{TB: tb, opts: enginetest.ClickHouse(tb)}
+func newFixture(tb testing.TB) *fixture { return fixtureOn(tb, enginetest.ClickHouse(tb)) }
+
+func fixtureOn(tb testing.TB, opts *chgo.Options) *fixture {
+	f := &fixture{TB: tb, opts: opts}
 	var err error
 	f.queries, err = clickhouse.Open(tb.Context(), f.opts)
 	f.must(err)
@@ -53,7 +55,9 @@ func (f *fixture) must(err error) {
 // start runs the stage on a new broker.
 func (f *fixture) start() *pipeline.Pipeline {
 	p := enginetest.Pipeline(f.TB)
-	enginetest.Run(f.TB, func(ctx context.Context) error { return Run(ctx, p, Options{ClickHouse: f.opts}) })
+	enginetest.Run(f.TB, func(ctx context.Context) error {
+		return Run(ctx, p, Options{ClickHouse: f.opts, Retention: Retention{CheckDays: 90}})
+	})
 	return p
 }
 

@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -18,18 +17,17 @@ const maxRebuildSize = 250_000
 // recorder turns the prices topic into history. The topic is partitioned by
 // item, so no other recorder writes the items that this one has in hand.
 type recorder struct {
-	p      *pipeline.Pipeline
 	db     database
 	charts *chartcache.Cache
-	epochs map[string]uint16
+	epochs *epochs
 }
 
 func newRecorder(p *pipeline.Pipeline, db database) *recorder {
-	return &recorder{p: p, db: db, charts: chartcache.New(p.Redis()), epochs: map[string]uint16{}}
+	return &recorder{db: db, charts: chartcache.New(p.Redis()), epochs: newEpochs(p, db, pipeline.Prices.Name())}
 }
 
 func (r *recorder) record(ctx context.Context, records []pipeline.Record[*schemas.PriceEvent]) error {
-	epoch, err := r.epoch(ctx)
+	epoch, err := r.epochs.current(ctx)
 	if err != nil {
 		return err
 	}
@@ -51,26 +49,6 @@ func (r *recorder) record(ctx context.Context, records []pipeline.Record[*schema
 		return err
 	}
 	return r.charts.Invalidate(ctx, stale)
-}
-
-// epoch numbers the incarnation of the prices topic, since a new broker's offsets start again from zero.
-func (r *recorder) epoch(ctx context.Context) (uint16, error) {
-	logID, err := r.p.LogID(ctx, pipeline.Prices.Name())
-	if epoch, known := r.epochs[logID]; known || err != nil {
-		return epoch, err
-	}
-	// One statement looks and inserts, so processes that race arrive at the same number.
-	err = r.db.conn.Exec(ctx, `
-		INSERT INTO internal_logs SELECT $1, max(epoch) + 1 FROM internal_logs HAVING countIf(log_id = $1) = 0`, logID)
-	var epoch uint16
-	if err == nil {
-		err = r.db.conn.QueryRow(ctx, `SELECT min(epoch) FROM internal_logs WHERE log_id = ?`, logID).Scan(&epoch)
-	}
-	if err != nil {
-		return 0, fmt.Errorf("number the log: %w", err)
-	}
-	r.epochs[logID] = epoch
-	return epoch, nil
 }
 
 // apply folds each item forward where it can, and rebuilds it where it cannot.

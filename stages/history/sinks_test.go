@@ -97,7 +97,7 @@ func BenchmarkChecks(b *testing.B) {
 		checks[i] = &schemas.Check{ItemId: uint64(i) * 0x9E3779B97F4A7C15, ObservedAtMs: time.Now().UnixMilli(), Status: schemas.Status_STATUS_PRICED}
 	}
 	for b.Loop() {
-		f.must(f.db.recordChecks(b.Context(), []pipeline.Record[*schemas.ChangeEvent]{{Event: packed(checks...)}}))
+		f.must(checkLog{db: f.db}.record(b.Context(), []pipeline.Record[*schemas.ChangeEvent]{{Event: packed(checks...)}}))
 	}
 	b.ReportMetric(float64(b.N*batchSize)/b.Elapsed().Seconds(), "checks/s")
 }

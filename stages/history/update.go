@@ -33,7 +33,7 @@ func groupByItem(records []pipeline.Record[*schemas.PriceEvent], epoch uint16) [
 	updateOf := func(item *schemas.Item, partition int32) *update {
 		u := byID[item.GetId()]
 		if u == nil {
-			u = &update{id: item.GetId(), flight: item.GetFlight(), version: uint64(epoch)<<offsetBits | uint64(lastOffsets[partition])}
+			u = &update{id: item.GetId(), flight: item.GetFlight(), version: versionOf(epoch, lastOffsets[partition])}
 			byID[u.id], updates = u, append(updates, u)
 		}
 		return u

@@ -1,0 +1,50 @@
+package history
+
+import (
+	"context"
+
+	"github.com/pricetide/pricetide/internal/fare"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// watchRow is a row of internal_watches, which says nothing of whose watch it is.
+type watchRow struct {
+	*schemas.Watch
+	version uint64
+}
+
+func (w watchRow) route() *schemas.Route { return w.GetItem().GetFlight().GetRoute() }
+
+var watchesTable = table[watchRow]{name: "internal_watches", columns: []column[watchRow]{
+	columnOf("item_id", func(w watchRow) uint64 { return w.GetItem().GetId() }),
+	columnOf("watch_id", watchRow.GetId),
+	columnOf("store", func(w watchRow) string { return w.GetItem().GetStore() }),
+	columnOf("url", func(w watchRow) string { return w.GetItem().GetUrl() }),
+	columnOf("route", func(w watchRow) string { return fare.Name(w.route()) }),
+	enumColumn("cabin", func(w watchRow) schemas.Cabin { return w.route().GetCabin() }),
+	columnOf("passengers", func(w watchRow) uint8 { return uint8(w.route().GetPassengers()) }),
+	columnOf("has_target", func(w watchRow) bool { return w.GetTarget() != nil }),
+	columnOf("paused", watchRow.GetPaused),
+	columnOf("deleted", watchRow.GetDeleted),
+	columnOf("expires_at_ms", watchRow.GetExpiresAtMs),
+	columnOf("version", func(w watchRow) uint64 { return w.version }),
+}}
+
+// demand keeps the watches that watch_demand counts.
+type demand struct {
+	db     database
+	epochs *epochs
+}
+
+func (d demand) record(ctx context.Context, records []pipeline.Record[*schemas.Watch]) error {
+	epoch, err := d.epochs.current(ctx)
+	if err != nil {
+		return err
+	}
+	rows := make([]watchRow, len(records))
+	for i, record := range records {
+		rows[i] = watchRow{Watch: record.Event, version: versionOf(epoch, record.Offset)}
+	}
+	return watchesTable.insert(ctx, d.db, rows)
+}
