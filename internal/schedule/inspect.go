@@ -45,6 +45,31 @@ func (s *Schedule) Stores(ctx context.Context) ([]Store, error) {
 	return stores, nil
 }
 
+// Delays gives, for each store with an overdue regular check, how long the oldest has waited.
+func (s *Schedule) Delays(ctx context.Context, now time.Time) (map[string]time.Duration, error) {
+	names, err := s.storeNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pipe := s.redis.Pipeline()
+	heads := make([]*redis.ZSliceCmd, len(names))
+	for i, name := range names {
+		heads[i] = pipe.ZRangeWithScores(ctx, key(name, "due"), 0, 0)
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, fmt.Errorf("read the heads of the queues: %w", err)
+	}
+	delays := map[string]time.Duration{}
+	for i, head := range heads {
+		for _, check := range head.Val() {
+			if delay := now.Sub(time.UnixMilli(int64(check.Score))); delay > 0 {
+				delays[names[i]] = delay
+			}
+		}
+	}
+	return delays, nil
+}
+
 // Sample gives up to n different items of a store, chosen at random. None has a selector.
 func (s *Schedule) Sample(ctx context.Context, store string, n int) ([]uint64, error) {
 	var ids []uint64

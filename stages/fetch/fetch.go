@@ -87,6 +87,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		slots:    newSlots(),
 		finished: make(chan finished, recordBatch),
 	}
+	p.Metrics().MustRegister(overdue{w.schedule, w.logger})
 	feeds := &feedChecker{page: w.check, client: client, rules: storeRules, polling: rules, schedule: w.schedule, shelf: feed.Shelf{Redis: p.Redis()}, logger: w.logger}
 	fares := &fareChecker{
 		product: feeds.check, providers: opts.Providers, catalog: w.catalog,
