@@ -1,0 +1,48 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"html"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/grafana/grafana-plugin-sdk-go/data"
+
+	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/grafana/plugin/query"
+)
+
+func (s *source) annotations(ctx context.Context, r request) (data.Frames, error) {
+	type event = clickhouse.Event
+	var read func(context.Context, clickhouse.Scope, int) ([]event, error)
+	var tag string
+	switch r.Events {
+	case query.AlertEvents:
+		read, tag = s.db.AlertEvents, "alert"
+	case query.GlitchEvents:
+		read, tag = s.db.GlitchEvents, "glitch"
+	case query.PauseEvents:
+		read, tag = s.db.PauseEvents, "pause"
+	default:
+		return nil, badQuery("%.40q is not a kind of event: use alerts, glitches or pauses", r.Events)
+	}
+	events, err := read(ctx, r.Scope, cmp.Or(r.Limit, maxRows))
+	slices.Reverse(events)
+	return table(
+		column("time", events, func(e event) time.Time { return e.Start }),
+		column("timeEnd", events, func(e event) time.Time { return e.End }),
+		// Grafana shows this text as HTML, and a title is the shop's own.
+		column("text", events, func(e event) string { return html.EscapeString(describe(e)) }),
+		column("tags", events, func(e event) string { return strings.Join([]string{tag, e.Store, e.Reason}, ",") }),
+	), err
+}
+
+func describe(e clickhouse.Event) string {
+	if e.Price == nil {
+		return strings.TrimSpace(e.Store + " was paused. " + e.Subject)
+	}
+	return fmt.Sprintf("%s at %s %s", cmp.Or(e.Subject, e.Store), e.Price.Decimal(), e.Price.GetCurrency())
+}

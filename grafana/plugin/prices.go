@@ -1,0 +1,122 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/grafana/grafana-plugin-sdk-go/data"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pricetide/pricetide/clickhouse"
+)
+
+const (
+	// Past either of these, a price history is drawn from daily closes.
+	maxChangesSpan = 180 * day
+	maxChanges     = 5000
+
+	itemsAtOnce  = 4
+	defaultDrops = 20
+)
+
+// chart is one item's known days within a time range.
+type chart struct {
+	item clickhouse.Item
+	days []clickhouse.Day
+	// end is the range's, or the item's last check if that is earlier.
+	from, end time.Time
+}
+
+// eachItem draws the request's items, in their order.
+func (s *source) eachItem(ctx context.Context, r request, draw func(context.Context, chart) (data.Frames, error)) (data.Frames, error) {
+	if len(r.ItemIDs) == 0 {
+		return nil, badQuery("choose an item")
+	}
+	items, err := s.db.Items(ctx, r.ItemIDs)
+	if err != nil {
+		return nil, err
+	}
+	days, err := s.db.DaysOfItems(ctx, r.ItemIDs, r.From, r.To.Add(-time.Millisecond))
+	if err != nil {
+		return nil, err
+	}
+	frames := make([]data.Frames, len(r.ItemIDs))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(itemsAtOnce)
+	for i, id := range r.ItemIDs {
+		item, known := items[id]
+		if !known || item.SeenAt.Before(r.From) {
+			continue
+		}
+		group.Go(func() (err error) {
+			frames[i], err = draw(ctx, chart{item: item, days: days[id], from: r.From, end: earlier(r.To, item.SeenAt)})
+			return err
+		})
+	}
+	err = group.Wait()
+	return orNoData(slices.Concat(frames...)), err
+}
+
+func (s *source) priceHistory(ctx context.Context, c chart) (data.Frames, error) {
+	if c.end.Sub(c.from) > maxChangesSpan {
+		return c.closes(), nil
+	}
+	changes, err := s.db.Changes(ctx, clickhouse.HistoryQuery{ItemID: c.item.ID, From: c.from, To: c.end.Add(time.Millisecond), Limit: maxChanges + 1})
+	if err != nil {
+		return nil, err
+	}
+	if len(changes) > maxChanges {
+		return c.closes(), nil
+	}
+	carried, err := s.db.ChangeBefore(ctx, c.item.ID, c.from)
+	if err != nil {
+		return nil, err
+	}
+	if carried != nil {
+		changes = slices.Insert(changes, 0, *carried)
+	}
+	return stepLine(changes, c.days, c.from, c.end).frames("price", nameOf(c.item), labelsOf(c.item)), nil
+}
+
+func (c chart) closes() data.Frames {
+	points := make([]point, len(c.days))
+	for i, d := range c.days {
+		points[i] = point{d.Date, d.Close}
+	}
+	frames := dayLine(points, c.from, c.end).frames("price", nameOf(c.item), labelsOf(c.item))
+	for _, frame := range frames {
+		frame.AppendNotices(data.Notice{Severity: data.NoticeSeverityInfo, Text: "Each UTC day's closing price. Zoom in to see every change."})
+	}
+	return frames
+}
+
+func (*source) dailyRange(_ context.Context, c chart) (data.Frames, error) {
+	var lows, highs, closes []point
+	for _, d := range c.days {
+		lows, highs, closes = append(lows, point{d.Date, d.Low}), append(highs, point{d.Date, d.High}), append(closes, point{d.Date, d.Close})
+	}
+	draw := func(name string, points []point) data.Frames {
+		labels := labelsOf(c.item)
+		labels["statistic"] = name // An alert rule tells series apart by their labels alone.
+		return dayLine(points, c.from, c.end).frames(name, nameOf(c.item)+" "+name, labels)
+	}
+	return slices.Concat(draw("low", lows), draw("high", highs), draw("close", closes)), nil
+}
+
+func (s *source) biggestDrops(ctx context.Context, r request) (data.Frames, error) {
+	type drop = clickhouse.Drop
+	drops, err := s.db.BiggestDrops(ctx, r.Scope, cmp.Or(r.Limit, defaultDrops))
+	return table(
+		column("time", drops, func(d drop) time.Time { return d.ObservedAt }),
+		column("store", drops, func(d drop) string { return d.Item.Store }),
+		column("title", drops, func(d drop) string { return nameOf(d.Item) }),
+		column("previous_price", drops, func(d drop) float64 { return amount(d.PreviousPrice) }),
+		column("price", drops, func(d drop) float64 { return amount(d.Price) }),
+		column("currency", drops, func(d drop) string { return d.Price.GetCurrency() }),
+		column("drop", drops, func(d drop) float64 { return 1 - amount(d.Price)/amount(d.PreviousPrice) }).SetConfig(&data.FieldConfig{Unit: "percentunit"}),
+		column("url", drops, func(d drop) string { return d.Item.URL }),
+		column("item", drops, func(d drop) string { return idOf(d.Item) }),
+	), err
+}
