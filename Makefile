@@ -15,7 +15,7 @@ build: go ## Build bin/pricetide
 	@echo 'Building bin/pricetide (the first time takes a few minutes)'
 	@CGO_ENABLED=0 go build -o bin/pricetide ./cmd/pricetide
 
-plugin: go ## Build the Grafana data source into grafana/dist; for another machine set GOOS and GOARCH
+plugin: go editors ## Build the Grafana data source into grafana/dist; for another machine set GOOS and GOARCH
 	CGO_ENABLED=0 go build -tags arrow_json_stdlib -o "grafana/dist/gpx_pricetide_$$(go env GOOS)_$$(go env GOARCH)$$(go env GOEXE)" ./grafana/plugin/gpx_pricetide
 
 run: redis build ## Start the whole stack; pass flags with ARGS='--listen 127.0.0.1:9000'

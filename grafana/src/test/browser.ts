@@ -18,4 +18,4 @@ Object.assign(window, missing);
 Object.assign(HTMLCanvasElement.prototype, { getContext: () => ({ measureText: (text: string) => ({ width: text.length * 8 }) }) });
 
 // A drop-down list draws only the options that fit, and jsdom gives everything a size of zero.
-Object.defineProperties(HTMLElement.prototype, { offsetWidth: { value: 400 }, offsetHeight: { value: 400 } });
+Object.defineProperties(HTMLElement.prototype, { clientWidth: { value: 400 }, clientHeight: { value: 400 } });
