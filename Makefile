@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help compose dashboards deploycheck build run demo test accuracy simulate lint generate web webcheck editors node npm grafana-packages go redis clickhouse chromium
+.PHONY: help compose dashboards deploycheck build plugin run demo test accuracy simulate lint generate web webcheck editors node npm grafana-packages go redis clickhouse chromium
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BUF := github.com/bufbuild/buf/cmd/buf@v1.75.0
