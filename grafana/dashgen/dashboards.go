@@ -7,7 +7,7 @@ import (
 	"github.com/pricetide/pricetide/grafana/plugin/query"
 )
 
-func products() *dashboard.DashboardBuilder {
+func products() *builder {
 	history := target{Type: query.PriceHistory, Item: "$item"}
 	search := dashboard.NewTextBoxVariableBuilder("search").Label("Search").Description("Narrows the list of products.").
 		DefaultValue(dashboard.StringOrMap{String: new("")})
@@ -28,7 +28,7 @@ func products() *dashboard.DashboardBuilder {
 			target{Type: query.BiggestDrops, Store: "$store", Limit: 25}))
 }
 
-func flights() *dashboard.DashboardBuilder {
+func flights() *builder {
 	fares := target{Type: query.Fares, Route: "$route", Cabin: "$cabin"}
 	history := target{Type: query.FareHistory, Route: "$route", Cabin: "$cabin"}
 	cabin := dashboard.NewCustomVariableBuilder("cabin").Label("Cabin").AllowCustomValue(false).
@@ -43,7 +43,7 @@ func flights() *dashboard.DashboardBuilder {
 			Span(full).ShowPoints(common.VisibilityModeAlways))
 }
 
-func stores() *dashboard.DashboardBuilder {
+func stores() *builder {
 	health := func(metric query.Metric) target {
 		return target{Type: query.StoreHealth, Metric: metric, Store: "$store"}
 	}
@@ -60,7 +60,7 @@ func stores() *dashboard.DashboardBuilder {
 			LineInterpolation(common.LineInterpolationStepAfter).FillOpacity(30).Min(0).Decimals(0))
 }
 
-func pipeline() *dashboard.DashboardBuilder {
+func pipeline() *builder {
 	notifications := func(metric query.Metric) target { return target{Type: query.Notifications, Metric: metric} }
 	lag := target{Type: query.StageLag}
 	return board("Alerts and pipeline", "What users were told, what was kept back and why, and how fast.", "now-24h").

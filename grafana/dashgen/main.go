@@ -9,8 +9,6 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-
-	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 )
 
 const folder = "../dashboards"
@@ -30,10 +28,10 @@ func main() {
 // generate gives each dashboard's JSON by file name.
 func generate() (map[string][]byte, error) {
 	files := map[string][]byte{}
-	for name, builder := range map[string]*dashboard.DashboardBuilder{
+	for name, layout := range map[string]*builder{
 		"products": products(), "flights": flights(), "stores": stores(), "pipeline": pipeline(),
 	} {
-		board, err := builder.Uid(uid(name)).Build()
+		board, err := layout.Uid(uid(name)).Build()
 		if err != nil {
 			return nil, fmt.Errorf("build the %s dashboard: %w", name, err)
 		}

@@ -18,10 +18,12 @@ const (
 	third = full / 3
 )
 
+type builder = dashboard.DashboardBuilder //nolint:staticcheck // The classic format is the one that every supported Grafana provisions.
+
 // board is an empty dashboard. It is in UTC, as the daily rollups are.
-func board(title, description, from string) *dashboard.DashboardBuilder {
+func board(title, description, from string) *builder {
 	others := dashboard.NewDashboardLinkBuilder("pricetide").Type(dashboard.DashboardLinkTypeDashboards).Tags([]string{tag})
-	//nolint:staticcheck // The classic format is the one that every supported Grafana provisions.
+	//nolint:staticcheck // As for builder.
 	return dashboard.NewDashboardBuilder(title).Description(description).Tags([]string{tag}).Link(others).
 		Time(from, "now").Timezone("utc").Refresh("1m").Tooltip(dashboard.DashboardCursorSyncCrosshair)
 }
