@@ -1,9 +1,11 @@
 package clickhouse_test
 
 import (
+	"context"
 	"database/sql"
 	"flag"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -89,12 +91,12 @@ func BenchmarkScale(b *testing.B) {
 	check(b, pool.QueryRowContext(b.Context(), "SELECT cityHash64(toUInt64(0))").Scan(&id))
 	query := clickhouse.HistoryQuery{ItemID: id, From: start, To: now}
 	charts := func(size string) {
-		timeQuery(b, "chart/"+size, historyDays, func() (int, error) {
-			days, err := db.Days(b.Context(), query)
+		timeQuery(b, "chart/"+size, historyDays, func(ctx context.Context) (int, error) {
+			days, err := db.Days(ctx, query)
 			return len(days), err
 		})
-		timeQuery(b, "every_change/"+size, changesPerItem, func() (int, error) {
-			changes, err := db.Changes(b.Context(), query)
+		timeQuery(b, "every_change/"+size, changesPerItem, func(ctx context.Context) (int, error) {
+			changes, err := db.Changes(ctx, query)
 			return len(changes), err
 		})
 	}
@@ -103,8 +105,8 @@ func BenchmarkScale(b *testing.B) {
 	grow(items/10, items)
 	charts("full")
 
-	timeQuery(b, "biggest_drops", 20, func() (int, error) {
-		drops, err := db.BiggestDrops(b.Context(), clickhouse.Scope{From: now.Add(-24 * time.Hour), To: now, Stores: []string{"store0.example"}}, 20)
+	timeQuery(b, "biggest_drops", 20, func(ctx context.Context) (int, error) {
+		drops, err := db.BiggestDrops(ctx, clickhouse.Scope{From: now.Add(-24 * time.Hour), To: now, Stores: []string{"store0.example"}}, 20)
 		return len(drops), err
 	})
 	b.Run("disk", func(b *testing.B) { reportDisk(b, pool) })
@@ -128,17 +130,20 @@ func awaitMerges(b *testing.B, pool *sql.DB) {
 	}
 }
 
-func timeQuery(b *testing.B, name string, wantRows int, run func() (rows int, err error)) {
+func timeQuery(b *testing.B, name string, wantRows int, run func(context.Context) (rows int, err error)) {
 	b.Run(name, func(b *testing.B) {
 		var took []time.Duration
+		var read atomic.Uint64
+		ctx := chgo.Context(b.Context(), chgo.WithProgress(func(p *chgo.Progress) { read.Add(p.Rows) }))
 		for b.Loop() {
 			began := time.Now()
-			if rows, err := run(); err != nil || rows != wantRows {
+			if rows, err := run(ctx); err != nil || rows != wantRows {
 				b.Fatalf("got %d rows and %v, want %d rows", rows, err, wantRows)
 			}
 			took = append(took, time.Since(began))
 		}
 		slices.Sort(took)
+		b.ReportMetric(float64(read.Load())/float64(len(took)), "rows-read")
 		b.ReportMetric(took[len(took)/2].Seconds()*1000, "median-ms")
 		b.ReportMetric(took[len(took)-1].Seconds()*1000, "max-ms")
 	})
