@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"text/template"
 
@@ -27,6 +28,13 @@ SYSTEM START LISTEN TCP;
 SYSTEM START LISTEN HTTP;
 SELECT count() FROM system.numbers WHERE sleepEachRow(1) SETTINGS max_block_size = 1;
 `
+
+// `clickhouse local` lets any user read any file with the scalar function file(), whatever their
+// grants. A stored function hides the built-in one of its name, though SQL would refuse to create it.
+const (
+	fileFunctionPath = "data/user_defined/function_file.sql"
+	fileFunction     = "CREATE FUNCTION file AS path -> throwIf(1, 'file() is turned off')\n"
+)
 
 var (
 	//go:embed clickhouse_config.xml
@@ -91,6 +99,13 @@ func (s clickHouseSettings) write(dir string) error {
 		if err := writePrivate(filepath.Join(dir, name), text.Bytes()); err != nil {
 			return err
 		}
+	}
+	function := filepath.Join(dir, fileFunctionPath)
+	if err := os.MkdirAll(filepath.Dir(function), 0o700); err != nil {
+		return err
+	}
+	if err := writePrivate(function, []byte(fileFunction)); err != nil {
+		return err
 	}
 	return writePrivate(filepath.Join(dir, clickHouseStartFile), fmt.Appendf(nil, clickHouseStart, s.Database))
 }

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -90,4 +91,28 @@ func TestEveryViewAndColumnHasAComment(t *testing.T) {
 		SELECT name FROM system.tables WHERE database = currentDatabase() AND engine = 'View' AND comment = ''
 		UNION ALL
 		SELECT concat(table, '.', name) FROM system.columns WHERE database = currentDatabase() AND table NOT LIKE 'internal%' AND comment = ''`)
+}
+
+func TestNoTableHoldsWhatIsPrivate(t *testing.T) {
+	f := newFixture(t)
+	p := f.start()
+	hash := []byte(strings.Repeat("private.", 4))
+	positions, err := pipeline.Users.Publish(t.Context(), p,
+		&schemas.UserEvent{Event: &schemas.UserEvent_User{User: &schemas.User{Id: 1, Name: "private"}}},
+		&schemas.UserEvent{Event: &schemas.UserEvent_Token{Token: &schemas.Token{UserId: 1, Sha256: hash, Name: "private"}}},
+		&schemas.UserEvent{Event: &schemas.UserEvent_Channel{Channel: &schemas.Channel{
+			Id: 2, UserId: 1, Kind: schemas.ChannelKind_CHANNEL_KIND_WEBHOOK, Address: "https://private.example.com", Secret: "private",
+		}}},
+	)
+	f.must(err)
+	f.must(pipeline.Users.Await(t.Context(), p, "erasures", positions))
+	f.publish(p, live(schemas.Verdict_VERDICT_ACCEPTED, march(1), 100))
+
+	var everything []string
+	for _, table := range f.lines("SELECT name FROM system.tables WHERE database = currentDatabase() AND engine != 'View'") {
+		everything = append(everything, f.lines("SELECT * FROM "+table)...)
+	}
+	if dump := strings.Join(everything, "\n"); strings.Contains(dump, "private") || !strings.Contains(dump, kettle.GetSku()) {
+		t.Errorf("want the kettle and nothing private, got:\n%s", dump)
+	}
 }
