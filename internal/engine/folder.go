@@ -125,7 +125,7 @@ func (f folder) identity() (identity, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return id, fmt.Errorf("reading %s: %w: repair the file or restore it from a backup", path, err)
 	}
-	ports, err := freePorts(4)
+	ports, err := FreePorts(4)
 	if err != nil {
 		return id, err
 	}

@@ -17,7 +17,8 @@ const (
 
 func loopback(port int) string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) }
 
-func freePorts(count int) ([]int, error) {
+// FreePorts gives loopback ports that nothing listens on.
+func FreePorts(count int) ([]int, error) {
 	var (
 		ports []int
 		err   error
