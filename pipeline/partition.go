@@ -50,7 +50,7 @@ func (pt *partition) resume(ctx context.Context, log logBounds) error {
 	switch {
 	case pt.saved.version == 0 && log.committed > 0:
 		return fmt.Errorf("%w: Redis has no state for partition %d, which was read up to offset %d; "+
-			"point redis.addresses at the Redis that this broker was used with, or bring back its backup", errDiverged, pt.id, log.committed)
+			"point redis.addresses at the Redis that this broker was used with or, if that is lost, run `pricetide restore`", errDiverged, pt.id, log.committed)
 	case pt.saved.version > 0 && (checkpoint.GetLogId() != log.id || checkpoint.GetOffset() > log.end):
 		return fmt.Errorf("%w: topic %s lacks records that Redis has seen; "+
 			"point kafka.brokers at the broker that this Redis was used with, or bring back its backup", errDiverged, pt.consumer.topic)

@@ -21,6 +21,7 @@ type commands struct {
 	User     userCommand     `cmd:"" help:"Create users and issue their tokens."`
 	Store    storeCommand    `cmd:"" help:"Show the health of stores, and pause or resume one."`
 	Tail     tailCommand     `cmd:"" help:"Print the records of a topic as JSON Lines."`
+	Restore  restoreCommand  `cmd:"" help:"Rebuild a lost Redis from the topics and ClickHouse. Stop pricetide first."`
 	Backtest backtestCommand `cmd:"" help:"Score buy-or-wait advice on a file of past fares."`
 	Engine   engineCommand   `cmd:"" hidden:""`
 }

@@ -74,13 +74,15 @@ type server struct {
 // New gives the handler of /v1 and /openapi.json. It answers any other path with a problem.
 func New(opts Options) http.Handler {
 	mux, defaults := http.NewServeMux(), config.Default().Limits
+	// Requests of one moment share their round trips to Redis. It fails only for options, and there are none.
+	shared, _ := opts.Pipeline.Redis().AutoPipeline()
 	s := &server{
 		api:          humago.New(mux, humaConfig()),
 		pipeline:     opts.Pipeline,
-		catalog:      catalog.New(opts.Pipeline.Redis()),
+		catalog:      catalog.New(shared),
 		writer:       catalog.NewWriter(opts.Pipeline),
 		clickHouse:   opts.ClickHouse,
-		charts:       chartcache.New(opts.Pipeline.Redis()),
+		charts:       chartcache.New(shared),
 		stores:       stores.New(opts.Pipeline, cmp.Or(opts.FetchRate, config.Default().Fetch.Rate)),
 		sender:       opts.Sender,
 		confirmEmail: opts.ConfirmEmail,

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -127,27 +126,5 @@ func TestInert(t *testing.T) {
 		if got := inert(text); got != want {
 			t.Errorf("inert(%q) = %q, want %q", text, got, want)
 		}
-	}
-}
-
-// BenchmarkChart compares the cached chart with an empty handler, over loopback HTTP.
-func BenchmarkChart(b *testing.B) {
-	f, stopRecording := newRecordingFixture(b)
-	shopper := f.user(b, "shopper")
-	route := "GET /v1/items/" + shopper.do("POST /v1/watches", watchKettle).is(http.StatusCreated).text("item_id") + "/history"
-	f.importKettle(b, reading(time.Now().Add(-100*oneDay), 2000, ""), reading(time.Now(), 1850, ""))
-	stopRecording()
-	empty := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-	defer empty.Close()
-
-	for name, url := range map[string]string{"cached": f.url, "empty": empty.URL} {
-		b.Run(name, func(b *testing.B) {
-			reader := client{t: b, url: url, token: shopper.token}
-			for b.Loop() {
-				if got := reader.do(route); got.status != http.StatusOK {
-					b.Fatalf("status %d: %s", got.status, got.body)
-				}
-			}
-		})
 	}
 }

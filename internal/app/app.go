@@ -15,6 +15,7 @@ import (
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/internal/restore"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -53,6 +54,9 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	defer disconnect()
 	pr.pipeline = p
+	if err := restore.Check(ctx, p); err != nil {
+		return err
+	}
 	if pr.history, err = pr.openHistory(ctx); err != nil {
 		return err
 	}

@@ -87,21 +87,29 @@ func runHistory(ctx context.Context, pr *process) error {
 }
 
 func runMatch(ctx context.Context, pr *process) error {
-	cfg := pr.Config.Match
+	opts, err := matchOptions(pr.Config)
+	if err != nil {
+		return err
+	}
+	return match.Run(ctx, pr.pipeline, opts)
+}
+
+func matchOptions(all config.Config) (match.Options, error) {
+	cfg := all.Match
 	bigDrops := map[string]int64{}
 	for currency, amount := range cfg.BigDrop {
 		drop, err := schemas.ParseMoney(amount, currency)
 		if err != nil {
-			return err
+			return match.Options{}, err
 		}
 		bigDrops[drop.GetCurrency()] = drop.GetMinor()
 	}
-	return match.Run(ctx, pr.pipeline, match.Options{
-		Debounce: pr.Config.Notify.Debounce, RefirePercent: cfg.RefirePercent, RearmPercent: cfg.RearmPercent,
+	return match.Options{
+		Debounce: all.Notify.Debounce, RefirePercent: cfg.RefirePercent, RearmPercent: cfg.RearmPercent,
 		MeanDropPercent: cfg.MeanDropPercent, MinDropPercent: cfg.MinDropPercent, MinHistory: cfg.MinHistory, BigDrops: bigDrops,
-		PausedRetry: min(max(pr.Config.Guard.ConfirmAfter, time.Second), time.Minute),
-		FareGrace:   min(pr.Config.Guard.FareConfirmAfter, 2*time.Minute),
-	})
+		PausedRetry: min(max(all.Guard.ConfirmAfter, time.Second), time.Minute),
+		FareGrace:   min(all.Guard.FareConfirmAfter, 2*time.Minute),
+	}, nil
 }
 
 func runNotify(ctx context.Context, pr *process) error {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/redis/go-redis/v9"
@@ -57,14 +58,15 @@ func (c *Catalog) Recipients(ctx context.Context, userIDs []uint64) (map[uint64]
 }
 
 func (c *Catalog) account(ctx context.Context, userID uint64) (account, error) {
-	accounts, err := c.accounts(ctx, []uint64{userID})
-	if err != nil {
-		return account{}, err
+	stored, err := c.redis.Get(ctx, accountKey(userID)).Result()
+	if err != nil && !errors.Is(err, redis.Nil) {
+		return account{}, fmt.Errorf("reading a user: %w", err)
 	}
-	if !accounts[0].exists() {
+	found, err := decodeAccount(stored, userID)
+	if err == nil && !found.exists() {
 		return account{}, ErrNotFound
 	}
-	return accounts[0], nil
+	return found, err
 }
 
 func (c *Catalog) accounts(ctx context.Context, userIDs []uint64) ([]account, error) {

@@ -14,21 +14,6 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// The tables that are read from outside their stages, keyed by packed item id.
-var (
-	Seen      = pipeline.Table[*state.Seen]{Stage: "dedup", Name: "items"}
-	Standings = pipeline.Table[*state.Standing]{Stage: "match", Name: "items"}
-	// Boards is keyed by packed route id.
-	Boards = pipeline.Table[*state.Board]{Stage: "match", Name: "boards"}
-	// Tolds is keyed by ToldKey.
-	Tolds = pipeline.Table[*state.Told]{Stage: "match", Name: "told"}
-)
-
-// ToldKey names what one watch was told, of one kind.
-func ToldKey(watchID uint64, kind schemas.AlertKind) string {
-	return ident.Pack(watchID) + string(rune(kind))
-}
-
 // Item is what is known of an item now.
 type Item struct {
 	// Item has the labels of the newest priced reading. It and Offer are nil until there is one.

@@ -996,7 +996,9 @@ type Job struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Message *schemas.Message       `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
 	// The number of the attempt that is running or comes next.
-	Attempt       int32 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Attempt int32 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// It was restored, so nothing says whether that attempt had begun.
+	InDoubt       bool `protobuf:"varint,3,opt,name=in_doubt,json=inDoubt,proto3" json:"in_doubt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1043,6 +1045,13 @@ func (x *Job) GetAttempt() int32 {
 		return x.Attempt
 	}
 	return 0
+}
+
+func (x *Job) GetInDoubt() bool {
+	if x != nil {
+		return x.InDoubt
+	}
+	return false
 }
 
 var File_internal_state_stages_proto protoreflect.FileDescriptor
@@ -1141,10 +1150,11 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\x10recent_alert_ids\x18\x06 \x03(\x06R\x0erecentAlertIds\x120\n" +
 	"\x14unreachable_until_ms\x18\a \x01(\x03R\x12unreachableUntilMs\x12\x1a\n" +
 	"\bchecking\x18\b \x03(\x06R\bchecking\x12*\n" +
-	"\x11checking_since_ms\x18\t \x01(\x03R\x0fcheckingSinceMs\"P\n" +
+	"\x11checking_since_ms\x18\t \x01(\x03R\x0fcheckingSinceMs\"k\n" +
 	"\x03Job\x12/\n" +
 	"\amessage\x18\x01 \x01(\v2\x15.pricetide.v1.MessageR\amessage\x12\x18\n" +
-	"\aattempt\x18\x02 \x01(\x05R\aattemptB/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"
+	"\aattempt\x18\x02 \x01(\x05R\aattempt\x12\x19\n" +
+	"\bin_doubt\x18\x03 \x01(\bR\ainDoubtB/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"
 
 var (
 	file_internal_state_stages_proto_rawDescOnce sync.Once

@@ -12,7 +12,6 @@ import (
 	rules "github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
-	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -32,12 +31,6 @@ type Options struct {
 	// Window is how long a check counts as evidence about its store. Zero means an hour.
 	Window time.Duration
 }
-
-// Items are keyed by packed id; evidence and timers by store, except for those of forgetTimer.
-var (
-	guarded   = pipeline.Table[*state.Guarded]{Stage: latest.Healths.Stage, Name: "items"}
-	evidences = pipeline.Table[*state.Evidence]{Stage: latest.Healths.Stage, Name: "evidence"}
-)
 
 type changeBatch = pipeline.Batch[*schemas.ChangeEvent]
 
@@ -61,7 +54,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 			Window: cmp.Or(opts.Window, time.Hour), FareConfirmAfter: opts.FareConfirmAfter, FareBounce: opts.FareBounce,
 		},
 	}
-	return pipeline.Stage[*schemas.ChangeEvent]{Name: guarded.Stage, Input: pipeline.Changes, Handle: g.handle}.Run(ctx, p)
+	return pipeline.Stage[*schemas.ChangeEvent]{Name: latest.Guarded.Stage, Input: pipeline.Changes, Handle: g.handle}.Run(ctx, p)
 }
 
 func (g *guard) handle(ctx context.Context, batch *changeBatch) error {

@@ -52,7 +52,7 @@ func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
 	}
 	for _, key := range batch.Timers {
 		if id, isFare := strings.CutPrefix(key, forgetTimer); isFare {
-			guarded.Delete(batch.Tx, id)
+			latest.Guarded.Delete(batch.Tx, id)
 		} else {
 			add(key)
 		}
@@ -65,7 +65,7 @@ func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
 	if err := latest.AddStoreNames(ctx, g.p, names, healths); err != nil {
 		return nil, err
 	}
-	evidence, err := evidences.Load(ctx, batch.Tx, names)
+	evidence, err := latest.Evidence.Load(ctx, batch.Tx, names)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (w *work) loadItems(ctx context.Context, ids []uint64) error {
 			keys = append(keys, ident.Pack(id))
 		}
 	}
-	stored, err := guarded.Load(ctx, w.tx, keys)
+	stored, err := latest.Guarded.Load(ctx, w.tx, keys)
 	for key, item := range stored {
 		w.items[ident.Unpack(key, 0)] = item
 	}
@@ -114,9 +114,9 @@ func (w *work) settle(ctx context.Context) error {
 func (w *work) save() {
 	for _, store := range w.stores {
 		latest.Healths.Put(w.tx, store.Name, store.Health)
-		evidences.Put(w.tx, store.Name, store.Evidence)
+		latest.Evidence.Put(w.tx, store.Name, store.Evidence)
 		for _, id := range store.Out.Edited {
-			guarded.Put(w.tx, ident.Pack(id), w.items[id])
+			latest.Guarded.Put(w.tx, ident.Pack(id), w.items[id])
 			if flight := w.items[id].GetItem().GetFlight(); flight != nil {
 				w.tx.SetTimer(forgetTimer+ident.Pack(id), fare.ForgetAt(flight, store.Now))
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/internal/state"
@@ -20,9 +21,6 @@ import (
 const inboxLife = 7 * 24 * time.Hour
 
 const settingsLag = 15 * time.Minute
-
-// inboxes and their timers are keyed by packed user id.
-var inboxes = pipeline.Table[*state.Inbox]{Stage: "notify", Name: "inboxes"}
 
 // gate is the stage that turns alerts into messages.
 type gate struct {
@@ -52,10 +50,10 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 	var due []*visit
 	for _, v := range visits {
 		if len(v.arrived) == 0 && len(v.urgent) == 0 && len(v.inbox.GetPending()) == 0 {
-			inboxes.Delete(batch.Tx, v.key)
+			latest.Inboxes.Delete(batch.Tx, v.key)
 			continue
 		}
-		inboxes.Put(batch.Tx, v.key, v.inbox)
+		latest.Inboxes.Put(batch.Tx, v.key, v.inbox)
 		sendUrgent(batch, v)
 		accepted, superseded := rules.Accept(v.inbox, v.arrived, batch.Now)
 		for _, alert := range superseded {
@@ -104,7 +102,7 @@ func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Al
 		visitOf(ident.Unpack(key, 0))
 	}
 
-	stored, err := inboxes.Load(ctx, batch.Tx, keys)
+	stored, err := latest.Inboxes.Load(ctx, batch.Tx, keys)
 	if err != nil {
 		return nil, err
 	}

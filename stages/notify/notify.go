@@ -12,6 +12,7 @@ import (
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
@@ -89,10 +90,10 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return pipeline.Stage[*schemas.Alert]{Name: inboxes.Stage, Input: pipeline.Alerts, Handle: gate.handle}.Run(ctx, p)
+		return pipeline.Stage[*schemas.Alert]{Name: latest.Inboxes.Stage, Input: pipeline.Alerts, Handle: gate.handle}.Run(ctx, p)
 	})
 	group.Go(func() error {
-		return pipeline.Stage[*schemas.DeliveryEvent]{Name: jobs.Stage, Input: pipeline.Deliveries, Handle: sender.handle}.Run(ctx, p)
+		return pipeline.Stage[*schemas.DeliveryEvent]{Name: latest.Jobs.Stage, Input: pipeline.Deliveries, Handle: sender.handle}.Run(ctx, p)
 	})
 	return group.Wait()
 }

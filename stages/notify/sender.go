@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
@@ -24,9 +26,6 @@ const (
 	reasonChannelDeleted  = "channel_deleted"
 	reasonChannelDisabled = "channel_disabled"
 )
-
-// jobs and their timers are keyed by packed message id.
-var jobs = pipeline.Table[*state.Job]{Stage: "send", Name: "jobs"}
 
 // sender is the stage that sees each message through its attempts. It never waits for a
 // receiver: couriers do, and report back through the stage's own input.
@@ -52,7 +51,7 @@ func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
 			keys = append(keys, ident.Pack(id))
 		}
 	}
-	open, err := jobs.Load(ctx, batch.Tx, keys)
+	open, err := latest.Jobs.Load(ctx, batch.Tx, keys)
 	if err != nil {
 		return err
 	}
@@ -61,7 +60,7 @@ func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
 		case *schemas.DeliveryEvent_Message:
 			if key := ident.Pack(event.Message.GetId()); open[key] == nil {
 				open[key], due[key] = &state.Job{Message: event.Message, Attempt: 1}, true
-				jobs.Put(batch.Tx, key, open[key])
+				latest.Jobs.Put(batch.Tx, key, open[key])
 			}
 		case *schemas.DeliveryEvent_Attempt:
 			batch.Tx.AfterSave(func() { s.couriers.forget(errandID{event.Attempt.GetMessageId(), event.Attempt.GetNumber()}) })
@@ -97,7 +96,7 @@ func settle(batch *deliveryBatch, open map[string]*state.Job, key string, attemp
 	case schemas.Result_RESULT_RETRY:
 		if at, ok := rules.RetryAt(job.GetMessage(), attempt); ok {
 			job.Attempt++
-			jobs.Put(batch.Tx, key, job)
+			latest.Jobs.Put(batch.Tx, key, job)
 			batch.Tx.SetTimer(key, at)
 			return true
 		}
@@ -113,7 +112,7 @@ func finish(batch *deliveryBatch, job *state.Job, disposition schemas.Dispositio
 		emitOutcome(batch.Tx, alert, disposition, cmp.Or(reason, alert.GetReason()), batch.Now)
 	}
 	key := ident.Pack(job.GetMessage().GetId())
-	jobs.Delete(batch.Tx, key)
+	latest.Jobs.Delete(batch.Tx, key)
 	batch.Tx.StopTimer(key)
 }
 
@@ -139,6 +138,10 @@ func (s *sender) dispatch(ctx context.Context, batch *deliveryBatch, ready []*st
 		}
 		if isOff(channels[at]) {
 			finish(batch, job, schemas.Disposition_DISPOSITION_FAILED, reasonChannelDisabled)
+			continue
+		}
+		if job.GetInDoubt() && !channel.Repeatable(channels[at].GetKind()) {
+			finish(batch, job, schemas.Disposition_DISPOSITION_UNKNOWN, reasonDeliveryInDoubt)
 			continue
 		}
 		batch.Tx.SetTimer(ident.Pack(message.GetId()), batch.Now.Add(lookAgainAfter))

@@ -1,0 +1,169 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pricetide/pricetide/internal/app"
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/pipeline"
+)
+
+func TestMain(m *testing.M) { enginetest.Main(m) }
+
+// stack is the three embedded engines, each a process that writes to disk, with roles run in this one.
+type stack struct {
+	*testing.B
+	Config     config.Config
+	p          *pipeline.Pipeline
+	api, token string
+}
+
+func startEngines(b *testing.B) *stack {
+	s := &stack{B: b, Config: enginetest.Stack(b).Config}
+	p, disconnect, err := connect.Pipeline(b.Context(), s.Config, connect.Process{})
+	s.must(err)
+	b.Cleanup(disconnect)
+	s.p = p
+	_, s.token, err = catalog.NewWriter(p).AddUser(b.Context(), "bench", true)
+	s.must(err)
+	return s
+}
+
+func (s *stack) must(err error) {
+	s.Helper()
+	if err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s *stack) run(roles ...app.Role) (stop func()) {
+	listener, err := app.Listen(s.Context(), "127.0.0.1:0")
+	s.must(err)
+	s.api = "http://" + listener.Addr().String()
+	return enginetest.Run(s, func(ctx context.Context) error {
+		return app.Run(ctx, app.Options{Config: s.Config, Roles: roles, Listener: listener, Instance: "bench", Logger: slog.Default()})
+	})
+}
+
+func (s *stack) kafka(opts ...kgo.Opt) *kgo.Client {
+	base, err := connect.Kafka(s.Config.Kafka)
+	s.must(err)
+	client, err := kgo.NewClient(append(base, opts...)...)
+	s.must(err)
+	return client
+}
+
+// await returns once some stages have committed all that a topic holds now.
+func (s *stack) await(topic string, wait func(context.Context, *pipeline.Pipeline, string, []pipeline.Position) error, stages ...string) {
+	admin := kadm.NewClient(s.kafka())
+	defer admin.Close()
+	ends, err := admin.ListEndOffsets(s.Context(), topic)
+	s.must(err)
+	var last []pipeline.Position
+	for _, end := range ends[topic] {
+		if end.Offset > 0 {
+			last = append(last, pipeline.Position{Partition: end.Partition, Offset: end.Offset - 1})
+		}
+	}
+	for _, stage := range stages {
+		s.must(wait(s.Context(), s.p, stage, last))
+	}
+}
+
+// awaitDrained waits for each stage in the order that work flows, so nothing is left in between.
+func (s *stack) awaitDrained() {
+	s.await(pipeline.Observations.Name(), pipeline.Observations.Await, "dedup")
+	s.await(pipeline.Changes.Name(), pipeline.Changes.Await, "guard", "checks")
+	s.await(pipeline.Prices.Name(), pipeline.Prices.Await, "match", "history")
+}
+
+// consume reads at least some records of the observations topic, and gives their number.
+func (s *stack) consume(atLeast int, visit func(key, value []byte)) (count int) {
+	client := s.kafka(kgo.ConsumeTopics(pipeline.Observations.Name()))
+	defer client.Close()
+	for count < atLeast {
+		fetches := client.PollRecords(s.Context(), 10_000)
+		s.must(fetches.Err())
+		for record := range fetches.RecordsAll() {
+			visit(record.Key, record.Value)
+			count++
+		}
+	}
+	return count
+}
+
+var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: readers}}
+
+func (s *stack) call(token, method, url, body string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(s.Context(), method, url, strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Content-Type", "application/json")
+	reply, err := client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Body.Close()
+	content, err := io.ReadAll(reply.Body)
+	if reply.StatusCode >= http.StatusMultipleChoices {
+		err = fmt.Errorf("%s: %s", reply.Status, content)
+	}
+	return content, err
+}
+
+// createWatchesUntil times ten requests a second, for as long as wait takes.
+func (s *stack) createWatchesUntil(wait func()) (times []time.Duration) {
+	_, err := s.call("", http.MethodGet, s.api+"/readyz", "")
+	s.must(err)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		wait()
+	}()
+	for {
+		select {
+		case <-done:
+			return times
+		case <-time.After(100 * time.Millisecond):
+		}
+		began := time.Now()
+		_, err := s.call(s.token, http.MethodPost, s.api+"/v1/watches", fmt.Sprintf(`{"store": "other.example", "sku": "%d", "target_price": 5}`, len(times)))
+		s.must(err)
+		times = append(times, time.Since(began))
+	}
+}
+
+// profile writes a CPU profile of the measured part alone to the file that PRICETIDE_PROFILE names, if any.
+func (s *stack) profile(measured func()) {
+	if path := os.Getenv("PRICETIDE_PROFILE"); path != "" {
+		file, err := os.Create(path)
+		s.must(err)
+		defer file.Close()
+		s.must(pprof.StartCPUProfile(file))
+		defer pprof.StopCPUProfile()
+	}
+	measured()
+}
+
+// percentile is in milliseconds.
+func percentile(times []time.Duration, percent int) float64 {
+	return float64(slices.Sorted(slices.Values(times))[(len(times)-1)*percent/100]) / float64(time.Millisecond)
+}

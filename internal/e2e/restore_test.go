@@ -1,0 +1,51 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/pricetide/pricetide/internal/shop"
+)
+
+func TestRestoreTellsNobodyAgainAndLosesNothingPending(t *testing.T) {
+	s := startStack(t, hasty)
+	var store, paused shop.Shop
+	url, pausedURL := serve(t, &store), serve(t, &paused)
+	told := s.addUser("told")
+	waiting := &user{stack: s, token: s.run("user", "add", "waiting"), messages: map[string]string{}}
+	store.Put("/a", priced("650"))
+	store.Put("/b", priced("900"))
+	paused.Put("/c", priced("900"))
+	told.watch(url+"/a", "700")
+	waiting.watch(url+"/a", "700")
+	told.awaitConfirmed(told.watch(url+"/b", "700"), "900.00")
+	told.awaitConfirmed(told.watch(pausedURL+"/c", "700"), "900.00")
+	s.run("store", "pause", strings.TrimPrefix(pausedURL, "http://"))
+	paused.Put("/c", priced("690"))
+	s.awaitColumn("SELECT concat(status, ' ', reason) AS r FROM notifications WHERE status != 'withheld' ORDER BY r", "pending no_channel", "sent target_met")
+	s.awaitColumn("SELECT DISTINCT verdict FROM verdicts WHERE price = 690", "quarantined")
+
+	s.crash()
+	config := s.flags[len(s.flags)-2:]
+	if out, err := s.command(append([]string{"restore"}, config...)...).CombinedOutput(); err == nil || !strings.Contains(string(out), "--force") {
+		t.Fatalf("restoring a Redis that is not lost gave %v: %s", err, out)
+	}
+	must(t, os.RemoveAll(filepath.Join(s.data, "redis")))
+	const want = "Restored 3 users, 4 watches, 3 prices, what 2 watches were told, 1 waiting notifications and 0 unsent messages."
+	if got := s.run(append([]string{"restore"}, config...)...); got != want {
+		t.Errorf("restore printed %q, want %q", got, want)
+	}
+	s.start()
+
+	waiting.call(http.MethodPost, "/v1/channels", object{"type": "webhook", "url": serve(t, http.HandlerFunc(waiting.receive))})
+	eventually(t, "what was pending", []string{"650.00"}, waiting.prices)
+	store.Put("/b", priced("9"))
+	s.awaitColumn("SELECT DISTINCT reason FROM verdicts WHERE price = 9", "deep_drop")
+	store.Put("/b", priced("680"))
+	eventually(t, "prices told", []string{"650.00", "680.00"}, told.prices)
+	s.run("store", "resume", strings.TrimPrefix(pausedURL, "http://"), "--accept")
+	eventually(t, "prices told", []string{"650.00", "680.00", "690.00"}, told.prices)
+}

@@ -1,0 +1,29 @@
+package latest
+
+import (
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// The tables that are read or restored from outside their stages. The key is a packed item id unless it says otherwise.
+var (
+	Seen      = pipeline.Table[*state.Seen]{Stage: "dedup", Name: "items"}
+	Standings = pipeline.Table[*state.Standing]{Stage: "match", Name: "items"}
+	// Boards is keyed by packed route id.
+	Boards  = pipeline.Table[*state.Board]{Stage: "match", Name: "boards"}
+	Guarded = pipeline.Table[*state.Guarded]{Stage: "guard", Name: "items"}
+	// Evidence is keyed by store.
+	Evidence = pipeline.Table[*state.Evidence]{Stage: "guard", Name: "evidence"}
+	// Inboxes and their timers are keyed by packed user id, and Jobs and theirs by packed message id.
+	Inboxes = pipeline.Table[*state.Inbox]{Stage: "notify", Name: "inboxes"}
+	Jobs    = pipeline.Table[*state.Job]{Stage: "send", Name: "jobs"}
+	// Tolds is keyed by ToldKey.
+	Tolds = pipeline.Table[*state.Told]{Stage: "match", Name: "told"}
+)
+
+// ToldKey names what one watch was told, of one kind.
+func ToldKey(watchID uint64, kind schemas.AlertKind) string {
+	return ident.Pack(watchID) + string(rune(kind))
+}

@@ -1,0 +1,162 @@
+package restore
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/internal/rules/match"
+	"github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// recordLife is within the retention of the deliveries topic. An older alert with no trace there was sent.
+const recordLife = 29 * 24 * time.Hour
+
+type toldRef struct {
+	watch uint64
+	kind  schemas.AlertKind
+}
+
+// fate is an alert with what became of it.
+type fate struct {
+	alert                *schemas.Alert
+	withdrawn, inMessage bool
+}
+
+// ledger is what the alerts and deliveries topics say together.
+type ledger struct {
+	fates map[uint64]*fate
+	// open holds the messages with no last word, and closed the ids of those that had one.
+	open   map[uint64]*state.Job
+	closed map[uint64]bool
+	// sentAtMs holds the times of each user's messages, in order.
+	sentAtMs map[uint64][]int64
+}
+
+func (l *ledger) record(event *schemas.DeliveryEvent) {
+	switch message, attempt, outcome := event.GetMessage(), event.GetAttempt(), event.GetOutcome(); {
+	case message != nil:
+		for _, alert := range message.GetAlerts() {
+			known := entry(l.fates, alert.GetId())
+			known.alert, known.inMessage = alert, true
+		}
+		if !l.closed[message.GetId()] {
+			l.open[message.GetId()] = &state.Job{Message: message, Attempt: 1}
+		}
+		if message.GetAlerts()[0].GetWatchId() != 0 {
+			l.sentAtMs[message.GetUserId()] = append(l.sentAtMs[message.GetUserId()], message.GetCreatedAtMs())
+		}
+	case attempt.GetResult() == schemas.Result_RESULT_RETRY:
+		if job := l.open[attempt.GetMessageId()]; job != nil {
+			job.Attempt = attempt.GetNumber() + 1
+		}
+	case attempt != nil:
+		delete(l.open, attempt.GetMessageId())
+		l.closed[attempt.GetMessageId()] = true
+	case outcome.GetDisposition() == schemas.Disposition_DISPOSITION_WITHDRAWN:
+		known := entry(l.fates, outcome.GetAlert().GetId())
+		known.alert, known.withdrawn = outcome.GetAlert(), true
+	}
+}
+
+func (r *restorer) readLedger(ctx context.Context) (*ledger, error) {
+	l := &ledger{fates: map[uint64]*fate{}, open: map[uint64]*state.Job{}, closed: map[uint64]bool{}, sentAtMs: map[uint64][]int64{}}
+	err := pipeline.Deliveries.Replay(ctx, r.p, "", pipeline.AtEnd, func(records []pipeline.Record[*schemas.DeliveryEvent]) error {
+		for _, record := range records {
+			l.record(record.Event)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return l, pipeline.Alerts.Replay(ctx, r.p, "", pipeline.AtEnd, func(records []pipeline.Record[*schemas.Alert]) error {
+		for _, record := range records {
+			entry(l.fates, record.Event.GetId()).alert = record.Event
+		}
+		return nil
+	})
+}
+
+func (r *restorer) alerts(ctx context.Context) error {
+	l, err := r.readLedger(ctx)
+	if err != nil {
+		return err
+	}
+	tolds, inboxes := map[toldRef]*state.Told{}, map[uint64]*state.Inbox{}
+	for _, known := range slices.SortedFunc(maps.Values(l.fates), func(a, b *fate) int { return cmp.Compare(a.alert.GetDecidedAtMs(), b.alert.GetDecidedAtMs()) }) {
+		alert := known.alert
+		if r.watched[alert.GetWatchId()] == 0 {
+			continue
+		}
+		match.RecallAlert(entry(tolds, toldRef{alert.GetWatchId(), alert.GetKind()}), alert, known.withdrawn)
+		if decidedAt := time.UnixMilli(alert.GetDecidedAtMs()); !known.withdrawn && !known.inMessage && r.now.Sub(decidedAt) < recordLife {
+			_, superseded := notify.Accept(entry(inboxes, alert.GetUserId()), []*schemas.Alert{alert}, decidedAt)
+			r.Pending += 1 - len(superseded)
+		}
+	}
+	if err := r.match(ctx, tolds); err != nil {
+		return err
+	}
+	if err := r.inboxes(ctx, inboxes, l.sentAtMs); err != nil {
+		return err
+	}
+	return r.jobs(ctx, l.open)
+}
+
+// inboxes also counts the messages of the last two days against each user's limits.
+func (r *restorer) inboxes(ctx context.Context, inboxes map[uint64]*state.Inbox, sentAtMs map[uint64][]int64) error {
+	maps.DeleteFunc(sentAtMs, func(_ uint64, times []int64) bool {
+		return r.now.Sub(time.UnixMilli(times[len(times)-1])) > 48*time.Hour
+	})
+	for users := range slices.Chunk(slices.Collect(maps.Keys(sentAtMs)), catalog.MaxPage) {
+		recipients, err := catalog.New(r.p.Redis()).Recipients(ctx, users)
+		if err != nil {
+			return err
+		}
+		for id, recipient := range recipients {
+			zone, err := time.LoadLocation(recipient.User.GetTimeZone())
+			if err != nil {
+				return err
+			}
+			// The messages of one digest, to several channels, share their time.
+			for _, atMs := range slices.Compact(sentAtMs[id]) {
+				notify.CountMessage(entry(inboxes, id), zone, time.UnixMilli(atMs))
+			}
+		}
+	}
+	return pipeline.Alerts.Restore(ctx, r.p, latest.Inboxes.Stage, pipeline.AtEnd, func(txFor func(string) *pipeline.Tx) {
+		for id, inbox := range inboxes {
+			tx, wakeAt := txFor(ident.Format(id)), r.now
+			if len(inbox.GetPending()) == 0 {
+				wakeAt = r.now.Add(48 * time.Hour) // An empty inbox is deleted when its timer runs out.
+			}
+			latest.Inboxes.Put(tx, ident.Pack(id), inbox)
+			tx.SetTimer(ident.Pack(id), wakeAt)
+		}
+	})
+}
+
+// jobs takes every open message to have been under way, so an email among them ends in doubt and is not sent twice.
+func (r *restorer) jobs(ctx context.Context, open map[uint64]*state.Job) error {
+	maps.DeleteFunc(open, func(_ uint64, job *state.Job) bool {
+		return r.now.Sub(time.UnixMilli(job.GetMessage().GetCreatedAtMs())) > notify.GiveUpAfter
+	})
+	r.Messages = len(open)
+	return pipeline.Deliveries.Restore(ctx, r.p, latest.Jobs.Stage, pipeline.AtEnd, func(txFor func(string) *pipeline.Tx) {
+		for id, job := range open {
+			tx := txFor(ident.Format(job.GetMessage().GetUserId()))
+			job.InDoubt = true
+			latest.Jobs.Put(tx, ident.Pack(id), job)
+			tx.SetTimer(ident.Pack(id), r.now)
+		}
+	})
+}

@@ -1,0 +1,135 @@
+// Package restore rebuilds an empty Redis from the topics and ClickHouse. No role may be running.
+package restore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	chgo "github.com/ClickHouse/clickhouse-go/v2"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/internal/rules/guard"
+	"github.com/pricetide/pricetide/internal/rules/match"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// markerKey is set from the first write of a restore to its last.
+const markerKey = "pt:restoring"
+
+var (
+	errUnfinished = errors.New("a restore of Redis was not finished: run `pricetide restore` again")
+	errNotEmpty   = errors.New("this Redis still holds pricetide's state: to rebuild it all the same, stop every role and pass --force")
+)
+
+// Options are the rules that the stages run under.
+type Options struct {
+	Guard      guard.Rules
+	Match      match.Rules
+	ClickHouse *chgo.Options
+	// Force first deletes what Redis holds of pricetide's.
+	Force bool
+}
+
+// Report counts what was brought back.
+type Report struct{ Users, Watches, Items, Told, Pending, Messages int }
+
+type restorer struct {
+	Options
+	Report
+	p   *pipeline.Pipeline
+	now time.Time
+	// watched holds the live watches' subjects, by watch id.
+	watched map[uint64]uint64
+}
+
+// Check gives an error if roles must not start, because Redis is half restored.
+func Check(ctx context.Context, p *pipeline.Pipeline) error {
+	marked, err := p.Redis().Exists(ctx, markerKey).Result()
+	if marked > 0 {
+		return errUnfinished
+	}
+	return err
+}
+
+// Run may be repeated after a failure.
+func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) (Report, error) {
+	r := &restorer{Options: opts, p: p, now: time.Now(), watched: map[uint64]uint64{}}
+	for _, step := range []func(context.Context) error{r.begin, r.users, r.watches, r.guard, r.alerts} {
+		if err := step(ctx); err != nil {
+			return Report{}, err
+		}
+	}
+	// With no hashes, dedup passes each item's next reading on, and the guard knows it for the same.
+	if err := pipeline.Observations.Restore(ctx, p, latest.Seen.Stage, pipeline.AtCommit, nil); err != nil {
+		return Report{}, err
+	}
+	return r.Report, p.Redis().Del(ctx, markerKey).Err()
+}
+
+func (r *restorer) begin(ctx context.Context) error {
+	if err := Check(ctx, r.p); err != nil && !errors.Is(err, errUnfinished) {
+		return err
+	} else if err == nil && !r.Force {
+		// A stage that found Redis empty has stopped without saving, but others may have begun, so any table counts.
+		if err := eachKey(ctx, r.p.Redis(), "pt:stage:*:table:*", func([]string) error { return errNotEmpty }); err != nil {
+			return err
+		}
+	}
+	if err := r.p.Redis().Set(ctx, markerKey, 1, 0).Err(); err != nil {
+		return fmt.Errorf("write to Redis: %w", err)
+	}
+	return deleteKeys(ctx, r.p.Redis(), "pt:*", markerKey)
+}
+
+func versioned[E proto.Message](records []pipeline.Record[E], validate func(E) error) []catalog.Versioned[E] {
+	var valid []catalog.Versioned[E]
+	for _, record := range records {
+		if validate(record.Event) == nil {
+			valid = append(valid, catalog.Versioned[E]{Event: record.Event, Version: record.Offset})
+		}
+	}
+	return valid
+}
+
+func (r *restorer) users(ctx context.Context) error {
+	exists := map[uint64]bool{}
+	err := pipeline.Users.Replay(ctx, r.p, "", pipeline.AtEnd, func(records []pipeline.Record[*schemas.UserEvent]) error {
+		for _, record := range records {
+			if user := record.Event.GetUser(); user.GetDeleted() {
+				delete(exists, user.GetId())
+			} else if user != nil {
+				exists[user.GetId()] = true
+			}
+		}
+		_, err := catalog.New(r.p.Redis()).ApplyUsers(ctx, versioned(records, catalog.ValidateUserEvent))
+		return err
+	})
+	r.Users = len(exists)
+	return err
+}
+
+// watches leaves the index stage to read them once more, which fills the schedule, sets their
+// timers and has each matched again. So whatever waited on a timer of the match stage is not lost.
+func (r *restorer) watches(ctx context.Context) error {
+	err := pipeline.Watches.Replay(ctx, r.p, "", pipeline.AtEnd, func(records []pipeline.Record[*schemas.Watch]) error {
+		valid := versioned(records, catalog.ValidateWatch)
+		applied, err := catalog.New(r.p.Redis()).ApplyWatches(ctx, r.now, valid)
+		for i, isDeleted := range applied.Deleted {
+			if ref := catalog.RefOf(valid[i].Event); isDeleted {
+				delete(r.watched, ref.WatchID)
+			} else {
+				r.watched[ref.WatchID] = ref.SubjectID
+			}
+		}
+		return err
+	})
+	if r.Watches = len(r.watched); err != nil {
+		return err
+	}
+	return pipeline.Watches.Restore(ctx, r.p, "index", pipeline.AtStart, nil)
+}

@@ -1,0 +1,39 @@
+package guard
+
+import (
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Recall brings back what the guard knew of an item after it gave a verdict. Waits are counted afresh from the reading.
+func (r Rules) Recall(item *state.Guarded, price *schemas.Price) {
+	seen := &state.Sighting{Offer: price.GetOffer(), AtMs: price.GetObservedAtMs(), Source: price.GetSource(), Reason: price.GetReason()}
+	deadline := (&Store{Rules: r}).deadline(seen, minorOf(item.GetAccepted()))
+	item.Item = price.GetItem()
+	switch price.GetVerdict() {
+	case schemas.Verdict_VERDICT_UNCONFIRMED:
+		seen.DeadlineMs = deadline
+		fallthrough
+	case schemas.Verdict_VERDICT_ACCEPTED:
+		if seen.GetAtMs() != item.GetAccepted().GetAtMs() {
+			item.Before = item.GetAccepted()
+		}
+		item.Accepted, item.Held = seen, nil
+	case schemas.Verdict_VERDICT_STANDING:
+		if item.GetAccepted() == nil {
+			item.Accepted = seen
+		}
+		return
+	case schemas.Verdict_VERDICT_HELD:
+		seen.DeadlineMs, item.Held, item.Custody = deadline, seen, state.Custody_CUSTODY_UNCONFIRMED
+	case schemas.Verdict_VERDICT_QUARANTINED:
+		item.Held, item.Custody = seen, state.Custody_CUSTODY_QUARANTINED
+	case schemas.Verdict_VERDICT_GLITCH, schemas.Verdict_VERDICT_DISCARDED:
+		if item.Held = nil; seen.GetAtMs() == item.GetAccepted().GetAtMs() {
+			item.Accepted, item.Before = item.GetBefore(), nil
+		}
+	case schemas.Verdict_VERDICT_LATE, schemas.Verdict_VERDICT_UNSPECIFIED:
+		return
+	}
+	item.ChangedAtMs = max(item.GetChangedAtMs(), seen.GetAtMs())
+}

@@ -1,0 +1,151 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"google.golang.org/protobuf/proto"
+)
+
+// restoreBatch is about how many values one save of a restore holds.
+const restoreBatch = 5_000
+
+// Mark is a place in every partition of a topic.
+type Mark int
+
+// The marks.
+const (
+	// AtStart is before the oldest record that is kept.
+	AtStart Mark = iota
+	// AtCommit is after the last record that a stage has finished with.
+	AtCommit
+	// AtEnd is after the newest record.
+	AtEnd
+)
+
+// Replay reads a topic from its start to a stage's mark, in order within each partition. It leaves out unusable records.
+func (t Topic[E]) Replay(ctx context.Context, p *Pipeline, stage string, until Mark, visit func([]Record[E]) error) error {
+	starts, err := t.offsets(ctx, p, stage, AtStart)
+	if err != nil {
+		return err
+	}
+	ends, err := t.offsets(ctx, p, stage, until)
+	if err != nil {
+		return err
+	}
+	unread := map[int32]kgo.Offset{}
+	for id, end := range ends {
+		if starts[id] < end {
+			unread[int32(id)] = kgo.NewOffset().At(starts[id])
+		}
+	}
+	if len(unread) == 0 {
+		return nil
+	}
+	client, err := p.newClient(kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{p.opts.TopicPrefix + t.name: unread}), kgo.KeepControlRecords())
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	for left := len(unread); left > 0; {
+		fetches := client.PollRecords(ctx, maxPollRecords)
+		if err := fetches.Err(); err != nil {
+			return fmt.Errorf("read %s: %w", t.name, err)
+		}
+		var records []Record[E]
+		for raw := range fetches.RecordsAll() {
+			end := ends[raw.Partition]
+			if end >= 0 && raw.Offset+1 >= end {
+				ends[raw.Partition], left = -1, left-1
+			}
+			if record, err := t.decode(p, raw, nil); err == nil && carriesEvent(raw) && raw.Offset < end {
+				records = append(records, record)
+			}
+		}
+		if err := visit(records); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Restore gives a stage that reads this topic, and whose state is lost, new state and a mark to go on from.
+// The stage must not be running. Fill, which may be nil, asks for the Tx of each route just before it writes to it.
+func (t Topic[E]) Restore(ctx context.Context, p *Pipeline, stage string, from Mark, fill func(txFor func(route string) *Tx)) error {
+	offsets, err := t.offsets(ctx, p, stage, from)
+	if err != nil {
+		return err
+	}
+	logID, err := p.LogID(ctx, t.name)
+	if err != nil {
+		return err
+	}
+	c, txs := p.newConsumer(stage, t.name), make([]*Tx, len(offsets))
+	for id, offset := range offsets {
+		pt := newPartition(c, int32(id))
+		if err := pt.reload(ctx); err != nil {
+			return err
+		}
+		pt.saved.checkpoint.Offset, pt.saved.checkpoint.LogId = offset, logID
+		if txs[id], err = pt.begin(ctx); err != nil {
+			return err
+		}
+	}
+	save := func(id int32) {
+		pt := txs[id].partition
+		if err == nil {
+			err = pt.commit(ctx, txs[id], nil)
+		}
+		txs[id] = newTx(pt, proto.CloneOf(pt.saved.checkpoint))
+	}
+	if asked := make([]int, len(txs)); fill != nil {
+		fill(func(route string) *Tx {
+			id := p.partitionFor(route)
+			if asked[id]++; asked[id]%restoreBatch == 0 {
+				save(id)
+			}
+			return txs[id]
+		})
+	}
+	for id := range p.partitions {
+		save(id)
+	}
+	if err != nil {
+		return fmt.Errorf("restore stage %s: %w", stage, err)
+	}
+	return nil
+}
+
+// offsets gives a mark by partition.
+func (t Topic[E]) offsets(ctx context.Context, p *Pipeline, stage string, mark Mark) ([]int64, error) {
+	topic, list := p.opts.TopicPrefix+t.name, p.admin.ListStartOffsets
+	if mark == AtEnd {
+		list = p.admin.ListEndOffsets
+	}
+	listed, err := list(ctx, topic)
+	if err != nil {
+		return nil, fmt.Errorf("list the offsets of %s: %w", t.name, err)
+	}
+	offsets := make([]int64, p.partitions)
+	for id := range p.partitions {
+		if offsets[id], err = offsetOf(listed, topic, id); err != nil {
+			return nil, err
+		}
+	}
+	if mark != AtCommit {
+		return offsets, nil
+	}
+	commits, err := p.admin.FetchOffsets(ctx, p.group(stage))
+	if err = cmp.Or(err, commits.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+		return nil, fmt.Errorf("read the commits of stage %s: %w", stage, err)
+	}
+	for id := range p.partitions {
+		commit, _ := commits.Lookup(topic, id)
+		offsets[id] = max(offsets[id], commit.At)
+	}
+	return offsets, nil
+}
