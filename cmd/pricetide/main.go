@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	kongcompletion "github.com/jotaen/kong-completion"
 )
 
 // commands lists the subcommands. Each is a struct in a file of its own.
@@ -24,6 +25,9 @@ type commands struct {
 	Restore  restoreCommand  `cmd:"" help:"Rebuild a lost Redis from the topics and ClickHouse. Stop pricetide first."`
 	Backtest backtestCommand `cmd:"" help:"Score buy-or-wait advice on a file of past fares."`
 	Engine   engineCommand   `cmd:"" hidden:""`
+
+	Completion kongcompletion.Completion `cmd:"" help:"Set up tab completion for bash, zsh or fish."`
+	Version    kong.VersionFlag          `help:"Print the version."`
 }
 
 func main() {
@@ -43,10 +47,12 @@ func execute(args []string) error {
 		kong.Name("pricetide"),
 		kong.Description("Watches prices, keeps their history and tells people when they drop."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"version": version()},
 		kong.BindTo(ctx, (*context.Context)(nil)))
 	if err != nil {
 		return err
 	}
+	kongcompletion.Register(parser)
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
