@@ -1,15 +1,20 @@
 .DEFAULT_GOAL := help
-.PHONY: help compose dashboards deploycheck build plugin run demo test accuracy simulate lint generate web webcheck editors node npm grafana-packages go redis clickhouse chromium
+.PHONY: chaos help dist bench peer compat baseline compat-tools saved-folder compose dashboards deploycheck build plugin run demo test test-cluster kafka accuracy simulate lint generate web webcheck editors node npm grafana-packages go redis clickhouse chromium
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 BUF := github.com/bufbuild/buf/cmd/buf@v1.75.0
+APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261109185158-a52e3aef5920
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+BENCH := go test -run '^$$' -benchtime 1x -timeout 0
 WEB := internal/web
 NPM_INSTALL := [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+CLUSTER_TESTS := Targets/undisturbed|TestPushed|TestSaleWeek|TestAFare|TestMergedDates|TestRestore
 COMPOSE ?= docker compose
 TOOLS := $(CURDIR)/bin
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
 
 build: go ## Build bin/pricetide
 	@echo 'Building bin/pricetide (the first time takes a few minutes)'
@@ -17,6 +22,9 @@ build: go ## Build bin/pricetide
 
 plugin: go editors ## Build the Grafana data source into grafana/dist; for another machine set GOOS and GOARCH
 	CGO_ENABLED=0 go build -tags arrow_json_stdlib -o "grafana/dist/gpx_pricetide_$$(go env GOOS)_$$(go env GOARCH)$$(go env GOEXE)" ./grafana/plugin/gpx_pricetide
+
+dist: go editors ## Build archives and their checksums into dist; choose with PLATFORMS=linux/amd64
+	@scripts/dist $(VERSION) $(PLATFORMS)
 
 run: redis build ## Start the whole stack; pass flags with ARGS='--listen 127.0.0.1:9000'
 	@exec bin/pricetide up $(ARGS)
@@ -34,11 +42,43 @@ test: redis clickhouse chromium grafana-packages ## Run every test, on real serv
 	cd grafana && npm test --silent
 	go test $(ARGS) ./...
 
+test-cluster: redis clickhouse kafka ## Run end-to-end stories on Apache Kafka and Redis Cluster, with two processes of every role
+	go test ./internal/e2e -count=1 -run '$(CLUSTER_TESTS)' $(ARGS) -cluster
+
 accuracy: go ## Score the reading of real pages; list the misses with ARGS=-v
 	@go run ./scripts/accuracy $(ARGS)
 
 simulate: go ## Score the rules on a simulated sale week; ten worlds with ARGS='-seeds 10'
 	@go run ./scripts/simulate $(ARGS)
+
+bench: redis clickhouse ## Run the benchmarks one after another, then the comparison of make peer
+	$(BENCH) ./internal/bench -bench .
+	$(BENCH) ./internal/catalog -bench Memory
+	$(BENCH) ./internal/extract -bench RealPages -benchtime 10x
+	$(BENCH) ./stages/history -bench Import
+	$(BENCH) ./stages/match -bench RouteFanOut
+	$(BENCH) ./stages/notify -bench Delivery
+	$(BENCH) ./clickhouse -bench Scale -benchtime 50x
+	@$(MAKE) --no-print-directory peer
+
+peer: redis clickhouse build ## Compare whole checks with changedetection.io; needs Linux and Python 3
+	@go run ./scripts/peer $(ARGS)
+
+compat: compat-tools ## Fail if the public Go API or a Protobuf message breaks its baseline
+	@PATH="$(TOOLS):$$PATH" scripts/compat check
+
+baseline: compat-tools ## Make today's Go API and messages the baseline
+	@PATH="$(TOOLS):$$PATH" scripts/compat baseline
+
+compat-tools: go
+	GOBIN="$(TOOLS)" go install $(APIDIFF)
+	GOBIN="$(TOOLS)" go install $(BUF)
+
+saved-folder: redis clickhouse ## Save a data folder that later versions must open; give VERSION=v1.2.3
+	go test ./internal/e2e -run '^TestBackup' -count 1 -save testdata/folder-$(VERSION).tar.gz
+
+chaos: redis clickhouse ## Kill, pause and starve a stack under load, and check the outcome; see docs/chaos.md
+	@go run ./scripts/chaos $(ARGS)
 
 lint: go grafana-packages ## Run go vet, golangci-lint and the Grafana plugin's tsc
 	cd grafana && npm run --silent check
@@ -81,6 +121,9 @@ go:
 
 redis:
 	@scripts/install-redis
+
+kafka:
+	@scripts/install-kafka
 
 chromium:
 	@scripts/install-chromium

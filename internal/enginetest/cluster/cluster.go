@@ -46,6 +46,9 @@ func (n *Node) Start() error {
 // PID gives the id of the node's latest process.
 func (n *Node) PID() int { return n.process.Pid }
 
+// Ended is closed when the node's latest process has ended.
+func (n *Node) Ended() <-chan struct{} { return n.ended }
+
 // Kill sends SIGKILL, and waits for the process to end.
 func (n *Node) Kill() {
 	if n.process != nil {

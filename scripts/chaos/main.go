@@ -1,0 +1,73 @@
+// Command chaos runs pricetide under faults and checks the outcome; see docs/chaos.md.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/chaos"
+	"github.com/pricetide/pricetide/internal/engine"
+)
+
+// privateMounts is set in the copy of this program that has a mount namespace of its own.
+const privateMounts = "CHAOS_PRIVATE_MOUNTS"
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "chaos:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if len(os.Args) == 4 && os.Args[1] == engine.ChildCommand {
+		return engine.Serve(ctx, engine.Name(os.Args[2]), os.Args[3])
+	}
+
+	opts := chaos.Options{Out: os.Stdout}
+	flag.StringVar(&opts.Binary, "binary", "", "the program under test (default: build it)")
+	broken := flag.String("break", "", "build it with dedup or outbox broken, to see the check fail")
+	flag.BoolVar(&opts.Kafka, "kafka", false, "use three Apache Kafka brokers; run scripts/install-kafka first")
+	flag.Uint64Var(&opts.Seed, "seed", 1, "decides the faults and their times")
+	flag.IntVar(&opts.Faults, "faults", 200, "number of faults")
+	flag.DurationVar(&opts.Settle, "settle", time.Minute, "time to deliver after the last fault, and then to write history")
+	flag.BoolVar(&opts.Volumes, "volumes", true, "also run the embedded engines out of space; needs Linux with user namespaces")
+	flag.Parse()
+	if opts.Volumes && os.Getenv(privateMounts) == "" {
+		return unshare()
+	}
+
+	var err error
+	if opts.Dir, err = os.MkdirTemp("", "pricetide-chaos-"); err != nil {
+		return err
+	}
+	fmt.Println("logs are in", opts.Dir)
+	if opts.Binary == "" {
+		if opts.Binary, err = chaos.Build(ctx, opts.Dir, *broken); err != nil {
+			return err
+		}
+	}
+	if err := chaos.Run(ctx, opts); err != nil {
+		return err
+	}
+	fmt.Println("no violations")
+	return nil
+}
+
+// unshare starts this program over, where no other sees its mounts and they end with it.
+func unshare() error {
+	program, err := exec.LookPath("unshare")
+	if err != nil {
+		return fmt.Errorf("%w: pass -volumes=false to do without full volumes", err)
+	}
+	args := append([]string{program, "--map-root-user", "--mount"}, os.Args...)
+	return syscall.Exec(program, args, append(os.Environ(), privateMounts+"=1")) //nolint:gosec // This program, with its own arguments.
+}
