@@ -11,14 +11,17 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/pricetide/pricetide/internal/channel/smtptest"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/internal/shop"
 )
 
 func TestTargets(t *testing.T) {
+	t.Parallel()
 	for name, crashes := range map[string]bool{"undisturbed": false, "killed between all steps": true} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			s, store := startStack(t, hasty), &shop.Shop{}
 			store.Put("/p", priced("21999"))
 			url := serve(t, store) + "/p"
@@ -75,11 +78,16 @@ func TestTargets(t *testing.T) {
 	}
 }
 
-func (s *stack) kafka(opts ...kgo.Opt) *kgo.Client {
+func (s *stack) broker() config.Kafka {
 	s.t.Helper()
 	cfg, err := engine.Find(s.data)
 	must(s.t, err)
-	login, err := connect.Kafka(cfg.Kafka)
+	return cfg.Kafka
+}
+
+func (s *stack) kafka(opts ...kgo.Opt) *kgo.Client {
+	s.t.Helper()
+	login, err := connect.Kafka(s.broker())
 	must(s.t, err)
 	client, err := kgo.NewClient(append(login, opts...)...)
 	must(s.t, err)
@@ -90,7 +98,8 @@ func (s *stack) kafka(opts ...kgo.Opt) *kgo.Client {
 // replay appends a copy of the topics' first records, as an outside producer that started over would.
 func (s *stack) replay(topics ...string) {
 	s.t.Helper()
-	for _, topic := range topics {
+	for _, name := range topics {
+		topic := s.broker().TopicPrefix + name
 		client := s.kafka(kgo.ConsumeTopics(topic), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 		fetches := client.PollFetches(s.t.Context())
 		must(s.t, fetches.Err())
@@ -104,12 +113,13 @@ func (s *stack) replay(topics ...string) {
 }
 
 func TestPushedPriceReachesEmailPastABadRecord(t *testing.T) {
+	t.Parallel()
 	mail := smtptest.Start(t, smtptest.Options{})
 	s := startStack(t, hasty+fmt.Sprintf("smtp: {host: %s, port: %d, from: prices@example.com}", mail.Host, mail.Port))
 	admin := s.addUser("scraper", "--admin")
 	admin.call(http.MethodPost, "/v1/channels", object{"type": "email", "address": "shopper@example.com"})
 	admin.call(http.MethodPost, "/v1/watches", object{"store": "corner-shop", "sku": "T-1", "target_price": 4, "notification_channels": []string{"email"}})
-	must(t, s.kafka().ProduceSync(t.Context(), &kgo.Record{Topic: "observations", Value: []byte("not an event")}).FirstErr())
+	must(t, s.kafka().ProduceSync(t.Context(), &kgo.Record{Topic: s.broker().TopicPrefix + "observations", Value: []byte("not an event")}).FirstErr())
 
 	for i, price := range []string{"4.50", "4.50", "3.90"} {
 		admin.call(http.MethodPost, "/v1/observations", []object{{

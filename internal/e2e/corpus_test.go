@@ -22,6 +22,7 @@ import (
 )
 
 func TestRealPagesReachClickHouse(t *testing.T) {
+	t.Parallel()
 	all := pages.Load(t)
 	s := startStack(t, "fetch: {allow_private: true, rate: 50}")
 	mux := http.NewServeMux()
@@ -52,6 +53,7 @@ func TestRealPagesReachClickHouse(t *testing.T) {
 }
 
 func TestImportRealSeries(t *testing.T) {
+	t.Parallel()
 	dir := filepath.Join(corpus.Dir(t), "series")
 	s := startStack(t, "")
 	files := map[string]string{"ILS": filepath.Join(dir, "products-israel.csv.gz"), "EUR": filepath.Join(dir, "products-austria.csv.gz")}

@@ -9,6 +9,7 @@ import (
 
 // The items are polled once an hour, so only the check before sending can find that a deal has ended.
 func TestADeferredNotificationGetsAFreshCheck(t *testing.T) {
+	t.Parallel()
 	s := startStack(t, `
 fetch:  {allow_private: true, rate: 200}
 guard:  {confirm_after: 1s}

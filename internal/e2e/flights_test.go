@@ -53,6 +53,7 @@ func (f *flights) confirm(destination string, day, price int, more object) {
 }
 
 func TestAFareTellsOnlyTheWatchesOfItsDate(t *testing.T) {
+	t.Parallel()
 	f := startFlights(t)
 	early, late := f.addUser("early"), f.addUser("late")
 	early.watchFlight("FCO", 1, 7, object{"max_price": 250})
@@ -79,6 +80,7 @@ func TestAFareTellsOnlyTheWatchesOfItsDate(t *testing.T) {
 }
 
 func TestAFlightWithNoMaximumFiresOnEachTrigger(t *testing.T) {
+	t.Parallel()
 	f := startFlights(t)
 	traveller, now := f.addUser("traveller"), f.clock
 	const day = 24 * time.Hour

@@ -73,6 +73,7 @@ func startSale(t *testing.T) *sale {
 }
 
 func TestSaleWeek(t *testing.T) {
+	t.Parallel()
 	s := startSale(t)
 
 	// A glitch is held, through a crash, and is gone before its time is up.
@@ -134,6 +135,7 @@ func TestSaleWeek(t *testing.T) {
 }
 
 func TestOperatorDecidesOnQuarantinedPrices(t *testing.T) {
+	t.Parallel()
 	s := startSale(t)
 
 	s.run("store", "pause", s.name)

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,6 +9,7 @@ import (
 )
 
 func TestRestoreTellsNobodyAgainAndLosesNothingPending(t *testing.T) {
+	t.Parallel()
 	s := startStack(t, hasty)
 	var store, paused shop.Shop
 	url, pausedURL := serve(t, &store), serve(t, &paused)
@@ -25,15 +24,15 @@ func TestRestoreTellsNobodyAgainAndLosesNothingPending(t *testing.T) {
 	told.awaitConfirmed(told.watch(pausedURL+"/c", "700"), "900.00")
 	s.run("store", "pause", strings.TrimPrefix(pausedURL, "http://"))
 	paused.Put("/c", priced("690"))
-	s.awaitColumn("SELECT concat(status, ' ', reason) AS r FROM notifications WHERE status != 'withheld' ORDER BY r", "pending no_channel", "sent target_met")
+	s.awaitColumn("SELECT concat(status, ' ', reason) AS r FROM notifications WHERE status != 'withheld' AND kind = 'price_drop' ORDER BY r", "pending no_channel", "sent target_met")
 	s.awaitColumn("SELECT DISTINCT verdict FROM verdicts WHERE price = 690", "quarantined")
 
 	s.crash()
-	config := s.flags[len(s.flags)-2:]
+	config := []string{"--config", s.config}
 	if out, err := s.command(append([]string{"restore"}, config...)...).CombinedOutput(); err == nil || !strings.Contains(string(out), "--force") {
 		t.Fatalf("restoring a Redis that is not lost gave %v: %s", err, out)
 	}
-	must(t, os.RemoveAll(filepath.Join(s.data, "redis")))
+	s.loseRedis()
 	const want = "Restored 3 users, 4 watches, 3 prices, what 2 watches were told, 1 waiting notifications and 0 unsent messages."
 	if got := s.run(append([]string{"restore"}, config...)...); got != want {
 		t.Errorf("restore printed %q, want %q", got, want)

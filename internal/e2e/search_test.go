@@ -13,6 +13,7 @@ import (
 )
 
 func TestMergedDatesAreSearchedAndOnlyAConfirmedDropIsTold(t *testing.T) {
+	t.Parallel()
 	start := fare.DayOf(time.Now()) + 100
 	var sale, ghost atomic.Bool
 	airline := &providertest.SerpAPI{Prices: func(search providertest.Search) []float64 {

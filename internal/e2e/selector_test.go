@@ -8,6 +8,7 @@ import (
 )
 
 func TestASelectorAlertsItsOwnerAlone(t *testing.T) {
+	t.Parallel()
 	s := startStack(t, hasty)
 	var store shop.Shop
 	url, picky, other := serve(t, &store)+"/fan", s.addUser("picky"), s.addUser("other")

@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/csv"
 	"errors"
+	"flag"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -18,7 +18,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/enginetest/cluster"
 )
 
 // hasty lets a whole story play out in seconds.
@@ -31,7 +33,14 @@ notify:  {digest_wait: 0, min_gap: 0, debounce: 0, daily_cap: 0}
 
 var binary string
 
-func TestMain(m *testing.M) {
+func TestMain(m *testing.M) { enginetest.Main(suite{m}) }
+
+// suite prepares what the tests share.
+type suite struct{ *testing.M }
+
+func (s suite) Run() int {
+	_ = flag.Set("test.parallel", "2") // A test is a whole stack. The command line may ask for more.
+	flag.Parse()
 	dir, err := os.MkdirTemp("", "pricetide-e2e-")
 	if err != nil {
 		panic(err)
@@ -41,7 +50,13 @@ func TestMain(m *testing.M) {
 	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "../../cmd/pricetide").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
-	m.Run()
+	if *onCluster {
+		if apacheKafka, err = cluster.Kafka(context.Background(), dir, 1); err != nil {
+			panic(err)
+		}
+		defer apacheKafka.Close()
+	}
+	return s.M.Run()
 }
 
 func must(t *testing.T, err error) {
@@ -80,44 +95,65 @@ func (l *transcript) String() string {
 	return l.text.String()
 }
 
-// stack is `pricetide up` on a folder of its own.
+// stack is pricetide on a folder and servers of its own.
 type stack struct {
-	t             *testing.T
-	data, address string
-	flags         []string
-	log           transcript
-	up            *exec.Cmd
+	deployment
+	t                     *testing.T
+	data, config, address string
+	log                   transcript
 }
 
-func startStack(t *testing.T, config string, flags ...string) *stack {
+// deployment is a way to run a stack.
+type deployment interface {
+	start()
+	// crash sends SIGKILL to whatever start started.
+	crash()
+	// loseRedis may be called after a crash.
+	loseRedis()
+}
+
+func newStack(t *testing.T, config string) *stack {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "config.yaml")
 	must(t, os.WriteFile(file, []byte(config), 0o600))
-	s := &stack{t: t, data: t.TempDir(), address: freeAddress(t), flags: append(flags, "--config", file)}
+	s := &stack{t: t, data: t.TempDir(), config: file, address: freeAddress(t)}
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the stack printed:\n%s", s.log.String())
 		}
 	})
+	return s
+}
+
+func startStack(t *testing.T, config string, flags ...string) *stack {
+	t.Helper()
+	s := newStack(t, config)
+	if *onCluster {
+		s.deployment = newClustered(s)
+	} else {
+		s.deployment = &embedded{stack: s, flags: flags}
+	}
 	s.start()
 	return s
 }
 
 func freeAddress(t *testing.T) string {
 	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	ports, err := engine.FreePorts(1)
 	must(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	return fmt.Sprint("127.0.0.1:", ports[0])
 }
 
-func (s *stack) start() {
-	s.t.Helper()
-	s.up = s.background(s.address, append([]string{"up"}, s.flags...)...)
-}
-
-// background starts a command that serves, and waits until it is ready. It must end cleanly when the test does.
+// background starts a command that serves, and waits until it is ready.
 func (s *stack) background(address string, args ...string) *exec.Cmd {
+	s.t.Helper()
+	command := s.launch(address, args...)
+	s.awaitReady(address)
+	return command
+}
+
+// launch starts a command that must end cleanly when the test does.
+func (s *stack) launch(address string, args ...string) *exec.Cmd {
 	s.t.Helper()
 	command := s.command(append(args, "--listen", address)...)
 	command.Stdout, command.Stderr = &s.log, &s.log
@@ -131,6 +167,11 @@ func (s *stack) background(address string, args ...string) *exec.Cmd {
 			}
 		}
 	})
+	return command
+}
+
+func (s *stack) awaitReady(address string) {
+	s.t.Helper()
 	enginetest.Eventually(s.t, func() error {
 		request, _ := http.NewRequestWithContext(s.t.Context(), http.MethodGet, "http://"+address+"/readyz", nil)
 		response, err := http.DefaultClient.Do(request)
@@ -143,34 +184,6 @@ func (s *stack) background(address string, args ...string) *exec.Cmd {
 		}
 		return nil
 	})
-	return command
-}
-
-// crash sends SIGKILL to `up` and to each engine that it started.
-func (s *stack) crash() {
-	s.t.Helper()
-	pid := s.up.Process.Pid
-	must(s.t, syscall.Kill(pid, syscall.SIGSTOP))
-	table, err := exec.CommandContext(s.t.Context(), "ps", "-A", "-o", "pid=,ppid=").Output()
-	must(s.t, err)
-	parents := map[int]int{}
-	for line := range strings.Lines(string(table)) {
-		var child, parent int
-		_, err := fmt.Sscan(line, &child, &parent)
-		must(s.t, err)
-		parents[child] = parent
-	}
-	killed := 0
-	for process, parent := range parents {
-		if (parent == pid || parents[parent] == pid) && syscall.Kill(process, syscall.SIGKILL) == nil {
-			killed++
-		}
-	}
-	must(s.t, s.up.Process.Kill())
-	_ = s.up.Wait()
-	if killed < 3 {
-		s.t.Fatalf("killed %d engines, want all three", killed)
-	}
 }
 
 func (s *stack) command(args ...string) *exec.Cmd {

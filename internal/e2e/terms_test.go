@@ -9,6 +9,7 @@ import (
 )
 
 func TestANewCurrencyOrCouponIsNoDrop(t *testing.T) {
+	t.Parallel()
 	s := startStack(t, hasty)
 	var store shop.Shop
 	url, shopper := serve(t, &store)+"/fan", s.addUser("shopper")
@@ -32,6 +33,7 @@ func TestANewCurrencyOrCouponIsNoDrop(t *testing.T) {
 }
 
 func TestAPageThatIsGoneTellsItsWatchersOnce(t *testing.T) {
+	t.Parallel()
 	s := startStack(t, hasty)
 	var store shop.Shop
 	url, early, late := serve(t, &store)+"/fan", s.addUser("early"), s.addUser("late")

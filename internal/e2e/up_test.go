@@ -7,6 +7,7 @@ import (
 )
 
 func TestDemoAlertsAndGuardsItsFolderAndPort(t *testing.T) {
+	t.Parallel()
 	s := startStack(t, "", "--demo")
 
 	for want, args := range map[string][]string{

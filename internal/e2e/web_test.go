@@ -75,6 +75,7 @@ func (b tab) write(selector chromedp.CSS, keys string) {
 }
 
 func TestWebPageFromSignInToNotification(t *testing.T) {
+	t.Parallel()
 	const title = `Kettle <b>Pro</b> & "more"`
 	s, store := startStack(t, hasty), &shop.Shop{}
 	sell := func(price string) { store.Put("/p", shop.Product{Title: title, Price: price, Currency: "USD"}) }

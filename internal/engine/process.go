@@ -46,20 +46,9 @@ func spawn(command []string, dir string, lock *os.File) (*process, error) {
 		return nil, err
 	}
 	defer output.Close()
-	collar, leash, err := os.Pipe()
+	cmd, leash, err := StartTethered(command, dir, output, lock)
 	if err != nil {
 		return nil, err
-	}
-	defer collar.Close()
-
-	cmd := exec.Command("/bin/sh", append([]string{"-c", tether, "pricetide-tether"}, command...)...) //nolint:gosec,noctx // The script is constant, and the leash ends the child.
-	cmd.Dir = dir
-	cmd.Stdout, cmd.Stderr = output, output
-	cmd.ExtraFiles = []*os.File{collar, lock}
-	// A group of its own also keeps Ctrl-C from reaching an engine before its clients have finished.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := cmd.Start(); err != nil {
-		return nil, errors.Join(err, leash.Close())
 	}
 	alive, ended := context.WithCancelCause(context.Background())
 	go func() {
@@ -67,6 +56,26 @@ func spawn(command []string, dir string, lock *os.File) (*process, error) {
 		ended(fmt.Errorf("it ended (%s); %s says: %s", cmd.ProcessState, logPath, lastLines(logPath)))
 	}()
 	return &process{cmd: cmd, leash: leash, alive: alive}, nil
+}
+
+// StartTethered starts a command that is killed when leash is closed or this process ends.
+func StartTethered(command []string, dir string, output *os.File, inherited ...*os.File) (cmd *exec.Cmd, leash *os.File, err error) {
+	collar, leash, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer collar.Close()
+
+	cmd = exec.Command("/bin/sh", append([]string{"-c", tether, "pricetide-tether"}, command...)...) //nolint:gosec,noctx // The script is constant, and the leash ends the child.
+	cmd.Dir = dir
+	cmd.Stdout, cmd.Stderr = output, output
+	cmd.ExtraFiles = append([]*os.File{collar}, inherited...)
+	// A group of its own also keeps Ctrl-C from reaching an engine before its clients have finished.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		return nil, nil, errors.Join(err, leash.Close())
+	}
+	return cmd, leash, nil
 }
 
 // within gives a context that also ends when the child does.

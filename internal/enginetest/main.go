@@ -16,7 +16,7 @@ var inMain bool
 
 // Main is the TestMain of a package that uses ClickHouse or Stack. Their
 // engines run as children of the test binary, which must then serve, not test.
-func Main(m *testing.M) {
+func Main(m interface{ Run() int }) {
 	if len(os.Args) == 4 && os.Args[1] == engine.ChildCommand {
 		exit(0, serve(engine.Name(os.Args[2]), os.Args[3]))
 	}

@@ -5,9 +5,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/engine"
 )
 
 const startLimit = 3 * time.Minute
@@ -29,15 +30,15 @@ func (n *Node) Start() error {
 		return err
 	}
 	defer log.Close()
-	command := exec.CommandContext(context.Background(), n.args[0], n.args[1:]...)
-	command.Dir, command.Stdout, command.Stderr = n.dir, log, log
-	if err := command.Start(); err != nil {
+	command, leash, err := engine.StartTethered(n.args, n.dir, log)
+	if err != nil {
 		return err
 	}
 	ended := make(chan struct{})
 	n.process, n.ended = command.Process, ended
 	go func() {
 		_ = command.Wait() // A node only ends by a kill or a failure, which its log explains.
+		_ = leash.Close()
 		close(ended)
 	}()
 	return nil
