@@ -41,7 +41,7 @@ const (
 
 	// Each change falls at a random millisecond of its 3.65 days, and takes a random price from 70% to 110% of the usual.
 	// Two in three items have prices that end in .99, and the rest any cents. A third show a list price.
-	// The version grows with time as an offset does.
+	// One row in twenty was written with others or again, and so has a version, which grows with time as an offset does.
 	insertReadings = `
 		INSERT INTO internal_readings (item_id, observed_at, price, currency, stock, list_price, source, is_change, previous_price, version)
 		WITH
@@ -51,7 +51,7 @@ const (
 			change * slot + toInt64(cityHash64(n, change, 'time') % slot) AS elapsed
 		SELECT item_id, fromUnixTimestamp64Milli(toInt64($5 + elapsed), 'UTC'), priced(change), currency,
 			if(cityHash64(n, change, 'stock') % 20 = 0, 2, 1), if(n % 3 = 1, toInt64(ceil(usual * 1.2)) * 10000 - 100, 0), 1, true,
-			if(change = 0, 0, priced(toUInt16(change - 1))), bitShiftLeft(toUInt64(1), 48) + intDiv(elapsed, 1000)
+			if(change = 0, 0, priced(toUInt16(change - 1))), if(cityHash64(n, change, 'version') % 20 = 0, bitShiftLeft(toUInt64(1), 48) + intDiv(elapsed, 1000), 0)
 		FROM ` + generatedItems + ` AS items ARRAY JOIN CAST(range($4) AS Array(UInt16)) AS change`
 
 	// Every item has a row for every day. Its price holds for four days at a time.

@@ -32,7 +32,7 @@ CREATE TABLE IF NOT EXISTS internal_readings (
     median_price   Int64 CODEC(GCD, ZSTD),
     seats_left     Int32 CODEC(ZSTD),
     stale          Bool CODEC(ZSTD),
-    version        UInt64 CODEC(T64, ZSTD)
+    version        UInt64 CODEC(ZSTD)
 ) ENGINE = ReplacingMergeTree(version)
 PARTITION BY toYYYYMM(observed_at)
 ORDER BY (item_id, observed_at, imported, price)
@@ -52,7 +52,7 @@ CREATE TABLE IF NOT EXISTS internal_days (
 ) ENGINE = ReplacingMergeTree(version)
 PARTITION BY toYear(day)
 ORDER BY (item_id, day)
-SETTINGS index_granularity = 4096
+SETTINGS index_granularity = 2048
 COMMENT 'Internal. A day without prices was removed. Query daily_prices instead.';
 
 CREATE TABLE IF NOT EXISTS internal_items (

@@ -12,7 +12,8 @@ import (
 // readingRow is a row of internal_readings.
 type readingRow struct {
 	*rollup.Row
-	item *item
+	item    *item
+	version uint64
 }
 
 var readingsTable = table[readingRow]{name: "internal_readings", columns: append([]column[readingRow]{
@@ -29,7 +30,7 @@ var readingsTable = table[readingRow]{name: "internal_readings", columns: append
 	columnOf("retracted", func(r readingRow) bool { return r.Retracted }),
 	columnOf("is_change", func(r readingRow) bool { return r.IsChange }),
 	columnOf("previous_price", func(r readingRow) int64 { return r.PreviousPrice }),
-	columnOf("version", func(r readingRow) uint64 { return r.item.version }),
+	columnOf("version", func(r readingRow) uint64 { return r.version }),
 }, fareColumns(func(r readingRow) *rollup.Fare { return &r.Fare })...)}
 
 // dayRow is a row of internal_days.

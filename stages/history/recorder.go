@@ -90,7 +90,7 @@ func (db database) dropKnownReadings(ctx context.Context, updates []*update) err
 	}
 	err := db.eachReading(ctx, updates, span, func(u *update, stored rollup.Row, version uint64) {
 		// A row newer than its item is from a write that was cut short, and its days may be missing.
-		if version > u.stored.version {
+		if version > u.stored.version || stored.AtMs > u.stored.head.FoldedToMs {
 			return
 		}
 		i, found := slices.BinarySearchFunc(u.readings, stored.Key(), func(r rollup.Reading, key rollup.Key) int { return r.Key().Compare(key) })

@@ -40,8 +40,14 @@ func (w *writer) add(ctx context.Context, u *update, head rollup.Head, altered r
 	if u.flight != nil && u.stored.id == 0 {
 		w.newFares = append(w.newFares, u)
 	}
+	// The usual row, a lone reading at the end of its history, replaces nothing and must lose to
+	// any other account of it. So it needs no version, which would be a fifth of its size.
+	version := next.version
+	if len(u.readings) == 1 && !u.readings[0].Retracted && u.continuesHistory() {
+		version = 0
+	}
 	for i := range altered.Rows {
-		w.readings = append(w.readings, readingRow{Row: &altered.Rows[i], item: next})
+		w.readings = append(w.readings, readingRow{Row: &altered.Rows[i], item: next, version: version})
 	}
 	for i := range altered.Days {
 		w.days = append(w.days, dayRow{Day: &altered.Days[i], item: next})
