@@ -74,7 +74,7 @@ func run() error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%s, %d workers: %s\n", peerPackage, count, theirs)
+		fmt.Printf("%s with FETCH_WORKERS=%d: %s\n", peerPackage, count, theirs)
 		best = max(best, theirs.rate())
 	}
 	fmt.Printf("pricetide does %.1f times the checks per CPU-second of the peer at its best setting\n", ours.rate()/best)
