@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pricetide/pricetide/internal/shop"
@@ -17,6 +18,26 @@ type sale struct {
 	name           string
 	shopper, admin *user
 	items          []string
+	// turns, once set, rations the answers about item 0.
+	turns atomic.Pointer[chan struct{}]
+}
+
+func (s *sale) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if turns := s.turns.Load(); turns != nil && r.URL.Path == "/0" {
+		select {
+		case <-*turns:
+		case <-s.t.Context().Done():
+		}
+	}
+	s.store.ServeHTTP(w, r)
+}
+
+// stallAfterOneRead keeps a price of item 0 from being confirmed, however slow the machine is.
+func (s *sale) stallAfterOneRead() (resume func()) {
+	turns := make(chan struct{}, 1)
+	turns <- struct{}{}
+	s.turns.Store(&turns)
+	return func() { close(turns) }
 }
 
 func usualPrice(item int) int { return 64_999 - 4_100*item }
@@ -60,7 +81,7 @@ func (s *sale) awaitNotices(kinds ...string) {
 func startSale(t *testing.T) *sale {
 	t.Helper()
 	s := &sale{stack: startStack(t, strings.Replace(hasty, "confirm_after: 1s", "confirm_after: 2s", 1)), items: make([]string, 10)}
-	url := serve(t, &s.store)
+	url := serve(t, s)
 	s.name, s.shopper, s.admin = strings.TrimPrefix(url, "http://"), s.addUser("shopper"), s.addUser("operator", "--admin")
 	s.setAll(func(usual int) int { return usual })
 	for item := range s.items {
@@ -78,9 +99,11 @@ func TestSaleWeek(t *testing.T) {
 
 	// A glitch is held, through a crash, and is gone before its time is up.
 	s.setPrice(0, 649)
+	resume := s.stallAfterOneRead()
 	s.awaitVerdict(0, "held", "deep_drop")
 	s.crash()
 	s.setPrice(0, usualPrice(0))
+	resume()
 	s.start()
 	s.awaitVerdict(0, "glitch", "glitch")
 	eventually(t, "why the shopper was not told", []string{"649.00 withheld glitch"}, func() (why []string) {
