@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -83,7 +84,7 @@ func serveBroker(ctx context.Context, dir string) error {
 		kfake.SyncWrites(),
 		kfake.EnableSASL(),
 		kfake.Superuser("SCRAM-SHA-256", brokerUser, settings.Login.Key),
-		kfake.WithLogger(kfake.BasicLogger(os.Stderr, kfake.LogLevelWarn)),
+		kfake.WithLogger(failStop{kfake.BasicLogger(os.Stderr, kfake.LogLevelWarn)}),
 		kfake.ListenFn(func(network, _ string) (net.Listener, error) {
 			listener, err := new(net.ListenConfig).Listen(ctx, network, loopback(settings.Login.Port))
 			return gatedListener{Listener: listener, opened: opened}, err
@@ -101,6 +102,17 @@ func serveBroker(ctx context.Context, dir string) error {
 		cluster.ApplyRetention()
 	}
 	return nil
+}
+
+// failStop ends the broker when compaction cannot write, as on a full disk, so that the next start
+// rolls it back. kfake only logs that, and would carry on without the records that did not fit.
+type failStop struct{ kfake.Logger }
+
+func (l failStop) Logf(level kfake.LogLevel, format string, args ...any) {
+	l.Logger.Logf(level, format, args...)
+	if strings.HasPrefix(format, "rebuildSegments") {
+		os.Exit(1)
+	}
 }
 
 // gatedListener keeps clients waiting until opened is closed.
