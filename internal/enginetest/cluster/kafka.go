@@ -68,7 +68,7 @@ func Kafka(ctx context.Context, dir string, brokers int) (Nodes, error) {
 			if err := n.writeConfig("server.properties", properties); err != nil {
 				return err
 			}
-			format := exec.CommandContext(ctx, java[0], append(java[1:], "kafka.tools.StorageTool", "format",
+			format := exec.CommandContext(ctx, java[0], append(java[1:], "kafka.tools.StorageTool", "format", //nolint:gosec // Java, with constant arguments and a random id.
 				"--config", "server.properties", "--cluster-id", hex.EncodeToString(clusterID[:]))...)
 			format.Dir = n.dir
 			if out, err := format.CombinedOutput(); err != nil {
