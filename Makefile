@@ -2,7 +2,6 @@
 .PHONY: chaos help dist bench peer compat baseline compat-tools saved-folder compose dashboards deploycheck build plugin run demo test test-cluster kafka accuracy simulate lint generate web webcheck editors node npm grafana-packages go redis clickhouse chromium
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-BUF := github.com/bufbuild/buf/cmd/buf@v1.75.0
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261109185158-a52e3aef5920
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
@@ -70,9 +69,8 @@ compat: compat-tools ## Fail if the public Go API or a Protobuf message breaks i
 baseline: compat-tools ## Make today's Go API and messages the baseline
 	@PATH="$(TOOLS):$$PATH" scripts/compat baseline
 
-compat-tools: go
+compat-tools: go npm
 	GOBIN="$(TOOLS)" go install $(APIDIFF)
-	GOBIN="$(TOOLS)" go install $(BUF)
 
 saved-folder: redis clickhouse ## Save a data folder that later versions must open; give VERSION=v1.2.3
 	go test ./internal/e2e -run '^TestBackup' -count 1 -save testdata/folder-$(VERSION).tar.gz
@@ -86,9 +84,8 @@ lint: go grafana-packages ## Run go vet, golangci-lint and the Grafana plugin's 
 	GOBIN="$(TOOLS)" go install $(GOLANGCI_LINT)
 	bin/golangci-lint run ./...
 
-generate: go ## Regenerate Go from the .proto files
-	GOBIN="$(TOOLS)" go install $(BUF)
-	bin/buf generate
+generate: go npm ## Regenerate Go from the .proto files
+	scripts/buf generate
 
 dashboards: go ## Regenerate the Grafana dashboards
 	go generate ./grafana/dashgen
