@@ -41,6 +41,8 @@ linters:
         - G304 # The commands open the files that their user names.
         - G404 # Jitter and sampling need no cryptographic randomness.
         - G703 # As G304.
+    misspell:
+      ignore-rules: [momento, producto] # Spanish, in the phrases that the reader knows.
     nolintlint:
       require-explanation: true
       require-specific: true

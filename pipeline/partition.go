@@ -55,7 +55,7 @@ func (pt *partition) resume(ctx context.Context, log logBounds) error {
 		return fmt.Errorf("%w: topic %s lacks records that Redis has seen; "+
 			"point kafka.brokers at the broker that this Redis was used with, or bring back its backup", errDiverged, pt.consumer.topic)
 	case checkpoint.GetOffset() < log.committed:
-		pt.consumer.p.Logger().Warn("Redis lost recent writes, so the stage rewinds", "stage", pt.consumer.stage,
+		pt.consumer.p.Logger().Warn("Redis was restored or lost recent writes, so the stage rewinds", "stage", pt.consumer.stage,
 			"partition", pt.id, "from", log.committed, "to", checkpoint.GetOffset())
 		// The lost sequence numbers were used, and readers would skip whatever took them next.
 		checkpoint.Origin = ident.New()

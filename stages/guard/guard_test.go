@@ -71,8 +71,11 @@ func TestAdminsHearOfAPauseAndItsEnd(t *testing.T) {
 				got = append(got, fmt.Sprint(enum.Name(notice.GetKind()), " ", notice.GetUserId() == catalog.UserID("operator")))
 			}
 			series, err := testutil.GatherAndCount(p.Metrics().(prometheus.Gatherer), "pricetide_store_paused")
-			if err != nil || series != paused || !slices.Equal(got, want) {
-				return fmt.Errorf("got %q and %d paused stores, %v; want %q and %d", got, series, err, want, paused)
+			if err != nil {
+				return err
+			}
+			if series != paused || !slices.Equal(got, want) {
+				return fmt.Errorf("got %q and %d paused stores; want %q and %d", got, series, want, paused)
 			}
 			return nil
 		})

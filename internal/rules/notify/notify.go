@@ -93,7 +93,7 @@ func IsNew(inbox *state.Inbox, alert *schemas.Alert) bool {
 	if slices.Contains(recent, alert.GetId()) {
 		return false
 	}
-	inbox.RecentAlertIds = append(recent[max(len(recent)+1-maxRecentAlerts, 0):], alert.GetId())
+	inbox.RecentAlertIds = append(inbox.RecentAlertIds[max(len(recent)+1-maxRecentAlerts, 0):], alert.GetId())
 	return true
 }
 
