@@ -53,6 +53,7 @@ simulate: go ## Score the rules on a simulated sale week; ten worlds with ARGS='
 bench: redis clickhouse ## Run the benchmarks one after another, then the comparison of make peer
 	$(BENCH) ./internal/bench -bench .
 	$(BENCH) ./internal/catalog -bench Memory
+	$(BENCH) ./internal/catalog -bench AddFlightWatch -benchtime 1s
 	$(BENCH) ./internal/extract -bench RealPages -benchtime 10x
 	$(BENCH) ./stages/history -bench Import
 	$(BENCH) ./stages/match -bench RouteFanOut

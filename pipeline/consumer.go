@@ -22,6 +22,8 @@ const (
 	// sessionTimeout is the shortest that brokers allow by default. It bounds how long a dead worker's partitions wait.
 	sessionTimeout    = 6 * time.Second
 	heartbeatInterval = 2 * time.Second
+	// rebalanceTimeout bounds how long a group waits for a worker that dies while it is joining.
+	rebalanceTimeout = 15 * time.Second
 	// shutdownGrace is how long the batch in hand may take once the stage is told to stop.
 	shutdownGrace = 5 * time.Second
 	firstBackoff  = 50 * time.Millisecond
@@ -193,6 +195,7 @@ func (c *consumer) groupOptions(running context.Context) []kgo.Opt {
 		kgo.FetchMaxBytes(maxFetchBytes),
 		kgo.FetchMaxWait(maxFetchWait),
 		kgo.SessionTimeout(sessionTimeout),
+		kgo.RebalanceTimeout(rebalanceTimeout),
 		kgo.HeartbeatInterval(heartbeatInterval),
 		kgo.AdjustFetchOffsetsFn(func(ctx context.Context, offsets groupOffsets) (groupOffsets, error) {
 			// The loop waits for an assignment, so one that is stuck must end when the stage does.
