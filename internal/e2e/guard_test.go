@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/pricetide/pricetide/internal/shop"
 )
@@ -68,13 +69,18 @@ func (s *sale) awaitTold(prices ...string) {
 	eventually(s.t, "prices told", prices, s.shopper.prices)
 }
 
-func (s *sale) awaitNotices(kinds ...string) {
+// awaitNotice waits for the admin's newest notice. After a crash, a backlog can mix the readings from
+// before and after a repair, and pause the store once more for a moment.
+func (s *sale) awaitNotice(kind string) {
 	s.t.Helper()
-	eventually(s.t, "the admin's notices", kinds, func() (got []string) {
+	eventually(s.t, "the admin's newest notice", kind, func() (newest string) {
+		var newestAt time.Time
 		for _, n := range s.admin.notifications() {
-			got = append(got, n.Kind)
+			if n.ObservedAt.After(newestAt) {
+				newest, newestAt = n.Kind, n.ObservedAt
+			}
 		}
-		return got
+		return newest
 	})
 }
 
@@ -131,14 +137,14 @@ func TestSaleWeek(t *testing.T) {
 
 	// The parser breaks. The pause outlives a crash, and ends once prices are sane again.
 	s.setAll(func(usual int) int { return usual / 10 })
-	s.awaitNotices("store_paused")
+	s.awaitNotice("store_paused")
 	s.crash()
 	s.start()
 	if list := s.run("store", "list"); !strings.Contains(list, s.name) || !strings.Contains(list, "paused") {
 		t.Errorf("store list = %s, want %s paused", list, s.name)
 	}
 	s.setAll(func(usual int) int { return usual })
-	s.awaitNotices("store_paused", "store_resumed")
+	s.awaitNotice("store_resumed")
 	for item, id := range s.items {
 		s.shopper.awaitConfirmed(id, fmt.Sprint(usualPrice(item), ".00"))
 	}
@@ -146,7 +152,7 @@ func TestSaleWeek(t *testing.T) {
 	s.awaitColumn("SELECT count() FROM daily_prices WHERE low < 10000", "0")
 
 	// Half off everything, with the old price shown, is a sale.
-	want := []string{"29999.00", "44000.00"}
+	want, saleBegan := []string{"29999.00", "44000.00"}, time.Now()
 	for item := range s.items {
 		half := fmt.Sprint(usualPrice(item) / 2)
 		s.set(item, func(p *shop.Product) { p.Price, p.ListPrice = half, p.Price })
@@ -154,7 +160,8 @@ func TestSaleWeek(t *testing.T) {
 	}
 	slices.Sort(want)
 	eventually(t, "prices told", want, func() []string { return slices.Sorted(slices.Values(s.shopper.prices())) })
-	s.awaitColumn("SELECT action FROM store_events ORDER BY occurred_at", "pause", "resume")
+	s.awaitColumn("SELECT concat(argMin(action, occurred_at), ' ', argMax(action, occurred_at)) FROM store_events", "pause resume")
+	s.awaitColumn(fmt.Sprintf("SELECT count() FROM store_events WHERE toUnixTimestamp64Milli(occurred_at) > %d", saleBegan.UnixMilli()), "0")
 }
 
 func TestOperatorDecidesOnQuarantinedPrices(t *testing.T) {

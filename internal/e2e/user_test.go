@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/pricetide/pricetide/internal/shop"
 )
@@ -30,6 +31,7 @@ type notification struct {
 	ID, Kind, Currency, Seller, Detail string
 	WatchID                            string `json:"watch_id"`
 	Price                              json.Number
+	ObservedAt                         time.Time `json:"observed_at"`
 }
 
 func (s *stack) addUser(name string, flags ...string) *user {

@@ -133,6 +133,21 @@ func TestNoReminderComesWithTheEndOfAPause(t *testing.T) {
 	r.expectEvents("pause operator", "resume operator")
 }
 
+func TestTheEventsOfOneBatchKeepTheirOrder(t *testing.T) {
+	r := stocked(t, pushed, 10)
+	for range 2 {
+		r.store.Command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
+		r.store.Command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_RESUME})
+	}
+	r.settle()
+	r.expectEvents("pause operator", "resume operator", "pause operator", "resume operator")
+	for i, event := range r.events {
+		if want := r.store.Now.UnixMilli() + int64(i); event.GetAtMs() != want {
+			t.Errorf("event %d is at %d, want %d", i, event.GetAtMs(), want)
+		}
+	}
+}
+
 func TestOperatorAcceptsQuarantinedPrices(t *testing.T) {
 	r := stocked(t, polled, 200)
 	r.reprice(1, tenth)

@@ -126,7 +126,7 @@ func (s *Store) resume(ending state.Ending, detail string) {
 	evidence.Ended, evidence.Ending, s.Health.Pause = s.Health.GetPause(), ending, nil
 	evidence.Review, evidence.Quarantined = append(evidence.Review, evidence.GetQuarantined()...), nil
 	evidence.RereadUntilMs, evidence.Probed = 0, 0
-	s.Out.Events = append(s.Out.Events, &schemas.StoreEvent{
+	s.report(&schemas.StoreEvent{
 		Store: s.Name, Action: schemas.StoreAction_STORE_ACTION_RESUME, AtMs: s.Now.UnixMilli(), Reason: reason, Detail: strings.TrimSpace(detail),
 	})
 }
@@ -141,7 +141,16 @@ func (s *Store) tellOperator() {
 		action = schemas.StoreAction_STORE_ACTION_REMIND
 	}
 	pause.ToldAtMs = s.Now.UnixMilli()
-	s.Out.Events = append(s.Out.Events, &schemas.StoreEvent{
+	s.report(&schemas.StoreEvent{
 		Store: s.Name, Action: action, AtMs: s.Now.UnixMilli(), Reason: pause.GetReason(), Detail: pause.GetDetail(), Suspects: pause.GetSuspects(),
 	})
+}
+
+// report gives an event a later time than the last. A backlog can pause and resume a store
+// more than once in one batch, and events of one time would lose their order and share their ids.
+func (s *Store) report(event *schemas.StoreEvent) {
+	if count := len(s.Out.Events); count > 0 {
+		event.AtMs = max(event.GetAtMs(), s.Out.Events[count-1].GetAtMs()+1)
+	}
+	s.Out.Events = append(s.Out.Events, event)
 }
