@@ -9,7 +9,6 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/importer"
 )
 
@@ -35,11 +34,7 @@ func (c *importCommand) Run(ctx context.Context) error {
 		return c.process(ctx, "Would import", func(history *importer.Import) error { return history.Print(ctx, os.Stdout) })
 	}
 	// Connecting first spares a long read when no stack runs.
-	cfg, err := c.load()
-	if err != nil {
-		return err
-	}
-	p, disconnect, err := connect.Pipeline(ctx, cfg, connect.Process{})
+	_, p, disconnect, err := c.connect(ctx)
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/engine"
+	"github.com/pricetide/pricetide/pipeline"
 )
 
 // stackFlags say where the stack is.
@@ -39,4 +42,12 @@ func (f *stackFlags) load() (config.Config, error) {
 	cfg.BorrowServers(running)
 	cfg.PublicURL = cmp.Or(cfg.PublicURL, running.PublicURL)
 	return cfg, nil
+}
+
+// connect reaches the stack that load names.
+func (f *stackFlags) connect(ctx context.Context) (cfg config.Config, p *pipeline.Pipeline, disconnect func(), err error) {
+	if cfg, err = f.load(); err == nil {
+		p, disconnect, err = connect.Pipeline(ctx, cfg, connect.Process{})
+	}
+	return cfg, p, disconnect, err
 }

@@ -8,7 +8,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/stores"
 )
 
@@ -108,11 +107,7 @@ func (c *storeResumeCommand) report(ctx context.Context, directory *stores.Direc
 }
 
 func printStores(ctx context.Context, stack *stackFlags, report func(context.Context, *stores.Directory) (string, error)) error {
-	cfg, err := stack.load()
-	if err != nil {
-		return err
-	}
-	p, disconnect, err := connect.Pipeline(ctx, cfg, connect.Process{})
+	cfg, p, disconnect, err := stack.connect(ctx)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/connect"
 )
 
 type userCommand struct {
@@ -96,11 +95,7 @@ func noSuchUser(name string) error {
 
 // printIssued prints a token or link alone, so that a script can capture it.
 func (f *stackFlags) printIssued(ctx context.Context, issue func(writer *catalog.Writer, publicURL string) (string, error)) error {
-	cfg, err := f.load()
-	if err != nil {
-		return err
-	}
-	p, disconnect, err := connect.Pipeline(ctx, cfg, connect.Process{})
+	cfg, p, disconnect, err := f.connect(ctx)
 	if err != nil {
 		return err
 	}
