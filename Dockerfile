@@ -13,7 +13,7 @@ RUN --mount=type=cache,target=/root/.cache/go-build \
 
 FROM source AS plugin-backend
 RUN --mount=type=cache,target=/root/.cache/go-build \
-    go build -trimpath -tags arrow_json_stdlib -o "/out/gpx_pricetide_linux_$(go env GOARCH)" ./grafana/plugin/gpx_pricetide
+    go build -trimpath -tags arrow_json_stdlib -o "/out/gpx_pricetide_linux_$(go env GOARCH)" ./grafana/gpx_pricetide
 
 FROM node:22.20.0-alpine AS plugin-frontend
 WORKDIR /src

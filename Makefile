@@ -20,7 +20,7 @@ build: go ## Build bin/pricetide
 	@CGO_ENABLED=0 go build -o bin/pricetide ./cmd/pricetide
 
 plugin: go editors ## Build the Grafana data source into grafana/dist; for another machine set GOOS and GOARCH
-	CGO_ENABLED=0 go build -tags arrow_json_stdlib -o "grafana/dist/gpx_pricetide_$$(go env GOOS)_$$(go env GOARCH)$$(go env GOEXE)" ./grafana/plugin/gpx_pricetide
+	CGO_ENABLED=0 go build -tags arrow_json_stdlib -o "grafana/dist/gpx_pricetide_$$(go env GOOS)_$$(go env GOARCH)$$(go env GOEXE)" ./grafana/gpx_pricetide
 
 dist: go editors ## Build archives and their checksums into dist; choose with PLATFORMS=linux/amd64
 	@scripts/dist $(VERSION) $(PLATFORMS)
@@ -58,7 +58,7 @@ bench: redis clickhouse ## Run the benchmarks one after another, then the compar
 	$(BENCH) ./stages/history -bench Import
 	$(BENCH) ./stages/match -bench RouteFanOut
 	$(BENCH) ./stages/notify -bench Delivery
-	$(BENCH) ./clickhouse -bench Scale -benchtime 50x
+	$(BENCH) ./internal/warehouse -bench Scale -benchtime 50x
 	@$(MAKE) --no-print-directory peer
 
 peer: redis clickhouse build ## Compare whole checks with changedetection.io; needs Linux and Python 3

@@ -1,7 +1,10 @@
+// Package clickhouse holds pricetide's tables and views. Programs read the views with
+// any ClickHouse client: docs/sql.md describes them, and the examples folder has queries.
 package clickhouse
 
 import (
 	"context"
+	"database/sql"
 	"embed"
 	"errors"
 	"fmt"
@@ -20,38 +23,38 @@ var migrations embed.FS
 
 // Migrate creates the database if it is missing and brings its tables and
 // views up to date. Several processes may call it at once.
-func (db *DB) Migrate(ctx context.Context) error {
-	err := db.conn.Ping(ctx)
+func Migrate(ctx context.Context, opts *chgo.Options) error {
+	pool := chgo.OpenDB(new(*opts))
+	defer pool.Close()
+	err := pool.PingContext(ctx)
 	if refusal, ok := errors.AsType[*chgo.Exception](err); ok && refusal.Code == codeUnknownDatabase {
-		err = db.createDatabase(ctx)
+		err = createDatabase(ctx, *opts)
 	}
 	if err == nil {
-		err = db.applyMigrations(ctx)
+		err = applyMigrations(ctx, pool)
 	}
 	if err != nil {
-		return fmt.Errorf("migrate ClickHouse database %s: %w", db.opts.Auth.Database, err)
+		return fmt.Errorf("migrate ClickHouse database %s: %w", opts.Auth.Database, err)
 	}
 	return nil
 }
 
-func (db *DB) createDatabase(ctx context.Context) error {
-	opts := db.opts
+func createDatabase(ctx context.Context, opts chgo.Options) error {
+	name := opts.Auth.Database
 	opts.Auth.Database = ""
 	conn, err := chgo.Open(&opts)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	return conn.Exec(ctx, "CREATE DATABASE IF NOT EXISTS {name:Identifier}", chgo.Named("name", db.opts.Auth.Database))
+	return conn.Exec(ctx, "CREATE DATABASE IF NOT EXISTS {name:Identifier}", chgo.Named("name", name))
 }
 
-func (db *DB) applyMigrations(ctx context.Context) error {
+func applyMigrations(ctx context.Context, pool *sql.DB) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	pool := chgo.OpenDB(new(db.opts))
-	defer pool.Close()
 	provider, err := goose.NewProvider(goose.DialectClickHouse, pool, files,
 		goose.WithTableName("internal_migrations"), goose.WithDisableGlobalRegistry(true))
 	if err != nil {

@@ -18,12 +18,7 @@ func TestSQL(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	db, err := clickhouse.Open(t.Context(), opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-	if err := db.Migrate(t.Context()); err != nil {
+	if err := clickhouse.Migrate(t.Context(), opts); err != nil {
 		t.Fatal(err)
 	}
 	writer := analyst

@@ -15,12 +15,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/chartcache"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/stores"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -35,7 +35,7 @@ const (
 type Options struct {
 	Pipeline *pipeline.Pipeline
 	// ClickHouse is read for history and notifications alone.
-	ClickHouse *clickhouse.DB
+	ClickHouse *warehouse.DB
 	// Sender judges the addresses of new channels.
 	Sender *channel.Sender
 	// ConfirmEmail has the owner of an address agree before it gets alerts, unless an admin adds it.
@@ -57,7 +57,7 @@ type server struct {
 	pipeline     *pipeline.Pipeline
 	catalog      *catalog.Catalog
 	writer       *catalog.Writer
-	clickHouse   *clickhouse.DB
+	clickHouse   *warehouse.DB
 	charts       *chartcache.Cache
 	stores       *stores.Directory
 	sender       *channel.Sender

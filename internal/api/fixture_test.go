@@ -20,6 +20,7 @@ import (
 	"github.com/pricetide/pricetide/internal/channel/smtptest"
 	"github.com/pricetide/pricetide/internal/enginetest"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/warehouse"
 )
 
 func TestMain(m *testing.M) { enginetest.Main(m) }
@@ -41,14 +42,14 @@ func newFixture(t testing.TB, opts Options) *fixture {
 	return &fixture{Options: opts, url: server.URL}
 }
 
-func openClickHouse(t testing.TB, database *chgo.Options) *clickhouse.DB {
+func openClickHouse(t testing.TB, database *chgo.Options) *warehouse.DB {
 	t.Helper()
-	db, err := clickhouse.Open(t.Context(), database)
+	db, err := warehouse.Open(database)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() })
-	if err := db.Migrate(t.Context()); err != nil {
+	if err := clickhouse.Migrate(t.Context(), database); err != nil {
 		t.Fatal(err)
 	}
 	return db

@@ -11,10 +11,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/negotiation"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/chartcache"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/warehouse"
 )
 
 const (
@@ -100,7 +100,7 @@ func (h *historyRequest) wantsCSV() bool {
 	return h.Format == "csv" || h.Format == "" && negotiation.SelectQValueFast(h.Accept, []string{jsonType, csvType}) == csvType
 }
 
-func (h *historyRequest) query(now time.Time) (query clickhouse.HistoryQuery, err error) {
+func (h *historyRequest) query(now time.Time) (query warehouse.HistoryQuery, err error) {
 	query.Limit = h.Limit
 	if query.From, err = parseBound("query.from", h.From, 0); err != nil {
 		return query, err
@@ -143,7 +143,7 @@ func parseBound(location, text string, afterMidnight time.Duration) (time.Time, 
 }
 
 // readHistory asks for one row more than a page. That row's time is the cursor of the next.
-func (s *server) readHistory(ctx context.Context, resolution string, query clickhouse.HistoryQuery) (history, error) {
+func (s *server) readHistory(ctx context.Context, resolution string, query warehouse.HistoryQuery) (history, error) {
 	page, size := history{ItemID: ident.Format(query.ItemID), Resolution: resolution}, query.Limit
 	query.Limit++
 	if resolution == "days" {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -41,7 +41,7 @@ type change struct {
 	Source        named[schemas.Source] `json:"source"`
 }
 
-func dayOf(stored clickhouse.Day) day {
+func dayOf(stored warehouse.Day) day {
 	return day{
 		Day:      stored.Date.Format(time.DateOnly),
 		Open:     amountOf(stored.Open),
@@ -52,7 +52,7 @@ func dayOf(stored clickhouse.Day) day {
 	}
 }
 
-func changeOf(stored clickhouse.Change) change {
+func changeOf(stored warehouse.Change) change {
 	offer := stored.Offer
 	return change{
 		ObservedAt:    stored.ObservedAt,

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -80,7 +80,7 @@ func (s *server) listNotifications(ctx context.Context, who caller, in *notifica
 }
 
 // query asks for one row more than will be used, to learn whether a page follows.
-func (n *notificationsRequest) query(userID uint64) (query clickhouse.NotificationQuery, err error) {
+func (n *notificationsRequest) query(userID uint64) (query warehouse.NotificationQuery, err error) {
 	query.UserID, query.Status, query.Limit = userID, n.Status.value(), n.Limit+1
 	if n.WatchID != "" {
 		if query.WatchID, err = numeral(n.WatchID).id("query.watch_id"); err != nil {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/rules/match"
+	"github.com/pricetide/pricetide/internal/warehouse"
 )
 
 type calendarDay struct {
@@ -19,8 +19,8 @@ type calendarDay struct {
 }
 
 // bookable takes fares in order of date, and gives the best for each departure that is still to come.
-func bookable(fares []clickhouse.CurrentFare, now time.Time) []clickhouse.CurrentFare {
-	var days []clickhouse.CurrentFare
+func bookable(fares []warehouse.CurrentFare, now time.Time) []warehouse.CurrentFare {
+	var days []warehouse.CurrentFare
 	for _, fare := range fares {
 		switch last := len(days) - 1; {
 		case match.HasDeparted(fare.Days, now) || !fare.Offer.Buyable():
@@ -34,22 +34,22 @@ func bookable(fares []clickhouse.CurrentFare, now time.Time) []clickhouse.Curren
 }
 
 // byWorth puts the cheapest first but, as an alert does, a fare that has long gone unseen last.
-func byWorth(now time.Time) func(a, b clickhouse.CurrentFare) int {
-	age := func(fare clickhouse.CurrentFare) int {
+func byWorth(now time.Time) func(a, b warehouse.CurrentFare) int {
+	age := func(fare warehouse.CurrentFare) int {
 		if now.Sub(fare.SeenAt) > match.FareLife {
 			return 1
 		}
 		return 0
 	}
-	return func(a, b clickhouse.CurrentFare) int {
+	return func(a, b warehouse.CurrentFare) int {
 		return cmp.Or(age(a)-age(b), cmp.Compare(a.Offer.GetPrice().GetMinor(), b.Offer.GetPrice().GetMinor()))
 	}
 }
 
 // calendarOf also gives the best of the days, of which there must be some.
-func calendarOf(days []clickhouse.CurrentFare, now time.Time) ([]calendarDay, clickhouse.CurrentFare) {
+func calendarOf(days []warehouse.CurrentFare, now time.Time) ([]calendarDay, warehouse.CurrentFare) {
 	best := slices.MinFunc(days, byWorth(now))
-	return convert(days, func(fare clickhouse.CurrentFare) calendarDay {
+	return convert(days, func(fare warehouse.CurrentFare) calendarDay {
 		day := calendarDay{
 			DepartureDate: dateOf(fare.Days[0]),
 			Price:         amountOf(fare.Offer.GetPrice()),

@@ -3,8 +3,8 @@ package api
 import (
 	"cmp"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/fare"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -22,14 +22,14 @@ type routeRequest struct {
 	LookbackDays   int    `query:"lookback_days" minimum:"1" maximum:"36500" default:"30" doc:"Counted back from the last day on which one of these fares was seen."`
 }
 
-func (r *routeRequest) parse() (*schemas.Route, clickhouse.RouteQuery, error) {
+func (r *routeRequest) parse() (*schemas.Route, warehouse.RouteQuery, error) {
 	returning := r.ReturnStart != "" || r.ReturnEnd != ""
 	leg, badLeg := Airports{Origin: r.Origin, Destination: r.Destination}.leg("path")
 	cabin, badCabin := parseCabin("query.cabin_class", r.CabinClass)
 	currency, badCurrency := parseCurrency("query.currency", r.Currency)
 	dates, badDates := r.dates(returning)
 	route := fare.NewRoute(fare.Legs(leg.GetOrigin(), leg.GetDestination(), returning), cabin, r.Passengers)
-	return route, clickhouse.RouteQuery{RouteID: route.GetId(), Dates: dates, Currency: currency}, cmp.Or(badLeg, badCabin, badCurrency, badDates)
+	return route, warehouse.RouteQuery{RouteID: route.GetId(), Dates: dates, Currency: currency}, cmp.Or(badLeg, badCabin, badCurrency, badDates)
 }
 
 // dates may be in the past, where history is.

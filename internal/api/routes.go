@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/rules/advice"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -75,10 +75,10 @@ func (s *server) getRoutePrices(ctx context.Context, who caller, in *routeReques
 }
 
 // read counts back from the last reading and not from today, so that history which ended long ago still shows.
-func (r *routePrices) read(ctx context.Context, db *clickhouse.DB, query clickhouse.RouteQuery, lookbackDays int) error {
+func (r *routePrices) read(ctx context.Context, db *warehouse.DB, query warehouse.RouteQuery, lookbackDays int) error {
 	known, err := db.RouteCurrencies(ctx, query)
 	r.Currency = textOrNull(query.Currency)
-	r.Currencies = convert(known, func(c clickhouse.RouteCurrency) string { return c.Currency })
+	r.Currencies = convert(known, func(c warehouse.RouteCurrency) string { return c.Currency })
 	chosen := slices.IndexFunc(r.Currencies, func(code string) bool { return code == cmp.Or(query.Currency, code) })
 	if err != nil || chosen < 0 {
 		return err
@@ -104,14 +104,14 @@ func (r *routePrices) read(ctx context.Context, db *clickhouse.DB, query clickho
 	return err
 }
 
-func (r *routePrices) describeDays(days []clickhouse.RouteDay, currency string) {
+func (r *routePrices) describeDays(days []warehouse.RouteDay, currency string) {
 	if len(days) == 0 {
 		return
 	}
-	r.PriceHistory = convert(days, func(day clickhouse.RouteDay) routeDay {
+	r.PriceHistory = convert(days, func(day warehouse.RouteDay) routeDay {
 		return routeDay{Date: dateOf(fare.DayOf(day.Date)), MinPrice: amountOf(day.Min), MedianPrice: amountOf(day.Median), Fares: day.Fares}
 	})
-	lows := convert(days, func(day clickhouse.RouteDay) advice.Point {
+	lows := convert(days, func(day warehouse.RouteDay) advice.Point {
 		return advice.Point{Day: fare.DayOf(day.Date), Minor: day.Min.GetMinor()}
 	})
 	low, high := advice.TypicalRange(lows)
@@ -119,7 +119,7 @@ func (r *routePrices) describeDays(days []clickhouse.RouteDay, currency string) 
 	r.TypicalRange = priceRange{amountOf(&schemas.Money{Minor: low, Currency: currency}), amountOf(&schemas.Money{Minor: high, Currency: currency})}
 }
 
-func (r *routePrices) describeFares(current []clickhouse.CurrentFare, history []clickhouse.FareSeries, now time.Time) {
+func (r *routePrices) describeFares(current []warehouse.CurrentFare, history []warehouse.FareSeries, now time.Time) {
 	series := convert(history, seriesOf)
 	if window, found := advice.BestTime(series); found {
 		r.BestTimeToBuy = buyingWindow{&window.MinDays, &window.MaxDays}
@@ -132,7 +132,7 @@ func (r *routePrices) describeFares(current []clickhouse.CurrentFare, history []
 	r.Calendar, r.CurrentPrice = calendar, amountOf(best.Offer.GetPrice())
 
 	own := advice.Series{Departure: best.Days[0]}
-	if at := slices.IndexFunc(history, func(past clickhouse.FareSeries) bool { return slices.Equal(past.Days, best.Days) }); at >= 0 {
+	if at := slices.IndexFunc(history, func(past warehouse.FareSeries) bool { return slices.Equal(past.Days, best.Days) }); at >= 0 {
 		own = series[at]
 	}
 	given := advice.Learn(series).Advise(own.With(advice.Point{Day: fare.DayOf(now), Minor: best.Offer.GetPrice().GetMinor()}))
@@ -142,6 +142,6 @@ func (r *routePrices) describeFares(current []clickhouse.CurrentFare, history []
 	}
 }
 
-func seriesOf(past clickhouse.FareSeries) advice.Series {
-	return advice.Series{Departure: past.Days[0], Points: convert(past.Closes, func(day clickhouse.FareClose) advice.Point { return advice.Point(day) })}
+func seriesOf(past warehouse.FareSeries) advice.Series {
+	return advice.Series{Departure: past.Days[0], Points: convert(past.Closes, func(day warehouse.FareClose) advice.Point { return advice.Point(day) })}
 }

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -80,17 +80,17 @@ func TestHistoryThatEndedLongAgoStillShows(t *testing.T) {
 func TestAdviceFollowsTheRoutesPast(t *testing.T) {
 	t.Parallel()
 	// Every fare falls by a euro a day until it departs. The last is 30 days ahead.
-	var history []clickhouse.FareSeries
+	var history []warehouse.FareSeries
 	for departure := today - 150; departure <= today+30; departure++ {
-		series := clickhouse.FareSeries{Days: []fare.Day{departure}}
+		series := warehouse.FareSeries{Days: []fare.Day{departure}}
 		for day := departure - 60; day < min(departure, today+1); day++ {
-			series.Closes = append(series.Closes, clickhouse.FareClose{Day: day, Minor: int64(50+departure-day) * 100})
+			series.Closes = append(series.Closes, warehouse.FareClose{Day: day, Minor: int64(50+departure-day) * 100})
 		}
 		history = append(history, series)
 	}
-	current := clickhouse.CurrentFare{Days: []fare.Day{today + 30}, Offer: reading(time.Now(), 8000, "").GetOffer()}
+	current := warehouse.CurrentFare{Days: []fare.Day{today + 30}, Offer: reading(time.Now(), 8000, "").GetOffer()}
 	var prices routePrices
-	prices.describeFares([]clickhouse.CurrentFare{current}, history, time.Now())
+	prices.describeFares([]warehouse.CurrentFare{current}, history, time.Now())
 	if got := prices.Advice; got.Recommendation != "wait" || got.Confidence == nil || *got.Confidence <= 0.5 {
 		t.Errorf("advice is %+v, want a confident wait", got)
 	}

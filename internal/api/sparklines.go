@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/warehouse"
 )
 
 const sparklineDays = 30
@@ -57,7 +57,7 @@ func (s *server) getSparklines(ctx context.Context, who caller, in *sparklinesRe
 }
 
 // sparklineOf shows the days in an earlier currency as gaps.
-func sparklineOf(itemID uint64, from time.Time, days []clickhouse.Day) sparkline {
+func sparklineOf(itemID uint64, from time.Time, days []warehouse.Day) sparkline {
 	line := sparkline{ItemID: ident.Format(itemID), Closes: make([]amount, sparklineDays)}
 	if len(days) == 0 {
 		return line

@@ -16,6 +16,7 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/restore"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -39,7 +40,7 @@ type Options struct {
 type process struct {
 	Options
 	pipeline *pipeline.Pipeline
-	history  *clickhouse.DB
+	history  *warehouse.DB
 	metrics  *prometheus.Registry
 }
 
@@ -79,18 +80,18 @@ func Run(ctx context.Context, opts Options) error {
 
 // openHistory migrates before the process says that it is ready, so that the first query
 // finds its views. A ClickHouse that is down stops nothing: the history stage keeps trying.
-func (pr *process) openHistory(ctx context.Context) (*clickhouse.DB, error) {
+func (pr *process) openHistory(ctx context.Context) (*warehouse.DB, error) {
 	opts, err := connect.ClickHouse(pr.Config.ClickHouse)
 	if err != nil {
 		return nil, err
 	}
-	db, err := clickhouse.Open(ctx, opts)
+	db, err := warehouse.Open(opts)
 	if err != nil || !pr.has(History) {
 		return db, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, migrateTimeout)
 	defer cancel()
-	if err := db.Migrate(ctx); err != nil {
+	if err := clickhouse.Migrate(ctx, opts); err != nil {
 		pr.Logger.WarnContext(ctx, "ClickHouse is not ready; history waits for it", "cause", err)
 	}
 	return db, nil

@@ -9,7 +9,6 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/provider"
-	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/dedup"
 	"github.com/pricetide/pricetide/stages/fetch"
@@ -62,7 +61,7 @@ func runFetch(ctx context.Context, pr *process) error {
 		StoreRules: requests.StoreRules, Browser: requests.Browser,
 		Start: gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm, Lease: gaps.Lease,
 		Providers: provider.New(pr.pipeline, flights), Currency: flights.Currency,
-		Routes: polling.RouteRules{Hot: gaps.RouteHot, Warm: gaps.RouteWarm, Cool: gaps.RouteCool, Cold: gaps.RouteCold, Sample: gaps.RouteSample, Zone: zone},
+		Routes: fetch.Routes{Hot: gaps.RouteHot, Warm: gaps.RouteWarm, Cool: gaps.RouteCool, Cold: gaps.RouteCold, Sample: gaps.RouteSample, Zone: zone},
 	})
 }
 
@@ -114,8 +113,12 @@ func matchOptions(all config.Config) (match.Options, error) {
 
 func runNotify(ctx context.Context, pr *process) error {
 	cfg := pr.Config
+	server, err := connect.ClickHouse(cfg.ClickHouse)
+	if err != nil {
+		return err
+	}
 	return notify.Run(ctx, pr.pipeline, notify.Options{
-		DigestWait: cfg.Notify.DigestWait, MinGap: cfg.Notify.MinGap, DailyCap: cfg.Notify.DailyCap, FreshFor: cfg.FreshFor(), History: pr.history,
+		DigestWait: cfg.Notify.DigestWait, MinGap: cfg.Notify.MinGap, DailyCap: cfg.Notify.DailyCap, FreshFor: cfg.FreshFor(), ClickHouse: server,
 		AllowPrivate: cfg.Fetch.AllowPrivate, PublicURL: cfg.PublicURL, SMTP: smtpOf(cfg.SMTP), FCM: notify.FCM(cfg.FCM), APNs: notify.APNs(cfg.APNs),
 	})
 }

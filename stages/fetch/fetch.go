@@ -50,11 +50,22 @@ type Options struct {
 	Lease time.Duration
 
 	// Providers search for fares. With none, routes are not polled.
+	// Only the pricetide command sets it, from its config.
 	Providers *provider.Pool
 	// Currency is that of the flight watches that name none. Default USD.
 	Currency string
 	// Routes says how often routes are searched. Ceiling caps its gaps.
-	Routes polling.RouteRules
+	Routes Routes
+}
+
+// Routes says how often the routes of each tier are searched. A zero takes the default.
+type Routes struct {
+	// Hot, Warm, Cool and Cold are the gaps between rounds. Defaults 15 min, 30 min, 2 h and 6 h.
+	Hot, Warm, Cool, Cold time.Duration
+	// Sample is the most trips that one round searches. Default 62.
+	Sample int
+	// Zone is that of the airlines' business hours. Default UTC.
+	Zone *time.Location
 }
 
 // shutdownGrace bounds each step of stopping, should a server not answer.
@@ -91,7 +102,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	feeds := &feedChecker{page: w.check, client: client, rules: storeRules, polling: rules, schedule: w.schedule, shelf: feed.Shelf{Redis: p.Redis()}, logger: w.logger}
 	fares := &fareChecker{
 		product: feeds.check, providers: opts.Providers, catalog: w.catalog,
-		rules: opts.Routes.Resolved(rules.Ceiling), currency: cmp.Or(opts.Currency, "USD"),
+		rules: polling.RouteRules(opts.Routes).Resolved(rules.Ceiling), currency: cmp.Or(opts.Currency, "USD"),
 	}
 	w.check = fares.check
 	w.run(ctx)

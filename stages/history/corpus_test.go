@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/corpus"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -26,7 +26,7 @@ func BenchmarkImport(b *testing.B) {
 
 		began := time.Now()
 		for _, event := range austria[:100] {
-			twoYears := clickhouse.HistoryQuery{ItemID: event.GetHistory().GetItem().GetId(), From: march(1).AddDate(-3, 0, 0), To: march(1).AddDate(-1, 0, 0)}
+			twoYears := warehouse.HistoryQuery{ItemID: event.GetHistory().GetItem().GetId(), From: march(1).AddDate(-3, 0, 0), To: march(1).AddDate(-1, 0, 0)}
 			_, err := f.queries.Days(b.Context(), twoYears)
 			f.must(err)
 		}

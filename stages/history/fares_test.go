@@ -13,10 +13,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/testing/protocmp"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/corpus"
 	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/importer"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -39,7 +39,7 @@ func (f *fixture) importFile(p *pipeline.Pipeline, path, stdin string) {
 	f.publish(p, events...)
 }
 
-func (f *fixture) routeDays(query clickhouse.RouteQuery) []string {
+func (f *fixture) routeDays(query warehouse.RouteQuery) []string {
 	f.Helper()
 	days, err := f.queries.RouteDays(f.Context(), query)
 	f.must(err)
@@ -82,22 +82,22 @@ func TestFaresHaveViewsAndQueriesOfTheirOwn(t *testing.T) {
 		"100 null null TP [] [] import", "90 100 92.5 TP [90,95] ['TP','AZ'] import")
 	f.expect("SELECT open, close FROM daily_fares WHERE departure_date = '2024-03-20' AND route = 'LIS-FCO' ORDER BY day", "100 100", "100 100", "100 90")
 
-	query := clickhouse.RouteQuery{RouteID: economy("LIS", "FCO", false).GetId(), Currency: "EUR"}
+	query := warehouse.RouteQuery{RouteID: economy("LIS", "FCO", false).GetId(), Currency: "EUR"}
 	f.same([]string{"2024-03-01 10000 10000 1", "2024-03-02 5001 7501 2", "2024-03-03 9000 9000 1"}, f.routeDays(query))
 	currencies, err := f.queries.RouteCurrencies(t.Context(), query)
 	f.must(err)
 	midnight := func(day int) time.Time { return march(day).Truncate(24 * time.Hour) }
-	f.same([]clickhouse.RouteCurrency{{Currency: "EUR", Fares: 2, SeenAt: midnight(3)}, {Currency: "USD", Fares: 1, SeenAt: midnight(2)}}, currencies)
+	f.same([]warehouse.RouteCurrency{{Currency: "EUR", Fares: 2, SeenAt: midnight(3)}, {Currency: "USD", Fares: 1, SeenAt: midnight(2)}}, currencies)
 
 	departure := fare.DayOf(march(20))
 	query.Dates, query.From = []*schemas.DayRange{{First: departure, Last: departure}}, march(2)
 	series, err := f.queries.FareSeries(t.Context(), query)
 	f.must(err)
-	closes := []clickhouse.FareClose{{Day: fare.DayOf(march(2)), Minor: 10000}, {Day: fare.DayOf(march(3)), Minor: 9000}}
-	f.same([]clickhouse.FareSeries{{Days: []int32{departure}, Closes: closes}}, series)
+	closes := []warehouse.FareClose{{Day: fare.DayOf(march(2)), Minor: 10000}, {Day: fare.DayOf(march(3)), Minor: 9000}}
+	f.same([]warehouse.FareSeries{{Days: []int32{departure}, Closes: closes}}, series)
 	current, err := f.queries.CurrentFares(t.Context(), query)
 	f.must(err)
-	f.same([]clickhouse.CurrentFare{{
+	f.same([]warehouse.CurrentFare{{
 		ItemID: fare.Item(economy("LIS", "FCO", false), []int32{departure}, "EUR").GetId(), Days: []int32{departure}, ChangedAt: midnight(3), SeenAt: midnight(3),
 		Offer: &schemas.Offer{Price: euros(9000), Fare: &schemas.Fare{Carrier: "TP", SeatsLeft: 4, MedianPrice: euros(9250)}},
 	}}, current)
@@ -116,7 +116,7 @@ func TestVerdictsAndNotificationsNameTheRoute(t *testing.T) {
 	f.must(f.db.recordOutcomes(t.Context(), []pipeline.Record[*schemas.DeliveryEvent]{
 		{Event: &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: &schemas.Outcome{Alert: alert}}}},
 	}))
-	outcomes, err := f.queries.Notifications(t.Context(), clickhouse.NotificationQuery{UserID: 2})
+	outcomes, err := f.queries.Notifications(t.Context(), warehouse.NotificationQuery{UserID: 2})
 	f.must(err)
 	f.same(item.GetFlight(), outcomes[0].GetAlert().GetItem().GetFlight())
 	f.same(alert.GetOffer(), outcomes[0].GetAlert().GetOffer())
@@ -131,7 +131,7 @@ func TestRealFaresMatchACalculationFromTheFile(t *testing.T) {
 		f.importFile(p, filepath.Join(corpus.Dir(t), "series", name), "")
 		f.expect("SELECT count(), uniqExact(route) FROM current_fares", "864 8")
 		for route, days := range want {
-			f.same(days, f.routeDays(clickhouse.RouteQuery{RouteID: economy(route[0], route[1], false).GetId(), Currency: route[2]}))
+			f.same(days, f.routeDays(warehouse.RouteQuery{RouteID: economy(route[0], route[1], false).GetId(), Currency: route[2]}))
 		}
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -82,7 +82,7 @@ func (g *guarded) expectOnlyUsualPrice() {
 	g.expect("SELECT price FROM current_prices", major)
 	g.expect("SELECT DISTINCT arrayJoin([open, low, high, close]) FROM daily_prices", major)
 
-	all, want := clickhouse.HistoryQuery{ItemID: kettle.GetId()}, major+".00"
+	all, want := warehouse.HistoryQuery{ItemID: kettle.GetId()}, major+".00"
 	changes, err := g.queries.Changes(g.Context(), all)
 	g.must(err)
 	if len(changes) != 1 || changes[0].Offer.GetPrice().Decimal() != want {

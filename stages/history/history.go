@@ -76,14 +76,9 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 }
 
 func (db database) prepare(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	schema, err := clickhouse.Open(ctx, opts.ClickHouse)
-	if err != nil {
-		return err
-	}
-	defer schema.Close()
 	var logged string
 	return retry.Constant(ctx, migrateInterval, func(ctx context.Context) error {
-		err := schema.Migrate(ctx)
+		err := clickhouse.Migrate(ctx, opts.ClickHouse)
 		if err == nil {
 			err = db.retain(ctx, opts.Retention)
 		}

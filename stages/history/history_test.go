@@ -15,6 +15,7 @@ import (
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/chartcache"
 	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -26,7 +27,7 @@ type fixture struct {
 	testing.TB
 	opts    *chgo.Options
 	db      database
-	queries *clickhouse.DB
+	queries *warehouse.DB
 	pool    *sql.DB
 }
 
@@ -35,9 +36,9 @@ func newFixture(tb testing.TB) *fixture { return fixtureOn(tb, enginetest.ClickH
 func fixtureOn(tb testing.TB, opts *chgo.Options) *fixture {
 	f := &fixture{TB: tb, opts: opts}
 	var err error
-	f.queries, err = clickhouse.Open(tb.Context(), f.opts)
+	f.queries, err = warehouse.Open(f.opts)
 	f.must(err)
-	f.must(f.queries.Migrate(tb.Context()))
+	f.must(clickhouse.Migrate(tb.Context(), f.opts))
 	f.db.conn, err = chgo.Open(f.opts)
 	f.must(err)
 	f.pool = chgo.OpenDB(f.opts)
@@ -148,17 +149,17 @@ func TestLateImportSplitsARun(t *testing.T) {
 	f.expect(daysQuery, "1 19.99 19.99 19.99 19.99", "2 19.99 15 19.99 15", "3 15 15 15 15", "4 15 15 19.99 19.99")
 	f.expect("SELECT store, sku, price, currency, in_stock, changed_at FROM current_prices", "shop.example.com K-1 19.99 EUR null 2024-03-04 12:00:00.000")
 
-	changes, err := f.queries.Changes(t.Context(), clickhouse.HistoryQuery{ItemID: kettle.GetId(), From: march(2), To: march(4)})
+	changes, err := f.queries.Changes(t.Context(), warehouse.HistoryQuery{ItemID: kettle.GetId(), From: march(2), To: march(4)})
 	f.must(err)
-	wantChanges := []clickhouse.Change{{
+	wantChanges := []warehouse.Change{{
 		ObservedAt: march(2), Offer: &schemas.Offer{Price: euros(1500)}, PreviousPrice: euros(1999), Source: schemas.Source_SOURCE_IMPORT,
 	}}
 	if diff := cmp.Diff(wantChanges, changes, protocmp.Transform()); diff != "" {
 		t.Errorf("Changes (-want +got):\n%s", diff)
 	}
-	days, err := f.queries.Days(t.Context(), clickhouse.HistoryQuery{ItemID: kettle.GetId(), From: march(2), Limit: 1})
+	days, err := f.queries.Days(t.Context(), warehouse.HistoryQuery{ItemID: kettle.GetId(), From: march(2), Limit: 1})
 	f.must(err)
-	wantDays := []clickhouse.Day{{Date: march(2).Add(-12 * time.Hour), Open: euros(1999), Low: euros(1500), High: euros(1999), Close: euros(1500)}}
+	wantDays := []warehouse.Day{{Date: march(2).Add(-12 * time.Hour), Open: euros(1999), Low: euros(1500), High: euros(1999), Close: euros(1500)}}
 	if diff := cmp.Diff(wantDays, days, protocmp.Transform()); diff != "" {
 		t.Errorf("Days (-want +got):\n%s", diff)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/testing/protocmp"
 
-	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -63,12 +63,12 @@ func TestTheHighestThenLatestOutcomeHolds(t *testing.T) {
 		"sent delivered 18.49 19", "pending daily_cap 18.49 19", "withheld debounce 18.49 19")
 
 	for name, test := range map[string]struct {
-		query clickhouse.NotificationQuery
+		query warehouse.NotificationQuery
 		want  *schemas.Outcome
 	}{
-		"first page": {clickhouse.NotificationQuery{UserID: 1, Limit: 1}, capped},
-		"next page":  {clickhouse.NotificationQuery{UserID: 1, After: clickhouse.NotificationCursor{DecidedAtMs: march(2).UnixMilli(), ID: 2}}, sent},
-		"one watch":  {clickhouse.NotificationQuery{UserID: 1, WatchID: 10}, sent},
+		"first page": {warehouse.NotificationQuery{UserID: 1, Limit: 1}, capped},
+		"next page":  {warehouse.NotificationQuery{UserID: 1, After: warehouse.NotificationCursor{DecidedAtMs: march(2).UnixMilli(), ID: 2}}, sent},
+		"one watch":  {warehouse.NotificationQuery{UserID: 1, WatchID: 10}, sent},
 	} {
 		got, err := f.queries.Notifications(t.Context(), test.query)
 		f.must(err)

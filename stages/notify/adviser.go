@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/rules/advice"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -27,7 +27,7 @@ const (
 
 // adviser adds buy-or-wait advice to fares. An alert goes without it rather than late.
 type adviser struct {
-	history *clickhouse.DB
+	history *warehouse.DB
 	log     *slog.Logger
 	queries *semaphore.Weighted
 
@@ -49,7 +49,7 @@ type study struct {
 	fares map[uint64]advice.Series
 }
 
-func newAdviser(history *clickhouse.DB, log *slog.Logger) *adviser {
+func newAdviser(history *warehouse.DB, log *slog.Logger) *adviser {
 	return &adviser{history: history, log: log, queries: semaphore.NewWeighted(maxQueries), studies: map[studyKey]*study{}}
 }
 
@@ -108,7 +108,7 @@ func (a *adviser) learn(ctx context.Context, s *study, flight *schemas.Flight, n
 		return err
 	}
 	defer a.queries.Release(1)
-	stored, err := a.history.FareSeries(ctx, clickhouse.RouteQuery{
+	stored, err := a.history.FareSeries(ctx, warehouse.RouteQuery{
 		RouteID: flight.GetRoute().GetId(), Currency: flight.GetCurrency(), From: fare.Date(fare.DayOf(now) - advice.MemoryDays + 1),
 	})
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/enginetest"
 	"github.com/pricetide/pricetide/internal/fare"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/history"
@@ -27,8 +28,8 @@ func fareAt(destination string, departure fare.Day, dollars int64) *schemas.Aler
 	return alert
 }
 
-func (r *rig) open(server *chgo.Options) *clickhouse.DB {
-	db, err := clickhouse.Open(r.Context(), server)
+func (r *rig) open(server *chgo.Options) *warehouse.DB {
+	db, err := warehouse.Open(server)
 	r.must(err)
 	r.Cleanup(func() { _ = db.Close() })
 	return db
@@ -38,7 +39,7 @@ func TestAdviceComesFromTheRoutesHistory(t *testing.T) {
 	r, now := newRig(t), time.Now()
 	server, today := enginetest.ClickHouse(t), fare.DayOf(now)
 	db := r.open(server)
-	r.must(db.Migrate(t.Context()))
+	r.must(clickhouse.Migrate(t.Context(), server))
 	enginetest.Run(t, func(ctx context.Context) error { return history.Run(ctx, r.p, history.Options{ClickHouse: server}) })
 	for departure := today + 30; departure < today+40; departure++ {
 		falling := &schemas.History{Item: fareAt("FCO", departure, 1).GetItem()}

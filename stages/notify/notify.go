@@ -7,15 +7,16 @@ import (
 	"context"
 	"time"
 
+	chgo "github.com/ClickHouse/clickhouse-go/v2"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -31,8 +32,8 @@ type Options struct {
 	// FreshFor is how old an item's last check may be when its notification is sent; an older one is
 	// made again first. It should exceed DigestWait. Zero means any age.
 	FreshFor time.Duration
-	// History, if set, is what buy-or-wait advice on fares is learnt from. It need not be up.
-	History *clickhouse.DB
+	// ClickHouse, if set, holds the history that buy-or-wait advice on fares is learnt from. It need not be up.
+	ClickHouse *chgo.Options
 
 	// AllowPrivate lets the URLs that users give reach private and loopback addresses.
 	AllowPrivate bool
@@ -74,9 +75,17 @@ type APNs struct {
 
 // Run runs both stages until ctx ends, and gives the messages in flight a moment to finish.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
+	var history *warehouse.DB
+	if opts.ClickHouse != nil {
+		var err error
+		if history, err = warehouse.Open(opts.ClickHouse); err != nil {
+			return err
+		}
+		defer history.Close()
+	}
 	users := catalog.New(p.Redis())
 	gate := &gate{
-		p: p, catalog: users, schedule: schedule.New(p.Redis(), polling.Rules{}), adviser: newAdviser(opts.History, p.Logger()),
+		p: p, catalog: users, schedule: schedule.New(p.Redis(), polling.Rules{}), adviser: newAdviser(history, p.Logger()),
 		rules: rules.Rules{DigestWait: opts.DigestWait, MinGap: opts.MinGap, DailyCap: opts.DailyCap, FreshFor: opts.FreshFor},
 	}
 	channels := channel.New(channel.Options{

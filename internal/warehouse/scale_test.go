@@ -1,4 +1,4 @@
-package clickhouse_test
+package warehouse_test
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/warehouse"
 )
 
 var scaleChanges = flag.Int("changes", 100_000_000, "how many changes BenchmarkScale stores")
@@ -69,10 +70,10 @@ const (
 func BenchmarkScale(b *testing.B) {
 	opts := enginetest.ClickHouse(b)
 	opts.ReadTimeout = time.Hour
-	db, err := clickhouse.Open(b.Context(), opts)
+	db, err := warehouse.Open(opts)
 	check(b, err)
 	defer db.Close()
-	check(b, db.Migrate(b.Context()))
+	check(b, clickhouse.Migrate(b.Context(), opts))
 	pool := chgo.OpenDB(opts)
 	defer pool.Close()
 
@@ -89,7 +90,7 @@ func BenchmarkScale(b *testing.B) {
 	}
 	var id uint64
 	check(b, pool.QueryRowContext(b.Context(), "SELECT cityHash64(toUInt64(0))").Scan(&id))
-	query := clickhouse.HistoryQuery{ItemID: id, From: start, To: now}
+	query := warehouse.HistoryQuery{ItemID: id, From: start, To: now}
 	charts := func(size string) {
 		timeQuery(b, "chart/"+size, historyDays, func(ctx context.Context) (int, error) {
 			days, err := db.Days(ctx, query)
@@ -106,7 +107,7 @@ func BenchmarkScale(b *testing.B) {
 	charts("full")
 
 	timeQuery(b, "biggest_drops", 20, func(ctx context.Context) (int, error) {
-		drops, err := db.BiggestDrops(ctx, clickhouse.Scope{From: now.Add(-24 * time.Hour), To: now, Stores: []string{"store0.example"}}, 20)
+		drops, err := db.BiggestDrops(ctx, warehouse.Scope{From: now.Add(-24 * time.Hour), To: now, Stores: []string{"store0.example"}}, 20)
 		return len(drops), err
 	})
 	b.Run("disk", func(b *testing.B) { reportDisk(b, pool) })

@@ -11,13 +11,13 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
-	"github.com/pricetide/pricetide/clickhouse"
-	"github.com/pricetide/pricetide/grafana/plugin/query"
+	"github.com/pricetide/pricetide/grafana/internal/query"
+	"github.com/pricetide/pricetide/internal/warehouse"
 )
 
 func (s *source) annotations(ctx context.Context, r request) (data.Frames, error) {
-	type event = clickhouse.Event
-	var read func(context.Context, clickhouse.Scope, int) ([]event, error)
+	type event = warehouse.Event
+	var read func(context.Context, warehouse.Scope, int) ([]event, error)
 	var tag string
 	switch r.Events {
 	case query.AlertEvents:
@@ -40,7 +40,7 @@ func (s *source) annotations(ctx context.Context, r request) (data.Frames, error
 	), err
 }
 
-func describe(e clickhouse.Event) string {
+func describe(e warehouse.Event) string {
 	if e.Price == nil {
 		return strings.TrimSpace(e.Store + " was paused. " + e.Subject)
 	}

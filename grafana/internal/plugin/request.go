@@ -12,8 +12,8 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 
-	"github.com/pricetide/pricetide/clickhouse"
-	"github.com/pricetide/pricetide/grafana/plugin/query"
+	"github.com/pricetide/pricetide/grafana/internal/query"
+	"github.com/pricetide/pricetide/internal/warehouse"
 )
 
 const (
@@ -34,12 +34,12 @@ func badQuery(format string, args ...any) error {
 // request is a query whose shared fields have been checked.
 type request struct {
 	query.Query
-	clickhouse.Scope
+	warehouse.Scope
 	step time.Duration
 }
 
 func parse(q backend.DataQuery) (request, error) {
-	r := request{Scope: clickhouse.Scope{From: q.TimeRange.From.UTC(), To: q.TimeRange.To.UTC()}}
+	r := request{Scope: warehouse.Scope{From: q.TimeRange.From.UTC(), To: q.TimeRange.To.UTC()}}
 	if len(q.JSON) > maxQueryBytes {
 		return r, badQuery("it is over %d KiB: choose fewer values, or All", maxQueryBytes>>10)
 	}

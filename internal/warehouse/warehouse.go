@@ -1,5 +1,5 @@
-// Package clickhouse holds pricetide's tables and views, and the queries that read them.
-package clickhouse
+// Package warehouse holds the ClickHouse queries that the API, the Grafana plugin and fare advice share.
+package warehouse
 
 import (
 	"context"
@@ -12,16 +12,15 @@ import (
 // DB is a pool of connections to one database. It is safe for concurrent use.
 type DB struct {
 	conn driver.Conn
-	opts chgo.Options
 }
 
 // Open gives a pool that connects on first use, so the server need not be up.
-func Open(_ context.Context, opts *chgo.Options) (*DB, error) {
+func Open(opts *chgo.Options) (*DB, error) {
 	conn, err := chgo.Open(opts)
 	if err != nil {
 		return nil, fmt.Errorf("clickhouse: %w", err)
 	}
-	return &DB{conn: conn, opts: *opts}, nil
+	return &DB{conn: conn}, nil
 }
 
 // Ping reports whether the server answers.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
-	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/enum"
 	"github.com/pricetide/pricetide/internal/fare"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -20,7 +20,7 @@ var routeName = regexp.MustCompile(`^[A-Z]{3}-[A-Z]{3}( [A-Z]{3}-[A-Z]{3})*$`)
 
 // board is a route's fares in one currency.
 type board struct {
-	clickhouse.RouteQuery
+	warehouse.RouteQuery
 	labels data.Labels
 	seenAt time.Time
 }
@@ -41,7 +41,7 @@ func (s *source) eachCurrency(ctx context.Context, r request, draw func(context.
 	if found < 0 {
 		return orNoData(nil), err
 	}
-	picked := clickhouse.RouteQuery{RouteID: routes[found].GetId(), From: r.From, To: r.To}
+	picked := warehouse.RouteQuery{RouteID: routes[found].GetId(), From: r.From, To: r.To}
 	currencies, err := s.db.RouteCurrencies(ctx, picked)
 	if err != nil {
 		return nil, err

@@ -17,8 +17,8 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/backend/instancemgmt"
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
-	"github.com/pricetide/pricetide/clickhouse"
-	"github.com/pricetide/pricetide/grafana/plugin/query"
+	"github.com/pricetide/pricetide/grafana/internal/query"
+	"github.com/pricetide/pricetide/internal/warehouse"
 )
 
 const (
@@ -38,7 +38,7 @@ type settings struct {
 // source is one configured data source.
 type source struct {
 	settings
-	db *clickhouse.DB
+	db *warehouse.DB
 }
 
 // New gives the data source with the given settings. It connects on first use.
@@ -59,7 +59,7 @@ func New(ctx context.Context, instance backend.DataSourceInstanceSettings) (inst
 		opts.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
 	}
 	var err error
-	s.db, err = clickhouse.Open(ctx, opts)
+	s.db, err = warehouse.Open(opts)
 	return s, err
 }
 

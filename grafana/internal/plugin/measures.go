@@ -8,15 +8,15 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
-	"github.com/pricetide/pricetide/clickhouse"
-	"github.com/pricetide/pricetide/grafana/plugin/query"
+	"github.com/pricetide/pricetide/grafana/internal/query"
+	"github.com/pricetide/pricetide/internal/warehouse"
 )
 
 const maxSeries = 1000
 
 // metric says how a measure is shown.
 type metric struct {
-	measure     clickhouse.Measure
+	measure     warehouse.Measure
 	label, unit string
 	// A count is zero in a step without rows. Anything else is unknown there.
 	isCount bool
@@ -24,19 +24,19 @@ type metric struct {
 
 var (
 	storeMetrics = map[query.Metric]metric{
-		query.Checks:         {clickhouse.Checks, "store", "short", true},
-		query.UnchangedShare: {clickhouse.UnchangedShare, "store", "percentunit", false},
-		query.Throttled:      {clickhouse.Throttled, "store", "short", true},
-		query.Unreadable:     {clickhouse.Unreadable, "store", "short", true},
-		query.Glitches:       {clickhouse.Glitches, "store", "short", true},
+		query.Checks:         {warehouse.Checks, "store", "short", true},
+		query.UnchangedShare: {warehouse.UnchangedShare, "store", "percentunit", false},
+		query.Throttled:      {warehouse.Throttled, "store", "short", true},
+		query.Unreadable:     {warehouse.Unreadable, "store", "short", true},
+		query.Glitches:       {warehouse.Glitches, "store", "short", true},
 		query.Pauses:         {label: "store", unit: "short", isCount: true},
 	}
 	notificationMetrics = map[query.Metric]metric{
-		query.Told:     {clickhouse.Told, "reason", "short", true},
-		query.Withheld: {clickhouse.Withheld, "reason", "short", true},
-		query.Delay:    {clickhouse.Delay, "statistic", "s", false},
+		query.Told:     {warehouse.Told, "reason", "short", true},
+		query.Withheld: {warehouse.Withheld, "reason", "short", true},
+		query.Delay:    {warehouse.Delay, "statistic", "s", false},
 	}
-	stageLag = metric{clickhouse.StageLag, "stage", "short", false}
+	stageLag = metric{warehouse.StageLag, "stage", "short", false}
 )
 
 func (s *source) measure(ctx context.Context, r request, metrics map[query.Metric]metric) (data.Frames, error) {
@@ -64,7 +64,7 @@ func (s *source) series(ctx context.Context, r request, m metric) (data.Frames, 
 	return orNoData(frames), nil
 }
 
-func (s *source) read(ctx context.Context, r request, m metric) ([]clickhouse.Series, error) {
+func (s *source) read(ctx context.Context, r request, m metric) ([]warehouse.Series, error) {
 	if r.Type == query.StoreHealth && r.Metric == query.Pauses {
 		return s.paused(ctx, r)
 	}
@@ -72,7 +72,7 @@ func (s *source) read(ctx context.Context, r request, m metric) ([]clickhouse.Se
 }
 
 // paused gives a 1 for each step in which a store was paused, however long ago that began.
-func (s *source) paused(ctx context.Context, r request) ([]clickhouse.Series, error) {
+func (s *source) paused(ctx context.Context, r request) ([]warehouse.Series, error) {
 	pauses, err := s.db.PauseEvents(ctx, r.Scope, 0)
 	steps := map[string][]time.Time{}
 	for _, pause := range pauses {
@@ -80,11 +80,11 @@ func (s *source) paused(ctx context.Context, r request) ([]clickhouse.Series, er
 			steps[pause.Store] = append(steps[pause.Store], at)
 		}
 	}
-	var all []clickhouse.Series
+	var all []warehouse.Series
 	for _, store := range slices.Sorted(maps.Keys(steps)) {
 		slices.SortFunc(steps[store], time.Time.Compare)
 		starts := slices.CompactFunc(steps[store], time.Time.Equal)
-		all = append(all, clickhouse.Series{Name: store, Starts: starts, Values: slices.Repeat([]float64{1}, len(starts))})
+		all = append(all, warehouse.Series{Name: store, Starts: starts, Values: slices.Repeat([]float64{1}, len(starts))})
 	}
 	return all, err
 }
@@ -96,7 +96,7 @@ func (r request) stepOf(at time.Time) time.Time {
 }
 
 // fill gives a value for every step of the range. The first step may be a part of one, and starts with the range.
-func (m metric) fill(series clickhouse.Series, r request) (times []time.Time, values []*float64) {
+func (m metric) fill(series warehouse.Series, r request) (times []time.Time, values []*float64) {
 	next := 0
 	for at := r.stepOf(r.From); at.Before(r.To); at = at.Add(r.step) {
 		var value *float64

@@ -8,7 +8,7 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
-	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -108,11 +108,11 @@ func column[Row, Value any](name string, rows []Row, value func(Row) Value) *dat
 }
 
 // idOf gives an id as text, because JavaScript's numbers would round it.
-func idOf(item clickhouse.Item) string { return strconv.FormatUint(item.ID, 10) }
+func idOf(item warehouse.Item) string { return strconv.FormatUint(item.ID, 10) }
 
-func nameOf(item clickhouse.Item) string { return cmp.Or(item.Title, item.SKU, item.URL, idOf(item)) }
+func nameOf(item warehouse.Item) string { return cmp.Or(item.Title, item.SKU, item.URL, idOf(item)) }
 
-func labelsOf(item clickhouse.Item) data.Labels {
+func labelsOf(item warehouse.Item) data.Labels {
 	return data.Labels{"item": idOf(item), "store": item.Store}
 }
 

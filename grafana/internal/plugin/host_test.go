@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
 
-	"github.com/pricetide/pricetide/grafana/plugin/query"
+	"github.com/pricetide/pricetide/grafana/internal/query"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/enginetest"
 )
@@ -35,7 +35,7 @@ type host struct {
 
 func launch(t *testing.T) host {
 	binary := filepath.Join(t.TempDir(), "gpx_pricetide")
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "./gpx_pricetide").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../../gpx_pricetide").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	client := goplugin.NewClient(&goplugin.ClientConfig{

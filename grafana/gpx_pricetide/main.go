@@ -7,8 +7,8 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/backend/datasource"
 	"github.com/grafana/grafana-plugin-sdk-go/backend/log"
 
-	"github.com/pricetide/pricetide/grafana/plugin"
-	"github.com/pricetide/pricetide/grafana/plugin/query"
+	"github.com/pricetide/pricetide/grafana/internal/plugin"
+	"github.com/pricetide/pricetide/grafana/internal/query"
 )
 
 func main() {

@@ -3,13 +3,13 @@ package plugin
 import (
 	"time"
 
-	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // stepLine draws changes from one time to another. The first change may be older, and is then carried in.
 // The line breaks off while the item is sold out, and for each day that is not among the known days.
-func stepLine(changes []clickhouse.Change, days []clickhouse.Day, from, end time.Time) line {
+func stepLine(changes []warehouse.Change, days []warehouse.Day, from, end time.Time) line {
 	var (
 		drawn    line
 		standing *schemas.Money

@@ -20,7 +20,7 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 	"github.com/grafana/grafana-plugin-sdk-go/genproto/pluginv2"
 
-	"github.com/pricetide/pricetide/grafana/plugin/query"
+	"github.com/pricetide/pricetide/grafana/internal/query"
 	"github.com/pricetide/pricetide/internal/config"
 )
 
@@ -59,7 +59,7 @@ func queriesIn(t *testing.T, node any) (found []string) {
 }
 
 func (h host) dashboards(t *testing.T) {
-	files, err := filepath.Glob("../dashboards/*.json")
+	files, err := filepath.Glob("../../dashboards/*.json")
 	if err != nil || len(files) < 4 {
 		t.Fatalf("got the dashboards %v and %v", files, err)
 	}

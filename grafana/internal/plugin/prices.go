@@ -9,7 +9,7 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/warehouse"
 )
 
 const (
@@ -23,8 +23,8 @@ const (
 
 // chart is one item's known days within a time range.
 type chart struct {
-	item clickhouse.Item
-	days []clickhouse.Day
+	item warehouse.Item
+	days []warehouse.Day
 	// end is the range's, or the item's last check if that is earlier.
 	from, end time.Time
 }
@@ -63,7 +63,7 @@ func (s *source) priceHistory(ctx context.Context, c chart) (data.Frames, error)
 	if c.end.Sub(c.from) > maxChangesSpan {
 		return c.closes(), nil
 	}
-	changes, err := s.db.Changes(ctx, clickhouse.HistoryQuery{ItemID: c.item.ID, From: c.from, To: c.end.Add(time.Millisecond), Limit: maxChanges + 1})
+	changes, err := s.db.Changes(ctx, warehouse.HistoryQuery{ItemID: c.item.ID, From: c.from, To: c.end.Add(time.Millisecond), Limit: maxChanges + 1})
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (*source) dailyRange(_ context.Context, c chart) (data.Frames, error) {
 }
 
 func (s *source) biggestDrops(ctx context.Context, r request) (data.Frames, error) {
-	type drop = clickhouse.Drop
+	type drop = warehouse.Drop
 	drops, err := s.db.BiggestDrops(ctx, r.Scope, cmp.Or(r.Limit, defaultDrops))
 	return table(
 		column("time", drops, func(d drop) time.Time { return d.ObservedAt }),
