@@ -894,8 +894,10 @@ type Inbox struct {
 	// The alerts for which a fresh check was asked, and when the first was.
 	Checking        []uint64 `protobuf:"fixed64,8,rep,packed,name=checking,proto3" json:"checking,omitempty"`
 	CheckingSinceMs int64    `protobuf:"varint,9,opt,name=checking_since_ms,json=checkingSinceMs,proto3" json:"checking_since_ms,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// How many pages of older waiting alerts are kept apart from this.
+	Pages         uint32 `protobuf:"varint,10,opt,name=pages,proto3" json:"pages,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Inbox) Reset() {
@@ -987,6 +989,13 @@ func (x *Inbox) GetChecking() []uint64 {
 func (x *Inbox) GetCheckingSinceMs() int64 {
 	if x != nil {
 		return x.CheckingSinceMs
+	}
+	return 0
+}
+
+func (x *Inbox) GetPages() uint32 {
+	if x != nil {
+		return x.Pages
 	}
 	return 0
 }
@@ -1140,7 +1149,7 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\x05after\x18\x01 \x01(\fR\x05after\x12-\n" +
 	"\aexplain\x18\x02 \x01(\v2\x13.pricetide.v1.PriceR\aexplain\x12\x19\n" +
 	"\bcatch_up\x18\x03 \x01(\bR\acatchUp\x12/\n" +
-	"\achanged\x18\x04 \x03(\v2\x15.pricetide.state.SlotR\achanged\"\x85\x03\n" +
+	"\achanged\x18\x04 \x03(\v2\x15.pricetide.state.SlotR\achanged\"\x9b\x03\n" +
 	"\x05Inbox\x12-\n" +
 	"\apending\x18\x01 \x03(\v2\x13.pricetide.v1.AlertR\apending\x12,\n" +
 	"\x12gathering_since_ms\x18\x02 \x01(\x03R\x10gatheringSinceMs\x12\"\n" +
@@ -1150,7 +1159,9 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\x10recent_alert_ids\x18\x06 \x03(\x06R\x0erecentAlertIds\x120\n" +
 	"\x14unreachable_until_ms\x18\a \x01(\x03R\x12unreachableUntilMs\x12\x1a\n" +
 	"\bchecking\x18\b \x03(\x06R\bchecking\x12*\n" +
-	"\x11checking_since_ms\x18\t \x01(\x03R\x0fcheckingSinceMs\"k\n" +
+	"\x11checking_since_ms\x18\t \x01(\x03R\x0fcheckingSinceMs\x12\x14\n" +
+	"\x05pages\x18\n" +
+	" \x01(\rR\x05pages\"k\n" +
 	"\x03Job\x12/\n" +
 	"\amessage\x18\x01 \x01(\v2\x15.pricetide.v1.MessageR\amessage\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x05R\aattempt\x12\x19\n" +
