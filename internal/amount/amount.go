@@ -9,8 +9,8 @@ import (
 	"github.com/bojanz/currency"
 )
 
-// MaxText is the most bytes that Parse reads. Longer text is prose, not a price.
-const MaxText = 512
+// maxText is the most bytes that Parse reads. Longer text is prose, not a price.
+const maxText = 512
 
 // Amount is a number found in text.
 type Amount struct {
@@ -25,7 +25,7 @@ type Amount struct {
 // The currency code, which may be empty, only decides
 // whether "14.750" has three decimals.
 func Parse(text, currencyCode string) (found Amount, ok bool) {
-	if len(text) > MaxText {
+	if len(text) > maxText {
 		return Amount{}, false
 	}
 	text = strings.Join(strings.Fields(strings.Map(westernise, text)), " ")
@@ -84,7 +84,7 @@ func withLeadingPoint(text string, start int) int {
 	before, pointed := strings.CutSuffix(text[:start], ".")
 	before = strings.TrimRight(before, ".") // A point may be printed by both halves of a split price.
 	last, _ := utf8.DecodeLastRuneInString(before)
-	if pointed && leadingDigits(text[start:]) == 2 && (start == 1 || unicode.Is(unicode.Sc, last)) {
+	if pointed && leadingDigits(text[start:]) == 2 && (start == 1 || isSymbol(last)) {
 		return start - 1
 	}
 	return start

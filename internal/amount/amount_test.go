@@ -42,6 +42,11 @@ func TestParse(t *testing.T) {
 		"March 2019":        {},
 		"March $2019":       {"2019", "$"},
 		"၁၂,၅၀၀ MMK":        {"12500", "MMK"},
+		"199 Kn":            {"199", "Kn"},
+		"$5 CAD":            {"5", "CAD"},
+		"$5 EUR":            {"5", "$"},
+		"size R 24 €":       {"24", "€"},
+		"R 24 $1.50":        {"24", "R"},
 		"call us":           {},
 	} {
 		if got, ok := Parse(text, ""); got != want || ok != (want != Amount{}) {
@@ -64,6 +69,9 @@ func TestResolve(t *testing.T) {
 		{Place{Language: "en"}, "kr", ""},
 		{Place{Host: "example.co.uk"}, "", "GBP"},
 		{Place{Host: "example.com", Language: "en-US"}, "", ""},
+		{Place{Host: "example.hr"}, "Kn", "HRK"},
+		{Place{Host: "example.ba"}, "KM", "BAM"},
+		{Place{Host: "example.de"}, "KM", ""},
 		{Place{}, "pln", "PLN"},
 		{Place{Currency: "EUR"}, "points", ""},
 	} {

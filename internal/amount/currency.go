@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/bojanz/currency"
 	"golang.org/x/text/language"
-)
 
-// maxMarkBytes is the length of the longest mark.
-const maxMarkBytes = len("рублей")
+	_ "github.com/pricetide/pricetide/schemas" // It adds the currencies that the euro has replaced.
+)
 
 // Place is what a page reveals about its money. Any field may be empty.
 type Place struct {
@@ -21,6 +18,8 @@ type Place struct {
 	Host     string
 	// Language is a tag such as "en-CA" or "sv".
 	Language string
+	// Mentioned is a code from the page's scripts. Trackers may count in another currency, so it only settles a doubt.
+	Mentioned string
 }
 
 // Resolve names the currency that a mark stands for here, or gives "" if that is unclear.
@@ -33,10 +32,15 @@ func (p Place) Resolve(mark string) string {
 	switch {
 	case !known && currency.IsValid(strings.ToUpper(mark)):
 		return strings.ToUpper(mark)
-	case len(meanings) == 1:
+	case len(meanings) == 1 && !homeOnly[strings.ToLower(mark)]:
 		return meanings[0]
 	}
-	for _, local := range [...]string{p.Currency, p.hostCurrency(), p.languageCurrency()} {
+	spoken, hasRegion := p.languageCurrency()
+	clues := [...]string{p.Currency, p.hostCurrency(), p.Mentioned, spoken}
+	if hasRegion && spoken != "USD" { // Themes say en-US wherever they are used.
+		clues[2], clues[3] = spoken, p.Mentioned
+	}
+	for _, local := range clues {
 		if slices.Contains(meanings, local) {
 			return local
 		}
@@ -62,52 +66,33 @@ func (p Place) hostCurrency() string {
 	return code
 }
 
-func (p Place) languageCurrency() string {
+func (p Place) languageCurrency() (code string, hasRegion bool) {
 	tag, err := language.Parse(p.Language)
 	if err != nil {
-		return ""
+		return "", false
 	}
-	region, _ := tag.Region()
-	code, _ := currency.ForCountryCode(region.String())
-	return code
-}
-
-// markBeside finds the longest mark that ends before a number or, failing that, starts after it.
-func markBeside(before, after string) string {
-	before = strings.TrimRight(before, " :.")
-	for size := min(len(before), maxMarkBytes); size > 0; size-- {
-		rest, mark := before[:len(before)-size], before[len(before)-size:]
-		outer, _ := utf8.DecodeLastRuneInString(rest)
-		edge, _ := utf8.DecodeRuneInString(mark)
-		if !sameWord(outer, edge) && isMark(mark) {
-			return mark
-		}
-	}
-	after = strings.TrimLeft(strings.TrimLeft(after, ".,-–—"), " ") // As in "50,- Kč".
-	for size := min(len(after), maxMarkBytes); size > 0; size-- {
-		mark, rest := after[:size], after[size:]
-		outer, _ := utf8.DecodeRuneInString(rest)
-		edge, _ := utf8.DecodeLastRuneInString(mark)
-		if !sameWord(outer, edge) && isMark(mark) {
-			return mark
-		}
-	}
-	return ""
-}
-
-// isMark takes codes in capitals only, since "all", "top" and "try" are also words.
-func isMark(text string) bool {
-	_, known := marks[strings.ToLower(text)]
-	return known || len(text) == 3 && currency.IsValid(text)
-}
-
-func sameWord(a, b rune) bool {
-	spaced := []*unicode.RangeTable{unicode.Latin, unicode.Cyrillic, unicode.Arabic}
-	return unicode.In(a, spaced...) && unicode.In(b, spaced...)
+	region, confidence := tag.Region()
+	code, _ = currency.ForCountryCode(region.String())
+	return code, confidence == language.Exact
 }
 
 // Assumed gives the place with its language's currency as the declared one, unless it has one.
 func (p Place) Assumed() Place {
-	p.Currency = cmp.Or(p.Currency, p.languageCurrency())
+	spoken, _ := p.languageCurrency()
+	p.Currency = cmp.Or(p.Currency, spoken)
 	return p
+}
+
+// Likely names the currency of a page that shows no mark at all, or gives "". English says nothing of it.
+func (p Place) Likely() string {
+	spoken, _ := p.languageCurrency()
+	if spoken == "USD" {
+		spoken = ""
+	}
+	return cmp.Or(p.Resolve(""), p.Mentioned, spoken)
+}
+
+// IsStranger reports whether a mark is no money here, as "km" is outside Bosnia.
+func (p Place) IsStranger(mark string) bool {
+	return homeOnly[strings.ToLower(mark)] && p.Resolve(mark) == ""
 }

@@ -33,6 +33,8 @@ type appraiser struct {
 	shown map[string]string
 	// usual is the currency that the text uses most.
 	usual string
+	// doubt is set once the text has shown a price whose mark names no one currency.
+	doubt error
 }
 
 func appraiserOf(doc *document) *appraiser {
@@ -44,7 +46,7 @@ func appraiserOf(doc *document) *appraiser {
 }
 
 // declare takes the currency from the product's markup, if the meta tags give none.
-func (a *appraiser) declare(own [][]*product) {
+func (a *appraiser) declare(doc *document, own [][]*product) {
 	for _, p := range slices.Concat(own...) {
 		for _, o := range p.offers {
 			for _, c := range o.candidates {
@@ -54,6 +56,9 @@ func (a *appraiser) declare(own [][]*product) {
 			}
 		}
 	}
+	if a.place.Resolve("") == "" {
+		a.place.Mentioned = doc.mentionedCurrency()
+	}
 }
 
 func (a *appraiser) witness(figures []figure) {
@@ -62,19 +67,23 @@ func (a *appraiser) witness(figures []figure) {
 	for _, f := range figures {
 		key := shortest(f.Decimal)
 		a.shown[key] = cmp.Or(a.shown[key], f.Mark)
-		if f.Mark != "" {
+		if f.Mark != "" && !a.place.IsStranger(f.Mark) {
 			if uses[f.Mark]++; uses[f.Mark] > uses[usual] {
 				usual = f.Mark
 			}
 		}
 	}
-	a.usual = a.place.Resolve(usual)
+	if a.usual = a.place.Resolve(usual); usual == "" {
+		a.usual = a.place.Likely()
+	}
 }
 
 func (a *appraiser) appraiseFigure(f *figure) (price, bool) {
 	code := cmp.Or(a.place.Currency, a.usual)
 	if f.Mark != "" {
-		code = a.place.Resolve(f.Mark)
+		if code = a.place.Resolve(f.Mark); code == "" && !a.place.IsStranger(f.Mark) {
+			a.doubt = errNoCurrency
+		}
 	}
 	money, err := schemas.ParseMoney(f.Decimal, code)
 	return price{money.GetMinor(), money.GetCurrency()}, err == nil

@@ -84,7 +84,7 @@ type offer struct {
 	link       string
 	stock      schemas.Stock
 	seller     string
-	used       bool
+	used, bulk bool
 	candidates []candidate
 }
 

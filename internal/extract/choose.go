@@ -14,7 +14,7 @@ func choose(doc *document, found [][]*product, explain bool) Result {
 	subject := subjectOf(doc)
 	own := subject.ownProducts(found)
 	appraiser := appraiserOf(doc)
-	appraiser.declare(own)
+	appraiser.declare(doc, own)
 	page := viewOf(layOut(doc.root), namesOf(doc, own), appraiser.place.Resolve(""))
 	appraiser.witness(page.figures)
 
@@ -25,6 +25,7 @@ func choose(doc *document, found [][]*product, explain bool) Result {
 	text := page.judge(appraiser, foreignPrices(found, all, subject, appraiser))
 	heard, ranked, doubt := rank(all, text, subject.namesVariant())
 
+	doubt = cmp.Or(doubt, appraiser.doubt)
 	least, unpriced := enough, page.buyArea(nowhere).withoutPrice().stock(stockIn(all))
 	if unpriced == schemas.Stock_STOCK_OUT {
 		least = enoughWhenSoldOut

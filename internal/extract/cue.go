@@ -25,11 +25,14 @@ const (
 	cuePeriod
 	cueMeasure
 	cuePer
+	cueEach
 	cueWith
 	// cueIdle marks a phrase that says nothing of an amount, though a part of it would.
 	cueIdle
 	cueCents
 	cueUnit
+	// cueSpecial marks a price for another quantity, buyer or time. Like cueUnit, it counts only beside an ordinary one.
+	cueSpecial
 	cueMember
 	cueUsed
 	cueNet
@@ -62,6 +65,7 @@ var cuesByName = map[string]cue{
 	"net": cueNet, "gross": cueGross, "from": cueFrom, "buy": cueBuy, "inStock": cueInStock, "soldOut": cueSoldOut,
 	"seller": cueSeller, "others": cueOthers, "shelf": cueShelf, "chrome": cueChrome, "own": cueOwn,
 	"with": cueWith, "threshold": cueThreshold, "idle": cueIdle, "cents": cueCents, "title": cueTitle, "choice": cueChoice,
+	"special": cueSpecial, "each": cueEach,
 }
 
 var (

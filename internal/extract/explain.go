@@ -52,6 +52,7 @@ var objections = []struct {
 }{
 	{cueStruck, "is struck through"}, {cueSaving, "is a saving"}, {cueFee, "is a fee or a threshold"}, {cueInstalment, "is an instalment"},
 	{cueUnit | cueMeasure, "is per unit"}, {cueUsed, "is another offer, or a conversion"}, {cueMember, "needs a membership or coupon"}, {cueNet, "leaves out tax"},
+	{cueSpecial, "is for another quantity, buyer or time"},
 }
 
 // objection says why an amount is not the price.

@@ -140,10 +140,10 @@ func (l *layout) complete(f *figure, currency string, taken int) bool {
 	return !f.bare || hasCents(f.text) || amount.MayBeGrouped(f.text)
 }
 
-// isPartOfName knows model numbers such as "RM200X", and "6 ft", whose letters are also marks.
+// isPartOfName knows model numbers such as "RM200X", and "6 ft" or "22 kN", whose letters are also marks.
 func isPartOfName(f *figure) bool {
 	next, _ := utf8.DecodeRuneInString(f.after)
-	return f.Mark == "ft" || unicode.Is(unicode.Latin, next) && !strings.HasPrefix(f.after, f.Mark) && unicode.IsLetter(rune(f.Mark[0])) && f.Mark[0] < utf8.RuneSelf
+	return f.Mark == "ft" || f.Mark == "kN" || unicode.Is(unicode.Latin, next) && !strings.HasPrefix(f.after, f.Mark) && unicode.IsLetter(rune(f.Mark[0])) && f.Mark[0] < utf8.RuneSelf
 }
 
 func (l *layout) isInPriceBox(f *figure) bool {

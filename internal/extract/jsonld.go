@@ -6,6 +6,8 @@ import (
 	"html"
 	"strconv"
 	"strings"
+
+	"github.com/pricetide/pricetide/internal/amount"
 )
 
 const (
@@ -54,6 +56,10 @@ func (g *jsonGraph) readValue(owner *thing, property string, depth int) error {
 	switch token := token.(type) {
 	case string:
 		owner.add(property, value{text: tidy(html.UnescapeString(clip(token))), notation: forMachines})
+	case bool:
+		if !token && property == "valueaddedtaxincluded" { // Elsewhere, templates write false for "none".
+			owner.add(property, value{text: "false"})
+		}
 	case json.Number:
 		owner.add(property, value{text: withoutExponent(token), notation: exact})
 	case json.Delim:
@@ -71,18 +77,22 @@ func (g *jsonGraph) readValue(owner *thing, property string, depth int) error {
 }
 
 func (g *jsonGraph) readObject(owner *thing, property string, depth int) error {
-	object := &thing{}
+	object, isList := &thing{}, false
 	for g.tokens.More() {
 		token, err := g.tokens.Token()
 		if err != nil {
 			return err
 		}
 		key, _ := token.(string)
-		if err := g.readValue(object, term(key), depth+1); err != nil {
+		into, name := object, term(key)
+		if amount.IsPlain(key) { // PHP writes a list with gaps as an object.
+			into, name, isList = owner, property, true
+		}
+		if err := g.readValue(into, name, depth+1); err != nil {
 			return err
 		}
 	}
-	if _, err := g.tokens.Token(); err != nil {
+	if _, err := g.tokens.Token(); err != nil || isList && len(object.properties) == 0 {
 		return err
 	}
 	if object.has("@value") {

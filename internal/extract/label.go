@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,7 +10,7 @@ import (
 )
 
 // cuesOfRole are the cues that say what an amount is to the buyer.
-const cuesOfRole = cueCurrent | cueList | cueStruck | cueSaving | cueFee | cueInstalment | cueUnit | cueMember | cueUsed | cueNet | cueGross
+const cuesOfRole = cueCurrent | cueList | cueStruck | cueSaving | cueFee | cueInstalment | cueUnit | cueSpecial | cueMember | cueUsed | cueNet | cueGross
 
 const maxSuffixBytes = 14
 
@@ -28,7 +29,25 @@ func (v *view) namedCues(f *figure) (found cue) {
 			found |= own & (cuePrice | cueInstalment)
 		}
 	}
+	// A tag strikes out all that it holds, such as both ends of a range.
+	for b := v.runs[f.last].box; b != nil && b.size() <= maxSplitRuns && !b.holds(v.title); b = b.parent {
+		if isStruck(b.node) {
+			found |= cueStruck
+		}
+	}
 	return found | v.cuesOf(v.runs[f.last].box)&(cueStruck|cuePrice)
+}
+
+// said gives the meaning of the words on both sides of the i-th figure.
+func (v *view) said(i int) cue {
+	before, after := v.saidBefore(i), v.saidAfter(i)
+	if before.has(cuePrice) {
+		after &^= cueFee // As in "Price €24 Delivery in 2 days".
+	}
+	if after.has(cueEach) && strings.Contains(v.figures[i].before, "(") {
+		after |= cueUnit
+	}
+	return before | after
 }
 
 // saidBefore gives the meaning of the words that lead up to the i-th figure.
@@ -63,6 +82,12 @@ func (v *view) saidBefore(i int) cue {
 // isTerm reports whether an element labels the one after it.
 func isTerm(b *box) bool { return b.node.DataAtom == atom.Dt || b.node.DataAtom == atom.Th }
 
+// wholeLabels are words that say something only when they are all of a label, as in "De: 30 Por: 24".
+var wholeLabels = map[string]cue{" de ": cueList, " van ": cueList, " por ": cueCurrent, " voor ": cueCurrent}
+
+// multibuy matches the prepared words before the price of several pieces.
+var multibuy = regexp.MustCompile(` ([2-9]|[1-9]\d) (for|für|pour|voor|för) $`)
+
 // leadingCues reads the words before an amount.
 func leadingCues(text, mark string) (found cue) {
 	text = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), mark))
@@ -70,6 +95,9 @@ func leadingCues(text, mark string) (found cue) {
 		found = cueSaving
 	}
 	prepared := words(lastBytes(text, 60))
+	if found |= wholeLabels[prepared]; strings.HasSuffix(prepared, "r ") && multibuy.MatchString(prepared) {
+		found |= cueSpecial
+	}
 	if count := strings.TrimSuffix(strings.TrimSuffix(prepared, " de "), " "); strings.HasSuffix(text, "×") ||
 		strings.HasSuffix(count, "x") && !unicode.IsLetter(rune(count[len(count)-2])) {
 		found |= cueInstalment
@@ -141,6 +169,9 @@ func trailingCues(text, mark string) (found cue) {
 		return 0
 	}
 	prepared := words(text[:min(len(text), 60)])
+	if strings.HasPrefix(text, "+") {
+		prepared = " plus" + prepared // "+ shipping" is no fee, and "+ VAT" is a net price.
+	}
 	first, rest := textCues.opening(prepared)
 	if per := strings.HasPrefix(text, "/"); per || first.has(cuePer) {
 		if per {
@@ -160,7 +191,7 @@ func trailingCues(text, mark string) (found cue) {
 	if first.has(cueWith) {
 		found |= textCues.in(prepared) & cueMember
 	}
-	return found | first&(cueNet|cueGross|cueMember)
+	return found | first&(cueNet|cueGross|cueMember|cueEach)
 }
 
 var trailingMeanings = map[cue]cue{cueSavingAfter: cueSaving, cueFeeAfter: cueFee, cuePeriod | cueInstalment: cueInstalment}

@@ -104,9 +104,14 @@ func (l *layout) noteElement(b *box) {
 }
 
 func (l *layout) add(text string, b *box) {
-	if text = strings.TrimSpace(text); text != "" {
-		l.runs = append(l.runs, run{text: text, box: b, line: l.line})
+	if text = strings.TrimSpace(text); text == "" {
+		return
 	}
+	// A template's indentation must not make a label look like prose.
+	if len(text) <= maxValueBytes && (strings.Contains(text, "\n") || strings.Contains(text, "  ")) {
+		text = strings.Join(strings.Fields(text), " ")
+	}
+	l.runs = append(l.runs, run{text: text, box: b, line: l.line})
 }
 
 // addUnshownPrice takes the price that an empty element holds for a script to show.

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"slices"
-	"time"
 )
 
 // fromOpenGraph gives the one product that a page's meta tags can describe.
@@ -14,7 +13,7 @@ func fromOpenGraph(doc *document) ([]*product, error) {
 	tagged := func(role role, prefixes ...string) (candidates []candidate) {
 		for _, prefix := range prefixes {
 			currency := doc.metaValue(prefix+":currency", "product:price:currency", "og:price:currency")
-			for _, amount := range doc.meta[prefix+":amount"] {
+			for _, amount := range slices.Concat(doc.meta[prefix+":amount"], doc.meta[prefix]) {
 				candidates = append(candidates, candidate{
 					amount: amount, notation: forMachines, currency: currency,
 					role: role, origin: OpenGraph, evidence: prefix + ":amount",
@@ -24,7 +23,7 @@ func fromOpenGraph(doc *document) ([]*product, error) {
 		return candidates
 	}
 	sale, regularRole := tagged(rolePrice, "product:sale_price"), roleList
-	if len(sale) == 0 || isZero(sale[0].amount) || !saleIsOn(doc, time.Now()) {
+	if len(sale) == 0 || isZero(sale[0].amount) || !isToday(doc.metaValue("product:sale_price_dates:start"), doc.metaValue("product:sale_price_dates:end")) {
 		sale, regularRole = nil, rolePrice
 	}
 	only.candidates = slices.Concat(
@@ -52,11 +51,4 @@ func twitterPrice(doc *document) []candidate {
 		}
 	}
 	return nil
-}
-
-// saleIsOn compares whole days, as ISO 8601 text, since shops seldom give a time zone.
-func saleIsOn(doc *document, now time.Time) bool {
-	today := now.UTC().Format(time.DateOnly)
-	start, end := doc.metaValue("product:sale_price_dates:start"), doc.metaValue("product:sale_price_dates:end")
-	return start[:min(len(start), len(today))] <= today && (end == "" || today <= end)
 }

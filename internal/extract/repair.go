@@ -1,12 +1,14 @@
 package extract
 
 import (
+	"encoding/json"
 	"html"
 	"strings"
 )
 
-// repairJSON mends what templates commonly break: wrappers, escaped markup, comments, trailing
-// commas, and raw line breaks, stray backslashes and bare quotes in strings. Valid JSON keeps its meaning.
+// repairJSON mends what templates commonly break: wrappers, escaped markup, comments, extra and missing
+// commas, missing values and quotes, and raw line breaks, stray backslashes and bare quotes in strings.
+// Valid JSON keeps its meaning.
 func repairJSON(script string) string {
 	if quote := strings.IndexAny(script, `"&`); quote >= 0 && script[quote] == '&' {
 		script = html.UnescapeString(script)
@@ -16,37 +18,58 @@ func repairJSON(script string) string {
 	}
 	script = script[max(strings.IndexAny(script, "{["), 0):]
 
-	var mended strings.Builder
+	var (
+		mended strings.Builder
+		last   byte // The first byte of the last token.
+	)
 	mended.Grow(len(script))
 	for depth := 0; script != ""; {
-		c, rest := script[0], skipBlanks(script[1:])
+		c, rest := script[0], script[1:]
+		if depth > 0 && startsWithOneOf(script, `"'{[`) && strings.IndexByte(",:{[", last) < 0 {
+			mended.WriteByte(',')
+		}
 		switch {
-		case c == '"':
-			rest = skipBlanks(copyString(&mended, script[1:]))
-		case c == ';', c == ',' && (depth == 0 || startsWithOneOf(rest, ",}]")):
+		case c == '"', c == '\'':
+			rest = copyString(&mended, rest, c)
 		case c == '{', c == '[':
 			depth++
 			mended.WriteByte(c)
+		case last == ':':
+			c, rest = '"', copyBare(&mended, script)
+		case c == ';', c == ',' && (depth == 0 || startsWithOneOf(skipBlanks(rest), ",}]")):
 		case c == '}', c == ']':
 			depth--
 			mended.WriteByte(c)
-		default:
+		case c == ',', c == ':':
 			mended.WriteByte(c)
-			if len(rest) < len(script)-1 {
-				mended.WriteByte(' ') // Or "1 200" would become one number.
-			}
+		default:
+			rest = copyBare(&mended, script)
 		}
-		script = rest
+		last, script = c, skipBlanks(rest)
 	}
 	return mended.String()
 }
 
+// copyBare writes a value that has no quotes, and gives what follows it. What is not JSON becomes a string.
+func copyBare(mended *strings.Builder, text string) (rest string) {
+	end := 0
+	for end < len(text) && !startsWithOneOf(text[end:], ",}]\"\n") && !strings.HasPrefix(text[end:], "/*") && !strings.HasPrefix(text[end:], " //") {
+		end++
+	}
+	value := []byte(text[:end])
+	if !json.Valid(value) {
+		value, _ = json.Marshal(text[:end]) // A string always encodes.
+	}
+	mended.Write(value)
+	return text[end:]
+}
+
 // copyString writes the string whose opening quote was just read, and gives what follows it.
-func copyString(mended *strings.Builder, text string) (rest string) {
+func copyString(mended *strings.Builder, text string, quote byte) (rest string) {
 	mended.WriteByte('"')
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
-		case c == '"' && endsString(text[i+1:]):
+		case c == quote && endsString(text[i+1:]):
 			mended.WriteByte('"')
 			return text[i+1:]
 		case c == '\\' && i+1 < len(text) && strings.IndexByte(`"\/bfnrtu`, text[i+1]) >= 0:
@@ -65,8 +88,14 @@ func copyString(mended *strings.Builder, text string) (rest string) {
 
 // endsString judges a quote by what follows it.
 func endsString(after string) bool {
-	after = strings.TrimLeft(after, blanks)
-	return startsWithOneOf(after, ",:}]") || strings.HasPrefix(after, "// ") || strings.HasPrefix(after, "/*")
+	next := strings.TrimLeft(after, blanks)
+	if value, listed := strings.CutPrefix(next, ","); listed {
+		value = strings.TrimLeft(value, blanks)
+		return startsWithOneOf(value, `"'{}[],/-0123456789`) ||
+			strings.HasPrefix(value, "true") || strings.HasPrefix(value, "false") || strings.HasPrefix(value, "null")
+	}
+	opensLine := strings.Contains(after[:len(after)-len(next)], "\n") && startsWithOneOf(next, `"`) && !startsWithOneOf(next[1:], ",}"+blanks)
+	return opensLine || startsWithOneOf(next, ":}]") || strings.HasPrefix(next, "// ") || strings.HasPrefix(next, "/*")
 }
 
 const blanks = " \t\r\n"

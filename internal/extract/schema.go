@@ -98,6 +98,7 @@ func (r *schemaReader) offersIn(t *thing, outer offer, currency string, depth in
 		stock:  cmp.Or(stockOf(t.member("availability")), outer.stock),
 		seller: cmp.Or(r.sellerOf(t), outer.seller),
 		used:   outer.used || isUsed(t.member("itemcondition")),
+		bulk:   r.isBulk(t),
 	}
 	currency = cmp.Or(t.text("pricecurrency", "currency"), currency)
 	if depth == 0 {
@@ -105,81 +106,11 @@ func (r *schemaReader) offersIn(t *thing, outer offer, currency string, depth in
 			offers = append(offers, r.offersIn(inner, o, currency, depth+1)...)
 		}
 	}
-	if len(offers) > 0 {
+	if slices.ContainsFunc(offers, func(inner *offer) bool { return len(inner.candidates) > 0 }) {
 		return offers
 	}
-	o.candidates = r.candidatesOf(t, currency)
+	o.candidates, o.stock = r.candidatesOf(t, currency), cmp.Or(o.stock, stockAmong(offers))
 	return []*offer{&o}
-}
-
-func (r *schemaReader) candidatesOf(t *thing, currency string) []candidate {
-	specifications := r.things(t, "pricespecification")
-	if len(specifications) > 0 {
-		currency = cmp.Or(currency, specifications[0].text("pricecurrency"))
-	}
-	stated := r.amounts(t, "price", candidate{currency: currency, role: r.roleOf(t), evidence: "Offer.price"})
-	hasPrice := len(stated) > 0 && stated[0].role == rolePrice && !isZero(stated[0].amount)
-
-	for _, specification := range specifications {
-		role := max(r.roleOf(specification), r.roleOf(t))
-		if role == rolePrice && hasPrice {
-			continue
-		}
-		stated = append(stated, r.amounts(specification, "price", candidate{
-			currency: cmp.Or(specification.text("pricecurrency"), currency), role: role, evidence: "Offer.priceSpecification",
-		})...)
-	}
-	if len(stated) > 0 {
-		return stated
-	}
-	low, high := t.text("lowprice"), t.text("highprice")
-	bound := candidate{currency: currency, role: roleBound, evidence: "AggregateOffer.lowPrice"}
-	if low == high || high == "" && cmp.Or(t.text("offercount"), "1") == "1" {
-		bound.role = rolePrice
-	}
-	return r.amounts(t, "lowprice", bound)
-}
-
-// amounts makes a candidate like the given one from each value of a property.
-func (r *schemaReader) amounts(t *thing, property string, like candidate) (candidates []candidate) {
-	for _, v := range r.within(t.values(property)) {
-		c := like
-		c.amount, c.notation, c.origin = v.text, v.notation, r.origin
-		if v.struck {
-			c.role = roleList
-		}
-		candidates = append(candidates, c)
-	}
-	return candidates
-}
-
-// roleOf judges the price of an offer or of a price specification.
-func (r *schemaReader) roleOf(t *thing) role {
-	switch {
-	case t.has("billingduration"), t.is("deliverychargespecification", "paymentchargespecification"), r.isPerUnit(t):
-		return rolePart
-	case t.has("validformembertier"):
-		return roleMember
-	}
-	switch term(t.member("pricecomponenttype")) {
-	case "installment", "downpayment", "subscription", "activationfee":
-		return rolePart
-	}
-	switch term(t.member("pricetype")) {
-	case "", "saleprice":
-		return rolePrice
-	}
-	return roleList
-}
-
-// isPerUnit reports whether a price is for a measure, such as a kilogram, and not for one piece.
-func (r *schemaReader) isPerUnit(t *thing) bool {
-	quantity := r.follow(t.first("referencequantity").thing)
-	switch cmp.Or(quantity.text("unitcode"), t.text("unitcode")) {
-	case "", "C62", "H87", "EA":
-		return cmp.Or(quantity.text("value"), "1") != "1"
-	}
-	return true
 }
 
 func (r *schemaReader) labelsOf(t *thing) labels {

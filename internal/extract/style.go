@@ -19,7 +19,10 @@ func (s classStyles) read(sheet string) {
 		}
 		depth = max(depth-strings.Count(before, "}"), 0)
 		selectors := strings.TrimSpace(before[strings.LastIndexByte(before, '}')+1:])
-		if depth == 0 && strings.HasPrefix(selectors, ".") {
+		if end := strings.LastIndex(selectors, "*/"); end >= 0 {
+			selectors = selectors[end+len("*/"):]
+		}
+		if depth == 0 && strings.Contains(selectors, ".") {
 			s.readRule(selectors, rest)
 		}
 		sheet, depth = rest, depth+1
@@ -27,19 +30,25 @@ func (s classStyles) read(sheet string) {
 }
 
 func (s classStyles) readRule(selectors, rest string) {
+	var look cue
 	for selector := range strings.SplitSeq(clip(selectors), ",") {
-		if class, ok := strings.CutPrefix(strings.TrimSpace(selector), "."); ok && !strings.ContainsAny(class, " .:>[+~") {
+		tag, class, found := strings.Cut(strings.TrimSpace(selector), ".")
+		if !found || strings.ContainsAny(class, " .:>[+~") || strings.ContainsAny(tag, " #:>[+~") {
+			continue
+		}
+		if look == 0 {
 			declarations, _, _ := strings.Cut(clip(rest), "}")
-			if look := lookOf(declarations); look != 0 {
-				s[class] |= look
+			if look = lookOf(declarations); look == 0 {
+				return
 			}
 		}
+		s[class] |= look
 	}
 }
 
 // lookOf reads CSS declarations.
 func lookOf(declarations string) (look cue) {
-	for declaration := range strings.SplitSeq(declarations, ";") {
+	for declaration := range strings.SplitSeq(strings.ToLower(declarations), ";") {
 		property, value, _ := strings.Cut(declaration, ":")
 		switch value = strings.TrimSpace(value); strings.TrimSpace(property) {
 		case "display", "visibility":
@@ -79,6 +88,8 @@ func (l *layout) cuesOf(b *box) cue {
 			b.own |= l.cuesOfNames(clip(a.Val))
 		case a.Key == "style":
 			b.own |= lookOf(clip(a.Val))
+		case strings.HasSuffix(a.Key, "-strike") && a.Val == "true":
+			b.own |= cueStruck
 		case a.Key == "hidden":
 			b.own |= cueHidden
 		case a.Key == "data-price", a.Key == "data-product-price":

@@ -45,8 +45,16 @@ func (s subject) fit(p *product) (fit int) {
 		return fit + 3
 	case slices.ContainsFunc(s.names, func(own string) bool { return strings.Contains(own, name) || strings.Contains(name, own) }):
 		return fit + 2
+	case slices.ContainsFunc(s.names, func(own string) bool { return hasEveryWord(own, name) }):
+		return fit + 1
 	}
 	return fit - 1
+}
+
+// hasEveryWord reports whether a name of several words is in another in any order, as "Fan, Acme" is in "Acme Desk Fan".
+func hasEveryWord(name, part string) bool {
+	wanted := strings.Fields(part)
+	return len(wanted) > 1 && !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(name, " "+word+" ") })
 }
 
 // foreign is the fit of a product whose name and link both differ from the page's.

@@ -40,7 +40,7 @@ func testify(products []*product, subject subject, appraiser *appraiser) (t test
 		return t
 	}
 	if !subject.namesVariant() {
-		offers = best(offers, newness)
+		offers = best(offers, ordinariness)
 	}
 	named := best(offers, subject.match)
 	match := subject.match(named[0])
@@ -48,7 +48,7 @@ func testify(products []*product, subject subject, appraiser *appraiser) (t test
 		return testimony{labels: t.labels, picked: true, doubt: errOtherVariant}
 	}
 	t.picked = len(subject.parameters) > 0 && match > 0 && (len(named) < len(offers) || match > 1 && subject.namesVariant())
-	t.offers = best(named, newness)
+	t.offers = best(named, ordinariness)
 	for _, o := range t.offers {
 		for _, c := range o.candidates {
 			price, err := appraiser.appraise(c)
@@ -58,8 +58,9 @@ func testify(products []*product, subject subject, appraiser *appraiser) (t test
 	return t
 }
 
-func newness(o *offer) int {
-	if o.used {
+// ordinariness puts new goods by the piece before used ones and bulk prices.
+func ordinariness(o *offer) int {
+	if o.used || o.bulk {
 		return 0
 	}
 	return 1

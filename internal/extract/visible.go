@@ -44,7 +44,7 @@ func (v *view) judge(appraiser *appraiser, foreign map[price]bool) []*shown {
 		}
 		s := &shown{figure: f, price: price, region: v.surroundings(v.runs[f.last].box), cues: v.namedCues(f)}
 		if !s.region.has(cueOthers) {
-			s.cues = withLabel(s.cues, v.saidBefore(i)|v.saidAfter(i))
+			s.cues = withLabel(s.cues, v.said(i))
 		}
 		if !f.bare || s.cues.has(cuePrice) {
 			s.role = roleOf(s.cues)
@@ -113,13 +113,13 @@ func (s *shown) compare(other *shown, paired bool) {
 	lower := other.price.minor < s.price.minor
 	rival := roleOf(other.cues) == rolePrice && !other.region.has(cueHidden) && !other.bare
 	switch {
-	case rival && s.cues.has(cueUnit) && !other.cues.has(cueUnit|cueList):
+	case rival && s.cues.has(cueUnit|cueSpecial) && !other.cues.has(cueUnit|cueSpecial|cueList):
 		s.role = rolePart
 	case !lower && rival && s.isNetOf(other):
 		s.role, s.cues = rolePart, s.cues|cueNet
 	case !lower && other.cues.has(cueStruck|cueList) && !s.cues.has(cueList):
 		s.addOnce(10, reasonReduced)
-	case lower && rival && !other.cues.has(cueNet|cueUnit) && !other.isNetOf(s):
+	case lower && rival && !other.cues.has(cueNet|cueUnit|cueSpecial) && !other.isNetOf(s):
 		s.yieldTo(other, paired)
 	}
 }
@@ -170,6 +170,7 @@ var signs = []struct {
 	{own: cueList, points: -6, reason: "may be a former price"},
 	{own: cueNet, points: -5, reason: "may leave out tax"},
 	{own: cueUnit, points: -8, reason: "may be per unit"},
+	{own: cueSpecial, points: -8, reason: "may be for another quantity, buyer or time"},
 	{own: cueFrom, points: -4, reason: "is the lowest of several"},
 	{region: cueOwn, points: 5, reason: "is in the product's part of the page"},
 	{region: cueChoice, points: -8, reason: "is among options"},
