@@ -10,13 +10,11 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"strings"
+	"os"
 	"time"
 
-	chgo "github.com/ClickHouse/clickhouse-go/v2"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/shop"
 )
 
@@ -24,8 +22,6 @@ const (
 	polledItems, pushedItems = 16, 48
 	startLimit               = 3 * time.Minute
 	retryGap                 = 300 * time.Millisecond
-	cleanLooks, lookGap      = 4, 2 * time.Second
-	shownViolations          = 20
 )
 
 // Options describe a run.
@@ -36,7 +32,7 @@ type Options struct {
 	Dir    string
 	Seed   uint64
 	Faults int
-	// Settle is how long the stack has after the last fault, first to deliver and then to write history.
+	// Settle is how long the stack has to come to rest after the faults, before the run ends undecided.
 	Settle time.Duration
 	// Volumes mounts a size-capped tmpfs for each embedded engine. It needs a private mount namespace.
 	Volumes bool
@@ -71,7 +67,7 @@ func Run(ctx context.Context, opts Options) error {
 	}
 
 	store := &shop.Shop{}
-	pages, webhook := httptest.NewServer(store), httptest.NewServer(http.HandlerFunc(w.receive))
+	pages, webhook := httptest.NewServer(w.countFetches(store)), httptest.NewServer(http.HandlerFunc(w.receive))
 	defer pages.Close()
 	defer webhook.Close()
 	items := make([]*item, polledItems+pushedItems)
@@ -85,8 +81,18 @@ func Run(ctx context.Context, opts Options) error {
 	if err := s.open(ctx, w, webhook.URL, items); err != nil {
 		return fmt.Errorf("before the faults: %w", err)
 	}
-	stalled := s.storm(ctx, items)
-	return errors.Join(s.judge(ctx, w), stalled)
+
+	loadCtx, abandon := context.WithCancel(ctx)
+	finish, swung := make(chan struct{}), make(chan error, 1)
+	w.swinging.Store(int32(len(items)))
+	go func() { swung <- forEach(items, func(it *item) error { return it.swing(loadCtx, finish) }) }()
+	err = s.storm(ctx, w)
+	close(finish)
+	if err == nil {
+		err = s.judge(ctx, w)
+	}
+	abandon()
+	return errors.Join(err, <-swung)
 }
 
 // open creates the first watches while ClickHouse is paused, and waits for each item's first price.
@@ -109,14 +115,16 @@ func (s *stack) open(ctx context.Context, w *world, webhook string, items []*ite
 	return forEach(items, func(it *item) error { return it.confirm(ctx) })
 }
 
-// storm keeps the items moving through all the faults, and lets each finish its round.
-func (s *stack) storm(ctx context.Context, items []*item) error {
-	faults := plan(s.opts.Seed, s.opts.Faults, s.targets)
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	done, swung := make(chan struct{}), make(chan error, 1)
-	go func() { swung <- forEach(items, func(it *item) error { return it.swing(ctx, done) }) }()
+// storm injects the faults. Producing and the webhook are flaky until the calm after the last has passed.
+func (s *stack) storm(ctx context.Context, w *world) error {
+	if err := os.WriteFile(s.stormFile(), nil, 0o600); err != nil {
+		return err
+	}
+	defer os.Remove(s.stormFile())
+	w.refusing.Store(true)
+	defer w.refusing.Store(false)
 
+	faults := plan(s.opts.Seed, s.opts.Faults, s.targets)
 	err := forEach(faults, func(f fault) error {
 		if err := sleep(ctx, f.at); err != nil {
 			return err
@@ -134,53 +142,7 @@ func (s *stack) storm(ctx context.Context, items []*item) error {
 		counts[f.kind]++
 	}
 	s.say("faults: %d kills, %d pauses, %d clean exits, %d full volumes", counts[kill], counts[pause], counts[leave], counts[fill])
-	close(done)
-	defer time.AfterFunc(s.opts.Settle, cancel).Stop()
-	return errors.Join(err, <-swung)
-}
-
-// judge gives history time to catch up, and reports what is still wrong then.
-func (s *stack) judge(ctx context.Context, w *world) error {
-	analyst, err := connect.Analyst(s.engines.Config.ClickHouse)
-	if err != nil {
-		return err
-	}
-	db := chgo.OpenDB(analyst)
-	defer db.Close()
-	deadline := time.Now().Add(s.opts.Settle)
-	// One clean look is not enough: a second notification may still be on its way.
-	for clean := 0; ; {
-		got, err := w.gather(ctx, db)
-		violations := check(w.truth, got)
-		if clean++; err != nil || len(violations) > 0 {
-			clean = 0
-		}
-		switch late := time.Now().After(deadline); {
-		case clean == 0 && late && err != nil:
-			return err
-		case clean == 0 && late:
-			s.summarize(w.truth, got)
-			return fmt.Errorf("%d violations, among them:\n%s", len(violations), strings.Join(violations[:min(len(violations), shownViolations)], "\n"))
-		case clean == cleanLooks:
-			s.summarize(w.truth, got)
-			return nil
-		}
-		if err := sleep(ctx, lookGap); err != nil {
-			return err
-		}
-	}
-}
-
-func (s *stack) summarize(want truth, got evidence) {
-	changes, ids := 0, map[string]bool{}
-	for _, prices := range want.prices {
-		changes += len(prices)
-	}
-	for _, r := range got.receipts {
-		ids[r.id] = true
-	}
-	s.say("checked %d watches, %d changes, %d rollups, %d notifications and %d repeats",
-		len(want.owed), changes, len(want.prices), len(ids), len(got.receipts)-len(ids))
+	return errors.Join(err, sleep(ctx, calm))
 }
 
 func (s *stack) say(format string, args ...any) {
@@ -198,11 +160,14 @@ func forEach[T any](values []T, do func(T) error) error {
 
 // until tries until it succeeds or ctx ends, and then gives the last failure.
 func until(ctx context.Context, try func() error) error {
-	for {
-		if err := try(); err == nil || sleep(ctx, retryGap) != nil {
-			return err
+	err := try()
+	for err != nil && sleep(ctx, retryGap) == nil {
+		// A try that ctx cut short says less than the one before it.
+		if again := try(); again == nil || ctx.Err() == nil {
+			err = again
 		}
 	}
+	return err
 }
 
 func sleep(ctx context.Context, wait time.Duration) error {

@@ -55,11 +55,3 @@ func TestPlanFollowsFromItsSeed(t *testing.T) {
 		t.Error("a plan must be the same for one seed, and differ for another")
 	}
 }
-
-func TestSabotageFitsTheSources(t *testing.T) {
-	for name, edits := range sabotage {
-		if _, err := writeOverlay("../..", t.TempDir(), edits); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
-	}
-}

@@ -11,7 +11,11 @@ import (
 	"github.com/pricetide/pricetide/internal/shop"
 )
 
-const longestRest = 3 * time.Second
+const (
+	longestHigh = 3 * time.Second
+	// longestLow outlasts a dead worker's session. A repeated alert shows only if its price still holds.
+	longestLow = 10 * time.Second
+)
 
 // item swings across its watches' target. It keeps a low price until every watcher is told and, if
 // polled, a high one until it is read. So whatever the faults, there is exactly one right outcome.
@@ -52,20 +56,27 @@ func (it *item) confirm(ctx context.Context) error {
 	})
 }
 
-// swing goes on until done is closed, and then finishes its round.
-func (it *item) swing(ctx context.Context, done <-chan struct{}) error {
-	for {
-		select {
-		case <-done:
-			return nil
-		case <-time.After(time.Duration(it.dice.Int64N(int64(longestRest)))):
-		}
-		if err := it.fall(ctx); err != nil {
+// swing goes on until finish is closed, and then completes the move that it is making.
+func (it *item) swing(ctx context.Context, finish <-chan struct{}) error {
+	defer it.world.swinging.Add(-1)
+	for it.rest(longestHigh, finish) {
+		if err := it.fall(ctx); err != nil || !it.rest(longestLow, finish) {
 			return err
 		}
 		if err := it.rise(ctx); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// rest reports whether to go on.
+func (it *item) rest(longest time.Duration, finish <-chan struct{}) bool {
+	select {
+	case <-finish:
+		return false
+	case <-time.After(time.Duration(it.dice.Int64N(int64(longest)))):
+		return true
 	}
 }
 

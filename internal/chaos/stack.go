@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,11 +39,15 @@ func hastyConfig() config.Config {
 	cfg.Fetch.AllowPrivate, cfg.Fetch.Rate = true, 200
 	cfg.Polling.Start, cfg.Polling.Floor, cfg.Polling.Ceiling, cfg.Polling.Lease = time.Second, time.Second, time.Second, 5*time.Second
 	cfg.Guard.ConfirmAfter = time.Second
-	cfg.Notify.DigestWait, cfg.Notify.MinGap, cfg.Notify.Debounce, cfg.Notify.DailyCap = 0, 0, 0, 0
+	cfg.Notify.MinGap, cfg.Notify.Debounce, cfg.Notify.DailyCap = 0, 0, 0
+	// In a digest, an alert that is taken twice gets another webhook-id. Alone it would pass for a retry.
+	cfg.Notify.DigestWait = 250 * time.Millisecond
 	return cfg
 }
 
 func (s *stack) dataDir() string { return filepath.Join(s.opts.Dir, "data") }
+
+func (s *stack) stormFile() string { return filepath.Join(s.opts.Dir, "storm") }
 
 func (s *stack) log(name string) (*os.File, error) {
 	return os.Create(filepath.Join(s.opts.Dir, name+".log"))
@@ -126,10 +129,11 @@ func (s *stack) startRoles(ctx context.Context) error {
 		for i := range processesOfRole {
 			args := []string{"run", string(role), "--data", s.dataDir()}
 			if role == app.API {
-				address, err := freeAddress(ctx)
+				ports, err := engine.FreePorts(1)
 				if err != nil {
 					return err
 				}
+				address := fmt.Sprint("127.0.0.1:", ports[0])
 				s.apis, args = append(s.apis, address), append(args, "--listen", address)
 			}
 			if err := s.keepAlive(ctx, fmt.Sprintf("%s-%d", role, i+1), args); err != nil {
@@ -152,6 +156,7 @@ func (s *stack) keepAlive(ctx context.Context, name string, args []string) error
 		for sleep(ctx, retryGap) == nil {
 			command := exec.CommandContext(ctx, s.opts.Binary, args...) //nolint:gosec // The program under test.
 			command.Stdout, command.Stderr = log, log
+			command.Env = append(os.Environ(), stormVariable+"="+s.stormFile())
 			err := command.Start()
 			if err == nil {
 				latest.Store(command.Process)
@@ -161,12 +166,4 @@ func (s *stack) keepAlive(ctx context.Context, name string, args []string) error
 		}
 	})
 	return nil
-}
-
-func freeAddress(ctx context.Context) (string, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
 }

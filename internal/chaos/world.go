@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/connect"
@@ -22,6 +24,10 @@ const (
 // world is everything around the stack: the users, what is true and what they were told.
 type world struct {
 	users []user
+	// swinging counts the items that have yet to finish their last round.
+	swinging atomic.Int32
+	fetches  atomic.Int64
+	refusing atomic.Bool
 
 	mu       sync.Mutex
 	dice     *rand.Rand
@@ -80,9 +86,22 @@ func (w *world) receive(response http.ResponseWriter, request *http.Request) {
 		r := receipt{drop{n.WatchID, centsOf(n.Price)}, n.ID, request.Header.Get("Webhook-Id")}
 		w.receipts, w.told[r.drop] = append(w.receipts, r), true
 	}
-	if w.dice.IntN(refuseOneIn) == 0 {
+	if w.refusing.Load() && w.dice.IntN(refuseOneIn) == 0 {
 		response.WriteHeader(http.StatusServiceUnavailable)
 	}
+}
+
+func (w *world) countFetches(shop http.Handler) http.Handler {
+	return http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
+		w.fetches.Add(1)
+		shop.ServeHTTP(response, request)
+	})
+}
+
+func (w *world) truthNow() truth {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return truth{prices: maps.Clone(w.truth.prices), owed: maps.Clone(w.truth.owed)}
 }
 
 func (w *world) notePrice(sku string, price cents) {

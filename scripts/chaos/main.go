@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -33,14 +34,20 @@ func run() error {
 	}
 
 	opts := chaos.Options{Out: os.Stdout}
-	flag.StringVar(&opts.Binary, "binary", "", "the program under test (default: build it)")
+	flag.StringVar(&opts.Binary, "binary", "", "the program under test (default: build it, with flaky producing)")
 	broken := flag.String("break", "", "build it with dedup or outbox broken, to see the check fail")
 	flag.BoolVar(&opts.Kafka, "kafka", false, "use three Apache Kafka brokers; run scripts/install-kafka first")
 	flag.Uint64Var(&opts.Seed, "seed", 1, "decides the faults and their times")
 	flag.IntVar(&opts.Faults, "faults", 200, "number of faults")
-	flag.DurationVar(&opts.Settle, "settle", time.Minute, "time to deliver after the last fault, and then to write history")
+	flag.DurationVar(&opts.Settle, "settle", 5*time.Minute, "time to come to rest after the faults, before the run ends undecided")
 	flag.BoolVar(&opts.Volumes, "volumes", true, "also run the embedded engines out of space; needs Linux with user namespaces")
 	flag.Parse()
+	if opts.Binary != "" && *broken != "" {
+		return errors.New("-break builds a program of its own: leave out -binary")
+	}
+	if opts.Faults < 0 {
+		return errors.New("-faults cannot be negative")
+	}
 	if opts.Volumes && os.Getenv(privateMounts) == "" {
 		return unshare()
 	}

@@ -1,0 +1,32 @@
+package chaos
+
+import _ "embed"
+
+// edit replaces text that occurs once in a file. Without old, it adds the file.
+type edit struct{ file, old, new string }
+
+// stormVariable names the file whose presence turns flakySource on.
+const stormVariable = "CHAOS_STORM_FILE"
+
+//go:embed flaky.go.txt
+var flakySource string
+
+// flakyProduce is in every build. It interrupts a stage between saving its outputs and noting
+// that they were produced, an instant so short that a kill seldom lands in it.
+var flakyProduce = []edit{
+	{file: "pipeline/flaky.go", new: flakySource},
+	{"pipeline/partition.go", "pt.consumer.p.produce(", "flaky(pt.consumer.p.produce)("},
+}
+
+// sabotage removes one safeguard.
+var sabotage = map[string][]edit{
+	// Outputs that were saved, and perhaps never produced, are forgotten.
+	"outbox": {
+		{"pipeline/partition.go", "return pt.flush(ctx, outbox)", "outbox.Reset(); return pt.flush(ctx, outbox)"},
+	},
+	// Outputs that were produced twice are taken twice. Either check alone would stop a repeated alert.
+	"dedup": {
+		{"pipeline/origin.go", "sequence <= checkpoint.GetSeen()[origin]", "false"},
+		{"internal/rules/notify/notify.go", "if slices.Contains(recent, alert.GetId())", "if false"},
+	},
+}
