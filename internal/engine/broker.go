@@ -104,13 +104,14 @@ func serveBroker(ctx context.Context, dir string) error {
 	return nil
 }
 
-// failStop ends the broker when compaction cannot write, as on a full disk, so that the next start
-// rolls it back. kfake only logs that, and would carry on without the records that did not fit.
+// failStop ends the broker when it cannot write, as on a full disk, so that it starts over from what
+// is stored. kfake only logs that. It would carry on without the records that compaction could not
+// rewrite, and acknowledge the retry of an unwritten batch as a repeat.
 type failStop struct{ kfake.Logger }
 
 func (l failStop) Logf(level kfake.LogLevel, format string, args ...any) {
 	l.Logger.Logf(level, format, args...)
-	if strings.HasPrefix(format, "rebuildSegments") {
+	if strings.HasPrefix(format, "rebuildSegments") || strings.HasPrefix(format, "persist ") {
 		os.Exit(1)
 	}
 }

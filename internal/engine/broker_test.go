@@ -1,11 +1,16 @@
 package engine_test
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,31 +19,86 @@ import (
 	"github.com/pricetide/pricetide/internal/engine"
 )
 
+// tooLarge is more than a cramped broker can write.
+var tooLarge = strings.Repeat("x", 64<<10)
+
+// runCramped runs the broker of a stopped folder until it or ctx ends.
+// A limit on the size of files fails its writes as a full disk does.
+func runCramped(ctx context.Context, t *testing.T, dir string) {
+	t.Helper()
+	self, err := os.Executable()
+	must(t, err)
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	out, err := exec.CommandContext(ctx, "sh", "-c", `ulimit -f 32 && exec "$@"`, "sh",
+		self, engine.ChildCommand, string(engine.Broker), filepath.Join(dir, string(engine.Broker))).CombinedOutput()
+	if !strings.Contains(string(out), "file too large") {
+		t.Fatalf("no write failed: %v: %s", err, out)
+	}
+}
+
 func TestBrokerLosesNothingIfCompactionHasNoRoom(t *testing.T) {
 	t.Parallel()
 	opts := options(t, engine.Broker)
 	engines := start(t, opts)
 	client := kafkaClient(t, engines.Config, kgo.ProducerBatchCompression(kgo.NoCompression()))
 	createTopic(t, client, "marks", "cleanup.policy", "compact")
-	large := strings.Repeat("x", 64<<10)
-	for _, record := range [][2]string{{"a", "superseded"}, {"a", large}, {"b", "last"}} {
+	for _, record := range [][2]string{{"a", "superseded"}, {"a", tooLarge}, {"b", "last"}} {
 		must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: "marks", Key: []byte(record[0]), Value: []byte(record[1])}).FirstErr())
 	}
 	must(t, engines.Close())
 
-	self, err := os.Executable()
-	must(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-	defer cancel()
-	// A limit on the size of files fails a write as a full disk does.
-	out, err := exec.CommandContext(ctx, "sh", "-c", `ulimit -f 8 && exec "$@"`, "sh",
-		self, engine.ChildCommand, string(engine.Broker), filepath.Join(opts.Dir, string(engine.Broker))).CombinedOutput()
-	if !strings.Contains(string(out), "file too large") {
-		t.Fatalf("no write failed: %v: %s", err, out)
-	}
+	runCramped(t.Context(), t, opts.Dir)
 
 	got, err := firstValue(t, start(t, opts).Config, "marks")
-	if got != large {
-		t.Errorf("the first record has %d bytes, want %d: %v", len(got), len(large), err)
+	if got != tooLarge {
+		t.Errorf("the first record has %d bytes, want %d: %v", len(got), len(tooLarge), err)
 	}
+}
+
+// kfake notes a batch's sequence number before it writes the batch. A producer that misses
+// the refusal sends it again under that number, which kfake would acknowledge as a repeat.
+func TestBrokerAcknowledgesOnlyWhatItWrote(t *testing.T) {
+	t.Parallel()
+	opts := options(t, engine.Broker)
+	engines := start(t, opts)
+	createTopic(t, kafkaClient(t, engines.Config), "marks", "cleanup.policy", "delete")
+	must(t, engines.Close())
+
+	var cut atomic.Bool
+	client := kafkaClient(t, engines.Config, kgo.ProducerBatchCompression(kgo.NoCompression()), kgo.MetadataMinAge(100*time.Millisecond),
+		kgo.Dialer(func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := new(net.Dialer).DialContext(ctx, network, address)
+			return &lossyConn{Conn: conn, cut: &cut}, err
+		}))
+	answered, answer := context.WithCancelCause(t.Context())
+	client.Produce(t.Context(), &kgo.Record{Topic: "marks", Value: []byte(tooLarge)}, func(_ *kgo.Record, err error) {
+		answer(cmp.Or(err, errors.New("an acknowledgement")))
+	})
+	runCramped(answered, t, opts.Dir)
+
+	got, err := firstValue(t, start(t, opts).Config, "marks")
+	if got != tooLarge {
+		t.Errorf("with room again, the record has %d bytes, want %d: %v; the producer got %v", len(got), len(tooLarge), err, context.Cause(answered))
+	}
+}
+
+// lossyConn breaks instead of giving the answer to a large request, unless one was cut before.
+type lossyConn struct {
+	net.Conn
+	cut     *atomic.Bool
+	isLarge atomic.Bool
+}
+
+func (c *lossyConn) Write(p []byte) (int, error) {
+	c.isLarge.Store(len(p) > len(tooLarge))
+	return c.Conn.Write(p)
+}
+
+func (c *lossyConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if c.isLarge.Load() && !c.cut.Swap(true) {
+		return 0, io.EOF
+	}
+	return n, err
 }

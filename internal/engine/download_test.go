@@ -27,7 +27,7 @@ type testRegistry struct {
 	downloads atomic.Int32
 }
 
-// serveRegistry offers the package @test/whole, and @test/cut, which ends early.
+// serveRegistry offers the package @test/whole, @test/cut, which ends early, and @test/bare, which has no digest.
 func serveRegistry(t *testing.T) *testRegistry {
 	t.Helper()
 	var packed bytes.Buffer
@@ -48,6 +48,7 @@ func serveRegistry(t *testing.T) *testRegistry {
 		_, _ = w.Write(packed.Bytes())
 	})
 	mux.HandleFunc("/@test/cut/", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(packed.Bytes()[:60]) })
+	mux.HandleFunc("/@test/bare/", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"dist":{}}`) })
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	r.address = registry(server.URL)
@@ -81,11 +82,23 @@ func TestBadDownloadLeavesNoLibrary(t *testing.T) {
 	for want, pkg := range map[string]npmPackage{
 		"not sha512-other": {name: "@test/whole", integrity: "sha512-other"},
 		"unexpected EOF":   {name: "@test/cut", integrity: r.integrity},
+		"no SHA-512":       {name: "@test/bare"},
 		"404 Not Found":    {name: "@test/absent"},
 	} {
 		d := r.download(t, pkg)
 		if err := d.ensure(t.Context()); err == nil || !strings.Contains(err.Error(), want) || d.done() {
 			t.Errorf("%s: got %v, want %q; installed: %t", pkg.name, err, want, d.done())
+		}
+	}
+}
+
+func TestWhichRegistriesMayVouchForAPackage(t *testing.T) {
+	for r, want := range map[registry]bool{
+		"https://npm.example.com": true, "http://localhost:4873": true, "http://127.0.0.1:4873/npm": true,
+		"http://npm.example.com": false, "http://localhost.example.com": false,
+	} {
+		if r.isTamperProof() != want {
+			t.Errorf("%s: got %t", r, !want)
 		}
 	}
 }

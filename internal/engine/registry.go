@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -22,7 +25,7 @@ const (
 
 var errStalled = fmt.Errorf("the registry sent nothing for %s", stallLimit)
 
-// registry is the base address of an npm registry. It is plain HTTP, so Node is not needed.
+// registry is the base address of an npm registry. It is read directly, so Node is not needed.
 type registry string
 
 // npmPackage is a package at chdbVersion.
@@ -54,6 +57,9 @@ func (r registry) integrity(ctx context.Context, pkg npmPackage) (string, error)
 	if pkg.integrity != "" {
 		return pkg.integrity, nil
 	}
+	if !r.isTamperProof() {
+		return "", errors.New("this platform has no pinned digest, so the registry must be reached over HTTPS")
+	}
 	body, _, err := r.get(ctx, pkg.name+"/"+chdbVersion)
 	if err != nil {
 		return "", err
@@ -64,8 +70,19 @@ func (r registry) integrity(ctx context.Context, pkg npmPackage) (string, error)
 			Integrity string `json:"integrity"`
 		} `json:"dist"`
 	}
-	err = json.NewDecoder(io.LimitReader(body, maxManifestSize)).Decode(&manifest)
-	return manifest.Dist.Integrity, err
+	if err := json.NewDecoder(io.LimitReader(body, maxManifestSize)).Decode(&manifest); err != nil {
+		return "", fmt.Errorf("reading its manifest: %w", err)
+	}
+	if !strings.HasPrefix(manifest.Dist.Integrity, "sha512-") {
+		return "", errors.New("the registry publishes no SHA-512 digest for it")
+	}
+	return manifest.Dist.Integrity, nil
+}
+
+// isTamperProof reports whether nobody on the way could swap both a package and its digest.
+func (r registry) isTamperProof() bool {
+	address, err := url.Parse(string(r))
+	return err == nil && (address.Scheme == "https" || address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
 }
 
 func (r registry) tarball(ctx context.Context, pkg npmPackage) (body io.ReadCloser, size int64, err error) {
