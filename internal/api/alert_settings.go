@@ -18,28 +18,33 @@ type AlertSettings struct {
 	Delivery
 }
 
-func (s *server) applyToAlert(ctx context.Context, settings AlertSettings, watch *schemas.Watch) error {
-	today, err := s.today(ctx, watch.GetUserId())
+func (s *server) alertEdit(settings AlertSettings) edit[Alert] {
+	return func(ctx context.Context, user *schemas.User, watch *schemas.Watch) (Alert, error) {
+		if err := settings.applyTo(watch, user, s.fareCurrency); err != nil {
+			return Alert{}, err
+		}
+		return s.alerts().showOne(ctx, watch)
+	}
+}
+
+func (a AlertSettings) applyTo(watch *schemas.Watch, user *schemas.User, defaultCurrency string) error {
+	today, err := todayOf(user)
 	if err != nil {
 		return err
 	}
-	if watch.Dates, err = settings.ranges(watch, today); err != nil {
+	if watch.Dates, err = a.ranges(watch, today); err != nil {
 		return err
 	}
 	watch.ExpiresAtMs = fare.End(watch.GetDates()[0].GetLast()).UnixMilli()
-	if settings.BetterClass != nil {
-		watch.BetterClass = *settings.BetterClass
+	if a.BetterClass != nil {
+		watch.BetterClass = *a.BetterClass
 	}
-	settings.deliver(watch)
-	return settings.price(watch, s.fareCurrency)
+	a.deliver(watch)
+	return a.price(watch, defaultCurrency)
 }
 
-// today is the date where a user is, so that an evening flight in the west is not in the past.
-func (s *server) today(ctx context.Context, userID uint64) (fare.Day, error) {
-	user, err := s.catalog.User(ctx, userID)
-	if err != nil {
-		return 0, redisServer.failed(err)
-	}
+// todayOf is the date where a user is, so that an evening flight in the west is not in the past.
+func todayOf(user *schemas.User) (fare.Day, error) {
 	zone, err := time.LoadLocation(user.GetTimeZone())
 	if err != nil {
 		return 0, err

@@ -3,7 +3,10 @@ package api
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/fare"
@@ -54,12 +57,16 @@ type quote struct {
 }
 
 func (s *server) showAlerts(ctx context.Context, watches []*schemas.Watch) ([]Alert, error) {
-	statuses, err := s.alertStatuses(ctx, watches)
-	if err != nil {
-		return nil, err
-	}
+	var (
+		reading  errgroup.Group
+		statuses []string
+	)
+	reading.Go(func() (err error) {
+		statuses, err = s.alertStatuses(ctx, watches)
+		return err
+	})
 	quotes, err := s.quotes(ctx, watches)
-	if err != nil {
+	if err := cmp.Or(err, reading.Wait()); err != nil {
 		return nil, redisServer.failed(err)
 	}
 	shown := make([]Alert, len(watches))
@@ -104,7 +111,8 @@ func (s *server) quotes(ctx context.Context, watches []*schemas.Watch) ([]quote,
 		quotes[i].slot = rankings[routeID].Pick(fare.Pack(watch.GetDates()), quotes[i].currency).Shown
 		refs[i] = latest.Ref{SubjectID: routeID, ItemID: quotes[i].slot.GetItemId()}
 	}
-	standings, err := latest.ReadStandings(ctx, s.pipeline, refs)
+	priced := slices.DeleteFunc(slices.Clone(refs), func(ref latest.Ref) bool { return ref.ItemID == 0 })
+	standings, err := latest.ReadStandings(ctx, s.pipeline, priced)
 	for i, ref := range refs {
 		quotes[i].standing = standings[ref]
 	}

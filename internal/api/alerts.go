@@ -57,9 +57,9 @@ func (s *server) createAlert(ctx context.Context, who caller, in *createAlertReq
 	if err != nil {
 		return nil, err
 	}
-	return s.alerts().create(ctx, user, fare.Subject(route), func(watch *schemas.Watch) error {
+	return s.alerts().create(ctx, user, fare.Subject(route), func(ctx context.Context, user *schemas.User, watch *schemas.Watch) (Alert, error) {
 		watch.Currency = s.fareCurrency
-		return s.applyToAlert(ctx, in.Body.AlertSettings, watch)
+		return s.alertEdit(in.Body.AlertSettings)(ctx, user, watch)
 	})
 }
 
@@ -69,16 +69,16 @@ func (s *server) getAlert(ctx context.Context, who caller, in *Owned) (*reply[Al
 	if err != nil {
 		return nil, err
 	}
-	answer, err := s.alerts().showOne(ctx, watch)
+	shown, err := s.alerts().showOne(ctx, watch)
 	if err != nil {
 		return nil, err
 	}
-	answer.Body.Demand, err = s.demand(ctx, watch.GetItem().GetFlight().GetRoute())
-	return answer, err
+	shown.Demand, err = s.demand(ctx, watch.GetItem().GetFlight().GetRoute())
+	return &reply[Alert]{shown}, err
 }
 
 func (s *server) editAlert(ctx context.Context, who caller, in *editAlertRequest) (*reply[Alert], error) {
-	return s.alerts().update(ctx, who, in.Owned, func(watch *schemas.Watch) error { return s.applyToAlert(ctx, in.Body, watch) })
+	return s.alerts().update(ctx, who, in.Owned, s.alertEdit(in.Body))
 }
 
 // listAlerts reads on until its page is full, since a status is worked out and not stored.

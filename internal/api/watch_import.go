@@ -15,6 +15,7 @@ import (
 	"github.com/pricetide/pricetide/internal/enum"
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/importer"
+	"github.com/pricetide/pricetide/internal/latest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -83,8 +84,12 @@ func (s *server) importWatches(ctx context.Context, who caller, in *importReques
 		result.WatchID = new(ident.Format(watchOn[subject]))
 		return result
 	})
-	if err := s.pinCurrencies(ctx, added...); err != nil {
-		return nil, err
+	known, err := latest.Read(ctx, s.pipeline, convert(added, catalog.SubjectOf))
+	if err != nil {
+		return nil, redisServer.failed(err)
+	}
+	for _, watch := range added {
+		pinCurrency(watch.GetTarget(), known[catalog.SubjectOf(watch)])
 	}
 	report := importReport{Results: results, IgnoredColumns: append([]string{}, list.Ignored...)}
 	return &reply[importReport]{report}, brokerOrRedis.failed(s.writer.PutWatches(ctx, added))

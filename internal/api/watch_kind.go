@@ -1,10 +1,13 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/ident"
@@ -27,23 +30,26 @@ type watchKind[Shown any] struct {
 	show    func(context.Context, []*schemas.Watch) ([]Shown, error)
 }
 
-// edit changes a watch, or refuses to.
-type edit func(*schemas.Watch) error
+// edit changes a user's watch, or refuses to. It gives the answer too, so that nothing can fail once the watch is saved.
+type edit[Shown any] func(context.Context, *schemas.User, *schemas.Watch) (Shown, error)
 
-func (k watchKind[Shown]) create(ctx context.Context, user *schemas.User, item *schemas.Item, fill edit) (*reply[Shown], error) {
+// create reads all that it needs at once: under load, each round trip to Redis waits behind a stage's batch.
+func (k watchKind[Shown]) create(ctx context.Context, user *schemas.User, item *schemas.Item, fill edit[Shown]) (*reply[Shown], error) {
+	// Requests of one moment may pass the limit together. A lock would stop that, but queue them all behind the broker.
+	var counting errgroup.Group
+	counting.Go(func() error {
+		count, err := k.catalog.CountWatches(ctx, user.GetId())
+		if count >= k.limits.WatchesPerUser {
+			return k.tooManyWatches()
+		}
+		return redisServer.failed(err)
+	})
 	watch := &schemas.Watch{Id: catalog.NewWatchID(user.GetId(), item.GetId()), UserId: user.GetId(), Item: item, CreatedAtMs: time.Now().UnixMilli()}
-	if err := fill(watch); err != nil {
+	shown, err := fill(ctx, user, watch)
+	if err := cmp.Or(err, counting.Wait()); err != nil {
 		return nil, err
 	}
-	// Requests of one moment may pass the limit together. A lock would stop that, but queue them all behind the broker.
-	count, err := k.catalog.CountWatches(ctx, user.GetId())
-	if err != nil {
-		return nil, redisServer.failed(err)
-	}
-	if count >= k.limits.WatchesPerUser {
-		return nil, k.tooManyWatches()
-	}
-	return k.save(ctx, watch)
+	return &reply[Shown]{shown}, k.save(ctx, watch)
 }
 
 func (k watchKind[Shown]) get(ctx context.Context, who caller, in *Owned) (*reply[Shown], error) {
@@ -51,27 +57,33 @@ func (k watchKind[Shown]) get(ctx context.Context, who caller, in *Owned) (*repl
 	if err != nil {
 		return nil, err
 	}
-	return k.showOne(ctx, watch)
+	shown, err := k.showOne(ctx, watch)
+	return &reply[Shown]{shown}, err
 }
 
-func (k watchKind[Shown]) update(ctx context.Context, who caller, in Owned, change edit) (*reply[Shown], error) {
-	// Read twice: first so that nobody can lock another's watch, then to edit its newest state.
-	watch, err := k.own(ctx, who, in)
+func (k watchKind[Shown]) update(ctx context.Context, who caller, in Owned, change edit[Shown]) (*reply[Shown], error) {
+	user, id, err := k.resolve(ctx, who, k.noun, in)
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := k.lock(ctx, watch.GetId())
+	// Read twice: first so that nobody can lock another's watch, then to edit its newest state.
+	if _, err := k.find(ctx, user, id); err != nil {
+		return nil, err
+	}
+	unlock, err := k.lock(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	if watch, err = k.own(ctx, who, in); err != nil {
+	watch, err := k.find(ctx, user, id)
+	if err != nil {
 		return nil, err
 	}
-	if err := change(watch); err != nil {
+	shown, err := change(ctx, user, watch)
+	if err != nil {
 		return nil, err
 	}
-	return k.save(ctx, watch)
+	return &reply[Shown]{shown}, k.save(ctx, watch)
 }
 
 func (k watchKind[Shown]) remove(ctx context.Context, who caller, in *Owned) (*noContent, error) {
@@ -87,32 +99,32 @@ func (k watchKind[Shown]) own(ctx context.Context, who caller, in Owned) (*schem
 	if err != nil {
 		return nil, err
 	}
+	return k.find(ctx, user, id)
+}
+
+func (k watchKind[Shown]) find(ctx context.Context, user *schemas.User, id uint64) (*schemas.Watch, error) {
 	watch, err := k.catalog.Watch(ctx, user.GetId(), id)
 	if errors.Is(err, catalog.ErrNotFound) || err == nil && catalog.IsFlight(watch) != k.flights {
-		return nil, notFound(k.noun, in.ID)
+		return nil, notFound(k.noun, ident.Format(id))
 	}
 	return watch, redisServer.failed(err)
 }
 
-// save prepares its answer first, so that nothing can fail once the watch is saved.
-func (k watchKind[Shown]) save(ctx context.Context, watch *schemas.Watch) (*reply[Shown], error) {
-	answer, err := k.showOne(ctx, watch)
-	if err != nil {
-		return nil, err
-	}
-	err = k.writer.PutWatch(ctx, watch)
+func (k watchKind[Shown]) save(ctx context.Context, watch *schemas.Watch) error {
+	err := k.writer.PutWatch(ctx, watch)
 	if errors.Is(err, catalog.ErrNotFound) {
-		return nil, notFound(k.noun, ident.Format(watch.GetId()))
+		return notFound(k.noun, ident.Format(watch.GetId()))
 	}
-	return answer, brokerOrRedis.failed(err)
+	return brokerOrRedis.failed(err)
 }
 
-func (k watchKind[Shown]) showOne(ctx context.Context, watch *schemas.Watch) (*reply[Shown], error) {
+func (k watchKind[Shown]) showOne(ctx context.Context, watch *schemas.Watch) (Shown, error) {
 	shown, err := k.show(ctx, []*schemas.Watch{watch})
 	if err != nil {
-		return nil, err
+		var none Shown
+		return none, err
 	}
-	return &reply[Shown]{shown[0]}, nil
+	return shown[0], nil
 }
 
 func (s *server) tooManyWatches() error {

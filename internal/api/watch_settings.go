@@ -39,27 +39,26 @@ func (d Delivery) deliver(watch *schemas.Watch) {
 	}
 }
 
-func (s *server) apply(ctx context.Context, settings WatchSettings, watch *schemas.Watch) error {
-	if err := settings.applyTo(watch, time.Now()); err != nil || settings.TargetPrice.value == nil {
-		return err
+func (s *server) watchEdit(settings WatchSettings) edit[Watch] {
+	return func(ctx context.Context, _ *schemas.User, watch *schemas.Watch) (Watch, error) {
+		now, itemID := time.Now(), catalog.SubjectOf(watch)
+		if err := settings.applyTo(watch, now); err != nil {
+			return Watch{}, err
+		}
+		known, err := latest.Read(ctx, s.pipeline, []uint64{itemID})
+		if settings.TargetPrice.value != nil {
+			pinCurrency(watch.GetTarget(), known[itemID])
+		}
+		return watchOf(watch, known[itemID], now), redisServer.failed(err)
 	}
-	return s.pinCurrencies(ctx, watch)
 }
 
-// pinCurrencies reads a new target that names no currency in the one that its item shows now.
-func (s *server) pinCurrencies(ctx context.Context, watches ...*schemas.Watch) error {
-	unnamed := slices.DeleteFunc(slices.Clone(watches), func(w *schemas.Watch) bool { return w.GetTarget() == nil || w.GetTarget().GetCurrency() != "" })
-	if len(unnamed) == 0 {
-		return nil
+// pinCurrency reads a new target that names no currency in the one that its item shows now.
+func pinCurrency(target *schemas.Target, item latest.Item) {
+	shown := item.Offer.GetPrice().GetCurrency()
+	if target != nil && target.GetCurrency() == "" && item.OwnCurrency != "" && shown != item.OwnCurrency {
+		target.Currency = shown
 	}
-	known, err := latest.Read(ctx, s.pipeline, convert(unnamed, catalog.SubjectOf))
-	for _, watch := range unnamed {
-		item := known[catalog.SubjectOf(watch)]
-		if shown := item.Offer.GetPrice().GetCurrency(); item.OwnCurrency != "" && shown != item.OwnCurrency {
-			watch.Target.Currency = shown
-		}
-	}
-	return redisServer.failed(err)
 }
 
 func (w WatchSettings) applyTo(watch *schemas.Watch, now time.Time) (err error) {

@@ -69,7 +69,7 @@ func (s *server) createWatch(ctx context.Context, who caller, in *createWatchReq
 	if err != nil {
 		return nil, err
 	}
-	return s.watches().create(ctx, user, item, func(watch *schemas.Watch) error { return s.apply(ctx, in.Body.WatchSettings, watch) })
+	return s.watches().create(ctx, user, item, s.watchEdit(in.Body.WatchSettings))
 }
 
 func (s *server) listWatches(ctx context.Context, who caller, in *listRequest) (*reply[watchList], error) {
@@ -89,7 +89,7 @@ func (s *server) listWatches(ctx context.Context, who caller, in *listRequest) (
 }
 
 func (s *server) editWatch(ctx context.Context, who caller, in *editWatchRequest) (*reply[Watch], error) {
-	return s.watches().update(ctx, who, in.Owned, func(watch *schemas.Watch) error { return s.apply(ctx, in.Body, watch) })
+	return s.watches().update(ctx, who, in.Owned, s.watchEdit(in.Body))
 }
 
 func (s *server) showWatches(ctx context.Context, watches []*schemas.Watch) ([]Watch, error) {

@@ -3,9 +3,11 @@
 package latest
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/internal/ident"
@@ -33,12 +35,16 @@ type Item struct {
 
 // Read leaves out the items that have neither a price nor a check.
 func Read(ctx context.Context, p *pipeline.Pipeline, itemIDs []uint64) (map[uint64]Item, error) {
+	var (
+		reading errgroup.Group
+		checks  map[uint64]*state.Seen
+	)
+	reading.Go(func() (err error) {
+		checks, err = peekItems(ctx, p, Seen, itemIDs)
+		return err
+	})
 	standings, err := peekItems(ctx, p, Standings, itemIDs)
-	if err != nil {
-		return nil, err
-	}
-	checks, err := peekItems(ctx, p, Seen, itemIDs)
-	if err != nil {
+	if err := cmp.Or(err, reading.Wait()); err != nil {
 		return nil, err
 	}
 	items := make(map[uint64]Item, len(itemIDs))
