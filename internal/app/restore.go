@@ -7,16 +7,11 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/restore"
-	"github.com/pricetide/pricetide/internal/rules/guard"
-	"github.com/pricetide/pricetide/internal/rules/match"
+	"github.com/pricetide/pricetide/internal/rules/configured"
 )
 
 // Restore rebuilds Redis under the rules that config gives the stages.
 func Restore(ctx context.Context, cfg config.Config, logger *slog.Logger, force bool) (restore.Report, error) {
-	matching, err := matchOptions(cfg)
-	if err != nil {
-		return restore.Report{}, err
-	}
 	server, err := connect.ClickHouse(cfg.ClickHouse)
 	if err != nil {
 		return restore.Report{}, err
@@ -26,8 +21,5 @@ func Restore(ctx context.Context, cfg config.Config, logger *slog.Logger, force 
 		return restore.Report{}, err
 	}
 	defer disconnect()
-	return restore.Run(ctx, p, restore.Options{
-		Guard: guard.Rules{ConfirmAfter: cfg.Guard.ConfirmAfter, FareConfirmAfter: cfg.Guard.FareConfirmAfter, DeepPercent: cfg.Guard.DeepPercent},
-		Match: match.Rules(matching), ClickHouse: server, Force: force,
-	})
+	return restore.Run(ctx, p, restore.Options{Guard: configured.Guard(cfg), Match: configured.Match(cfg), ClickHouse: server, Force: force})
 }

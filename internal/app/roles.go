@@ -9,7 +9,7 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/provider"
-	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/internal/rules/configured"
 	"github.com/pricetide/pricetide/stages/dedup"
 	"github.com/pricetide/pricetide/stages/fetch"
 	"github.com/pricetide/pricetide/stages/guard"
@@ -70,11 +70,7 @@ func runDedup(ctx context.Context, pr *process) error {
 }
 
 func runGuard(ctx context.Context, pr *process) error {
-	cfg := pr.Config.Guard
-	return guard.Run(ctx, pr.pipeline, guard.Options{
-		ConfirmAfter: cfg.ConfirmAfter, HoldPercent: cfg.HoldPercent, DeepPercent: cfg.DeepPercent, Window: cfg.Window,
-		FareConfirmAfter: cfg.FareConfirmAfter, FareBounce: cfg.FareBounce,
-	})
+	return guard.Run(ctx, pr.pipeline, guard.Options(configured.Guard(pr.Config)))
 }
 
 func runHistory(ctx context.Context, pr *process) error {
@@ -86,29 +82,7 @@ func runHistory(ctx context.Context, pr *process) error {
 }
 
 func runMatch(ctx context.Context, pr *process) error {
-	opts, err := matchOptions(pr.Config)
-	if err != nil {
-		return err
-	}
-	return match.Run(ctx, pr.pipeline, opts)
-}
-
-func matchOptions(all config.Config) (match.Options, error) {
-	cfg := all.Match
-	bigDrops := map[string]int64{}
-	for currency, amount := range cfg.BigDrop {
-		drop, err := schemas.ParseMoney(amount, currency)
-		if err != nil {
-			return match.Options{}, err
-		}
-		bigDrops[drop.GetCurrency()] = drop.GetMinor()
-	}
-	return match.Options{
-		Debounce: all.Notify.Debounce, RefirePercent: cfg.RefirePercent, RearmPercent: cfg.RearmPercent,
-		MeanDropPercent: cfg.MeanDropPercent, MinDropPercent: cfg.MinDropPercent, MinHistory: cfg.MinHistory, BigDrops: bigDrops,
-		PausedRetry: min(max(all.Guard.ConfirmAfter, time.Second), time.Minute),
-		FareGrace:   min(all.Guard.FareConfirmAfter, 2*time.Minute),
-	}, nil
+	return match.Run(ctx, pr.pipeline, match.Options(configured.Match(pr.Config)))
 }
 
 func runNotify(ctx context.Context, pr *process) error {

@@ -9,8 +9,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Amounts maps an ISO 4217 code to a valid decimal in major units.
-type Amounts map[string]string
+// Amounts maps an ISO 4217 code to an amount in minor units.
+type Amounts map[string]int64
 
 // parseAmounts reads text such as "USD=50,EUR=45".
 func parseAmounts(text string) (Amounts, error) {
@@ -24,7 +24,7 @@ func parseAmounts(text string) (Amounts, error) {
 		if err != nil {
 			return nil, err
 		}
-		amounts[money.GetCurrency()] = amount
+		amounts[money.GetCurrency()] = money.GetMinor()
 	}
 	return amounts, nil
 }
@@ -33,7 +33,7 @@ func parseAmounts(text string) (Amounts, error) {
 func (a Amounts) String() string {
 	var pairs []string
 	for _, code := range slices.Sorted(maps.Keys(a)) {
-		pairs = append(pairs, code+"="+a[code])
+		pairs = append(pairs, code+"="+(&schemas.Money{Minor: a[code], Currency: code}).Decimal())
 	}
 	return strings.Join(pairs, ",")
 }

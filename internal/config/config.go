@@ -153,8 +153,9 @@ type Notify struct {
 
 // SMTP names the mail server. With no host, no email is sent.
 type SMTP struct {
-	Host     string `key:"host"`
-	Port     int    `key:"port" default:"587" min:"1" max:"65535"`
+	Host string `key:"host"`
+	// Port is zero for the usual one of the TLS mode.
+	Port     int    `key:"port" min:"0" max:"65535"`
 	Username string `key:"username"`
 	Password Secret `key:"password"`
 	From     string `key:"from" format:"email"`

@@ -40,7 +40,7 @@ func TestFileChangesOnlyWhatItNames(t *testing.T) {
 			c.Notify.DigestWait, c.Notify.MinGap, c.Notify.Debounce, c.Notify.DailyCap = 0, 0, 0, 0
 		},
 		"fetch: {rate: 0.5, allow_private: true}":              func(c *Config) { c.Fetch.Rate, c.Fetch.AllowPrivate = 0.5, true },
-		"match: {big_drop: {eur: 45.50}}":                      func(c *Config) { c.Match.BigDrop = Amounts{"EUR": "45.50"} },
+		"match: {big_drop: {eur: 45.50}}":                      func(c *Config) { c.Match.BigDrop = Amounts{"EUR": 45_50} },
 		"kafka:\n  brokers: [a:1, b:2]":                        func(c *Config) { c.Kafka.Brokers = []string{"a:1", "b:2"} },
 		"redis: {addresses: 'a:1', password: 0123}":            func(c *Config) { c.Redis.Addresses, c.Redis.Password = []string{"a:1"}, "0123" },
 		"kafka: {sasl: {mechanism: SCRAM-SHA-512}}":            func(c *Config) { c.Kafka.SASL.Mechanism = "scram-sha-512" },

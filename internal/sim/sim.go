@@ -28,14 +28,9 @@ func Full(seed uint64) Options {
 type Result struct{ Ours, Naive Score }
 
 // Run simulates a quiet week and then a sale week.
-func Run(opts Options) (Result, error) {
+func Run(opts Options) Result {
 	w := newWorld(opts)
-	t, err := newTracker(w, opts)
-	if err != nil {
-		return Result{}, err
-	}
-	ours := score(w, t.run())
-	return Result{Ours: ours, Naive: score(w, runNaive(w))}, nil
+	return Result{Ours: score(w, newTracker(w, opts).run()), Naive: score(w, runNaive(w))}
 }
 
 // moment is a time since the world began.

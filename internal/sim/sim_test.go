@@ -10,11 +10,7 @@ func small(t *testing.T, change func(*Options)) Result {
 	opts := Full(1)
 	opts.Products, opts.Watches = 2_000, 15_000
 	change(&opts)
-	result, err := Run(opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
+	return Run(opts)
 }
 
 func TestSmallWorldKeepsThePromisesAndRepeats(t *testing.T) {

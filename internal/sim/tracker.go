@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/rules/configured"
 	"github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/rules/match"
 	"github.com/pricetide/pricetide/internal/rules/notify"
@@ -53,28 +53,21 @@ type item struct {
 	standing state.Standing
 }
 
-func newTracker(w *world, opts Options) (*tracker, error) {
+func newTracker(w *world, opts Options) *tracker {
 	cfg := opts.Config
-	matchRules, err := matchRulesOf(cfg)
-	if err != nil {
-		return nil, err
-	}
 	gaps := cfg.Polling
 	t := &tracker{
 		world: w, record: newRecord(w), dice: dice{rand.New(rand.NewPCG(opts.Seed, 1))}, unguarded: opts.Unguarded,
 		polling:    polling.Rules{Start: gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm}.Resolved(),
-		match:      matchRules,
+		match:      configured.Match(cfg),
 		notify:     notify.Rules{DigestWait: cfg.Notify.DigestWait, MinGap: cfg.Notify.MinGap, DailyCap: cfg.Notify.DailyCap, FreshFor: cfg.FreshFor()},
 		requestGap: time.Duration(1100/cfg.Fetch.Rate) * time.Millisecond,
 		items:      make([]item, len(w.products)), tolds: make([]state.Told, len(w.watches)), inboxes: make([]state.Inbox, len(w.zones)),
 		laneTimers: newTimers(len(w.shops)), watchTimers: newTimers(len(w.watches)), userTimers: newTimers(len(w.zones)),
 	}
-	guardRules := guard.Rules{
-		ConfirmAfter: cfg.Guard.ConfirmAfter, HoldPercent: cfg.Guard.HoldPercent, DeepPercent: cfg.Guard.DeepPercent, Window: cfg.Guard.Window,
-	}
 	for i, s := range w.shops {
 		l := &lane{shop: s, due: newTimers(len(t.items)), urgent: newTimers(len(t.items)), guard: &guard.Store{
-			Rules: guardRules, Name: fmt.Sprintf("shop%d.example", i), Polled: len(s.products),
+			Rules: configured.Guard(cfg), Name: fmt.Sprintf("shop%d.example", i), Polled: len(s.products),
 			Health: &state.Health{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.Guarded{},
 		}}
 		for _, id := range s.products {
@@ -84,19 +77,7 @@ func newTracker(w *world, opts Options) (*tracker, error) {
 		t.lanes = append(t.lanes, l)
 		t.laneTimers.set(i, 0)
 	}
-	return t, nil
-}
-
-func matchRulesOf(cfg config.Config) (match.Rules, error) {
-	big, err := schemas.ParseMoney(cfg.Match.BigDrop[currency], currency)
-	if err != nil {
-		return match.Rules{}, fmt.Errorf("match.big_drop needs an amount in %s: %w", currency, err)
-	}
-	return match.Rules{
-		Debounce: cfg.Notify.Debounce, RefirePercent: cfg.Match.RefirePercent, RearmPercent: cfg.Match.RearmPercent,
-		MeanDropPercent: cfg.Match.MeanDropPercent, MinDropPercent: cfg.Match.MinDropPercent, MinHistory: cfg.Match.MinHistory,
-		BigDrops: map[string]int64{currency: big.GetMinor()}, PausedRetry: time.Minute,
-	}, nil
+	return t
 }
 
 func (t *tracker) run() *record {

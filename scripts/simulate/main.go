@@ -41,11 +41,10 @@ func run(first uint64, count int) error {
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), maxParallel))
 	for i := range results {
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			began, seed := time.Now(), first+uint64(i)
-			if results[i], err = sim.Run(sim.Full(seed)); err == nil {
-				fmt.Fprintf(os.Stderr, "seed %d took %s; promises broken: %q\n", seed, time.Since(began).Round(time.Second), results[i].Failures())
-			}
+			results[i] = sim.Run(sim.Full(seed))
+			_, err := fmt.Fprintf(os.Stderr, "seed %d took %s; promises broken: %q\n", seed, time.Since(began).Round(time.Second), results[i].Failures())
 			return err
 		})
 	}
