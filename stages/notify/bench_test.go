@@ -59,28 +59,33 @@ func BenchmarkDelivery(b *testing.B) {
 	b.ReportMetric(float64(peak>>20), "peak-MB")
 }
 
-// fireCrowd leaves an alert for every user on the topic.
-func fireCrowd(b *testing.B, p *pipeline.Pipeline, webhook string) {
-	r := &rig{TB: b, p: p}
-	view, secret := catalog.New(p.Redis()), channel.NewSecret()
-	for first := uint64(1); first <= crowd; first += 2_000 {
+// addCrowd adds users, in thousands, who each have a webhook and watch item 1.
+func addCrowd(r *rig, count int, webhook func(user uint64) string) {
+	view, secret := catalog.New(r.p.Redis()), channel.NewSecret()
+	for first := uint64(1); first <= uint64(count); first += 1_000 {
 		var (
 			users   []catalog.Versioned[*schemas.UserEvent]
 			watches []catalog.Versioned[*schemas.Watch]
 		)
-		for id := first; id < first+2_000; id++ {
-			to := &schemas.Channel{Id: id, UserId: id, Kind: schemas.ChannelKind_CHANNEL_KIND_WEBHOOK, Address: webhook, Secret: secret}
+		for id := first; id < first+1_000; id++ {
+			to := &schemas.Channel{Id: id, UserId: id, Kind: schemas.ChannelKind_CHANNEL_KIND_WEBHOOK, Address: webhook(id), Secret: secret}
 			users = append(users,
 				catalog.Versioned[*schemas.UserEvent]{Event: &schemas.UserEvent{Event: &schemas.UserEvent_User{User: &schemas.User{Id: id}}}},
 				catalog.Versioned[*schemas.UserEvent]{Event: &schemas.UserEvent{Event: &schemas.UserEvent_Channel{Channel: to}}})
 			watch := &schemas.Watch{Id: id, UserId: id, Item: item(1), Target: &schemas.Target{TenThousandths: 100_0000}}
 			watches = append(watches, catalog.Versioned[*schemas.Watch]{Event: watch})
 		}
-		_, err := view.ApplyUsers(b.Context(), users)
+		_, err := view.ApplyUsers(r.Context(), users)
 		r.must(err)
-		_, err = view.ApplyWatches(b.Context(), time.Now(), watches)
+		_, err = view.ApplyWatches(r.Context(), time.Now(), watches)
 		r.must(err)
 	}
+}
+
+// fireCrowd leaves an alert for every user on the topic.
+func fireCrowd(b *testing.B, p *pipeline.Pipeline, webhook string) {
+	r := &rig{TB: b, p: p}
+	addCrowd(r, crowd, func(uint64) string { return webhook })
 	var alerts atomic.Int64
 	counter := pipeline.Sink[*schemas.Alert]{Name: "count", Input: pipeline.Alerts, Handle: func(_ context.Context, records []pipeline.Record[*schemas.Alert]) error {
 		alerts.Add(int64(len(records)))

@@ -17,10 +17,12 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// inboxLife is how long an empty inbox is kept, for its counts and to know repeats.
-const inboxLife = 7 * 24 * time.Hour
-
-const settingsLag = 15 * time.Minute
+const (
+	// inboxLife is how long an empty inbox is kept, for its counts and to know repeats.
+	inboxLife = 7 * 24 * time.Hour
+	// settingsLag is how often a long wait is looked at, as the user may change the settings that cause it.
+	settingsLag = 15 * time.Minute
+)
 
 // gate is the stage that turns alerts into messages.
 type gate struct {
@@ -68,13 +70,18 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 			due = append(due, v)
 			continue
 		}
-		// A long wait is looked at now and then, as the user may change the settings that cause it.
 		batch.Tx.SetTimer(v.key, batch.Now.Add(min(at.Sub(batch.Now), settingsLag)))
 		for _, alert := range accepted {
 			emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_PENDING, reason, batch.Now)
 		}
 	}
-	return g.release(ctx, batch, due)
+	if err := g.release(ctx, batch, due); err != nil {
+		return err
+	}
+	for _, v := range visits {
+		v.spill(batch.Tx)
+	}
+	return nil
 }
 
 func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]) ([]*visit, error) {

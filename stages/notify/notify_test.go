@@ -1,14 +1,19 @@
 package notify
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/channel/smtptest"
+	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -131,13 +136,6 @@ func TestEmailIsSentAtMostOnce(t *testing.T) {
 	}
 }
 
-func TestBusyLanesLeaveCouriersForOthers(t *testing.T) {
-	busy, idle := &lane{couriers: 1}, &lane{}
-	if !busy.mayGrow(1) || busy.mayGrow(maxCouriers/2) || !idle.mayGrow(maxCouriers-1) || idle.mayGrow(maxCouriers) {
-		t.Error("busy lanes must stop growing at half of the couriers, and idle ones at all of them")
-	}
-}
-
 func TestANoticeForAnAdminPassesEveryLimitOnce(t *testing.T) {
 	r := newRig(t)
 	operator, absent := r.user("operator"), r.user("absent")
@@ -173,5 +171,90 @@ func TestAChannelThatIsGoneIsDisabledAndSaysWhy(t *testing.T) {
 	channels, err := catalog.New(r.p.Redis()).Channels(t.Context(), shopper)
 	if err != nil || !strings.Contains(channels[0].GetDisabledReason(), "410") || len(requests.all()) != 1 {
 		t.Errorf("after %q, the channels are %v, %v", requests.all(), channels, err)
+	}
+}
+
+func TestAChannelThatIsMendedDuringARefusalStaysOn(t *testing.T) {
+	r := newRig(t)
+	shopper, view := r.user("shopper"), catalog.New(r.p.Redis())
+	r.webhook(shopper, func(w http.ResponseWriter, _ *http.Request) {
+		channels, _ := view.Channels(t.Context(), shopper)
+		channels[0].Secret = "renewed"
+		if err := r.writer.PutChannel(t.Context(), channels[0]); err != nil {
+			t.Error(err)
+		}
+		w.WriteHeader(http.StatusGone)
+	})
+	r.start(Options{})
+	r.fire(shopper, 1, 10)
+	r.outcomes.await(t, "1 failed delivery_failed")
+	channels, err := view.Channels(t.Context(), shopper)
+	if err != nil || channels[0].GetSecret() != "renewed" || isOff(channels[0]) {
+		t.Errorf("the channels are %v, %v", channels, err)
+	}
+}
+
+func TestAnErrandThatQueuedLongGoesOnlyToAChannelThatIsStillOn(t *testing.T) {
+	r := newRig(t)
+	shopper := r.user("shopper")
+	requests := []*journal{r.webhook(shopper, accept), r.webhook(shopper, accept), r.webhook(shopper, accept)}
+	channels, err := catalog.New(r.p.Redis()).Channels(t.Context(), shopper)
+	r.must(err)
+	r.must(r.writer.DeleteChannel(t.Context(), shopper, channels[0].GetId()))
+	disabled := proto.CloneOf(channels[1])
+	disabled.DisabledReason = "unsubscribed"
+	r.must(r.writer.PutChannel(t.Context(), disabled))
+
+	pool := newCouriers(t.Context(), r.p, channel.New(channel.Options{AllowPrivate: true}))
+	defer pool.stop()
+	for i, to := range channels {
+		message := &schemas.Message{Id: to.GetId(), UserId: shopper, Alerts: []*schemas.Alert{{Offer: offer(int64(i + 1))}}}
+		pool.run(errand{to: to, message: message, attempt: 1, readAt: time.Now().Add(-2 * channelLife)})
+	}
+	if got := slices.Concat(requests[0].all(), requests[1].all(), requests[2].all()); !slices.Equal(got, []string{"[3]"}) {
+		t.Errorf("got %q, want only the third channel's", got)
+	}
+}
+
+func TestALargeInboxIsStoredInPagesAndSentWhole(t *testing.T) {
+	const watches = 2*pageSize + 1
+	r := newRig(t)
+	shopper := r.user("shopper")
+	requests := r.webhook(shopper, accept)
+	stop := r.start(Options{DigestWait: time.Hour})
+	first := r.fire(shopper, 1, 90)
+	r.outcomes.await(t, "1 pending gathering_digest")
+	r.watchMany(shopper, 2, watches-1)
+	r.price(2, 20)
+	r.awaitWaiting(shopper, watches)
+	r.price(1, 80)
+	_, err := pipeline.Alerts.Publish(t.Context(), r.p, &schemas.Alert{
+		Id: 1, WatchId: first.GetId(), UserId: shopper, Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, Item: item(1), Offer: offer(80),
+	})
+	r.must(err)
+	if inbox := r.awaitWaiting(shopper, watches+1); len(inbox.GetPending()) != 2 {
+		t.Errorf("the inbox is stored with %d alerts beside %d pages", len(inbox.GetPending()), inbox.GetPages())
+	}
+
+	stop()
+	r.fire(shopper, 3, 30)
+	r.start(Options{})
+	r.outcomes.await(t, "1 withdrawn superseded")
+	requests.await(t, fmt.Sprint(append(slices.Repeat([]int{20}, watches-1), 30, 80)))
+	r.awaitWaiting(shopper, 0)
+}
+
+func TestABatchReleasesABoundedNumberOfAlerts(t *testing.T) {
+	inbox := func(alerts, channels int) *visit {
+		return &visit{inbox: &state.Inbox{Pages: uint32(alerts / pageSize)}, Recipient: catalog.Recipient{Channels: make([]*schemas.Channel, channels)}}
+	}
+	for want, due := range map[int][]*visit{
+		1:   slices.Repeat([]*visit{inbox(10_000, 20)}, 100),
+		6:   slices.Repeat([]*visit{inbox(10_000, 0)}, 100),
+		100: slices.Repeat([]*visit{inbox(pageSize, 2)}, 100),
+	} {
+		if got := fitRelease(due); got != want {
+			t.Errorf("took %d inboxes, want %d", got, want)
+		}
 	}
 }

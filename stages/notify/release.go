@@ -19,15 +19,27 @@ import (
 const (
 	// maxMessageBytes splits a digest of some thousand notifications, to fit a record.
 	maxMessageBytes = 512 << 10
+	// maxRelease bounds a batch's alerts times their channels, since all its messages are saved as one Redis value.
+	maxRelease = 50_000
 	// Alerts with no channel to go to are looked at again at a tenth of their age, within these.
 	minChannelWait = time.Second
 	maxChannelWait = time.Hour
+	// channelWaitEach slows those looks where there are many alerts to look at.
+	channelWaitEach = 10 * time.Millisecond
 )
 
 // release checks the due inboxes against how things stand now, and queues what is still true.
 func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert], due []*visit) error {
 	if len(due) == 0 {
 		return nil
+	}
+	fits := fitRelease(due)
+	for _, v := range due[fits:] {
+		batch.Tx.SetTimer(v.key, batch.Now)
+	}
+	due = due[:fits]
+	if err := unspill(ctx, batch, due); err != nil {
+		return err
 	}
 	var pending []*schemas.Alert
 	for _, v := range due {
@@ -60,6 +72,14 @@ func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert
 		keepWaiting(batch, v, review)
 	}
 	return g.schedule.Recheck(ctx, rechecks)
+}
+
+// fitRelease gives how many of the inboxes one batch takes: at least one.
+func fitRelease(due []*visit) (count int) {
+	for size := 0; count < len(due) && size < maxRelease; count++ {
+		size += due[count].waiting() * max(len(due[count].Channels), 1)
+	}
+	return count
 }
 
 // send makes one message for each of the user's channels that any of the alerts goes to.
@@ -97,8 +117,8 @@ func sendUrgent(batch *pipeline.Batch[*schemas.Alert], v *visit) {
 			emitOutcome(batch.Tx, notice, schemas.Disposition_DISPOSITION_SENDING, notice.GetReason(), batch.Now)
 		}
 	}
-	for _, channel := range v.Channels {
-		queue(batch, channel, notices)
+	for _, to := range v.Channels {
+		queue(batch, to, notices)
 	}
 }
 
@@ -159,8 +179,9 @@ func keepWaiting(batch *pipeline.Batch[*schemas.Alert], v *visit, review rules.R
 	if !review.AgainAt.IsZero() {
 		wait = review.AgainAt.Sub(batch.Now)
 	}
+	least := max(minChannelWait, time.Duration(len(alerts))*channelWaitEach)
 	for _, alert := range alerts {
-		wait = min(wait, maxChannelWait, max(batch.Now.Sub(time.UnixMilli(alert.GetDecidedAtMs()))/10, minChannelWait))
+		wait = min(wait, maxChannelWait, max(batch.Now.Sub(time.UnixMilli(alert.GetDecidedAtMs()))/10, least))
 		if alert.GetDecidedAtMs() > v.inbox.GetUnreachableUntilMs() {
 			emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_PENDING, rules.ReasonNoChannel, batch.Now)
 		}

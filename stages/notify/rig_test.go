@@ -17,6 +17,7 @@ import (
 	"github.com/pricetide/pricetide/internal/enum"
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/match"
@@ -26,12 +27,23 @@ import (
 type journal struct {
 	mu      sync.Mutex
 	entries []string
+	counts  map[string]int
 }
 
 func (j *journal) add(entry string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if j.counts == nil {
+		j.counts = map[string]int{}
+	}
 	j.entries = append(j.entries, entry)
+	j.counts[entry]++
+}
+
+func (j *journal) count(entry string) int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.counts[entry]
 }
 
 func (j *journal) all() []string {
@@ -62,6 +74,10 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
+	return startRig(t)
+}
+
+func startRig(t testing.TB) *rig {
 	p := enginetest.Pipeline(t)
 	r := &rig{TB: t, p: p, writer: catalog.NewWriter(p)}
 	sink := pipeline.Sink[*schemas.DeliveryEvent]{Name: "test", Input: pipeline.Deliveries, Handle: r.record}
@@ -86,9 +102,9 @@ func (r *rig) must(err error) {
 	}
 }
 
-func (r *rig) start(opts Options) {
+func (r *rig) start(opts Options) (stop func()) {
 	opts.AllowPrivate = true
-	enginetest.Run(r, func(ctx context.Context) error { return Run(ctx, r.p, opts) })
+	return enginetest.Run(r, func(ctx context.Context) error { return Run(ctx, r.p, opts) })
 }
 
 func (r *rig) user(name string) uint64 {
@@ -134,6 +150,31 @@ func (r *rig) fire(userID, itemID uint64, dollars int64) *schemas.Watch {
 	r.must(r.writer.PutWatch(r.Context(), watch))
 	r.price(itemID, dollars)
 	return watch
+}
+
+// watchMany adds watches of one item, each with a target of 100 dollars.
+func (r *rig) watchMany(userID, itemID uint64, count int) {
+	watches := make([]catalog.Versioned[*schemas.Watch], count)
+	for i := range watches {
+		watches[i].Event = &schemas.Watch{Id: ident.New(), UserId: userID, Item: item(itemID), Target: &schemas.Target{TenThousandths: 100_0000}}
+	}
+	_, err := catalog.New(r.p.Redis()).ApplyWatches(r.Context(), time.Now(), watches)
+	r.must(err)
+}
+
+// awaitWaiting gives a user's inbox once it and its pages hold that many alerts.
+func (r *rig) awaitWaiting(userID uint64, want int) *state.Inbox {
+	r.Helper()
+	var v visit
+	enginetest.Eventually(r, func() error {
+		found, err := latest.Inboxes.Peek(r.Context(), r.p, []pipeline.Lookup{{Route: ident.Format(userID), Key: ident.Pack(userID)}})
+		r.must(err)
+		if v.inbox = found[0]; v.waiting() != want {
+			return fmt.Errorf("%d alerts wait, want %d", v.waiting(), want)
+		}
+		return nil
+	})
+	return v.inbox
 }
 
 func offer(dollars int64) *schemas.Offer {

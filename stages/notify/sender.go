@@ -16,9 +16,6 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// lookAgainAfter is how soon an attempt that died with its process is noticed.
-const lookAgainAfter = 4 * time.Second
-
 // Why a notification's delivery ended.
 const (
 	reasonDeliveryFailed  = "delivery_failed"
@@ -40,8 +37,9 @@ func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
 	var keys []string
 	due := map[string]bool{}
 	for _, key := range batch.Timers {
-		if s.couriers.has(ident.Unpack(key, 0)) {
-			batch.Tx.SetTimer(key, batch.Now.Add(lookAgainAfter))
+		id := ident.Unpack(key, 0)
+		if held, has := s.couriers.holding(id); has {
+			batch.Tx.SetTimer(key, rules.LookAgainAt(id, time.UnixMilli(held.createdAtMs), batch.Now))
 		} else {
 			keys, due[key] = append(keys, key), true
 		}
@@ -130,23 +128,26 @@ func (s *sender) dispatch(ctx context.Context, batch *deliveryBatch, ready []*st
 	}
 	for _, job := range ready {
 		message := job.GetMessage()
-		channels := recipients[message.GetUserId()].Channels
-		at := slices.IndexFunc(channels, func(channel *schemas.Channel) bool { return channel.GetId() == message.GetChannelId() })
-		if at < 0 {
+		switch to := channelByID(recipients[message.GetUserId()], message.GetChannelId()); {
+		case to == nil:
 			finish(batch, job, schemas.Disposition_DISPOSITION_FAILED, reasonChannelDeleted)
-			continue
-		}
-		if isOff(channels[at]) {
+		case isOff(to):
 			finish(batch, job, schemas.Disposition_DISPOSITION_FAILED, reasonChannelDisabled)
-			continue
-		}
-		if job.GetInDoubt() && !channel.Repeatable(channels[at].GetKind()) {
+		case job.GetInDoubt() && !channel.Repeatable(to.GetKind()):
 			finish(batch, job, schemas.Disposition_DISPOSITION_UNKNOWN, reasonDeliveryInDoubt)
-			continue
+		default:
+			batch.Tx.SetTimer(ident.Pack(message.GetId()), rules.LookAgainAt(message.GetId(), time.UnixMilli(message.GetCreatedAtMs()), batch.Now))
+			task := errand{to: to, message: message, attempt: job.GetAttempt(), readAt: batch.Now}
+			batch.Tx.AfterSave(func() { s.couriers.start(task) })
 		}
-		batch.Tx.SetTimer(ident.Pack(message.GetId()), batch.Now.Add(lookAgainAfter))
-		task := errand{to: channels[at], message: message, attempt: job.GetAttempt()}
-		batch.Tx.AfterSave(func() { s.couriers.start(task) })
+	}
+	return nil
+}
+
+// channelByID gives nil if the channel or its user was deleted.
+func channelByID(of catalog.Recipient, id uint64) *schemas.Channel {
+	if at := slices.IndexFunc(of.Channels, func(to *schemas.Channel) bool { return to.GetId() == id }); at >= 0 {
+		return of.Channels[at]
 	}
 	return nil
 }

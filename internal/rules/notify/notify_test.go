@@ -112,3 +112,40 @@ func TestRetryAt(t *testing.T) {
 		}
 	}
 }
+
+func TestABacklogIsLookedAtLessOftenAsItAges(t *testing.T) {
+	created, looks := time.UnixMilli(0), 0
+	if first := notify.LookAgainAt(255, created, created); first.Sub(created) != 4*time.Second {
+		t.Errorf("a new message is looked at after %s", first.Sub(created))
+	}
+	for now := created; now.Sub(created) < time.Hour; looks++ {
+		next := notify.LookAgainAt(0, created, now)
+		if next.Sub(now) > 5*time.Minute {
+			t.Fatalf("at the age of %s, the wait is %s", now.Sub(created), next.Sub(now))
+		}
+		now = next
+	}
+	if looks > 50 {
+		t.Errorf("%d looks in an hour", looks)
+	}
+}
+
+func TestAlertsWithNoChannelDoNotCutTheNextDigestShort(t *testing.T) {
+	s := newShopper(1)
+	review := defaults.Review(&s.inbox, func(*schemas.Alert) notify.Facts {
+		facts := s.items[1]
+		facts.Unreachable = true
+		return facts
+	}, noon.Add(time.Minute))
+	s.inbox.Pending = review.Unreachable
+
+	later := noon.Add(time.Hour)
+	notify.Accept(&s.inbox, nil, later.Add(-time.Second))
+	if at, _ := defaults.ReleaseAt(&s.inbox, notify.Habits{Zone: time.UTC}, later); at.After(later) {
+		t.Errorf("with nothing new, the alert that has no channel waits until %s", at)
+	}
+	notify.Accept(&s.inbox, []*schemas.Alert{{Id: 2, WatchId: 2}}, later)
+	if at, reason := defaults.ReleaseAt(&s.inbox, notify.Habits{Zone: time.UTC}, later); len(s.inbox.GetPending()) != 2 || !at.Equal(later.Add(time.Minute)) {
+		t.Errorf("%d alerts go at %s for %s, want two after the digest's minute", len(s.inbox.GetPending()), at, reason)
+	}
+}

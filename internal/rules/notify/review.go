@@ -67,6 +67,7 @@ func (r Rules) Review(inbox *state.Inbox, factsOf func(*schemas.Alert) Facts, no
 		}
 	}
 	if inbox.Pending, inbox.CheckingSinceMs = waiting, 0; len(waiting) == 0 {
+		inbox.GatheringSinceMs = 0 // The next alert opens a digest, even if unreachable ones are put back.
 		return review
 	}
 	inbox.CheckingSinceMs, review.AgainAt = sinceMs, now.Add(min(max(waited/2, minLookAgain), maxLookAgain))
