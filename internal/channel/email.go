@@ -28,7 +28,9 @@ type email struct {
 // letter is a message ready for the wire. Its addresses are in angle brackets.
 type letter struct {
 	from, to string
-	content  bytes.Buffer
+	// domain is the sender's. It names this side in the greeting, where servers may refuse "localhost".
+	domain  string
+	content bytes.Buffer
 }
 
 func (e *email) validate(address string) error {
@@ -83,8 +85,8 @@ func (e *email) compose(to string, id uint64, content mailContent) (*letter, err
 	); err != nil {
 		return nil, err
 	}
-	domain := from.Address[strings.LastIndexByte(from.Address, '@'):]
-	draft.SetMessageIDWithValue(ident.Format(id) + domain)
+	domain := from.Address[strings.LastIndexByte(from.Address, '@')+1:]
+	draft.SetMessageIDWithValue(ident.Format(id) + "@" + domain)
 	draft.SetGenHeader("Auto-Submitted", "auto-generated")
 	// A reader would decode a shop's "=?" as an encoded word, which can hide any character.
 	draft.Subject(strings.ReplaceAll(content.Subject, "=?", "= ?"))
@@ -93,7 +95,7 @@ func (e *email) compose(to string, id uint64, content mailContent) (*letter, err
 		draft.SetGenHeaderPreformatted(mail.HeaderListUnsubscribePost, "List-Unsubscribe=One-Click")
 	}
 
-	letter := &letter{from: envelope(from.Address), to: envelope(to)}
+	letter := &letter{from: envelope(from.Address), to: envelope(to), domain: domain}
 	_, err = draft.WriteTo(&letter.content)
 	return letter, err
 }

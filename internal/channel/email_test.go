@@ -31,8 +31,8 @@ func TestEmailSaysWhatDroppedAndKeepsShopTextOutOfHeaders(t *testing.T) {
 	if mail.Subject != subject || mail.Header.Get("Bcc") != "" || mail.Header.Get("Message-Id") != "<77@example.org>" {
 		t.Errorf("got subject %q and headers %v", mail.Subject, mail.Header)
 	}
-	if mail.From != "alerts@example.org" || len(mail.To) != 1 || mail.To[0] != shopper.GetAddress() {
-		t.Errorf("got an envelope from %s to %v", mail.From, mail.To)
+	if mail.Greeting != "example.org" || mail.From != "alerts@example.org" || len(mail.To) != 1 || mail.To[0] != shopper.GetAddress() {
+		t.Errorf("got %s with an envelope from %s to %v", mail.Greeting, mail.From, mail.To)
 	}
 	for _, want := range []string{subject, "target is €1,900.00", "Sold by Outlet", "https://shop.example/fan"} {
 		if !strings.Contains(mail.Body, want) {
@@ -61,20 +61,28 @@ func TestEmailKeepsShopTextOutOfMarkup(t *testing.T) {
 	}
 }
 
-func TestOnlyARefusedAddressIsGone(t *testing.T) {
-	for reply, gone := range map[textproto.Error]bool{
-		{Code: 550, Msg: "5.1.1 User unknown in relay recipient table"}: true,
-		{Code: 553, Msg: "no such mailbox"}:                             true,
-		{Code: 450, Msg: "4.2.0 greylisted"}:                            false,
-		{Code: 530, Msg: "log in first"}:                                false,
-		{Code: 552, Msg: "over quota"}:                                  false,
-		{Code: 554, Msg: "5.7.1 client host rejected"}:                  false,
-		{Code: 550, Msg: "relay not permitted"}:                         false,
-		{Code: 553, Msg: "5.1.8 domain not found"}:                      false,
+func TestOnlyARefusedAddressIsGoneAndTheOperatorsFaultsAreRetried(t *testing.T) {
+	gone, fails, retried := Result{Result: resultFailed, Gone: true}, Result{Result: resultFailed}, Result{Result: resultRetry}
+	for reply, want := range map[textproto.Error]Result{
+		{Code: 550, Msg: "5.1.1 User unknown in relay recipient table"}: gone,
+		{Code: 553, Msg: "no such mailbox"}:                             gone,
+		{Code: 450, Msg: "4.2.0 greylisted"}:                            retried,
+		{Code: 530, Msg: "log in first"}:                                retried,
+		{Code: 552, Msg: "over quota"}:                                  fails,
+		{Code: 554, Msg: "5.7.1 client host rejected"}:                  fails,
+		{Code: 554, Msg: "5.7.1 Relay access denied"}:                   retried,
+		{Code: 550, Msg: "relay not permitted"}:                         retried,
+		{Code: 553, Msg: "5.1.8 domain not found"}:                      retried,
 	} {
-		if got := judgeRecipient(t.Context(), &reply); got.Gone != gone {
+		if got := judgeRecipient(t.Context(), &reply); got.Gone != want.Gone || got.Result != want.Result {
 			t.Errorf("%v: got %+v", reply, got)
 		}
+	}
+}
+
+func TestAMisspeltTLSModeIsRefused(t *testing.T) {
+	if err := New(Options{SMTP: SMTP{TLS: "start-tls"}}).Check(); err == nil || !strings.Contains(err.Error(), "smtp.tls") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -94,13 +102,14 @@ func TestEmailOutcomes(t *testing.T) {
 		want           schemas.Result
 		commits, mails int
 	}{
-		"STARTTLS":          {server: options{TLS: secure}, tls: TLSStart, want: resultSent, commits: 1, mails: 1},
+		"STARTTLS":          {server: options{TLS: secure}, tls: tlsStart, want: resultSent, commits: 1, mails: 1},
 		"STARTTLS by auto":  {server: options{TLS: secure}, want: resultSent, commits: 1, mails: 1},
-		"implicit TLS":      {server: options{TLS: secure, Implicit: true}, tls: TLSImplicit, want: resultSent, commits: 1, mails: 1},
-		"no TLS":            {tls: TLSNone, want: resultSent, commits: 1, mails: 1},
-		"STARTTLS missing":  {tls: TLSStart, want: resultRetry},
+		"implicit TLS":      {server: options{TLS: secure, Implicit: true}, tls: tlsImplicit, want: resultSent, commits: 1, mails: 1},
+		"no TLS":            {tls: tlsNone, want: resultSent, commits: 1, mails: 1},
+		"STARTTLS missing":  {tls: tlsStart, want: resultRetry},
 		"untrusted server":  {server: options{TLS: secure}, distrust: true, want: resultRetry},
 		"wrong password":    {password: "-old", want: resultRetry},
+		"sender refused":    {server: options{SenderCode: 553}, want: resultRetry},
 		"greylisted":        {server: options{RecipientCode: 451}, want: resultRetry},
 		"no such mailbox":   {server: options{RecipientCode: 550}, want: resultFailed},
 		"throttled":         {server: options{DataCode: 454}, want: resultRetry, commits: 1},

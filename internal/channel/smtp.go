@@ -19,11 +19,11 @@ import (
 
 // The values of SMTP.TLS.
 const (
-	// TLSAuto is implicit on port 465, and elsewhere STARTTLS if the server offers it.
-	TLSAuto     = "auto"
-	TLSStart    = "starttls"
-	TLSImplicit = "implicit"
-	TLSNone     = "none"
+	// tlsAuto is implicit on port 465, and elsewhere STARTTLS if the server offers it.
+	tlsAuto     = "auto"
+	tlsStart    = "starttls"
+	tlsImplicit = "implicit"
+	tlsNone     = "none"
 )
 
 const (
@@ -34,9 +34,12 @@ const (
 	codeMailboxFull    = 552
 )
 
-// notTheAddress matches refusals of a recipient that are really about the sender, a policy or a
-// full mailbox: by their RFC 3463 status, or by their words on servers that give none.
-var notTheAddress = regexp.MustCompile(`(?i)^5\.(7\.|1\.[78]\b|2\.2\b)|\brelay(ing)? (not|denied|access)|unable to relay|sender (verify|address)|authentication required`)
+// Some refusals of a recipient are about something else. They are known by their RFC 3463 status, or by their words.
+var (
+	blamesSender = regexp.MustCompile(`(?i)^5\.1\.[78]\b|\brelay(ing)? (not|denied|access)|unable to relay|sender (verify|address)|authentication required`)
+	// notTheAddress is a policy or a full mailbox.
+	notTheAddress = regexp.MustCompile(`^5\.(7\.|2\.2\b)`)
+)
 
 // SMTP names the operator's mail server. Without a Host, email is off.
 type SMTP struct {
@@ -45,7 +48,7 @@ type SMTP struct {
 	Port               int
 	Username, Password string
 	From               string
-	// TLS defaults to TLSAuto.
+	// TLS defaults to tlsAuto.
 	TLS string
 }
 
@@ -63,12 +66,9 @@ func (e *email) post(ctx context.Context, letter *letter, commit func() error) R
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 
-	client, err := e.greet(conn)
+	client, err := e.openEnvelope(conn, letter)
 	if err != nil {
-		return judgeSMTP(ctx, err)
-	}
-	if err := e.openEnvelope(client, letter); err != nil {
-		return judgeSMTP(ctx, err)
+		return judgeSender(ctx, err)
 	}
 	if err := client.Rcpt(letter.to); err != nil {
 		return judgeRecipient(ctx, err)
@@ -94,7 +94,7 @@ func (e *email) post(ctx context.Context, letter *letter, commit func() error) R
 }
 
 // greet starts a session that is as secure as the config asks.
-func (e *email) greet(conn net.Conn) (*smtp.Client, error) {
+func (e *email) greet(conn net.Conn, domain string) (*smtp.Client, error) {
 	secure := &tls.Config{ServerName: e.server.Host, RootCAs: e.roots, MinVersion: tls.VersionTLS12}
 	if e.server.implicitTLS() {
 		conn = tls.Client(conn, secure)
@@ -103,33 +103,45 @@ func (e *email) greet(conn net.Conn) (*smtp.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := client.Hello("localhost"); err != nil {
+	if err := client.Hello(domain); err != nil {
 		return nil, err
 	}
-	if e.server.implicitTLS() || e.server.TLS == TLSNone {
+	if e.server.implicitTLS() || e.server.TLS == tlsNone {
 		return client, nil
 	}
 	if offered, _ := client.Extension("STARTTLS"); offered {
 		return client, client.StartTLS(secure)
 	}
-	if e.server.TLS == TLSStart {
+	if e.server.TLS == tlsStart {
 		return nil, setupError("the mail server does not offer STARTTLS: check smtp.port and smtp.tls")
 	}
 	return client, nil
 }
 
-func (e *email) openEnvelope(client *smtp.Client, letter *letter) error {
-	if err := e.server.logIn(client); err != nil {
-		return err
+func (e *email) openEnvelope(conn net.Conn, letter *letter) (*smtp.Client, error) {
+	client, err := e.greet(conn, letter.domain)
+	if err != nil {
+		return nil, err
 	}
-	return client.Mail(letter.from)
+	if err := e.server.logIn(client); err != nil {
+		return nil, err
+	}
+	return client, client.Mail(letter.from)
+}
+
+// check refuses a misspelt mode, which would otherwise allow a connection without TLS.
+func (s SMTP) check() error {
+	if !slices.Contains([]string{"", tlsAuto, tlsStart, tlsImplicit, tlsNone}, s.TLS) {
+		return fmt.Errorf("smtp.tls cannot be %.40q: write auto, starttls, implicit or none", s.TLS)
+	}
+	return nil
 }
 
 func (s SMTP) logIn(client *smtp.Client) error {
 	if s.Username == "" {
 		return nil
 	}
-	inClear := s.TLS == TLSNone || s.Host == "localhost" || net.ParseIP(s.Host).IsLoopback()
+	inClear := s.TLS == tlsNone || s.Host == "localhost" || net.ParseIP(s.Host).IsLoopback()
 	if _, encrypted := client.TLSConnectionState(); !encrypted && !inClear {
 		return setupError("the mail server offers no TLS: set smtp.tls to none to send the password without it")
 	}
@@ -144,13 +156,13 @@ func (s SMTP) logIn(client *smtp.Client) error {
 }
 
 func (s SMTP) implicitTLS() bool {
-	return s.TLS == TLSImplicit || s.Port == implicitTLSPort && (s.TLS == TLSAuto || s.TLS == "")
+	return s.TLS == tlsImplicit || s.Port == implicitTLSPort && (s.TLS == tlsAuto || s.TLS == "")
 }
 
 func (s SMTP) address() string {
 	port := s.Port
 	switch {
-	case port == 0 && s.TLS == TLSImplicit:
+	case port == 0 && s.TLS == tlsImplicit:
 		port = implicitTLSPort
 	case port == 0:
 		port = submissionPort
@@ -158,12 +170,24 @@ func (s SMTP) address() string {
 	return net.JoinHostPort(s.Host, strconv.Itoa(port))
 }
 
+// judgeSender retries every refusal that comes before the recipient is named, since the operator can mend it.
+func judgeSender(ctx context.Context, err error) Result {
+	result := judgeSMTP(ctx, err)
+	if reply, refused := errors.AsType[*textproto.Error](err); refused && result.Result == schemas.Result_RESULT_FAILED {
+		return retry(fmt.Sprintf("the mail server refused the sender with %d: the operator should check smtp.from, the login and its right to relay", reply.Code))
+	}
+	return result
+}
+
 // judgeRecipient gives up on an address that is refused for good, but never for the operator's fault.
 func judgeRecipient(ctx context.Context, err error) Result {
 	result := judgeSMTP(ctx, err)
-	reply, refused := errors.AsType[*textproto.Error](err)
-	if refused && result.Result == schemas.Result_RESULT_FAILED && reply.Code != codeMailboxFull && !notTheAddress.MatchString(reply.Msg) {
-		result.Cause, result.Gone = fmt.Sprintf("the mail server refused the address with %d", reply.Code), true
+	switch reply, refused := errors.AsType[*textproto.Error](err); {
+	case !refused || result.Result != schemas.Result_RESULT_FAILED:
+	case blamesSender.MatchString(reply.Msg):
+		return judgeSender(ctx, err)
+	case reply.Code != codeMailboxFull && !notTheAddress.MatchString(reply.Msg):
+		return addressGone(fmt.Sprintf("the mail server refused the address with %d", reply.Code))
 	}
 	return result
 }

@@ -21,11 +21,20 @@ func (u unavailable) send(context.Context, *schemas.Channel, *schemas.Message, f
 	return retry(u.reason.Error())
 }
 
-// Check reports keys that are configured but unusable. A process should not start with them.
+// Check reports settings that are configured but unusable. A process should not start with them.
 func (s *Sender) Check() error {
 	for _, carrier := range s.carriers {
-		if off, ok := carrier.(unavailable); ok && off.faulty {
-			return off.reason
+		var err error
+		switch carrier := carrier.(type) {
+		case unavailable:
+			if carrier.faulty {
+				err = carrier.reason
+			}
+		case *email:
+			err = carrier.server.check()
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -25,18 +25,20 @@ type Options struct {
 	// TLS is offered by STARTTLS or, with Implicit, spoken from the start.
 	TLS      *tls.Config
 	Implicit bool
-	// RecipientCode and DataCode refuse the recipient or the content with that reply.
-	RecipientCode, DataCode int
+	// These refuse the sender, the recipient or the content with that reply.
+	SenderCode, RecipientCode, DataCode int
 	// HangUp keeps each mail, but closes the connection instead of saying so.
 	HangUp bool
 }
 
 // Mail is one received message, decoded.
 type Mail struct {
-	From    string
-	To      []string
-	Header  mail.Header
-	Subject string
+	// Greeting is the name that the client gave itself.
+	Greeting string
+	From     string
+	To       []string
+	Header   mail.Header
+	Subject  string
 	// Body is the plain text part.
 	Body, HTML string
 }
@@ -108,7 +110,10 @@ func (s *session) Mail(from string, _ *smtp.MailOptions) error {
 	if !s.admitted {
 		return smtp.ErrAuthRequired
 	}
-	s.mail.From = from
+	if code := s.server.opts.SenderCode; code != 0 {
+		return &smtp.SMTPError{Code: code, Message: "not from " + from}
+	}
+	s.mail.Greeting, s.mail.From = s.conn.Hostname(), from
 	return nil
 }
 
