@@ -115,7 +115,7 @@ func (c *checkCommand) readLink(ctx context.Context, fetch config.Fetch, reader 
 	case err != nil:
 		return extract.Result{}, err
 	}
-	return reader.read(extract.Page{URL: reply.URL, Status: reply.Status, ContentType: reply.Header.Get("Content-Type"), Body: reply.Body}), nil
+	return reader.read(extract.Page{URL: reply.URL, Requested: target.URL, Status: reply.Status, ContentType: reply.Header.Get("Content-Type"), Body: reply.Body}), nil
 }
 
 func (c *checkCommand) readFile(reader pageReader) (extract.Result, error) {

@@ -22,6 +22,8 @@ const MaxBody = 64 << 20
 type Page struct {
 	// URL picks the variant and helps to name the currency. It may be empty.
 	URL string
+	// Requested is the address that was asked for, if URL is where its redirects ended.
+	Requested string
 	// Status is the HTTP status. Zero stands for 200.
 	Status      int
 	ContentType string
@@ -63,6 +65,9 @@ var sources = []source{fromJSONLD, fromMicrodata, fromRDFa, fromOpenGraph, fromP
 func Read(page Page) Result {
 	if status, decided := statusOf(page.Status); decided {
 		return Result{Status: status, Cause: fmt.Sprintf("the store answered %d", page.Status)}
+	}
+	if page.wasSentHome() {
+		return Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: "the link redirects to the store's front page: the product may be gone, or have a new link"}
 	}
 	if page.Rule.ReadsJSON() && json.Valid(page.Body) {
 		return readJSON(page)

@@ -1,6 +1,12 @@
 package extract
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
 
 // adjoins reports whether the run after a position could continue the amount at it.
 func (l *layout) adjoins(position int) bool {
@@ -93,4 +99,16 @@ func centsPoint(whole string) string {
 		return ","
 	}
 	return "."
+}
+
+var raisedCents = regexp.MustCompile(`(\d[\d.,]*\d|\d)[.,]?([⁰¹²³⁴-⁹]{2})`)
+
+func isRaised(r rune) bool { return r >= '²' && unicode.Is(unicode.No, r) }
+
+// withLoweredCents writes "24⁹⁹" as "24.99".
+func withLoweredCents(text string) string {
+	return raisedCents.ReplaceAllStringFunc(text, func(number string) string {
+		parts := raisedCents.FindStringSubmatch(number)
+		return parts[1] + centsPoint(parts[1]) + norm.NFKC.String(parts[2])
+	})
 }

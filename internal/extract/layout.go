@@ -111,6 +111,9 @@ func (l *layout) add(text string, b *box) {
 	if len(text) <= maxValueBytes && (strings.Contains(text, "\n") || strings.Contains(text, "  ")) {
 		text = strings.Join(strings.Fields(text), " ")
 	}
+	if len(text) <= maxSuffixBytes*2 && strings.ContainsFunc(text, isRaised) {
+		text = withLoweredCents(text)
+	}
 	l.runs = append(l.runs, run{text: text, box: b, line: l.line})
 }
 

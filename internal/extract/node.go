@@ -31,7 +31,9 @@ func lookUp(node *html.Node, key string) (value string, present bool) {
 
 func showsContent(node *html.Node) bool {
 	switch node.DataAtom {
-	case atom.Script, atom.Style, atom.Template, atom.Noscript, atom.Svg, atom.Title:
+	case atom.Template:
+		return attribute(node, "shadowrootmode") != ""
+	case atom.Script, atom.Style, atom.Noscript, atom.Svg, atom.Title:
 		return false
 	default:
 		return true

@@ -164,5 +164,6 @@ func showsWhenWide(class string) bool {
 // isState knows the classes that say what an element has or might become, and not what it is.
 func isState(class string) bool {
 	return strings.HasPrefix(class, "has-") || strings.HasPrefix(class, "font-") || strings.ContainsAny(class, ":[") ||
-		strings.Contains(class, "-has-") || strings.Contains(class, "--no-") || strings.HasPrefix(class, "no-")
+		strings.Contains(class, "-has-") || strings.Contains(class, "--no-") || strings.HasPrefix(class, "no-") ||
+		strings.HasPrefix(class, "not-") || strings.HasPrefix(class, "with-") && !strings.HasSuffix(class, "tax") && !strings.HasSuffix(class, "vat")
 }

@@ -1,9 +1,12 @@
 package extract
 
 import (
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pricetide/pricetide/internal/link"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -62,4 +65,18 @@ func (d *document) isChallenge() bool {
 		}
 	}
 	return d.clues.challenge
+}
+
+// homePath is that of a front page, or of one language's.
+var homePath = regexp.MustCompile(`^([a-z]{2}([-_/][a-z]{2})?)?$`)
+
+// wasSentHome reports whether a store answered a product's link with its front page, whose prices are other products'.
+func (p Page) wasSentHome() bool {
+	from, fromErr := url.Parse(p.Requested)
+	to, toErr := url.Parse(p.URL)
+	return p.Requested != "" && fromErr == nil && toErr == nil && link.Store(from) == link.Store(to) && isHome(to) && !isHome(from)
+}
+
+func isHome(address *url.URL) bool {
+	return address.RawQuery == "" && address.Fragment == "" && homePath.MatchString(pathOf(address))
 }

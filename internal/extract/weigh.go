@@ -124,7 +124,7 @@ func (e *contender) addText(headline *shown) {
 
 // mayBeStale reports whether markup could differ so from the shown price by a sale, by tax or by being in hundredths.
 func mayBeStale(marked, shown int64) bool {
-	return marked <= 3*shown && shown <= 3*marked || marked == 100*shown || 100*marked == shown || 1000*marked == shown
+	return marked <= 3*shown && shown <= 3*marked || marked == 100*shown || 100*marked == shown || marked == 1000*shown || 1000*marked == shown
 }
 
 func (e *contender) isLowestOfRange() bool {

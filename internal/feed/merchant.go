@@ -21,8 +21,8 @@ import (
 // headBytes is how much of a file is looked at to tell its format and find its header.
 const headBytes = 64 << 10
 
-// ReadMerchant streams a Google Merchant feed: RSS, Atom or a table, gzipped or not.
-func ReadMerchant(body io.Reader, visit func(Entry)) error {
+// readMerchant streams a Google Merchant feed: RSS, Atom or a table, gzipped or not.
+func readMerchant(body io.Reader, visit func(Entry)) error {
 	packed := bufio.NewReader(body)
 	body = packed
 	if magic, _ := packed.Peek(2); string(magic) == "\x1f\x8b" {

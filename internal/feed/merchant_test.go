@@ -45,7 +45,7 @@ func describe(offer *schemas.Offer) string {
 func offerIn(t *testing.T, file string) string {
 	t.Helper()
 	picker := NewPicker(map[uint64]string{1: mug})
-	if err := ReadMerchant(strings.NewReader(file), picker.Visit); err != nil {
+	if err := readMerchant(strings.NewReader(file), picker.Visit); err != nil {
 		t.Errorf("%v in %.80q", err, file)
 	}
 	return describe(picker.Entries()[1].Offer(noon, ""))
@@ -118,7 +118,7 @@ func TestBadMerchantFeeds(t *testing.T) {
 		rssHead + strings.Repeat("x", 5<<20):       "no product ends",
 		tsvFeed + `"` + strings.Repeat("x", 5<<20): "no product ends",
 	} {
-		if err := ReadMerchant(strings.NewReader(file), func(Entry) {}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := readMerchant(strings.NewReader(file), func(Entry) {}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q gives %v, want %q", file, err, want)
 		}
 	}
@@ -136,7 +136,7 @@ func FuzzReaders(f *testing.F) {
 				t.Errorf("%+v gives %v", entry, offer)
 			}
 		}
-		_ = ReadMerchant(strings.NewReader(file), visit)
+		_ = readMerchant(strings.NewReader(file), visit)
 		_, _ = readShopify(strings.NewReader(file), "https://shop.example", "", visit)
 		_, _ = readWooCommerce(strings.NewReader(file), visit)
 	})
@@ -153,7 +153,7 @@ func BenchmarkGigabyte(b *testing.B) {
 			parts = append(parts, strings.NewReader(block))
 		}
 		parts = append(parts, strings.NewReader("</channel></rss>"))
-		if err := ReadMerchant(io.MultiReader(parts...), NewPicker(map[uint64]string{1: mug}).Visit); err != nil {
+		if err := readMerchant(io.MultiReader(parts...), NewPicker(map[uint64]string{1: mug}).Visit); err != nil {
 			b.Fatal(err)
 		}
 	}

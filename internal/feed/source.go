@@ -66,7 +66,7 @@ func (d *Download) Run(ctx context.Context) error {
 	case Merchant:
 		return d.get(ctx, d.Source.URL, func(reply *polite.Stream) error {
 			d.Validators = Validators{ETag: reply.Header.Get("ETag"), LastModified: reply.Header.Get("Last-Modified")}
-			return ReadMerchant(reply, d.Visit)
+			return readMerchant(reply, d.Visit)
 		})
 	case Shopify:
 		return d.shopify(ctx, shop)

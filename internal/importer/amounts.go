@@ -120,7 +120,7 @@ var currencyOfSymbol = map[string]string{"€": "EUR", "£": "GBP", "₪": "ILS"
 
 // localSymbols are common ones that CLDR's root locale lacks.
 var localSymbols = map[string][]string{
-	"BGN": {"лв"}, "CHF": {"Fr", "SFr"}, "CNY": {"元", "￥"}, "EUR": {"Euro"}, "ILS": {"NIS", `ש"ח`, "ש״ח"},
+	"BGN": {"лв"}, "CHF": {"Fr", "SFr"}, "CNY": {"元", "￥"}, "EUR": {"Euro"}, "HRK": {"kn"}, "ILS": {"NIS", `ש"ח`, "ש״ח"},
 	"INR": {"Rs"}, "JPY": {"円", "￥"}, "KRW": {"원"}, "RUB": {"руб"}, "TRY": {"TL"}, "UAH": {"грн"},
 }
 
@@ -131,7 +131,7 @@ func symbolFits(symbol, currencyCode string) bool {
 	}
 	unit, err := textcurrency.ParseISO(currencyCode)
 	if err != nil {
-		return !currency.IsValid(currencyCode) // Then the currency is the fault to report.
+		return currencyCode == "" || !currency.IsValid(currencyCode) // Then the currency is the fault to report.
 	}
 	narrow := fmt.Sprint(textcurrency.NarrowSymbol(unit))
 	known := append([]string{narrow, currencyCode[:1] + narrow, currencyCode[:2] + narrow, narrow + " " + currencyCode}, localSymbols[currencyCode]...)

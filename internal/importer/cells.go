@@ -84,3 +84,10 @@ func withoutFormula(cell string) string {
 	}
 	return cell
 }
+
+// splitLine gives no cells for a line that does not split.
+func splitLine(line, separator string) []string {
+	splitter := cellSplitter{separator: separator, nextLine: func() (string, bool) { return "", false }}
+	cells, _ := splitter.split(line)
+	return cells
+}

@@ -167,3 +167,16 @@ func TestComparesRowsAcrossFiles(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestTheCurrencyOfARow(t *testing.T) {
+	for cells, want := range map[string]string{
+		"99 Kn,HRK":  `"price":99.00,"currency":"HRK"`,
+		"99 лв.,BGN": `"price":99.00,"currency":"BGN"`,
+		"99 Kn,EUR":  "does not look like an amount in EUR",
+		"$99,":       "currency: missing",
+	} {
+		if got := normalized(t, columns+"2021-03-01,shop,1,Kettle,"+cells, Options{}); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", cells, got, want)
+		}
+	}
+}

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxListRows is the most rows in a list of things to watch.
-const MaxListRows = 10_000
+// maxListRows is the most rows in a list of things to watch.
+const maxListRows = 10_000
 
 // ListRow is one row of a list of things to watch. What the list leaves out is empty.
 type ListRow struct {
@@ -82,8 +82,8 @@ func ReadList(content []byte) (List, error) {
 		if strings.Trim(line, " \u00a0\t,;|\"") == "" || header.columns != nil && strings.TrimPrefix(line, "\ufeff") == header.line {
 			continue
 		}
-		if len(list.Rows) == MaxListRows {
-			return List{}, fmt.Errorf("a list has at most %d rows: split it", MaxListRows)
+		if len(list.Rows) == maxListRows {
+			return List{}, fmt.Errorf("a list has at most %d rows: split it", maxListRows)
 		}
 		if row.Problem = read(&row, line, lines); errors.Is(row.Problem, errOpenQuote) {
 			return List{}, fmt.Errorf("line %d: %w", row.Line, row.Problem)
@@ -138,13 +138,6 @@ func findListHeader(lines *lineReader) listHeader {
 		}
 	}
 	return listHeader{}
-}
-
-// splitLine gives no cells for a line that does not split.
-func splitLine(line, separator string) []string {
-	splitter := cellSplitter{separator: separator, nextLine: func() (string, bool) { return "", false }}
-	cells, _ := splitter.split(line)
-	return cells
 }
 
 func (h listHeader) read(row *ListRow, line string, lines *lineReader) error {

@@ -52,9 +52,7 @@ func findHeader(lines *lineReader) header {
 			separators = append(separators, declared[:1])
 		}
 		for _, separator := range separators {
-			splitter := cellSplitter{separator: separator, nextLine: func() (string, bool) { return "", false }}
-			names, _ := splitter.split(line) // A line that does not split names no columns.
-			candidate := newHeader(lines.number, separator, names)
+			candidate := newHeader(lines.number, separator, splitLine(line, separator))
 			if len(candidate.missing()) == 0 {
 				return candidate
 			}

@@ -36,12 +36,17 @@ func (c *Client) follow(ctx context.Context, address *url.URL, header http.Heade
 		if err != nil {
 			return nil, err
 		}
-		if link.Store(target) != link.Store(address) || (address.Scheme == "https" && target.Scheme != "https") {
+		if !MayShareHeaders(address, target) {
 			header = forStrangers(header)
 		}
 		address = target
 	}
 	return nil, errTooManyRedirects
+}
+
+// MayShareHeaders reports whether the headers meant for one address may go to another: at the same store, and no less protected.
+func MayShareHeaders(meant, other *url.URL) bool {
+	return link.Store(meant) == link.Store(other) && (meant.Scheme != "https" || other.Scheme == "https")
 }
 
 // forStrangers drops the headers that were meant for one store, which may hold a secret.

@@ -34,7 +34,7 @@ func (p *Pool) month(ctx context.Context, a *account, query Query, hasLive bool)
 	if kept, found, err := p.recall(ctx, key); err != nil || found {
 		return kept, err
 	}
-	got, err := p.ask(ctx, a, a.Provider.(calendar).Month, query)
+	got, err := p.ask(ctx, a, a.service.(calendar).Month, query)
 	if err != nil || got.outcome != 0 {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,12 +12,17 @@ import (
 
 const (
 	keptOptions  = 5
+	maxNameRunes = 100
 	minuteLayout = "2006-01-02T15:04"
 )
 
 // offerOf sums up one or more quotes of a fare.
 func offerOf(provider string, quotes []quote, now time.Time) *schemas.Offer {
 	slices.SortStableFunc(quotes, func(a, b quote) int { return cmp.Compare(a.GetPrice().GetMinor(), b.GetPrice().GetMinor()) })
+	kept := quotes[:min(len(quotes), keptOptions)]
+	for _, q := range kept { // A name that the topic refuses would hold up every check behind it.
+		q.Carrier, q.FareClass = fmt.Sprintf("%.*s", maxNameRunes, q.GetCarrier()), fmt.Sprintf("%.*s", maxNameRunes, q.GetFareClass())
+	}
 	best := quotes[0]
 	terms := &schemas.Fare{
 		Carrier: best.GetCarrier(), FareClass: best.GetFareClass(), Provider: provider,
@@ -26,7 +32,7 @@ func offerOf(provider string, quotes []quote, now time.Time) *schemas.Offer {
 		low, high := quotes[(n-1)/2].GetPrice(), quotes[n/2].GetPrice()
 		terms.MedianPrice = &schemas.Money{Minor: (low.GetMinor() + high.GetMinor() + 1) / 2, Currency: low.GetCurrency()}
 	}
-	for _, q := range quotes[:min(len(quotes), keptOptions)] {
+	for _, q := range kept {
 		terms.Options = append(terms.Options, q.FareOption)
 	}
 	return &schemas.Offer{Price: best.GetPrice(), Fare: terms}

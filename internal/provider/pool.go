@@ -22,7 +22,7 @@ type Pool struct {
 
 // account is a provider with the operator's terms for it.
 type account struct {
-	Provider
+	service
 
 	name string
 	// live is false for one that serves other people's past searches.
@@ -34,12 +34,12 @@ type account struct {
 func accountsOf(cfg config.Flights) map[string]account {
 	serp, aviasales, airlines := cfg.SerpAPI, cfg.Travelpayouts, cfg.Duffel
 	return map[string]account{
-		"serpapi": {Provider: serpAPI{base: serp.URL}, live: true, keys: serp.Keys, rate: serp.Rate, cost: serp.Cost},
+		"serpapi": {service: serpAPI{base: serp.URL}, live: true, keys: serp.Keys, rate: serp.Rate, cost: serp.Cost},
 		"travelpayouts": {
-			Provider: travelpayouts{base: aviasales.URL, market: aviasales.Market, staleAfter: cfg.StaleAfter},
-			keys:     aviasales.Keys, rate: aviasales.Rate,
+			service: travelpayouts{base: aviasales.URL, market: aviasales.Market, staleAfter: cfg.StaleAfter},
+			keys:    aviasales.Keys, rate: aviasales.Rate,
 		},
-		"duffel": {Provider: duffel{base: airlines.URL, timeout: cfg.Timeout}, live: true, keys: airlines.Keys, rate: airlines.Rate, cost: airlines.Cost},
+		"duffel": {service: duffel{base: airlines.URL, timeout: cfg.Timeout}, live: true, keys: airlines.Keys, rate: airlines.Rate, cost: airlines.Cost},
 	}
 }
 
@@ -60,19 +60,14 @@ func New(p *pipeline.Pipeline, cfg config.Flights) *Pool {
 	return pool
 }
 
-// Any reports whether a provider is set up.
-func (p *Pool) Any() bool { return len(p.accounts) > 0 }
-
 // Terms is what a planner needs to know about searching a route.
 type Terms struct {
 	// Served is false if no provider can price the route.
 	Served bool
 	// Calendar means that Month can price it, for free.
 	Calendar bool
-	// Live means that a provider can price any of its dates afresh.
-	Live bool
-	// Cost and Rate, in searches a second, are those of the most trusted provider that serves it.
-	Cost, Rate float64
+	// Cost is that of a search at the most trusted provider that serves it.
+	Cost float64
 }
 
 // Terms asks nobody.
@@ -81,27 +76,24 @@ func (p *Pool) Terms(route *schemas.Route) Terms {
 	if len(serving) == 0 {
 		return Terms{}
 	}
-	return Terms{
-		Served: true, Calendar: slices.ContainsFunc(serving, hasCalendar), Live: slices.ContainsFunc(serving, isLive),
-		Cost: serving[0].cost, Rate: serving[0].rate * float64(len(serving[0].keys)),
-	}
+	return Terms{Served: true, Calendar: slices.ContainsFunc(serving, hasCalendar), Cost: serving[0].cost}
 }
 
-// Budget is what searches of one priority may still cost today. Left and Cap are infinite without a cap.
+// Budget is what searches of one priority may still cost today. Left is infinite without a cap.
 type Budget struct {
-	Left, Cap float64
-	RenewsAt  time.Time
+	Left     float64
+	RenewsAt time.Time
 }
 
 // Budget reads what all processes have spent.
 func (p *Pool) Budget(ctx context.Context, priority Priority) (Budget, error) {
 	now := time.Now()
 	if p.config.DailyCap == 0 {
-		return Budget{Left: math.Inf(1), Cap: math.Inf(1), RenewsAt: tomorrow(now)}, nil
+		return Budget{Left: math.Inf(1), RenewsAt: tomorrow(now)}, nil
 	}
 	spent, err := spentOn(ctx, p.pipeline.Redis(), now)
 	limit := p.config.DailyCap * priority.share()
-	return Budget{Left: max(limit-spent, 0), Cap: limit, RenewsAt: tomorrow(now)}, err
+	return Budget{Left: max(limit-spent, 0), RenewsAt: tomorrow(now)}, err
 }
 
 func (p *Pool) serving(query Query) []*account {
@@ -111,7 +103,7 @@ func (p *Pool) serving(query Query) []*account {
 func isLive(a *account) bool { return a.live }
 
 func hasCalendar(a *account) bool {
-	_, has := a.Provider.(calendar)
+	_, has := a.service.(calendar)
 	return has
 }
 

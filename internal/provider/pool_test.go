@@ -162,3 +162,11 @@ func TestALiveStandInKeepsTheFare(t *testing.T) {
 		t.Errorf("%s is still first after its tenure", order[0].name)
 	}
 }
+
+func TestAnOverlongCarrierCanBePublished(t *testing.T) {
+	pool := newPool(t, services{serp: replying(200,
+		`{"search_metadata":{"status":"Success"},"best_flights":[{"price":9,"flights":[{"airline":"`+strings.Repeat("Air ", 10_000)+`"}]}]}`)})
+	if _, err := pipeline.Observations.Publish(t.Context(), pool.pipeline, expect(t, pool, oneWay, Priced, 900).Observation()); err != nil {
+		t.Error(err)
+	}
+}

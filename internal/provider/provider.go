@@ -82,15 +82,15 @@ func (r Result) Observation() *schemas.Observation {
 	}
 }
 
-// Provider is one service's wire format. The Pool does all else.
-type Provider interface {
+// service is one provider's wire format. The Pool does all else.
+type service interface {
 	// Serves reports whether the service can answer such a query. Its days may be missing.
 	Serves(query Query) bool
 	// Search gives the ways to fly that it finds, in any order.
 	Search(ctx context.Context, call *call, query Query) ([]quote, error)
 }
 
-// calendar is a Provider that can also answer for the whole months that a query's days are in.
+// calendar is a service that can also answer for the whole months that a query's days are in.
 type calendar interface {
 	Month(ctx context.Context, call *call, query Query) ([]quote, error)
 }

@@ -111,7 +111,7 @@ func (v *visit) relay(ctx context.Context, address *url.URL, paused fetch.EventR
 	for _, entry := range paused.Request.PostDataEntries {
 		hop.Body = append(hop.Body, entry.Bytes...)
 	}
-	if link.Store(address) == link.Store(v.address) {
+	if polite.MayShareHeaders(v.address, address) {
 		maps.Copy(hop.Header, v.request.StoreHeader)
 	}
 	if v.request.Fresh {

@@ -13,6 +13,9 @@ import (
 // tick is how often an idle worker looks for work.
 const tick = 100 * time.Millisecond
 
+// restPerStore slows the listing of a long backlog of stores, which would otherwise cost its square.
+const restPerStore = 100 * time.Microsecond
+
 // checkFunc does one task. It is all that depends on the kind of source.
 type checkFunc func(context.Context, schedule.Task) report
 
@@ -44,7 +47,7 @@ func (w *worker) dispatch(ctx context.Context) {
 		serving sync.Map // Of store names.
 	)
 	defer lanes.Wait()
-	for ticks := time.Tick(tick); ; {
+	for {
 		var stores []string
 		w.persist(ctx, func(ctx context.Context) (err error) {
 			stores, err = w.schedule.DueStores(ctx, time.Now())
@@ -59,7 +62,7 @@ func (w *worker) dispatch(ctx context.Context) {
 			}
 		}
 		select {
-		case <-ticks:
+		case <-time.After(max(tick, time.Duration(len(stores))*restPerStore)):
 		case <-ctx.Done():
 			return
 		}

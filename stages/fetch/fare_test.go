@@ -1,8 +1,12 @@
 package fetch
 
 import (
+	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,54 +22,191 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-func TestARouteSearchesEachDateOnceAndConfirmsOnlyWatchedFares(t *testing.T) {
-	p, err := pipeline.Connect(t.Context(), pipeline.Options{Kafka: enginetest.Kafka(t), Redis: enginetest.Redis(t), Partitions: 1})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(p.Close)
-	start := fare.DayOf(time.Now()) + 100
-	airline := &providertest.SerpAPI{Prices: func(providertest.Search) []float64 { return []float64{400} }}
-	server := httptest.NewServer(airline)
-	t.Cleanup(server.Close)
-	cfg := config.Default().Flights
-	cfg.SerpAPI.Keys, cfg.SerpAPI.URL, cfg.SerpAPI.Rate = []config.Secret{providertest.Key}, server.URL, 10_000
-	checker := fareChecker{providers: provider.New(p, cfg), catalog: catalog.New(p.Redis()), rules: polling.RouteRules{}.Resolved(time.Hour), currency: "USD"}
+// fareRig checks one cold route. Its days count from start, the first of a month.
+type fareRig struct {
+	t        *testing.T
+	pipeline *pipeline.Pipeline
+	checker  fareChecker
+	config   config.Flights
+	airline  *providertest.SerpAPI
+	route    *schemas.Route
+	start    fare.Day
+	memo     []byte
+}
 
-	route := fare.NewRoute(fare.Legs("LIS", "FCO", false), schemas.Cabin_CABIN_ECONOMY, 1)
-	watch := func(id uint64, first, last fare.Day) {
-		dates := []*schemas.DayRange{{First: start + first, Last: start + last}}
-		if err := catalog.NewWriter(p).PutWatch(t.Context(), &schemas.Watch{Id: id, UserId: 1, Item: fare.Subject(route), Dates: dates}); err != nil {
-			t.Fatal(err)
+func newFareRig(t *testing.T) *fareRig {
+	t.Parallel()
+	p, now := enginetest.Pipeline(t), time.Now().UTC()
+	r := &fareRig{
+		t: t, pipeline: p, config: config.Default().Flights,
+		checker: fareChecker{catalog: catalog.New(p.Redis()), rules: polling.RouteRules{}.Resolved(time.Hour), currency: "USD"},
+		airline: &providertest.SerpAPI{Prices: func(providertest.Search) []float64 { return []float64{400} }},
+		route:   fare.NewRoute(fare.Legs("LIS", "FCO", false), schemas.Cabin_CABIN_ECONOMY, 1),
+		start:   fare.DayOf(time.Date(now.Year(), now.Month()+6, 1, 0, 0, 0, 0, time.UTC)),
+	}
+	r.config.SerpAPI.URL, r.config.SerpAPI.Keys = r.serve(r.airline)
+	r.config.SerpAPI.Rate, r.config.Travelpayouts.Rate = 10_000, 10_000
+	return r
+}
+
+func (r *fareRig) serve(handler http.Handler) (address string, keys []config.Secret) {
+	server := httptest.NewServer(handler)
+	r.t.Cleanup(server.Close)
+	return server.URL, []config.Secret{providertest.Key}
+}
+
+// serveCalendar sets up a free provider that has some days cached, and counts what it is asked day by day.
+func (r *fareRig) serveCalendar(days ...fare.Day) (singles *atomic.Int32) {
+	singles = new(atomic.Int32)
+	r.config.Travelpayouts.URL, r.config.Travelpayouts.Keys = r.serve(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if !strings.HasSuffix(request.URL.Path, "/grouped_prices") {
+			singles.Add(1)
+		}
+		var rows []string
+		for _, day := range days {
+			rows = append(rows, fmt.Sprintf(`{"price":300,"departure_at":%q}`, fare.Date(r.start+day).Format(time.RFC3339)))
+		}
+		fmt.Fprintf(w, `{"success":true,"currency":"usd","data":[%s]}`, strings.Join(rows, ","))
+	}))
+	return singles
+}
+
+func (r *fareRig) watch(id uint64, first, last fare.Day) {
+	dates := []*schemas.DayRange{{First: r.start + first, Last: r.start + last}}
+	if err := catalog.NewWriter(r.pipeline).PutWatch(r.t.Context(), &schemas.Watch{Id: id, UserId: 1, Item: fare.Subject(r.route), Dates: dates}); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// check expects a price for each of the days, and for no other.
+func (r *fareRig) check(item *schemas.Item, want ...fare.Day) report {
+	r.t.Helper()
+	r.checker.providers = provider.New(r.pipeline, r.config)
+	result := r.checker.check(r.t.Context(), schedule.Task{ItemID: item.GetId(), Flight: item.GetFlight(), Memo: r.memo, Expires: time.Now().Add(time.Minute)})
+	var got []fare.Day
+	for _, observation := range result.observations {
+		if observation.GetOffer() != nil {
+			got = append(got, observation.GetItem().GetFlight().GetDays()[0]-r.start)
 		}
 	}
-	var last report
-	expect := func(item *schemas.Item, want ...fare.Day) {
-		t.Helper()
-		before := len(airline.Searches())
-		last = checker.check(t.Context(), schedule.Task{ItemID: item.GetId(), Flight: item.GetFlight(), Memo: last.memo, Expires: time.Now().Add(time.Minute)})
-		var got []fare.Day
-		for _, search := range airline.Searches()[before:] {
-			got = append(got, search.Days[0]-start)
-		}
-		if slices.Sort(got); !slices.Equal(got, want) || len(last.observations) != len(want) || !last.completed {
-			t.Fatalf("searched %v and reported %+v, want %v", got, last, want)
-		}
+	if slices.Sort(got); !slices.Equal(got, want) || len(result.observations) != len(want) || !result.completed {
+		r.t.Fatalf("priced %v in %+v, want %v", got, result, want)
 	}
-	watch(1, 1, 7)
-	expect(fare.Subject(route), 1, 2, 3, 4, 5, 6, 7)
-	watch(2, 3, 10)
-	expect(fare.Subject(route), 8, 9, 10)
-	expect(fare.Subject(route))
-	if wait := time.Until(last.due); wait < 30*time.Minute || wait > time.Hour {
+	r.memo = result.memo
+	return result
+}
+
+func (r *fareRig) search(want ...fare.Day) report {
+	r.t.Helper()
+	return r.check(fare.Subject(r.route), want...)
+}
+
+func (r *fareRig) confirm(day fare.Day, want ...fare.Day) report {
+	r.t.Helper()
+	return r.check(fare.Item(r.route, []fare.Day{r.start + day}, "USD"), want...)
+}
+
+func (r *fareRig) wantLiveSearches(count int) {
+	r.t.Helper()
+	if got := len(r.airline.Searches()); got != count {
+		r.t.Errorf("%d live searches, want %d", got, count)
+	}
+}
+
+func TestARouteSearchesEachDateOnceAndConfirmsOnlyWatchedFares(t *testing.T) {
+	r := newFareRig(t)
+	r.watch(1, 1, 7)
+	r.search(1, 2, 3, 4, 5, 6, 7)
+	r.watch(2, 3, 10)
+	r.search(8, 9, 10)
+	if wait := time.Until(r.search().due); wait < 30*time.Minute || wait > time.Hour {
 		t.Errorf("the next round is in %v", wait)
 	}
-	expect(fare.Item(route, []fare.Day{start + 9}, "USD"), 9)
-	expect(fare.Item(route, []fare.Day{start + 11}, "USD"))
+	r.confirm(9, 9)
+	r.confirm(11)
+	r.wantLiveSearches(11)
 
-	watch(3, 20, 20)
-	checker.providers = provider.New(p, config.Default().Flights)
-	if expect(fare.Subject(route)); time.Until(last.due) < time.Minute {
-		t.Errorf("with no provider, the route is due again at %v", last.due)
+	r.watch(3, 20, 20)
+	r.config.SerpAPI.Keys = nil
+	if due := r.search().due; time.Until(due) < time.Minute {
+		t.Errorf("with no provider, the route is due again at %v", due)
+	}
+}
+
+func TestAFreeCalendarPricesWatchedDaysAtOnce(t *testing.T) {
+	r := newFareRig(t)
+	r.config.SerpAPI.Keys = nil
+	singles := r.serveCalendar(1, 2, 4, 20)
+	r.watch(1, 1, 4)
+	if r.search(1, 2, 4); singles.Load() != 1 {
+		t.Errorf("%d days were asked for singly, want only the one that the calendar lacks", singles.Load())
+	}
+}
+
+func TestACalendarFillsInWhatALiveSampleLeavesOut(t *testing.T) {
+	r := newFareRig(t)
+	r.checker.rules.Sample = 2
+	r.serveCalendar(1, 2, 3, 4, 5)
+	r.watch(1, 1, 5)
+	cached := slices.DeleteFunc(r.search(1, 2, 3, 4, 5).observations, func(o *schemas.Observation) bool {
+		return o.GetSource() != schemas.Source_SOURCE_CACHED_SEARCH
+	})
+	if r.wantLiveSearches(2); len(cached) != 3 {
+		t.Errorf("the calendar gave %v", cached)
+	}
+}
+
+func TestARoundGoesOnWhereABusyProviderStoppedIt(t *testing.T) {
+	r := newFareRig(t)
+	working := r.config.SerpAPI
+	var requests atomic.Int32
+	r.config.SerpAPI.URL, _ = r.serve(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if requests.Add(1) > 1 {
+			w.Header().Set("Retry-After", "600")
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		r.airline.ServeHTTP(w, request)
+	}))
+	r.watch(1, 1, 3)
+	for _, result := range []report{r.search(1), r.confirm(1)} {
+		if time.Until(result.due) < 9*time.Minute || result.busyUntil.IsZero() || time.Until(result.busyUntil) > longestPark {
+			t.Errorf("due at %v, with the queue parked until %v", result.due, result.busyUntil)
+		}
+	}
+	if requests.Load() != 2 {
+		t.Errorf("%d requests, though the second was told to wait", requests.Load())
+	}
+	r.forgetLedger()
+	r.config.SerpAPI = working
+	r.search(2, 3)
+}
+
+func TestOverTheCapARouteWaitsForTomorrowAndConfirmationsGoOn(t *testing.T) {
+	r := newFareRig(t)
+	r.config.DailyCap, r.config.SerpAPI.Cost = 2, 1
+	r.watch(1, 1, 1)
+	r.confirm(1, 1)
+	r.watch(1, 2, 2)
+	route := r.search()
+	r.confirm(2, 2)
+	confirmation := r.confirm(2)
+	for _, result := range []report{route, confirmation} {
+		if !result.due.Equal(result.due.Truncate(24*time.Hour)) || !result.due.After(result.began) || !result.busyUntil.IsZero() {
+			t.Errorf("due at %v, with the queue parked until %v", result.due, result.busyUntil)
+		}
+	}
+	if r.wantLiveSearches(2); confirmation.finding != polling.Failed {
+		t.Error("a confirmation that was not made counts as answered")
+	}
+	r.forgetLedger()
+	r.search(2)
+}
+
+// forgetLedger stands in for time passing, which ends providers' rests and renews the cap.
+func (r *fareRig) forgetLedger() {
+	redis := r.pipeline.Redis()
+	if err := redis.Del(r.t.Context(), redis.Keys(r.t.Context(), "pt:{providers}:*").Val()...).Err(); err != nil {
+		r.t.Fatal(err)
 	}
 }

@@ -90,7 +90,7 @@ func (c *pageChecker) read(task schedule.Task, response *polite.Response) (resul
 		}
 	}()
 	page := extract.Page{
-		URL: response.URL, Status: response.Status, ContentType: response.Header.Get("Content-Type"), Body: response.Body,
+		URL: response.URL, Requested: task.URL, Status: response.Status, ContentType: response.Header.Get("Content-Type"), Body: response.Body,
 		Rule: c.rules.ForURL(response.URL), // A short link's page is another store's.
 	}
 	if task.Selector != "" {
@@ -110,4 +110,12 @@ func compare(last, next *schemas.Offer) polling.Finding {
 		return polling.Same
 	}
 	return polling.Changed
+}
+
+// get loads a page, in the browser if its store's rule asks for that.
+func (c *pageChecker) get(ctx context.Context, rule *storerule.Rule, request polite.Request) (*polite.Response, error) {
+	if rule != nil && rule.Render {
+		return c.browser.Get(ctx, request)
+	}
+	return c.client.Get(ctx, request)
 }

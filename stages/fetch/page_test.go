@@ -72,3 +72,17 @@ func TestARulesHeadersStayAtItsStore(t *testing.T) {
 		t.Errorf("the hops saw %q, want %s", got, want)
 	}
 }
+
+func TestTheFrontPageDoesNotPriceAWithdrawnProduct(t *testing.T) {
+	store := newShop(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/" {
+			http.Redirect(w, r, "/", http.StatusMovedPermanently)
+			return
+		}
+		serveProduct(w, r)
+	})
+	result := checkByRule(t, schedule.Task{Store: store, ItemID: 1, URL: "http://" + store + "/kettle"}, "")
+	if got := result.observations[0]; got.GetStatus() != schemas.Status_STATUS_NO_PRICE {
+		t.Errorf("observed %v", got)
+	}
+}
