@@ -9,11 +9,9 @@ import (
 
 func products() *builder {
 	history := target{Type: query.PriceHistory, Item: "$item"}
-	search := dashboard.NewTextBoxVariableBuilder("search").Label("Search").Description("Narrows the list of products.").
-		DefaultValue(dashboard.StringOrMap{String: new("")})
 	return board("Product prices", "What a product has cost, and what fell most at its store.", "now-90d").
 		WithVariable(choice("store", "Store", target{Of: query.Stores})).
-		WithVariable(search).
+		WithVariable(search("Narrows the list of products.")).
 		WithVariable(choice("item", "Product", target{Of: query.Items, Store: "$store", Search: "$search"}).Multi(true)).
 		Annotation(marks("Alerts", "green", target{Events: query.AlertEvents, Item: "$item"})).
 		Annotation(marks("Glitches", "orange", target{Events: query.GlitchEvents, Item: "$item"})).
@@ -34,7 +32,8 @@ func flights() *builder {
 	cabin := dashboard.NewCustomVariableBuilder("cabin").Label("Cabin").AllowCustomValue(false).
 		Values(dashboard.StringOrMap{String: new("economy,premium_economy,business,first")}).Current(selected("economy"))
 	return board("Flight routes", "Which day is cheapest to fly, and how a route's fares have moved.", "now-30d").
-		WithVariable(choice("route", "Route", target{Of: query.Routes})).
+		WithVariable(search("Narrows the list of routes, as with LIS or LIS-FCO.")).
+		WithVariable(choice("route", "Route", target{Of: query.Routes, Search: "$search"})).
 		WithVariable(cabin).
 		WithPanel(figure("Cheapest departure", "The lowest current fare over all departure dates.", "min", fares).Span(half)).
 		WithPanel(figure("Lowest in the time range", "The lowest daily minimum and median.", "min", history).Span(half)).

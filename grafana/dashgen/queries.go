@@ -39,6 +39,11 @@ func choice(name, label string, list target) *dashboard.QueryVariableBuilder {
 		Refresh(dashboard.VariableRefreshOnDashboardLoad)
 }
 
+// search is a text box for a list that may be too long to offer whole.
+func search(description string) *dashboard.TextBoxVariableBuilder {
+	return dashboard.NewTextBoxVariableBuilder("search").Label("Search").Description(description).DefaultValue(dashboard.StringOrMap{String: new("")})
+}
+
 func selected(value string) dashboard.VariableOption {
 	text := dashboard.StringOrArrayOfString{String: &value}
 	return dashboard.VariableOption{Text: text, Value: text}

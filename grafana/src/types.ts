@@ -8,7 +8,7 @@ export type NotificationMetric = "told" | "withheld" | "delay";
 export type Events = "alerts" | "glitches" | "pauses";
 export type List = "stores" | "items" | "routes";
 
-/** Query mirrors the Go type in plugin/query. */
+/** Query mirrors the Go type in internal/query. */
 export interface Query extends DataQuery {
   queryType?: PanelQueryType | "annotations" | "variable";
   item?: string;

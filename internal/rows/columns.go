@@ -3,7 +3,11 @@
 // the JSON array of a push.
 package rows
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/pricetide/pricetide/internal/link"
+)
 
 // Column is a named field of a row.
 type Column uint8
@@ -48,7 +52,7 @@ var columns = [columnCount]struct {
 	Title:       {name: "title", maxBytes: 2000},
 	Price:       {name: "price", maxBytes: 128, amount: true},
 	Currency:    {name: "currency", maxBytes: 32},
-	URL:         {name: "url", maxBytes: 8192},
+	URL:         {name: "url", maxBytes: link.MaxLength},
 	InStock:     {name: "in_stock", maxBytes: 64},
 	Seller:      {name: "seller", maxBytes: 200},
 	ListPrice:   {name: "list_price", maxBytes: 128, amount: true},

@@ -42,17 +42,18 @@ func (db *DB) SearchItems(ctx context.Context, stores []string, search string, l
 
 // Stores gives the names of the stores that have an item or a check, in order.
 func (db *DB) Stores(ctx context.Context) ([]string, error) {
-	scan := func(row driver.Rows) (name string, err error) {
-		err = row.Scan(&name)
-		return name, err
-	}
-	return collect(ctx, db, scan, `
+	return collect(ctx, db, scanName, `
 		SELECT store FROM (SELECT DISTINCT store FROM internal_items UNION DISTINCT SELECT DISTINCT store FROM internal_checks)
 		WHERE store != '' ORDER BY store`)
 }
 
-// Routes gives the routes that have fares, by name, cabin and number of passengers.
-// A name, as "LIS-FCO FCO-LIS", keeps only those with these legs.
+// RouteNames gives, in order, the names of the routes that have fares and hold the search, in any case.
+func (db *DB) RouteNames(ctx context.Context, search string, limit int) ([]string, error) {
+	return collect(ctx, db, scanName, `SELECT DISTINCT route FROM internal_fares WHERE position(route, $1) > 0 ORDER BY route LIMIT $2`,
+		strings.ToUpper(strings.TrimSpace(search)), limitOrAll(limit))
+}
+
+// Routes gives the routes of a name, as "LIS-FCO FCO-LIS", that have fares, by cabin and number of passengers.
 func (db *DB) Routes(ctx context.Context, name string) ([]*schemas.Route, error) {
 	scan := func(row driver.Rows) (*schemas.Route, error) {
 		var legs, cabin string
@@ -60,7 +61,7 @@ func (db *DB) Routes(ctx context.Context, name string) ([]*schemas.Route, error)
 		err := row.Scan(&legs, &cabin, &passengers)
 		return routeOf(legs, cabin, passengers), err
 	}
-	return collect(ctx, db, scan, `SELECT DISTINCT route, cabin, passengers FROM internal_fares WHERE $1 = '' OR route = $1 ORDER BY ALL`, name)
+	return collect(ctx, db, scan, `SELECT DISTINCT route, cabin, passengers FROM internal_fares WHERE route = $1 ORDER BY ALL`, name)
 }
 
 // ChangeBefore gives an item's last change before a time, or nil: the offer that a chart from then on begins with.
@@ -83,4 +84,9 @@ func scanItem(row driver.Rows) (Item, error) {
 	err := row.Scan(&item.ID, &item.Store, &item.SKU, &item.Title, &item.URL, &seenAtMs)
 	item.SeenAt = time.UnixMilli(seenAtMs).UTC()
 	return item, err
+}
+
+func scanName(row driver.Rows) (name string, err error) {
+	err = row.Scan(&name)
+	return name, err
 }

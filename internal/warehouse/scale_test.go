@@ -66,7 +66,7 @@ const (
 
 // BenchmarkScale measures queries and disk use with two years of generated history:
 //
-//	go test ./clickhouse -run '^$' -bench Scale -benchtime 50x -timeout 0 -changes 100000000
+//	go test ./internal/warehouse -run '^$' -bench Scale -benchtime 50x -timeout 0 -changes 100000000
 func BenchmarkScale(b *testing.B) {
 	opts := enginetest.ClickHouse(b)
 	opts.ReadTimeout = time.Hour

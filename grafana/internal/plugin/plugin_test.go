@@ -164,6 +164,8 @@ func (h host) tables(t *testing.T) {
 
 	h.expect(t, now, now, `{"queryType": "variable", "of": "stores", "search": "CORN"}`, "corner.example corner.example")
 	h.expect(t, now, now, `{"queryType": "variable", "of": "routes"}`, "LIS-FCO LIS-FCO")
+	h.expect(t, now, now, `{"queryType": "variable", "of": "routes", "search": " fco"}`, "LIS-FCO LIS-FCO")
+	h.expect(t, now, now, `{"queryType": "variable", "of": "routes", "search": "ATH"}`)
 	if items := h.frames(t, now, now, `{"queryType": "variable", "of": "items", "store": "$__all"}`)[0].Rows(); items != 6 {
 		t.Errorf("got %d items, want the demo's four and two more", items)
 	}

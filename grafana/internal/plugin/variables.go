@@ -7,7 +7,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"github.com/pricetide/pricetide/grafana/internal/query"
-	"github.com/pricetide/pricetide/internal/fare"
 )
 
 const searchResults = 50
@@ -42,12 +40,8 @@ func (s *source) options(ctx context.Context, r request) ([]option, error) {
 		stores, err := s.db.Stores(ctx)
 		return matching(stores, r.Search), err
 	case query.Routes:
-		routes, err := s.db.Routes(ctx, "")
-		names := make([]string, len(routes))
-		for i, route := range routes {
-			names[i] = fare.Name(route)
-		}
-		return matching(slices.Compact(names), r.Search), err
+		names, err := s.db.RouteNames(ctx, r.Search, cmp.Or(r.Limit, maxRows))
+		return matching(names, ""), err
 	default:
 		return nil, badQuery("%.40q is not a list: use stores, items or routes", r.Of)
 	}

@@ -18,7 +18,7 @@ const (
 	Notifications Type = "notifications" // Metric
 	StageLag      Type = "stage_lag"
 	Annotations   Type = "annotations" // Events, [Item, Store]
-	Variable      Type = "variable"    // Of, [Store, Search]
+	Variable      Type = "variable"    // Of, [Store, Search, Limit]
 )
 
 // Metric is what a StoreHealth or Notifications query measures.

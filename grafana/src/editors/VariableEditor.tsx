@@ -13,12 +13,8 @@ export function VariableEditor({ datasource, query, onChange }: EditorProps) {
   return (
     <InlineFieldRow>
       <Choice label="List" options={lists} value={query.of} onChange={(of) => update({ of, store: undefined, search: undefined })} />
-      {query.of === "items" && (
-        <>
-          <StoreField datasource={datasource} query={query} update={update} />
-          <Text label="Search" placeholder="Part of the title" value={query.search} onChange={(search) => update({ search })} />
-        </>
-      )}
+      {query.of === "items" && <StoreField datasource={datasource} query={query} update={update} />}
+      <Text label="Search" placeholder="Part of the name" value={query.search} onChange={(search) => update({ search })} />
     </InlineFieldRow>
   );
 }

@@ -27,12 +27,17 @@ export function ImportPage() {
 
   async function submit(field: Fields, form: HTMLFormElement) {
     setReport(undefined);
-    const file = form.querySelector<HTMLInputElement>("[type=file]")?.files?.[0];
+    const chooser = form.querySelector<HTMLInputElement>("[type=file]")!;
+    const file = chooser.files?.[0];
     const pasted = field("links");
     if (file && pasted.trim()) throw new Error("Import the pasted links and the file one at a time.");
     if (!file && !pasted.trim()) throw new Error("Paste some links, or choose a file.");
     // A file goes as its bytes, since the server knows more encodings than File.text does.
-    const reply = await send<Report>("POST", "/watches/import", new Blob([file ?? pasted], { type: "text/csv" }));
+    const bytes = await file?.arrayBuffer().catch(() => {
+      chooser.value = "";
+      throw new Error("The file has changed or moved since you chose it. Choose it again.");
+    });
+    const reply = await send<Report>("POST", "/watches/import", new Blob([bytes ?? pasted], { type: "text/csv" }));
     setReport(reply);
     if (reply.results.every((result) => result.status !== "refused")) form.reset();
   }

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { get, getAll } from "../api";
-import { money } from "../format";
+import { money, shopLink } from "../format";
 import { Chart } from "../history/chart";
 import { lastDays, timeline, type Stretch } from "../history/timeline";
 import { PriceVerdict } from "../history/verdict";
@@ -57,8 +57,8 @@ function WatchedItem({ first, others, onChange }: { first: Watch; others: Watch[
   useEffect(() => setPace(unread ? firstReadMs : refreshMs), [unread]);
   const history = useLoad(() => loadTimeline(watch), [watch.price_since, watch.current_price, watch.in_stock]);
 
-  const shop = watch.url && /^https?:/.test(watch.url) && (
-    <a class="button" href={watch.url} target="_blank" rel="noreferrer">
+  const shop = shopLink(watch.url) && (
+    <a class="button" href={shopLink(watch.url)} target="_blank" rel="noreferrer">
       Open in the shop
     </a>
   );
