@@ -1,5 +1,7 @@
 .DEFAULT_GOAL := help
-.PHONY: chaos help dist bench peer compat baseline compat-tools saved-folder compose dashboards deploycheck build plugin run demo test test-cluster kafka accuracy simulate lint generate web webcheck editors node npm grafana-packages go redis clickhouse chromium
+.PHONY: help build plugin dist run demo compose test test-cluster test-install chaos accuracy simulate bench peer
+.PHONY: compat baseline compat-tools saved-folder lint generate dashboards deploycheck web webcheck editors
+.PHONY: npm node grafana-packages go redis kafka chromium clickhouse
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261109185158-a52e3aef5920
@@ -8,12 +10,11 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 BENCH := go test -run '^$$' -benchtime 1x -timeout 0
 WEB := internal/web
 NPM_INSTALL := [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
-CLUSTER_TESTS := Targets/undisturbed|TestPushed|TestSaleWeek|TestAFare|TestMergedDates|TestRestore
 COMPOSE ?= docker compose
 TOOLS := $(CURDIR)/bin
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
 
 build: go ## Build bin/pricetide
 	@echo 'Building bin/pricetide (the first time takes a few minutes)'
@@ -41,8 +42,12 @@ test: redis clickhouse chromium grafana-packages ## Run every test, on real serv
 	cd grafana && npm test --silent
 	go test $(ARGS) ./...
 
-test-cluster: redis clickhouse kafka ## Run end-to-end stories on Apache Kafka and Redis Cluster, with two processes of every role
-	go test ./internal/e2e -count=1 -run '$(CLUSTER_TESTS)' $(ARGS) -cluster
+test-cluster: redis clickhouse kafka chromium ## Run the end-to-end tests on Apache Kafka and Redis Cluster, with two processes of every role
+	go test ./internal/e2e -count=1 -timeout 20m $(ARGS) -cluster
+
+test-install: PLATFORMS = $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH)
+test-install: redis clickhouse dist ## Run the demo from an unpacked archive, and from go install in a clone that is then deleted
+	go test ./internal/e2e -count=1 -timeout 30m -run '^TestInstall' $(ARGS) -dist "$(CURDIR)/dist"
 
 accuracy: go ## Score the reading of real pages; list the misses with ARGS=-v
 	@go run ./scripts/accuracy $(ARGS)

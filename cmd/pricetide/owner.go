@@ -7,6 +7,8 @@ import (
 	"io"
 
 	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -39,4 +41,21 @@ func welcome(ctx context.Context, out io.Writer, p *pipeline.Pipeline, publicURL
 	}
 	_, err = fmt.Fprintf(out, "%s: pricetide user link %s%s\nFor an API token: pricetide user add NAME --admin%[3]s\n", advice, name, flags)
 	return err
+}
+
+// refuseOwnedStack keeps a demo from a stack in real use, whose stores it would poll every few seconds,
+// and whose users it would tell of invented fares.
+func refuseOwnedStack(ctx context.Context, cfg config.Config) error {
+	client, err := connect.Redis(cfg.Redis)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	switch _, err := catalog.New(client).UserByName(ctx, ownerName); {
+	case errors.Is(err, catalog.ErrNotFound):
+		return nil
+	case err != nil:
+		return err
+	}
+	return errors.New("this stack has been run without --demo, and a demo would disturb its watches: give the demo an empty folder with --data, and no servers in its config")
 }

@@ -62,6 +62,11 @@ func (c *upCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, engines.Close()) }()
+	if c.Demo {
+		if err := refuseOwnedStack(ctx, engines.Config); err != nil {
+			return err
+		}
+	}
 
 	return app.Run(ctx, app.Options{
 		Config: engines.Config, Roles: app.Roles, Listener: listener, Instance: engines.Instance, Logger: logger,

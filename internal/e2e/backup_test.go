@@ -28,6 +28,7 @@ const knownLogins = `{
 }`
 
 func TestBackupOpensInAnotherPlace(t *testing.T) {
+	skipOnCluster(t, "all its data in one folder")
 	first := startInFolder(t, t.TempDir(), []byte(knownLogins))
 	ada := first.addUser("ada", "--admin")
 	item, _ := ada.call(http.MethodPost, "/v1/watches", object{"store": "corner-shop", "sku": "T-1", "target_price": 700})["item_id"].(string)
@@ -52,6 +53,7 @@ func TestBackupOpensInAnotherPlace(t *testing.T) {
 }
 
 func TestFoldersOfEarlierVersionsOpen(t *testing.T) {
+	skipOnCluster(t, "all its data in one folder")
 	archives, _ := filepath.Glob("testdata/folder-*.tar.gz")
 	if len(archives) == 0 {
 		t.Fatal("there is no saved folder: run make saved-folder")

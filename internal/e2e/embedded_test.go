@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"testing"
 )
 
 // embedded is `pricetide up`.
@@ -14,6 +15,14 @@ type embedded struct {
 	*stack
 	flags []string
 	up    *exec.Cmd
+}
+
+// skipOnCluster is for a story about `up` itself.
+func skipOnCluster(t *testing.T, subject string) {
+	t.Helper()
+	if *onCluster {
+		t.Skipf("only `pricetide up` has %s", subject)
+	}
 }
 
 func (e *embedded) start() {

@@ -98,9 +98,9 @@ func (l *transcript) String() string {
 // stack is pricetide on a folder and servers of its own.
 type stack struct {
 	deployment
-	t                     *testing.T
-	data, config, address string
-	log                   transcript
+	t                             *testing.T
+	binary, data, config, address string
+	log                           transcript
 }
 
 // deployment is a way to run a stack.
@@ -116,7 +116,7 @@ func newStack(t *testing.T, config string) *stack {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "config.yaml")
 	must(t, os.WriteFile(file, []byte(config), 0o600))
-	s := &stack{t: t, data: t.TempDir(), config: file, address: freeAddress(t)}
+	s := &stack{t: t, binary: binary, data: t.TempDir(), config: file, address: freeAddress(t)}
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the stack printed:\n%s", s.log.String())
@@ -187,7 +187,7 @@ func (s *stack) awaitReady(address string) {
 }
 
 func (s *stack) command(args ...string) *exec.Cmd {
-	return exec.CommandContext(s.t.Context(), binary, append(args, "--data", s.data)...)
+	return exec.CommandContext(s.t.Context(), s.binary, append(args, "--data", s.data)...)
 }
 
 // run gives the standard output of a command that must succeed.

@@ -7,6 +7,7 @@ import (
 )
 
 func TestDemoAlertsAndGuardsItsFolderAndPort(t *testing.T) {
+	skipOnCluster(t, "a demo")
 	t.Parallel()
 	s := startStack(t, "", "--demo")
 
@@ -21,7 +22,12 @@ func TestDemoAlertsAndGuardsItsFolderAndPort(t *testing.T) {
 		}
 	}
 
-	eventually(t, "the first alert", true, func() bool {
+	s.awaitDemo()
+}
+
+func (s *stack) awaitDemo() {
+	s.t.Helper()
+	eventually(s.t, "the first alert", true, func() bool {
 		return strings.Contains(s.log.String(), `ALERT by webhook: "Noise-cancelling headphones" fell from 219.99 to 184.99 USD`)
 	})
 	s.awaitColumn("SELECT count() FROM daily_prices WHERE sku = 'kettle'", "121")
