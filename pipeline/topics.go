@@ -25,7 +25,7 @@ var (
 	// Observations is keyed by item, and by route for fares. It holds the result of every check.
 	Observations = Topic[*schemas.Observation]{name: "observations", route: observationRoute, validate: validateObservation}
 	// Changes is keyed by store, so that one guard sees all of a store.
-	Changes = Topic[*schemas.ChangeEvent]{name: "changes", route: changeRoute, validate: validateChangeEvent}
+	Changes = Topic[*schemas.ChangeEvent]{name: "changes", route: (*schemas.ChangeEvent).StoreName, validate: validateChangeEvent}
 	// Prices is keyed as Observations is. It holds the guard's verdicts and imported history.
 	Prices = Topic[*schemas.PriceEvent]{name: "prices", route: priceRoute, validate: validatePriceEvent}
 	// Alerts is compacted, keyed by watch and kind, and partitioned by user.
@@ -103,11 +103,6 @@ func watchRoute(w *schemas.Watch) string { return ident.Format(w.GetItem().GetId
 func watchKey(w *schemas.Watch) string { return watchRoute(w) + "/" + ident.Format(w.GetId()) }
 
 func observationRoute(o *schemas.Observation) string { return ident.Format(o.GetItem().SubjectID()) }
-
-func changeRoute(e *schemas.ChangeEvent) string {
-	return cmp.Or(e.GetChange().GetObservation().GetItem().GetStore(), e.GetChecks().GetStore(), e.GetCommand().GetStore(),
-		e.GetOutage().GetItem().GetStore())
-}
 
 func priceRoute(e *schemas.PriceEvent) string {
 	if e.GetStore() != nil {

@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"cmp"
 	"encoding/binary"
 	"strconv"
 
@@ -37,4 +38,9 @@ func (x *Item) SubjectID() uint64 {
 // Succeeded reports whether a check with this status learned the item's price.
 func (x Status) Succeeded() bool {
 	return x == Status_STATUS_PRICED || x == Status_STATUS_UNCHANGED
+}
+
+// StoreName gives the store that an event is about, by which its topic is partitioned.
+func (x *ChangeEvent) StoreName() string {
+	return cmp.Or(x.GetChange().GetObservation().GetItem().GetStore(), x.GetChecks().GetStore(), x.GetCommand().GetStore(), x.GetOutage().GetItem().GetStore())
 }

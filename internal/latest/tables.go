@@ -1,6 +1,8 @@
 package latest
 
 import (
+	"google.golang.org/protobuf/types/known/emptypb"
+
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
@@ -14,6 +16,8 @@ var (
 	// Boards is keyed by packed route id.
 	Boards  = pipeline.Table[*state.Board]{Stage: "match", Name: "boards"}
 	Guarded = pipeline.Table[*state.Guarded]{Stage: "guard", Name: "items"}
+	// Unsettled marks the items of Guarded that even a routine check must load.
+	Unsettled = pipeline.Table[*emptypb.Empty]{Stage: "guard", Name: "unsettled"}
 	// Evidence is keyed by store.
 	Evidence = pipeline.Table[*state.Evidence]{Stage: "guard", Name: "evidence"}
 	// Inboxes and their timers are keyed by packed user id, and Jobs and theirs by packed message id.

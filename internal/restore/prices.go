@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"google.golang.org/protobuf/types/known/emptypb"
+
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
 	"github.com/pricetide/pricetide/internal/rules/match"
@@ -55,7 +57,10 @@ func (r *restorer) guard(ctx context.Context) error {
 	}
 	return pipeline.Changes.Restore(ctx, r.p, latest.Guarded.Stage, pipeline.AtCommit, func(txFor func(string) *pipeline.Tx) {
 		for id, item := range items {
-			latest.Guarded.Put(txFor(item.GetItem().GetStore()), ident.Pack(id), item)
+			tx := txFor(item.GetItem().GetStore())
+			if latest.Guarded.Put(tx, ident.Pack(id), item); !r.Guard.IsSettled(item, item.GetChangedAtMs()) {
+				latest.Unsettled.Put(tx, ident.Pack(id), &emptypb.Empty{})
+			}
 		}
 		for store, health := range healths {
 			tx := txFor(store)

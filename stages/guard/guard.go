@@ -63,7 +63,7 @@ func (g *guard) handle(ctx context.Context, batch *changeBatch) error {
 		return err
 	}
 	for _, record := range batch.Records {
-		store := w.byName[storeOf(record.Event)]
+		store := w.byName[record.Event.StoreName()]
 		switch event := record.Event.GetEvent().(type) {
 		case *schemas.ChangeEvent_Change:
 			store.Change(event.Change)
@@ -95,9 +95,4 @@ func passOutages(batch *changeBatch) {
 			pipeline.Prices.Emit(batch.Tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Outage{Outage: outage}})
 		}
 	}
-}
-
-func storeOf(event *schemas.ChangeEvent) string {
-	return cmp.Or(event.GetChange().GetObservation().GetItem().GetStore(), event.GetChecks().GetStore(), event.GetCommand().GetStore(),
-		event.GetOutage().GetItem().GetStore())
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/pricetide/pricetide/internal/fare"
-	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/state"
@@ -17,42 +15,30 @@ import (
 // maxReview is how many of a store's items one batch looks at again, after a pause begins or ends.
 const maxReview = 2_000
 
-// forgetTimer, which begins no store's name, and a packed id are the timer of a fare that has departed.
-const forgetTimer = "\x00"
-
 // work is the state that one batch reads and writes.
 type work struct {
 	tx     *pipeline.Tx
 	stores []*rules.Store
 	byName map[string]*rules.Store
 	// items is shared by the stores.
-	items map[uint64]*state.Guarded
+	items *items
 }
 
 func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
-	w := &work{tx: batch.Tx, byName: map[string]*rules.Store{}, items: map[uint64]*state.Guarded{}}
-	var (
-		names []string
-		ids   []uint64
-	)
+	w := &work{tx: batch.Tx, byName: map[string]*rules.Store{}, items: newItems(batch.Tx, g.rules)}
+	var names []string
 	add := func(name string) {
 		if w.byName[name] == nil {
-			w.byName[name] = &rules.Store{Rules: g.rules, Name: name, Items: w.items, Now: batch.Now}
+			w.byName[name] = &rules.Store{Rules: g.rules, Name: name, Items: w.items.byID, Now: batch.Now}
 			w.stores, names = append(w.stores, w.byName[name]), append(names, name)
 		}
 	}
 	for _, record := range batch.Records {
-		add(storeOf(record.Event))
-		if change := record.Event.GetChange(); change != nil {
-			ids = append(ids, change.GetObservation().GetItem().GetId())
-		}
-		for _, check := range record.Event.GetChecks().GetChecks() {
-			ids = append(ids, check.GetItemId())
-		}
+		add(record.Event.StoreName())
 	}
 	for _, key := range batch.Timers {
 		if id, isFare := strings.CutPrefix(key, forgetTimer); isFare {
-			latest.Guarded.Delete(batch.Tx, id)
+			w.items.forget(id)
 		} else {
 			add(key)
 		}
@@ -77,22 +63,7 @@ func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
 		store.Health, store.Evidence = cmp.Or(healths[store.Name], &state.Health{}), cmp.Or(evidence[store.Name], &state.Evidence{})
 		store.Polled = polled[i]
 	}
-	return w, w.loadItems(ctx, ids)
-}
-
-// loadItems leaves alone those that are already in hand.
-func (w *work) loadItems(ctx context.Context, ids []uint64) error {
-	keys := make([]string, 0, len(ids))
-	for _, id := range ids {
-		if w.items[id] == nil {
-			keys = append(keys, ident.Pack(id))
-		}
-	}
-	stored, err := latest.Guarded.Load(ctx, w.tx, keys)
-	for key, item := range stored {
-		w.items[ident.Unpack(key, 0)] = item
-	}
-	return err
+	return w, w.items.loadFor(ctx, batch.Records)
 }
 
 func (w *work) settle(ctx context.Context) error {
@@ -102,7 +73,7 @@ func (w *work) settle(ctx context.Context) error {
 		reviews[i] = store.ToReview(maxReview)
 		ids = append(ids, reviews[i]...)
 	}
-	if err := w.loadItems(ctx, ids); err != nil {
+	if err := w.items.load(ctx, ids); err != nil {
 		return err
 	}
 	for i, store := range w.stores {
@@ -115,12 +86,7 @@ func (w *work) save() {
 	for _, store := range w.stores {
 		latest.Healths.Put(w.tx, store.Name, store.Health)
 		latest.Evidence.Put(w.tx, store.Name, store.Evidence)
-		for _, id := range store.Out.Edited {
-			latest.Guarded.Put(w.tx, ident.Pack(id), w.items[id])
-			if flight := w.items[id].GetItem().GetFlight(); flight != nil {
-				w.tx.SetTimer(forgetTimer+ident.Pack(id), fare.ForgetAt(flight, store.Now))
-			}
-		}
+		w.items.save(store.Out.Edited, store.Now)
 		for _, price := range store.Out.Prices {
 			pipeline.Prices.Emit(w.tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Price{Price: price}})
 		}
@@ -133,4 +99,5 @@ func (w *work) save() {
 			w.tx.SetTimer(store.Name, at)
 		}
 	}
+	w.items.unmarkSettled()
 }

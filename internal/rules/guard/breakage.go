@@ -69,11 +69,11 @@ func (t *tally) isWidespread(least int) bool {
 }
 
 // observe takes a reading as evidence, and pauses or resumes the store if that tips it.
-func (s *Store) observe(item *state.Guarded, atMs int64, was, move *state.Move) {
+func (s *Store) observe(itemID uint64, atMs int64, was, move *state.Move) {
 	if s.apart {
 		return
 	}
-	s.note(item.GetItem().GetId(), atMs, move)
+	s.note(itemID, atMs, move)
 	if s.paused() {
 		s.watchHealing(atMs, was, move)
 		return

@@ -76,7 +76,7 @@ func (s *Store) wobble(item *state.Guarded, seen *state.Sighting) {
 // seeAgain takes in a successful check that found the item's last reading unchanged.
 func (s *Store) seeAgain(item *state.Guarded, check *schemas.Check) {
 	at, held := check.GetObservedAtMs(), item.GetHeld()
-	was := s.moveOf(item, at)
+	was := s.Rules.moveOf(item, at)
 	if item.GetLost() {
 		item.Lost = false
 		s.edit(item)
@@ -85,7 +85,7 @@ func (s *Store) seeAgain(item *state.Guarded, check *schemas.Check) {
 		// We asked for this check because of what it shows, so as a new sample it would skew the share.
 		s.refresh(check.GetItemId(), at, held.GetMove())
 	} else {
-		s.observe(item, at, was, s.moveOf(item, at))
+		s.observe(check.GetItemId(), at, was, s.Rules.moveOf(item, at))
 	}
 
 	again := &state.Sighting{AtMs: at, Source: check.GetSource()}
@@ -133,7 +133,7 @@ func (s *Store) stand(item *state.Guarded, again *state.Sighting, knownAtMs int6
 // fail takes in a failed check, which neither confirms nor refutes.
 func (s *Store) fail(item *state.Guarded, check *schemas.Check) {
 	at, status := check.GetObservedAtMs(), check.GetStatus()
-	was := s.moveOf(item, at)
+	was := s.Rules.moveOf(item, at)
 	if status != schemas.Status_STATUS_NO_PRICE && status != schemas.Status_STATUS_AMBIGUOUS {
 		if was == nil {
 			was = silent
@@ -148,7 +148,7 @@ func (s *Store) fail(item *state.Guarded, check *schemas.Check) {
 		s.edit(item)
 	}
 	if isLost {
-		s.observe(item, at, was, lost)
+		s.observe(check.GetItemId(), at, was, lost)
 	} else {
 		s.note(check.GetItemId(), at, silent)
 	}

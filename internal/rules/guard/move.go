@@ -55,13 +55,13 @@ func isRoundDiscount(list, price int64) bool {
 }
 
 // moveOf gives what an item's last reading says at a time. An accepted move stops being news after the window.
-func (s *Store) moveOf(item *state.Guarded, atMs int64) *state.Move {
+func (r Rules) moveOf(item *state.Guarded, atMs int64) *state.Move {
 	switch accepted := item.GetAccepted(); {
 	case item.GetLost():
 		return lost
 	case item.GetHeld() != nil:
 		return item.GetHeld().GetMove()
-	case accepted.GetMove().GetKind() == state.Move_KIND_PRICE && atMs-accepted.GetAtMs() <= s.Rules.Window.Milliseconds():
+	case accepted.GetMove().GetKind() == state.Move_KIND_PRICE && atMs-accepted.GetAtMs() <= r.Window.Milliseconds():
 		return accepted.GetMove()
 	default:
 		return nil

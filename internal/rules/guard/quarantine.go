@@ -43,7 +43,7 @@ func (s *Store) impound(item *state.Guarded) {
 	switch {
 	case held != nil && item.GetCustody() < state.Custody_CUSTODY_QUARANTINED:
 		s.quarantine(item, held)
-	case held == nil && item.GetBefore() != nil && s.isSuspect(pause, s.moveOf(item, s.Health.GetCheckedAtMs())) && !item.GetLost():
+	case held == nil && item.GetBefore() != nil && s.isSuspect(pause, s.Rules.moveOf(item, s.Health.GetCheckedAtMs())) && !item.GetLost():
 		// It slipped through before the pattern showed. History keeps a retraction
 		// for good, so the reading goes on as a new one, a millisecond later.
 		s.retract(item, schemas.Verdict_VERDICT_DISCARDED, ReasonStorePaused)
@@ -55,7 +55,7 @@ func (s *Store) impound(item *state.Guarded) {
 	}
 
 	isShown := slices.ContainsFunc(pause.GetSuspects(), func(shown *schemas.Suspect) bool { return shown.GetItem().GetId() == item.GetItem().GetId() })
-	if len(pause.GetSuspects()) < maxSuspectsShown && !isShown && !s.apart && s.isSuspect(pause, s.moveOf(item, 0)) {
+	if len(pause.GetSuspects()) < maxSuspectsShown && !isShown && !s.apart && s.isSuspect(pause, s.Rules.moveOf(item, 0)) {
 		suspect := &schemas.Suspect{Item: item.GetItem(), AcceptedPrice: item.GetAccepted().GetOffer().GetPrice()}
 		if !item.GetLost() {
 			suspect.ReadPrice = item.GetHeld().GetOffer().GetPrice()

@@ -43,6 +43,9 @@ type rig struct {
 	asked []guard.Recheck
 	// selector is that of the readings to come.
 	selector string
+	// forgetful keeps settled items from the guard at a routine check, as the stage does.
+	forgetful bool
+	forgotten int
 
 	prices  []*schemas.Price
 	events  []*schemas.StoreEvent
@@ -91,7 +94,14 @@ func (r *rig) observe(id uint64, at time.Time, status schemas.Status, offer *sch
 	case result.Change != nil:
 		r.store.Change(result.Change)
 	case result.Check != nil:
-		r.store.Check(result.Check)
+		if item := r.store.Items[id]; r.forgetful && item != nil && guard.IsRoutine(result.Check) && defaults.IsSettled(item, result.Check.GetLastPricedAtMs()) {
+			delete(r.store.Items, id)
+			r.forgotten++
+			r.store.Check(result.Check)
+			r.store.Items[id] = item
+		} else {
+			r.store.Check(result.Check)
+		}
 	}
 	r.settle()
 }

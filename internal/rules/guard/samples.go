@@ -18,14 +18,21 @@ func (s *Store) note(itemID uint64, atMs int64, move *state.Move) {
 	}
 	s.Health.CheckedAtMs = max(s.Health.GetCheckedAtMs(), atMs)
 	samples := s.Evidence.GetSamples()
+	var spare *state.Sample
 	if at := s.indexOf(itemID); at >= 0 {
+		spare = samples[at]
 		samples = slices.Delete(samples, at, at+1)
 	}
 	for len(samples) >= maxSamples || (len(samples) > 0 && !s.isRecent(samples[0])) {
-		samples = samples[1:]
+		spare, samples = samples[0], samples[1:]
+		delete(s.sampled, spare.GetItemId())
 	}
-	samples = append(samples, &state.Sample{ItemId: itemID, AtMs: atMs, Move: move})
-	s.Evidence.Samples = samples
+	if spare == nil {
+		spare = &state.Sample{}
+	}
+	spare.ItemId, spare.AtMs, spare.Move = itemID, atMs, move
+	samples = append(samples, spare)
+	s.Evidence.Samples, s.sampled[itemID] = samples, struct{}{}
 }
 
 // refresh updates an item's sample in its place, if it has one.
@@ -36,6 +43,15 @@ func (s *Store) refresh(itemID uint64, atMs int64, move *state.Move) {
 }
 
 func (s *Store) indexOf(itemID uint64) int {
+	if s.sampled == nil {
+		s.sampled = make(map[uint64]struct{}, len(s.Evidence.GetSamples()))
+		for _, sample := range s.Evidence.GetSamples() {
+			s.sampled[sample.GetItemId()] = struct{}{}
+		}
+	}
+	if _, has := s.sampled[itemID]; !has {
+		return -1
+	}
 	return slices.IndexFunc(s.Evidence.GetSamples(), func(sample *state.Sample) bool { return sample.GetItemId() == itemID })
 }
 

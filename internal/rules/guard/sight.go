@@ -13,13 +13,13 @@ const thinEvidence = 9
 
 // sight judges a reading that differs from the item's last.
 func (s *Store) sight(item *state.Guarded, seen *state.Sighting) {
-	was := s.moveOf(item, seen.GetAtMs())
+	was := s.Rules.moveOf(item, seen.GetAtMs())
 	seen.Move = classify(item, seen.GetOffer())
 	if s.isStillMisread(item.GetHeld(), seen) {
 		seen.Move = item.GetHeld().GetMove()
 	}
 	item.ChangedAtMs, item.Lost = seen.GetAtMs(), false
-	s.observe(item, seen.GetAtMs(), was, seen.GetMove())
+	s.observe(item.GetItem().GetId(), seen.GetAtMs(), was, seen.GetMove())
 
 	held, accepted := item.GetHeld(), item.GetAccepted()
 	switch {

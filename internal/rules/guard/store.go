@@ -3,6 +3,7 @@ package guard
 import (
 	"time"
 
+	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -17,6 +18,7 @@ type Store struct {
 	Health   *state.Health
 	Evidence *state.Evidence
 	// Items must hold the state, if there is any, of each item that an event or ToReview names.
+	// Only a settled item may be left out, for a routine check.
 	Items map[uint64]*state.Guarded
 	// Polled is how many of the store's items the scheduler checks.
 	Polled int
@@ -29,6 +31,8 @@ type Store struct {
 	// apart is set if the event in hand is of a fare, or of an item that a user's selector reads.
 	// Such an item is guarded like any other, but says nothing about its store's parser.
 	apart bool
+	// sampled holds the items that have a sample, from the first that is noted.
+	sampled map[uint64]struct{}
 }
 
 // Output is what the caller must carry out.
@@ -91,9 +95,12 @@ func (s *Store) Check(check *schemas.Check) {
 	if at < check.GetLastPricedAtMs() || at < item.GetChangedAtMs() {
 		return
 	}
-	s.apart = check.GetSelected() || isApart(item.GetItem())
+	s.apart = check.GetSelected() || s.Name == fare.Store || isApart(item.GetItem())
 	s.begin(item, check.GetSource())
 	switch {
+	case item == nil && IsRoutine(check):
+		s.noteFall(check.GetSource(), false)
+		s.observe(check.GetItemId(), at, nil, nil)
 	case item == nil:
 		s.note(check.GetItemId(), at, silent)
 	case !check.GetStatus().Succeeded():

@@ -1,0 +1,16 @@
+package guard
+
+import (
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// IsRoutine reports whether a check only repeats what was read earlier that day. Most checks do.
+func IsRoutine(check *schemas.Check) bool {
+	return check.GetStatus().Succeeded() && check.GetObservedAtMs()/dayMs == check.GetLastPricedAtMs()/dayMs
+}
+
+// IsSettled reports whether, from a time until the item is next edited, a routine check can be judged without it.
+func (r Rules) IsSettled(item *state.Guarded, atMs int64) bool {
+	return item.GetHeld() == nil && item.GetAccepted().GetDeadlineMs() == 0 && r.moveOf(item, atMs) == nil
+}
