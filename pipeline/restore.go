@@ -15,25 +15,27 @@ import (
 const restoreBatch = 5_000
 
 // Mark is a place in every partition of a topic.
-type Mark int
+type Mark struct {
+	atEnd       bool
+	committedBy string
+}
 
-// The marks.
-const (
-	// AtStart is before the oldest record that is kept.
-	AtStart Mark = iota
-	// AtCommit is after the last record that a stage has finished with.
-	AtCommit
-	// AtEnd is after the newest record.
-	AtEnd
-)
+// AtStart is before the oldest record that is kept.
+func AtStart() Mark { return Mark{} }
 
-// Replay reads a topic from its start to a stage's mark, in order within each partition. It leaves out unusable records.
-func (t Topic[E]) Replay(ctx context.Context, p *Pipeline, stage string, until Mark, visit func([]Record[E]) error) error {
-	starts, err := t.offsets(ctx, p, stage, AtStart)
+// AtCommit is after the last record that a stage has finished with.
+func AtCommit(stage string) Mark { return Mark{committedBy: stage} }
+
+// AtEnd is after the newest record.
+func AtEnd() Mark { return Mark{atEnd: true} }
+
+// Replay reads a topic from its start to a mark, in order within each partition. It leaves out unusable records.
+func (t Topic[E]) Replay(ctx context.Context, p *Pipeline, until Mark, visit func([]Record[E]) error) error {
+	starts, err := t.offsets(ctx, p, AtStart())
 	if err != nil {
 		return err
 	}
-	ends, err := t.offsets(ctx, p, stage, until)
+	ends, err := t.offsets(ctx, p, until)
 	if err != nil {
 		return err
 	}
@@ -76,7 +78,7 @@ func (t Topic[E]) Replay(ctx context.Context, p *Pipeline, stage string, until M
 // Restore gives a stage that reads this topic, and whose state is lost, new state and a mark to go on from.
 // The stage must not be running. Fill, which may be nil, asks for the Tx of each route just before it writes to it.
 func (t Topic[E]) Restore(ctx context.Context, p *Pipeline, stage string, from Mark, fill func(txFor func(route string) *Tx)) error {
-	offsets, err := t.offsets(ctx, p, stage, from)
+	offsets, err := t.offsets(ctx, p, from)
 	if err != nil {
 		return err
 	}
@@ -121,9 +123,9 @@ func (t Topic[E]) Restore(ctx context.Context, p *Pipeline, stage string, from M
 }
 
 // offsets gives a mark by partition.
-func (t Topic[E]) offsets(ctx context.Context, p *Pipeline, stage string, mark Mark) ([]int64, error) {
+func (t Topic[E]) offsets(ctx context.Context, p *Pipeline, mark Mark) ([]int64, error) {
 	topic, list := p.opts.TopicPrefix+t.name, p.admin.ListStartOffsets
-	if mark == AtEnd {
+	if mark.atEnd {
 		list = p.admin.ListEndOffsets
 	}
 	listed, err := list(ctx, topic)
@@ -136,12 +138,12 @@ func (t Topic[E]) offsets(ctx context.Context, p *Pipeline, stage string, mark M
 			return nil, err
 		}
 	}
-	if mark != AtCommit {
+	if mark.committedBy == "" {
 		return offsets, nil
 	}
-	commits, err := p.admin.FetchOffsets(ctx, p.group(stage))
+	commits, err := p.admin.FetchOffsets(ctx, p.group(mark.committedBy))
 	if err = cmp.Or(err, commits.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
-		return nil, fmt.Errorf("read the commits of stage %s: %w", stage, err)
+		return nil, fmt.Errorf("read the commits of stage %s: %w", mark.committedBy, err)
 	}
 	for id := range p.partitions {
 		commit, _ := commits.Lookup(topic, id)

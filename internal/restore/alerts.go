@@ -69,7 +69,7 @@ func (l *ledger) record(event *schemas.DeliveryEvent) {
 
 func (r *restorer) readLedger(ctx context.Context) (*ledger, error) {
 	l := &ledger{fates: map[uint64]*fate{}, open: map[uint64]*state.Job{}, closed: map[uint64]bool{}, sentAtMs: map[uint64][]int64{}}
-	err := pipeline.Deliveries.Replay(ctx, r.p, "", pipeline.AtEnd, func(records []pipeline.Record[*schemas.DeliveryEvent]) error {
+	err := pipeline.Deliveries.Replay(ctx, r.p, pipeline.AtEnd(), func(records []pipeline.Record[*schemas.DeliveryEvent]) error {
 		for _, record := range records {
 			l.record(record.Event)
 		}
@@ -78,7 +78,7 @@ func (r *restorer) readLedger(ctx context.Context) (*ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l, pipeline.Alerts.Replay(ctx, r.p, "", pipeline.AtEnd, func(records []pipeline.Record[*schemas.Alert]) error {
+	return l, pipeline.Alerts.Replay(ctx, r.p, pipeline.AtEnd(), func(records []pipeline.Record[*schemas.Alert]) error {
 		for _, record := range records {
 			entry(l.fates, record.Event.GetId()).alert = record.Event
 		}
@@ -133,7 +133,7 @@ func (r *restorer) inboxes(ctx context.Context, inboxes map[uint64]*state.Inbox,
 			}
 		}
 	}
-	return pipeline.Alerts.Restore(ctx, r.p, latest.Inboxes.Stage, pipeline.AtEnd, func(txFor func(string) *pipeline.Tx) {
+	return pipeline.Alerts.Restore(ctx, r.p, latest.Inboxes.Stage, pipeline.AtEnd(), func(txFor func(string) *pipeline.Tx) {
 		for id, inbox := range inboxes {
 			tx, wakeAt := txFor(ident.Format(id)), r.now
 			if len(inbox.GetPending()) == 0 {
@@ -151,7 +151,7 @@ func (r *restorer) jobs(ctx context.Context, open map[uint64]*state.Job) error {
 		return r.now.Sub(time.UnixMilli(job.GetMessage().GetCreatedAtMs())) > notify.GiveUpAfter
 	})
 	r.Messages = len(open)
-	return pipeline.Deliveries.Restore(ctx, r.p, latest.Jobs.Stage, pipeline.AtEnd, func(txFor func(string) *pipeline.Tx) {
+	return pipeline.Deliveries.Restore(ctx, r.p, latest.Jobs.Stage, pipeline.AtEnd(), func(txFor func(string) *pipeline.Tx) {
 		for id, job := range open {
 			tx := txFor(ident.Format(job.GetMessage().GetUserId()))
 			job.InDoubt = true

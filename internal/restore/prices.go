@@ -16,7 +16,7 @@ import (
 )
 
 func (r *restorer) replayPrices(ctx context.Context, until pipeline.Mark, visit func(*schemas.PriceEvent)) error {
-	return pipeline.Prices.Replay(ctx, r.p, latest.Standings.Stage, until, func(records []pipeline.Record[*schemas.PriceEvent]) error {
+	return pipeline.Prices.Replay(ctx, r.p, until, func(records []pipeline.Record[*schemas.PriceEvent]) error {
 		for _, record := range records {
 			visit(record.Event)
 		}
@@ -31,7 +31,7 @@ func (r *restorer) hasDeparted(item *schemas.Item) bool {
 // guard recalls each item from its verdicts. The evidence about stores is gone, so only an operator can end a pause.
 func (r *restorer) guard(ctx context.Context) error {
 	items, healths, evidence := map[uint64]*state.Guarded{}, map[string]*state.Health{}, map[string]*state.Evidence{}
-	err := r.replayPrices(ctx, pipeline.AtEnd, func(event *schemas.PriceEvent) {
+	err := r.replayPrices(ctx, pipeline.AtEnd(), func(event *schemas.PriceEvent) {
 		switch price, news := event.GetPrice(), event.GetStore(); {
 		case price != nil && !r.hasDeparted(price.GetItem()):
 			r.Guard.Recall(entry(items, price.GetItem().GetId()), price)
@@ -55,7 +55,7 @@ func (r *restorer) guard(ctx context.Context) error {
 	if err := latest.AddStoreNames(ctx, r.p, slices.Collect(maps.Keys(healths)), nil); err != nil {
 		return err
 	}
-	return pipeline.Changes.Restore(ctx, r.p, latest.Guarded.Stage, pipeline.AtCommit, func(txFor func(string) *pipeline.Tx) {
+	return pipeline.Changes.Restore(ctx, r.p, latest.Guarded.Stage, pipeline.AtCommit(latest.Guarded.Stage), func(txFor func(string) *pipeline.Tx) {
 		for id, item := range items {
 			tx := txFor(item.GetItem().GetStore())
 			if latest.Guarded.Put(tx, ident.Pack(id), item); !r.Guard.IsSettled(item, item.GetChangedAtMs()) {
@@ -83,7 +83,7 @@ func (r *restorer) match(ctx context.Context, tolds map[toldRef]*state.Told) err
 			match.Post(entry(boards, item.SubjectID()), item, standing, price, r.now)
 		}
 	}
-	err := r.replayPrices(ctx, pipeline.AtCommit, func(event *schemas.PriceEvent) {
+	err := r.replayPrices(ctx, pipeline.AtCommit(latest.Standings.Stage), func(event *schemas.PriceEvent) {
 		switch event := event.GetEvent().(type) {
 		case *schemas.PriceEvent_Price:
 			recall(event.Price.GetItem(), event.Price, func(s *state.Standing) { r.Match.Recall(s, event.Price) })
@@ -105,7 +105,7 @@ func (r *restorer) match(ctx context.Context, tolds map[toldRef]*state.Told) err
 	if r.Items, r.Told = len(standings), len(tolds); err != nil {
 		return err
 	}
-	return pipeline.Prices.Restore(ctx, r.p, latest.Standings.Stage, pipeline.AtCommit, func(txFor func(string) *pipeline.Tx) {
+	return pipeline.Prices.Restore(ctx, r.p, latest.Standings.Stage, pipeline.AtCommit(latest.Standings.Stage), func(txFor func(string) *pipeline.Tx) {
 		for ref, standing := range standings {
 			latest.Standings.Put(txFor(ident.Format(ref.SubjectID)), ident.Pack(ref.ItemID), standing)
 		}

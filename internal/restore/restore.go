@@ -65,7 +65,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) (Report, error
 		}
 	}
 	// With no hashes, dedup passes each item's next reading on, and the guard knows it for the same.
-	if err := pipeline.Observations.Restore(ctx, p, latest.Seen.Stage, pipeline.AtCommit, nil); err != nil {
+	if err := pipeline.Observations.Restore(ctx, p, latest.Seen.Stage, pipeline.AtCommit(latest.Seen.Stage), nil); err != nil {
 		return Report{}, err
 	}
 	return r.Report, p.Redis().Del(ctx, markerKey).Err()
@@ -98,7 +98,7 @@ func versioned[E proto.Message](records []pipeline.Record[E], validate func(E) e
 
 func (r *restorer) users(ctx context.Context) error {
 	exists := map[uint64]bool{}
-	err := pipeline.Users.Replay(ctx, r.p, "", pipeline.AtEnd, func(records []pipeline.Record[*schemas.UserEvent]) error {
+	err := pipeline.Users.Replay(ctx, r.p, pipeline.AtEnd(), func(records []pipeline.Record[*schemas.UserEvent]) error {
 		for _, record := range records {
 			if user := record.Event.GetUser(); user.GetDeleted() {
 				delete(exists, user.GetId())
@@ -116,7 +116,7 @@ func (r *restorer) users(ctx context.Context) error {
 // watches leaves the index stage to read them once more, which fills the schedule, sets their
 // timers and has each matched again. So whatever waited on a timer of the match stage is not lost.
 func (r *restorer) watches(ctx context.Context) error {
-	err := pipeline.Watches.Replay(ctx, r.p, "", pipeline.AtEnd, func(records []pipeline.Record[*schemas.Watch]) error {
+	err := pipeline.Watches.Replay(ctx, r.p, pipeline.AtEnd(), func(records []pipeline.Record[*schemas.Watch]) error {
 		valid := versioned(records, catalog.ValidateWatch)
 		applied, err := catalog.New(r.p.Redis()).ApplyWatches(ctx, r.now, valid)
 		for i, isDeleted := range applied.Deleted {
@@ -131,5 +131,5 @@ func (r *restorer) watches(ctx context.Context) error {
 	if r.Watches = len(r.watched); err != nil {
 		return err
 	}
-	return pipeline.Watches.Restore(ctx, r.p, "index", pipeline.AtStart, nil)
+	return pipeline.Watches.Restore(ctx, r.p, "index", pipeline.AtStart(), nil)
 }
