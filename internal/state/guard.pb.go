@@ -475,68 +475,6 @@ func (x *Move) GetListed() bool {
 	return false
 }
 
-// Sample is an item's last check.
-type Sample struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	ItemId uint64                 `protobuf:"fixed64,1,opt,name=item_id,json=itemId,proto3" json:"item_id,omitempty"`
-	AtMs   int64                  `protobuf:"varint,2,opt,name=at_ms,json=atMs,proto3" json:"at_ms,omitempty"`
-	// Absent if steady.
-	Move          *Move `protobuf:"bytes,3,opt,name=move,proto3" json:"move,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Sample) Reset() {
-	*x = Sample{}
-	mi := &file_internal_state_guard_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Sample) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Sample) ProtoMessage() {}
-
-func (x *Sample) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_guard_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Sample.ProtoReflect.Descriptor instead.
-func (*Sample) Descriptor() ([]byte, []int) {
-	return file_internal_state_guard_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *Sample) GetItemId() uint64 {
-	if x != nil {
-		return x.ItemId
-	}
-	return 0
-}
-
-func (x *Sample) GetAtMs() int64 {
-	if x != nil {
-		return x.AtMs
-	}
-	return 0
-}
-
-func (x *Sample) GetMove() *Move {
-	if x != nil {
-		return x.Move
-	}
-	return nil
-}
-
 // Health is the small part of a store's state, which other stages read.
 type Health struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -551,7 +489,7 @@ type Health struct {
 
 func (x *Health) Reset() {
 	*x = Health{}
-	mi := &file_internal_state_guard_proto_msgTypes[4]
+	mi := &file_internal_state_guard_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -563,7 +501,7 @@ func (x *Health) String() string {
 func (*Health) ProtoMessage() {}
 
 func (x *Health) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_guard_proto_msgTypes[4]
+	mi := &file_internal_state_guard_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -576,7 +514,7 @@ func (x *Health) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Health.ProtoReflect.Descriptor instead.
 func (*Health) Descriptor() ([]byte, []int) {
-	return file_internal_state_guard_proto_rawDescGZIP(), []int{4}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Health) GetPause() *Pause {
@@ -620,7 +558,7 @@ type Pause struct {
 
 func (x *Pause) Reset() {
 	*x = Pause{}
-	mi := &file_internal_state_guard_proto_msgTypes[5]
+	mi := &file_internal_state_guard_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -632,7 +570,7 @@ func (x *Pause) String() string {
 func (*Pause) ProtoMessage() {}
 
 func (x *Pause) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_guard_proto_msgTypes[5]
+	mi := &file_internal_state_guard_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -645,7 +583,7 @@ func (x *Pause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pause.ProtoReflect.Descriptor instead.
 func (*Pause) Descriptor() ([]byte, []int) {
-	return file_internal_state_guard_proto_rawDescGZIP(), []int{5}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Pause) GetSinceMs() int64 {
@@ -707,8 +645,11 @@ func (x *Pause) GetToldAtMs() int64 {
 // Evidence is the large part of a store's state.
 type Evidence struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The last distinct items checked, oldest first.
-	Samples []*Sample `protobuf:"bytes,1,rep,name=samples,proto3" json:"samples,omitempty"`
+	// The last distinct items checked, oldest first, and when. Every batch reads and writes them all, so they are columns.
+	Sampled     []uint64 `protobuf:"fixed64,1,rep,packed,name=sampled,proto3" json:"sampled,omitempty"`
+	SampledAtMs []int64  `protobuf:"fixed64,12,rep,packed,name=sampled_at_ms,json=sampledAtMs,proto3" json:"sampled_at_ms,omitempty"`
+	// What their checks showed, for those that were not steady.
+	Moves map[uint64]*Move `protobuf:"bytes,13,rep,name=moves,proto3" json:"moves,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Items to look at again: at once, when more checks come, and when the pause ends.
 	Review      []uint64 `protobuf:"fixed64,2,rep,packed,name=review,proto3" json:"review,omitempty"`
 	Awaiting    []uint64 `protobuf:"fixed64,3,rep,packed,name=awaiting,proto3" json:"awaiting,omitempty"`
@@ -730,7 +671,7 @@ type Evidence struct {
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_internal_state_guard_proto_msgTypes[6]
+	mi := &file_internal_state_guard_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -742,7 +683,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_guard_proto_msgTypes[6]
+	mi := &file_internal_state_guard_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -755,12 +696,26 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_internal_state_guard_proto_rawDescGZIP(), []int{6}
+	return file_internal_state_guard_proto_rawDescGZIP(), []int{5}
 }
 
-func (x *Evidence) GetSamples() []*Sample {
+func (x *Evidence) GetSampled() []uint64 {
 	if x != nil {
-		return x.Samples
+		return x.Sampled
+	}
+	return nil
+}
+
+func (x *Evidence) GetSampledAtMs() []int64 {
+	if x != nil {
+		return x.SampledAtMs
+	}
+	return nil
+}
+
+func (x *Evidence) GetMoves() map[uint64]*Move {
+	if x != nil {
+		return x.Moves
 	}
 	return nil
 }
@@ -874,11 +829,7 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\n" +
 	"KIND_PRICE\x10\x02\x12\x11\n" +
 	"\rKIND_CURRENCY\x10\x03\x12\r\n" +
-	"\tKIND_LOST\x10\x04\"a\n" +
-	"\x06Sample\x12\x17\n" +
-	"\aitem_id\x18\x01 \x01(\x06R\x06itemId\x12\x13\n" +
-	"\x05at_ms\x18\x02 \x01(\x03R\x04atMs\x12)\n" +
-	"\x04move\x18\x03 \x01(\v2\x15.pricetide.state.MoveR\x04move\"p\n" +
+	"\tKIND_LOST\x10\x04\"p\n" +
 	"\x06Health\x12,\n" +
 	"\x05pause\x18\x01 \x01(\v2\x16.pricetide.state.PauseR\x05pause\x12\x14\n" +
 	"\x05items\x18\x02 \x01(\x03R\x05items\x12\"\n" +
@@ -892,9 +843,11 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\x12last_suspect_at_ms\x18\x06 \x01(\x03R\x0flastSuspectAtMs\x12\x16\n" +
 	"\x06healed\x18\a \x01(\x05R\x06healed\x12\x1c\n" +
 	"\n" +
-	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\x88\x03\n" +
-	"\bEvidence\x121\n" +
-	"\asamples\x18\x01 \x03(\v2\x17.pricetide.state.SampleR\asamples\x12\x16\n" +
+	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\xa0\x04\n" +
+	"\bEvidence\x12\x18\n" +
+	"\asampled\x18\x01 \x03(\x06R\asampled\x12\"\n" +
+	"\rsampled_at_ms\x18\f \x03(\x10R\vsampledAtMs\x12:\n" +
+	"\x05moves\x18\r \x03(\v2$.pricetide.state.Evidence.MovesEntryR\x05moves\x12\x16\n" +
 	"\x06review\x18\x02 \x03(\x06R\x06review\x12\x1a\n" +
 	"\bawaiting\x18\x03 \x03(\x06R\bawaiting\x12 \n" +
 	"\vquarantined\x18\x04 \x03(\x06R\vquarantined\x12 \n" +
@@ -907,7 +860,11 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\x05falls\x18\n" +
 	" \x01(\rR\x05falls\x12\x1c\n" +
 	"\n" +
-	"sale_at_ms\x18\v \x01(\x03R\bsaleAtMs*q\n" +
+	"sale_at_ms\x18\v \x01(\x03R\bsaleAtMs\x1aO\n" +
+	"\n" +
+	"MovesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x06R\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.pricetide.state.MoveR\x05value:\x028\x01*q\n" +
 	"\aCustody\x12\x17\n" +
 	"\x13CUSTODY_UNCONFIRMED\x10\x00\x12\x1d\n" +
 	"\x19CUSTODY_AWAITING_EVIDENCE\x10\x01\x12\x17\n" +
@@ -939,10 +896,10 @@ var file_internal_state_guard_proto_goTypes = []any{
 	(*Guarded)(nil),         // 3: pricetide.state.Guarded
 	(*Sighting)(nil),        // 4: pricetide.state.Sighting
 	(*Move)(nil),            // 5: pricetide.state.Move
-	(*Sample)(nil),          // 6: pricetide.state.Sample
-	(*Health)(nil),          // 7: pricetide.state.Health
-	(*Pause)(nil),           // 8: pricetide.state.Pause
-	(*Evidence)(nil),        // 9: pricetide.state.Evidence
+	(*Health)(nil),          // 6: pricetide.state.Health
+	(*Pause)(nil),           // 7: pricetide.state.Pause
+	(*Evidence)(nil),        // 8: pricetide.state.Evidence
+	nil,                     // 9: pricetide.state.Evidence.MovesEntry
 	(*schemas.Item)(nil),    // 10: pricetide.v1.Item
 	(*schemas.Offer)(nil),   // 11: pricetide.v1.Offer
 	(schemas.Source)(0),     // 12: pricetide.v1.Source
@@ -958,13 +915,13 @@ var file_internal_state_guard_proto_depIdxs = []int32{
 	12, // 6: pricetide.state.Sighting.source:type_name -> pricetide.v1.Source
 	5,  // 7: pricetide.state.Sighting.move:type_name -> pricetide.state.Move
 	2,  // 8: pricetide.state.Move.kind:type_name -> pricetide.state.Move.Kind
-	5,  // 9: pricetide.state.Sample.move:type_name -> pricetide.state.Move
-	8,  // 10: pricetide.state.Health.pause:type_name -> pricetide.state.Pause
-	13, // 11: pricetide.state.Pause.suspects:type_name -> pricetide.v1.Suspect
-	5,  // 12: pricetide.state.Pause.like:type_name -> pricetide.state.Move
-	6,  // 13: pricetide.state.Evidence.samples:type_name -> pricetide.state.Sample
-	8,  // 14: pricetide.state.Evidence.ended:type_name -> pricetide.state.Pause
-	1,  // 15: pricetide.state.Evidence.ending:type_name -> pricetide.state.Ending
+	7,  // 9: pricetide.state.Health.pause:type_name -> pricetide.state.Pause
+	13, // 10: pricetide.state.Pause.suspects:type_name -> pricetide.v1.Suspect
+	5,  // 11: pricetide.state.Pause.like:type_name -> pricetide.state.Move
+	9,  // 12: pricetide.state.Evidence.moves:type_name -> pricetide.state.Evidence.MovesEntry
+	7,  // 13: pricetide.state.Evidence.ended:type_name -> pricetide.state.Pause
+	1,  // 14: pricetide.state.Evidence.ending:type_name -> pricetide.state.Ending
+	5,  // 15: pricetide.state.Evidence.MovesEntry.value:type_name -> pricetide.state.Move
 	16, // [16:16] is the sub-list for method output_type
 	16, // [16:16] is the sub-list for method input_type
 	16, // [16:16] is the sub-list for extension type_name

@@ -54,9 +54,9 @@ func (t *tally) add(r Rules, like, move *state.Move) {
 
 func (t *tally) base() float64 { return float64(max(t.checked, min(t.size, leastBase))) }
 
-func (t *tally) convicts(like *state.Move) bool {
-	return t.alike >= 2 && float64(t.alike) >= t.sign.share*t.base() && t.sign.convicts(like, t)
-}
+func (t *tally) hasShare() bool { return t.alike >= 2 && float64(t.alike) >= t.sign.share*t.base() }
+
+func (t *tally) convicts(like *state.Move) bool { return t.hasShare() && t.sign.convicts(like, t) }
 
 func (t *tally) isPattern() bool { return t.alike >= 3 || (t.alike == 2 && t.size >= pairSize) }
 
@@ -82,7 +82,7 @@ func (s *Store) observe(itemID uint64, atMs int64, was, move *state.Move) {
 		return
 	}
 	for _, sign := range signs {
-		if !sign.shows(s.Rules, move, move) {
+		if !sign.shows(s.Rules, move, move) || s.isRare(sign, move) {
 			continue
 		}
 		if t, isBroken := s.examine(sign, move); isBroken {
@@ -95,11 +95,22 @@ func (s *Store) observe(itemID uint64, atMs int64, was, move *state.Move) {
 	}
 }
 
+// isRare spares most moves an examination: all that show the sign are too few for the shortest stretch.
+func (s *Store) isRare(sign *sign, like *state.Move) bool {
+	t := tally{sign: sign, size: s.size}
+	for _, move := range s.Evidence.GetMoves() {
+		if sign.shows(s.Rules, like, move) {
+			t.alike++
+		}
+	}
+	return !t.hasShare()
+}
+
 // examine tries every stretch that ends with the newest sample and is long enough to judge by.
 func (s *Store) examine(sign *sign, like *state.Move) (tally, bool) {
 	t := tally{sign: sign, size: s.size}
-	for sample := range s.informative() {
-		t.add(s.Rules, like, sample.GetMove())
+	for _, move := range s.informative() {
+		t.add(s.Rules, like, move)
 		if t.checked >= leastBase && t.convicts(like) {
 			return t, true
 		}
@@ -113,8 +124,8 @@ func (s *Store) hasLookalike(itemID uint64, like *state.Move) bool {
 		if sign.reason == ReasonScattered || !sign.shows(s.Rules, like, like) {
 			continue
 		}
-		for sample := range s.informative() {
-			if sample.GetItemId() != itemID && sign.shows(s.Rules, like, sample.GetMove()) {
+		for other, move := range s.informative() {
+			if other != itemID && sign.shows(s.Rules, like, move) {
 				return true
 			}
 		}
@@ -126,8 +137,8 @@ func (s *Store) hasLookalike(itemID uint64, like *state.Move) bool {
 // shows. A parser that reads one constant gives modest drops too, and those would not be held.
 func (s *Store) isSharedPrice(seen *state.Sighting) bool {
 	t := tally{sign: signOf(ReasonSamePrice)}
-	for sample := range s.informative() {
-		if t.add(s.Rules, seen.GetMove(), sample.GetMove()); t.falls+t.rises == recentMoves {
+	for _, move := range s.informative() {
+		if t.add(s.Rules, seen.GetMove(), move); t.falls+t.rises == recentMoves {
 			break
 		}
 	}

@@ -44,9 +44,9 @@ func (s *Store) isStillMisread(held, seen *state.Sighting) bool {
 
 func (s *Store) suspects() []uint64 {
 	var ids []uint64
-	for sample := range s.informative() {
-		if s.isSuspect(s.Health.GetPause(), sample.GetMove()) {
-			ids = append(ids, sample.GetItemId())
+	for itemID, move := range s.informative() {
+		if s.isSuspect(s.Health.GetPause(), move) {
+			ids = append(ids, itemID)
 		}
 	}
 	return ids
@@ -73,8 +73,8 @@ func (s *Store) watchHealing(atMs int64, was, move *state.Move) {
 		return
 	}
 	wanted, checked, left := min(s.size, manyWitnesses), 0, 0
-	for sample := range s.informative() {
-		if s.isSuspect(pause, sample.GetMove()) {
+	for _, sampled := range s.informative() {
+		if s.isSuspect(pause, sampled) {
 			left++
 		}
 		if checked++; checked == manyWitnesses {
@@ -118,9 +118,9 @@ func (s *Store) resume(ending state.Ending, detail string) {
 		reason = ReasonOperator
 	}
 	// What was seen during the pause must not pause the store again by itself.
-	for _, sample := range evidence.GetSamples() {
-		if ending != state.Ending_ENDING_HEALED || s.isSuspect(s.Health.GetPause(), sample.GetMove()) {
-			sample.Move = silent
+	for _, itemID := range evidence.GetSampled() {
+		if ending != state.Ending_ENDING_HEALED || s.isSuspect(s.Health.GetPause(), evidence.GetMoves()[itemID]) {
+			s.setMove(itemID, silent)
 		}
 	}
 	evidence.Ended, evidence.Ending, s.Health.Pause = s.Health.GetPause(), ending, nil

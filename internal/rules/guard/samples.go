@@ -17,53 +17,47 @@ func (s *Store) note(itemID uint64, atMs int64, move *state.Move) {
 		return
 	}
 	s.Health.CheckedAtMs = max(s.Health.GetCheckedAtMs(), atMs)
-	samples := s.Evidence.GetSamples()
-	var spare *state.Sample
-	if at := s.indexOf(itemID); at >= 0 {
-		spare = samples[at]
-		samples = slices.Delete(samples, at, at+1)
+	e := s.Evidence
+	if at := slices.Index(e.GetSampled(), itemID); at >= 0 {
+		e.Sampled, e.SampledAtMs = slices.Delete(e.Sampled, at, at+1), slices.Delete(e.SampledAtMs, at, at+1)
 	}
-	for len(samples) >= maxSamples || (len(samples) > 0 && !s.isRecent(samples[0])) {
-		spare, samples = samples[0], samples[1:]
-		delete(s.sampled, spare.GetItemId())
+	for len(e.GetSampled()) >= maxSamples || (len(e.GetSampled()) > 0 && !s.isRecent(e.SampledAtMs[0])) {
+		delete(e.Moves, e.Sampled[0])
+		e.Sampled, e.SampledAtMs = e.Sampled[1:], e.SampledAtMs[1:]
 	}
-	if spare == nil {
-		spare = &state.Sample{}
-	}
-	spare.ItemId, spare.AtMs, spare.Move = itemID, atMs, move
-	samples = append(samples, spare)
-	s.Evidence.Samples, s.sampled[itemID] = samples, struct{}{}
+	e.Sampled, e.SampledAtMs = append(e.Sampled, itemID), append(e.SampledAtMs, atMs)
+	s.setMove(itemID, move)
 }
 
 // refresh updates an item's sample in its place, if it has one.
 func (s *Store) refresh(itemID uint64, atMs int64, move *state.Move) {
-	if at := s.indexOf(itemID); at >= 0 {
-		s.Evidence.Samples[at].AtMs, s.Evidence.Samples[at].Move = atMs, move
+	if at := slices.Index(s.Evidence.GetSampled(), itemID); at >= 0 {
+		s.Evidence.SampledAtMs[at] = atMs
+		s.setMove(itemID, move)
 	}
 }
 
-func (s *Store) indexOf(itemID uint64) int {
-	if s.sampled == nil {
-		s.sampled = make(map[uint64]struct{}, len(s.Evidence.GetSamples()))
-		for _, sample := range s.Evidence.GetSamples() {
-			s.sampled[sample.GetItemId()] = struct{}{}
-		}
+func (s *Store) setMove(itemID uint64, move *state.Move) {
+	switch {
+	case move == nil:
+		delete(s.Evidence.Moves, itemID)
+	case s.Evidence.Moves == nil:
+		s.Evidence.Moves = map[uint64]*state.Move{itemID: move}
+	default:
+		s.Evidence.Moves[itemID] = move
 	}
-	if _, has := s.sampled[itemID]; !has {
-		return -1
-	}
-	return slices.IndexFunc(s.Evidence.GetSamples(), func(sample *state.Sample) bool { return sample.GetItemId() == itemID })
 }
 
-func (s *Store) isRecent(sample *state.Sample) bool {
-	return s.Health.GetCheckedAtMs()-sample.GetAtMs() <= s.Rules.Window.Milliseconds()
+func (s *Store) isRecent(atMs int64) bool {
+	return s.Health.GetCheckedAtMs()-atMs <= s.Rules.Window.Milliseconds()
 }
 
-// informative yields the samples of the window that say something of the parser, newest first.
-func (s *Store) informative() iter.Seq[*state.Sample] {
-	return func(yield func(*state.Sample) bool) {
-		for _, sample := range slices.Backward(s.Evidence.GetSamples()) {
-			if sample.GetMove().GetKind() != state.Move_KIND_SILENT && s.isRecent(sample) && !yield(sample) {
+// informative yields the item and move of each sample of the window that says something of the parser, newest first.
+func (s *Store) informative() iter.Seq2[uint64, *state.Move] {
+	return func(yield func(uint64, *state.Move) bool) {
+		e := s.Evidence
+		for at, itemID := range slices.Backward(e.GetSampled()) {
+			if move := e.Moves[itemID]; move.GetKind() != state.Move_KIND_SILENT && s.isRecent(e.SampledAtMs[at]) && !yield(itemID, move) {
 				return
 			}
 		}
@@ -73,11 +67,11 @@ func (s *Store) informative() iter.Seq[*state.Sample] {
 // checkedSince counts, up to a limit, the other items that were tried since a time.
 func (s *Store) checkedSince(sinceMs int64, except uint64, limit int) int {
 	count := 0
-	for _, sample := range slices.Backward(s.Evidence.GetSamples()) {
+	for at, itemID := range slices.Backward(s.Evidence.GetSampled()) {
 		if count >= limit {
 			break
 		}
-		if sample.GetAtMs() >= sinceMs && sample.GetItemId() != except {
+		if s.Evidence.SampledAtMs[at] >= sinceMs && itemID != except {
 			count++
 		}
 	}

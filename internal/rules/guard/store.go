@@ -31,8 +31,6 @@ type Store struct {
 	// apart is set if the event in hand is of a fare, or of an item that a user's selector reads.
 	// Such an item is guarded like any other, but says nothing about its store's parser.
 	apart bool
-	// sampled holds the items that have a sample, from the first that is noted.
-	sampled map[uint64]struct{}
 }
 
 // Output is what the caller must carry out.
