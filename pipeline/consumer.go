@@ -97,8 +97,9 @@ func (c *consumer) session(ctx context.Context) error {
 	}
 	defer client.CloseAllowingRebalance()
 
+	pacer := pacer{pace: c.pace}
 	for ctx.Err() == nil {
-		fetched, err := c.poll(ctx, client)
+		fetched, err := pacer.gather(ctx, func(ctx context.Context) ([]kgo.FetchPartition, error) { return c.poll(ctx, client) })
 		if err != nil {
 			return err
 		}
@@ -107,8 +108,8 @@ func (c *consumer) session(ctx context.Context) error {
 			return err
 		}
 		client.AllowRebalance()
-		if c.pace > 0 && len(fetched) > 0 && isCaughtUp(fetched) {
-			_ = sleep(ctx, c.pace-time.Since(began)) // The loop sees that ctx ended.
+		if len(fetched) > 0 {
+			pacer.note(began, time.Since(began))
 		}
 	}
 	return nil
@@ -136,7 +137,7 @@ func (c *consumer) poll(ctx context.Context, client *kgo.Client) ([]kgo.FetchPar
 		switch err := partition.Err; {
 		case errors.Is(err, errDiverged):
 			fatal = err
-		case err != nil && !errors.Is(err, context.Canceled):
+		case err != nil && !errors.Is(err, pollCtx.Err()):
 			c.p.Logger().Warn("reading from the broker failed", "stage", c.stage, "cause", err)
 		}
 		if len(partition.Records) > 0 {
@@ -250,15 +251,6 @@ func (c *consumer) persist(ctx context.Context, try func() error) error {
 
 func (c *consumer) setLag(partition kgo.FetchPartition, next int64) {
 	c.p.metrics.lag.WithLabelValues(c.stage, strconv.Itoa(int(partition.Partition))).Set(float64(partition.HighWatermark - next))
-}
-
-func isCaughtUp(fetched []kgo.FetchPartition) bool {
-	for _, partition := range fetched {
-		if lastRecord(partition).Offset+1 < partition.HighWatermark {
-			return false
-		}
-	}
-	return true
 }
 
 func lastRecord(partition kgo.FetchPartition) *kgo.Record {

@@ -93,16 +93,16 @@ func TestFailingSinkIsRetriedAndShowsInMetrics(t *testing.T) {
 	ids.expect(t, 1, 2, 3, 4)
 }
 
-func TestPaceDelaysOnlyWhatFollowsABatch(t *testing.T) {
+func TestPaceGathersWhatFollowsABatch(t *testing.T) {
 	f := newFixture(t)
-	var ids journal[uint64]
-	sink := collector(&ids)
-	sink.Pace = time.Hour
-	positions := f.publish(watch(1, 1))
-	stop := f.run(sink)
-	f.await(positions)
+	var sizes journal[int]
+	stop := f.run(watchSink{Name: stageName, Input: pipeline.Watches, Pace: time.Hour, Handle: func(_ context.Context, records watchRecords) error {
+		sizes.add(len(records))
+		return nil
+	}})
+	defer stop()
+	f.feed(watch(1, 1))
 	f.publish(watch(1, 2))
-	time.Sleep(100 * time.Millisecond)
-	stop()
-	ids.expect(t, 1)
+	f.feed(watch(1, 3))
+	sizes.expect(t, 1, 2)
 }

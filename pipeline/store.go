@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,13 +15,10 @@ import (
 	"github.com/pricetide/pricetide/internal/state"
 )
 
-// maxCommandArgs is even, to keep pairs together, and well within Lua's stack.
-const maxCommandArgs = 2_000
+// keysPerRead splits a large read within its round trip, so that Redis serves others in between.
+const keysPerRead = 1_000
 
 var (
-	//go:embed save.lua
-	saveSource  string
-	saveScript  = redis.NewScript(saveSource)
 	clearScript = redis.NewScript(`return redis.call('HGET', KEYS[1], 'version') == ARGV[1] and redis.call('HDEL', KEYS[1], 'outbox') or 0`)
 
 	errStale = errors.New("the partition's state changed under this worker")
@@ -55,10 +51,7 @@ func (s store) load(ctx context.Context) (saved, *state.Outbox, error) {
 	if _, err := pipe.Exec(ctx); err != nil {
 		return saved{}, nil, fmt.Errorf("read checkpoint: %w", err)
 	}
-	loaded, outbox := saved{checkpoint: &state.Checkpoint{Origin: ident.New()}}, &state.Outbox{}
-	if timers := firstTimer.Val(); len(timers) > 0 {
-		loaded.nextTimer = time.UnixMilli(int64(timers[0].Score))
-	}
+	loaded, outbox := saved{checkpoint: &state.Checkpoint{Origin: ident.New()}, nextTimer: timeOf(firstTimer)}, &state.Outbox{}
 	stored := fields.Val()
 	if len(stored) == 0 {
 		return loaded, outbox, nil
@@ -72,23 +65,89 @@ func (s store) load(ctx context.Context) (saved, *state.Outbox, error) {
 	return loaded, outbox, nil
 }
 
-func (s store) save(ctx context.Context, version int64, tx *Tx) (saved, error) {
-	call, err := s.saveCall(version, tx)
-	if err != nil {
-		return saved{}, fmt.Errorf("encode state: %w", err)
+// read gives a table's values in the order of keys: a string, or nil for none.
+func (s store) read(ctx context.Context, table string, keys []string) ([]any, error) {
+	pipe := s.redis.Pipeline()
+	var replies []*redis.SliceCmd
+	for some := range slices.Chunk(keys, keysPerRead) {
+		replies = append(replies, pipe.HMGet(ctx, s.table(table), some...))
 	}
-	nextTimerMs, err := saveScript.Run(ctx, s.redis, call.keys, call.args...).Int64()
+	_, err := pipe.Exec(ctx)
+	values := make([]any, 0, len(keys))
+	for _, reply := range replies {
+		values = append(values, reply.Val()...)
+	}
+	return values, err
+}
+
+// save stores a batch in one transaction, unless someone else has saved since the version was read.
+// A script would take one round trip, but Redis spends three times as long handing it the values.
+func (s store) save(ctx context.Context, version int64, tx *Tx) (saved, error) {
+	var firstTimer *redis.ZSliceCmd
+	err := s.redis.Watch(ctx, func(conn *redis.Tx) error {
+		switch current, err := conn.HGet(ctx, s.checkpoint(), "version").Int64(); {
+		case err != nil && !errors.Is(err, redis.Nil):
+			return err
+		case current != version:
+			return errStale
+		}
+		_, err := conn.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
+			s.queueTimers(ctx, pipe, tx.timers)
+			firstTimer = pipe.ZRangeWithScores(ctx, s.timers(), 0, 0)
+			return errors.Join(s.queueWrites(ctx, pipe, tx.writes), s.queueCheckpoint(ctx, pipe, version+1, tx))
+		})
+		return err
+	}, s.checkpoint())
 	if err != nil {
 		return saved{}, fmt.Errorf("save state: %w", err)
 	}
-	if nextTimerMs < 0 {
-		return saved{}, errStale
+	return saved{version: version + 1, checkpoint: tx.checkpoint, nextTimer: timeOf(firstTimer)}, nil
+}
+
+func (s store) queueCheckpoint(ctx context.Context, pipe redis.Pipeliner, version int64, tx *Tx) error {
+	checkpoint, checkpointErr := proto.Marshal(tx.checkpoint)
+	outbox, outboxErr := proto.Marshal(tx.outbox)
+	pipe.HSet(ctx, s.checkpoint(), "version", version, "checkpoint", checkpoint, "outbox", outbox)
+	return errors.Join(checkpointErr, outboxErr)
+}
+
+func (s store) queueTimers(ctx context.Context, pipe redis.Pipeliner, timers map[string]time.Time) {
+	var set, stop []any
+	for key, at := range timers {
+		if at.IsZero() {
+			stop = append(stop, key)
+		} else {
+			set = append(set, max(at.Add(time.Millisecond-1).UnixMilli(), 1), key) // Rounded up, never to fire early.
+		}
 	}
-	stored := saved{version: version + 1, checkpoint: tx.checkpoint}
-	if nextTimerMs > 0 {
-		stored.nextTimer = time.UnixMilli(nextTimerMs)
+	queue(ctx, pipe, "zadd", s.timers(), set)
+	queue(ctx, pipe, "zrem", s.timers(), stop)
+}
+
+func (s store) queueWrites(ctx context.Context, pipe redis.Pipeliner, tables map[string]map[string]proto.Message) error {
+	for table, writes := range tables {
+		put, remove := make([]any, 0, 2*len(writes)), []any(nil)
+		for key, value := range writes {
+			if value == nil {
+				remove = append(remove, key)
+				continue
+			}
+			encoded, err := proto.Marshal(value)
+			if err != nil {
+				return err
+			}
+			put = append(put, key, encoded)
+		}
+		queue(ctx, pipe, "hset", s.table(table), put)
+		queue(ctx, pipe, "hdel", s.table(table), remove)
 	}
-	return stored, nil
+	return nil
+}
+
+func queue(ctx context.Context, pipe redis.Pipeliner, command, key string, args []any) {
+	if len(args) > 0 {
+		pipe.Do(ctx, slices.Concat([]any{command, key}, args)...)
+	}
 }
 
 func (s store) clearOutbox(ctx context.Context, version int64) error {
@@ -98,53 +157,10 @@ func (s store) clearOutbox(ctx context.Context, version int64) error {
 	return nil
 }
 
-// scriptCall is the input of save.lua.
-type scriptCall struct {
-	keys []string
-	args []any
-}
-
-func (s store) saveCall(version int64, tx *Tx) (scriptCall, error) {
-	checkpoint, checkpointErr := proto.Marshal(tx.checkpoint)
-	outbox, outboxErr := proto.Marshal(tx.outbox)
-	if err := errors.Join(checkpointErr, outboxErr); err != nil {
-		return scriptCall{}, err
+// timeOf gives zero if there is no timer.
+func timeOf(firstTimer *redis.ZSliceCmd) time.Time {
+	if timers := firstTimer.Val(); len(timers) > 0 {
+		return time.UnixMilli(int64(timers[0].Score))
 	}
-	call := scriptCall{keys: []string{s.checkpoint(), s.timers()}, args: []any{version, checkpoint, outbox}}
-
-	var set, stop []any
-	for key, at := range tx.timers {
-		if at.IsZero() {
-			stop = append(stop, key)
-		} else {
-			set = append(set, max(at.Add(time.Millisecond-1).UnixMilli(), 1), key) // Rounded up, never to fire early.
-		}
-	}
-	call.onLastKey("ZADD", set)
-	call.onLastKey("ZREM", stop)
-
-	for table, writes := range tx.writes {
-		var put, remove []any
-		for key, value := range writes {
-			if value == nil {
-				remove = append(remove, key)
-				continue
-			}
-			encoded, err := proto.Marshal(value)
-			if err != nil {
-				return scriptCall{}, err
-			}
-			put = append(put, key, encoded)
-		}
-		call.keys = append(call.keys, s.table(table))
-		call.onLastKey("HSET", put)
-		call.onLastKey("HDEL", remove)
-	}
-	return call, nil
-}
-
-func (c *scriptCall) onLastKey(command string, args []any) {
-	for chunk := range slices.Chunk(args, maxCommandArgs) {
-		c.args = append(append(c.args, command, len(c.keys), len(chunk)), chunk...)
-	}
+	return time.Time{}
 }

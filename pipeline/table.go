@@ -29,8 +29,7 @@ func (t Table[V]) Load(ctx context.Context, tx *Tx, keys []string) (map[string]V
 	if len(keys) == 0 {
 		return values, nil
 	}
-	store := tx.partition.store
-	stored, err := store.redis.HMGet(ctx, store.table(t.Name), keys...).Result()
+	stored, err := tx.partition.store.read(ctx, t.Name, keys)
 	if err != nil {
 		return nil, fmt.Errorf("read table %s: %w", t.Name, err)
 	}

@@ -159,10 +159,10 @@ func TestWaitingForATimerDoesNoWork(t *testing.T) {
 			return nil, nil, false
 		})
 	}
-	commands := func() string { return f.redis.InfoMap(f.ctx, "commandstats").Item("Commandstats", "cmdstat_evalsha") }
+	commands := func() string { return f.redis.InfoMap(f.ctx, "commandstats").Item("Commandstats", "cmdstat_exec") }
 	before := commands()
 	time.Sleep(300 * time.Millisecond)
 	if after := commands(); before == "" || after != before || requests.Load() > 0 {
-		t.Errorf("an idle stage made %d requests, and its scripts went from %q to %q", requests.Load(), before, after)
+		t.Errorf("an idle stage made %d requests, and its saves went from %q to %q", requests.Load(), before, after)
 	}
 }

@@ -34,7 +34,11 @@ type checkLog struct {
 func (l checkLog) record(ctx context.Context, records []pipeline.Record[*schemas.ChangeEvent]) error {
 	// Late readings from years ago would each make a part, only for it to be dropped.
 	expiredMs := time.Now().AddDate(0, 0, -l.keptDays).UnixMilli()
-	var rows []checkRow
+	count := len(records)
+	for _, record := range records {
+		count += len(record.Event.GetChecks().GetChecks())
+	}
+	rows := make([]checkRow, 0, count)
 	add := func(row checkRow) {
 		if l.keptDays == 0 || row.GetObservedAtMs() > expiredMs {
 			rows = append(rows, row)

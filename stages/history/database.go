@@ -67,8 +67,11 @@ func (t table[R]) send(ctx context.Context, db database, rows []R) error {
 	for i, column := range t.columns {
 		names[i] = column.name
 	}
-	// An import may span decades of months.
-	ctx = chgo.Context(ctx, chgo.WithSettings(chgo.Settings{"max_partitions_per_insert_block": 0, "async_insert": 0}))
+	ctx = chgo.Context(ctx, chgo.WithSettings(chgo.Settings{
+		"async_insert":                           0,
+		"max_partitions_per_insert_block":        0, // An import may span decades of months.
+		"low_cardinality_allow_in_native_format": 0, // The server builds dictionaries faster than the driver.
+	}))
 	batch, err := db.conn.PrepareBatch(ctx, "INSERT INTO "+t.name+" ("+strings.Join(names, ", ")+")")
 	if err != nil {
 		return err
