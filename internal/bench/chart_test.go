@@ -12,6 +12,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/app"
 	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -26,9 +27,10 @@ const (
 // BenchmarkChart has 64 users each read the cached 90-day chart of an item of their own, and
 // then the same bytes from an empty handler. Run it with -benchtime 1x.
 func BenchmarkChart(b *testing.B) {
-	s := startEngines(b)
-	s.Config.Limits.RequestsPerMinute = 1 << 30
-	s.run(app.API, app.History)
+	cfg := config.Default()
+	cfg.Limits.RequestsPerMinute = 1 << 30
+	s := startEngines(b, cfg)
+	s.serve(app.History)
 	paths, tokens := s.addReaders()
 	chart, err := s.call(tokens[0], http.MethodGet, s.api+paths[0], "")
 	var shown struct{ Days []json.RawMessage }
@@ -65,7 +67,7 @@ func BenchmarkChart(b *testing.B) {
 	}
 	b.ReportMetric(slices.Sorted(slices.Values(rates))[1], "charts/s")
 	b.ReportMetric(slices.Sorted(slices.Values(ratios))[1], "of-empty-handler")
-	s.profile(func() { b.ReportMetric(percentile(load(s.api, readers*time.Second/chartRate), 99), "p99-ms-at-5000/s") })
+	b.ReportMetric(percentile(load(s.api, readers*time.Second/chartRate), 99), "p99-ms-at-5000/s")
 }
 
 func (s *stack) addReaders() (paths, tokens []string) {

@@ -4,15 +4,17 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/app"
 	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/enginetest"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/usage"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -75,19 +77,23 @@ func (m *market) observe(first, count int, changed float64, at time.Time) {
 	}
 }
 
-var ingestRoles = []app.Role{app.API, app.Dedup, app.Guard, app.History, app.Match}
-
 // BenchmarkIngest times a backlog of observations until every stage has committed all that came of it,
-// while a user creates watches. It then feeds a steady stream. Run it with -benchtime 1x.
+// while a user creates watches. It then feeds a steady stream. The stages share one process, and
+// the API shares this one with its client. Run it with -benchtime 1x.
 func BenchmarkIngest(b *testing.B) {
-	m := &market{stack: startEngines(b), random: rand.New(rand.NewPCG(1, 1)), prices: make([]int64, items)}
+	cfg := config.Default()
+	cfg.Guard.ConfirmAfter = 0
+	m := &market{stack: startEngines(b, cfg), random: rand.New(rand.NewPCG(1, 1)), prices: make([]int64, items)}
+	pricetide := build(b)
+	runStages := func() (stop func()) {
+		return pricetide.start("run", "dedup", "guard", "history", "match", "--data", m.data)
+	}
 	m.addWatches()
 	// All readings are of one UTC day, on which the stages have already seen each item.
 	at := time.Now().Add(-20 * time.Second)
-	m.Config.Guard.ConfirmAfter = 0
 	m.observe(0, items, 0, at)
 	m.observe(0, items, 0, at.Add(time.Second))
-	stop := m.run(ingestRoles...)
+	stop := runStages()
 	m.awaitDrained()
 	stop()
 
@@ -96,15 +102,18 @@ func BenchmarkIngest(b *testing.B) {
 		m.observe(0, items, 0.05, at.Add(time.Duration(2+round)*time.Second))
 	}
 	bare, naive := m.readTopic(), m.roundTripPerRecord()
-	m.profile(func() {
-		m.run(ingestRoles...)
-		began, creations := time.Now(), m.createWatchesUntil(m.awaitDrained)
-		rate := rounds * items / time.Since(began).Seconds()
-		b.ReportMetric(rate, "observations/s")
-		b.ReportMetric(rate/naive, "x-round-trip-loop")
-		b.ReportMetric(rate/bare, "of-bare-read")
-		b.ReportMetric(percentile(creations, 99), "create-p99-ms")
-	})
+	m.serve()
+	began, before := time.Now(), usage.OfTree(os.Getpid())
+	runStages()
+	creations := m.createWatchesUntil(m.awaitDrained)
+	rate := rounds * items / time.Since(began).Seconds()
+	b.ReportMetric(rate, "observations/s")
+	b.ReportMetric((usage.OfTree(os.Getpid()).CPUSeconds-before.CPUSeconds)*1e6/(rounds*items), "cpu-µs/observation")
+	b.ReportMetric(rate/naive, "x-round-trip-loop")
+	b.ReportMetric(rate/bare, "of-bare-read")
+	b.ReportMetric(percentile(creations, 50), "create-p50-ms")
+	b.ReportMetric(percentile(creations, 99), "create-p99-ms")
+
 	delays := m.steady()
 	b.ReportMetric(percentile(delays, 50), "steady-p50-ms")
 	b.ReportMetric(percentile(delays, 99), "steady-p99-ms")

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
-	"runtime/pprof"
 	"slices"
 	"strings"
 	"testing"
@@ -20,22 +19,27 @@ import (
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/internal/enginetest"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
 func TestMain(m *testing.M) { enginetest.Main(m) }
 
-// stack is the three embedded engines, each a process that writes to disk, with roles run in this one.
+// stack is the three embedded engines, each a process that writes to disk.
 type stack struct {
 	*testing.B
-	Config     config.Config
-	p          *pipeline.Pipeline
-	api, token string
+	Config           config.Config
+	p                *pipeline.Pipeline
+	data, api, token string
 }
 
-func startEngines(b *testing.B) *stack {
-	s := &stack{B: b, Config: enginetest.Stack(b).Config}
+func startEngines(b *testing.B, cfg config.Config) *stack {
+	s := &stack{B: b, data: b.TempDir()}
+	engines, err := engine.Start(b.Context(), engine.Options{Dir: s.data, Config: cfg, Progress: os.Stderr})
+	s.must(err)
+	b.Cleanup(func() { s.must(engines.Close()) })
+	s.Config = engines.Config
 	p, disconnect, err := connect.Pipeline(b.Context(), s.Config, connect.Process{})
 	s.must(err)
 	b.Cleanup(disconnect)
@@ -52,13 +56,16 @@ func (s *stack) must(err error) {
 	}
 }
 
-func (s *stack) run(roles ...app.Role) (stop func()) {
+// serve runs the API and other roles in this process.
+func (s *stack) serve(others ...app.Role) {
 	listener, err := app.Listen(s.Context(), "127.0.0.1:0")
 	s.must(err)
 	s.api = "http://" + listener.Addr().String()
-	return enginetest.Run(s, func(ctx context.Context) error {
-		return app.Run(ctx, app.Options{Config: s.Config, Roles: roles, Listener: listener, Instance: "bench", Logger: slog.Default()})
+	enginetest.Run(s, func(ctx context.Context) error {
+		return app.Run(ctx, app.Options{Config: s.Config, Roles: append(others, app.API), Listener: listener, Instance: "bench", Logger: slog.Default()})
 	})
+	_, err = s.call("", http.MethodGet, s.api+"/readyz", "")
+	s.must(err)
 }
 
 func (s *stack) kafka(opts ...kgo.Opt) *kgo.Client {
@@ -91,6 +98,7 @@ func (s *stack) awaitDrained() {
 	s.await(pipeline.Observations.Name(), pipeline.Observations.Await, "dedup")
 	s.await(pipeline.Changes.Name(), pipeline.Changes.Await, "guard", "checks")
 	s.await(pipeline.Prices.Name(), pipeline.Prices.Await, "match", "history")
+	s.await(pipeline.Deliveries.Name(), pipeline.Deliveries.Await, "outcomes")
 }
 
 // consume reads at least some records of the observations topic, and gives their number.
@@ -131,8 +139,6 @@ func (s *stack) call(token, method, url, body string) ([]byte, error) {
 
 // createWatchesUntil times ten requests a second, for as long as wait takes.
 func (s *stack) createWatchesUntil(wait func()) (times []time.Duration) {
-	_, err := s.call("", http.MethodGet, s.api+"/readyz", "")
-	s.must(err)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -149,18 +155,6 @@ func (s *stack) createWatchesUntil(wait func()) (times []time.Duration) {
 		s.must(err)
 		times = append(times, time.Since(began))
 	}
-}
-
-// profile writes a CPU profile of the measured part alone to the file that PRICETIDE_PROFILE names, if any.
-func (s *stack) profile(measured func()) {
-	if path := os.Getenv("PRICETIDE_PROFILE"); path != "" {
-		file, err := os.Create(path)
-		s.must(err)
-		defer file.Close()
-		s.must(pprof.StartCPUProfile(file))
-		defer pprof.StopCPUProfile()
-	}
-	measured()
 }
 
 // percentile is in milliseconds.

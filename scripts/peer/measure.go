@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/corpus/pages"
+	"github.com/pricetide/pricetide/internal/usage"
 )
 
 const (
@@ -64,11 +65,11 @@ func measure(ctx context.Context, t tracker, all []pages.Page, warmUp, checks in
 		return r, err
 	}
 
-	var used usage
+	var used usage.Usage
 	sampleUntil := func(done func() bool) error {
 		return poll(ctx, func() bool {
-			used = treeUsage(pid)
-			r.peakBytes = max(r.peakBytes, used.residentBytes)
+			used = usage.OfTree(pid)
+			r.peakBytes = max(r.peakBytes, used.ResidentBytes)
 			return done()
 		})
 	}
@@ -79,7 +80,7 @@ func measure(ctx context.Context, t tracker, all []pages.Page, warmUp, checks in
 	if err := sampleUntil(func() bool { return s.checks.Load() >= first+int64(checks) && s.unseen.Load() == 0 }); err != nil {
 		return r, err
 	}
-	r.checks, r.cpuSeconds = s.checks.Load()-first, used.cpuSeconds-before.cpuSeconds
+	r.checks, r.cpuSeconds = s.checks.Load()-first, used.CPUSeconds-before.CPUSeconds
 
 	prices, err := t.prices(ctx, dir)
 	for i, page := range all {

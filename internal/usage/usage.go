@@ -1,4 +1,5 @@
-package main
+// Package usage measures processes for the benchmarks. It needs Linux.
+package usage
 
 import (
 	"fmt"
@@ -10,13 +11,14 @@ import (
 
 const ticksPerSecond = 100
 
-type usage struct {
-	cpuSeconds    float64
-	residentBytes int64
+// Usage is the time that processes have taken so far, and the memory that they hold now.
+type Usage struct {
+	CPUSeconds    float64
+	ResidentBytes int64
 }
 
-// treeUsage sums a process and its descendants. The time of those that have ended is in their parent's.
-func treeUsage(pid int) (sum usage) {
+// OfTree sums a process and its descendants. The time of those that have ended is in their parent's.
+func OfTree(pid int) (sum Usage) {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return sum // It has just ended.
@@ -27,17 +29,17 @@ func treeUsage(pid int) (sum usage) {
 		value, _ := strconv.ParseInt(fields[number-3], 10, 64)
 		return value
 	}
-	sum.cpuSeconds = float64(field(14)+field(15)+field(16)+field(17)) / ticksPerSecond
-	sum.residentBytes = field(24) * int64(os.Getpagesize())
+	sum.CPUSeconds = float64(field(14)+field(15)+field(16)+field(17)) / ticksPerSecond
+	sum.ResidentBytes = field(24) * int64(os.Getpagesize())
 
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
 			id, _ := strconv.Atoi(child)
-			used := treeUsage(id)
-			sum.cpuSeconds += used.cpuSeconds
-			sum.residentBytes += used.residentBytes
+			used := OfTree(id)
+			sum.CPUSeconds += used.CPUSeconds
+			sum.ResidentBytes += used.ResidentBytes
 		}
 	}
 	return sum
