@@ -45,7 +45,13 @@ func (h *historyRequest) Resolve(request huma.Context) []error {
 type historyReply struct {
 	ContentType string `header:"Content-Type"`
 	Link        string `header:"Link" doc:"Leads to the next page of CSV, if there is one."`
-	Body        []byte
+	// ContentLength saves a write: without it, a body of a few kB is sent in chunks.
+	ContentLength int `header:"Content-Length" hidden:"true"`
+	Body          []byte
+}
+
+func historyReplyOf(contentType string, body []byte) *historyReply {
+	return &historyReply{ContentType: contentType, ContentLength: len(body), Body: body}
 }
 
 func (s *server) routeHistory() {
@@ -72,7 +78,9 @@ func (s *server) getHistory(ctx context.Context, who caller, in *historyRequest)
 			return nil, err
 		}
 		body, err := page.csv()
-		return &historyReply{ContentType: csvType + "; charset=utf-8", Link: nextLink(in.url, page.NextCursor), Body: body}, err
+		answer := historyReplyOf(csvType+"; charset=utf-8", body)
+		answer.Link = nextLink(in.url, page.NextCursor)
+		return answer, err
 	}
 
 	build := func(ctx context.Context) ([]byte, error) {
@@ -82,13 +90,12 @@ func (s *server) getHistory(ctx context.Context, who caller, in *historyRequest)
 		}
 		return json.Marshal(page)
 	}
-	answer := &historyReply{ContentType: jsonType}
 	if in.isChart() {
-		answer.Body, err = s.charts.Get(ctx, query.ItemID, now, build)
-		return answer, redisServer.failed(err)
+		body, err := s.charts.Get(ctx, query.ItemID, now, build)
+		return historyReplyOf(jsonType, body), redisServer.failed(err)
 	}
-	answer.Body, err = build(ctx)
-	return answer, err
+	body, err := build(ctx)
+	return historyReplyOf(jsonType, body), err
 }
 
 // isChart reports whether the request is for the one history that is cached.

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -20,7 +21,12 @@ import (
 	"github.com/pricetide/pricetide/pipeline"
 )
 
-const migrateTimeout = 30 * time.Second
+const (
+	migrateTimeout = 30 * time.Second
+	// heapFloor is allocated and never touched, so it takes no memory. It makes a small heap be collected
+	// less often, where a higher GOGC would also multiply a large one.
+	heapFloor = 48 << 20
+)
 
 // Options say what a process does.
 type Options struct {
@@ -46,6 +52,7 @@ type process struct {
 
 // Run returns when ctx ends and the roles have stopped, or when one of them fails.
 func Run(ctx context.Context, opts Options) error {
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	pr := &process{Options: opts, metrics: prometheus.NewRegistry()}
 	pr.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 

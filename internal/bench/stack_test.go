@@ -64,8 +64,7 @@ func (s *stack) serve(others ...app.Role) {
 	enginetest.Run(s, func(ctx context.Context) error {
 		return app.Run(ctx, app.Options{Config: s.Config, Roles: append(others, app.API), Listener: listener, Instance: "bench", Logger: slog.Default()})
 	})
-	_, err = s.call("", http.MethodGet, s.api+"/readyz", "")
-	s.must(err)
+	s.must(s.call("", http.MethodGet, s.api+"/readyz", "", io.Discard))
 }
 
 func (s *stack) kafka(opts ...kgo.Opt) *kgo.Client {
@@ -118,23 +117,23 @@ func (s *stack) consume(atLeast int, visit func(key, value []byte)) (count int) 
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: readers}}
 
-func (s *stack) call(token, method, url, body string) ([]byte, error) {
+// call copies the answer to into.
+func (s *stack) call(token, method, url, body string, into io.Writer) error {
 	request, err := http.NewRequestWithContext(s.Context(), method, url, strings.NewReader(body))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
-	request.Header.Set("Content-Type", "application/json")
 	reply, err := client.Do(request)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer reply.Body.Close()
-	content, err := io.ReadAll(reply.Body)
 	if reply.StatusCode >= http.StatusMultipleChoices {
-		err = fmt.Errorf("%s: %s", reply.Status, content)
+		return fmt.Errorf("%s %s: %s", method, url, reply.Status)
 	}
-	return content, err
+	_, err = io.Copy(into, reply.Body)
+	return err
 }
 
 // createWatchesUntil times ten requests a second, for as long as wait takes.
@@ -151,8 +150,8 @@ func (s *stack) createWatchesUntil(wait func()) (times []time.Duration) {
 		case <-time.After(100 * time.Millisecond):
 		}
 		began := time.Now()
-		_, err := s.call(s.token, http.MethodPost, s.api+"/v1/watches", fmt.Sprintf(`{"store": "other.example", "sku": "%d", "target_price": 5}`, len(times)))
-		s.must(err)
+		watch := fmt.Sprintf(`{"store": "other.example", "sku": "%d", "target_price": 5}`, len(times))
+		s.must(s.call(s.token, http.MethodPost, s.api+"/v1/watches", watch, io.Discard))
 		times = append(times, time.Since(began))
 	}
 }

@@ -31,8 +31,12 @@ func firstWatchID(userID, subjectID uint64) uint64 {
 // Watching reports whether a user has a watch on a subject, be it paused or expired.
 // It takes one short range read, however many watches either has.
 func (c *Catalog) Watching(ctx context.Context, userID, subjectID uint64) (bool, error) {
-	watched, err := c.Watched(ctx, userID, []uint64{subjectID})
-	return len(watched) > 0, err
+	// Outside a pipeline, it can share a round trip with other requests.
+	neighbours, err := c.redis.ZRangeArgs(ctx, neighboursOf(userID, subjectID)).Result()
+	if err != nil {
+		return false, fmt.Errorf("finding watches by their subject: %w", err)
+	}
+	return listsSubject(neighbours, subjectID), nil
 }
 
 // Watched gives those of the subjects that a user is Watching, in one round trip.
@@ -40,10 +44,7 @@ func (c *Catalog) Watched(ctx context.Context, userID uint64, subjectIDs []uint6
 	neighbours := make([]*redis.StringSliceCmd, len(subjectIDs))
 	err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
 		for i, id := range subjectIDs {
-			first := firstWatchID(userID, id)
-			neighbours[i] = pipe.ZRangeArgs(ctx, redis.ZRangeArgs{
-				Key: listKey(userID), ByLex: true, Start: "[" + byID + ident.Pack(first), Stop: "(" + byID + ident.Pack(first+randomIDMask+1),
-			})
+			neighbours[i] = pipe.ZRangeArgs(ctx, neighboursOf(userID, id))
 		}
 	})
 	if err != nil {
@@ -51,11 +52,21 @@ func (c *Catalog) Watched(ctx context.Context, userID uint64, subjectIDs []uint6
 	}
 	var watched []uint64
 	for i, id := range subjectIDs {
-		if slices.ContainsFunc(neighbours[i].Val(), func(member string) bool { return parseListed(member).SubjectID == id }) {
+		if listsSubject(neighbours[i].Val(), id) {
 			watched = append(watched, id)
 		}
 	}
 	return watched, nil
+}
+
+// neighboursOf is the part of a user's list that holds any watch of theirs on a subject.
+func neighboursOf(userID, subjectID uint64) redis.ZRangeArgs {
+	first := firstWatchID(userID, subjectID)
+	return redis.ZRangeArgs{Key: listKey(userID), ByLex: true, Start: "[" + byID + ident.Pack(first), Stop: "(" + byID + ident.Pack(first+randomIDMask+1)}
+}
+
+func listsSubject(members []string, subjectID uint64) bool {
+	return slices.ContainsFunc(members, func(member string) bool { return parseListed(member).SubjectID == subjectID })
 }
 
 // WatchedItem gives the id, store, sku and link that a subject's watches name, or ErrNotFound.
