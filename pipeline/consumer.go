@@ -18,7 +18,8 @@ const (
 	maxPollRecords = 10_000
 	maxFetchBytes  = 1 << 20
 	// maxFetchWait bounds how long a newly assigned partition waits behind an idle fetch for the others.
-	maxFetchWait = 500 * time.Millisecond
+	// Renewing those fetches is most of what an idle process does.
+	maxFetchWait = 3 * time.Second
 	// sessionTimeout is the shortest that brokers allow by default. It bounds how long a dead worker's partitions wait.
 	sessionTimeout    = 6 * time.Second
 	heartbeatInterval = 2 * time.Second

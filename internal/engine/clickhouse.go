@@ -26,7 +26,7 @@ const (
 const clickHouseStart = `CREATE DATABASE IF NOT EXISTS "%s";
 SYSTEM START LISTEN TCP;
 SYSTEM START LISTEN HTTP;
-SELECT count() FROM system.numbers WHERE sleepEachRow(1) SETTINGS max_block_size = 1;
+SELECT count() FROM system.numbers WHERE sleepEachRow(1) SETTINGS max_block_size = 1, interactive_delay = 10000000;
 `
 
 // `clickhouse local` lets any user read any file with the scalar function file(), whatever their

@@ -12,6 +12,7 @@
 
   <!-- The engine shares a small machine with the rest of the stack. -->
   <max_server_memory_usage_to_ram_ratio>0.6</max_server_memory_usage_to_ram_ratio>
+  <memory_worker_period_ms>1000</memory_worker_period_ms>
   <mark_cache_size>67108864</mark_cache_size>
   <index_mark_cache_size>16777216</index_mark_cache_size>
   <uncompressed_cache_size>0</uncompressed_cache_size>

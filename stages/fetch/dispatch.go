@@ -10,8 +10,11 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// tick is how often an idle worker looks for work.
-const tick = 100 * time.Millisecond
+// A worker looks for work after a tick. The longer it has found none, the longer it rests, up to maxRest.
+const (
+	tick    = 100 * time.Millisecond
+	maxRest = 500 * time.Millisecond
+)
 
 // restPerStore slows the listing of a long backlog of stores, which would otherwise cost its square.
 const restPerStore = 100 * time.Microsecond
@@ -47,13 +50,14 @@ func (w *worker) dispatch(ctx context.Context) {
 		serving sync.Map // Of store names.
 	)
 	defer lanes.Wait()
-	for {
+	for busyAt := time.Now(); ; {
 		var stores []string
 		w.persist(ctx, func(ctx context.Context) (err error) {
 			stores, err = w.schedule.DueStores(ctx, time.Now())
 			return err
 		})
 		for _, store := range stores {
+			busyAt = time.Now()
 			if _, served := serving.LoadOrStore(store, true); !served {
 				lanes.Go(func() {
 					defer serving.Delete(store)
@@ -62,7 +66,7 @@ func (w *worker) dispatch(ctx context.Context) {
 			}
 		}
 		select {
-		case <-time.After(max(tick, time.Duration(len(stores))*restPerStore)):
+		case <-time.After(max(tick, time.Duration(len(stores))*restPerStore, min(time.Since(busyAt)/50, maxRest))):
 		case <-ctx.Done():
 			return
 		}
