@@ -120,7 +120,7 @@ func (r *routePrices) describeDays(days []warehouse.RouteDay, currency string) {
 }
 
 func (r *routePrices) describeFares(current []warehouse.CurrentFare, history []warehouse.FareSeries, now time.Time) {
-	series := convert(history, seriesOf)
+	series := convert(history, warehouse.FareSeries.ForAdvice)
 	if window, found := advice.BestTime(series); found {
 		r.BestTimeToBuy = buyingWindow{&window.MinDays, &window.MaxDays}
 	}
@@ -140,8 +140,4 @@ func (r *routePrices) describeFares(current []warehouse.CurrentFare, history []w
 	if given.GetRecommendation() != schemas.Recommendation_RECOMMENDATION_NOT_ENOUGH_HISTORY {
 		r.Advice.Confidence = new(given.GetConfidence())
 	}
-}
-
-func seriesOf(past warehouse.FareSeries) advice.Series {
-	return advice.Series{Departure: past.Days[0], Points: convert(past.Closes, func(day warehouse.FareClose) advice.Point { return advice.Point(day) })}
 }

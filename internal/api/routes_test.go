@@ -8,6 +8,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/rules/advice"
 	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -84,7 +85,7 @@ func TestAdviceFollowsTheRoutesPast(t *testing.T) {
 	for departure := today - 150; departure <= today+30; departure++ {
 		series := warehouse.FareSeries{Days: []fare.Day{departure}}
 		for day := departure - 60; day < min(departure, today+1); day++ {
-			series.Closes = append(series.Closes, warehouse.FareClose{Day: day, Minor: int64(50+departure-day) * 100})
+			series.Closes = append(series.Closes, advice.Point{Day: day, Minor: int64(50+departure-day) * 100})
 		}
 		history = append(history, series)
 	}

@@ -1000,6 +1000,51 @@ func (x *Inbox) GetPages() uint32 {
 	return 0
 }
 
+// Page lists some of an inbox's older alerts, by the keys that they are stored under.
+type Page struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Keys          [][]byte               `protobuf:"bytes,1,rep,name=keys,proto3" json:"keys,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Page) Reset() {
+	*x = Page{}
+	mi := &file_internal_state_stages_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Page) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Page) ProtoMessage() {}
+
+func (x *Page) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_state_stages_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Page.ProtoReflect.Descriptor instead.
+func (*Page) Descriptor() ([]byte, []int) {
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Page) GetKeys() [][]byte {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
 // Job is a message that its channel has yet to take.
 type Job struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -1014,7 +1059,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_internal_state_stages_proto_msgTypes[10]
+	mi := &file_internal_state_stages_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1026,7 +1071,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[10]
+	mi := &file_internal_state_stages_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1039,7 +1084,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{10}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Job) GetMessage() *schemas.Message {
@@ -1161,7 +1206,9 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\bchecking\x18\b \x03(\x06R\bchecking\x12*\n" +
 	"\x11checking_since_ms\x18\t \x01(\x03R\x0fcheckingSinceMs\x12\x14\n" +
 	"\x05pages\x18\n" +
-	" \x01(\rR\x05pages\"k\n" +
+	" \x01(\rR\x05pages\"\x1a\n" +
+	"\x04Page\x12\x12\n" +
+	"\x04keys\x18\x01 \x03(\fR\x04keys\"k\n" +
 	"\x03Job\x12/\n" +
 	"\amessage\x18\x01 \x01(\v2\x15.pricetide.v1.MessageR\amessage\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x05R\aattempt\x12\x19\n" +
@@ -1179,7 +1226,7 @@ func file_internal_state_stages_proto_rawDescGZIP() []byte {
 	return file_internal_state_stages_proto_rawDescData
 }
 
-var file_internal_state_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_internal_state_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_internal_state_stages_proto_goTypes = []any{
 	(*Seen)(nil),               // 0: pricetide.state.Seen
 	(*Standing)(nil),           // 1: pricetide.state.Standing
@@ -1191,39 +1238,40 @@ var file_internal_state_stages_proto_goTypes = []any{
 	(*Slot)(nil),               // 7: pricetide.state.Slot
 	(*Sweep)(nil),              // 8: pricetide.state.Sweep
 	(*Inbox)(nil),              // 9: pricetide.state.Inbox
-	(*Job)(nil),                // 10: pricetide.state.Job
-	(schemas.Status)(0),        // 11: pricetide.v1.Status
-	(*schemas.Item)(nil),       // 12: pricetide.v1.Item
-	(*schemas.Outage)(nil),     // 13: pricetide.v1.Outage
-	(*schemas.Offer)(nil),      // 14: pricetide.v1.Offer
-	(schemas.Source)(0),        // 15: pricetide.v1.Source
-	(*schemas.Money)(nil),      // 16: pricetide.v1.Money
-	(*schemas.Comparison)(nil), // 17: pricetide.v1.Comparison
-	(*schemas.Price)(nil),      // 18: pricetide.v1.Price
-	(*schemas.Alert)(nil),      // 19: pricetide.v1.Alert
-	(*schemas.Message)(nil),    // 20: pricetide.v1.Message
+	(*Page)(nil),               // 10: pricetide.state.Page
+	(*Job)(nil),                // 11: pricetide.state.Job
+	(schemas.Status)(0),        // 12: pricetide.v1.Status
+	(*schemas.Item)(nil),       // 13: pricetide.v1.Item
+	(*schemas.Outage)(nil),     // 14: pricetide.v1.Outage
+	(*schemas.Offer)(nil),      // 15: pricetide.v1.Offer
+	(schemas.Source)(0),        // 16: pricetide.v1.Source
+	(*schemas.Money)(nil),      // 17: pricetide.v1.Money
+	(*schemas.Comparison)(nil), // 18: pricetide.v1.Comparison
+	(*schemas.Price)(nil),      // 19: pricetide.v1.Price
+	(*schemas.Alert)(nil),      // 20: pricetide.v1.Alert
+	(*schemas.Message)(nil),    // 21: pricetide.v1.Message
 }
 var file_internal_state_stages_proto_depIdxs = []int32{
-	11, // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
-	12, // 1: pricetide.state.Standing.item:type_name -> pricetide.v1.Item
+	12, // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
+	13, // 1: pricetide.state.Standing.item:type_name -> pricetide.v1.Item
 	2,  // 2: pricetide.state.Standing.current:type_name -> pricetide.state.Quote
 	2,  // 3: pricetide.state.Standing.before:type_name -> pricetide.state.Quote
 	3,  // 4: pricetide.state.Standing.trail:type_name -> pricetide.state.Point
 	3,  // 5: pricetide.state.Standing.peaks:type_name -> pricetide.state.Point
-	13, // 6: pricetide.state.Standing.outage:type_name -> pricetide.v1.Outage
-	14, // 7: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
-	15, // 8: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
-	16, // 9: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
+	14, // 6: pricetide.state.Standing.outage:type_name -> pricetide.v1.Outage
+	15, // 7: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
+	16, // 8: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
+	17, // 9: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
 	2,  // 10: pricetide.state.Quote.earlier_drop:type_name -> pricetide.state.Quote
 	2,  // 11: pricetide.state.Quote.earlier_restock:type_name -> pricetide.state.Quote
-	17, // 12: pricetide.state.Quote.comparison:type_name -> pricetide.v1.Comparison
+	18, // 12: pricetide.state.Quote.comparison:type_name -> pricetide.v1.Comparison
 	5,  // 13: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
-	16, // 14: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
+	17, // 14: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
 	7,  // 15: pricetide.state.Board.slots:type_name -> pricetide.state.Slot
-	18, // 16: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
+	19, // 16: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
 	7,  // 17: pricetide.state.Sweep.changed:type_name -> pricetide.state.Slot
-	19, // 18: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
-	20, // 19: pricetide.state.Job.message:type_name -> pricetide.v1.Message
+	20, // 18: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
+	21, // 19: pricetide.state.Job.message:type_name -> pricetide.v1.Message
 	20, // [20:20] is the sub-list for method output_type
 	20, // [20:20] is the sub-list for method input_type
 	20, // [20:20] is the sub-list for extension type_name
@@ -1242,7 +1290,7 @@ func file_internal_state_stages_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_state_stages_proto_rawDesc), len(file_internal_state_stages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
+	"github.com/pricetide/pricetide/internal/rules/advice"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -54,16 +55,13 @@ type CurrentFare struct {
 type FareSeries struct {
 	// Days is as in CurrentFare.
 	Days []int32
-	// Closes are oldest first.
-	Closes []FareClose
+	// Closes are its last prices of each day, oldest first.
+	Closes []advice.Point
 }
 
-// FareClose is a fare's last price of a day.
-type FareClose struct {
-	// Day counts from 1970-01-01.
-	Day int32
-	// Minor is in minor units of the query's currency.
-	Minor int64
+// ForAdvice gives the series as advice learns from it.
+func (s FareSeries) ForAdvice() advice.Series {
+	return advice.Series{Departure: s.Days[0], Points: s.Closes}
 }
 
 // RouteCurrencies gives the currencies in which the fares have prices: the one
@@ -119,9 +117,9 @@ func (db *DB) FareSeries(ctx context.Context, query RouteQuery) ([]FareSeries, e
 		var days []int32
 		var prices []int64
 		err := row.Scan(&series.Days, &days, &prices)
-		series.Closes = make([]FareClose, len(prices))
+		series.Closes = make([]advice.Point, len(prices))
 		for i, price := range prices {
-			series.Closes[i] = FareClose{Day: days[i], Minor: money(price, query.Currency).GetMinor()}
+			series.Closes[i] = advice.Point{Day: days[i], Minor: money(price, query.Currency).GetMinor()}
 		}
 		return series, err
 	}

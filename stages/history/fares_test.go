@@ -16,6 +16,7 @@ import (
 	"github.com/pricetide/pricetide/internal/corpus"
 	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/importer"
+	"github.com/pricetide/pricetide/internal/rules/advice"
 	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -93,7 +94,7 @@ func TestFaresHaveViewsAndQueriesOfTheirOwn(t *testing.T) {
 	query.Dates, query.From = []*schemas.DayRange{{First: departure, Last: departure}}, march(2)
 	series, err := f.queries.FareSeries(t.Context(), query)
 	f.must(err)
-	closes := []warehouse.FareClose{{Day: fare.DayOf(march(2)), Minor: 10000}, {Day: fare.DayOf(march(3)), Minor: 9000}}
+	closes := []advice.Point{{Day: fare.DayOf(march(2)), Minor: 10000}, {Day: fare.DayOf(march(3)), Minor: 9000}}
 	f.same([]warehouse.FareSeries{{Days: []int32{departure}, Closes: closes}}, series)
 	current, err := f.queries.CurrentFares(t.Context(), query)
 	f.must(err)

@@ -117,10 +117,7 @@ func (a *adviser) learn(ctx context.Context, s *study, flight *schemas.Flight, n
 	history := make([]advice.Series, len(stored))
 	s.fares = make(map[uint64]advice.Series, len(stored))
 	for i, past := range stored {
-		history[i].Departure = past.Days[0]
-		for _, day := range past.Closes {
-			history[i].Points = append(history[i].Points, advice.Point(day))
-		}
+		history[i] = past.ForAdvice()
 		s.fares[fare.Item(flight.GetRoute(), past.Days, flight.GetCurrency()).GetId()] = history[i]
 	}
 	s.model = advice.Learn(history)

@@ -49,6 +49,10 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 	if err != nil {
 		return err
 	}
+	replaced, err := loadReplaced(ctx, batch.Tx, visits)
+	if err != nil {
+		return err
+	}
 	var due []*visit
 	for _, v := range visits {
 		if len(v.arrived) == 0 && len(v.urgent) == 0 && len(v.inbox.GetPending()) == 0 {
@@ -58,6 +62,11 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 		latest.Inboxes.Put(batch.Tx, v.key, v.inbox)
 		sendUrgent(batch, v)
 		accepted, superseded := rules.Accept(v.inbox, v.arrived, batch.Now)
+		for _, alert := range accepted {
+			if older := replaced.take(batch.Tx, parkingKey(alert)); older != nil && older.GetId() != alert.GetId() {
+				superseded = append(superseded, older)
+			}
+		}
 		for _, alert := range superseded {
 			withdraw(batch, alert, rules.ReasonSuperseded)
 		}

@@ -235,11 +235,12 @@ func TestALargeInboxIsStoredInPagesAndSentWhole(t *testing.T) {
 	if inbox := r.awaitWaiting(shopper, watches+1); len(inbox.GetPending()) != 2 {
 		t.Errorf("the inbox is stored with %d alerts beside %d pages", len(inbox.GetPending()), inbox.GetPages())
 	}
+	// The match stage remembers few alerts of a watch, so it must hear of this at once.
+	r.outcomes.await(t, "1 withdrawn superseded")
 
 	stop()
 	r.fire(shopper, 3, 30)
 	r.start(Options{})
-	r.outcomes.await(t, "1 withdrawn superseded")
 	requests.await(t, fmt.Sprint(append(slices.Repeat([]int{20}, watches-1), 30, 80)))
 	r.awaitWaiting(shopper, 0)
 }

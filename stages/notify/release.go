@@ -38,7 +38,7 @@ func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert
 		batch.Tx.SetTimer(v.key, batch.Now)
 	}
 	due = due[:fits]
-	if err := unspill(ctx, batch, due); err != nil {
+	if err := unspill(ctx, batch.Tx, due); err != nil {
 		return err
 	}
 	var pending []*schemas.Alert

@@ -66,16 +66,6 @@ func slotOf(alert *schemas.Alert) slot { return slot{alert.GetWatchId(), alert.G
 // the waiting alerts of the same watches that they replace.
 func Accept(inbox *state.Inbox, alerts []*schemas.Alert, now time.Time) (accepted, superseded []*schemas.Alert) {
 	opensDigest := len(inbox.GetPending()) == 0 || inbox.GetGatheringSinceMs() == 0
-	unseen := slices.DeleteFunc(slices.Clone(alerts), func(alert *schemas.Alert) bool { return !IsNew(inbox, alert) })
-	accepted, superseded = Merge(inbox, unseen)
-	if opensDigest && len(accepted) > 0 {
-		inbox.GatheringSinceMs = now.UnixMilli()
-	}
-	return accepted, superseded
-}
-
-// Merge adds alerts that are newer than those that wait, leaving one for each watch and kind.
-func Merge(inbox *state.Inbox, alerts []*schemas.Alert) (added, superseded []*schemas.Alert) {
 	places := make(map[slot]int, len(inbox.GetPending()))
 	for at, waiting := range inbox.GetPending() {
 		places[slotOf(waiting)] = at
@@ -83,16 +73,19 @@ func Merge(inbox *state.Inbox, alerts []*schemas.Alert) (added, superseded []*sc
 	for _, alert := range alerts {
 		at, isTaken := places[slotOf(alert)]
 		switch {
-		case isTaken && inbox.Pending[at].GetId() == alert.GetId():
+		case !IsNew(inbox, alert), isTaken && inbox.Pending[at].GetId() == alert.GetId():
 			continue
 		case isTaken:
 			superseded, inbox.Pending[at] = append(superseded, inbox.Pending[at]), alert
 		default:
 			places[slotOf(alert)], inbox.Pending = len(inbox.Pending), append(inbox.Pending, alert)
 		}
-		added = append(added, alert)
+		accepted = append(accepted, alert)
 	}
-	return added, superseded
+	if opensDigest && len(accepted) > 0 {
+		inbox.GatheringSinceMs = now.UnixMilli()
+	}
+	return accepted, superseded
 }
 
 // IsNew reports whether an alert comes for the first time, and remembers it.
