@@ -70,7 +70,11 @@ func runDedup(ctx context.Context, pr *process) error {
 }
 
 func runGuard(ctx context.Context, pr *process) error {
-	return guard.Run(ctx, pr.pipeline, guard.Options(configured.Guard(pr.Config)))
+	rules := configured.Guard(pr.Config)
+	return guard.Run(ctx, pr.pipeline, guard.Options{
+		ConfirmAfter: rules.ConfirmAfter, FareConfirmAfter: rules.FareConfirmAfter, FareBounce: rules.FareBounce,
+		HoldPercent: rules.HoldPercent, DeepPercent: rules.DeepPercent, Window: rules.Window, Hot: pr.Config.Polling.Hot,
+	})
 }
 
 func runHistory(ctx context.Context, pr *process) error {

@@ -30,6 +30,8 @@ type Options struct {
 	DeepPercent float64
 	// Window is how long a check counts as evidence about its store. Zero means an hour.
 	Window time.Duration
+	// Hot is the gap of items in demand. As a sale begins, the checks that are due within it are made at once. Zero means 15 minutes.
+	Hot time.Duration
 }
 
 type changeBatch = pipeline.Batch[*schemas.ChangeEvent]
@@ -48,7 +50,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		catalog:  catalog.New(p.Redis()),
 		metrics:  newMetrics(p.Metrics()),
 		p:        p,
-		schedule: schedule.New(p.Redis(), polling.Rules{}),
+		schedule: schedule.New(p.Redis(), polling.Rules{Hot: opts.Hot}),
 		rules: rules.Rules{
 			ConfirmAfter: opts.ConfirmAfter, HoldPercent: cmp.Or(opts.HoldPercent, 40), DeepPercent: cmp.Or(opts.DeepPercent, 90),
 			Window: cmp.Or(opts.Window, time.Hour), FareConfirmAfter: opts.FareConfirmAfter, FareBounce: opts.FareBounce,

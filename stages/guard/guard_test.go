@@ -15,6 +15,8 @@ import (
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/enginetest"
 	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/guard"
@@ -28,11 +30,16 @@ const (
 // readAll pushes one reading of every item.
 func readAll(t *testing.T, p *pipeline.Pipeline, at time.Time, percent int64) {
 	t.Helper()
+	readAllFrom(t, p, schemas.Source_SOURCE_PUSH, at, percent)
+}
+
+func readAllFrom(t *testing.T, p *pipeline.Pipeline, source schemas.Source, at time.Time, percent int64) {
+	t.Helper()
 	var events []*schemas.ChangeEvent
 	for id := range int64(items) {
 		events = append(events, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Change{Change: &schemas.Change{Observation: &schemas.Observation{
 			Item: &schemas.Item{Id: uint64(id + 1), Store: store, Sku: fmt.Sprint("sku-", id)}, ObservedAtMs: at.UnixMilli(),
-			Status: schemas.Status_STATUS_PRICED, Source: schemas.Source_SOURCE_PUSH,
+			Status: schemas.Status_STATUS_PRICED, Source: source,
 			Offer: &schemas.Offer{Price: &schemas.Money{Minor: (300 + 70*id) * percent, Currency: "USD"}},
 		}}}})
 	}
@@ -93,4 +100,24 @@ func TestAdminsHearOfAPauseAndItsEnd(t *testing.T) {
 	}
 	readAll(t, p, start.Add(4*time.Hour), 100)
 	await(0, "store_paused true", "store_resumed true")
+}
+
+func TestASaleHurriesWhatIsDueWithinTheHotGap(t *testing.T) {
+	const hot, unread = 3 * time.Hour, 99
+	p, ctx, now := enginetest.Pipeline(t), t.Context(), time.Now()
+	queue := schedule.New(p.Redis(), polling.Rules{})
+	interest := schedule.Interest{Item: &schemas.Item{Id: unread, Store: store, Url: "https://" + store}, Watchers: 1}
+	if err := queue.Sync(ctx, now.Add(hot-time.Minute), []schedule.Interest{interest}); err != nil {
+		t.Fatal(err)
+	}
+	readAllFrom(t, p, schemas.Source_SOURCE_PAGE, now.Add(-time.Minute), 100)
+	readAllFrom(t, p, schemas.Source_SOURCE_PAGE, now, 80)
+	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{Hot: hot}) })
+	enginetest.Eventually(t, func() error {
+		queues, err := queue.Stores(ctx)
+		if err == nil && (len(queues) != 1 || queues[0].Overdue != 1) {
+			return fmt.Errorf("the queues are %+v, want the item due", queues)
+		}
+		return err
+	})
 }

@@ -41,3 +41,17 @@ func TestTheEndOfASaleOutlivesAPause(t *testing.T) {
 		r.expectVerdicts(want, "790 quarantined store_paused")
 	}
 }
+
+func TestALongPauseListsEachItemOnce(t *testing.T) {
+	r := stocked(t, pushed, 3)
+	r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
+	for range 10 {
+		for id, offer := range r.shelf {
+			r.shelf[id] = euros(offer.GetPrice().GetMinor() + 1)
+		}
+		r.sweep()
+	}
+	if listed := r.store.Evidence.GetQuarantined(); len(listed) != 3 {
+		t.Errorf("3 items are listed as %v", listed)
+	}
+}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/fare"
@@ -150,6 +151,9 @@ func (s *Store) Settle(review []uint64) {
 	if s.paused() {
 		s.tellOperator()
 		s.probeSuspects()
+		// An item is listed at every reading, and a pause may last for days.
+		slices.Sort(s.Evidence.Quarantined)
+		s.Evidence.Quarantined = slices.Compact(s.Evidence.Quarantined)
 	}
 }
 
