@@ -100,9 +100,9 @@ func (s *stack) awaitDrained() {
 	s.await(pipeline.Deliveries.Name(), pipeline.Deliveries.Await, "outcomes")
 }
 
-// consume reads at least some records of the observations topic, and gives their number.
-func (s *stack) consume(atLeast int, visit func(key, value []byte)) (count int) {
-	client := s.kafka(kgo.ConsumeTopics(pipeline.Observations.Name()))
+// consume reads at least some records of a topic, and gives their number.
+func (s *stack) consume(topic string, atLeast int, visit func(key, value []byte)) (count int) {
+	client := s.kafka(kgo.ConsumeTopics(topic))
 	defer client.Close()
 	for count < atLeast {
 		fetches := client.PollRecords(s.Context(), 10_000)

@@ -19,19 +19,21 @@ import (
 // BenchmarkMemory reports all that the catalog holds in Redis, per watch. A user has
 // 2.5 watches, a token and a channel, which is a webhook for every other user.
 func BenchmarkMemory(b *testing.B) {
-	const watches, batch = 100_000, 1_000
+	const batch = 1_000
 	for _, mix := range []struct {
-		name  string
-		sizes []int // The watches per item, each for an equal share of all watches.
+		name    string
+		watches int
+		sizes   []int // The watches per item, each for an equal share of all watches.
 	}{
-		{"small", []int{5}},
-		{"medium", []int{200}},
-		{"large", []int{10_000}},
-		{"mixed", []int{5, 50, 500, 25_000}},
+		{"small", 100_000, []int{5}},
+		{"medium", 100_000, []int{200}},
+		{"large", 100_000, []int{10_000}},
+		{"mixed", 10_000_000, []int{5, 50, 500, 25_000}},
 	} {
-		b.Run(mix.name, func(b *testing.B) {
+		b.Run(fmt.Sprint(mix.name, "=", mix.watches), func(b *testing.B) {
 			client := enginetest.Redis(b)
-			view := catalog.New(client)
+			view, watches := catalog.New(client), mix.watches
+			must(b, client.ConfigSet(b.Context(), "appendonly", "no").Err()) // The log is on disk, and would only slow the run.
 			for b.Loop() {
 				must(b, client.FlushAll(b.Context()).Err())
 				before := usedMemory(b, client)
@@ -45,7 +47,7 @@ func BenchmarkMemory(b *testing.B) {
 					}
 					apply(b, view, added...)
 				}
-				b.ReportMetric((usedMemory(b, client)-before)/watches, "redis-B/watch")
+				b.ReportMetric((usedMemory(b, client)-before)/float64(watches), "redis-B/watch")
 			}
 		})
 	}
