@@ -30,7 +30,7 @@ run: redis build ## Start the whole stack; pass flags with ARGS='--listen 127.0.
 	@exec bin/pricetide up $(ARGS)
 
 demo: redis build ## Start it with a simulated shop, in a folder that is then deleted
-	@data=$$(mktemp -d) && trap 'rm -rf "$$data"' EXIT && trap : INT TERM && bin/pricetide up --demo --data "$$data" $(ARGS)
+	@exec bin/pricetide up --demo $(ARGS)
 
 compose: .env ## Start it on real servers with Grafana, in Docker; DEMO=1 simulates a shop, ARGS=down stops it
 	$(COMPOSE) --env-file .env $(if $(DEMO),--env-file deploy/demo.env) $(or $(ARGS),up --build)
@@ -62,7 +62,7 @@ bench: redis clickhouse ## Run the benchmarks one after another, then the compar
 	$(BENCH) ./internal/extract -bench RealPages -benchtime 10x
 	$(BENCH) ./stages/history -bench Import
 	$(BENCH) ./stages/match -bench RouteFanOut
-	$(BENCH) ./stages/notify -bench Delivery
+	$(BENCH) ./stages/notify -bench 'Delivery|Growth'
 	$(BENCH) ./internal/warehouse -bench Scale -benchtime 50x
 	@$(MAKE) --no-print-directory peer
 

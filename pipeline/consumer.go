@@ -10,8 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sethvargo/go-retry"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const (
@@ -27,8 +28,6 @@ const (
 	rebalanceTimeout = 15 * time.Second
 	// shutdownGrace is how long the batch in hand may take once the stage is told to stop.
 	shutdownGrace = 5 * time.Second
-	firstBackoff  = 50 * time.Millisecond
-	maxBackoff    = 2 * time.Second
 	// recommitInterval is how soon an idle stage tries a failed commit again.
 	recommitInterval = 500 * time.Millisecond
 )
@@ -234,20 +233,12 @@ func (c *consumer) revoked(_ context.Context, _ *kgo.Client, partitions map[stri
 
 // persist tries until it succeeds, ctx ends, or the error is one that trying again cannot cure.
 func (c *consumer) persist(ctx context.Context, try func() error) error {
-	var logged string
-	backoff := retry.WithJitterPercent(20, retry.WithCappedDuration(maxBackoff, retry.NewExponential(firstBackoff)))
-	return retry.Do(ctx, backoff, func(ctx context.Context) error {
-		err := try()
-		if err == nil || ctx.Err() != nil || errors.Is(err, errRejoin) || errors.Is(err, errDiverged) {
-			return err
-		}
+	return patience.Persist(ctx, func(context.Context) error { return try() }, func(err error, isNew bool) {
 		c.p.metrics.retries.WithLabelValues(c.stage).Inc()
-		if err.Error() != logged {
-			logged = err.Error()
+		if isNew {
 			c.p.Logger().Warn("a batch failed and will be retried", "stage", c.stage, "cause", err)
 		}
-		return retry.RetryableError(err)
-	})
+	}, errRejoin, errDiverged)
 }
 
 func (c *consumer) setLag(partition kgo.FetchPartition, next int64) {
@@ -269,13 +260,4 @@ func earlier(a, b time.Time) time.Time {
 		return b
 	}
 	return a
-}
-
-func sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -1,7 +1,9 @@
 package pipeline_test
 
 import (
+	"bytes"
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -10,6 +12,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/pricetide/pricetide/pipeline"
@@ -246,4 +249,29 @@ func TestShutdownDoesNotWaitForRedisToComeBack(t *testing.T) {
 	f.awaitRetry()
 	cancel()
 	f.must(receive(f, ended))
+}
+
+func TestAFullRedisIsNamedAndWaitedFor(t *testing.T) {
+	f := newFixture(t)
+	var log journal[bool]
+	p, err := pipeline.Connect(f.ctx, pipeline.Options{Kafka: []kgo.Opt{f.seeds()}, Redis: f.redis, Logger: slog.New(slog.NewTextHandler(writerFunc(func(line []byte) {
+		log.add(bytes.Contains(line, []byte("OOM")))
+	}), nil))})
+	f.must(err)
+	t.Cleanup(p.Close)
+	fill := sync.OnceFunc(func() { f.redis.ConfigSet(f.ctx, "maxmemory", "1") })
+	positions := f.publish(watch(1, 1))
+	f.runIn(&process{p: p}, counter(func(context.Context, *watchBatch) error { fill(); return nil }))
+	log.expect(t, true)
+
+	f.must(f.redis.ConfigSet(f.ctx, "maxmemory", "0").Err())
+	f.await(positions)
+	f.expectCounts(1)
+}
+
+type writerFunc func([]byte)
+
+func (w writerFunc) Write(p []byte) (int, error) {
+	w(p)
+	return len(p), nil
 }

@@ -15,8 +15,8 @@ type Sink[E proto.Message] struct {
 	Input Topic[E]
 	// Validate, if set, sends the events that it refuses to the dead-letter topic.
 	Validate func(E) error
-	// Pace gathers records for a destination that prefers few large writes. Batches that are not full
-	// come at least this far apart, and further if Handle is slow, but no record waits over 4 seconds.
+	// Pace gathers records for a destination that prefers few large writes. Batches that are not
+	// full come this far apart, or further if Handle is slow. Gathering takes 4 seconds at most.
 	Pace time.Duration
 	// Handle gets records in order within each partition. They are committed when it
 	// returns nil, and come again after an error or a crash, so its effects must be idempotent.

@@ -65,19 +65,19 @@ func (s store) load(ctx context.Context) (saved, *state.Outbox, error) {
 	return loaded, outbox, nil
 }
 
-// read gives a table's values in the order of keys: a string, or nil for none.
-func (s store) read(ctx context.Context, table string, keys []string) ([]any, error) {
-	pipe := s.redis.Pipeline()
-	var replies []*redis.SliceCmd
+// read is the replies to a read of some keys.
+type read []*redis.SliceCmd
+
+func (s store) queueRead(ctx context.Context, pipe redis.Pipeliner, table string, keys []string) (replies read) {
 	for some := range slices.Chunk(keys, keysPerRead) {
 		replies = append(replies, pipe.HMGet(ctx, s.table(table), some...))
 	}
-	_, err := pipe.Exec(ctx)
-	values := make([]any, 0, len(keys))
-	for _, reply := range replies {
-		values = append(values, reply.Val()...)
-	}
-	return values, err
+	return replies
+}
+
+func (r read) value(index int) (encoded string, found bool) {
+	encoded, found = r[index/keysPerRead].Val()[index%keysPerRead].(string)
+	return encoded, found
 }
 
 // save stores a batch in one transaction, unless someone else has saved since the version was read.
@@ -91,17 +91,27 @@ func (s store) save(ctx context.Context, version int64, tx *Tx) (saved, error) {
 		case current != version:
 			return errStale
 		}
-		_, err := conn.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
+		commands, err := conn.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
 			s.queueTimers(ctx, pipe, tx.timers)
 			firstTimer = pipe.ZRangeWithScores(ctx, s.timers(), 0, 0)
 			return errors.Join(s.queueWrites(ctx, pipe, tx.writes), s.queueCheckpoint(ctx, pipe, version+1, tx))
 		})
-		return err
+		return causeOf(err, commands)
 	}, s.checkpoint())
 	if err != nil {
 		return saved{}, fmt.Errorf("save state: %w", err)
 	}
 	return saved{version: version + 1, checkpoint: tx.checkpoint, nextTimer: timeOf(firstTimer)}, nil
+}
+
+// causeOf looks behind an aborted transaction for the refusal, such as that of a full server.
+func causeOf(err error, commands []redis.Cmder) error {
+	for _, command := range commands {
+		if refusal := command.Err(); refusal != nil && !redis.IsExecAbortError(refusal) {
+			return refusal
+		}
+	}
+	return err
 }
 
 func (s store) queueCheckpoint(ctx context.Context, pipe redis.Pipeliner, version int64, tx *Tx) error {

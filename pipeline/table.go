@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/redis/go-redis/v9"
 	"google.golang.org/protobuf/proto"
 )
 
@@ -29,7 +28,9 @@ func (t Table[V]) Load(ctx context.Context, tx *Tx, keys []string) (map[string]V
 	if len(keys) == 0 {
 		return values, nil
 	}
-	stored, err := tx.partition.store.read(ctx, t.Name, keys)
+	pipe := tx.partition.store.redis.Pipeline()
+	stored := tx.partition.store.queueRead(ctx, pipe, t.Name, keys)
+	_, err := pipe.Exec(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read table %s: %w", t.Name, err)
 	}
@@ -39,7 +40,7 @@ func (t Table[V]) Load(ctx context.Context, tx *Tx, keys []string) (map[string]V
 			if value, isPut := value.(V); isPut {
 				values[key] = value
 			}
-		} else if encoded, found := stored[i].(string); found {
+		} else if encoded, found := stored.value(i); found {
 			if values[key], err = t.decode(encoded); err != nil {
 				return nil, err
 			}
@@ -62,19 +63,19 @@ func (t Table[V]) Peek(ctx context.Context, p *Pipeline, lookups []Lookup) ([]V,
 		id := p.partitionFor(lookup.Route)
 		keys[id], indexes[id] = append(keys[id], lookup.Key), append(indexes[id], i)
 	}
-	pipe, replies := p.Redis().Pipeline(), map[int32]*redis.SliceCmd{}
+	pipe, reads := p.Redis().Pipeline(), map[int32]read{}
 	for id := range keys {
-		replies[id] = pipe.HMGet(ctx, newStore(p, t.Stage, id).table(t.Name), keys[id]...)
+		reads[id] = newStore(p, t.Stage, id).queueRead(ctx, pipe, t.Name, keys[id])
 	}
 	_, err := pipe.Exec(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read table %s of stage %s: %w", t.Name, t.Stage, err)
 	}
 	values := make([]V, len(lookups))
-	for id, reply := range replies {
-		for i, stored := range reply.Val() {
-			if encoded, found := stored.(string); found {
-				if values[indexes[id][i]], err = t.decode(encoded); err != nil {
+	for id, stored := range reads {
+		for i, index := range indexes[id] {
+			if encoded, found := stored.value(i); found {
+				if values[index], err = t.decode(encoded); err != nil {
 					return nil, err
 				}
 			}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/pricetide/pricetide/internal/app"
 	"github.com/pricetide/pricetide/internal/config"
@@ -88,7 +87,7 @@ func (c *upCommand) greet(dir string, engines *engine.Engines) {
 	fmt.Fprintf(os.Stderr, "  %-16s pricetide sql%s \"SHOW TABLES\"\n", "SQL", c.flags())
 	if server := engines.Config.ClickHouse; server.AnalystUsername != "" {
 		fmt.Fprintf(os.Stderr, "  %-16s user %s, database %s; the password is analyst_password in %s\n",
-			"SQL clients", server.AnalystUsername, server.Database, filepath.Join(dir, "running.yaml"))
+			"SQL clients", server.AnalystUsername, server.Database, engines.ConfigFile())
 	}
 }
 

@@ -19,7 +19,7 @@ func TestUserCommands(t *testing.T) {
 		return token
 	}
 	isAdmin := func(token string) bool {
-		user, err := view.Authenticate(ctx, token)
+		user, _, err := view.Identify(ctx, token)
 		return err == nil && user.GetAdmin()
 	}
 
@@ -51,7 +51,7 @@ func TestOnlyTheFirstStartPrintsALink(t *testing.T) {
 	}
 	_, rest, _ := strings.Cut(first.String(), "http://localhost:8080/#token=")
 	token, _, _ := strings.Cut(rest, "\n")
-	if user, err := catalog.New(p.Redis()).Authenticate(t.Context(), token); err != nil || !user.GetAdmin() || user.GetName() != "owner" {
+	if user, _, err := catalog.New(p.Redis()).Identify(t.Context(), token); err != nil || !user.GetAdmin() || user.GetName() != "owner" {
 		t.Errorf("%q signs in %v (%v)", first.String(), user, err)
 	}
 	if later := second.String(); strings.Contains(later, "#token") || !strings.Contains(later, "user link owner") {

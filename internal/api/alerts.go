@@ -81,6 +81,9 @@ func (s *server) editAlert(ctx context.Context, who caller, in *editAlertRequest
 	return s.alerts().update(ctx, who, in.Owned, s.alertEdit(in.Body))
 }
 
+// filterStride is how many alerts are read at a time in search of those with a status.
+const filterStride = 1_000
+
 // listAlerts reads on until its page is full, since a status is worked out and not stored.
 func (s *server) listAlerts(ctx context.Context, who caller, in *listAlertsRequest) (*reply[alertList], error) {
 	user, err := s.owner(ctx, who, in.OnBehalf)
@@ -88,16 +91,22 @@ func (s *server) listAlerts(ctx context.Context, who caller, in *listAlertsReque
 		return nil, err
 	}
 	var kept []*schemas.Watch
-	cursor := in.Cursor
+	cursor, stride := in.Cursor, in.Limit
+	if in.Status != "" {
+		stride = filterStride
+	}
 	for more := true; more; more = cursor != "" && len(kept) < in.Limit {
 		var watches []*schemas.Watch
-		if watches, cursor, err = s.catalog.FlightWatches(ctx, user.GetId(), cursor, in.Limit-len(kept)); err != nil {
+		if watches, cursor, err = s.catalog.FlightWatches(ctx, user.GetId(), cursor, stride); err != nil {
 			return nil, listingFailed(err)
 		}
 		if watches, err = s.withStatus(ctx, watches, in.Status); err != nil {
 			return nil, err
 		}
 		kept = append(kept, watches...)
+	}
+	if len(kept) > in.Limit {
+		kept, cursor = kept[:in.Limit], catalog.CursorAfter(kept[in.Limit-1])
 	}
 	shown, err := s.showAlerts(ctx, kept)
 	if err != nil {

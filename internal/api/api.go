@@ -26,7 +26,7 @@ import (
 
 const (
 	documentPath = "/v1/openapi.json"
-	// maxBodyBytes and requestTimeout bound every operation but a push.
+	// maxBodyBytes and requestTimeout bound every operation that sets no limits of its own.
 	maxBodyBytes   = 64 << 10
 	requestTimeout = 10 * time.Second
 )
@@ -34,7 +34,7 @@ const (
 // Options are what the API stands on.
 type Options struct {
 	Pipeline *pipeline.Pipeline
-	// ClickHouse is read for history and notifications alone.
+	// ClickHouse is read for history, sparklines, routes and notifications.
 	ClickHouse *warehouse.DB
 	// Sender judges the addresses of new channels.
 	Sender *channel.Sender

@@ -43,13 +43,7 @@ func hasExpired(token *schemas.Token) bool {
 	return expires(token) && token.GetExpiresAtMs() <= time.Now().UnixMilli()
 }
 
-// Authenticate gives a token's user, or ErrNotFound, in one round trip.
-func (c *Catalog) Authenticate(ctx context.Context, token string) (*schemas.User, error) {
-	user, _, err := c.Identify(ctx, token)
-	return user, err
-}
-
-// Identify is Authenticate that gives the token's record too.
+// Identify gives a token's user and record, or ErrNotFound, in one round trip.
 func (c *Catalog) Identify(ctx context.Context, token string) (*schemas.User, *schemas.Token, error) {
 	owner, _, _ := strings.Cut(strings.TrimPrefix(token, tokenPrefix), "_")
 	userID, err := strconv.ParseUint(owner, 36, 63)

@@ -96,6 +96,11 @@ func (c *Catalog) page(ctx context.Context, userID uint64, list, cursor string, 
 	return watches, next, err
 }
 
+// CursorAfter gives the cursor of the page that follows a watch.
+func CursorAfter(watch *schemas.Watch) string {
+	return base64.RawURLEncoding.EncodeToString(append(appendUint48(nil, watch.GetCreatedAtMs()), ident.Pack(watch.GetId())...))
+}
+
 // CountWatches counts a user's watches of both kinds, the paused and expired included.
 func (c *Catalog) CountWatches(ctx context.Context, userID uint64) (int, error) {
 	count, err := c.redis.ZLexCount(ctx, listKey(userID), "("+productList, "+").Result()

@@ -40,17 +40,17 @@ func TestTokens(t *testing.T) {
 	wantError(t, "one token too many", err, catalog.ErrLimit)
 
 	for _, token := range []string{first, last} {
-		got, err := view.Authenticate(ctx, token)
+		got, _, err := view.Identify(ctx, token)
 		must(t, err)
 		same(t, "user", got, user)
 	}
 	for _, token := range []string{"", "ptide_", "ptide_1_x", first[:len(first)-1], strings.TrimPrefix(first, "ptide_")} {
-		_, err = view.Authenticate(ctx, token)
+		_, _, err = view.Identify(ctx, token)
 		wantError(t, "a wrong token", err, catalog.ErrNotFound)
 	}
 
 	must(t, writer.RevokeTokens(ctx, user.GetId()))
-	_, err = view.Authenticate(ctx, first)
+	_, _, err = view.Identify(ctx, first)
 	wantError(t, "a revoked token", err, catalog.ErrNotFound)
 	_, err = writer.AddToken(ctx, user.GetId())
 	must(t, err)

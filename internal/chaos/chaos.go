@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pricetide/pricetide/internal/patience"
 	"github.com/pricetide/pricetide/internal/shop"
 )
 
@@ -126,7 +127,7 @@ func (s *stack) storm(ctx context.Context, w *world) error {
 
 	faults := plan(s.opts.Seed, s.opts.Faults, s.targets)
 	err := forEach(faults, func(f fault) error {
-		if err := sleep(ctx, f.at); err != nil {
+		if err := patience.Sleep(ctx, f.at); err != nil {
 			return err
 		}
 		ctx, cancel := context.WithTimeout(ctx, startLimit)
@@ -142,7 +143,7 @@ func (s *stack) storm(ctx context.Context, w *world) error {
 		counts[f.kind]++
 	}
 	s.say("faults: %d kills, %d pauses, %d clean exits, %d full volumes", counts[kill], counts[pause], counts[leave], counts[fill])
-	return errors.Join(err, sleep(ctx, calm))
+	return errors.Join(err, patience.Sleep(ctx, calm))
 }
 
 func (s *stack) say(format string, args ...any) {
@@ -161,20 +162,11 @@ func forEach[T any](values []T, do func(T) error) error {
 // until tries until it succeeds or ctx ends, and then gives the last failure.
 func until(ctx context.Context, try func() error) error {
 	err := try()
-	for err != nil && sleep(ctx, retryGap) == nil {
+	for err != nil && patience.Sleep(ctx, retryGap) == nil {
 		// A try that ctx cut short says less than the one before it.
 		if again := try(); again == nil || ctx.Err() == nil {
 			err = again
 		}
 	}
 	return err
-}
-
-func sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const (
@@ -75,10 +77,10 @@ func (f fault) inject(ctx context.Context) error {
 	f.target.busy.Lock()
 	defer f.target.busy.Unlock()
 	if f.kind == fill {
-		return f.target.whileFull(func() error { return sleep(ctx, f.span) })
+		return f.target.whileFull(func() error { return patience.Sleep(ctx, f.span) })
 	}
 	if f.kind == pause {
-		return f.target.whilePaused(ctx, func() error { return sleep(ctx, f.span) })
+		return f.target.whilePaused(ctx, func() error { return patience.Sleep(ctx, f.span) })
 	}
 	signal := syscall.SIGKILL
 	if f.kind == leave {
@@ -87,7 +89,7 @@ func (f fault) inject(ctx context.Context) error {
 	if _, err := f.target.signal(ctx, signal); err != nil {
 		return err
 	}
-	return sleep(ctx, faultGap) // The next fault must not land on the same dying process.
+	return patience.Sleep(ctx, faultGap) // The next fault must not land on the same dying process.
 }
 
 func (t *target) signal(ctx context.Context, signal syscall.Signal) (process *os.Process, err error) {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/patience"
 	"github.com/pricetide/pricetide/internal/shop"
 )
 
@@ -46,7 +47,7 @@ func (it *item) start(ctx context.Context) error {
 // confirm repeats the first price until the guard believes it.
 func (it *item) confirm(ctx context.Context) error {
 	return until(ctx, func() error {
-		if err := sleep(ctx, time.Second); err != nil {
+		if err := patience.Sleep(ctx, time.Second); err != nil {
 			return err
 		}
 		if err := it.show(ctx, it.base); err != nil {

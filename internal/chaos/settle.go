@@ -10,6 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 
+	"github.com/pricetide/pricetide/internal/patience"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -46,7 +47,7 @@ func settle(ctx context.Context, lap func(context.Context) error, look func(cont
 // lap waits until a page has been fetched, and then until every stage has finished what its topic holds.
 func lap(ctx context.Context, admin *kadm.Client, w *world) error {
 	fetches := w.fetches.Load()
-	if err := sleep(ctx, shortestLap); err != nil {
+	if err := patience.Sleep(ctx, shortestLap); err != nil {
 		return err
 	}
 	var ends kadm.ListedOffsets

@@ -15,6 +15,7 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/internal/enginetest/cluster"
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const (
@@ -153,7 +154,7 @@ func (s *stack) keepAlive(ctx context.Context, name string, args []string) error
 	s.targets = append(s.targets, &target{name: name, weight: 1, process: latest.Load})
 	s.running.Go(func() {
 		defer log.Close()
-		for sleep(ctx, retryGap) == nil {
+		for patience.Sleep(ctx, retryGap) == nil {
 			command := exec.CommandContext(ctx, s.opts.Binary, args...) //nolint:gosec // The program under test.
 			command.Stdout, command.Stderr = log, log
 			command.Env = append(os.Environ(), stormVariable+"="+s.stormFile())

@@ -8,6 +8,7 @@ import (
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/fare"
+	"github.com/pricetide/pricetide/internal/patience"
 	"github.com/pricetide/pricetide/internal/provider/providertest"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -49,7 +50,7 @@ func (d *Demo) watchFlight(ctx context.Context, writer *catalog.Writer, userID u
 
 // playFares starts and ends a sale until ctx ends.
 func (d *Demo) playFares(ctx context.Context) {
-	for sleep(ctx, 45*time.Second) {
+	for patience.Sleep(ctx, 45*time.Second) == nil {
 		onSale := !d.airline.onSale.Load()
 		if onSale {
 			d.say("The airline sells Lisbon to Rome on %s for %d, under the target of %d. Every fare drop is checked again first.",

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const webhookPath = "/webhook"
@@ -32,7 +34,7 @@ var story = []beat{
 func (d *Demo) play(ctx context.Context) {
 	for i := 0; ; i++ {
 		next := story[i%len(story)]
-		if !sleep(ctx, next.after) {
+		if patience.Sleep(ctx, next.after) != nil {
 			return
 		}
 		d.setPrice(next.product, next.price)
@@ -43,14 +45,6 @@ func (d *Demo) play(ctx context.Context) {
 }
 
 // sleep reports whether the wait ended before ctx did.
-func sleep(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(wait):
-		return true
-	}
-}
 
 func (d *Demo) printMessage(w http.ResponseWriter, r *http.Request) {
 	var message struct {

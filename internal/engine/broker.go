@@ -14,6 +14,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const (
@@ -98,7 +99,7 @@ func serveBroker(ctx context.Context, dir string) error {
 		return fmt.Errorf("compacting: %w", err)
 	}
 	close(opened)
-	for sleep(ctx, retentionInterval) == nil {
+	for patience.Sleep(ctx, retentionInterval) == nil {
 		cluster.ApplyRetention()
 	}
 	return nil

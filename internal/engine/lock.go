@@ -7,6 +7,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const retryInterval = 20 * time.Millisecond
@@ -57,17 +59,8 @@ func retry(ctx context.Context, wait time.Duration, try func() error) error {
 		if err == nil || time.Now().After(deadline) {
 			return err
 		}
-		if err := sleep(ctx, retryInterval); err != nil {
+		if err := patience.Sleep(ctx, retryInterval); err != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
 	}
 }

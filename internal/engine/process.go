@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const (
@@ -91,7 +93,7 @@ func (p *process) within(ctx context.Context) (context.Context, func()) {
 // stop asks the child to end, and kills it if it does not.
 func (p *process) stop() {
 	_ = p.cmd.Process.Signal(syscall.SIGTERM) // It may have ended already.
-	_ = sleep(p.alive, stopGrace)
+	_ = patience.Sleep(p.alive, stopGrace)
 	p.kill()
 }
 

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const (
@@ -108,7 +110,7 @@ func (s *supervisor) watch(ctx context.Context, child *process) error {
 	ctx, release := child.within(ctx)
 	defer release()
 	for misses := 0; ; {
-		if err := sleep(ctx, s.patience/10); err != nil {
+		if err := patience.Sleep(ctx, s.patience/10); err != nil {
 			return err
 		}
 		if err := s.probe(ctx); err == nil {
@@ -121,7 +123,7 @@ func (s *supervisor) watch(ctx context.Context, child *process) error {
 
 // restart tries until a child answers. It gives nil if ctx ends first.
 func (s *supervisor) restart(ctx context.Context) *process {
-	for backoff := firstBackoff; sleep(ctx, backoff) == nil; backoff = min(2*backoff, lastBackoff) {
+	for backoff := firstBackoff; patience.Sleep(ctx, backoff) == nil; backoff = min(2*backoff, lastBackoff) {
 		child, err := s.start(ctx)
 		if err == nil {
 			s.logger.Info("the engine is back")

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const (
@@ -31,7 +33,7 @@ type ticket struct {
 }
 
 func (t ticket) await(ctx context.Context) error {
-	if sleep(ctx, time.Until(t.due)) != nil {
+	if patience.Sleep(ctx, time.Until(t.due)) != nil {
 		return outOfTime(ctx, t.gap)
 	}
 	return nil
@@ -144,7 +146,7 @@ func approach(ctx context.Context, wait time.Duration) error {
 	if slot := time.Now().Add(wait); wait > 0 && tooLate(ctx, slot) {
 		return &BusyError{Until: slot}
 	}
-	if wait > horizon && sleep(ctx, wait-horizon+rand.N(horizon/2)) != nil {
+	if wait > horizon && patience.Sleep(ctx, wait-horizon+rand.N(horizon/2)) != nil {
 		return outOfTime(ctx, horizon)
 	}
 	return nil
@@ -178,16 +180,6 @@ func tooLate(ctx context.Context, slot time.Time) bool {
 func outOfTime(ctx context.Context, retryIn time.Duration) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return &BusyError{Until: time.Now().Add(retryIn)}
-	}
-	return ctx.Err()
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	if duration > 0 {
-		select {
-		case <-time.After(duration):
-		case <-ctx.Done():
-		}
 	}
 	return ctx.Err()
 }

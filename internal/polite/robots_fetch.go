@@ -13,6 +13,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/link"
 	"github.com/pricetide/pricetide/internal/netguard"
+	"github.com/pricetide/pricetide/internal/patience"
 	"github.com/pricetide/pricetide/internal/robots"
 )
 
@@ -39,7 +40,7 @@ func (c *Client) currentRobots(ctx context.Context, origin origin) (robotsRecord
 			defer release()
 			return c.refreshRobots(ctx, origin)
 		}
-		if sleep(ctx, leasePoll) != nil {
+		if patience.Sleep(ctx, leasePoll) != nil {
 			return record, outOfTime(ctx, leasePoll)
 		}
 	}
@@ -50,7 +51,7 @@ func (c *Client) keepLease(ctx context.Context, origin origin, holder string) (r
 	renewing, stop := context.WithCancel(ctx)
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
-		for sleep(renewing, leaseTerm/3) == nil {
+		for patience.Sleep(renewing, leaseTerm/3) == nil {
 			_, _ = c.ledger.leaseRobots(renewing, origin, holder, leaseTerm)
 		}
 	})

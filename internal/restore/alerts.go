@@ -91,17 +91,21 @@ func (r *restorer) alerts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tolds, inboxes := map[toldRef]*state.Told{}, map[uint64]*state.Inbox{}
+	tolds, waiting := map[toldRef]*state.Told{}, map[uint64][]*schemas.Alert{}
 	for _, known := range slices.SortedFunc(maps.Values(l.fates), func(a, b *fate) int { return cmp.Compare(a.alert.GetDecidedAtMs(), b.alert.GetDecidedAtMs()) }) {
 		alert := known.alert
 		if r.watched[alert.GetWatchId()] == 0 {
 			continue
 		}
 		match.RecallAlert(entry(tolds, toldRef{alert.GetWatchId(), alert.GetKind()}), alert, known.withdrawn)
-		if decidedAt := time.UnixMilli(alert.GetDecidedAtMs()); !known.withdrawn && !known.inMessage && r.now.Sub(decidedAt) < recordLife {
-			_, superseded := notify.Accept(entry(inboxes, alert.GetUserId()), []*schemas.Alert{alert}, decidedAt)
-			r.Pending += 1 - len(superseded)
+		if !known.withdrawn && !known.inMessage && r.now.Sub(time.UnixMilli(alert.GetDecidedAtMs())) < recordLife {
+			waiting[alert.GetUserId()] = append(waiting[alert.GetUserId()], alert)
 		}
+	}
+	inboxes := map[uint64]*state.Inbox{}
+	for user, alerts := range waiting {
+		accepted, superseded := notify.Accept(entry(inboxes, user), alerts, time.UnixMilli(alerts[0].GetDecidedAtMs()))
+		r.Pending += len(accepted) - len(superseded)
 	}
 	if err := r.match(ctx, tolds); err != nil {
 		return err

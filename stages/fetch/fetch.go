@@ -11,10 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sethvargo/go-retry"
-
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/feed"
+	"github.com/pricetide/pricetide/internal/patience"
 	"github.com/pricetide/pricetide/internal/polite"
 	"github.com/pricetide/pricetide/internal/provider"
 	"github.com/pricetide/pricetide/internal/render"
@@ -149,18 +148,10 @@ func (w *worker) run(ctx context.Context) {
 
 // persist tries until it succeeds or ctx ends, and reports whether it succeeded.
 func (w *worker) persist(ctx context.Context, try func(context.Context) error) bool {
-	var logged string
-	backoff := retry.WithJitterPercent(20, retry.WithCappedDuration(2*time.Second, retry.NewExponential(50*time.Millisecond)))
-	return retry.Do(ctx, backoff, func(ctx context.Context) error {
-		err := try(ctx)
-		if err == nil || ctx.Err() != nil {
-			return err
-		}
+	return patience.Persist(ctx, try, func(err error, isNew bool) {
 		w.metrics.retries.Inc()
-		if err.Error() != logged {
-			logged = err.Error()
+		if isNew {
 			w.logger.Warn("a step failed and will be retried", "cause", err)
 		}
-		return retry.RetryableError(err)
 	}) == nil
 }

@@ -197,7 +197,7 @@ func TestUsersReachRedisFromTheTopicAlone(t *testing.T) {
 
 	s.start()
 	enginetest.Eventually(t, func() error {
-		_, err := s.view.Authenticate(t.Context(), token)
+		_, _, err := s.view.Identify(t.Context(), token)
 		return err
 	})
 }

@@ -1,0 +1,40 @@
+// Package patience waits for a time or for a success, and gives up when a context ends.
+package patience
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sethvargo/go-retry"
+)
+
+const firstBackoff, maxBackoff = 50 * time.Millisecond, 2 * time.Second
+
+// Sleep gives the context's error if that ends first.
+func Sleep(ctx context.Context, duration time.Duration) error {
+	if duration > 0 {
+		select {
+		case <-time.After(duration):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
+
+// Persist tries until it succeeds, ctx ends, or the error is one of final.
+// It tells failed of each other error, and whether that differs from the one before.
+func Persist(ctx context.Context, try func(context.Context) error, failed func(err error, isNew bool), final ...error) error {
+	var last string
+	backoff := retry.WithJitterPercent(20, retry.WithCappedDuration(maxBackoff, retry.NewExponential(firstBackoff)))
+	return retry.Do(ctx, backoff, func(ctx context.Context) error {
+		err := try(ctx)
+		if err == nil || ctx.Err() != nil || slices.ContainsFunc(final, func(target error) bool { return errors.Is(err, target) }) {
+			return err
+		}
+		failed(err, err.Error() != last)
+		last = err.Error()
+		return retry.RetryableError(err)
+	})
+}
