@@ -446,7 +446,8 @@ type Channel struct {
 	Kind   ChannelKind            `protobuf:"varint,3,opt,name=kind,proto3,enum=pricetide.v1.ChannelKind" json:"kind,omitempty"`
 	// A URL, an email address or a device's token.
 	Address string `protobuf:"bytes,4,opt,name=address,proto3" json:"address,omitempty"`
-	// A webhook's signing secret, the key of an email's links, ntfy's access token or Web Push's auth secret.
+	// A webhook's signing secret, the key of an email's links, ntfy's access token or,
+	// for Web Push, the auth secret, a dot and the private key that the browser subscribed to.
 	Secret      string `protobuf:"bytes,5,opt,name=secret,proto3" json:"secret,omitempty"`
 	CreatedAtMs int64  `protobuf:"varint,6,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
 	Deleted     bool   `protobuf:"varint,7,opt,name=deleted,proto3" json:"deleted,omitempty"`

@@ -10,6 +10,7 @@ import (
 	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/provider"
 	"github.com/pricetide/pricetide/internal/rules/configured"
+	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/stages/dedup"
 	"github.com/pricetide/pricetide/stages/fetch"
 	"github.com/pricetide/pricetide/stages/guard"
@@ -70,10 +71,11 @@ func runDedup(ctx context.Context, pr *process) error {
 }
 
 func runGuard(ctx context.Context, pr *process) error {
-	rules := configured.Guard(pr.Config)
+	rules, gaps := configured.Guard(pr.Config), pr.Config.Polling
 	return guard.Run(ctx, pr.pipeline, guard.Options{
 		ConfirmAfter: rules.ConfirmAfter, FareConfirmAfter: rules.FareConfirmAfter, FareBounce: rules.FareBounce,
-		HoldPercent: rules.HoldPercent, DeepPercent: rules.DeepPercent, Window: rules.Window, Hot: pr.Config.Polling.Hot,
+		HoldPercent: rules.HoldPercent, DeepPercent: rules.DeepPercent, Window: rules.Window,
+		Hot: polling.Rules{Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm}.Resolved().Hot,
 	})
 }
 

@@ -117,7 +117,7 @@ func (e *contender) addText(headline *shown) {
 	case headline.score < enough || e.quote == nil:
 	case !e.quote.origin.isWeak() && e.price.currency == headline.price.currency && !mayBeStale(e.price.minor, headline.price.minor):
 		e.add(20, "is too unlike the amount shown, which must be something else")
-	case headline.score >= convincing:
+	case headline.score >= convincing, e.price.minor == 1000*headline.price.minor: // "24,000" may have three places.
 		e.add(-15, "is not the price that the page shows")
 	}
 }

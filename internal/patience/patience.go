@@ -12,7 +12,7 @@ import (
 
 const firstBackoff, maxBackoff = 50 * time.Millisecond, 2 * time.Second
 
-// Sleep gives the context's error if that ends first.
+// Sleep gives the cause if ctx ends first.
 func Sleep(ctx context.Context, duration time.Duration) error {
 	if duration > 0 {
 		select {
@@ -20,7 +20,7 @@ func Sleep(ctx context.Context, duration time.Duration) error {
 		case <-ctx.Done():
 		}
 	}
-	return ctx.Err()
+	return context.Cause(ctx)
 }
 
 // Persist tries until it succeeds, ctx ends, or the error is one of final.

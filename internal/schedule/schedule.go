@@ -118,9 +118,9 @@ func (s *Schedule) Recheck(ctx context.Context, rechecks []Recheck) error {
 // maxHurried is over what a store's budget serves in a hot item's gap.
 const maxHurried = 5_000
 
-// Hurry makes a store's checks due now if they were due within a hot item's gap.
-func (s *Schedule) Hurry(ctx context.Context, now time.Time, store string) error {
-	return s.apply(ctx, hurryScript, edits{store: {{now.UnixMilli(), now.Add(s.rules.Hot).UnixMilli(), maxHurried}}})
+// Hurry makes a store's checks due now if they were due within a gap.
+func (s *Schedule) Hurry(ctx context.Context, now time.Time, store string, gap time.Duration) error {
+	return s.apply(ctx, hurryScript, edits{store: {{now.UnixMilli(), now.Add(gap).UnixMilli(), maxHurried}}})
 }
 
 // Park stops claims on a store until a time. It never shortens an earlier Park.

@@ -231,6 +231,6 @@ func TestHurryBringsForwardOnlyWhatIsDueSoon(t *testing.T) {
 		f.complete(task, 0, polling.First)
 	}
 	f.claim(time.Minute)
-	f.must(f.Hurry(t.Context(), f.start.Add(time.Minute), shop))
+	f.must(f.Hurry(t.Context(), f.start.Add(time.Minute), shop, f.rules.Hot))
 	f.claim(time.Minute, 2)
 }

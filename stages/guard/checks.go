@@ -17,7 +17,7 @@ func (g *guard) requestChecks(ctx context.Context, stores []*rules.Store) error 
 			rechecks = append(rechecks, schedule.RecheckOf(item, recheck.At))
 		}
 		if store.Out.Hurry {
-			if err := g.schedule.Hurry(ctx, store.Now, store.Name); err != nil {
+			if err := g.schedule.Hurry(ctx, store.Now, store.Name, g.hot); err != nil {
 				return err
 			}
 		}

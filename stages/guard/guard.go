@@ -38,6 +38,7 @@ type changeBatch = pipeline.Batch[*schemas.ChangeEvent]
 
 type guard struct {
 	catalog  *catalog.Catalog
+	hot      time.Duration
 	metrics  metrics
 	p        *pipeline.Pipeline
 	rules    rules.Rules
@@ -48,9 +49,10 @@ type guard struct {
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	g := &guard{
 		catalog:  catalog.New(p.Redis()),
+		hot:      cmp.Or(opts.Hot, 15*time.Minute),
 		metrics:  newMetrics(p.Metrics()),
 		p:        p,
-		schedule: schedule.New(p.Redis(), polling.Rules{Hot: opts.Hot}),
+		schedule: schedule.New(p.Redis(), polling.Rules{}),
 		rules: rules.Rules{
 			ConfirmAfter: opts.ConfirmAfter, HoldPercent: cmp.Or(opts.HoldPercent, 40), DeepPercent: cmp.Or(opts.DeepPercent, 90),
 			Window: cmp.Or(opts.Window, time.Hour), FareConfirmAfter: opts.FareConfirmAfter, FareBounce: opts.FareBounce,

@@ -148,6 +148,7 @@ func (c *couriers) claim(task errand) error {
 
 // stop gives the attempts under way stopGrace to finish.
 func (c *couriers) stop() {
+	defer c.p.Metrics().Unregister(c.attempts)
 	defer c.abandon()
 	defer time.AfterFunc(stopGrace, c.abandon).Stop()
 	c.drain()

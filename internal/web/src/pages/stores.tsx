@@ -129,7 +129,9 @@ function Evidence({ pause }: { pause: NonNullable<Store["pause"]> }) {
             {pause.suspects.map((suspect) => (
               <tr key={suspect.item_id}>
                 <td class="anywhere">
-                  <a href={shopLink(suspect.url)} target="_blank" rel="noreferrer">{suspect.title ?? suspect.sku ?? suspect.url}</a>
+                  <a href={shopLink(suspect.url)} target="_blank" rel="noreferrer">
+                    {suspect.title ?? suspect.sku ?? suspect.url}
+                  </a>
                 </td>
                 <td>{money(suspect.accepted_price, suspect.accepted_currency)}</td>
                 <td>{suspect.read_price === null ? "No price" : money(suspect.read_price, suspect.read_currency)}</td>
