@@ -42,7 +42,7 @@ type source struct {
 }
 
 // New gives the data source with the given settings. It connects on first use.
-func New(ctx context.Context, instance backend.DataSourceInstanceSettings) (instancemgmt.Instance, error) {
+func New(_ context.Context, instance backend.DataSourceInstanceSettings) (instancemgmt.Instance, error) {
 	s := &source{}
 	if err := json.Unmarshal(instance.JSONData, &s.settings); err != nil {
 		return nil, fmt.Errorf("read the data source's settings: %w", err)
