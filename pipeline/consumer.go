@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	maxPollRecords = 10_000
+	// maxPollRecords keeps a save short, since Redis serves nobody else meanwhile.
+	maxPollRecords = 5_000
 	maxFetchBytes  = 1 << 20
 	// maxFetchWait bounds how long a newly assigned partition waits behind an idle fetch for the others.
 	// Renewing those fetches is most of what an idle process does.

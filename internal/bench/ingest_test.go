@@ -83,11 +83,18 @@ func (m *market) steady() []time.Duration {
 	defer enginetest.Run(m, func(ctx context.Context) error { return reader.Run(ctx, m.p) })()
 	const tick = 20 * time.Millisecond
 	perTick := int(steadyRate * tick / time.Second)
+	var batch []*schemas.Observation
 	for n := range int(steadyFor / tick) {
+		// Each is timed from when it was due. Those that fall due during a publish share the next.
 		due := since.Add(time.Duration(n) * tick)
-		time.Sleep(time.Until(due))
-		m.observe(n*perTick, perTick, 0.05, due)
+		if time.Now().Before(due) {
+			m.publish(batch)
+			batch = nil
+			time.Sleep(time.Until(due))
+		}
+		batch = append(batch, m.observe(n*perTick, perTick, 0.05, due)...)
 	}
+	m.publish(batch)
 	m.awaitDrained()
 	time.Sleep(time.Second)
 	mu.Lock()

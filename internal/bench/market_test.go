@@ -73,27 +73,30 @@ func (m *market) open() {
 }
 
 func (m *market) observeAll(rounds int, changed float64) {
+	const batch = 10_000
 	for range rounds {
 		m.at = m.at.Add(time.Second)
-		m.observe(0, len(m.prices), changed, m.at)
+		for first := 0; first < len(m.prices); first += batch {
+			m.publish(m.observe(first, min(batch, len(m.prices)-first), changed, m.at))
+		}
 	}
 }
 
 // observe reads some items, of which a share has moved by 3% to 9%, up or down.
-func (m *market) observe(first, count int, changed float64, at time.Time) {
-	for from := first; from < first+count; from += 10_000 {
-		var batch []*schemas.Observation
-		for n := from; n < min(from+10_000, first+count); n++ {
-			index := n % len(m.prices)
-			if m.random.Float64() < changed {
-				m.prices[index] += m.prices[index] * (3 + m.random.Int64N(7)) * (2*m.random.Int64N(2) - 1) / 100
-			}
-			batch = append(batch, &schemas.Observation{
-				Item: m.item(index), ObservedAtMs: at.UnixMilli(), Status: schemas.Status_STATUS_PRICED, Source: schemas.Source_SOURCE_PUSH,
-				Offer: &schemas.Offer{Price: &schemas.Money{Minor: m.prices[index], Currency: "USD"}, Stock: schemas.Stock_STOCK_IN},
-			})
+func (m *market) observe(first, count int, changed float64, at time.Time) (batch []*schemas.Observation) {
+	for index := first; index < first+count; index++ {
+		if m.random.Float64() < changed {
+			m.prices[index] += m.prices[index] * (3 + m.random.Int64N(7)) * (2*m.random.Int64N(2) - 1) / 100
 		}
-		_, err := pipeline.Observations.Publish(m.Context(), m.p, batch...)
-		m.must(err)
+		batch = append(batch, &schemas.Observation{
+			Item: m.item(index), ObservedAtMs: at.UnixMilli(), Status: schemas.Status_STATUS_PRICED, Source: schemas.Source_SOURCE_PUSH,
+			Offer: &schemas.Offer{Price: &schemas.Money{Minor: m.prices[index], Currency: "USD"}, Stock: schemas.Stock_STOCK_IN},
+		})
 	}
+	return batch
+}
+
+func (m *market) publish(batch []*schemas.Observation) {
+	_, err := pipeline.Observations.Publish(m.Context(), m.p, batch...)
+	m.must(err)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/creack/pty"
 	"github.com/ebitengine/purego"
@@ -47,6 +48,8 @@ func serveClickHouse(ctx context.Context, dir string) error {
 
 func runLocal(library string, args ...string) error {
 	runtime.LockOSThread() // The engine keeps state per thread.
+	// Its threads inherit this, so merges and analysts yield to alerts and the API. It fails only if the process is already nicer.
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, 10)
 	handle, err := purego.Dlopen(library, purego.RTLD_NOW|purego.RTLD_GLOBAL)
 	if err != nil {
 		return fmt.Errorf("loading ClickHouse: %w: delete %s to download it again", err, library)

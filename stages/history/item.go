@@ -94,7 +94,7 @@ func (db database) loadItems(ctx context.Context, updates []*update) error {
 				price, currency, stock, seller, list_price, coupon_price,
 				changed_at_ms, seen_at_ms, folded_to_ms, imported_to_ms,
 				day_currency, day_open, day_low, day_high, day_close, size, version, ` + fareNames + `
-			FROM internal_items FINAL WHERE item_id IN wanted`,
+			FROM internal_items FINAL PREWHERE item_id IN wanted`,
 		into: append([]any{
 			&row.store, &row.sku, &row.title, &row.url, &row.gtin, &row.imageURL, &row.selector, &row.routeID, &row.atMs,
 			&offer.Price, &offer.Currency, &stock, &offer.Seller, &offer.ListPrice, &offer.CouponPrice,
