@@ -38,6 +38,7 @@ func newClustered(s *stack) *clustered {
 	must(t, err)
 	cfg.Kafka.Brokers, cfg.Kafka.TopicPrefix = apacheKafka.Addresses(), rand.Text()+"."
 	cfg.Redis.Addresses, cfg.Redis.Cluster = nodes.Addresses(), true
+	cfg.Listen = s.address // Links lead to the first process.
 	// This starts ClickHouse, and tells the commands that are given the folder where all three servers are.
 	engines, err := engine.Start(t.Context(), engine.Options{Dir: s.data, Config: cfg})
 	must(t, err)
