@@ -55,7 +55,7 @@ accuracy: go ## Score the reading of real pages; list the misses with ARGS=-v
 simulate: go ## Score the rules on a simulated sale week; ten worlds with ARGS='-seeds 10'
 	@go run ./scripts/simulate $(ARGS)
 
-bench: redis clickhouse ## Run the benchmarks one after another, then the comparison of make peer
+bench: redis clickhouse ## Run the benchmarks one after another, then make peer; takes about an hour
 	$(BENCH) ./internal/bench -bench .
 	$(BENCH) ./internal/catalog -bench Memory
 	$(BENCH) ./internal/catalog -bench AddFlightWatch -benchtime 1s
