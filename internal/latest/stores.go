@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
 )
@@ -11,29 +13,29 @@ import (
 // Healths is the guard's table of stores, keyed by name.
 var Healths = pipeline.Table[*state.Health]{Stage: "guard", Name: "stores"}
 
-// storeNamesKey is the set of the keys of Healths, which cannot be listed.
+// storeNamesKey has the keys of Healths, which cannot be listed, in order.
 const storeNamesKey = "pt:guarded-stores"
 
 // AddStoreNames records those of the stores that have no health yet. Call it before saving one.
 func AddStoreNames(ctx context.Context, p *pipeline.Pipeline, stores []string, healths map[string]*state.Health) error {
-	var unseen []string
+	var unseen []redis.Z
 	for _, store := range stores {
 		if healths[store] == nil {
-			unseen = append(unseen, store)
+			unseen = append(unseen, redis.Z{Member: store})
 		}
 	}
 	if len(unseen) == 0 {
 		return nil
 	}
-	if err := p.Redis().SAdd(ctx, storeNamesKey, unseen).Err(); err != nil {
+	if err := p.Redis().ZAdd(ctx, storeNamesKey, unseen...).Err(); err != nil {
 		return fmt.Errorf("record new stores: %w", err)
 	}
 	return nil
 }
 
-// StoreNames lists, in no order, every store that the guard has seen.
-func StoreNames(ctx context.Context, p *pipeline.Pipeline) ([]string, error) {
-	names, err := p.Redis().SMembers(ctx, storeNamesKey).Result()
+// StoreNames lists, in order, up to limit stores that the guard has seen and whose names come after the one given.
+func StoreNames(ctx context.Context, p *pipeline.Pipeline, after string, limit int) ([]string, error) {
+	names, err := p.Redis().ZRangeArgs(ctx, redis.ZRangeArgs{Key: storeNamesKey, ByLex: true, Start: "(" + after, Stop: "+", Count: int64(limit)}).Result()
 	if err != nil {
 		return nil, fmt.Errorf("list the stores: %w", err)
 	}

@@ -21,7 +21,11 @@ import (
 const (
 	hintsKey  = "pt:{schedule}:hints"
 	stampsKey = "pt:{schedule}:stamps"
+	// namesKey has the same stores in order of name, for paging.
+	namesKey = "pt:{schedule}:names"
 )
+
+var hintKeys = []string{hintsKey, stampsKey, namesKey}
 
 // DueStores lists the stores that may have work.
 func (s *Schedule) DueStores(ctx context.Context, now time.Time) ([]string, error) {
@@ -43,7 +47,7 @@ func (s *Schedule) Rest(ctx context.Context, now time.Time, store string) error 
 		return fmt.Errorf("read the queue of %s: %w", store, err)
 	}
 	next = min(next, now.Add(s.rules.Lease).UnixMilli())
-	if err := raiseHintScript.Run(ctx, s.redis, []string{hintsKey, stampsKey}, store, stamp, next).Err(); err != nil {
+	if err := raiseHintScript.Run(ctx, s.redis, hintKeys, store, stamp, next).Err(); err != nil {
 		return fmt.Errorf("raise the hint of %s: %w", store, err)
 	}
 	return nil
@@ -56,16 +60,8 @@ func (s *Schedule) lowerHints(ctx context.Context, nextWork map[string]*redis.Cm
 	for store, reply := range nextWork {
 		args = append(args, store, reply.Val())
 	}
-	if err := lowerHintScript.Run(ctx, s.redis, []string{hintsKey, stampsKey}, args...).Err(); err != nil {
+	if err := lowerHintScript.Run(ctx, s.redis, hintKeys, args...).Err(); err != nil {
 		return fmt.Errorf("announce scheduled work: %w", err)
 	}
 	return nil
-}
-
-func (s *Schedule) storeNames(ctx context.Context) ([]string, error) {
-	stores, err := s.redis.ZRange(ctx, hintsKey, 0, -1).Result()
-	if err != nil {
-		return nil, fmt.Errorf("list the scheduled stores: %w", err)
-	}
-	return stores, nil
 }

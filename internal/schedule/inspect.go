@@ -3,7 +3,7 @@ package schedule
 import (
 	"context"
 	"fmt"
-	"slices"
+	"math"
 	"strconv"
 	"time"
 
@@ -18,13 +18,18 @@ type Store struct {
 	Items, Overdue, Leased int
 }
 
-// Stores describes every queue that has items, in order of name.
-func (s *Schedule) Stores(ctx context.Context) ([]Store, error) {
-	names, err := s.storeNames(ctx)
+// StoreNames lists, in order, up to limit stores whose names come after the one given.
+// One that has lost its last item stays until a worker next looks at it.
+func (s *Schedule) StoreNames(ctx context.Context, after string, limit int) ([]string, error) {
+	names, err := s.redis.ZRangeArgs(ctx, redis.ZRangeArgs{Key: namesKey, ByLex: true, Start: "(" + after, Stop: "+", Count: int64(limit)}).Result()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the scheduled stores: %w", err)
 	}
-	slices.Sort(names)
+	return names, nil
+}
+
+// Stores describes the queues of the named stores, in one round trip.
+func (s *Schedule) Stores(ctx context.Context, names ...string) ([]Store, error) {
 	now := strconv.FormatInt(time.Now().UnixMilli(), 10)
 	pipe := s.redis.Pipeline()
 	counts := make([]struct{ items, overdue, leased *redis.IntCmd }, len(names))
@@ -36,18 +41,16 @@ func (s *Schedule) Stores(ctx context.Context) ([]Store, error) {
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, fmt.Errorf("measure the queues: %w", err)
 	}
-	var stores []Store
+	stores := make([]Store, len(names))
 	for i, count := range counts {
-		if items := int(count.items.Val()); items > 0 {
-			stores = append(stores, Store{Name: names[i], Items: items, Overdue: int(count.overdue.Val()), Leased: int(count.leased.Val())})
-		}
+		stores[i] = Store{Name: names[i], Items: int(count.items.Val()), Overdue: int(count.overdue.Val()), Leased: int(count.leased.Val())}
 	}
 	return stores, nil
 }
 
 // Delays gives, for each store with an overdue regular check, how long the oldest has waited.
 func (s *Schedule) Delays(ctx context.Context, now time.Time) (map[string]time.Duration, error) {
-	names, err := s.storeNames(ctx)
+	names, err := s.StoreNames(ctx, "", math.MaxInt)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -170,7 +171,7 @@ func (s *Schedule) Release(ctx context.Context, tasks []Task) error {
 // ReleaseOwned releases every task of a worker that is not checking any: one
 // that has stopped, or is starting again after a crash.
 func (s *Schedule) ReleaseOwned(ctx context.Context, owner string) error {
-	stores, err := s.storeNames(ctx)
+	stores, err := s.StoreNames(ctx, "", math.MaxInt)
 	if err != nil {
 		return err
 	}

@@ -188,7 +188,7 @@ func TestHintsFollowTheQueue(t *testing.T) {
 
 	stamp := f.redis.HGet(t.Context(), stampsKey, shop).Val()
 	f.recheck(1, time.Minute)
-	f.must(raiseHintScript.Run(t.Context(), f.redis, []string{hintsKey, stampsKey}, shop, stamp, -1).Err())
+	f.must(raiseHintScript.Run(t.Context(), f.redis, hintKeys, shop, stamp, -1).Err())
 	f.wantHinted(time.Minute, true)
 }
 
@@ -212,7 +212,7 @@ func TestStoresAndSample(t *testing.T) {
 	f := newFixture(t, 1)
 	f.claim(0, 1)
 	f.watch(1, 2, 3)
-	stores, err := f.Stores(t.Context())
+	stores, err := f.Stores(t.Context(), shop)
 	f.must(err)
 	if want := []Store{{Name: shop, Items: 3, Overdue: 2, Leased: 1}}; !slices.Equal(stores, want) {
 		t.Errorf("stores are %+v, want %+v", stores, want)

@@ -34,12 +34,12 @@ func TestHealth(t *testing.T) {
 }
 
 func TestResolve(t *testing.T) {
-	queues := map[string]schedule.Store{"shop.example.com": {}, "Corner Shop": {}, "ACME": {}, "Acme": {}}
+	names := []string{"shop.example.com", "Corner Shop", "ACME", "Acme"}
 	for given, want := range map[string]string{
 		"Acme": "Acme", "corner shop": "Corner Shop", "WWW.Shop.example.com": "shop.example.com", "https://shop.example.com/tv?a=1": "shop.example.com",
 		"acme": "", "shop.example.com:8080": "", "": "",
 	} {
-		if got, found := resolve(given, queues); found != (want != "") || found && got != want {
+		if got, found := resolve(given, names); found != (want != "") || found && got != want {
 			t.Errorf("%q gave %q, %t; want %q", given, got, found, want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -41,69 +42,57 @@ func New(p *pipeline.Pipeline, rate float64) *Directory {
 
 // List describes, in order of name, up to limit stores whose names come after the one given.
 func (d *Directory) List(ctx context.Context, after string, limit int) ([]Store, error) {
-	queues, providers, err := d.known(ctx)
+	names, providers, err := d.known(ctx, after, limit)
 	if err != nil {
 		return nil, err
 	}
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(queues)), func(name string) bool { return name <= after })
-	return d.describe(ctx, names[:min(len(names), limit)], queues, providers)
+	return d.describe(ctx, names, providers)
 }
 
 // Get describes one store. Its name may differ in letter case, or be a link to one of its pages.
 func (d *Directory) Get(ctx context.Context, name string) (Store, error) {
-	queues, providers, err := d.known(ctx)
+	names, providers, err := d.known(ctx, "", math.MaxInt)
 	if err != nil {
 		return Store{}, err
 	}
-	known, found := resolve(name, queues)
+	known, found := resolve(name, names)
 	if !found {
 		return Store{}, fmt.Errorf("%w %.100q", ErrUnknown, name)
 	}
-	described, err := d.describe(ctx, []string{known}, queues, providers)
+	described, err := d.describe(ctx, []string{known}, providers)
 	if err != nil {
 		return Store{}, err
 	}
 	return described[0], nil
 }
 
-// known gives a queue for every name, and the fare providers among them. A shop keeps its name if a provider has the same.
-func (d *Directory) known(ctx context.Context) (map[string]schedule.Store, map[string]provider.Status, error) {
-	queues, err := d.queues(ctx)
+// known gives a page of names, and the fare providers among them. A shop keeps its name if a provider has the same.
+func (d *Directory) known(ctx context.Context, after string, limit int) ([]string, map[string]provider.Status, error) {
+	guarded, err := latest.StoreNames(ctx, d.pipeline, after, limit)
+	if err != nil {
+		return nil, nil, err
+	}
+	polled, err := d.schedule.StoreNames(ctx, after, limit)
 	if err != nil {
 		return nil, nil, err
 	}
 	providers, err := provider.Statuses(ctx, d.pipeline.Redis())
-	for name := range providers {
-		if _, taken := queues[name]; taken {
-			delete(providers, name)
-		} else {
-			queues[name] = schedule.Store{Name: name}
-		}
+	if err != nil {
+		return nil, nil, err
 	}
-	return queues, providers, err
+	names := slices.Concat(guarded, polled)
+	maps.DeleteFunc(providers, func(name string, _ provider.Status) bool { return name <= after || slices.Contains(names, name) })
+	names = slices.AppendSeq(names, maps.Keys(providers))
+	slices.Sort(names)
+	names = slices.Compact(names)
+	return names[:min(len(names), limit)], providers, nil
 }
 
-// queues gives every store's queue by name. That of a store that is not polled is empty.
-func (d *Directory) queues(ctx context.Context) (map[string]schedule.Store, error) {
-	guarded, err := latest.StoreNames(ctx, d.pipeline)
+func (d *Directory) describe(ctx context.Context, names []string, providers map[string]provider.Status) ([]Store, error) {
+	queues, err := d.schedule.Stores(ctx, names...)
 	if err != nil {
 		return nil, err
 	}
-	polled, err := d.schedule.Stores(ctx)
-	if err != nil {
-		return nil, err
-	}
-	queues := make(map[string]schedule.Store, len(guarded))
-	for _, name := range guarded {
-		queues[name] = schedule.Store{Name: name}
-	}
-	for _, queue := range polled {
-		queues[queue.Name] = queue
-	}
-	return queues, nil
-}
-
-func (d *Directory) describe(ctx context.Context, names []string, queues map[string]schedule.Store, providers map[string]provider.Status) ([]Store, error) {
 	healths, err := latest.ReadHealths(ctx, d.pipeline, names)
 	if err != nil {
 		return nil, err
@@ -117,15 +106,15 @@ func (d *Directory) describe(ctx context.Context, names []string, queues map[str
 		if status, isProvider := providers[name]; isProvider {
 			described[i] = newProvider(name, status)
 		} else {
-			described[i] = newStore(queues[name], healths[name], requests[i], d.rate)
+			described[i] = newStore(queues[i], healths[name], requests[i], d.rate)
 		}
 	}
 	return described, nil
 }
 
 // resolve never guesses between two stores: an order must reach the one that was meant.
-func resolve(given string, queues map[string]schedule.Store) (name string, found bool) {
-	if _, exact := queues[given]; exact {
+func resolve(given string, names []string) (name string, found bool) {
+	if slices.Contains(names, given) {
 		return given, true
 	}
 	host := given
@@ -133,7 +122,7 @@ func resolve(given string, queues map[string]schedule.Store) (name string, found
 		host = page.Store
 	}
 	matches := 0
-	for known := range queues {
+	for _, known := range names {
 		if strings.EqualFold(known, given) || known == host {
 			name = known
 			matches++

@@ -183,7 +183,7 @@ func TestAHangingStoreDelaysNoOtherAndStoppingHandsItsLeasesBack(t *testing.T) {
 	stop := r.start(Options{Rate: 2000, Timeout: time.Hour})
 	r.await(fast, 1000)
 	stop()
-	stores, err := r.schedule.Stores(t.Context())
+	stores, err := r.schedule.Stores(t.Context(), slow, fast)
 	r.must(err)
 	for _, store := range stores {
 		if want := map[string]int{slow: 1000, fast: 0}[store.Name]; store.Leased != 0 || store.Overdue != want {

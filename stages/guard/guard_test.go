@@ -114,8 +114,8 @@ func TestASaleHurriesWhatIsDueWithinTheHotGap(t *testing.T) {
 	readAllFrom(t, p, schemas.Source_SOURCE_PAGE, now, 80)
 	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{Hot: hot}) })
 	enginetest.Eventually(t, func() error {
-		queues, err := queue.Stores(ctx)
-		if err == nil && (len(queues) != 1 || queues[0].Overdue != 1) {
+		queues, err := queue.Stores(ctx, store)
+		if err == nil && queues[0].Overdue != 1 {
 			return fmt.Errorf("the queues are %+v, want the item due", queues)
 		}
 		return err
