@@ -42,8 +42,9 @@ func (s *Schedule) Stores(ctx context.Context, names ...string) ([]Store, error)
 		return nil, fmt.Errorf("measure the queues: %w", err)
 	}
 	stores := make([]Store, len(names))
-	for i, count := range counts {
-		stores[i] = Store{Name: names[i], Items: int(count.items.Val()), Overdue: int(count.overdue.Val()), Leased: int(count.leased.Val())}
+	for i, name := range names {
+		count := counts[i]
+		stores[i] = Store{Name: name, Items: int(count.items.Val()), Overdue: int(count.overdue.Val()), Leased: int(count.leased.Val())}
 	}
 	return stores, nil
 }
