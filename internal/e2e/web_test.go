@@ -54,7 +54,7 @@ func (b tab) see(selector string, texts ...string) {
 		shown := b.evaluate(fmt.Sprintf(`document.querySelector(%q)?.innerText`, selector))
 		for _, text := range texts {
 			if !strings.Contains(shown, text) {
-				return fmt.Errorf("%s lacks %q on this page:\n%s", selector, text, b.evaluate("document.body.innerText"))
+				return fmt.Errorf("%s lacks %q on this page:\n%s", selector, text, b.evaluate("document.body?.innerText"))
 			}
 		}
 		return nil
