@@ -12,7 +12,19 @@ func TestRestoreTellsNobodyAgainAndLosesNothingPending(t *testing.T) {
 	t.Parallel()
 	s := startStack(t, hasty)
 	var store, paused shop.Shop
-	url, pausedURL := serve(t, &store), serve(t, &paused)
+	// Each reading of /b takes the next of these, so a glitch is read once however slow the machine is.
+	nextOffers := make(chan shop.Product, 2)
+	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/b" {
+			select {
+			case offer := <-nextOffers:
+				store.Put("/b", offer)
+			default:
+			}
+		}
+		store.ServeHTTP(w, r)
+	}))
+	pausedURL := serve(t, &paused)
 	told := s.addUser("told")
 	waiting := &user{stack: s, token: s.run("user", "add", "waiting"), messages: map[string]string{}}
 	store.Put("/a", priced("650"))
@@ -41,9 +53,9 @@ func TestRestoreTellsNobodyAgainAndLosesNothingPending(t *testing.T) {
 
 	waiting.call(http.MethodPost, "/v1/channels", object{"type": "webhook", "url": serve(t, http.HandlerFunc(waiting.receive))})
 	eventually(t, "what was pending", []string{"650.00"}, waiting.prices)
-	store.Put("/b", priced("9"))
-	s.awaitColumn("SELECT DISTINCT reason FROM verdicts WHERE price = 9", "deep_drop")
-	store.Put("/b", priced("680"))
+	nextOffers <- priced("9")
+	nextOffers <- priced("680")
+	s.awaitColumn("SELECT DISTINCT reason FROM verdicts WHERE price = 9 ORDER BY reason", "deep_drop", "glitch")
 	eventually(t, "prices told", []string{"650.00", "680.00"}, told.prices)
 	s.run("store", "resume", strings.TrimPrefix(pausedURL, "http://"), "--accept")
 	eventually(t, "prices told", []string{"650.00", "680.00", "690.00"}, told.prices)
