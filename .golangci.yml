@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  timeout: 20m
+  timeout: 15m
 
 linters:
   default: standard
