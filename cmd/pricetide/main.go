@@ -14,17 +14,20 @@ import (
 
 // commands lists the subcommands. Each is a struct in a file of its own.
 type commands struct {
-	Up       upCommand       `cmd:"" help:"Run everything in one process, with embedded servers where config names none."`
-	Run      runCommand      `cmd:"" help:"Run chosen roles against named servers."`
-	Check    checkCommand    `cmd:"" help:"Read one page and show its price."`
-	Import   importCommand   `cmd:"" help:"Import price history from CSV, TSV or JSON Lines."`
-	SQL      sqlCommand      `cmd:"" name:"sql" help:"Run a query as the read-only analyst."`
-	User     userCommand     `cmd:"" help:"Create users and issue their tokens."`
-	Store    storeCommand    `cmd:"" help:"Show the health of stores, and pause or resume one."`
-	Tail     tailCommand     `cmd:"" help:"Print the records of a topic as JSON Lines."`
-	Restore  restoreCommand  `cmd:"" help:"Rebuild a lost Redis from the topics and ClickHouse. Stop pricetide first."`
-	Backtest backtestCommand `cmd:"" help:"Score buy-or-wait advice on a file of past fares."`
-	Engine   engineCommand   `cmd:"" hidden:""`
+	Up          upCommand          `cmd:"" help:"Run everything in one process, with embedded servers where config names none."`
+	Run         runCommand         `cmd:"" help:"Run chosen roles against named servers."`
+	Check       checkCommand       `cmd:"" help:"Read one page and show its price."`
+	Import      importCommand      `cmd:"" help:"Import price history from CSV, TSV or JSON Lines."`
+	SQL         sqlCommand         `cmd:"" name:"sql" help:"Run a query as the read-only analyst."`
+	User        userCommand        `cmd:"" help:"Create users and issue their tokens."`
+	Store       storeCommand       `cmd:"" help:"Show the health of stores, and pause or resume one."`
+	Tail        tailCommand        `cmd:"" help:"Print the records of a topic as JSON Lines."`
+	DeadLetters deadLettersCommand `cmd:"" help:"Replay the records that a stage set aside."`
+	Doctor      doctorCommand      `cmd:"" help:"Try the servers, keys, disk, clock and stages, and say what to do about each fault."`
+	Backup      backupCommand      `cmd:"" help:"Save a consistent copy of the data folder, also while pricetide runs."`
+	Restore     restoreCommand     `cmd:"" help:"Rebuild a lost Redis from the topics and ClickHouse. Stop pricetide first."`
+	Backtest    backtestCommand    `cmd:"" help:"Score buy-or-wait advice on a file of past fares."`
+	Engine      engineCommand      `cmd:"" hidden:""`
 
 	Completion kongcompletion.Completion `cmd:"" help:"Set up tab completion for bash, zsh or fish."`
 	Version    kong.VersionFlag          `help:"Print the version."`
