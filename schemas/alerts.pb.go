@@ -41,20 +41,26 @@ const (
 	AlertKind_ALERT_KIND_PROVIDER_FAILING AlertKind = 7
 	// A notice that a user asked for, to try a channel.
 	AlertKind_ALERT_KIND_TEST AlertKind = 8
+	// A notice for admins that a part of pricetide has work and makes no progress. The store names the part.
+	AlertKind_ALERT_KIND_STALLED AlertKind = 9
+	// A notice for admins that pricetide repaired damage to what it stores. The store names the part.
+	AlertKind_ALERT_KIND_REPAIRED AlertKind = 10
 )
 
 // Enum value maps for AlertKind.
 var (
 	AlertKind_name = map[int32]string{
-		0: "ALERT_KIND_UNSPECIFIED",
-		1: "ALERT_KIND_PRICE_DROP",
-		2: "ALERT_KIND_BACK_IN_STOCK",
-		3: "ALERT_KIND_STORE_PAUSED",
-		4: "ALERT_KIND_STORE_RESUMED",
-		5: "ALERT_KIND_WATCH_FAILING",
-		6: "ALERT_KIND_BETTER_CLASS",
-		7: "ALERT_KIND_PROVIDER_FAILING",
-		8: "ALERT_KIND_TEST",
+		0:  "ALERT_KIND_UNSPECIFIED",
+		1:  "ALERT_KIND_PRICE_DROP",
+		2:  "ALERT_KIND_BACK_IN_STOCK",
+		3:  "ALERT_KIND_STORE_PAUSED",
+		4:  "ALERT_KIND_STORE_RESUMED",
+		5:  "ALERT_KIND_WATCH_FAILING",
+		6:  "ALERT_KIND_BETTER_CLASS",
+		7:  "ALERT_KIND_PROVIDER_FAILING",
+		8:  "ALERT_KIND_TEST",
+		9:  "ALERT_KIND_STALLED",
+		10: "ALERT_KIND_REPAIRED",
 	}
 	AlertKind_value = map[string]int32{
 		"ALERT_KIND_UNSPECIFIED":      0,
@@ -66,6 +72,8 @@ var (
 		"ALERT_KIND_BETTER_CLASS":     6,
 		"ALERT_KIND_PROVIDER_FAILING": 7,
 		"ALERT_KIND_TEST":             8,
+		"ALERT_KIND_STALLED":          9,
+		"ALERT_KIND_REPAIRED":         10,
 	}
 )
 
@@ -967,7 +975,7 @@ const file_schemas_alerts_proto_rawDesc = "" +
 	"\x06result\x18\x06 \x01(\x0e2\x14.pricetide.v1.ResultR\x06result\x12\x14\n" +
 	"\x05cause\x18\a \x01(\tR\x05cause\x12\x13\n" +
 	"\x05at_ms\x18\b \x01(\x03R\x04atMs\x12\x1e\n" +
-	"\vretry_at_ms\x18\t \x01(\x03R\tretryAtMs*\x8c\x02\n" +
+	"\vretry_at_ms\x18\t \x01(\x03R\tretryAtMs*\xbd\x02\n" +
 	"\tAlertKind\x12\x1a\n" +
 	"\x16ALERT_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ALERT_KIND_PRICE_DROP\x10\x01\x12\x1c\n" +
@@ -977,7 +985,10 @@ const file_schemas_alerts_proto_rawDesc = "" +
 	"\x18ALERT_KIND_WATCH_FAILING\x10\x05\x12\x1b\n" +
 	"\x17ALERT_KIND_BETTER_CLASS\x10\x06\x12\x1f\n" +
 	"\x1bALERT_KIND_PROVIDER_FAILING\x10\a\x12\x13\n" +
-	"\x0fALERT_KIND_TEST\x10\b*\x88\x01\n" +
+	"\x0fALERT_KIND_TEST\x10\b\x12\x16\n" +
+	"\x12ALERT_KIND_STALLED\x10\t\x12\x17\n" +
+	"\x13ALERT_KIND_REPAIRED\x10\n" +
+	"*\x88\x01\n" +
 	"\x0eRecommendation\x12\x1e\n" +
 	"\x1aRECOMMENDATION_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12RECOMMENDATION_BUY\x10\x01\x12\x17\n" +

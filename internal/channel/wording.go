@@ -64,6 +64,10 @@ func headline(alert *schemas.Alert) string {
 		return fmt.Sprintf("Alerts from %s have resumed", label(item.GetStore()))
 	case kind == schemas.AlertKind_ALERT_KIND_PROVIDER_FAILING:
 		return fmt.Sprintf("The fare provider %s refuses searches", label(item.GetStore()))
+	case kind == schemas.AlertKind_ALERT_KIND_STALLED:
+		return "A part of pricetide has stalled: " + label(item.GetStore())
+	case kind == schemas.AlertKind_ALERT_KIND_REPAIRED:
+		return "A part of pricetide was repaired: " + label(item.GetStore())
 	case kind == schemas.AlertKind_ALERT_KIND_WATCH_FAILING:
 		return name + " cannot be checked"
 	case kind == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK:
