@@ -10,7 +10,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/state"
 )
 
@@ -31,43 +30,8 @@ type partition struct {
 	unsure bool
 }
 
-// logBounds is what the broker says of a partition. Committed is negative if there is no commit.
-type logBounds struct {
-	id                    string
-	start, committed, end int64
-}
-
 func newPartition(c *consumer, id int32) *partition {
 	return &partition{consumer: c, store: newStore(c.p, c.stage, id), id: id}
-}
-
-// resume picks up where the last owner stopped. Redis, not the group's commit, says where that is.
-func (pt *partition) resume(ctx context.Context, log logBounds) error {
-	if err := pt.reload(ctx); err != nil {
-		return err
-	}
-	checkpoint := pt.saved.checkpoint
-	switch {
-	case pt.saved.version == 0 && log.committed > 0:
-		return fmt.Errorf("%w: Redis has no state for partition %d, which was read up to offset %d; "+
-			"point redis.addresses at the Redis that this broker was used with or, if that is lost, run `pricetide restore`", errDiverged, pt.id, log.committed)
-	case pt.saved.version > 0 && (checkpoint.GetLogId() != log.id || checkpoint.GetOffset() > log.end):
-		return fmt.Errorf("%w: topic %s lacks records that Redis has seen; "+
-			"point kafka.brokers at the broker that this Redis was used with, or bring back its backup", errDiverged, pt.consumer.topic)
-	case checkpoint.GetOffset() < log.committed:
-		pt.consumer.p.Logger().Warn("Redis was restored or lost recent writes, so the stage rewinds", "stage", pt.consumer.stage,
-			"partition", pt.id, "from", log.committed, "to", checkpoint.GetOffset())
-		// The lost sequence numbers were used, and readers would skip whatever took them next.
-		checkpoint.Origin = ident.New()
-	}
-	if pt.saved.version > 0 && checkpoint.GetOffset() < log.start {
-		pt.consumer.p.Logger().Warn("records expired before the stage read them", "stage", pt.consumer.stage,
-			"partition", pt.id, "records", log.start-checkpoint.GetOffset())
-	}
-	checkpoint.LogId = log.id
-	pt.position, pt.end = max(checkpoint.GetOffset(), log.start), log.end
-	checkpoint.Offset = pt.position
-	return nil
 }
 
 // reload reads the checkpoint and produces any outputs that were saved but perhaps never sent.
@@ -101,6 +65,7 @@ func (pt *partition) begin(ctx context.Context) (*Tx, error) {
 }
 
 func (pt *partition) commit(ctx context.Context, tx *Tx, raws []*kgo.Record) error {
+	tx.checkpoint.NewestRecordMs = newestOf(tx.checkpoint.GetNewestRecordMs(), raws)
 	pt.unsure = true
 	stored, err := pt.store.save(ctx, pt.saved.version, tx)
 	if err != nil {

@@ -1,12 +1,9 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
 )
@@ -141,13 +138,16 @@ func (t Topic[E]) offsets(ctx context.Context, p *Pipeline, mark Mark) ([]int64,
 	if mark.committedBy == "" {
 		return offsets, nil
 	}
-	commits, err := p.admin.FetchOffsets(ctx, p.group(mark.committedBy))
-	if err = cmp.Or(err, commits.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
-		return nil, fmt.Errorf("read the commits of stage %s: %w", mark.committedBy, err)
+	commits, err := p.commits(ctx, mark.committedBy, t.name)
+	if err != nil {
+		return nil, err
+	}
+	ends, err := t.offsets(ctx, p, AtEnd())
+	if err != nil {
+		return nil, err
 	}
 	for id := range p.partitions {
-		commit, _ := commits.Lookup(topic, id)
-		offsets[id] = max(offsets[id], commit.At)
+		offsets[id] = max(offsets[id], min(commits[id], ends[id])) // A log that lost its tail ends before the commit.
 	}
 	return offsets, nil
 }

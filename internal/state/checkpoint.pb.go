@@ -33,9 +33,11 @@ type Checkpoint struct {
 	Origin   uint64 `protobuf:"fixed64,3,opt,name=origin,proto3" json:"origin,omitempty"`
 	Sequence uint64 `protobuf:"varint,4,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	// The highest number seen from each origin upstream.
-	Seen          map[uint64]uint64 `protobuf:"bytes,5,rep,name=seen,proto3" json:"seen,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Seen map[uint64]uint64 `protobuf:"bytes,5,rep,name=seen,proto3" json:"seen,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// No record before the offset is stamped later than this. Zero is unknown.
+	NewestRecordMs int64 `protobuf:"varint,6,opt,name=newest_record_ms,json=newestRecordMs,proto3" json:"newest_record_ms,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Checkpoint) Reset() {
@@ -101,6 +103,13 @@ func (x *Checkpoint) GetSeen() map[uint64]uint64 {
 		return x.Seen
 	}
 	return nil
+}
+
+func (x *Checkpoint) GetNewestRecordMs() int64 {
+	if x != nil {
+		return x.NewestRecordMs
+	}
+	return 0
 }
 
 // Outbox is the last batch's outputs, until the broker has them.
@@ -282,14 +291,15 @@ var File_internal_state_checkpoint_proto protoreflect.FileDescriptor
 
 const file_internal_state_checkpoint_proto_rawDesc = "" +
 	"\n" +
-	"\x1finternal/state/checkpoint.proto\x12\x0fpricetide.state\"\xe3\x01\n" +
+	"\x1finternal/state/checkpoint.proto\x12\x0fpricetide.state\"\x8d\x02\n" +
 	"\n" +
 	"Checkpoint\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x15\n" +
 	"\x06log_id\x18\x02 \x01(\tR\x05logId\x12\x16\n" +
 	"\x06origin\x18\x03 \x01(\x06R\x06origin\x12\x1a\n" +
 	"\bsequence\x18\x04 \x01(\x04R\bsequence\x129\n" +
-	"\x04seen\x18\x05 \x03(\v2%.pricetide.state.Checkpoint.SeenEntryR\x04seen\x1a7\n" +
+	"\x04seen\x18\x05 \x03(\v2%.pricetide.state.Checkpoint.SeenEntryR\x04seen\x12(\n" +
+	"\x10newest_record_ms\x18\x06 \x01(\x03R\x0enewestRecordMs\x1a7\n" +
 	"\tSeenEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x06R\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\";\n" +
