@@ -1,9 +1,11 @@
 package engine_test
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -17,23 +19,30 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/pricetide/pricetide/internal/engine"
+	"github.com/pricetide/pricetide/internal/enginetest"
 )
 
 // tooLarge is more than a cramped broker can write.
 var tooLarge = strings.Repeat("x", 64<<10)
 
-// runCramped runs the broker of a stopped folder until it or ctx ends.
+// runCramped runs the broker of a stopped folder, and kills it once a write has failed.
 // A limit on the size of files fails its writes as a full disk does.
-func runCramped(ctx context.Context, t *testing.T, dir string) {
+func runCramped(t *testing.T, dir string) {
 	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	out, err := exec.CommandContext(ctx, "sh", "-c", `ulimit -f 32 && exec "$@"`, "sh",
-		self, engine.ChildCommand, string(engine.Broker), filepath.Join(dir, string(engine.Broker))).CombinedOutput()
-	if !strings.Contains(string(out), "file too large") {
-		t.Fatalf("no write failed: %v: %s", err, out)
+	ctx, kill := context.WithTimeout(t.Context(), time.Minute)
+	defer kill()
+	cmd := exec.CommandContext(ctx, "sh", "-c", `ulimit -f 32 && exec "$@"`, "sh",
+		self, engine.ChildCommand, string(engine.Broker), filepath.Join(dir, string(engine.Broker)))
+	output, err := cmd.StderrPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	warning, _ := bufio.NewReader(output).ReadString('\n')
+	kill()
+	_ = cmd.Wait() // It was killed.
+	if !strings.Contains(warning, "file too large") {
+		t.Fatalf("no write failed: %s", warning)
 	}
 }
 
@@ -48,16 +57,19 @@ func TestBrokerLosesNothingIfCompactionHasNoRoom(t *testing.T) {
 	}
 	must(t, engines.Close())
 
-	runCramped(t.Context(), t, opts.Dir)
+	runCramped(t, opts.Dir)
 
-	got, err := firstValue(t, start(t, opts).Config, "marks")
-	if got != tooLarge {
-		t.Errorf("the first record has %d bytes, want %d: %v", len(got), len(tooLarge), err)
-	}
+	engines = start(t, opts)
+	enginetest.Eventually(t, func() error {
+		if got, err := firstValue(t, engines.Config, "marks"); got != tooLarge {
+			return errors.Join(fmt.Errorf("the first record has %d bytes, want %d", len(got), len(tooLarge)), err)
+		}
+		return nil
+	})
 }
 
-// kfake notes a batch's sequence number before it writes the batch. A producer that misses
-// the refusal sends it again under that number, which kfake would acknowledge as a repeat.
+// A producer that misses the refusal of a batch sends it again under the same sequence number.
+// That must not be taken for a repeat of something that was written.
 func TestBrokerAcknowledgesOnlyWhatItWrote(t *testing.T) {
 	t.Parallel()
 	opts := options(t, engine.Broker)
@@ -75,7 +87,7 @@ func TestBrokerAcknowledgesOnlyWhatItWrote(t *testing.T) {
 	client.Produce(t.Context(), &kgo.Record{Topic: "marks", Value: []byte(tooLarge)}, func(_ *kgo.Record, err error) {
 		answer(cmp.Or(err, errors.New("an acknowledgement")))
 	})
-	runCramped(answered, t, opts.Dir)
+	runCramped(t, opts.Dir)
 
 	got, err := firstValue(t, start(t, opts).Config, "marks")
 	if got != tooLarge {

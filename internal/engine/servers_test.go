@@ -115,9 +115,12 @@ func TestBrokerCleansWhenItStarts(t *testing.T) {
 		awaitReplacement(t, engines, engine.Broker, syscall.SIGKILL)
 		enginetest.Eventually(t, func() error { return connect.PingKafka(t.Context(), engines.Config.Kafka) })
 		for topic, want := range map[string]string{"compacted": "old but current", "expiring": "new"} {
-			if got, err := firstValue(t, engines.Config, topic); got != want {
-				t.Errorf("%s starts with %q (%v), want %q", topic, got, err, want)
-			}
+			enginetest.Eventually(t, func() error {
+				if got, err := firstValue(t, engines.Config, topic); got != want {
+					return errors.Join(fmt.Errorf("%s starts with %q, want %q", topic, got, want), err)
+				}
+				return nil
+			})
 		}
 	}
 }

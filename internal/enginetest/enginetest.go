@@ -5,14 +5,16 @@ package enginetest
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"net"
 	"os"
 	"testing"
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/pricetide/pricetide/internal/broker"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/engine"
@@ -33,10 +35,18 @@ func Redis(t testing.TB) redis.UniversalClient {
 // Kafka gives the options that reach a new broker that no other test uses.
 func Kafka(t testing.TB) []kgo.Opt {
 	t.Helper()
-	cluster, err := kfake.NewCluster(engine.BrokerOptions()...)
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	must(t, err)
-	t.Cleanup(cluster.Close)
-	return []kgo.Opt{kgo.SeedBrokers(cluster.ListenAddrs()...)}
+	opts := broker.Options{Dir: t.TempDir(), Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	// The test's context ends before its cleanups run, and they may still need the broker.
+	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
+	ended := make(chan error)
+	go func() { ended <- broker.Serve(ctx, listener, opts) }()
+	t.Cleanup(func() {
+		stop()
+		must(t, <-ended)
+	})
+	return []kgo.Opt{kgo.SeedBrokers(listener.Addr().String())}
 }
 
 // Stack starts the named engines, or all three, as `pricetide up` does. The
