@@ -354,7 +354,10 @@ type Token struct {
 	// Zero means never.
 	ExpiresAtMs int64 `protobuf:"varint,6,opt,name=expires_at_ms,json=expiresAtMs,proto3" json:"expires_at_ms,omitempty"`
 	// It stands for a browser that has signed in.
-	Session       bool `protobuf:"varint,7,opt,name=session,proto3" json:"session,omitempty"`
+	Session bool `protobuf:"varint,7,opt,name=session,proto3" json:"session,omitempty"`
+	// For a session: the ids of the tokens whose revocation ends it, which are the
+	// one that opened it and, if that was a session too, those behind that one.
+	OpenedBy      []uint64 `protobuf:"fixed64,8,rep,packed,name=opened_by,json=openedBy,proto3" json:"opened_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -436,6 +439,13 @@ func (x *Token) GetSession() bool {
 		return x.Session
 	}
 	return false
+}
+
+func (x *Token) GetOpenedBy() []uint64 {
+	if x != nil {
+		return x.OpenedBy
+	}
+	return nil
 }
 
 // Channel is one place where a user gets messages.
@@ -842,7 +852,7 @@ const file_schemas_users_proto_rawDesc = "" +
 	"QuietHours\x12\x1f\n" +
 	"\vfrom_minute\x18\x01 \x01(\x05R\n" +
 	"fromMinute\x12\x1b\n" +
-	"\tto_minute\x18\x02 \x01(\x05R\btoMinute\"\xc8\x01\n" +
+	"\tto_minute\x18\x02 \x01(\x05R\btoMinute\"\xe5\x01\n" +
 	"\x05Token\x12\x16\n" +
 	"\x06sha256\x18\x01 \x01(\fR\x06sha256\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\x06R\x06userId\x12\"\n" +
@@ -850,7 +860,8 @@ const file_schemas_users_proto_rawDesc = "" +
 	"\adeleted\x18\x04 \x01(\bR\adeleted\x12\x12\n" +
 	"\x04name\x18\x05 \x01(\tR\x04name\x12\"\n" +
 	"\rexpires_at_ms\x18\x06 \x01(\x03R\vexpiresAtMs\x12\x18\n" +
-	"\asession\x18\a \x01(\bR\asession\"\xc5\x02\n" +
+	"\asession\x18\a \x01(\bR\asession\x12\x1b\n" +
+	"\topened_by\x18\b \x03(\x06R\bopenedBy\"\xc5\x02\n" +
 	"\aChannel\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\x06R\x06userId\x12-\n" +

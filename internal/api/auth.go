@@ -80,12 +80,17 @@ func (s *server) tokenOf(r *http.Request) (string, error) {
 func (s *server) identify(ctx context.Context, secret string) (caller, error) {
 	user, token, err := s.catalog.Identify(ctx, strings.TrimSpace(secret))
 	if errors.Is(err, catalog.ErrNotFound) {
-		return caller{}, problem(http.StatusUnauthorized, "the token is not known, or has expired or been revoked: get a new one with `pricetide user token NAME`, or a sign-in link with `pricetide user link NAME`")
+		return caller{}, unknownToken()
 	}
 	if err != nil || user.GetAdmin() {
 		return caller{user, token}, redisServer.failed(err)
 	}
 	return caller{user, token}, s.countRequest(user.GetId())
+}
+
+func unknownToken() error {
+	return problem(http.StatusUnauthorized, "the token is not known, or has expired or been revoked: "+
+		"get a new one with `pricetide user token NAME`, or a sign-in link with `pricetide user link NAME`")
 }
 
 // OnBehalf is the query of every operation on a user's things.

@@ -11,7 +11,6 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/schemas"
 )
 
 const (
@@ -88,7 +87,10 @@ func (s *server) signIn(ctx context.Context, _ caller, in *signInRequest) (*sign
 	if err != nil {
 		return nil, err
 	}
-	token, _, err := s.writer.Issue(ctx, &schemas.Token{UserId: who.GetId(), Name: "Browser", Session: true, ExpiresAtMs: time.Now().Add(sessionLife).UnixMilli()})
+	token, err := s.writer.OpenSession(ctx, who.token, sessionLife)
+	if errors.Is(err, catalog.ErrNotFound) {
+		return nil, unknownToken()
+	}
 	if err != nil {
 		return nil, brokerOrRedis.failed(err)
 	}

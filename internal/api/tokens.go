@@ -43,7 +43,7 @@ type createTokenRequest struct {
 func (s *server) routeTokens() {
 	route(s, describe("POST /v1/tokens", "create-token", "Make a token").answering(http.StatusCreated), s.createToken)
 	route(s, describe("GET /v1/tokens", "list-tokens", "List your tokens, sessions and sign-in links, oldest first"), s.listTokens)
-	route(s, describe("DELETE /v1/tokens/{id}", "revoke-token", "Revoke a token"), s.revokeToken)
+	route(s, describe("DELETE /v1/tokens/{id}", "revoke-token", "Revoke a token, and end the sessions that it opened"), s.revokeToken)
 }
 
 func (s *server) createToken(ctx context.Context, who caller, in *createTokenRequest) (*reply[createdToken], error) {

@@ -30,7 +30,7 @@ func newToken(like *schemas.Token, nowMs int64) (string, *schemas.Token) {
 	digest := sha256.Sum256([]byte(token))
 	return token, &schemas.Token{
 		Sha256: digest[:], UserId: like.GetUserId(), CreatedAtMs: nowMs,
-		Name: like.GetName(), ExpiresAtMs: like.GetExpiresAtMs(), Session: like.GetSession(),
+		Name: like.GetName(), ExpiresAtMs: like.GetExpiresAtMs(), Session: like.GetSession(), OpenedBy: like.GetOpenedBy(),
 	}
 }
 
@@ -92,33 +92,51 @@ func (w *Writer) Issue(ctx context.Context, like *schemas.Token) (string, *schem
 	if err != nil {
 		return "", nil, err
 	}
-	peers := slices.DeleteFunc(found.tokens, func(t *schemas.Token) bool { return expires(t) != expires(like) })
+	return w.issue(ctx, like, found.tokens)
+}
+
+// issue is Issue for a user who holds the given tokens.
+func (w *Writer) issue(ctx context.Context, like *schemas.Token, held []*schemas.Token) (string, *schemas.Token, error) {
+	peers := slices.DeleteFunc(slices.Clone(held), func(t *schemas.Token) bool { return expires(t) != expires(like) })
 	if !expires(like) && len(peers) >= MaxTokens {
 		return "", nil, fmt.Errorf("%w: a user has at most %d tokens", ErrLimit, MaxTokens)
 	}
-	slices.SortStableFunc(peers, func(x, y *schemas.Token) int { return cmp.Compare(x.GetExpiresAtMs(), y.GetExpiresAtMs()) })
-	ended := 0
-	for ended < len(peers) && (hasExpired(peers[ended]) || len(peers)-ended >= MaxTokens) {
-		ended++
-	}
 	token, record := newToken(like, time.Now().UnixMilli())
-	if err := w.putUserEvents(ctx, append(revocations(peers[:ended]), tokenEvent(record))...); err != nil {
+	if err := w.putUserEvents(ctx, append(revocations(displaced(peers, like)), tokenEvent(record))...); err != nil {
 		return "", nil, err
 	}
 	return token, record, nil
 }
 
-// RevokeToken ends the user's token with a TokenID, or gives ErrNotFound.
+// displaced gives those of its peers that have expired, or must make room for a new token.
+// A session never displaces the token that is opening it.
+func displaced(peers []*schemas.Token, like *schemas.Token) []*schemas.Token {
+	slices.SortStableFunc(peers, func(x, y *schemas.Token) int {
+		return cmp.Compare(x.GetExpiresAtMs(), y.GetExpiresAtMs())
+	})
+	var ended []*schemas.Token
+	for _, peer := range peers {
+		full := len(peers)-len(ended) >= MaxTokens
+		if hasExpired(peer) || full && !isDirectOpener(peer, like) {
+			ended = append(ended, peer)
+		}
+	}
+	return ended
+}
+
+// RevokeToken ends the user's token with a TokenID and the sessions that it opened, or gives ErrNotFound.
 func (w *Writer) RevokeToken(ctx context.Context, userID, id uint64) error {
 	found, err := w.catalog.account(ctx, userID)
 	if err != nil {
 		return err
 	}
-	named := slices.DeleteFunc(found.tokens, func(t *schemas.Token) bool { return TokenID(t) != id })
-	if len(named) == 0 {
+	token := tokenWithID(found.tokens, id)
+	if token == nil {
 		return ErrNotFound
 	}
-	return w.putUserEvents(ctx, revocations(named)...)
+	sessions := sessionsOpenedBy([]*schemas.Token{token}, found.tokens)
+	// The token goes last, so that after a failure it is still there to be revoked again.
+	return w.revoke(ctx, userID, append(sessions, token))
 }
 
 // RevokeTokens ends all of a user's tokens, sessions and sign-in links.
@@ -127,7 +145,32 @@ func (w *Writer) RevokeTokens(ctx context.Context, userID uint64) error {
 	if err != nil {
 		return err
 	}
-	return w.putUserEvents(ctx, revocations(found.tokens)...)
+	return w.revoke(ctx, userID, found.tokens)
+}
+
+// revoke ends some of a user's tokens, and then any session that one of them opened meanwhile.
+func (w *Writer) revoke(ctx context.Context, userID uint64, tokens []*schemas.Token) error {
+	for len(tokens) > 0 {
+		if err := w.putUserEvents(ctx, revocations(tokens)...); err != nil {
+			return err
+		}
+		found, err := w.catalog.account(ctx, userID)
+		if err != nil {
+			return err
+		}
+		tokens = sessionsOpenedBy(tokens, found.tokens)
+	}
+	return nil
+}
+
+// tokenWithID gives nil if none of the tokens has the id.
+func tokenWithID(tokens []*schemas.Token, id uint64) *schemas.Token {
+	for _, token := range tokens {
+		if TokenID(token) == id {
+			return token
+		}
+	}
+	return nil
 }
 
 func revocations(tokens []*schemas.Token) []*schemas.UserEvent {
