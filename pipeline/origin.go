@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"encoding/binary"
+	"maps"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -13,6 +14,8 @@ import (
 const (
 	originHeader = "origin"
 	originBytes  = 16
+	// originMemory is how long an origin that has gone silent is remembered.
+	originMemory = 30 * day
 )
 
 // recordsOf gives the records for the outputs that were saved with a checkpoint.
@@ -50,10 +53,19 @@ func markSeen(checkpoint *state.Checkpoint, record *kgo.Record) bool {
 		if sequence <= checkpoint.GetSeen()[origin] {
 			return false
 		}
-		if checkpoint.Seen == nil {
-			checkpoint.Seen = map[uint64]uint64{}
+		if checkpoint.GetSeen()[origin] == 0 {
+			forgetSilentOrigins(checkpoint, sequence)
 		}
 		checkpoint.Seen[origin] = sequence
 	}
 	return true
+}
+
+// forgetSilentOrigins makes room for a new origin, which every rewind and restore upstream brings.
+// Numbers keep up with the clock in nanoseconds, so they also tell when an origin was last heard of.
+func forgetSilentOrigins(checkpoint *state.Checkpoint, newest uint64) {
+	if checkpoint.Seen == nil {
+		checkpoint.Seen = map[uint64]uint64{}
+	}
+	maps.DeleteFunc(checkpoint.Seen, func(_, sequence uint64) bool { return sequence+uint64(originMemory) < newest })
 }

@@ -24,7 +24,9 @@ type Topic[E proto.Message] struct {
 	// route gives the text that picks the partition, hashed as Kafka's default partitioner does.
 	route func(E) string
 	// key is set where compaction needs a finer key than the route.
-	key      func(E) string
+	key func(E) string
+	// deletes is set where some events end their key, and so are followed by a tombstone.
+	deletes  func(E) bool
 	validate func(E) error
 }
 
@@ -38,15 +40,18 @@ type Position struct {
 type Record[E proto.Message] struct {
 	Event E
 	Position
+	// Time is when it was produced, by the producer's clock.
+	Time time.Time
 }
 
 // Name gives the topic's name, without any prefix.
 func (t Topic[E]) Name() string { return t.name }
 
 // Publish appends events in order and returns once the broker has acknowledged
-// all of them. After an error, some may have been appended.
+// all of them. After an error, some may have been appended. A deletion is followed by its tombstone.
 func (t Topic[E]) Publish(ctx context.Context, p *Pipeline, events ...E) ([]Position, error) {
 	records := make([]*kgo.Record, len(events))
+	produced := make([]*kgo.Record, 0, len(events))
 	for i, event := range events {
 		if err := t.validate(event); err != nil {
 			return nil, fmt.Errorf("publish to %s: %w", t.name, err)
@@ -56,8 +61,9 @@ func (t Topic[E]) Publish(ctx context.Context, p *Pipeline, events ...E) ([]Posi
 			return nil, err
 		}
 		records[i] = record
+		produced = append(produced, t.withTombstone(event, record)...)
 	}
-	if err := p.produce(ctx, records); err != nil {
+	if err := p.produce(ctx, produced); err != nil {
 		return nil, fmt.Errorf("publish to %s: %w", t.name, err)
 	}
 	positions := make([]Position, len(records))
@@ -90,14 +96,21 @@ func (t Topic[E]) Await(ctx context.Context, p *Pipeline, stage string, position
 	}
 }
 
-// encode gives the record even with an error, for a dead letter to be made of it.
-func (t Topic[E]) encode(p *Pipeline, event E) (*kgo.Record, error) {
-	value, err := proto.Marshal(event)
-	record := &kgo.Record{Topic: p.opts.TopicPrefix + t.name, Key: []byte(t.route(event)), Value: value}
+// address gives a record that has an event's partition and key, and no value.
+func (t Topic[E]) address(p *Pipeline, event E) *kgo.Record {
+	record := &kgo.Record{Topic: p.opts.TopicPrefix + t.name, Key: []byte(t.route(event))}
 	record.Partition = p.partitionOf(record)
 	if t.key != nil {
 		record.Key = []byte(t.key(event))
 	}
+	return record
+}
+
+// encode gives the record even with an error, for a dead letter to be made of it.
+func (t Topic[E]) encode(p *Pipeline, event E) (*kgo.Record, error) {
+	value, err := proto.Marshal(event)
+	record := t.address(p, event)
+	record.Value = value
 	if err != nil {
 		return record, fmt.Errorf("encode for %s: %w", t.name, err)
 	}
@@ -109,7 +122,7 @@ func (t Topic[E]) encode(p *Pipeline, event E) (*kgo.Record, error) {
 
 func (t Topic[E]) decode(p *Pipeline, raw *kgo.Record, validate func(E) error) (Record[E], error) {
 	event := newMessage[E]()
-	if err := proto.Unmarshal(raw.Value, event); err != nil {
+	if err := proto.Unmarshal(payloadOf(raw), event); err != nil {
 		return Record[E]{}, fmt.Errorf("not a Protobuf %s: %w", proto.MessageName(event), err)
 	}
 	err := t.validate(event)
@@ -124,7 +137,8 @@ func (t Topic[E]) decode(p *Pipeline, raw *kgo.Record, validate func(E) error) (
 	if want := p.partitionFor(route); want != raw.Partition {
 		return Record[E]{}, fmt.Errorf("belongs in partition %d: partition by %q with Kafka's default (murmur2) partitioner", want, route)
 	}
-	return Record[E]{Event: event, Position: Position{Partition: raw.Partition, Offset: raw.Offset}}, nil
+	position := Position{Partition: raw.Partition, Offset: raw.Offset}
+	return Record[E]{Event: event, Position: position, Time: raw.Timestamp}, nil
 }
 
 // keyPartitioner keeps no state for records that have a key.

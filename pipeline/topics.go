@@ -2,14 +2,7 @@ package pipeline
 
 import (
 	"cmp"
-	"context"
 	"encoding/hex"
-	"errors"
-	"fmt"
-	"strconv"
-	"time"
-
-	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/pricetide/pricetide/internal/enum"
 	"github.com/pricetide/pricetide/internal/ident"
@@ -19,9 +12,13 @@ import (
 // The topics, in the order that work flows through them.
 var (
 	// Users is compacted and partitioned by user. It holds accounts, tokens and channels.
-	Users = Topic[*schemas.UserEvent]{name: "users", route: userRoute, key: userKey, validate: validateUserEvent}
+	Users = Topic[*schemas.UserEvent]{
+		name: "users", route: userRoute, key: userKey, deletes: deletesUserKey, validate: validateUserEvent,
+	}
 	// Watches is compacted, keyed by watch and partitioned by item.
-	Watches = Topic[*schemas.Watch]{name: "watches", route: watchRoute, key: watchKey, validate: validateWatch}
+	Watches = Topic[*schemas.Watch]{
+		name: "watches", route: watchRoute, key: watchKey, deletes: (*schemas.Watch).GetDeleted, validate: validateWatch,
+	}
 	// Observations is keyed by item, and by route for fares. It holds the result of every check.
 	Observations = Topic[*schemas.Observation]{name: "observations", route: observationRoute, validate: validateObservation}
 	// Changes is keyed by store, so that one guard sees all of a store.
@@ -39,50 +36,6 @@ var (
 // The offset is -1 for an output that could not be produced.
 const DeadLetters = "dead-letters"
 
-const (
-	day       = 24 * time.Hour
-	compacted = time.Duration(0)
-)
-
-var retentions = map[string]time.Duration{
-	Users.name:        compacted,
-	Watches.name:      compacted,
-	Observations.name: 3 * day,
-	Changes.name:      7 * day,
-	Prices.name:       30 * day,
-	Alerts.name:       compacted,
-	Deliveries.name:   30 * day,
-	DeadLetters:       30 * day,
-}
-
-// createTopics makes the missing topics and gives the partition count that all of them share.
-func (p *Pipeline) createTopics(ctx context.Context) (int32, error) {
-	existing, err := p.admin.ListTopics(ctx)
-	if err != nil {
-		return 0, fmt.Errorf("reach the broker: %w", err)
-	}
-	partitions := cmp.Or(int32(len(existing[p.opts.TopicPrefix+Users.name].Partitions)), p.opts.Partitions)
-	for topic, retention := range retentions {
-		name := p.opts.TopicPrefix + topic
-		if existing.Has(name) {
-			if has := int32(len(existing[name].Partitions)); has != 0 && has != partitions {
-				return 0, fmt.Errorf("topic %s has %d partitions where %d are expected: state is kept per partition, so counts "+
-					"cannot change; if the topic is another program's, set kafka.topic_prefix", name, has, partitions)
-			}
-			continue
-		}
-		configs := map[string]*string{"cleanup.policy": new("compact")}
-		if retention != compacted {
-			configs = map[string]*string{"retention.ms": new(strconv.FormatInt(retention.Milliseconds(), 10))}
-		}
-		_, err := p.admin.CreateTopic(ctx, partitions, p.opts.Replicas, configs, name)
-		if err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
-			return 0, fmt.Errorf("create topic %s: %w", name, err)
-		}
-	}
-	return partitions, nil
-}
-
 func userRoute(e *schemas.UserEvent) string {
 	return ident.Format(cmp.Or(e.GetUser().GetId(), e.GetToken().GetUserId(), e.GetChannel().GetUserId()))
 }
@@ -96,6 +49,11 @@ func userKey(e *schemas.UserEvent) string {
 	default:
 		return userRoute(e)
 	}
+}
+
+// deletesUserKey is false for a deleted user, whose id stays on record so that the name is never given out again.
+func deletesUserKey(e *schemas.UserEvent) bool {
+	return e.GetToken().GetDeleted() || e.GetChannel().GetDeleted()
 }
 
 func watchRoute(w *schemas.Watch) string { return ident.Format(w.GetItem().GetId()) }

@@ -41,7 +41,9 @@ func (t Topic[E]) Emit(tx *Tx, event E) {
 		tx.reject(record, err)
 		return
 	}
-	tx.output(record)
+	for _, record := range t.withTombstone(event, record) {
+		tx.output(record)
+	}
 }
 
 // SetTimer makes key come in a batch's Timers at or after a time. It replaces the key's earlier timer.
@@ -59,7 +61,8 @@ func (tx *Tx) admit(record *kgo.Record) bool {
 		return false
 	}
 	tx.checkpoint.Offset = record.Offset + 1
-	return carriesEvent(record) && markSeen(tx.checkpoint, record)
+	// A tombstone is never skipped as a repeat, since compaction may have left no other copy.
+	return carriesEvent(record) && (record.Value == nil || markSeen(tx.checkpoint, record))
 }
 
 func (tx *Tx) reject(record *kgo.Record, cause error) {

@@ -1237,8 +1237,10 @@ type Change struct {
 	Late bool `protobuf:"varint,2,opt,name=late,proto3" json:"late,omitempty"`
 	// The item's last successful check before this one arrived; zero if none.
 	LastPricedAtMs int64 `protobuf:"varint,3,opt,name=last_priced_at_ms,json=lastPricedAtMs,proto3" json:"last_priced_at_ms,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The item's earlier readings were stamped by a clock that was ahead, so this one is the newest whatever their times.
+	ClockSteppedBack bool `protobuf:"varint,4,opt,name=clock_stepped_back,json=clockSteppedBack,proto3" json:"clock_stepped_back,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Change) Reset() {
@@ -1290,6 +1292,13 @@ func (x *Change) GetLastPricedAtMs() int64 {
 		return x.LastPricedAtMs
 	}
 	return 0
+}
+
+func (x *Change) GetClockSteppedBack() bool {
+	if x != nil {
+		return x.ClockSteppedBack
+	}
+	return false
 }
 
 // Checks packs checks of one store that found no change, the failed ones included.
@@ -1356,9 +1365,11 @@ type Check struct {
 	// As in Change.
 	LastPricedAtMs int64 `protobuf:"varint,6,opt,name=last_priced_at_ms,json=lastPricedAtMs,proto3" json:"last_priced_at_ms,omitempty"`
 	// The item has a selector.
-	Selected      bool `protobuf:"varint,7,opt,name=selected,proto3" json:"selected,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Selected bool `protobuf:"varint,7,opt,name=selected,proto3" json:"selected,omitempty"`
+	// As in Change.
+	ClockSteppedBack bool `protobuf:"varint,8,opt,name=clock_stepped_back,json=clockSteppedBack,proto3" json:"clock_stepped_back,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Check) Reset() {
@@ -1436,6 +1447,13 @@ func (x *Check) GetLastPricedAtMs() int64 {
 func (x *Check) GetSelected() bool {
 	if x != nil {
 		return x.Selected
+	}
+	return false
+}
+
+func (x *Check) GetClockSteppedBack() bool {
+	if x != nil {
+		return x.ClockSteppedBack
 	}
 	return false
 }
@@ -1656,6 +1674,9 @@ type Price struct {
 	// The accepted price that this one was measured against, if any.
 	PreviousPrice *Money `protobuf:"bytes,7,opt,name=previous_price,json=previousPrice,proto3" json:"previous_price,omitempty"`
 	DecidedAtMs   int64  `protobuf:"varint,8,opt,name=decided_at_ms,json=decidedAtMs,proto3" json:"decided_at_ms,omitempty"`
+	// How far the clock has stepped back between the item's readings, in all. Added to
+	// observed_at_ms, it gives times that are in the order of the readings.
+	ClockShiftMs  int64 `protobuf:"varint,9,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1742,6 +1763,13 @@ func (x *Price) GetPreviousPrice() *Money {
 func (x *Price) GetDecidedAtMs() int64 {
 	if x != nil {
 		return x.DecidedAtMs
+	}
+	return 0
+}
+
+func (x *Price) GetClockShiftMs() int64 {
+	if x != nil {
+		return x.ClockShiftMs
 	}
 	return 0
 }
@@ -1860,8 +1888,10 @@ type Rematch struct {
 	WatchId   uint64 `protobuf:"fixed64,2,opt,name=watch_id,json=watchId,proto3" json:"watch_id,omitempty"`
 	// Set if this alert of the watch was withdrawn, and so no longer counts as told.
 	WithdrawnAlertId uint64 `protobuf:"fixed64,3,opt,name=withdrawn_alert_id,json=withdrawnAlertId,proto3" json:"withdrawn_alert_id,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Set if the watch was deleted: its owner, by whom its alerts are partitioned.
+	UserId        uint64 `protobuf:"fixed64,4,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Rematch) Reset() {
@@ -1911,6 +1941,13 @@ func (x *Rematch) GetWatchId() uint64 {
 func (x *Rematch) GetWithdrawnAlertId() uint64 {
 	if x != nil {
 		return x.WithdrawnAlertId
+	}
+	return 0
+}
+
+func (x *Rematch) GetUserId() uint64 {
+	if x != nil {
+		return x.UserId
 	}
 	return 0
 }
@@ -2208,14 +2245,15 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x06checks\x18\x02 \x01(\v2\x14.pricetide.v1.ChecksH\x00R\x06checks\x126\n" +
 	"\acommand\x18\x03 \x01(\v2\x1a.pricetide.v1.StoreCommandH\x00R\acommand\x12.\n" +
 	"\x06outage\x18\x04 \x01(\v2\x14.pricetide.v1.OutageH\x00R\x06outageB\a\n" +
-	"\x05event\"\x84\x01\n" +
+	"\x05event\"\xb2\x01\n" +
 	"\x06Change\x12;\n" +
 	"\vobservation\x18\x01 \x01(\v2\x19.pricetide.v1.ObservationR\vobservation\x12\x12\n" +
 	"\x04late\x18\x02 \x01(\bR\x04late\x12)\n" +
-	"\x11last_priced_at_ms\x18\x03 \x01(\x03R\x0elastPricedAtMs\"K\n" +
+	"\x11last_priced_at_ms\x18\x03 \x01(\x03R\x0elastPricedAtMs\x12,\n" +
+	"\x12clock_stepped_back\x18\x04 \x01(\bR\x10clockSteppedBack\"K\n" +
 	"\x06Checks\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x12+\n" +
-	"\x06checks\x18\x02 \x03(\v2\x13.pricetide.v1.CheckR\x06checks\"\x8a\x02\n" +
+	"\x06checks\x18\x02 \x03(\v2\x13.pricetide.v1.CheckR\x06checks\"\xb8\x02\n" +
 	"\x05Check\x12\x17\n" +
 	"\aitem_id\x18\x01 \x01(\x06R\x06itemId\x12$\n" +
 	"\x0eobserved_at_ms\x18\x02 \x01(\x03R\fobservedAtMs\x12,\n" +
@@ -2224,7 +2262,8 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"httpStatus\x12,\n" +
 	"\x06source\x18\x05 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12)\n" +
 	"\x11last_priced_at_ms\x18\x06 \x01(\x03R\x0elastPricedAtMs\x12\x1a\n" +
-	"\bselected\x18\a \x01(\bR\bselected\"\x8f\x01\n" +
+	"\bselected\x18\a \x01(\bR\bselected\x12,\n" +
+	"\x12clock_stepped_back\x18\b \x01(\bR\x10clockSteppedBack\"\x8f\x01\n" +
 	"\x06Outage\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12\x19\n" +
 	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +
@@ -2237,7 +2276,7 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\arematch\x18\x03 \x01(\v2\x15.pricetide.v1.RematchH\x00R\arematch\x120\n" +
 	"\x05store\x18\x04 \x01(\v2\x18.pricetide.v1.StoreEventH\x00R\x05store\x12.\n" +
 	"\x06outage\x18\x05 \x01(\v2\x14.pricetide.v1.OutageH\x00R\x06outageB\a\n" +
-	"\x05event\"\xd7\x02\n" +
+	"\x05event\"\xfd\x02\n" +
 	"\x05Price\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12$\n" +
 	"\x0eobserved_at_ms\x18\x02 \x01(\x03R\fobservedAtMs\x12)\n" +
@@ -2246,18 +2285,20 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\averdict\x18\x05 \x01(\x0e2\x15.pricetide.v1.VerdictR\averdict\x12\x16\n" +
 	"\x06reason\x18\x06 \x01(\tR\x06reason\x12:\n" +
 	"\x0eprevious_price\x18\a \x01(\v2\x13.pricetide.v1.MoneyR\rpreviousPrice\x12\"\n" +
-	"\rdecided_at_ms\x18\b \x01(\x03R\vdecidedAtMs\"d\n" +
+	"\rdecided_at_ms\x18\b \x01(\x03R\vdecidedAtMs\x12$\n" +
+	"\x0eclock_shift_ms\x18\t \x01(\x03R\fclockShiftMs\"d\n" +
 	"\aHistory\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x121\n" +
 	"\breadings\x18\x02 \x03(\v2\x15.pricetide.v1.ReadingR\breadings\"Z\n" +
 	"\aReading\x12$\n" +
 	"\x0eobserved_at_ms\x18\x01 \x01(\x03R\fobservedAtMs\x12)\n" +
-	"\x05offer\x18\x02 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\"q\n" +
+	"\x05offer\x18\x02 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\"\x8a\x01\n" +
 	"\aRematch\x12\x1d\n" +
 	"\n" +
 	"subject_id\x18\x01 \x01(\x06R\tsubjectId\x12\x19\n" +
 	"\bwatch_id\x18\x02 \x01(\x06R\awatchId\x12,\n" +
-	"\x12withdrawn_alert_id\x18\x03 \x01(\x06R\x10withdrawnAlertId\"\x83\x01\n" +
+	"\x12withdrawn_alert_id\x18\x03 \x01(\x06R\x10withdrawnAlertId\x12\x17\n" +
+	"\auser_id\x18\x04 \x01(\x06R\x06userId\"\x83\x01\n" +
 	"\fStoreCommand\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x121\n" +
 	"\x06action\x18\x02 \x01(\x0e2\x19.pricetide.v1.StoreActionR\x06action\x12\x16\n" +

@@ -206,7 +206,9 @@ type Guarded struct {
 	// Its page has stopped yielding a price.
 	Lost bool `protobuf:"varint,10,opt,name=lost,proto3" json:"lost,omitempty"`
 	// When its last few glitches were seen, to know their replays.
-	GlitchesAtMs  []int64 `protobuf:"varint,11,rep,packed,name=glitches_at_ms,json=glitchesAtMs,proto3" json:"glitches_at_ms,omitempty"`
+	GlitchesAtMs []int64 `protobuf:"varint,11,rep,packed,name=glitches_at_ms,json=glitchesAtMs,proto3" json:"glitches_at_ms,omitempty"`
+	// How far these times have been moved back in all, after steps of the clock.
+	ClockShiftMs  int64 `protobuf:"varint,12,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -316,6 +318,13 @@ func (x *Guarded) GetGlitchesAtMs() []int64 {
 		return x.GlitchesAtMs
 	}
 	return nil
+}
+
+func (x *Guarded) GetClockShiftMs() int64 {
+	if x != nil {
+		return x.ClockShiftMs
+	}
+	return 0
 }
 
 // Sighting is an offer as it was first seen.
@@ -651,6 +660,7 @@ type Evidence struct {
 	// What their checks showed, for those that were not steady.
 	Moves map[uint64]*Move `protobuf:"bytes,13,rep,name=moves,proto3" json:"moves,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Items to look at again: at once, when more checks come, and when the pause ends.
+	// The stage moves the last kind to a table of the store's own, since they can be many.
 	Review      []uint64 `protobuf:"fixed64,2,rep,packed,name=review,proto3" json:"review,omitempty"`
 	Awaiting    []uint64 `protobuf:"fixed64,3,rep,packed,name=awaiting,proto3" json:"awaiting,omitempty"`
 	Quarantined []uint64 `protobuf:"fixed64,4,rep,packed,name=quarantined,proto3" json:"quarantined,omitempty"`
@@ -663,10 +673,13 @@ type Evidence struct {
 	// When the last re-reading of a quarantined item is due.
 	RereadUntilMs int64 `protobuf:"varint,9,opt,name=reread_until_ms,json=rereadUntilMs,proto3" json:"reread_until_ms,omitempty"`
 	// A bit for each of the last polled readings, set for a fall; and when they last looked like a sale.
-	Falls         uint32 `protobuf:"varint,10,opt,name=falls,proto3" json:"falls,omitempty"`
-	SaleAtMs      int64  `protobuf:"varint,11,opt,name=sale_at_ms,json=saleAtMs,proto3" json:"sale_at_ms,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Falls    uint32 `protobuf:"varint,10,opt,name=falls,proto3" json:"falls,omitempty"`
+	SaleAtMs int64  `protobuf:"varint,11,opt,name=sale_at_ms,json=saleAtMs,proto3" json:"sale_at_ms,omitempty"`
+	// The table of quarantined items is not empty, and how far it has been emptied since the pause ended.
+	HasQuarantineTable bool   `protobuf:"varint,14,opt,name=has_quarantine_table,json=hasQuarantineTable,proto3" json:"has_quarantine_table,omitempty"`
+	QuarantineCursor   uint64 `protobuf:"varint,15,opt,name=quarantine_cursor,json=quarantineCursor,proto3" json:"quarantine_cursor,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Evidence) Reset() {
@@ -790,11 +803,25 @@ func (x *Evidence) GetSaleAtMs() int64 {
 	return 0
 }
 
+func (x *Evidence) GetHasQuarantineTable() bool {
+	if x != nil {
+		return x.HasQuarantineTable
+	}
+	return false
+}
+
+func (x *Evidence) GetQuarantineCursor() uint64 {
+	if x != nil {
+		return x.QuarantineCursor
+	}
+	return 0
+}
+
 var File_internal_state_guard_proto protoreflect.FileDescriptor
 
 const file_internal_state_guard_proto_rawDesc = "" +
 	"\n" +
-	"\x1ainternal/state/guard.proto\x12\x0fpricetide.state\x1a\x14schemas/prices.proto\"\xc6\x03\n" +
+	"\x1ainternal/state/guard.proto\x12\x0fpricetide.state\x1a\x14schemas/prices.proto\"\xec\x03\n" +
 	"\aGuarded\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x125\n" +
 	"\baccepted\x18\x02 \x01(\v2\x19.pricetide.state.SightingR\baccepted\x121\n" +
@@ -808,7 +835,8 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\rregular_minor\x18\t \x01(\x03R\fregularMinor\x12\x12\n" +
 	"\x04lost\x18\n" +
 	" \x01(\bR\x04lost\x12$\n" +
-	"\x0eglitches_at_ms\x18\v \x03(\x03R\fglitchesAtMs\"\xdc\x01\n" +
+	"\x0eglitches_at_ms\x18\v \x03(\x03R\fglitchesAtMs\x12$\n" +
+	"\x0eclock_shift_ms\x18\f \x01(\x03R\fclockShiftMs\"\xdc\x01\n" +
 	"\bSighting\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x13\n" +
 	"\x05at_ms\x18\x02 \x01(\x03R\x04atMs\x12,\n" +
@@ -843,7 +871,7 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\x12last_suspect_at_ms\x18\x06 \x01(\x03R\x0flastSuspectAtMs\x12\x16\n" +
 	"\x06healed\x18\a \x01(\x05R\x06healed\x12\x1c\n" +
 	"\n" +
-	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\xa0\x04\n" +
+	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\xff\x04\n" +
 	"\bEvidence\x12\x18\n" +
 	"\asampled\x18\x01 \x03(\x06R\asampled\x12\"\n" +
 	"\rsampled_at_ms\x18\f \x03(\x10R\vsampledAtMs\x12:\n" +
@@ -860,7 +888,9 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\x05falls\x18\n" +
 	" \x01(\rR\x05falls\x12\x1c\n" +
 	"\n" +
-	"sale_at_ms\x18\v \x01(\x03R\bsaleAtMs\x1aO\n" +
+	"sale_at_ms\x18\v \x01(\x03R\bsaleAtMs\x120\n" +
+	"\x14has_quarantine_table\x18\x0e \x01(\bR\x12hasQuarantineTable\x12+\n" +
+	"\x11quarantine_cursor\x18\x0f \x01(\x04R\x10quarantineCursor\x1aO\n" +
 	"\n" +
 	"MovesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x06R\x03key\x12+\n" +

@@ -182,7 +182,11 @@ type Standing struct {
 	// That of its first confirmed price, which is the currency of every target that names none.
 	OwnCurrency string `protobuf:"bytes,9,opt,name=own_currency,json=ownCurrency,proto3" json:"own_currency,omitempty"`
 	// Set while its checks keep failing.
-	Outage        *schemas.Outage `protobuf:"bytes,10,opt,name=outage,proto3" json:"outage,omitempty"`
+	Outage *schemas.Outage `protobuf:"bytes,10,opt,name=outage,proto3" json:"outage,omitempty"`
+	// How far these times have been moved back in all, after steps of the clock.
+	ClockShiftMs int64 `protobuf:"varint,11,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
+	// When a record last changed it, by the stage's clock. Zero if that is unknown.
+	UpdatedAtMs   int64 `protobuf:"varint,12,opt,name=updated_at_ms,json=updatedAtMs,proto3" json:"updated_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -285,6 +289,20 @@ func (x *Standing) GetOutage() *schemas.Outage {
 		return x.Outage
 	}
 	return nil
+}
+
+func (x *Standing) GetClockShiftMs() int64 {
+	if x != nil {
+		return x.ClockShiftMs
+	}
+	return 0
+}
+
+func (x *Standing) GetUpdatedAtMs() int64 {
+	if x != nil {
+		return x.UpdatedAtMs
+	}
+	return 0
 }
 
 // Quote is an offer as it became the item's price.
@@ -570,8 +588,10 @@ type Telling struct {
 	// The price before the drop, in minor units; zero if unknown.
 	BeforeMinor int64 `protobuf:"varint,5,opt,name=before_minor,json=beforeMinor,proto3" json:"before_minor,omitempty"`
 	// For a fare: which one it was, and the most that the watch's cheapest has cost since.
-	ItemId        uint64 `protobuf:"fixed64,6,opt,name=item_id,json=itemId,proto3" json:"item_id,omitempty"`
-	PeakMinor     int64  `protobuf:"varint,7,opt,name=peak_minor,json=peakMinor,proto3" json:"peak_minor,omitempty"`
+	ItemId    uint64 `protobuf:"fixed64,6,opt,name=item_id,json=itemId,proto3" json:"item_id,omitempty"`
+	PeakMinor int64  `protobuf:"varint,7,opt,name=peak_minor,json=peakMinor,proto3" json:"peak_minor,omitempty"`
+	// That of the item's standing, when since_ms was last in line with it.
+	ClockShiftMs  int64 `protobuf:"varint,8,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -651,6 +671,13 @@ func (x *Telling) GetItemId() uint64 {
 func (x *Telling) GetPeakMinor() int64 {
 	if x != nil {
 		return x.PeakMinor
+	}
+	return 0
+}
+
+func (x *Telling) GetClockShiftMs() int64 {
+	if x != nil {
+		return x.ClockShiftMs
 	}
 	return 0
 }
@@ -1000,6 +1027,60 @@ func (x *Inbox) GetPages() uint32 {
 	return 0
 }
 
+// Queued lists the alerts of one user that were lately put into messages.
+type Queued struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	AlertIds []uint64               `protobuf:"fixed64,1,rep,packed,name=alert_ids,json=alertIds,proto3" json:"alert_ids,omitempty"`
+	// Those of the period before.
+	EarlierAlertIds []uint64 `protobuf:"fixed64,2,rep,packed,name=earlier_alert_ids,json=earlierAlertIds,proto3" json:"earlier_alert_ids,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Queued) Reset() {
+	*x = Queued{}
+	mi := &file_internal_state_stages_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Queued) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Queued) ProtoMessage() {}
+
+func (x *Queued) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_state_stages_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Queued.ProtoReflect.Descriptor instead.
+func (*Queued) Descriptor() ([]byte, []int) {
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Queued) GetAlertIds() []uint64 {
+	if x != nil {
+		return x.AlertIds
+	}
+	return nil
+}
+
+func (x *Queued) GetEarlierAlertIds() []uint64 {
+	if x != nil {
+		return x.EarlierAlertIds
+	}
+	return nil
+}
+
 // Page lists some of an inbox's older alerts, by the keys that they are stored under.
 type Page struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1010,7 +1091,7 @@ type Page struct {
 
 func (x *Page) Reset() {
 	*x = Page{}
-	mi := &file_internal_state_stages_proto_msgTypes[10]
+	mi := &file_internal_state_stages_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1022,7 +1103,7 @@ func (x *Page) String() string {
 func (*Page) ProtoMessage() {}
 
 func (x *Page) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[10]
+	mi := &file_internal_state_stages_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1035,7 +1116,7 @@ func (x *Page) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Page.ProtoReflect.Descriptor instead.
 func (*Page) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{10}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Page) GetKeys() [][]byte {
@@ -1059,7 +1140,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_internal_state_stages_proto_msgTypes[11]
+	mi := &file_internal_state_stages_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1071,7 +1152,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[11]
+	mi := &file_internal_state_stages_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1084,7 +1165,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{11}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Job) GetMessage() *schemas.Message {
@@ -1128,7 +1209,7 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\bfailures\x18\n" +
 	" \x01(\x05R\bfailures\x12(\n" +
 	"\x10failing_since_ms\x18\v \x01(\x03R\x0efailingSinceMs\x12\x1a\n" +
-	"\breported\x18\f \x01(\bR\breported\"\x98\x03\n" +
+	"\breported\x18\f \x01(\bR\breported\"\xe2\x03\n" +
 	"\bStanding\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x120\n" +
 	"\acurrent\x18\x02 \x01(\v2\x16.pricetide.state.QuoteR\acurrent\x12.\n" +
@@ -1142,7 +1223,9 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"seen_at_ms\x18\b \x01(\x03R\bseenAtMs\x12!\n" +
 	"\fown_currency\x18\t \x01(\tR\vownCurrency\x12,\n" +
 	"\x06outage\x18\n" +
-	" \x01(\v2\x14.pricetide.v1.OutageR\x06outage\"\xfd\x03\n" +
+	" \x01(\v2\x14.pricetide.v1.OutageR\x06outage\x12$\n" +
+	"\x0eclock_shift_ms\x18\v \x01(\x03R\fclockShiftMs\x12\"\n" +
+	"\rupdated_at_ms\x18\f \x01(\x03R\vupdatedAtMs\"\xfd\x03\n" +
 	"\x05Quote\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x19\n" +
 	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +
@@ -1167,7 +1250,7 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\x04Told\x124\n" +
 	"\btellings\x18\x01 \x03(\v2\x18.pricetide.state.TellingR\btellings\x12,\n" +
 	"\x12withdrawn_since_ms\x18\x02 \x01(\x03R\x10withdrawnSinceMs\x12 \n" +
-	"\vwithdrawals\x18\x03 \x01(\rR\vwithdrawals\"\xe3\x01\n" +
+	"\vwithdrawals\x18\x03 \x01(\rR\vwithdrawals\"\x89\x02\n" +
 	"\aTelling\x12\x19\n" +
 	"\balert_id\x18\x01 \x01(\x06R\aalertId\x12)\n" +
 	"\x05price\x18\x02 \x01(\v2\x13.pricetide.v1.MoneyR\x05price\x12\x19\n" +
@@ -1177,7 +1260,8 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\fbefore_minor\x18\x05 \x01(\x03R\vbeforeMinor\x12\x17\n" +
 	"\aitem_id\x18\x06 \x01(\x06R\x06itemId\x12\x1d\n" +
 	"\n" +
-	"peak_minor\x18\a \x01(\x03R\tpeakMinor\"P\n" +
+	"peak_minor\x18\a \x01(\x03R\tpeakMinor\x12$\n" +
+	"\x0eclock_shift_ms\x18\b \x01(\x03R\fclockShiftMs\"P\n" +
 	"\x05Board\x12+\n" +
 	"\x05slots\x18\x01 \x03(\v2\x15.pricetide.state.SlotR\x05slots\x12\x1a\n" +
 	"\bcurrency\x18\x02 \x01(\tR\bcurrency\"\xbc\x01\n" +
@@ -1206,7 +1290,10 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\bchecking\x18\b \x03(\x06R\bchecking\x12*\n" +
 	"\x11checking_since_ms\x18\t \x01(\x03R\x0fcheckingSinceMs\x12\x14\n" +
 	"\x05pages\x18\n" +
-	" \x01(\rR\x05pages\"\x1a\n" +
+	" \x01(\rR\x05pages\"Q\n" +
+	"\x06Queued\x12\x1b\n" +
+	"\talert_ids\x18\x01 \x03(\x06R\balertIds\x12*\n" +
+	"\x11earlier_alert_ids\x18\x02 \x03(\x06R\x0fearlierAlertIds\"\x1a\n" +
 	"\x04Page\x12\x12\n" +
 	"\x04keys\x18\x01 \x03(\fR\x04keys\"k\n" +
 	"\x03Job\x12/\n" +
@@ -1226,7 +1313,7 @@ func file_internal_state_stages_proto_rawDescGZIP() []byte {
 	return file_internal_state_stages_proto_rawDescData
 }
 
-var file_internal_state_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_internal_state_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_internal_state_stages_proto_goTypes = []any{
 	(*Seen)(nil),               // 0: pricetide.state.Seen
 	(*Standing)(nil),           // 1: pricetide.state.Standing
@@ -1238,40 +1325,41 @@ var file_internal_state_stages_proto_goTypes = []any{
 	(*Slot)(nil),               // 7: pricetide.state.Slot
 	(*Sweep)(nil),              // 8: pricetide.state.Sweep
 	(*Inbox)(nil),              // 9: pricetide.state.Inbox
-	(*Page)(nil),               // 10: pricetide.state.Page
-	(*Job)(nil),                // 11: pricetide.state.Job
-	(schemas.Status)(0),        // 12: pricetide.v1.Status
-	(*schemas.Item)(nil),       // 13: pricetide.v1.Item
-	(*schemas.Outage)(nil),     // 14: pricetide.v1.Outage
-	(*schemas.Offer)(nil),      // 15: pricetide.v1.Offer
-	(schemas.Source)(0),        // 16: pricetide.v1.Source
-	(*schemas.Money)(nil),      // 17: pricetide.v1.Money
-	(*schemas.Comparison)(nil), // 18: pricetide.v1.Comparison
-	(*schemas.Price)(nil),      // 19: pricetide.v1.Price
-	(*schemas.Alert)(nil),      // 20: pricetide.v1.Alert
-	(*schemas.Message)(nil),    // 21: pricetide.v1.Message
+	(*Queued)(nil),             // 10: pricetide.state.Queued
+	(*Page)(nil),               // 11: pricetide.state.Page
+	(*Job)(nil),                // 12: pricetide.state.Job
+	(schemas.Status)(0),        // 13: pricetide.v1.Status
+	(*schemas.Item)(nil),       // 14: pricetide.v1.Item
+	(*schemas.Outage)(nil),     // 15: pricetide.v1.Outage
+	(*schemas.Offer)(nil),      // 16: pricetide.v1.Offer
+	(schemas.Source)(0),        // 17: pricetide.v1.Source
+	(*schemas.Money)(nil),      // 18: pricetide.v1.Money
+	(*schemas.Comparison)(nil), // 19: pricetide.v1.Comparison
+	(*schemas.Price)(nil),      // 20: pricetide.v1.Price
+	(*schemas.Alert)(nil),      // 21: pricetide.v1.Alert
+	(*schemas.Message)(nil),    // 22: pricetide.v1.Message
 }
 var file_internal_state_stages_proto_depIdxs = []int32{
-	12, // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
-	13, // 1: pricetide.state.Standing.item:type_name -> pricetide.v1.Item
+	13, // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
+	14, // 1: pricetide.state.Standing.item:type_name -> pricetide.v1.Item
 	2,  // 2: pricetide.state.Standing.current:type_name -> pricetide.state.Quote
 	2,  // 3: pricetide.state.Standing.before:type_name -> pricetide.state.Quote
 	3,  // 4: pricetide.state.Standing.trail:type_name -> pricetide.state.Point
 	3,  // 5: pricetide.state.Standing.peaks:type_name -> pricetide.state.Point
-	14, // 6: pricetide.state.Standing.outage:type_name -> pricetide.v1.Outage
-	15, // 7: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
-	16, // 8: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
-	17, // 9: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
+	15, // 6: pricetide.state.Standing.outage:type_name -> pricetide.v1.Outage
+	16, // 7: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
+	17, // 8: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
+	18, // 9: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
 	2,  // 10: pricetide.state.Quote.earlier_drop:type_name -> pricetide.state.Quote
 	2,  // 11: pricetide.state.Quote.earlier_restock:type_name -> pricetide.state.Quote
-	18, // 12: pricetide.state.Quote.comparison:type_name -> pricetide.v1.Comparison
+	19, // 12: pricetide.state.Quote.comparison:type_name -> pricetide.v1.Comparison
 	5,  // 13: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
-	17, // 14: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
+	18, // 14: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
 	7,  // 15: pricetide.state.Board.slots:type_name -> pricetide.state.Slot
-	19, // 16: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
+	20, // 16: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
 	7,  // 17: pricetide.state.Sweep.changed:type_name -> pricetide.state.Slot
-	20, // 18: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
-	21, // 19: pricetide.state.Job.message:type_name -> pricetide.v1.Message
+	21, // 18: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
+	22, // 19: pricetide.state.Job.message:type_name -> pricetide.v1.Message
 	20, // [20:20] is the sub-list for method output_type
 	20, // [20:20] is the sub-list for method input_type
 	20, // [20:20] is the sub-list for extension type_name
@@ -1290,7 +1378,7 @@ func file_internal_state_stages_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_state_stages_proto_rawDesc), len(file_internal_state_stages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
