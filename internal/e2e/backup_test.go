@@ -10,9 +10,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"syscall"
+	"slices"
 	"testing"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/enginetest/fakeclock"
 )
 
 var saveTo = flag.String("save", "", "keep the backup test's archive in this `file`")
@@ -27,84 +29,147 @@ const knownLogins = `{
   "clickhouse_analyst_password": "example"
 }`
 
-func TestBackupOpensInAnotherPlace(t *testing.T) {
+func TestBackupOpensLaterInAnotherPlace(t *testing.T) {
 	skipOnCluster(t, "all its data in one folder")
-	first := startInFolder(t, t.TempDir(), []byte(knownLogins))
+	t.Parallel()
+	first := newEmbedded(t, hasty)
+	first.useLogins([]byte(knownLogins))
+	first.start()
 	ada := first.addUser("ada", "--admin")
-	item, _ := ada.call(http.MethodPost, "/v1/watches", object{"store": "corner-shop", "sku": "T-1", "target_price": 700})["item_id"].(string)
-	eventually(t, "the first price is confirmed", true, func() bool {
-		ada.pushTea("900")
-		return ada.call(http.MethodGet, "/v1/items/"+item, nil)["confirmed"] == true
-	})
+	ada.watchTea("900")
 	ada.pushTea("650")
 	first.awaitColumn("SELECT price FROM notifications WHERE status = 'sent'", "650")
-	// The webhook's port will be somebody else's when the folder is opened.
-	for _, channel := range ada.call(http.MethodGet, "/v1/channels", nil)["channels"].([]any) {
-		ada.call(http.MethodDelete, fmt.Sprint("/v1/channels/", channel.(object)["channel_id"]), nil)
-	}
-	must(t, first.up.Process.Signal(syscall.SIGTERM))
-	must(t, first.up.Wait())
+	ada.deleteChannels()
+	first.stop()
 
 	archive := cmp.Or(*saveTo, filepath.Join(t.TempDir(), "backup.tar.gz"))
 	// What is left out names the folder's path, and is written again at every start.
 	tar(t, "-czf", archive, "--exclude", "output.log*", "--exclude", "config.xml", "-C", first.data, ".")
 	must(t, os.RemoveAll(first.data))
-	checkSavedFolder(t, archive)
+
+	second := unpack(t, archive, pastRetention)
+	second.startAndStop()
+	second.checkSavedFolder()
 }
 
 func TestFoldersOfEarlierVersionsOpen(t *testing.T) {
 	skipOnCluster(t, "all its data in one folder")
+	t.Parallel()
 	archives, _ := filepath.Glob("testdata/folder-*.tar.gz")
 	if len(archives) == 0 {
 		t.Fatal("there is no saved folder: run make saved-folder")
 	}
 	for _, archive := range archives {
-		t.Run(filepath.Base(archive), func(t *testing.T) { checkSavedFolder(t, archive) })
+		t.Run(filepath.Base(archive)+"/at once", func(t *testing.T) {
+			t.Parallel()
+			unpack(t, archive, time.Minute).checkSavedFolder()
+		})
+		t.Run(filepath.Base(archive)+"/past retention", func(t *testing.T) {
+			t.Parallel()
+			s := unpack(t, archive, pastRetention)
+			s.startAndStop()
+			s.checkSavedFolder()
+		})
 	}
 }
 
-func checkSavedFolder(t *testing.T, archive string) {
-	data := t.TempDir()
-	tar(t, "-xzf", archive, "-C", data)
-	logins, err := os.ReadFile(filepath.Join(data, "engines.json"))
-	must(t, err)
-	s := startInFolder(t, data, logins)
-
-	ada := &user{stack: s.stack, token: s.run("user", "token", "ada"), messages: map[string]string{}}
-	if watches := ada.call(http.MethodGet, "/v1/watches", nil)["watches"].([]any); len(watches) != 1 || fmt.Sprint(watches[0].(object)["current_price"]) != "650.00" {
-		t.Fatalf("got the watches %v, want one at 650.00", watches)
+// Each archive is the folder of v0.1.0 after that version opened it again, days later. Its broker let whole
+// partitions expire and numbered them from zero again, so that `up` exited with "lacks records".
+func TestFoldersWhoseOffsetsWereResetOpen(t *testing.T) {
+	skipOnCluster(t, "all its data in one folder")
+	t.Parallel()
+	for _, name := range []string{
+		"expired",              // After 45 days.
+		"restore-interrupted",  // Then `restore --force` emptied Redis, hung, and was stopped.
+		"written-and-restored", // After 4 days. Readings were pushed at the reset offsets, around a `restore --force`.
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			unpack(t, "testdata/broken-"+name+".tar.gz", time.Minute).checkSavedFolder()
+		})
 	}
-	ada.call(http.MethodPost, "/v1/channels", object{"type": "webhook", "url": serve(t, http.HandlerFunc(ada.receive))})
+}
 
-	// This is under the target, but too near the price that was told to be news.
-	ada.pushTea("649")
-	s.awaitColumn("SELECT price FROM price_changes ORDER BY observed_at", "900", "650", "649")
-	ada.pushTea("600")
-	eventually(t, "prices told", []string{"600.00"}, ada.prices)
-	s.awaitColumn("SELECT price FROM notifications WHERE status != 'withheld' ORDER BY price DESC", "650", "600")
+// unpack gives a stopped stack on a saved folder. Its clock shows the folder to be of the given age,
+// whatever the real date is.
+func unpack(t *testing.T, archive string, age time.Duration) *embedded {
+	t.Helper()
+	e := newEmbedded(t, hasty)
+	e.clock = fakeclock.New(t)
+	tar(t, "-xzf", archive, "-C", e.data)
+	folder, err := os.Stat(e.data)
+	must(t, err)
+	e.clock.Set(folder.ModTime().Add(age))
+	logins, err := os.ReadFile(filepath.Join(e.data, "engines.json"))
+	must(t, err)
+	e.useLogins(logins)
+	return e
+}
+
+// checkSavedFolder opens a saved folder twice in a row. Each time, it must hold all that came before and
+// tell of one new deal.
+func (e *embedded) checkSavedFolder() {
+	t := e.t
+	history, told := []string{"900", "650"}, []string{"650"}
+	// The first price of each pair is under the target, but too near the price that was told to be news.
+	for _, prices := range [][2]string{{"649", "600"}, {"599", "550"}} {
+		near, deal := prices[0], prices[1]
+		e.start()
+		ada := &user{stack: e.stack, token: e.run("user", "token", "ada"), messages: map[string]string{}}
+		standing := []string{history[len(history)-1] + ".00"}
+		if got := ada.list("watches", "current_price"); !slices.Equal(got, standing) {
+			t.Fatalf("got watches at %v, want one at %v", got, standing)
+		}
+		ada.call(http.MethodPost, "/v1/channels", object{"type": "webhook", "url": serve(t, http.HandlerFunc(ada.receive))})
+
+		ada.pushTea(near)
+		history = append(history, near)
+		e.awaitColumn("SELECT price FROM price_changes ORDER BY observed_at", history...)
+
+		ada.pushTea(deal)
+		history, told = append(history, deal), append(told, deal)
+		e.awaitColumn("SELECT price FROM notifications WHERE status = 'sent' ORDER BY price DESC", told...)
+		e.awaitColumn("SELECT price FROM notifications WHERE status != 'withheld' ORDER BY price DESC", told...)
+		eventually(t, "prices told", []string{deal + ".00"}, ada.prices)
+		ada.deleteChannels()
+		e.stop()
+	}
 }
 
 var enginePort = regexp.MustCompile(`port": \d+`)
 
-// startInFolder runs `up` with the given engines.json, moved to ports that are free here.
-func startInFolder(t *testing.T, data string, logins []byte) *embedded {
-	t.Helper()
+// useLogins writes the folder's engines.json, moved to ports that are free here.
+func (e *embedded) useLogins(logins []byte) {
+	e.t.Helper()
 	logins = enginePort.ReplaceAllFunc(logins, func([]byte) []byte {
-		_, port, _ := net.SplitHostPort(freeAddress(t))
+		_, port, _ := net.SplitHostPort(freeAddress(e.t))
 		return []byte(`port": ` + port)
 	})
-	must(t, os.WriteFile(filepath.Join(data, "engines.json"), logins, 0o600))
-	s := newStack(t, hasty)
-	s.data = data
-	e := &embedded{stack: s}
-	e.start()
-	return e
+	must(e.t, os.WriteFile(filepath.Join(e.data, "engines.json"), logins, 0o600))
+}
+
+// deleteChannels leaves no webhook in a folder, since its port will be somebody else's when that is opened.
+func (u *user) deleteChannels() {
+	u.stack.t.Helper()
+	for _, id := range u.list("channels", "channel_id") {
+		u.call(http.MethodDelete, "/v1/channels/"+id, nil)
+	}
+}
+
+// watchTea watches a pushed item for 700, and pushes its first price until that is confirmed.
+func (u *user) watchTea(price string) {
+	u.stack.t.Helper()
+	watch := u.call(http.MethodPost, "/v1/watches", object{"store": "corner-shop", "sku": "T-1", "target_price": 700})
+	eventually(u.stack.t, "the first price is confirmed", true, func() bool {
+		u.pushTea(price)
+		return u.call(http.MethodGet, fmt.Sprint("/v1/items/", watch["item_id"]), nil)["confirmed"] == true
+	})
 }
 
 func (u *user) pushTea(price string) {
 	u.stack.t.Helper()
 	u.call(http.MethodPost, "/v1/observations", []object{{
-		"observed_at": time.Now(), "store": "corner-shop", "sku": "T-1", "title": "Green tea", "price": price, "currency": "EUR",
+		"observed_at": u.stack.now(), "store": "corner-shop", "sku": "T-1", "title": "Green tea", "price": price, "currency": "EUR",
 	}})
 }
 

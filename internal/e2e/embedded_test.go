@@ -17,6 +17,12 @@ type embedded struct {
 	up    *exec.Cmd
 }
 
+// newEmbedded gives a stack that has not been started.
+func newEmbedded(t *testing.T, config string) *embedded {
+	t.Helper()
+	return &embedded{stack: newStack(t, config)}
+}
+
 // skipOnCluster is for a story about `up` itself.
 func skipOnCluster(t *testing.T, subject string) {
 	t.Helper()
@@ -30,11 +36,40 @@ func (e *embedded) start() {
 	e.up = e.background(e.address, append([]string{"up", "--config", e.config}, e.flags...)...)
 }
 
+// stop ends `up` as Ctrl-C does.
+func (e *embedded) stop() {
+	e.t.Helper()
+	must(e.t, e.up.Process.Signal(syscall.SIGTERM))
+	must(e.t, e.up.Wait())
+}
+
+// startAndStop is a run in which nobody uses the stack.
+func (e *embedded) startAndStop() {
+	e.t.Helper()
+	e.start()
+	e.stop()
+}
+
 // crash sends SIGKILL to `up` and to each engine that it started.
 func (e *embedded) crash() {
 	e.t.Helper()
-	pid := e.up.Process.Pid
-	must(e.t, syscall.Kill(pid, syscall.SIGSTOP))
+	must(e.t, e.up.Process.Signal(syscall.SIGSTOP))
+	killed := 0
+	for _, child := range e.descendants() {
+		if syscall.Kill(child, syscall.SIGKILL) == nil {
+			killed++
+		}
+	}
+	must(e.t, e.up.Process.Kill())
+	_ = e.up.Wait()
+	if killed < 3 {
+		e.t.Fatalf("killed %d engines, want all three", killed)
+	}
+}
+
+// descendants gives the process ids of the children and grandchildren of `up`.
+func (e *embedded) descendants() []int {
+	e.t.Helper()
 	table, err := exec.CommandContext(e.t.Context(), "ps", "-A", "-o", "pid=,ppid=").Output()
 	must(e.t, err)
 	parents := map[int]int{}
@@ -44,17 +79,13 @@ func (e *embedded) crash() {
 		must(e.t, err)
 		parents[child] = parent
 	}
-	killed := 0
+	var found []int
 	for process, parent := range parents {
-		if (parent == pid || parents[parent] == pid) && syscall.Kill(process, syscall.SIGKILL) == nil {
-			killed++
+		if parent == e.up.Process.Pid || parents[parent] == e.up.Process.Pid {
+			found = append(found, process)
 		}
 	}
-	must(e.t, e.up.Process.Kill())
-	_ = e.up.Wait()
-	if killed < 3 {
-		e.t.Fatalf("killed %d engines, want all three", killed)
-	}
+	return found
 }
 
 func (e *embedded) loseRedis() {

@@ -15,12 +15,14 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/internal/enginetest"
 	"github.com/pricetide/pricetide/internal/enginetest/cluster"
+	"github.com/pricetide/pricetide/internal/enginetest/fakeclock"
 )
 
 // hasty lets a whole story play out in seconds.
@@ -31,6 +33,7 @@ guard:   {confirm_after: 1s}
 notify:  {digest_wait: 0, min_gap: 0, debounce: 0, daily_cap: 0}
 `
 
+// binary is the program under test.
 var binary string
 
 func TestMain(m *testing.M) { enginetest.Main(suite{m}) }
@@ -40,15 +43,15 @@ type suite struct{ *testing.M }
 
 func (s suite) Run() int {
 	_ = flag.Set("test.parallel", "2") // A test is a whole stack. The command line may ask for more.
+	flag.StringVar(&binary, "binary", "", "test the program at this absolute `path` instead of building it")
 	flag.Parse()
 	dir, err := os.MkdirTemp("", "pricetide-e2e-")
 	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "pricetide")
-	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "../../cmd/pricetide").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v\n%s", err, out))
+	if binary == "" {
+		binary = build(dir)
 	}
 	if *onCluster {
 		if apacheKafka, err = cluster.Kafka(context.Background(), dir, 1); err != nil {
@@ -57,6 +60,15 @@ func (s suite) Run() int {
 		defer apacheKafka.Close()
 	}
 	return s.M.Run()
+}
+
+func build(dir string) string {
+	program := filepath.Join(dir, "pricetide")
+	out, err := exec.CommandContext(context.Background(), "go", "build", "-o", program, "../../cmd/pricetide").CombinedOutput()
+	if err != nil {
+		panic(fmt.Sprintf("%v\n%s", err, out))
+	}
+	return program
 }
 
 func must(t *testing.T, err error) {
@@ -101,6 +113,8 @@ type stack struct {
 	t                             *testing.T
 	binary, data, config, address string
 	log                           transcript
+	// clock is the wall clock of every process of the stack. Nil is the real one.
+	clock *fakeclock.Clock
 }
 
 // deployment is a way to run a stack.
@@ -187,7 +201,19 @@ func (s *stack) awaitReady(address string) {
 }
 
 func (s *stack) command(args ...string) *exec.Cmd {
-	return exec.CommandContext(s.t.Context(), s.binary, append(args, "--data", s.data)...)
+	command := exec.CommandContext(s.t.Context(), s.binary, append(args, "--data", s.data)...)
+	if s.clock != nil {
+		command.Env = append(os.Environ(), s.clock.Env()...)
+	}
+	return command
+}
+
+// now gives the time on the stack's clock.
+func (s *stack) now() time.Time {
+	if s.clock == nil {
+		return time.Now()
+	}
+	return s.clock.Now()
 }
 
 // run gives the standard output of a command that must succeed.

@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -99,6 +100,16 @@ func (u *user) call(method, path string, body any) object {
 		t.Fatalf("%s %s: %s: %v", method, path, response.Status, reply)
 	}
 	return reply
+}
+
+// list gives one field of each thing in a collection, such as "watches".
+func (u *user) list(collection, field string) []string {
+	u.stack.t.Helper()
+	var values []string
+	for _, thing := range u.call(http.MethodGet, "/v1/"+collection, nil)[collection].([]any) {
+		values = append(values, fmt.Sprint(thing.(object)[field]))
+	}
+	return values
 }
 
 // watch gives the item's id. An empty target means any drop.
