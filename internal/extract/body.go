@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"mime"
 	"net/http"
 	"regexp"
@@ -23,7 +22,7 @@ var (
 )
 
 // decode gives a page's text as UTF-8, or says why the body is not a page.
-func decode(page Page) (io.Reader, error) {
+func decode(page Page) ([]byte, error) {
 	switch {
 	case len(bytes.TrimSpace(page.Body)) == 0:
 		return nil, errors.New("the page is empty")
@@ -36,7 +35,7 @@ func decode(page Page) (io.Reader, error) {
 	encoding, name, certain := charset.DetermineEncoding(page.Body, page.ContentType)
 	// Legacy text is hardly ever valid UTF-8, whereas labels are often wrong, as in a page saved by a browser.
 	if !strings.HasPrefix(name, "utf-16") && name != "iso-2022-jp" && utf8.Valid(withoutCutRune(page.Body)) {
-		return bytes.NewReader(bytes.TrimPrefix(page.Body, byteOrderMark)), nil
+		return bytes.TrimPrefix(page.Body, byteOrderMark), nil
 	}
 	if !certain || name == "utf-8" {
 		if match := metaCharset.FindSubmatch(page.Body[:min(len(page.Body), maxCharsetOffset)]); match != nil {
@@ -45,7 +44,7 @@ func decode(page Page) (io.Reader, error) {
 			}
 		}
 	}
-	return encoding.NewDecoder().Reader(bytes.NewReader(page.Body)), nil
+	return encoding.NewDecoder().Bytes(page.Body)
 }
 
 // withoutCutRune drops the last character, which a truncated page may have only part of.

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"net/url"
@@ -30,18 +31,14 @@ type setting struct {
 	struck bool
 }
 
-func parse(page Page) (*document, error) {
-	text, err := decode(page)
-	if err != nil {
-		return nil, err
-	}
-	root, err := html.Parse(text)
+func parse(address string, text []byte) (*document, error) {
+	root, err := html.Parse(bytes.NewReader(text))
 	if err != nil {
 		return nil, fmt.Errorf("the page cannot be parsed: %w", err)
 	}
 	doc := &document{root: root, meta: map[string][]string{}}
 	doc.walk(root, setting{item: &doc.microdata.loose})
-	if doc.link, err = url.Parse(cmp.Or(page.URL, doc.canonical, doc.metaValue("og:url"))); err != nil {
+	if doc.link, err = url.Parse(cmp.Or(address, doc.canonical, doc.metaValue("og:url"))); err != nil {
 		doc.link = &url.URL{}
 	}
 	return doc, nil

@@ -63,31 +63,86 @@ var sources = []source{fromJSONLD, fromMicrodata, fromRDFa, fromOpenGraph, fromP
 
 // Read finds the price on a page. Whatever the page holds, the answer is a status.
 func Read(page Page) Result {
-	if status, decided := statusOf(page.Status); decided {
-		return Result{Status: status, Cause: fmt.Sprintf("the store answered %d", page.Status)}
+	return NewReader(page).Read(page.Selector)
+}
+
+// Reader reads one page for any number of selectors, and parses it once. It is not safe for concurrent use.
+type Reader struct {
+	page Page
+	// text is what will be parsed. It is nil once that is done, or if there is nothing to parse.
+	text       []byte
+	isAbridged bool
+	memory     int64
+
+	// general is the result without a rule or a selector. It is final if there is no document.
+	general Result
+	doc     *document
+	search  *ruleSearch
+}
+
+// NewReader measures a page, and leaves parsing to the first Read. It ignores the page's Selector.
+func NewReader(page Page) *Reader {
+	r := &Reader{page: page, memory: int64(len(page.Body))}
+	status, decided := statusOf(page.Status)
+	switch {
+	case decided:
+		r.general = Result{Status: status, Cause: fmt.Sprintf("the store answered %d", page.Status)}
+	case page.wasSentHome():
+		r.general = Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: causeSentHome}
+	case page.Rule.ReadsJSON() && json.Valid(page.Body):
+		r.general = Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: causeRuleMissed}
+		r.doc = emptyDocument(page)
+	default:
+		r.measure()
 	}
-	if page.wasSentHome() {
-		return Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: "the link redirects to the store's front page: the product may be gone, or have a new link"}
-	}
-	if page.Rule.ReadsJSON() && json.Valid(page.Body) {
-		return readJSON(page)
-	}
-	result, err := read(page)
+	return r
+}
+
+const (
+	causeSentHome = "the link redirects to the store's front page: the product may be gone, or have a new link"
+	causeAbridged = " (the page has too many elements, so only its start and its product data were read)"
+)
+
+func (r *Reader) measure() {
+	text, err := decode(r.page)
 	if err != nil {
-		return Result{Status: schemas.Status_STATUS_ERROR, Cause: err.Error()}
+		r.general = failure(err)
+		return
+	}
+	kept, treeBytes := abridge(text)
+	r.text, r.isAbridged = kept, len(kept) < len(text)
+	r.memory += int64(len(kept))*bytesPerByte + treeBytes
+}
+
+// Memory estimates the most bytes that the page and its reading take.
+func (r *Reader) Memory() int64 { return r.memory }
+
+// Read finds the price at a selector or, if that is nil, wherever it is on the page.
+func (r *Reader) Read(selector *storerule.Selector) Result {
+	if r.text != nil {
+		r.doc, r.general = readText(r.page, r.text)
+		r.text = nil
+	}
+	result := r.general
+	if r.doc != nil && (r.page.Rule != nil || selector != nil) {
+		result = r.directed(selector)
+	}
+	if r.isAbridged && result.Offer == nil {
+		result.Cause += causeAbridged
 	}
 	return result
 }
 
-func read(page Page) (Result, error) {
-	doc, err := parse(page)
+// readText gives no document if the page cannot be read.
+func readText(page Page, text []byte) (*document, Result) {
+	doc, err := parse(page.URL, text)
 	if err != nil {
-		return Result{}, err
+		return nil, failure(err)
 	}
 	found := make([][]*product, len(sources))
 	for i, source := range sources {
 		if found[i], err = source(doc); err != nil {
-			return Result{}, err
+			return nil, failure(err)
 		}
 	}
 	result := choose(doc, found, page.Explain)
@@ -96,7 +151,11 @@ func read(page Page) (Result, error) {
 	}
 	result.Title = cmp.Or(result.Title, doc.heading, doc.title)
 	result.ImageURL = doc.absolute(result.ImageURL)
-	return directed(page, doc, result), nil
+	return doc, result
+}
+
+func failure(err error) Result {
+	return Result{Status: schemas.Status_STATUS_ERROR, Cause: err.Error()}
 }
 
 func statusOf(code int) (status schemas.Status, decided bool) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/net/html"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/internal/amount"
 	"github.com/pricetide/pricetide/internal/storerule"
@@ -24,38 +25,42 @@ const (
 // maxSearch bounds the time that selectors may take. Counting siblings can be quadratic on a page made for it.
 const maxSearch = 2 * time.Second
 
-// directed lets a page's store rule and selector overrule the general reader's result.
-func directed(page Page, doc *document, general Result) Result {
-	if page.Rule == nil && page.Selector == nil {
-		return general
-	}
+// directed lets a page's store rule and a selector overrule the general result.
+func (r *Reader) directed(selector *storerule.Selector) Result {
 	ctx, cancel := context.WithTimeout(context.Background(), maxSearch)
 	defer cancel()
-	rule := cmp.Or(page.Rule, &storerule.Rule{})
-	place := appraiserOf(doc).place
-	if rule.Locale != "" {
-		place = amount.Place{Language: rule.Locale}.Assumed()
+	rule := cmp.Or(r.page.Rule, &storerule.Rule{})
+	if r.search == nil {
+		r.search = &ruleSearch{doc: r.doc, body: r.page.Body, place: r.placeUnder(rule)}
+		r.general = r.search.labels(ctx, rule, r.general)
 	}
-	place.Currency = cmp.Or(rule.Currency, place.Currency, general.Offer.GetPrice().GetCurrency())
-	search := ruleSearch{doc: doc, body: page.Body, place: place}
 
-	result := search.labels(ctx, rule, general)
-	if page.Selector != nil {
-		result = search.bySelector(ctx, page.Selector, result)
+	result := r.general
+	result.Offer = proto.CloneOf(result.Offer) // The rule amends it, and the next selector must not see that.
+	if selector != nil {
+		result = r.search.bySelector(ctx, selector, result)
 	} else {
-		result = search.byRule(ctx, rule, result)
+		result = r.search.byRule(ctx, rule, result)
 	}
 	if ctx.Err() != nil {
-		return Result{Status: schemas.Status_STATUS_ERROR, Cause: fmt.Sprintf("searching the page took over %s: use a simpler selector", maxSearch)}
+		return failure(fmt.Errorf("searching the page took over %s: use a simpler selector", maxSearch))
 	}
 	return result
 }
 
-// readJSON reads an answer that is no page, for a rule that expects one.
-func readJSON(page Page) Result {
+func (r *Reader) placeUnder(rule *storerule.Rule) amount.Place {
+	place := appraiserOf(r.doc).place
+	if rule.Locale != "" {
+		place = amount.Place{Language: rule.Locale}.Assumed()
+	}
+	place.Currency = cmp.Or(rule.Currency, place.Currency, r.general.Offer.GetPrice().GetCurrency())
+	return place
+}
+
+// emptyDocument stands for an answer that is no page, under a rule that expects one.
+func emptyDocument(page Page) *document {
 	link, _ := url.Parse(page.URL)
-	doc := &document{root: &html.Node{}, link: cmp.Or(link, &url.URL{})}
-	return directed(page, doc, Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: causeRuleMissed})
+	return &document{root: &html.Node{}, link: cmp.Or(link, &url.URL{})}
 }
 
 const causeRuleMissed = "the store's rule finds no price"
