@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 )
@@ -8,8 +9,11 @@ import (
 const (
 	maxBytes      = 4 << 30 // Of one reply, after decompression.
 	maxEntryBytes = 4 << 20
-	maxDepth      = 32
-	maxColumns    = 1000
+	// maxEntryCommas bounds the values of one entry, each of which takes far more memory than text.
+	maxEntryCommas = 200_000
+	maxRead        = 64 << 10
+	maxDepth       = 32
+	maxColumns     = 1000
 )
 
 var (
@@ -22,19 +26,22 @@ var (
 type meter struct {
 	source       io.Reader
 	total, entry int64
+	commas       int
 }
 
 func (m *meter) Read(buffer []byte) (int, error) {
 	switch {
 	case m.total > maxBytes:
 		return 0, errTooLarge
-	case m.entry > maxEntryBytes:
+	case m.entry > maxEntryBytes, m.commas > maxEntryCommas:
 		return 0, errEntryTooLarge
 	}
-	n, err := m.source.Read(buffer)
+	// A short read keeps what lies beyond the entry from counting much towards it.
+	n, err := m.source.Read(buffer[:min(len(buffer), maxRead)])
 	m.total += int64(n)
 	m.entry += int64(n)
+	m.commas += bytes.Count(buffer[:n], []byte{','})
 	return n, err
 }
 
-func (m *meter) nextEntry() { m.entry = 0 }
+func (m *meter) nextEntry() { m.entry, m.commas = 0, 0 }

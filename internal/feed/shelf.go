@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
 // shelfLife lets the snapshot of a store that nobody watches go.
@@ -83,6 +85,9 @@ func decodeSnapshot(fields map[string]string) Snapshot {
 	if json.Unmarshal([]byte(fields[readingField]), &snapshot.Reading) != nil {
 		return Snapshot{}
 	}
+	if time.Until(snapshot.At) > time.Minute {
+		return Snapshot{} // The clock has stepped back, and the reading would pass for new until it caught up.
+	}
 	for name, value := range fields {
 		var entry Entry
 		if id, err := strconv.ParseUint(name, 10, 64); err == nil && json.Unmarshal([]byte(value), &entry) == nil {
@@ -112,26 +117,33 @@ func (s Shelf) Save(ctx context.Context, store string, snapshot Snapshot) error 
 // turnTerm is short, so that a killed process holds nobody up.
 const turnTerm = 5 * time.Second
 
-// A term of zero deletes the key.
-var extendTurn = redis.NewScript(`return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('PEXPIRE', KEYS[1], ARGV[2]) or 0`)
+var (
+	// A turn with more than its term left was taken before Redis's clock stepped back.
+	takeTurn = redis.NewScript(`
+		if redis.call('PTTL', KEYS[1]) > tonumber(ARGV[2]) then redis.call('DEL', KEYS[1]) end
+		return redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) and 1 or 0`)
+	// A term of zero deletes the key.
+	extendTurn = redis.NewScript(`
+		return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('PEXPIRE', KEYS[1], ARGV[2]) or 0`)
+)
 
 // InTurn runs read unless a store's feed is being read already, and reports whether it did.
 func (s Shelf) InTurn(ctx context.Context, store string, read func() error) (bool, error) {
-	key, holder := shelfKey(store)+":turn", rand.Text()
-	if taken, err := s.Redis.SetNX(ctx, key, holder, turnTerm).Result(); err != nil || !taken {
+	keys, holder := []string{shelfKey(store) + ":turn"}, rand.Text()
+	taken, err := takeTurn.Run(ctx, s.Redis, keys, holder, turnTerm.Milliseconds()).Bool()
+	if err != nil || !taken {
 		return false, err
 	}
 	// Errors are ignored: a lost turn costs one more reading, within the budget.
-	extend := func(term time.Duration) { extendTurn.Run(ctx, s.Redis, []string{key}, holder, term.Milliseconds()) }
+	extend := func(term time.Duration) { extendTurn.Run(ctx, s.Redis, keys, holder, term.Milliseconds()) }
 	defer extend(0)
-	done := make(chan error)
-	go func() { done <- read() }()
-	for ticks := time.Tick(turnTerm / 3); ; {
-		select {
-		case err := <-done:
-			return true, err
-		case <-ticks:
+
+	reading, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		for patience.Sleep(reading, turnTerm/3) == nil {
 			extend(turnTerm)
 		}
-	}
+	}()
+	return true, read()
 }

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -17,10 +16,17 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/netguard"
+	"github.com/pricetide/pricetide/internal/spool"
 )
 
 // productToken is the name that robots.txt files know this crawler by.
 const productToken = "pricetide"
+
+// What a connection holds outside the spool. Thousands may be open.
+const (
+	maxHeaderBytes = 128 << 10
+	maxUnreadBytes = 256 << 10
+)
 
 // Options configure a Client. A zero value takes the default.
 type Options struct {
@@ -30,13 +36,15 @@ type Options struct {
 	UserAgent    string        // Gains the word "pricetide" if it lacks it.
 	Timeout      time.Duration // For one request and its body, after the wait for budget. Default 30 s.
 	MaxBody      int64         // Bytes after decompression. Default 10 MiB.
+	Spool        *spool.Spool  // Holds bodies as they arrive. Default one of its own.
 }
 
 // Client is safe for concurrent use.
 type Client struct {
 	ledger       ledger
 	gate         *gate
-	rules        rulesCache
+	rules        *rulesCache
+	spool        *spool.Spool
 	transport    *http.Transport
 	allowPrivate bool
 	userAgent    string
@@ -54,10 +62,15 @@ func New(opts Options) *Client {
 	if !strings.Contains(strings.ToLower(userAgent), productToken) {
 		userAgent += " " + productToken
 	}
+	transport := netguard.Transport(opts.AllowPrivate)
+	transport.MaxResponseHeaderBytes = maxHeaderBytes
+	transport.HTTP2 = &http.HTTP2Config{MaxReceiveBufferPerStream: maxUnreadBytes}
 	return &Client{
 		ledger:       ledger,
 		gate:         newGate(ledger, cmp.Or(opts.Rate, 5)),
-		transport:    netguard.Transport(opts.AllowPrivate),
+		rules:        newRulesCache(),
+		spool:        cmp.Or(opts.Spool, spool.New()),
+		transport:    transport,
 		allowPrivate: opts.AllowPrivate,
 		userAgent:    userAgent,
 		timeout:      cmp.Or(opts.Timeout, 30*time.Second),
@@ -72,6 +85,8 @@ type Request struct {
 	Fresh              bool   // Ask caches on the way not to answer for the store.
 	// StoreHeader is sent to the store of URL alone. It cannot change the user agent.
 	StoreHeader http.Header
+	// User is whose share of the spool the body takes.
+	User string
 }
 
 func (r Request) header() http.Header {
@@ -102,6 +117,15 @@ type Response struct {
 // errors include ErrDisallowed, ErrTooLarge, ErrRedis, netguard.ErrPrivate,
 // *BusyError and *RobotsUnreachableError.
 func (c *Client) Get(ctx context.Context, request Request) (*Response, error) {
+	download, err := c.Download(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return download.inMemory()
+}
+
+// Download is Get for a caller that fetches many pages at once, and brings only a few of them into memory.
+func (c *Client) Download(ctx context.Context, request Request) (*Download, error) {
 	address, err := url.Parse(request.URL)
 	if err != nil {
 		return nil, fmt.Errorf("not a web address: %w", err)
@@ -110,30 +134,12 @@ func (c *Client) Get(ctx context.Context, request Request) (*Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.read(answer)
+	return c.download(ctx, request.User, answer)
 }
 
-func (c *Client) read(answer *answer) (*Response, error) {
-	defer answer.close()
-	if answer.ContentLength > c.maxBody {
-		return nil, c.tooLarge()
-	}
-	body, err := io.ReadAll(io.LimitReader(answer.Body, c.maxBody+1))
-	if err != nil {
-		return nil, fmt.Errorf("reading the page: %w", err)
-	}
-	if int64(len(body)) > c.maxBody {
-		return nil, c.tooLarge()
-	}
-	return &Response{
-		Status:      answer.StatusCode,
-		Header:      answer.Header,
-		Body:        body,
-		URL:         answer.Request.URL.String(),
-		RequestedAt: answer.requestedAt,
-	}, nil
-}
-
-func (c *Client) tooLarge() error {
-	return fmt.Errorf("%w: the limit is %d bytes after decompression", ErrTooLarge, c.maxBody)
+// IsWaiting reports whether any of this Client's requests waits for a store's budget.
+func (c *Client) IsWaiting(store string) bool {
+	c.gate.mu.Lock()
+	defer c.gate.mu.Unlock()
+	return c.gate.queues[store] != nil
 }

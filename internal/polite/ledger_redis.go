@@ -30,7 +30,9 @@ var (
 	forgiveScript  = redis.NewScript(`
 		if redis.call('HGET', KEYS[1], 'strikes') ~= ARGV[1] then return 0 end
 		return redis.call('HDEL', KEYS[1], 'strikes')`)
+	// A lease with over a minute left was taken before Redis's clock stepped back.
 	leaseScript = redis.NewScript(`
+		if redis.call('PTTL', KEYS[1]) > 60000 then redis.call('DEL', KEYS[1]) end
 		if (redis.call('GET', KEYS[1]) or ARGV[1]) ~= ARGV[1] then return 0 end
 		redis.call('SET', KEYS[1], ARGV[1])
 		return redis.call('PEXPIRE', KEYS[1], ARGV[2])`)

@@ -2,6 +2,7 @@ package polite
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -17,7 +18,13 @@ const maxRedirects = 10
 type admitFunc func(context.Context, *url.URL) (ticket, error)
 
 // follow requests an address and those it redirects to, each admitted on its own.
-func (c *Client) follow(ctx context.Context, address *url.URL, header http.Header, admit admitFunc) (*answer, error) {
+func (c *Client) follow(ctx context.Context, address *url.URL, header http.Header, admit admitFunc) (_ *answer, err error) {
+	asked := link.Store(address)
+	defer func() {
+		if busy, isBusy := errors.AsType[*BusyError](err); isBusy && link.Store(address) != asked {
+			busy.Elsewhere = true
+		}
+	}()
 	for range maxRedirects + 1 {
 		if err := netguard.CheckURL(address.String(), c.allowPrivate); err != nil {
 			return nil, err

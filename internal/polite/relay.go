@@ -8,6 +8,9 @@ import (
 	"github.com/pricetide/pricetide/internal/netguard"
 )
 
+// browserAccount is the share of the spool for what a browser loads.
+const browserAccount = "browser"
+
 // Hop is one request that a browser wants made.
 type Hop struct {
 	Method string
@@ -32,5 +35,9 @@ func (c *Client) Relay(ctx context.Context, hop Hop) (*Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.read(answer)
+	download, err := c.download(ctx, browserAccount, answer)
+	if err != nil {
+		return nil, err
+	}
+	return download.inMemory()
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"sync"
@@ -22,26 +21,29 @@ const (
 	leasePoll = 50 * time.Millisecond
 )
 
-// currentRobots gives an origin's record. If that is out of date, one process
+// robotsAccount is the share of the spool for all robots.txt files, which are no one user's.
+const robotsAccount = "robots.txt"
+
+// currentRules gives an origin's rules. If its record is out of date, one process
 // fetches the file and the others wait for it.
-func (c *Client) currentRobots(ctx context.Context, origin origin) (robotsRecord, error) {
+func (c *Client) currentRules(ctx context.Context, origin origin) (loadedRules, error) {
 	holder := rand.Text()
 	for {
-		record, err := c.ledger.loadRobots(ctx, origin)
-		if err != nil || record.current() {
-			return record, err
+		loaded, err := c.loadRules(ctx, origin)
+		if err != nil || loaded.record.current() {
+			return loaded, err
 		}
 		held, err := c.ledger.leaseRobots(ctx, origin, holder, leaseTerm)
 		if err != nil {
-			return record, err
+			return loaded, err
 		}
 		if held {
 			release := c.keepLease(ctx, origin, holder)
 			defer release()
-			return c.refreshRobots(ctx, origin)
+			return c.refreshRules(ctx, origin)
 		}
 		if patience.Sleep(ctx, leasePoll) != nil {
-			return record, outOfTime(ctx, leasePoll)
+			return loaded, outOfTime(ctx, leasePoll)
 		}
 	}
 }
@@ -62,50 +64,71 @@ func (c *Client) keepLease(ctx context.Context, origin origin, holder string) (r
 	}
 }
 
-func (c *Client) refreshRobots(ctx context.Context, origin origin) (robotsRecord, error) {
+func (c *Client) refreshRules(ctx context.Context, origin origin) (loadedRules, error) {
 	// The lease's last holder may have saved since the record was read.
-	previous, err := c.ledger.loadRobots(ctx, origin)
-	if err != nil || previous.current() {
-		return previous, err
+	loaded, err := c.loadRules(ctx, origin)
+	if err != nil || loaded.record.current() {
+		return loaded, err
 	}
-	record, err := c.fetchRobots(ctx, origin)
+	err = c.fetchRobots(ctx, origin)
 	busy, isBusy := errors.AsType[*BusyError](err)
 	switch {
 	case err == nil:
 	case isBusy && busy.Status == http.StatusServiceUnavailable:
-		record = previous.failed(statusCause(busy.Status), time.Now())
-		_ = c.ledger.saveRobots(ctx, origin, record) // The caller must learn of the pause either way.
-		return record, busy
+		_ = c.saveFailure(ctx, origin, statusCause(busy.Status)) // The caller must learn of the pause either way.
+		return loadedRules{}, busy
 	case isBusy, ctx.Err() != nil, errors.Is(err, netguard.ErrPrivate), errors.Is(err, ErrRedis):
-		return previous, err // None of these says anything about the file.
+		return loadedRules{}, err // None of these says anything about the file.
 	default:
-		record = previous.failed(err.Error(), time.Now())
+		err = c.saveFailure(ctx, origin, err.Error())
 	}
-	return record, c.ledger.saveRobots(ctx, origin, record)
+	if err != nil {
+		return loadedRules{}, err
+	}
+	return c.loadRules(ctx, origin)
 }
 
-func (c *Client) fetchRobots(ctx context.Context, origin origin) (robotsRecord, error) {
+func (c *Client) saveFailure(ctx context.Context, origin origin, cause string) error {
+	defer c.rules.holdFile()()
+	previous, err := c.ledger.loadRobots(ctx, origin)
+	if err != nil {
+		return err
+	}
+	return c.ledger.saveRobots(ctx, origin, previous.failed(cause, time.Now()))
+}
+
+// fetchRobots saves what an origin answers, unless that is a failure.
+func (c *Client) fetchRobots(ctx context.Context, origin origin) error {
 	address, err := url.Parse(origin.url + "/robots.txt")
 	if err != nil {
-		return robotsRecord{}, err
+		return err
 	}
 	answer, err := c.follow(ctx, address, http.Header{"Accept": {"text/plain,*/*;q=0.8"}}, c.admitRobots)
 	if errors.Is(err, errTooManyRedirects) {
-		return answeredRobots(RobotsMissing, nil, time.Now()), nil
+		return c.ledger.saveRobots(ctx, origin, answeredRobots(RobotsMissing, nil, time.Now()))
 	}
 	if err != nil {
-		return robotsRecord{}, err
+		return err
 	}
 	defer answer.close()
 	switch {
 	case answer.StatusCode >= http.StatusInternalServerError:
-		return robotsRecord{}, errors.New(statusCause(answer.StatusCode))
+		return errors.New(statusCause(answer.StatusCode))
 	case answer.StatusCode >= http.StatusMultipleChoices:
 		answer.drain()
-		return answeredRobots(RobotsMissing, nil, time.Now()), nil
+		return c.ledger.saveRobots(ctx, origin, answeredRobots(RobotsMissing, nil, time.Now()))
 	}
-	file, err := io.ReadAll(io.LimitReader(answer.Body, robots.MaxSize+1)) // The extra byte shows a cut.
-	return answeredRobots(RobotsFound, file, time.Now()), err
+	body, err := c.spoolBody(ctx, robotsAccount, answer, robots.MaxSize+1) // The extra byte shows a cut.
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	defer c.rules.holdFile()()
+	file, err := body.Bytes()
+	if err != nil {
+		return err
+	}
+	return c.ledger.saveRobots(ctx, origin, answeredRobots(RobotsFound, file, time.Now()))
 }
 
 func (c *Client) admitRobots(ctx context.Context, address *url.URL) (ticket, error) {

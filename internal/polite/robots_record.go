@@ -7,6 +7,8 @@ const (
 	robotsGiveUp     = 30 * 24 * time.Hour
 	firstRobotsRetry = time.Second
 	maxRobotsRetry   = 15 * time.Minute
+	// clockTolerance is how far the clocks of the processes may differ.
+	clockTolerance = time.Minute
 )
 
 // RobotsStatus says which rules hold for an origin.
@@ -54,4 +56,12 @@ func (r robotsRecord) failed(cause string, now time.Time) robotsRecord {
 	return r
 }
 
-func (r robotsRecord) current() bool { return time.Now().Before(r.RefreshAt) }
+// current is false for a record that has more time left than it was given, since the clock has then stepped back.
+func (r robotsRecord) current() bool {
+	life := robotsLife
+	if r.Failures > 0 {
+		life = doubled(firstRobotsRetry, r.Failures-1, maxRobotsRetry)
+	}
+	left := time.Until(r.RefreshAt)
+	return 0 < left && left <= life+clockTolerance
+}

@@ -10,9 +10,14 @@ import (
 	"github.com/pricetide/pricetide/internal/robots"
 )
 
-// keepRules is how often a process drops all parsed rules, so that its memory
-// follows the stores in use.
-const keepRules = 10 * time.Minute
+const (
+	// keepRules is how often a process drops all parsed rules, so that its memory follows the stores in use.
+	keepRules = 10 * time.Minute
+	// maxCachedBytes drops them sooner. It counts the files' bytes, and parsed rules take several times that.
+	maxCachedBytes = 8 << 20
+	// maxHeldFiles is how many files may be in memory at once.
+	maxHeldFiles = 8
+)
 
 // origin is the scope of one robots.txt.
 type origin struct{ store, url string }
@@ -24,63 +29,106 @@ func originOf(address *url.URL) origin {
 // admitPage waits until robots.txt and the store's budget let a request leave.
 func (c *Client) admitPage(ctx context.Context, address *url.URL) (ticket, error) {
 	origin := originOf(address)
-	rules, err := c.rulesFor(ctx, origin)
+	allowed, crawlDelay, err := c.consultRobots(ctx, origin, address)
 	if err != nil {
 		return ticket{}, err
 	}
-	if !rules.Allows(address) {
+	if !allowed {
 		return ticket{}, ErrDisallowed
 	}
-	return c.gate.admit(ctx, origin.store, rules.CrawlDelay)
+	return c.gate.admit(ctx, origin.store, crawlDelay)
 }
 
-func (c *Client) rulesFor(ctx context.Context, origin origin) (*robots.Rules, error) {
+func (c *Client) consultRobots(
+	ctx context.Context, origin origin, address *url.URL,
+) (allowed bool, crawlDelay time.Duration, err error) {
 	entry := c.rules.entry(origin)
 	select {
 	case entry.lock <- struct{}{}:
 		defer func() { <-entry.lock }()
 	case <-ctx.Done():
-		return nil, outOfTime(ctx, leasePoll)
+		return false, 0, outOfTime(ctx, leasePoll)
 	}
-	if time.Now().Before(entry.refreshAt) {
-		return entry.rules, nil
+	if entry.rules == nil || !entry.record.current() {
+		entry.loadedRules = loadedRules{} // The old rules are not held on to while a slow store is asked.
+		loaded, err := c.currentRules(ctx, origin)
+		if err != nil {
+			return false, 0, err
+		}
+		if record := loaded.record; record.Status == RobotsUnreachable {
+			return false, 0, &RobotsUnreachableError{RetryAt: record.RefreshAt, Cause: record.Cause}
+		}
+		entry.loadedRules = loaded
+		c.rules.grow(loaded.fileBytes)
 	}
-	record, err := c.currentRobots(ctx, origin)
+	return entry.rules.Allows(address), entry.rules.CrawlDelay, nil
+}
+
+// loadedRules are an origin's rules, with their record less its file.
+type loadedRules struct {
+	record    robotsRecord
+	rules     *robots.Rules
+	fileBytes int
+}
+
+// loadRules parses the record that the ledger has now, be it current or not.
+func (c *Client) loadRules(ctx context.Context, origin origin) (loadedRules, error) {
+	defer c.rules.holdFile()()
+	record, err := c.ledger.loadRobots(ctx, origin)
 	if err != nil {
-		return nil, err
+		return loadedRules{}, err
 	}
-	if record.Status == RobotsUnreachable {
-		return nil, &RobotsUnreachableError{RetryAt: record.RefreshAt, Cause: record.Cause}
+	file := record.File
+	record.File = nil
+	rules, err := robots.Parse(file, productToken)
+	if err != nil && !record.current() {
+		err = nil // A new file may parse.
 	}
-	rules, err := robots.Parse(record.File, productToken)
-	if err != nil {
-		return nil, err
-	}
-	entry.rules, entry.refreshAt = rules, record.RefreshAt
-	return rules, nil
+	return loadedRules{record: record, rules: rules, fileBytes: len(file)}, err
 }
 
 // rulesCache saves a round trip and a parse on nearly every request.
 type rulesCache struct {
+	files chan struct{}
+
 	mu      sync.Mutex
 	entries map[origin]*rulesEntry
+	bytes   int
 	dropAt  time.Time
 }
 
 type rulesEntry struct {
-	lock      chan struct{} // A mutex whose wait can be cancelled.
-	rules     *robots.Rules
-	refreshAt time.Time
+	lock chan struct{} // A mutex whose wait can be cancelled.
+	loadedRules
+}
+
+func newRulesCache() *rulesCache {
+	return &rulesCache{files: make(chan struct{}, maxHeldFiles)}
 }
 
 func (c *rulesCache) entry(key origin) *rulesEntry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if now := time.Now(); now.After(c.dropAt) {
-		c.entries, c.dropAt = map[origin]*rulesEntry{}, now.Add(keepRules)
+		c.entries, c.bytes, c.dropAt = map[origin]*rulesEntry{}, 0, now.Add(keepRules)
 	}
 	if c.entries[key] == nil {
 		c.entries[key] = &rulesEntry{lock: make(chan struct{}, 1)}
 	}
 	return c.entries[key]
+}
+
+func (c *rulesCache) grow(bytes int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.bytes += bytes
+	if c.bytes > maxCachedBytes {
+		c.entries, c.bytes = map[origin]*rulesEntry{}, 0
+	}
+}
+
+// holdFile waits until one more file may be in memory. No holder waits for a store, so that is soon.
+func (c *rulesCache) holdFile() (release func()) {
+	c.files <- struct{}{}
+	return func() { <-c.files }
 }

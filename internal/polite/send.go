@@ -18,6 +18,7 @@ type answer struct {
 	requestedAt time.Time
 	release     func()
 	timer       *time.Timer // Ends the request when it fires.
+	deadline    time.Time   // When the timer was first set to fire.
 }
 
 // drain reads a short unwanted body, which lets its connection be used again.
@@ -32,6 +33,7 @@ func (a *answer) close() {
 func (c *Client) send(ctx context.Context, hop Hop, ticket ticket) (*answer, error) {
 	timeout := fmt.Errorf("the store took over %s to answer: %w", c.timeout, context.DeadlineExceeded)
 	ctx, cancel := context.WithCancelCause(ctx)
+	deadline := time.Now().Add(c.timeout)
 	timer := time.AfterFunc(c.timeout, func() { cancel(timeout) })
 	release := func() {
 		timer.Stop()
@@ -54,7 +56,7 @@ func (c *Client) send(ctx context.Context, hop Hop, ticket ticket) (*answer, err
 		}
 		return nil, fmt.Errorf("requesting from %s: %w", hop.URL.Host, err)
 	}
-	answer := &answer{Response: response, requestedAt: departure.leftAt, release: release, timer: timer}
+	answer := &answer{Response: response, requestedAt: departure.leftAt, release: release, timer: timer, deadline: deadline}
 	if err := c.gate.heed(ctx, departure.ticket, response); err != nil {
 		answer.close()
 		return nil, err

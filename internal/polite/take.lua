@@ -10,6 +10,13 @@ local saved = redis.call('HMGET', account, 'last', 'next', 'paused_until', 'stri
 local last, next_slot = tonumber(saved[1]) or -1, tonumber(saved[2]) or 0
 local paused_until, strikes = tonumber(saved[3]) or 0, tonumber(saved[4]) or 0
 
+-- No slot is granted beyond the horizon, so the clock has stepped back. The waits move with it.
+if last > now + horizon then
+  local step = last - now
+  last, next_slot, paused_until = now, next_slot - step, math.max(paused_until - step, 0)
+  redis.call('HSET', account, 'last', last, 'next', next_slot, 'paused_until', paused_until)
+  redis.call('DEL', requests)
+end
 if paused_until > now then
   return {0, paused_until - now, 1, strikes}
 end

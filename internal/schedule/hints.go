@@ -27,7 +27,7 @@ const (
 
 var hintKeys = []string{hintsKey, stampsKey, namesKey}
 
-// DueStores lists the stores that may have work.
+// DueStores lists the stores that may have work, the longest overdue first.
 func (s *Schedule) DueStores(ctx context.Context, now time.Time) ([]string, error) {
 	stores, err := s.redis.ZRangeArgs(ctx, redis.ZRangeArgs{Key: hintsKey, Start: "-inf", Stop: now.UnixMilli(), ByScore: true}).Result()
 	if err != nil {
@@ -42,15 +42,43 @@ func (s *Schedule) Rest(ctx context.Context, now time.Time, store string) error 
 	if err != nil && !errors.Is(err, redis.Nil) {
 		return fmt.Errorf("read the stamp of %s: %w", store, err)
 	}
-	next, err := nextWorkScript.Run(ctx, s.redis, queueKeys(store)).Int64()
+	reply, err := lookScript.Run(ctx, s.redis, queueKeys(store), now.UnixMilli(), ClockTolerance.Milliseconds()).Int64Slice()
 	if err != nil {
 		return fmt.Errorf("read the queue of %s: %w", store, err)
 	}
-	next = min(next, now.Add(s.rules.Lease).UnixMilli())
+	next, clockWasAhead := min(reply[0], now.Add(s.longestRest()).UnixMilli()), reply[1] == 1
+	if clockWasAhead {
+		return s.rewind(ctx, now, store)
+	}
 	if err := raiseHintScript.Run(ctx, s.redis, hintKeys, store, stamp, next).Err(); err != nil {
 		return fmt.Errorf("raise the hint of %s: %w", store, err)
 	}
 	return nil
+}
+
+// longestRest is how long a store may go without a worker looking at its queue.
+func (s *Schedule) longestRest() time.Duration {
+	return min(s.rules.Lease, max(s.rules.Ceiling, time.Second))
+}
+
+// Waiting gives, for each store, some of the users whose checks could be claimed there, in one round trip.
+func (s *Schedule) Waiting(ctx context.Context, now time.Time, stores ...string) (map[string][]User, error) {
+	byStore := edits{}
+	for _, store := range stores {
+		byStore.add(store, now.UnixMilli())
+	}
+	replies, err := s.run(ctx, waitingScript, byStore)
+	if err != nil {
+		return nil, fmt.Errorf("list the users with due checks: %w", err)
+	}
+	waiting := make(map[string][]User, len(stores))
+	for store, reply := range replies {
+		names, _ := reply.StringSlice() // The script gives nothing else.
+		for _, name := range names {
+			waiting[store] = append(waiting[store], User(name))
+		}
+	}
+	return waiting, nil
 }
 
 // lowerHints takes each store's reply of next_work. An empty queue's is in the

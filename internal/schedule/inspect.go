@@ -32,10 +32,11 @@ func (s *Schedule) StoreNames(ctx context.Context, after string, limit int) ([]s
 func (s *Schedule) Stores(ctx context.Context, names ...string) ([]Store, error) {
 	now := strconv.FormatInt(time.Now().UnixMilli(), 10)
 	pipe := s.redis.Pipeline()
-	counts := make([]struct{ items, overdue, leased *redis.IntCmd }, len(names))
+	counts := make([]struct{ items, due, inLine, leased *redis.IntCmd }, len(names))
 	for i, name := range names {
 		counts[i].items = pipe.HLen(ctx, key(name, "specs"))
-		counts[i].overdue = pipe.ZCount(ctx, key(name, "due"), "-inf", now)
+		counts[i].due = pipe.ZCount(ctx, key(name, "due"), "-inf", now)
+		counts[i].inLine = pipe.ZCard(ctx, key(name, "line"))
 		counts[i].leased = pipe.ZCard(ctx, key(name, "leases"))
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
@@ -44,7 +45,8 @@ func (s *Schedule) Stores(ctx context.Context, names ...string) ([]Store, error)
 	stores := make([]Store, len(names))
 	for i, name := range names {
 		count := counts[i]
-		stores[i] = Store{Name: name, Items: int(count.items.Val()), Overdue: int(count.overdue.Val()), Leased: int(count.leased.Val())}
+		overdue := count.due.Val() + count.inLine.Val()
+		stores[i] = Store{Name: name, Items: int(count.items.Val()), Overdue: int(overdue), Leased: int(count.leased.Val())}
 	}
 	return stores, nil
 }
@@ -56,17 +58,18 @@ func (s *Schedule) Delays(ctx context.Context, now time.Time) (map[string]time.D
 		return nil, err
 	}
 	pipe := s.redis.Pipeline()
-	heads := make([]*redis.ZSliceCmd, len(names))
+	heads := make([]struct{ due, inLine *redis.ZSliceCmd }, len(names))
 	for i, name := range names {
-		heads[i] = pipe.ZRangeWithScores(ctx, key(name, "due"), 0, 0)
+		heads[i].due = pipe.ZRangeWithScores(ctx, key(name, "due"), 0, 0)
+		heads[i].inLine = pipe.ZRangeWithScores(ctx, key(name, "overdue"), 0, 0)
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, fmt.Errorf("read the heads of the queues: %w", err)
 	}
 	delays := map[string]time.Duration{}
 	for i, head := range heads {
-		for _, check := range head.Val() {
-			if delay := now.Sub(time.UnixMilli(int64(check.Score))); delay > 0 {
+		for _, check := range append(head.due.Val(), head.inLine.Val()...) {
+			if delay := now.Sub(time.UnixMilli(int64(check.Score))); delay > delays[names[i]] {
 				delays[names[i]] = delay
 			}
 		}

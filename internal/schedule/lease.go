@@ -24,6 +24,8 @@ type Task struct {
 	Selector string
 	// Flight is set for a route to search or, if it has days, a fare to confirm.
 	Flight *schemas.Flight
+	// Users are some of those who watch the item.
+	Users []User
 	// Urgent is set when the check answers a Recheck.
 	Urgent bool
 	// Asked is the time that the Recheck named. No earlier reading answers it.
@@ -57,7 +59,7 @@ type state struct {
 	Revision  string `json:"revision,omitempty"`
 }
 
-// claimed is one element of the reply of lua/claim.lua.
+// claimed is one task in the reply of lua/claim.lua.
 type claimed struct {
 	ItemID     uint64 `json:"item"`
 	Urgent     bool   `json:"urgent"`
@@ -67,7 +69,11 @@ type claimed struct {
 	State      state  `json:"state"`
 }
 
-// Claim asks for up to Limit of a store's due tasks.
+// Job is the tasks that one request serves: all the items at one link, or one flight.
+// The first is the one whose turn it was.
+type Job []Task
+
+// Claim asks for up to Limit of a store's due jobs.
 type Claim struct {
 	Store string
 	// Owner names the worker for ReleaseOwned.
@@ -75,44 +81,55 @@ type Claim struct {
 	Limit int
 }
 
-// Claim leases due tasks: rechecks first, then the longest overdue.
-func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Task, error) {
+// Claim leases due jobs: rechecks first, then each user's longest overdue in turn.
+func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Job, error) {
 	fence, err := json.Marshal(token{Owner: claim.Owner, ClaimedMs: now.UnixMilli(), Nonce: rand.Text()})
 	if err != nil {
 		return nil, fmt.Errorf("encode a lease: %w", err)
 	}
 	expires := now.Add(s.rules.Lease)
-	reply, err := claimScript.Run(ctx, s.redis, queueKeys(claim.Store), now.UnixMilli(), expires.UnixMilli(), fence, claim.Limit).Text()
+	keys := queueKeys(claim.Store)
+	reply, err := claimScript.Run(ctx, s.redis, keys, now.UnixMilli(), expires.UnixMilli(), fence, claim.Limit).Text()
 	if errors.Is(err, redis.Nil) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, fmt.Errorf("claim work at %s: %w", claim.Store, err)
 	}
-	var items []claimed
-	if err := json.Unmarshal([]byte(reply), &items); err != nil {
+	var requests [][]claimed
+	if err := json.Unmarshal([]byte(reply), &requests); err != nil {
 		return nil, fmt.Errorf("decode work at %s: %w", claim.Store, err)
 	}
-	tasks := make([]Task, len(items))
-	for i, item := range items {
-		tasks[i] = Task{
-			Store:    claim.Store,
-			ItemID:   item.ItemID,
-			URL:      item.Spec.URL,
-			Selector: item.Spec.Selector,
-			Flight:   item.Spec.Flight,
-			revision: item.Spec.Revision,
-			Urgent:   item.Urgent,
-			Memo:     item.State.Memo,
-			Asked:    time.UnixMilli(item.AskedMs),
-			Checked:  time.UnixMilli(item.State.CheckedMs),
-			Expires:  expires,
-			token:    string(fence),
-			demand:   polling.Demand{Watchers: item.Spec.Watchers, StoreItems: item.StoreItems},
-			pace:     polling.Pace{Gap: time.Duration(item.State.GapMs) * time.Millisecond, Failures: item.State.Failures},
+	jobs := make([]Job, len(requests))
+	for i, items := range requests {
+		for _, item := range items {
+			task := item.task(now)
+			task.Store, task.Expires, task.token = claim.Store, expires, string(fence)
+			jobs[i] = append(jobs[i], task)
 		}
 	}
-	return tasks, nil
+	return jobs, nil
+}
+
+func (c claimed) task(now time.Time) Task {
+	task := Task{
+		ItemID:   c.ItemID,
+		URL:      c.Spec.URL,
+		Selector: c.Spec.Selector,
+		Flight:   c.Spec.Flight,
+		Users:    c.Spec.Users,
+		Urgent:   c.Urgent,
+		Memo:     c.State.Memo,
+		Asked:    time.UnixMilli(c.AskedMs),
+		Checked:  time.UnixMilli(c.State.CheckedMs),
+		revision: c.Spec.Revision,
+		demand:   polling.Demand{Watchers: c.Spec.Watchers, StoreItems: c.StoreItems},
+		pace:     polling.Pace{Gap: time.Duration(c.State.GapMs) * time.Millisecond, Failures: c.State.Failures},
+	}
+	if task.Checked.After(now.Add(ClockTolerance)) {
+		task.Checked = time.UnixMilli(0) // The clock has stepped back, and no reading would count as newer.
+	}
+	return task
 }
 
 // Outcome is how a task ended.
@@ -159,7 +176,7 @@ func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
 	return s.apply(ctx, completeScript, byStore)
 }
 
-// Release returns tasks to the head of their queues, unchecked.
+// Release returns tasks to the front of their queues, unchecked.
 func (s *Schedule) Release(ctx context.Context, tasks []Task) error {
 	byStore := edits{}
 	for _, task := range tasks {

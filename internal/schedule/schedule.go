@@ -1,11 +1,15 @@
 // Package schedule keeps a queue of checks for each store in Redis, from which
 // any number of workers claim due work under a lease.
+//
+// Due checks are served in rounds, with one check for each user in a round. A
+// user's backlog therefore delays another's check by one request at most.
 package schedule
 
 import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -26,10 +30,15 @@ func New(client redis.UniversalClient, rules polling.Rules) *Schedule {
 	return &Schedule{redis: client, rules: rules.Resolved()}
 }
 
+// User stands for a user wherever work is shared out. The zero User owns the work that names none.
+type User string
+
 // Interest is how many active watches an item has.
 type Interest struct {
 	Item     *schemas.Item
 	Watchers int
+	// Users are some of the watchers. The item is checked in the earliest turn of any of them.
+	Users []uint64
 	// Revision changes when a route gains dates.
 	Revision int64
 }
@@ -38,7 +47,10 @@ type Interest struct {
 type spec struct {
 	URL      string `json:"url"`
 	Selector string `json:"selector,omitempty"`
+	// Page is set with Selector, and is the id that the link has without one.
+	Page     uint64 `json:"page,omitempty,string"`
 	Watchers int    `json:"watchers"`
+	Users    []User `json:"users,omitempty"`
 	// CapMs is the longest gap that so many watchers allow.
 	CapMs int64 `json:"cap"`
 	// Flight is a route or, with Once, a fare that leaves the queue when its rechecks are answered.
@@ -74,10 +86,25 @@ func (s *Schedule) Sync(ctx context.Context, now time.Time, interests []Interest
 func (s *Schedule) specOf(interest Interest) spec {
 	item := interest.Item
 	if item.GetFlight() != nil {
-		return routeSpec(interest)
+		return routeSpec(interest).sharedBy(interest.Users)
 	}
 	longest := s.rules.Cap(polling.Demand{Watchers: interest.Watchers}.Tier())
-	return spec{URL: item.GetUrl(), Selector: item.GetSelector(), Watchers: interest.Watchers, CapMs: longest.Milliseconds()}
+	product := spec{
+		URL: item.GetUrl(), Selector: item.GetSelector(), Watchers: interest.Watchers, CapMs: longest.Milliseconds(),
+	}
+	return product.sharedBy(interest.Users)
+}
+
+// sharedBy adds what lets an item take its users' turns, and share requests with the others at its link.
+func (s spec) sharedBy(userIDs []uint64) spec {
+	for _, id := range userIDs {
+		s.Users = append(s.Users, User(strconv.FormatUint(id, 36)))
+	}
+	if s.Selector != "" {
+		page, _ := link.Parse(s.URL) // An item whose link does not parse shares nothing.
+		s.Page = page.ItemID
+	}
+	return s
 }
 
 // Recheck asks for a check that begins at or after a time.

@@ -44,8 +44,9 @@ func (f fixture) watch(watchers int, ids ...uint64) {
 // claim expects exactly these items, in order, some time after the start.
 func (f fixture) claim(after time.Duration, want ...uint64) []Task {
 	f.t.Helper()
-	tasks, err := f.Claim(f.t.Context(), f.start.Add(after), Claim{Store: shop, Owner: "worker", Limit: 10})
+	jobs, err := f.Claim(f.t.Context(), f.start.Add(after), Claim{Store: shop, Owner: "worker", Limit: 10})
 	f.must(err)
+	tasks := slices.Concat(jobs...)
 	var got []uint64
 	for _, task := range tasks {
 		got = append(got, task.ItemID)
@@ -84,14 +85,14 @@ func TestEightWorkersClaimEachItemOnce(t *testing.T) {
 	for i := range shares {
 		workers.Go(func() {
 			for {
-				tasks, err := f.Claim(t.Context(), f.start, Claim{Store: shop, Limit: 7})
+				jobs, err := f.Claim(t.Context(), f.start, Claim{Store: shop, Limit: 7})
 				if err != nil {
 					t.Error(err)
 				}
-				if len(tasks) == 0 {
+				if len(jobs) == 0 {
 					return
 				}
-				for _, task := range tasks {
+				for _, task := range slices.Concat(jobs...) {
 					shares[i] = append(shares[i], task.ItemID)
 				}
 			}

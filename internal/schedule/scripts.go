@@ -21,7 +21,10 @@ var (
 	releaseOwnedScript = script("queue", "release_owned")
 	hurryScript        = script("queue", "hurry")
 	parkScript         = script("queue", "park")
-	nextWorkScript     = script("queue", "next_work")
+	waitingScript      = script("queue", "waiting")
+	lookScript         = script("queue", "look")
+	rewindScript       = script("queue", "rewind")
+	upgradeScript      = script("queue", "upgrade")
 	lowerHintScript    = script("hint_lower")
 	raiseHintScript    = script("hint_raise")
 )
@@ -43,7 +46,10 @@ func key(store, part string) string { return "pt:{schedule:" + store + "}:" + pa
 
 // queueKeys gives the keys that lua/queue.lua describes.
 func queueKeys(store string) []string {
-	keys := []string{"specs", "states", "due", "urgent", "rechecks", "leases", "tokens", "parked", "plain"}
+	keys := []string{
+		"specs", "states", "due", "urgent", "rechecks", "leases", "tokens", "parked", "plain",
+		"line", "overdue", "rounds", "selectors", "seen",
+	}
 	for i, part := range keys {
 		keys[i] = key(store, part)
 	}
@@ -64,16 +70,29 @@ func (s *Schedule) apply(ctx context.Context, script *redis.Script, byStore edit
 	if len(byStore) == 0 {
 		return nil
 	}
-	pipe := s.redis.Pipeline()
-	replies := make(map[string]*redis.Cmd, len(byStore))
-	for store, items := range byStore {
-		for chunk := range slices.Chunk(items, editsPerCall) {
-			// Eval, since a pipeline cannot load a missing script halfway.
-			replies[store] = script.Eval(ctx, pipe, queueKeys(store), slices.Concat(chunk...)...)
-		}
-	}
-	if _, err := pipe.Exec(ctx); err != nil {
+	replies, err := s.run(ctx, script, byStore)
+	if err != nil {
 		return fmt.Errorf("update the schedule: %w", err)
 	}
 	return s.lowerHints(ctx, replies)
+}
+
+// run gives each store's last reply to a script, which must be safe to repeat.
+func (s *Schedule) run(ctx context.Context, script *redis.Script, byStore edits) (map[string]*redis.Cmd, error) {
+	replies := make(map[string]*redis.Cmd, len(byStore))
+	send := func(eval func(context.Context, redis.Scripter, []string, ...any) *redis.Cmd) error {
+		pipe := s.redis.Pipeline()
+		for store, items := range byStore {
+			for chunk := range slices.Chunk(items, editsPerCall) {
+				replies[store] = eval(ctx, pipe, queueKeys(store), slices.Concat(chunk...)...)
+			}
+		}
+		_, err := pipe.Exec(ctx)
+		return err
+	}
+	err := send(script.EvalSha)
+	if redis.HasErrorPrefix(err, "NOSCRIPT") {
+		err = send(script.Eval)
+	}
+	return replies, err
 }

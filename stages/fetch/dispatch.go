@@ -5,9 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
-	"github.com/pricetide/pricetide/schemas"
 )
 
 // A worker looks for work after a tick. The longer it has found none, the longer it rests, up to maxRest.
@@ -17,54 +15,29 @@ const (
 )
 
 // restPerStore slows the listing of a long backlog of stores, which would otherwise cost its square.
-const restPerStore = 100 * time.Microsecond
+const restPerStore = 200 * time.Microsecond
 
-// checkFunc does one task. It is all that depends on the kind of source.
-type checkFunc func(context.Context, schedule.Task) report
-
-// report is what came of a task.
-type report struct {
-	// observations is empty if the store was not asked.
-	observations []*schemas.Observation
-	began        time.Time
-	finding      polling.Finding
-	// price is the item's last known one, if any.
-	price *schemas.Money
-	memo  []byte
-	// platform is the kind of feed that the page points to, if any.
-	platform string
-	// busyUntil is set if the store cannot be asked before then.
-	busyUntil time.Time
-	// due, if set, is when the next check is.
-	due time.Time
-	// completed is set if the task counts as done even without observations.
-	completed bool
-	// outage is a fault of our own servers that kept the store from being asked.
-	outage error
+// dispatcher keeps a lane open for each store that has work, as far as its users' shares allow.
+type dispatcher struct {
+	*worker
+	running sync.WaitGroup
+	lanes   sync.Map // From store name to *lane.
 }
 
-// dispatch keeps a goroutine serving each store that has work, until ctx ends.
+// dispatch returns once ctx has ended, and all checks with it.
 func (w *worker) dispatch(ctx context.Context) {
-	var (
-		lanes   sync.WaitGroup
-		serving sync.Map // Of store names.
-	)
-	defer lanes.Wait()
+	d := dispatcher{worker: w}
+	defer d.running.Wait()
 	for busyAt := time.Now(); ; {
 		var stores []string
 		w.persist(ctx, func(ctx context.Context) (err error) {
 			stores, err = w.schedule.DueStores(ctx, time.Now())
 			return err
 		})
-		for _, store := range stores {
+		if len(stores) > 0 {
 			busyAt = time.Now()
-			if _, served := serving.LoadOrStore(store, true); !served {
-				lanes.Go(func() {
-					defer serving.Delete(store)
-					newLane(w, store).serve(ctx)
-				})
-			}
 		}
+		d.openLanes(ctx, d.wakeLanes(stores))
 		select {
 		case <-time.After(max(tick, time.Duration(len(stores))*restPerStore, min(time.Since(busyAt)/50, maxRest))):
 		case <-ctx.Done():
@@ -73,38 +46,40 @@ func (w *worker) dispatch(ctx context.Context) {
 	}
 }
 
-// do checks a task and passes it on. It gives how long the request waited to be sent.
-func (w *worker) do(ctx context.Context, task schedule.Task) (waited time.Duration) {
-	w.metrics.inFlight.Inc()
-	defer w.metrics.inFlight.Dec()
-	started := time.Now()
-	// The last part of the lease is for publishing.
-	checkCtx, cancel := context.WithDeadline(ctx, task.Expires.Add(-w.lease/5))
-	defer cancel()
-	result := w.check(checkCtx, task)
-
-	if result.outage != nil {
-		w.metrics.retries.Inc()
-		w.logger.Warn("a check was put back and will be retried", "store", task.Store, "cause", result.outage)
+// wakeLanes tells the stores' lanes that there may be work, and gives the stores that have no lane.
+func (d *dispatcher) wakeLanes(stores []string) (unserved []string) {
+	for _, store := range stores {
+		if open, found := d.lanes.Load(store); found {
+			open.(*lane).wake()
+		} else {
+			unserved = append(unserved, store)
+		}
 	}
-	if !result.busyUntil.IsZero() {
-		w.metrics.parks.Inc()
-		w.persist(ctx, func(ctx context.Context) error {
-			return w.schedule.Park(ctx, time.Now(), task.Store, result.busyUntil)
+	return unserved
+}
+
+// openLanes serves each store on the account of one of the users who wait for it.
+// One whose users have all used up their shares is looked at again after the next tick.
+func (d *dispatcher) openLanes(ctx context.Context, stores []string) {
+	var waiting map[string][]schedule.User
+	d.persist(ctx, func(ctx context.Context) (err error) {
+		waiting, err = d.schedule.Waiting(ctx, time.Now(), stores...)
+		return err
+	})
+	crowded := false
+	for _, store := range stores {
+		release, ok := acquireForAny(d.slots.stores, waiting[store])
+		if !ok {
+			crowded = true
+			continue
+		}
+		opened := newLane(d.worker, store, waiting[store])
+		d.lanes.Store(store, opened)
+		d.running.Go(func() {
+			defer d.lanes.Delete(store)
+			defer release()
+			opened.serve(ctx)
 		})
 	}
-	if len(result.observations) == 0 && !result.completed {
-		w.persist(ctx, func(ctx context.Context) error { return w.schedule.Release(ctx, []schedule.Task{task}) })
-		return time.Until(result.busyUntil)
-	}
-	w.metrics.checkSeconds.Observe(time.Since(started).Seconds())
-	// While the broker is down this blocks, which stops further requests.
-	select {
-	case w.finished <- finished{task, result}:
-	case <-ctx.Done():
-	}
-	if result.completed && !result.busyUntil.IsZero() {
-		return soon // A busy provider narrows the lane.
-	}
-	return result.began.Sub(started)
+	d.slots.crowded.Store(crowded)
 }

@@ -26,10 +26,14 @@ type fareChecker struct {
 	currency  string
 }
 
-func (c *fareChecker) check(ctx context.Context, task schedule.Task) report {
-	if task.Flight == nil {
-		return c.product(ctx, task)
+func (c *fareChecker) check(ctx context.Context, job schedule.Job) []report {
+	if job[0].Flight == nil {
+		return c.product(ctx, job)
 	}
+	return []report{c.checkFlight(ctx, job[0])}
+}
+
+func (c *fareChecker) checkFlight(ctx context.Context, task schedule.Task) report {
 	result := report{began: time.Now(), finding: polling.Same, memo: task.Memo, completed: true}
 	if c.providers == nil || !c.providers.Terms(task.Flight.GetRoute()).Served {
 		result.due = polling.NextRound(task.ItemID, result.began, max(c.rules.Hot, time.Minute)) // A restart may bring a provider.

@@ -2,9 +2,10 @@ package fetch
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
-	"sync"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -12,6 +13,7 @@ import (
 	"github.com/pricetide/pricetide/internal/extract"
 	"github.com/pricetide/pricetide/internal/feed"
 	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/quota"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/internal/storerule"
@@ -25,19 +27,22 @@ const (
 	minFeedRequests = 3
 	// auditGap is the longest that a discovered feed keeps an item's page from being read.
 	auditGap = 24 * time.Hour
+	// maxDiscoveredReadings is for all users together. Beyond their share, pages are read instead.
+	maxDiscoveredReadings = 8
 )
 
 // feedChecker checks an item in its store's feed, and otherwise on its page.
 type feedChecker struct {
-	page     checkFunc
-	client   *polite.Client
-	rules    *storerule.Set
-	polling  polling.Rules
-	schedule *schedule.Schedule
-	shelf    feed.Shelf
-	logger   *slog.Logger
-	// platforms has the kind of feed that each large store's pages point to.
-	platforms sync.Map
+	page      checkFunc
+	client    *polite.Client
+	rules     *storerule.Set
+	polling   polling.Rules
+	schedule  *schedule.Schedule
+	shelf     feed.Shelf
+	logger    *slog.Logger
+	platforms platforms
+	// readings bounds the discovered feeds being read, since users can add such stores without limit.
+	readings *quota.Shares
 }
 
 // storeFeed is the feed of one store.
@@ -50,52 +55,73 @@ type storeFeed struct {
 	maxRequests int
 }
 
-func (c *feedChecker) check(ctx context.Context, task schedule.Task) report {
-	last := decodeMemo(task.Memo).Offer
+func (c *feedChecker) check(ctx context.Context, job schedule.Job) []report {
+	// A feed knows no selectors, and a link has at most one item without.
+	plain := slices.IndexFunc(job, func(task schedule.Task) bool { return task.Selector == "" })
+	if plain < 0 {
+		return c.checkPage(ctx, job)
+	}
+	task := job[plain]
 	source, usable := c.feedFor(task)
 	if !usable {
-		return c.checkPage(ctx, task)
+		return c.checkPage(ctx, job)
 	}
+	last := decodeMemo(task.Memo).Offer
+	if result, answered := c.checkFeed(ctx, task, source, last); answered {
+		others := slices.Delete(slices.Clone(job), plain, plain+1)
+		return slices.Insert(c.checkPage(ctx, others), plain, result)
+	}
+	reports := c.checkPage(ctx, job)
+	if !source.discovered {
+		reports[plain] = keepStock(reports[plain], last)
+	}
+	return reports
+}
+
+// checkFeed has not answered if the item's page must be read.
+func (c *feedChecker) checkFeed(
+	ctx context.Context, task schedule.Task, source storeFeed, last *schemas.Offer,
+) (result report, answered bool) {
 	snapshot, err := c.snapshot(ctx, task, source, last)
 	switch {
 	case ctx.Err() != nil:
-		return report{} // The next claim finds the reading that this one waited for.
+		return report{}, true // The next claim finds the reading that this one waited for.
+	case errors.Is(err, errTooManyReadings):
+		return report{}, false
 	case err != nil:
-		return report{outage: err, busyUntil: time.Now().Add(outageRest)}
+		return report{outage: err, busyUntil: time.Now().Add(outageRest)}, true
 	}
 	entry := snapshot.Entries[task.ItemID]
-	if offer := source.offer(entry, snapshot.At, last); offer != nil {
-		return feedReport(task, snapshot.At, entry, offer, source.vouchesOnly(entry))
+	offer := source.offer(entry, snapshot.At, last)
+	if offer == nil {
+		return report{}, false
 	}
-	if source.discovered {
-		return c.checkPage(ctx, task)
-	}
-	return keepStock(c.checkPage(ctx, task), last)
+	return feedReport(task, snapshot.At, entry, offer, source.vouchesOnly(entry)), true
 }
 
-func (c *feedChecker) checkPage(ctx context.Context, task schedule.Task) report {
-	result := c.page(ctx, task)
-	if result.platform != "" && task.StoreItems() >= minItemsToDiscover {
-		c.platforms.Store(task.Store, result.platform)
+func (c *feedChecker) checkPage(ctx context.Context, job schedule.Job) []report {
+	if len(job) == 0 {
+		return nil
 	}
-	return result
+	reports := c.page(ctx, job)
+	if platform := reports[0].platform; platform != "" && job[0].StoreItems() >= minItemsToDiscover {
+		c.platforms.set(job[0].Store, platform)
+	}
+	return reports
 }
 
 func (c *feedChecker) feedFor(task schedule.Task) (found storeFeed, usable bool) {
-	if task.Selector != "" {
-		return storeFeed{}, false
-	}
 	if rule := c.rules.For(task.Store); rule != nil && rule.Feed != nil {
 		return storeFeed{source: feed.Source{Kind: rule.Feed.Kind, URL: rule.Feed.URL}, currency: rule.Currency}, true
 	}
-	kind, known := c.platforms.Load(task.Store)
+	kind, known := c.platforms.get(task.Store)
 	if !known || task.Urgent || task.Failing() || isAuditDue(task, time.Now()) {
 		return storeFeed{}, false
 	}
 	// The feed may be read once a floor, so it must cost no more than the pages of that time.
 	pageGap := c.polling.Cap(polling.Demand{StoreItems: task.StoreItems()}.Tier())
 	pages := int(float64(task.StoreItems()) * c.polling.Floor.Seconds() / pageGap.Seconds())
-	return storeFeed{source: feed.Source{Kind: kind.(string)}, discovered: true, maxRequests: pages}, pages >= minFeedRequests
+	return storeFeed{source: feed.Source{Kind: kind}, discovered: true, maxRequests: pages}, pages >= minFeedRequests
 }
 
 // isAuditDue is true for an item's first check after its own time of day.

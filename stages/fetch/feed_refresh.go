@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/url"
 	"strings"
@@ -21,6 +22,8 @@ const (
 	// restsPerFloor caps that rest, at a minute under the default floor.
 	restsPerFloor = 15
 )
+
+var errTooManyReadings = errors.New("too many feeds are being read")
 
 // snapshot gives a reading that is recent enough for a task, or one without its item if the feed cannot serve it.
 func (c *feedChecker) snapshot(ctx context.Context, task schedule.Task, from storeFeed, last *schemas.Offer) (feed.Snapshot, error) {
@@ -76,6 +79,13 @@ func (c *feedChecker) refresh(ctx context.Context, task schedule.Task, from stor
 	if err != nil || !old.At.Equal(seen) {
 		return err
 	}
+	if from.discovered {
+		release, ok := acquireForAny(c.readings, task.Users)
+		if !ok {
+			return errTooManyReadings
+		}
+		defer release()
+	}
 	next := feed.Snapshot{Reading: feed.Reading{Source: from.source, At: time.Now()}}
 	links, err := c.schedule.Links(ctx, task.Store)
 	if err != nil {
@@ -122,11 +132,21 @@ func (c *feedChecker) download(ctx context.Context, task schedule.Task, from sto
 	}
 	picker := feed.NewPicker(links)
 	download.Visit = picker.Visit
-	switch err := download.Run(ctx); {
+	switch err := runSafely(ctx, &download); {
 	case errors.Is(err, feed.ErrUnchanged):
 		return old.Entries, old.Validators, nil
 	case err != nil:
 		return nil, feed.Validators{}, err
 	}
 	return picker.Entries(), download.Validators, nil
+}
+
+// runSafely turns a panic into an error, so that the feed counts as unusable and its store's pages are read.
+func runSafely(ctx context.Context, download *feed.Download) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("reading the feed failed: %v", cause)
+		}
+	}()
+	return download.Run(ctx)
 }

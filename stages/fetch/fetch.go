@@ -16,6 +16,7 @@ import (
 	"github.com/pricetide/pricetide/internal/patience"
 	"github.com/pricetide/pricetide/internal/polite"
 	"github.com/pricetide/pricetide/internal/provider"
+	"github.com/pricetide/pricetide/internal/quota"
 	"github.com/pricetide/pricetide/internal/render"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
@@ -76,19 +77,29 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	if min(opts.Timeout, opts.Start, opts.Floor, opts.Ceiling, opts.Hot, opts.Warm, opts.Lease) < 0 || opts.Rate < 0 {
 		return errors.New("fetch: a rate or duration is negative: use a positive one, or zero for the default")
 	}
-	rules := polling.Rules{Start: opts.Start, Floor: opts.Floor, Ceiling: opts.Ceiling, Hot: opts.Hot, Warm: opts.Warm, Lease: opts.Lease}.Resolved()
 	storeRules, err := storerule.Load(opts.StoreRules)
 	if err != nil {
 		return err
 	}
-	client := polite.New(polite.Options{Redis: p.Redis(), Rate: opts.Rate, AllowPrivate: opts.AllowPrivate, UserAgent: opts.UserAgent, Timeout: opts.Timeout})
-	pages := newPageChecker(client, storeRules)
-	pages.browser = render.New(client, opts.Browser)
+	requests := polite.Options{
+		Redis: p.Redis(), Rate: opts.Rate, Timeout: opts.Timeout,
+		AllowPrivate: opts.AllowPrivate, UserAgent: opts.UserAgent,
+	}
+	pages := newPageChecker(requests, storeRules)
+	pages.browser = render.New(pages.client, opts.Browser)
 	defer pages.browser.Close()
+	newWorker(p, opts, pages).run(ctx)
+	return nil
+}
+
+func newWorker(p *pipeline.Pipeline, opts Options, pages *pageChecker) *worker {
+	rules := polling.Rules{
+		Start: opts.Start, Floor: opts.Floor, Ceiling: opts.Ceiling, Hot: opts.Hot, Warm: opts.Warm, Lease: opts.Lease,
+	}.Resolved()
 	w := &worker{
 		name:     cmp.Or(opts.Instance, rand.Text()),
 		lease:    rules.Lease,
-		check:    pages.check,
+		client:   pages.client,
 		pipeline: p,
 		schedule: schedule.New(p.Redis(), rules),
 		catalog:  catalog.New(p.Redis()),
@@ -98,14 +109,16 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		finished: make(chan finished, recordBatch),
 	}
 	p.Metrics().MustRegister(overdue{w.schedule, w.logger})
-	feeds := &feedChecker{page: w.check, client: client, rules: storeRules, polling: rules, schedule: w.schedule, shelf: feed.Shelf{Redis: p.Redis()}, logger: w.logger}
+	feeds := &feedChecker{
+		page: pages.check, client: pages.client, rules: pages.rules, polling: rules, schedule: w.schedule,
+		shelf: feed.Shelf{Redis: p.Redis()}, logger: w.logger, readings: quota.NewShares(maxDiscoveredReadings),
+	}
 	fares := &fareChecker{
 		product: feeds.check, providers: opts.Providers, catalog: w.catalog,
 		rules: polling.RouteRules(opts.Routes).Resolved(rules.Ceiling), currency: cmp.Or(opts.Currency, "USD"),
 	}
 	w.check = fares.check
-	w.run(ctx)
-	return nil
+	return w
 }
 
 // worker is one process's share of the stage.
@@ -113,12 +126,13 @@ type worker struct {
 	name     string
 	lease    time.Duration
 	check    checkFunc
+	client   *polite.Client
 	pipeline *pipeline.Pipeline
 	schedule *schedule.Schedule
 	catalog  *catalog.Catalog
 	logger   *slog.Logger
 	metrics  *metrics
-	slots    slots
+	slots    *slots
 	finished chan finished
 }
 
@@ -133,7 +147,11 @@ func (w *worker) run(ctx context.Context) {
 	var recorder sync.WaitGroup
 	recorder.Go(func() { w.record(recordCtx) })
 
+	var upkeep sync.WaitGroup
+	upkeep.Go(func() { w.watchClock(ctx) })
+	upkeep.Go(func() { w.upgradeSchedule(ctx) })
 	w.dispatch(ctx)
+	upkeep.Wait()
 
 	close(w.finished)
 	defer time.AfterFunc(shutdownGrace, stopRecording).Stop()

@@ -15,7 +15,6 @@ import (
 	"github.com/pricetide/pricetide/internal/enginetest"
 	"github.com/pricetide/pricetide/internal/extract"
 	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/polite"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/pipeline"
@@ -88,13 +87,19 @@ func (r *rig) must(err error) {
 // shop opens a store and watches some of its items.
 func (r *rig) shop(items int, pages http.HandlerFunc) string {
 	store := newShop(r.t, pages)
+	r.watch(1, store, "/", items)
+	return store
+}
+
+// watch has a user watch the pages whose paths are a prefix and a number.
+func (r *rig) watch(user uint64, store, prefix string, items int) {
 	interests := make([]schedule.Interest, items)
 	for i := range interests {
-		link := fmt.Sprintf("http://%s/%d", store, i)
-		interests[i] = schedule.Interest{Item: &schemas.Item{Id: ident.Link(link), Store: store, Url: link}, Watchers: 1}
+		link := fmt.Sprintf("http://%s%s%d", store, prefix, i)
+		item := &schemas.Item{Id: ident.Link(link), Store: store, Url: link}
+		interests[i] = schedule.Interest{Item: item, Watchers: 1, Users: []uint64{user}}
 	}
 	r.must(r.schedule.Sync(r.t.Context(), time.Now(), interests))
-	return store
 }
 
 func (r *rig) start(opts Options) (stop func()) {
@@ -223,27 +228,26 @@ func TestFailedChecks(t *testing.T) {
 		}
 		fmt.Fprint(w, "<html><h1>About us</h1><p>We sell kettles.</p></html>")
 	})
-	zeroPrice := extract.Result{Status: schemas.Status_STATUS_PRICED, Offer: &schemas.Offer{Price: &schemas.Money{Currency: "USD"}}}
-	for path, test := range map[string]struct {
-		read func(extract.Page) extract.Result
-		want schemas.Status
-	}{
-		"/private": {extract.Read, schemas.Status_STATUS_DISALLOWED},
-		"/gone":    {extract.Read, schemas.Status_STATUS_GONE},
-		"/unasked": {extract.Read, schemas.Status_STATUS_ERROR},
-		"/about":   {extract.Read, schemas.Status_STATUS_NO_PRICE},
-		"/zero":    {func(extract.Page) extract.Result { return zeroPrice }, schemas.Status_STATUS_ERROR},
-		"/panic":   {func(extract.Page) extract.Result { panic(strings.Repeat("é\xff", 10_000)) }, schemas.Status_STATUS_ERROR},
+	for path, want := range map[string]schemas.Status{
+		"/private": schemas.Status_STATUS_DISALLOWED,
+		"/gone":    schemas.Status_STATUS_GONE,
+		"/unasked": schemas.Status_STATUS_ERROR,
+		"/about":   schemas.Status_STATUS_NO_PRICE,
 	} {
-		checker := newPageChecker(polite.New(polite.Options{Rate: 1000, AllowPrivate: true}), nil)
-		checker.extract = test.read
-		result := checker.check(t.Context(), schedule.Task{Store: store, ItemID: 1, URL: "http://" + store + path})
-		got := result.observations[0]
-		if got.GetStatus() != test.want || got.GetCause() == "" || len(got.GetCause()) > maxLabelBytes {
-			t.Errorf("%s: observed %v, want %v", path, got, test.want)
+		result := checkByRule(t, schedule.Task{Store: store, ItemID: 1, URL: "http://" + store + path}, "")
+		if got := result.observations[0]; got.GetStatus() != want || got.GetCause() == "" {
+			t.Errorf("%s: observed %v, want %v", path, got, want)
 		}
 		if result.finding != polling.Failed || strings.Contains(string(result.memo), "v1") {
 			t.Errorf("%s: finding %d, memo %s", path, result.finding, result.memo)
 		}
+	}
+}
+
+func TestAPriceOfZeroIsAnError(t *testing.T) {
+	offer := &schemas.Offer{Price: &schemas.Money{Currency: "USD"}}
+	page := publishable(extract.Result{Status: schemas.Status_STATUS_PRICED, Offer: offer})
+	if page.Status != schemas.Status_STATUS_ERROR || page.Offer != nil {
+		t.Errorf("got %+v", page)
 	}
 }

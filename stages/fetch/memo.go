@@ -41,8 +41,6 @@ func (m memo) under(rule *storerule.Rule) memo {
 	return m
 }
 
-func (m memo) conditional() bool { return m.ETag != "" || m.LastModified != "" }
-
 // after gives the memo that follows an answer. Validators are kept only while
 // the page is priced, so that a 304 always stands for a price.
 func (m memo) after(page extract.Result, header http.Header) memo {

@@ -36,8 +36,7 @@ func observe(task schedule.Task, at time.Time, httpStatus int, page extract.Resu
 	}
 }
 
-// publishable rids an offer of what the topic would refuse, which would hold up
-// the checks of every store.
+// publishable rids an offer of what the topic would refuse, so that its price is not lost with it.
 func publishable(page extract.Result) extract.Result {
 	if page.Status != schemas.Status_STATUS_PRICED {
 		page.Offer = nil

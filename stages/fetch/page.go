@@ -1,10 +1,10 @@
 package fetch
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"runtime"
+	"slices"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/extract"
@@ -13,6 +13,7 @@ import (
 	"github.com/pricetide/pricetide/internal/render"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/spool"
 	"github.com/pricetide/pricetide/internal/storerule"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -20,43 +21,125 @@ import (
 // outageRest keeps a store from being claimed in a tight loop while its budget cannot be read.
 const outageRest = time.Second
 
-// pageChecker checks an item by reading its page.
+// pageChecker checks the items at a link by reading its page once.
 type pageChecker struct {
 	client  *polite.Client
+	spool   *spool.Spool
 	browser *render.Browser
 	rules   *storerule.Set
-	extract func(extract.Page) extract.Result
-	// parsing bounds the pages parsed at once, as a tree is many times its page's size.
-	parsing chan struct{}
+	parser  parser
 }
 
-func newPageChecker(client *polite.Client, rules *storerule.Set) *pageChecker {
-	return &pageChecker{client: client, rules: rules, extract: extract.Read, parsing: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+func newPageChecker(opts polite.Options, rules *storerule.Set) *pageChecker {
+	opts.Spool = spool.New()
+	return &pageChecker{client: polite.New(opts), spool: opts.Spool, rules: rules, parser: newParser()}
 }
 
-func (c *pageChecker) check(ctx context.Context, task schedule.Task) report {
-	rule := c.rules.For(task.Store)
-	last := decodeMemo(task.Memo).under(rule)
-	result := report{began: time.Now(), finding: polling.Failed, price: last.Offer.GetPrice(), memo: task.Memo}
-	response, err := c.get(ctx, rule, polite.Request{URL: task.URL, ETag: last.ETag, LastModified: last.LastModified, Fresh: task.Urgent, StoreHeader: rule.Header()})
-	if err != nil {
-		return failed(ctx, task, result, err)
+func (c *pageChecker) check(ctx context.Context, job schedule.Job) []report {
+	rule := c.rules.For(job[0].Store)
+	began := time.Now()
+	lasts := make([]memo, len(job))
+	for i, task := range job {
+		lasts[i] = decodeMemo(task.Memo).under(rule)
 	}
+	request := requestFor(job, lasts, rule)
+	answer, err := c.fetch(ctx, job, rule, request)
 
-	result.began, result.platform = response.RequestedAt, feed.Platform(response.Header, response.Body)
-	page := c.read(task, response)
-	next := last.after(page, response.Header)
-	switch {
-	case page.Status == schemas.Status_STATUS_PRICED:
+	reports := make([]report, len(job))
+	for i, task := range job {
+		unread := report{began: began, finding: polling.Failed, price: lasts[i].Offer.GetPrice(), memo: task.Memo}
+		if err != nil {
+			reports[i] = failed(ctx, task, unread, err)
+			continue
+		}
+		page := answer.pages[i]
+		if page.Status == schemas.Status_STATUS_UNCHANGED && request.ETag == "" && request.LastModified == "" {
+			page = unreadable("the store answered 304 to a request for the whole page")
+		}
+		reports[i] = answer.report(task, lasts[i], page)
+	}
+	return reports
+}
+
+// requestFor is conditional only if a 304 would vouch for the last offer of every task.
+func requestFor(job schedule.Job, lasts []memo, rule *storerule.Rule) polite.Request {
+	request := polite.Request{
+		URL:         job[0].URL,
+		User:        accountOf(job[0]),
+		Fresh:       slices.ContainsFunc(job, func(task schedule.Task) bool { return task.Urgent }),
+		StoreHeader: rule.Header(),
+	}
+	first := lasts[0]
+	differs := func(last memo) bool { return last.ETag != first.ETag || last.LastModified != first.LastModified }
+	if !slices.ContainsFunc(lasts, differs) {
+		request.ETag, request.LastModified = first.ETag, first.LastModified
+	}
+	return request
+}
+
+// pageAnswer is a store's answer, with what each task of a job read in it.
+type pageAnswer struct {
+	polite.Response
+	platform string
+	pages    []extract.Result
+}
+
+func (a pageAnswer) report(task schedule.Task, last memo, page extract.Result) report {
+	next := last.after(page, a.Header)
+	result := report{
+		began: a.RequestedAt, finding: polling.Failed, platform: a.platform,
+		price: next.Offer.GetPrice(), memo: next.encode(),
+	}
+	switch page.Status {
+	case schemas.Status_STATUS_PRICED:
 		result.finding = compare(last.Offer, page.Offer)
-	case page.Status == schemas.Status_STATUS_UNCHANGED && last.conditional():
+	case schemas.Status_STATUS_UNCHANGED:
 		result.finding, page.Offer, page.Cause = polling.Same, last.Offer, ""
-	case page.Status == schemas.Status_STATUS_UNCHANGED:
-		page = unreadable("the store answered 304 to a request for the whole page")
+	default:
 	}
-	result.price, result.memo = next.Offer.GetPrice(), next.encode()
-	result.observations = []*schemas.Observation{observe(task, result.began, response.Status, page)}
+	result.observations = []*schemas.Observation{observe(task, result.began, a.Status, page)}
 	return result
+}
+
+func (c *pageChecker) fetch(
+	ctx context.Context, job schedule.Job, rule *storerule.Rule, request polite.Request,
+) (pageAnswer, error) {
+	download, err := c.download(ctx, rule, request)
+	if err != nil {
+		return pageAnswer{}, err
+	}
+	defer download.Spooled.Close()
+	answer := pageAnswer{Response: download.Response}
+	page := extract.Page{
+		URL: answer.URL, Requested: request.URL, Status: answer.Status, ContentType: answer.Header.Get("Content-Type"),
+		Rule: c.rules.ForURL(answer.URL), // A short link's page is another store's.
+	}
+	read := func(reader *extract.Reader, body []byte) {
+		answer.platform = feed.Platform(answer.Header, body)
+		answer.pages = readAll(ctx, reader, job)
+	}
+	err = c.parser.parse(ctx, parseRequest{user: request.User, page: page, body: download.Spooled, use: read})
+	if errors.Is(ctx.Err(), context.Canceled) {
+		err = ctx.Err() // Selectors may have been left out.
+	}
+	return answer, err
+}
+
+// download loads a page, in the browser if its store's rule asks for that.
+func (c *pageChecker) download(
+	ctx context.Context, rule *storerule.Rule, request polite.Request,
+) (*polite.Download, error) {
+	if rule == nil || !rule.Render {
+		return c.client.Download(ctx, request)
+	}
+	response, err := c.browser.Get(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	download := &polite.Download{Response: *response}
+	download.Body = nil
+	download.Spooled, err = c.spool.Fill(ctx, request.User, bytes.NewReader(response.Body), int64(len(response.Body)))
+	return download, err
 }
 
 // failed completes the report of a request that got no page.
@@ -66,8 +149,15 @@ func failed(ctx context.Context, task schedule.Task, result report, err error) r
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return report{} // Stopping is no fault of the store.
+	case errors.Is(err, spool.ErrNoRoom):
+		return report{} // Nor is a lease that ran out in a queue of ours.
 	case errors.Is(err, polite.ErrRedis):
 		return report{outage: err, busyUntil: time.Now().Add(outageRest)}
+	case isBusy && busy.Elsewhere && busy.Status == 0: // Only this link leads to that store, so only it waits.
+		result.due, result.completed = busy.Until, true
+		return result
+	case isBusy && busy.Elsewhere:
+		httpStatus = busy.Status
 	case isBusy && busy.Status == 0:
 		return report{busyUntil: busy.Until}
 	case isBusy:
@@ -81,27 +171,6 @@ func failed(ctx context.Context, task schedule.Task, result report, err error) r
 	return result
 }
 
-func (c *pageChecker) read(task schedule.Task, response *polite.Response) (result extract.Result) {
-	c.parsing <- struct{}{}
-	defer func() {
-		<-c.parsing
-		if cause := recover(); cause != nil {
-			result = unreadable(fmt.Sprintf("reading the page failed: %v", cause))
-		}
-	}()
-	page := extract.Page{
-		URL: response.URL, Requested: task.URL, Status: response.Status, ContentType: response.Header.Get("Content-Type"), Body: response.Body,
-		Rule: c.rules.ForURL(response.URL), // A short link's page is another store's.
-	}
-	if task.Selector != "" {
-		var err error
-		if page.Selector, err = storerule.ParseSelector(task.Selector); err != nil {
-			return unreadable(err.Error())
-		}
-	}
-	return publishable(c.extract(page))
-}
-
 func compare(last, next *schemas.Offer) polling.Finding {
 	switch {
 	case last == nil:
@@ -110,12 +179,4 @@ func compare(last, next *schemas.Offer) polling.Finding {
 		return polling.Same
 	}
 	return polling.Changed
-}
-
-// get loads a page, in the browser if its store's rule asks for that.
-func (c *pageChecker) get(ctx context.Context, rule *storerule.Rule, request polite.Request) (*polite.Response, error) {
-	if rule != nil && rule.Render {
-		return c.browser.Get(ctx, request)
-	}
-	return c.client.Get(ctx, request)
 }

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"context"
+	"time"
 
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/enum"
@@ -37,8 +38,9 @@ func (w *worker) record(ctx context.Context) {
 
 func (w *worker) publish(ctx context.Context, batch []finished) error {
 	var observations []*schemas.Observation
-	for _, check := range batch {
-		observations = append(observations, check.observations...)
+	for i := range batch {
+		w.dropInvalid(&batch[i])
+		observations = append(observations, batch[i].observations...)
 	}
 	if _, err := pipeline.Observations.Publish(ctx, w.pipeline, observations...); err != nil {
 		return err
@@ -47,6 +49,32 @@ func (w *worker) publish(ctx context.Context, batch []finished) error {
 		w.metrics.checks.WithLabelValues(enum.Name(observation.GetStatus())).Inc()
 	}
 	return nil
+}
+
+// dropInvalid fails a check that has an observation which the topic refuses. No retry could publish
+// that one, and all other checks would wait behind it.
+func (w *worker) dropInvalid(check *finished) {
+	var valid []*schemas.Observation
+	for _, observation := range check.observations {
+		err := pipeline.Observations.Check(w.pipeline, observation)
+		if err == nil {
+			valid = append(valid, observation)
+			continue
+		}
+		w.logger.Warn("an observation is invalid, so its check counts as failed",
+			"store", check.task.Store, "item", check.task.ItemID, "cause", err)
+		if check.task.Flight != nil {
+			continue // The route's round goes on with its other dates.
+		}
+		// The new memo's validators would vouch for a price that nobody was told.
+		check.began, check.finding, check.memo = time.Now(), polling.Failed, check.task.Memo
+		page := unreadable("what was read is unusable: " + err.Error())
+		failure := observe(check.task, check.began, int(observation.GetHttpStatus()), page)
+		if pipeline.Observations.Check(w.pipeline, failure) == nil {
+			valid = append(valid, failure)
+		}
+	}
+	check.observations = valid
 }
 
 func (w *worker) complete(ctx context.Context, batch []finished) error {

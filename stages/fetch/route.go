@@ -42,6 +42,9 @@ func (c *fareChecker) searchRoute(ctx context.Context, task schedule.Task, searc
 	if json.Unmarshal(task.Memo, &s.progress) != nil {
 		s.progress = search.Progress{}
 	}
+	if s.progress.Began.After(result.began.Add(schedule.ClockTolerance)) {
+		s.progress = search.Progress{} // The clock has stepped back, and the next round would wait for it.
+	}
 	funds, err := s.funds(ctx)
 	if err != nil {
 		return err

@@ -15,13 +15,18 @@ end
 for i = 1, #ARGV, 4 do
   local item, token, encoded = ARGV[i], ARGV[i + 1], ARGV[i + 2]
   if redis.call('HGET', tokens, item) == token then
-    local spec, state = cjson.decode(redis.call('HGET', specs, item)), cjson.decode(encoded)
+    local spec, state = get_spec(item), cjson.decode(encoded)
     -- The item may have gained watchers or dates while it was leased.
     local at = math.min(tonumber(ARGV[i + 3]), due_by(spec, state))
     redis.call('HSET', states, item, encoded)
     settle_rechecks(item, state, at)
     if spec.once then at = get_rechecks(item) end
-    if at then requeue(item, at) else remove(item) end
+    if at then
+      end_lease(item)
+      redis.call('ZADD', due, at, item)
+    else
+      remove(item)
+    end
   end
 end
 return next_work()

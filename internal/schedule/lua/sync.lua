@@ -1,17 +1,25 @@
 -- ARGV: item, spec, now, repeated. An empty spec removes the item.
-for i = 1, #ARGV, 3 do
-  local item, spec, now = ARGV[i], ARGV[i + 1], ARGV[i + 2]
-  if spec == '' then
-    remove(item)
-  elseif redis.call('HSET', specs, item, spec) == 1 then
-    redis.call('ZADD', due, now, item)
-    spec = cjson.decode(spec)
+
+-- A new selector waits a little for each that its link has already, so that many added in a row share requests.
+local function first_wait(spec)
+  local each, longest = 100, 5000
+  if not spec.page then return 0 end
+  return math.min(each * redis.call('ZLEXCOUNT', selectors, selectors_of(spec.page)), longest, spec.cap)
+end
+
+local function save(item, encoded, now)
+  local spec = cjson.decode(encoded)
+  local state = redis.call('HGET', states, item)
+  if redis.call('HSET', specs, item, encoded) == 1 then
+    redis.call('ZADD', due, now + first_wait(spec), item)
     if not spec.selector and not spec.flight then redis.call('SADD', plain, item) end
-  else
-    local state = redis.call('HGET', states, item)
-    if state then
-      redis.call('ZADD', due, 'XX', 'LT', due_by(cjson.decode(spec), cjson.decode(state)), item)
-    end
+  elseif state then
+    redis.call('ZADD', due, 'XX', 'LT', due_by(spec, cjson.decode(state)), item)
   end
+  index(item, spec)
+end
+
+for i = 1, #ARGV, 3 do
+  if ARGV[i + 1] == '' then remove(ARGV[i]) else save(ARGV[i], ARGV[i + 1], tonumber(ARGV[i + 2])) end
 end
 return next_work()

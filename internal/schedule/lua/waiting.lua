@@ -1,0 +1,8 @@
+-- ARGV: now. Returns some of the users whose checks could be claimed, those with the fewest first.
+local now, most = tonumber(ARGV[1]), 4
+line_up(now)
+local users = redis.call('ZRANGE', rounds, 0, most - 1)
+for _, item in ipairs(ready(urgent, now, 1)) do
+  users[#users + 1] = users_of(get_spec(item))[1]
+end
+return users

@@ -1,0 +1,99 @@
+package fetch
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/feed"
+	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+func TestAnInvalidObservationOrAPanicFailsOnlyItsOwnCheck(t *testing.T) {
+	r := newRig(t)
+	faults := map[string]func(*schemas.Observation){
+		"/0": func(o *schemas.Observation) { o.ObservedAtMs = time.Now().AddDate(1, 0, 0).UnixMilli() },
+		"/1": func(o *schemas.Observation) { o.Item.Title = "\xff" },
+		"/2": func(o *schemas.Observation) { o.Offer.Price.Currency = "" },
+		"/3": func(*schemas.Observation) { panic(strings.Repeat("é\xff", 10_000)) },
+	}
+	store := r.shop(len(faults)+3, serveProduct)
+	faultOf := func(link string) func(*schemas.Observation) { return faults[link[strings.LastIndex(link, "/"):]] }
+	r.startChanged(func(w *worker) {
+		check := w.check
+		w.check = func(ctx context.Context, job schedule.Job) []report {
+			reports := check(ctx, job)
+			if fault := faultOf(job[0].URL); fault != nil {
+				fault(reports[0].observations[0])
+			}
+			return reports
+		}
+	})
+	for _, got := range r.await(store, len(faults)+3) {
+		if isFaulty := faultOf(got.GetItem().GetUrl()) != nil; isFaulty != (got.GetStatus() == schemas.Status_STATUS_ERROR) {
+			t.Errorf("observed %v", got)
+		}
+	}
+	r.awaitIdle(store)
+}
+
+func TestAPanicInAFeedIsAnError(t *testing.T) {
+	store := newShop(t, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "id,link,price\n1,https://shop.example/1,5.00 USD\n")
+	})
+	download := feed.Download{
+		Client: polite.New(polite.Options{Rate: 1000, AllowPrivate: true}),
+		Source: feed.Source{Kind: feed.Merchant, URL: "http://" + store + "/feed.csv"},
+		Visit:  func(feed.Entry) { panic("a fault") },
+	}
+	if err := runSafely(t.Context(), &download); err == nil || !strings.Contains(err.Error(), "a fault") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestItemsAreCheckedAfterTheClockStepsBack(t *testing.T) {
+	r := newRig(t)
+	store, ctx := r.shop(2, serveProduct), t.Context()
+	// A year from now, one item was checked, one was leased, and the store had just been asked.
+	ahead := time.Now().AddDate(1, 0, 0)
+	jobs, err := r.schedule.Claim(ctx, ahead, schedule.Claim{Store: store, Owner: "another", Limit: 2})
+	r.must(err)
+	r.must(r.schedule.Complete(ctx, []schedule.Outcome{{Task: jobs[0][0], Began: ahead, Finding: polling.First}}))
+	r.must(r.schedule.Rest(ctx, ahead, store))
+	client, budget, micros := r.pipeline.Redis(), "pt:polite:{"+store+"}", ahead.UnixMicro()
+	r.must(client.HSet(ctx, budget, "last", micros, "next", micros+1000, "paused_until", micros+2000).Err())
+	unreachable := fmt.Sprintf(`{"status":"unreachable","failures":1,"refresh_at":%q}`, ahead.Format(time.RFC3339))
+	r.must(client.HSet(ctx, budget+":robots", "http://"+store, unreachable).Err())
+	r.must(client.Set(ctx, budget+":lease:http://"+store, "another", time.Until(ahead)).Err())
+
+	r.start(Options{})
+	for _, got := range r.await(store, 2) {
+		if got.GetStatus() != schemas.Status_STATUS_PRICED {
+			t.Errorf("observed %v", got)
+		}
+	}
+}
+
+func TestTheKeysOfAStoreThatNobodyWatchesEnd(t *testing.T) {
+	r := newRig(t)
+	store, ctx, client := r.shop(1, serveProduct), t.Context(), r.pipeline.Redis()
+	r.start(Options{})
+	item := r.await(store, 1)[0].GetItem()
+	r.must(r.schedule.Sync(ctx, time.Now(), []schedule.Interest{{Item: item}}))
+	enginetest.Eventually(t, func() error {
+		for _, key := range client.Keys(ctx, "pt:*").Val() {
+			isOurs := strings.Contains(key, store) || strings.Contains(key, "{schedule}")
+			if isOurs && key != "pt:{schedule}:upgraded" && client.TTL(ctx, key).Val() < 0 {
+				return fmt.Errorf("%s stays for ever", key)
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,61 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/extract"
+	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/storerule"
+)
+
+// maxSelectorTime bounds all the selectors of one page, which holds its memory meanwhile.
+const maxSelectorTime = 15 * time.Second
+
+var errSelectorsTooSlow = fmt.Errorf("the link's selectors took over %s: use fewer or simpler ones", maxSelectorTime)
+
+// readAll gives each task's result. Users with few selectors go first, so that none is left without time by another.
+func readAll(ctx context.Context, reader *extract.Reader, job schedule.Job) []extract.Result {
+	counts := map[string]int{}
+	order := make([]int, len(job))
+	for i, task := range job {
+		counts[accountOf(task)]++
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Compare(counts[accountOf(job[a])], counts[accountOf(job[b])])
+	})
+
+	pages := make([]extract.Result, len(job))
+	pages[order[0]] = readOne(reader, job[order[0]]) // This parses the page, which takes none of the selectors' time.
+	ctx, cancel := context.WithTimeout(ctx, maxSelectorTime)
+	defer cancel()
+	for _, i := range order[1:] {
+		if ctx.Err() != nil && job[i].Selector != "" {
+			pages[i] = unreadable(errSelectorsTooSlow.Error())
+		} else {
+			pages[i] = readOne(reader, job[i])
+		}
+	}
+	return pages
+}
+
+// readOne recovers from a panic, so that one user's selector cannot fail the others at its link.
+func readOne(reader *extract.Reader, task schedule.Task) (page extract.Result) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			page = unreadable(fmt.Sprintf("reading the page failed: %v", cause))
+		}
+	}()
+	if task.Selector == "" {
+		return publishable(reader.Read(nil))
+	}
+	selector, err := storerule.ParseSelector(task.Selector)
+	if err != nil {
+		return unreadable(err.Error())
+	}
+	return publishable(reader.Read(selector))
+}

@@ -1,0 +1,28 @@
+package index
+
+import (
+	"context"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/schedule"
+)
+
+// syncSchedule tells the schedule how many watch each subject, and in whose turns it is checked.
+func (x watchIndex) syncSchedule(ctx context.Context, now time.Time, subjects []catalog.Subject) error {
+	ids := make([]uint64, len(subjects))
+	for i, subject := range subjects {
+		ids[i] = subject.Item.GetId()
+	}
+	users, err := x.catalog.SomeWatchers(ctx, ids)
+	if err != nil {
+		return err
+	}
+	interests := make([]schedule.Interest, len(subjects))
+	for i, subject := range subjects {
+		interests[i] = schedule.Interest{
+			Item: subject.Item, Watchers: subject.Targets, Users: users[i], Revision: subject.Revision,
+		}
+	}
+	return x.schedule.Sync(ctx, now, interests)
+}
