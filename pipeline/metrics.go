@@ -6,9 +6,9 @@ import (
 )
 
 type metrics struct {
-	records, deadLetters, retries *prometheus.CounterVec
-	batchSeconds                  *prometheus.HistogramVec
-	lag                           *prometheus.GaugeVec
+	records, deadLetters, retries, restarts *prometheus.CounterVec
+	batchSeconds                            *prometheus.HistogramVec
+	lag                                     *prometheus.GaugeVec
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
@@ -20,6 +20,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 		records:     counter("pricetide_stage_records_total", "Records that a stage has finished with."),
 		deadLetters: counter("pricetide_stage_dead_letters_total", "Records that a stage sent to the dead-letter topic."),
 		retries:     counter("pricetide_stage_retries_total", "Failed tries at a batch."),
+		restarts:    counter("pricetide_stage_restarts_total", "Times that a stage was stuck and joined its group anew."),
 		batchSeconds: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name:    "pricetide_stage_batch_seconds",
 			Help:    "Time from taking a batch to committing it.",
@@ -34,7 +35,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 
 // expose makes a stage's counters visible at zero, so that their first increase can be seen.
 func (m *metrics) expose(stage string) {
-	for _, counter := range []*prometheus.CounterVec{m.records, m.deadLetters, m.retries} {
+	for _, counter := range []*prometheus.CounterVec{m.records, m.deadLetters, m.retries, m.restarts} {
 		counter.WithLabelValues(stage)
 	}
 }

@@ -2,8 +2,10 @@
 //
 // Delivery is at least once. A [Sink] must make its own effects idempotent. A
 // [Stage] gets that from this package: its state, timers, outputs and input
-// offset are saved in one step. In both, a record that cannot be decoded goes
-// to the dead-letter topic, and a failed batch is retried, never skipped.
+// offset are saved in one step. In both, a record that cannot be decoded, or
+// that makes the handler panic, goes to the dead-letter topic. A batch that fails
+// otherwise is retried, never skipped. A stage that has work and makes no progress
+// is restarted: the handler's context ends, and a call that ignores that is left behind.
 package pipeline
 
 import (
@@ -24,7 +26,10 @@ import (
 
 const (
 	defaultPartitions  = 4
+	defaultStallAfter  = 20 * time.Second
 	maxBufferedRecords = 100_000
+	// linger makes one batch of the records of one call. It adds no wait, since a synchronous write ends it.
+	linger = 10 * time.Millisecond
 )
 
 // Options says how to reach the broker and Redis.
@@ -42,6 +47,9 @@ type Options struct {
 	// Instance is a name that this process keeps over restarts and shares with no
 	// other. With one, a restart takes its partitions back without waiting.
 	Instance string
+	// StallAfter is how long a stage may have work and make no progress before it counts as
+	// stalled. It is restarted after half as long again. The default is 20 seconds.
+	StallAfter time.Duration
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
 	// Metrics defaults to a registry that nobody reads.
@@ -55,6 +63,9 @@ type Pipeline struct {
 	admin      *kadm.Client
 	partitions int32
 	metrics    *metrics
+	warnings   *warnings
+	progress   *progressTracker
+	writes     *writeTracker
 }
 
 // Connect reaches the broker and creates the topics that are missing.
@@ -65,17 +76,19 @@ func Connect(ctx context.Context, opts Options) (*Pipeline, error) {
 	opts.Logger = cmp.Or(opts.Logger, slog.Default())
 	opts.Partitions = cmp.Or(opts.Partitions, defaultPartitions)
 	opts.Replicas = cmp.Or(opts.Replicas, -1)
+	opts.StallAfter = cmp.Or(opts.StallAfter, defaultStallAfter)
 	if opts.Metrics == nil {
 		opts.Metrics = prometheus.NewRegistry()
 	}
-	p := &Pipeline{opts: opts, metrics: newMetrics(opts.Metrics)}
+	p := &Pipeline{opts: opts, metrics: newMetrics(opts.Metrics), warnings: newWarnings(opts.Logger), writes: &writeTracker{}}
+	p.progress = newProgressTracker(p)
 
 	producer, err := p.newClient(
 		kgo.RecordPartitioner(kgo.ManualPartitioner()),
-		kgo.ProducerLinger(0),
+		kgo.ProducerLinger(linger),
 		kgo.MaxBufferedRecords(maxBufferedRecords),
 		kgo.UnknownTopicRetries(-1),
-		kgo.WithHooks(kprom.NewMetrics("pricetide_kafka", kprom.Registerer(opts.Metrics))),
+		kgo.WithHooks(p.writes, kprom.NewMetrics("pricetide_kafka", kprom.Registerer(opts.Metrics))),
 	)
 	if err != nil {
 		return nil, err
@@ -125,8 +138,12 @@ func (p *Pipeline) LogID(ctx context.Context, topic string) (string, error) {
 func (p *Pipeline) Close() { p.producer.Close() }
 
 func (p *Pipeline) newClient(opts ...kgo.Opt) (*kgo.Client, error) {
-	// The default of 5 s would dominate the time to recover from a broker restart.
-	defaults := []kgo.Opt{kgo.ClientID("pricetide"), kgo.MetadataMinAge(250 * time.Millisecond)}
+	defaults := []kgo.Opt{
+		kgo.ClientID("pricetide"),
+		kgo.WithLogger(clientLogger{p.warnings}),
+		// The default of 5 s would dominate the time to recover from a broker restart.
+		kgo.MetadataMinAge(250 * time.Millisecond),
+	}
 	client, err := kgo.NewClient(slices.Concat(defaults, p.opts.Kafka, opts)...)
 	if err != nil {
 		return nil, fmt.Errorf("kafka client: %w", err)

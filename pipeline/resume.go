@@ -130,13 +130,6 @@ func (c *consumer) warnOfTruncation(partition int32, from, to int64) {
 
 // commitBack replaces a commit that lies among lost records, and would hide the stage's lag.
 func (c *consumer) commitBack(partition int32, next int64) {
-	c.uncommitted[partition] = &kgo.Record{Topic: c.topic, Partition: partition, Offset: next - 1, LeaderEpoch: -1}
-}
-
-func (pt *partition) resume(ctx context.Context, log logBounds) error {
-	if err := pt.open(ctx, log, Recovery{}); err != nil {
-		return err
-	}
-	pt.seek(log, false)
-	return nil
+	last := &kgo.Record{Topic: c.topic, Partition: partition, Offset: next - 1, LeaderEpoch: -1}
+	c.session.Load().uncommitted[partition] = last
 }

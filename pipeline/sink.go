@@ -20,14 +20,19 @@ type Sink[E proto.Message] struct {
 	Pace time.Duration
 	// Handle gets records in order within each partition. They are committed when it
 	// returns nil, and come again after an error or a crash, so its effects must be idempotent.
+	// After a panic it gets ever smaller parts of the batch, until the record at fault is found and set aside.
 	Handle func(ctx context.Context, records []Record[E]) error
+	// Destination, if set, lets the sink notice that its effects were lost, and rewind.
+	Destination Destination
 }
 
 // Run consumes until ctx ends, then finishes the batch in hand and returns nil.
 func (s Sink[E]) Run(ctx context.Context, p *Pipeline) error {
 	c := p.newConsumer(s.Name, s.Input.name)
 	c.pace = s.Pace
-	return c.run(ctx, func() worker { return sinkWorker[E]{sink: s, consumer: c} })
+	return c.run(ctx, func() worker {
+		return c.bookmarked(sinkWorker[E]{sink: s, consumer: c}, s.Input.name, s.Destination)
+	})
 }
 
 type sinkWorker[E proto.Message] struct {
@@ -40,33 +45,59 @@ func (sinkWorker[E]) revoke([]int32)                                     {}
 func (sinkWorker[E]) wakeAt() time.Time                                  { return time.Time{} }
 
 func (w sinkWorker[E]) process(ctx context.Context, fetched []kgo.FetchPartition) error {
+	return w.consumer.persist(ctx, func() error { return w.step(ctx, fetched) })
+}
+
+// step hands a batch to the handler, and then sets aside the records that could not be used.
+func (w sinkWorker[E]) step(ctx context.Context, fetched []kgo.FetchPartition) error {
 	c := w.consumer
-	return c.persist(ctx, func() error {
-		records, dead := w.decode(fetched)
+	var dead []*kgo.Record
+	reject := func(raw *kgo.Record, cause error) error {
+		dead = append(dead, c.deadLetter(raw, cause))
+		return nil
+	}
+	handle := func(raws []*kgo.Record) error {
+		// The records are decoded anew for each try, since a handler may have changed them.
+		records, letters := w.decode(raws)
 		if len(records) > 0 {
-			if err := w.sink.Handle(ctx, records); err != nil {
+			if err := contain(func() error { return w.sink.Handle(ctx, records) }); err != nil {
 				return err
 			}
 		}
-		if err := c.p.produce(ctx, dead); err != nil {
-			return err
-		}
-		c.countDeadLetters(len(dead))
+		dead = append(dead, letters...)
 		return nil
-	})
+	}
+	if err := isolate(w.eventsOf(fetched), handle, reject); err != nil {
+		return err
+	}
+	if err := c.p.produce(ctx, dead); err != nil {
+		return err
+	}
+	c.countDeadLetters(len(dead))
+	return nil
 }
 
-func (w sinkWorker[E]) decode(fetched []kgo.FetchPartition) (records []Record[E], dead []*kgo.Record) {
+// eventsOf gives the records that hold an event for this sink.
+func (w sinkWorker[E]) eventsOf(fetched []kgo.FetchPartition) (raws []*kgo.Record) {
 	for _, partition := range fetched {
 		for _, raw := range partition.Records {
-			if !carriesEvent(raw) {
-				continue
+			if carriesEvent(raw) {
+				raws = append(raws, raw)
+			} else if replayed := w.consumer.replayedRecord(raw); replayed != nil {
+				raws = append(raws, replayed)
 			}
-			if record, err := w.sink.Input.decode(w.consumer.p, raw, w.sink.Validate); err != nil {
-				dead = append(dead, w.consumer.deadLetter(raw, err))
-			} else {
-				records = append(records, record)
-			}
+		}
+	}
+	return raws
+}
+
+func (w sinkWorker[E]) decode(raws []*kgo.Record) (records []Record[E], dead []*kgo.Record) {
+	for _, raw := range raws {
+		record, err := w.sink.Input.read(w.consumer.p, raw, w.sink.Validate)
+		if err != nil {
+			dead = append(dead, w.consumer.deadLetter(raw, err))
+		} else {
+			records = append(records, record)
 		}
 	}
 	return records, dead

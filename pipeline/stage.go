@@ -27,7 +27,10 @@ type Stage[E proto.Message] struct {
 	Validate func(E) error
 	// Handle runs concurrently for different partitions. After an error, its Tx is
 	// dropped and it gets the batch again, so anything else it does must be idempotent.
+	// After a panic it gets ever smaller parts, until the record or timer at fault is found and set aside.
 	Handle func(ctx context.Context, batch *Batch[E]) error
+	// Recovery may be left out.
+	Recovery Recovery
 }
 
 // Batch is the work of one partition.
@@ -40,6 +43,8 @@ type Batch[E proto.Message] struct {
 	// Now is when the batch was taken.
 	Now time.Time
 	Tx  *Tx
+	// Lease tells work that outlives the batch whether this process still owns the partition.
+	Lease *Lease
 }
 
 // Run consumes until ctx ends, then finishes the batch in hand and returns nil.
@@ -47,7 +52,7 @@ type Batch[E proto.Message] struct {
 func (s Stage[E]) Run(ctx context.Context, p *Pipeline) error {
 	c := p.newConsumer(s.Name, s.Input.name)
 	return c.run(ctx, func() worker {
-		return &stageWorker[E]{stage: s, consumer: c, owned: map[int32]*partition{}}
+		return c.verified(&stageWorker[E]{stage: s, consumer: c, owned: map[int32]*partition{}})
 	})
 }
 
@@ -55,47 +60,17 @@ type stageWorker[E proto.Message] struct {
 	stage    Stage[E]
 	consumer *consumer
 	owned    map[int32]*partition
+	leases   leases
 }
 
 func (w *stageWorker[E]) assign(ctx context.Context, offsets map[int32]kgo.Offset) error {
-	p, topic := w.consumer.p, w.consumer.topic
-	logID, err := p.LogID(ctx, w.stage.Input.name)
-	if err != nil {
-		return err
-	}
-	starts, err := p.admin.ListStartOffsets(ctx, topic)
-	if err != nil {
-		return fmt.Errorf("list start offsets: %w", err)
-	}
-	ends, err := p.admin.ListEndOffsets(ctx, topic)
-	if err != nil {
-		return fmt.Errorf("list end offsets: %w", err)
-	}
-	taken, firsts := map[int32]*partition{}, map[int32]int64{}
-	for id, committed := range offsets {
-		start, startErr := offsetOf(starts, topic, id)
-		end, endErr := offsetOf(ends, topic, id)
-		if err := cmp.Or(startErr, endErr); err != nil {
-			return err
-		}
-		taken[id] = newPartition(w.consumer, id)
-		log := logBounds{id: logID, start: start, committed: committed.EpochOffset().Offset, end: end}
-		if err := taken[id].resume(ctx, log); err != nil {
-			return err
-		}
-		// Reading one finished record again brings a commit that was lost up to date.
-		firsts[id] = min(taken[id].position, max(taken[id].position-1, log.committed, log.start))
-	}
-	for id, partition := range taken {
-		w.owned[id] = partition
-		offsets[id] = kgo.NewOffset().At(firsts[id])
-	}
-	return nil
+	return w.resume(ctx, offsets, w.stage.Recovery)
 }
 
 func (w *stageWorker[E]) revoke(partitions []int32) {
 	for _, id := range partitions {
 		delete(w.owned, id)
+		w.leases.revoke(id)
 	}
 }
 
@@ -124,8 +99,9 @@ func (w *stageWorker[E]) process(ctx context.Context, fetched []kgo.FetchPartiti
 	group, ctx := errgroup.WithContext(ctx)
 	for id, partition := range w.owned {
 		if len(records[id]) > 0 || isDue(partition.wakeAt(), now) {
+			work := step[E]{stage: w.stage, partition: partition, lease: w.leases.of(partition)}
 			group.Go(func() error {
-				return w.consumer.persist(ctx, func() error { return w.step(ctx, partition, records[id]) })
+				return w.consumer.persist(ctx, func() error { return work.run(ctx, records[id]) })
 			})
 		}
 	}
@@ -164,32 +140,4 @@ func offsetOf(listed kadm.ListedOffsets, topic string, partition int32) (int64, 
 		return 0, fmt.Errorf("list offsets of partition %d of %s: %w", partition, topic, cmp.Or[error](found.Err, kerr.UnknownTopicOrPartition))
 	}
 	return found.Offset, nil
-}
-
-// step reads, decides, saves and produces for one partition.
-func (w *stageWorker[E]) step(ctx context.Context, partition *partition, raws []*kgo.Record) error {
-	tx, err := partition.begin(ctx)
-	if err != nil {
-		return err
-	}
-	batch := &Batch[E]{Records: make([]Record[E], 0, len(raws)), Now: time.Now(), Tx: tx}
-	for _, raw := range raws {
-		if !tx.admit(raw) {
-			continue
-		}
-		if record, err := w.stage.Input.decode(w.consumer.p, raw, w.stage.Validate); err != nil {
-			tx.reject(raw, err)
-		} else {
-			batch.Records = append(batch.Records, record)
-		}
-	}
-	if batch.Timers, err = partition.takeTimers(ctx, tx, raws); err != nil {
-		return err
-	}
-	if len(batch.Records) > 0 || len(batch.Timers) > 0 {
-		if err := w.stage.Handle(ctx, batch); err != nil {
-			return err
-		}
-	}
-	return partition.commit(ctx, tx, raws)
 }

@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/pricetide/pricetide/schemas"
 )
 
 const (
 	// maxTextBytes bounds the text of one item or offer, so that what a stage derives from it fits a record.
 	maxTextBytes = 16 << 10
-	// maxClockSkew is how far another machine's clock may run ahead of ours.
+	// maxClockSkew is how far the clock that timed a reading may run ahead of the one that publishes it.
 	maxClockSkew = 5 * time.Minute
 )
 
@@ -118,10 +120,25 @@ func validateOffer(offer *schemas.Offer) error {
 }
 
 func validateTime(atMs int64) error {
-	if atMs > time.Now().Add(maxClockSkew).UnixMilli() {
-		return fmt.Errorf("observed at %s, which is in the future", time.UnixMilli(atMs).UTC().Format(time.RFC3339))
-	}
 	return require(atMs > 0, "the time of the observation")
+}
+
+// validateArrival refuses a reading from the future where readings enter: as an observation, or as imported history.
+// What the stages derive from them is not judged again, so their clocks do not matter.
+func validateArrival(event proto.Message, arrived time.Time) error {
+	var latestMs int64
+	switch event := event.(type) {
+	case *schemas.Observation:
+		latestMs = event.GetObservedAtMs()
+	case *schemas.PriceEvent:
+		for _, reading := range event.GetHistory().GetReadings() {
+			latestMs = max(latestMs, reading.GetObservedAtMs())
+		}
+	}
+	if latest := time.UnixMilli(latestMs); latest.After(arrived.Add(maxClockSkew)) {
+		return fmt.Errorf("observed at %s, which is in the future", latest.UTC().Format(time.RFC3339))
+	}
+	return nil
 }
 
 func validateText(texts ...string) error {
