@@ -129,8 +129,12 @@ func (c *Catalog) ApplyUsers(ctx context.Context, records []Versioned[*schemas.U
 		return nil, fmt.Errorf("saving users: %w", err)
 	}
 	deleted = make([]bool, len(parts))
+	var deletedUsers []uint64
 	for i, reply := range replies {
 		deleted[i], _ = reply.Bool()
+		if deleted[i] && parts[i].name == userPart {
+			deletedUsers = append(deletedUsers, parts[i].userID)
+		}
 	}
-	return deleted, nil
+	return deleted, c.dropAdmins(ctx, deletedUsers)
 }

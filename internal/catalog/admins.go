@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/redis/go-redis/v9"
 )
 
-// adminsKey is the set of all who ever were admins. It only grows, so the order of records cannot matter.
+// adminsKey is the set of all who ever were admins and have not been deleted.
+// A deletion is final, so the order of records cannot matter.
 const adminsKey = "pt:admins"
 
 // Admins gives the ids of the users who are admins now, in order.
@@ -21,4 +24,16 @@ func (c *Catalog) Admins(ctx context.Context) ([]uint64, error) {
 	}
 	slices.Sort(ids)
 	return slices.DeleteFunc(ids, func(id uint64) bool { return !recipients[id].User.GetAdmin() }), nil
+}
+
+func (c *Catalog) dropAdmins(ctx context.Context, deletedUsers []uint64) error {
+	err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
+		for _, id := range deletedUsers {
+			pipe.SRem(ctx, adminsKey, id)
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("removing deleted admins: %w", err)
+	}
+	return nil
 }

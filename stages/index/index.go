@@ -1,6 +1,7 @@
 // Package index applies the users and watches topics to Redis, which completes any write
 // that a crash cut short, and acts on watches: it keeps the polling schedule in step
 // with them, has new ones matched against the standing price, and ends those that expire.
+// It also clears the compacted topics of what has ended.
 package index
 
 import (
@@ -41,6 +42,10 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		return pipeline.Stage[*schemas.Watch]{
 			Name: "index", Input: pipeline.Watches, Validate: catalog.ValidateWatch, Handle: watches.handle,
 		}.Run(ctx, p)
+	})
+	group.Go(func() error {
+		newJanitor(p).run(ctx)
+		return nil
 	})
 	return group.Wait()
 }

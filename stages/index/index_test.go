@@ -130,10 +130,10 @@ func TestOnlyActiveAndDeletedWatchesAreRematched(t *testing.T) {
 	s.awaitState(1)
 
 	records := s.read(pipeline.Prices.Name(), 2)
-	for i, watchID := range []uint64{4, 5} {
+	for i, want := range []*schemas.Rematch{{SubjectId: itemID, WatchId: 4, UserId: userID}, {SubjectId: itemID, WatchId: 5}} {
 		event := &schemas.PriceEvent{}
 		s.must(proto.Unmarshal(records[i].Value, event))
-		if want := (&schemas.Rematch{SubjectId: itemID, WatchId: watchID}); !proto.Equal(event.GetRematch(), want) {
+		if !proto.Equal(event.GetRematch(), want) {
 			t.Errorf("price event %d is %v, want %v", i, event, want)
 		}
 	}
@@ -180,7 +180,7 @@ func TestADeletionIsTheLastRecordEvenIfAnEditFollowedIt(t *testing.T) {
 	s.awaitState(0)
 
 	last := &schemas.Watch{}
-	s.must(proto.Unmarshal(s.read(pipeline.Watches.Name(), 4)[3].Value, last))
+	s.must(proto.Unmarshal(s.read(pipeline.Watches.Name(), 6)[4].Value, last))
 	if !proto.Equal(last, catalog.Deletion(watch)) {
 		t.Errorf("the last record is %v, want the deletion", last)
 	}

@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/catalog"
@@ -23,7 +24,7 @@ func (x watchIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.W
 		return err
 	}
 	expired := len(records)
-	for _, record := range batch.Records {
+	for _, record := range slices.CompactFunc(slices.Clone(batch.Records), isSameDeletion) {
 		records = append(records, catalog.Versioned[*schemas.Watch]{Event: record.Event, Version: record.Offset})
 	}
 
@@ -38,11 +39,12 @@ func (x watchIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.W
 		followUp(batch, records[i].Event, applied.Deleted[i])
 	}
 
-	interests := make([]schedule.Interest, len(applied.Subjects))
-	for i, subject := range applied.Subjects {
-		interests[i] = schedule.Interest{Item: subject.Item, Watchers: subject.Targets, Revision: subject.Revision}
-	}
-	return x.schedule.Sync(ctx, batch.Now, interests)
+	return x.syncSchedule(ctx, batch.Now, applied.Subjects)
+}
+
+// isSameDeletion knows a deletion and its tombstone, which says the same.
+func isSameDeletion(a, b pipeline.Record[*schemas.Watch]) bool {
+	return a.Event.GetDeleted() && b.Event.GetDeleted() && catalog.RefOf(a.Event) == catalog.RefOf(b.Event)
 }
 
 // followUp sets the timer and emits the events that an applied record calls for.
@@ -53,17 +55,24 @@ func followUp(batch *pipeline.Batch[*schemas.Watch], watch *schemas.Watch, delet
 	case deleted && !watch.GetDeleted():
 		// An edit lost to a deletion. Compaction keeps the last record, which must not be the edit.
 		pipeline.Watches.Emit(batch.Tx, catalog.Deletion(watch))
-	case !deleted && !catalog.Active(watch, batch.Now):
+	case deleted:
+		// The match stage forgets what it was told.
+		pipeline.Prices.Emit(batch.Tx, rematchOf(ref, watch.GetUserId()))
+	case !catalog.Active(watch, batch.Now):
 		retire(batch, watch)
 	default:
 		if expiry := watch.GetExpiresAtMs(); expiry != 0 {
 			batch.Tx.SetTimer(timerKey(ref), time.UnixMilli(expiry))
 		}
 		// The standing price may meet the target already, and then no price event would come.
-		// Of a deleted watch, the match stage forgets what it was told.
-		rematch := &schemas.Rematch{SubjectId: ref.SubjectID, WatchId: ref.WatchID}
-		pipeline.Prices.Emit(batch.Tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Rematch{Rematch: rematch}})
+		pipeline.Prices.Emit(batch.Tx, rematchOf(ref, 0))
 	}
+}
+
+// rematchOf takes the owner of a watch that was deleted, and zero for one that was not.
+func rematchOf(ref catalog.Ref, owner uint64) *schemas.PriceEvent {
+	rematch := &schemas.Rematch{SubjectId: ref.SubjectID, WatchId: ref.WatchID, UserId: owner}
+	return &schemas.PriceEvent{Event: &schemas.PriceEvent_Rematch{Rematch: rematch}}
 }
 
 // flightRetention is how long a flight watch is kept after it has expired.

@@ -2,6 +2,7 @@ package match
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/latest"
@@ -16,6 +17,8 @@ type request struct {
 	catalog.Ref
 	// withdrawn is an alert that no longer counts.
 	withdrawn uint64
+	// owner is set if the watch is known to have been deleted.
+	owner uint64
 	// waited is set when the watch's own timer asks.
 	waited bool
 }
@@ -39,30 +42,29 @@ func (m *matcher) lookUpRequests(ctx context.Context) error {
 	if err := m.withdraw(ctx); err != nil {
 		return err
 	}
-	var refs []catalog.Ref
-	for _, request := range m.requests {
-		if m.knows(request.SubjectID) {
-			refs = append(refs, request.Ref)
-		}
+	// Most new watches are on items that have no price yet, and so nothing to be matched against.
+	m.requests = slices.DeleteFunc(m.requests, func(r request) bool { return r.owner == 0 && !m.knows(r.SubjectID) })
+	refs := make([]catalog.Ref, len(m.requests))
+	for i, request := range m.requests {
+		refs[i] = request.Ref
 	}
 	watches, err := m.catalog.WatchesByRef(ctx, refs)
 	if err != nil {
 		return err
 	}
+	var deleted []request
 	for _, request := range m.requests {
 		switch watch := watches[request.Ref]; {
-		case watch == nil && m.knows(request.SubjectID):
-			for _, kind := range alertKinds {
-				latest.Tolds.Delete(m.Tx, latest.ToldKey(request.WatchID, kind))
-			}
-		case watch != nil && catalog.Active(watch, m.Now):
+		case watch == nil:
+			deleted = append(deleted, request)
+		case catalog.Active(watch, m.Now):
 			if !request.waited {
 				m.explainSoldOut(catalog.EntryOf(watch), m.standing(request.SubjectID))
 			}
 			m.cases = append(m.cases, m.caseOf(request.SubjectID, catalog.EntryOf(watch), watch.GetCreatedAtMs(), request.waited))
 		}
 	}
-	return nil
+	return m.forgetWatches(ctx, deleted)
 }
 
 func (m *matcher) knows(subject uint64) bool {

@@ -47,7 +47,9 @@ func (m *matcher) applyRecords(context.Context) error {
 			m.match(subject, rules.ApplyOutage(m.edit(subject), event.Outage))
 		case *schemas.PriceEvent_Rematch:
 			ref := catalog.Ref{SubjectID: event.Rematch.GetSubjectId(), WatchID: event.Rematch.GetWatchId()}
-			m.requests = append(m.requests, request{Ref: ref, withdrawn: event.Rematch.GetWithdrawnAlertId()})
+			m.requests = append(m.requests, request{
+				Ref: ref, withdrawn: event.Rematch.GetWithdrawnAlertId(), owner: event.Rematch.GetUserId(),
+			})
 		}
 	}
 	m.explainPassedDeals()
