@@ -25,6 +25,9 @@ type Stage[E proto.Message] struct {
 	Input Topic[E]
 	// Validate, if set, sends the events that it refuses to the dead-letter topic.
 	Validate func(E) error
+	// RelativeTimers says that timers stand for waits, not for times of day. When the clock
+	// steps back they move with it, so that the step does not lengthen them.
+	RelativeTimers bool
 	// Handle runs concurrently for different partitions. After an error, its Tx is
 	// dropped and it gets the batch again, so anything else it does must be idempotent.
 	// After a panic it gets ever smaller parts, until the record or timer at fault is found and set aside.
@@ -98,7 +101,7 @@ func (w *stageWorker[E]) process(ctx context.Context, fetched []kgo.FetchPartiti
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for id, partition := range w.owned {
-		if len(records[id]) > 0 || isDue(partition.wakeAt(), now) {
+		if len(records[id]) > 0 || isDue(partition.wakeAt(), now) || w.timersMustMove(partition, now) {
 			work := step[E]{stage: w.stage, partition: partition, lease: w.leases.of(partition)}
 			group.Go(func() error {
 				return w.consumer.persist(ctx, func() error { return work.run(ctx, records[id]) })
@@ -106,6 +109,10 @@ func (w *stageWorker[E]) process(ctx context.Context, fetched []kgo.FetchPartiti
 		}
 	}
 	return group.Wait()
+}
+
+func (w *stageWorker[E]) timersMustMove(partition *partition, now time.Time) bool {
+	return w.stage.RelativeTimers && partition.stepBack(now) > 0
 }
 
 // refreshEnds asks the broker where the logs end if a timer is due. A fetch

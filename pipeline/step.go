@@ -20,6 +20,9 @@ type step[E proto.Message] struct {
 
 // run makes one batch of it all, unless some of it is at fault.
 func (s step[E]) run(ctx context.Context, raws []*kgo.Record) error {
+	if err := s.followClock(ctx); err != nil {
+		return err
+	}
 	err := s.transact(ctx, raws, func(batch *Batch[E]) (err error) {
 		batch.Timers, err = s.partition.takeTimers(ctx, batch.Tx, raws)
 		if err != nil {
@@ -59,6 +62,7 @@ func (s step[E]) transact(ctx context.Context, raws []*kgo.Record, fill func(*Ba
 	for i, effect := range tx.afterSave {
 		tx.afterSave[i] = func() { s.runEffect(effect) }
 	}
+	tx.checkpoint.SavedAtMs = batch.Now.UnixMilli()
 	return asFault(s.partition.commit(ctx, tx, raws))
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/chartcache"
 	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/health"
 	"github.com/pricetide/pricetide/internal/stores"
 	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
@@ -38,6 +39,8 @@ type Options struct {
 	ClickHouse *warehouse.DB
 	// Sender judges the addresses of new channels.
 	Sender *channel.Sender
+	// Health, if set, says which parts of the installation have stalled.
+	Health *health.Monitor
 	// ConfirmEmail has the owner of an address agree before it gets alerts, unless an admin adds it.
 	ConfirmEmail bool
 	// AllowPrivate lets watches name private and loopback addresses.
@@ -111,6 +114,7 @@ func New(opts Options) http.Handler {
 	s.routeObservations()
 	s.routeNotifications()
 	s.routeStores()
+	s.routeStatus(opts.Health)
 
 	document := serveDocument(s.api.OpenAPI())
 	mux.Handle("GET "+documentPath, document)

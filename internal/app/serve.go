@@ -10,10 +10,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pricetide/pricetide/internal/api"
 	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/health"
 	"github.com/pricetide/pricetide/internal/web"
 )
 
@@ -37,31 +38,66 @@ func Listen(ctx context.Context, address string) (net.Listener, error) {
 	return listener, nil
 }
 
+// serve answers HTTP, and watches the stages for the sake of those answers, until ctx ends.
 func (pr *process) serve(ctx context.Context) error {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "alive") })
-	mux.HandleFunc("GET /readyz", pr.ready)
-	mux.Handle("GET /metrics", promhttp.HandlerFor(pr.metrics, promhttp.HandlerOpts{}))
-	if pr.has(API) {
-		if err := web.Register(mux); err != nil {
-			return fmt.Errorf("load the web page: %w", err)
-		}
-		cfg := pr.Config
-		sender := channel.New(channel.Options{
+	sender, err := pr.newSender()
+	if err != nil {
+		return err
+	}
+	monitor := health.NewMonitor(pr.pipeline, health.Options{Roles: pr.roleNames(), Sender: sender})
+	handler, err := pr.routes(monitor, sender)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return monitor.Run(ctx) })
+	group.Go(func() error { return pr.serveHTTP(ctx, handler) })
+	return group.Wait()
+}
+
+// newSender gives nil in a process whose roles need no settings for channels.
+func (pr *process) newSender() (sender *channel.Sender, err error) {
+	if cfg := pr.Config; pr.has(API) || pr.has(Notify) {
+		sender = channel.New(channel.Options{
 			AllowPrivate: cfg.Fetch.AllowPrivate, SMTP: channel.SMTP(smtpOf(cfg.SMTP)), PublicURL: cfg.PublicURL,
 			FCM: channel.FCM(cfg.FCM), APNs: channel.APNs(cfg.APNs),
 		})
-		if err := sender.Check(); err != nil {
-			return err
-		}
-		mux.Handle("/", api.New(api.Options{
-			Pipeline: pr.pipeline, ClickHouse: pr.history, AllowPrivate: cfg.Fetch.AllowPrivate, FetchRate: cfg.Fetch.Rate, Limits: cfg.Limits, ConfirmEmail: cfg.SMTP.Confirm, Flights: cfg.Flights,
-			PublicURL: cfg.PublicURL,
-			Sender:    sender,
-		}))
+		err = sender.Check()
 	}
+	return sender, err
+}
+
+func (pr *process) roleNames() []string {
+	names := make([]string, len(pr.Roles))
+	for i, role := range pr.Roles {
+		names[i] = string(role)
+	}
+	return names
+}
+
+func (pr *process) routes(monitor *health.Monitor, sender *channel.Sender) (http.Handler, error) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "alive") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) { pr.ready(w, r, monitor.Stalls()) })
+	mux.Handle("GET /metrics", pr.metricsHandler())
+	if !pr.has(API) {
+		return mux, nil
+	}
+	if err := web.Register(mux); err != nil {
+		return nil, fmt.Errorf("load the web page: %w", err)
+	}
+	cfg := pr.Config
+	mux.Handle("/", api.New(api.Options{
+		Pipeline: pr.pipeline, ClickHouse: pr.history, Sender: sender, Health: monitor,
+		AllowPrivate: cfg.Fetch.AllowPrivate, FetchRate: cfg.Fetch.Rate, Limits: cfg.Limits,
+		ConfirmEmail: cfg.SMTP.Confirm, Flights: cfg.Flights, PublicURL: cfg.PublicURL,
+	}))
+	return mux, nil
+}
+
+func (pr *process) serveHTTP(ctx context.Context, handler http.Handler) error {
 	server := &http.Server{
-		Handler: mux, ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, IdleTimeout: idleTimeout,
+		Handler: handler, ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(pr.Logger.Handler(), slog.LevelWarn),
 	}
 
@@ -78,16 +114,4 @@ func (pr *process) serve(ctx context.Context) error {
 		return server.Close()
 	}
 	return nil
-}
-
-// ready leaves ClickHouse out: watches are taken and alerts are sent without it.
-func (pr *process) ready(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), pingTimeout)
-	defer cancel()
-	if err := pr.pipeline.Ping(ctx); err != nil {
-		pr.Logger.WarnContext(ctx, "not ready", "cause", err)
-		http.Error(w, "the broker or Redis does not answer", http.StatusServiceUnavailable)
-		return
-	}
-	_, _ = fmt.Fprintln(w, "ready")
 }

@@ -36,8 +36,10 @@ type Checkpoint struct {
 	Seen map[uint64]uint64 `protobuf:"bytes,5,rep,name=seen,proto3" json:"seen,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// No record before the offset is stamped later than this. Zero is unknown.
 	NewestRecordMs int64 `protobuf:"varint,6,opt,name=newest_record_ms,json=newestRecordMs,proto3" json:"newest_record_ms,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The clock of the last batch, by which a step back is noticed.
+	SavedAtMs     int64 `protobuf:"varint,15,opt,name=saved_at_ms,json=savedAtMs,proto3" json:"saved_at_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Checkpoint) Reset() {
@@ -108,6 +110,13 @@ func (x *Checkpoint) GetSeen() map[uint64]uint64 {
 func (x *Checkpoint) GetNewestRecordMs() int64 {
 	if x != nil {
 		return x.NewestRecordMs
+	}
+	return 0
+}
+
+func (x *Checkpoint) GetSavedAtMs() int64 {
+	if x != nil {
+		return x.SavedAtMs
 	}
 	return 0
 }
@@ -291,7 +300,7 @@ var File_internal_state_checkpoint_proto protoreflect.FileDescriptor
 
 const file_internal_state_checkpoint_proto_rawDesc = "" +
 	"\n" +
-	"\x1finternal/state/checkpoint.proto\x12\x0fpricetide.state\"\x8d\x02\n" +
+	"\x1finternal/state/checkpoint.proto\x12\x0fpricetide.state\"\xad\x02\n" +
 	"\n" +
 	"Checkpoint\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x15\n" +
@@ -299,7 +308,8 @@ const file_internal_state_checkpoint_proto_rawDesc = "" +
 	"\x06origin\x18\x03 \x01(\x06R\x06origin\x12\x1a\n" +
 	"\bsequence\x18\x04 \x01(\x04R\bsequence\x129\n" +
 	"\x04seen\x18\x05 \x03(\v2%.pricetide.state.Checkpoint.SeenEntryR\x04seen\x12(\n" +
-	"\x10newest_record_ms\x18\x06 \x01(\x03R\x0enewestRecordMs\x1a7\n" +
+	"\x10newest_record_ms\x18\x06 \x01(\x03R\x0enewestRecordMs\x12\x1e\n" +
+	"\vsaved_at_ms\x18\x0f \x01(\x03R\tsavedAtMs\x1a7\n" +
 	"\tSeenEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x06R\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\";\n" +

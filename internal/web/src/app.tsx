@@ -12,6 +12,7 @@ import { StoresPage } from "./pages/stores";
 import { WatchesPage } from "./pages/watches";
 import { useFragment } from "./router";
 import { SessionContext, useSession } from "./session";
+import { StallBanner } from "./stall-banner";
 import type { Me } from "./types";
 import { Empty, ErrorNote, Loaded } from "./ui";
 
@@ -93,6 +94,7 @@ function Shell({ path }: { path: string }) {
         </button>
       </header>
       <main ref={main} tabIndex={-1}>
+        <StallBanner />
         <ErrorNote error={signOut.error} />
         <Route key={path} section={section} id={id && encodeURIComponent(id)} />
       </main>

@@ -1,0 +1,41 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/health"
+)
+
+// Stall is a part of the installation that has work and makes no progress.
+type Stall struct {
+	Part   string    `json:"part" doc:"A role, or broker."`
+	Since  time.Time `json:"since"`
+	Effect string    `json:"effect" doc:"What it means for users, in plain words."`
+	Advice *string   `json:"advice" doc:"The cause and what to do. It is null unless an admin asks."`
+}
+
+type installationStatus struct {
+	Stalls []Stall `json:"stalls" nullable:"false"`
+}
+
+func (s *server) routeStatus(monitor *health.Monitor) {
+	show := func(_ context.Context, who caller, _ *struct{}) (*reply[installationStatus], error) {
+		status := installationStatus{Stalls: []Stall{}}
+		if monitor != nil {
+			for _, stall := range monitor.Stalls() {
+				status.Stalls = append(status.Stalls, stallOf(stall, who))
+			}
+		}
+		return &reply[installationStatus]{status}, nil
+	}
+	route(s, describe("GET /v1/status", "get-status", "List the parts of pricetide that have stalled"), show)
+}
+
+func stallOf(stall health.Stall, who caller) Stall {
+	shown := Stall{Part: stall.Part, Since: stall.Since.UTC().Truncate(time.Second), Effect: stall.Effect}
+	if who.GetAdmin() {
+		shown.Advice = &stall.Advice
+	}
+	return shown
+}

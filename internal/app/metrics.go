@@ -1,0 +1,81 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/pricetide/pricetide/internal/catalog"
+)
+
+// metricsHandler serves the metrics, which name users' stores, to direct requests and to admins.
+func (pr *process) metricsHandler() http.HandlerFunc {
+	metrics := promhttp.HandlerFor(pr.metrics, promhttp.HandlerOpts{})
+	_, port, _ := net.SplitHostPort(pr.Listener.Addr().String())
+	// A proxy need not leave any trace on a request, so behind a known one no request counts as direct.
+	behindProxy := pr.has(API) && namesProxy(pr.Config.PublicURL, port)
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		if (!behindProxy && isDirect(r, port)) || pr.admitAdmin(w, r) {
+			metrics.ServeHTTP(w, r)
+		}
+	}
+}
+
+// admitAdmin refuses a request, and reports false, unless it has an admin's token.
+func (pr *process) admitAdmin(w http.ResponseWriter, r *http.Request) bool {
+	const refusal = "through a proxy, /metrics needs an admin's token: send the header `Authorization: Bearer TOKEN`"
+	ctx, cancel := context.WithTimeout(r.Context(), pingTimeout)
+	defer cancel()
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		token = ""
+	}
+	user, _, err := catalog.New(pr.pipeline.Redis()).Identify(ctx, strings.TrimSpace(token))
+	switch {
+	case errors.Is(err, catalog.ErrNotFound):
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		http.Error(w, refusal, http.StatusUnauthorized)
+	case err != nil:
+		http.Error(w, "the token cannot be checked, as Redis does not answer", http.StatusServiceUnavailable)
+	case !user.GetAdmin():
+		http.Error(w, refusal, http.StatusForbidden)
+	default:
+		return true
+	}
+	return false
+}
+
+// namesProxy reports whether other machines reach the public URL by way of something other than the listener.
+func namesProxy(publicURL, port string) bool {
+	public, err := url.Parse(publicURL)
+	if err != nil || public.Host == "" || public.Hostname() == "localhost" || net.ParseIP(public.Hostname()).IsLoopback() {
+		return false
+	}
+	return public.Scheme != "http" || portOf(public.Host) != port || strings.Trim(public.Path, "/") != ""
+}
+
+// isDirect reports whether a request shows no sign of a proxy. A client can add such signs, but not remove them.
+func isDirect(r *http.Request, port string) bool {
+	for name := range r.Header {
+		if isProxyHeader(strings.ToLower(name)) {
+			return false
+		}
+	}
+	// By default, nginx adds no header but speaks HTTP/1.0.
+	return r.ProtoAtLeast(1, 1) && portOf(r.Host) == port
+}
+
+func isProxyHeader(name string) bool {
+	marks := []string{"forwarded", "real-ip", "client-ip", "connecting-ip", "x-original-", "x-envoy-"}
+	return name == "via" || slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(name, mark) })
+}
+
+func portOf(host string) string { return cmp.Or((&url.URL{Host: host}).Port(), "80") }
