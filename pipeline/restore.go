@@ -28,7 +28,12 @@ func AtEnd() Mark { return Mark{atEnd: true} }
 
 // Replay reads a topic from its start to a mark, in order within each partition. It leaves out unusable records.
 func (t Topic[E]) Replay(ctx context.Context, p *Pipeline, until Mark, visit func([]Record[E]) error) error {
-	starts, err := t.offsets(ctx, p, AtStart())
+	return t.ReplayFrom(ctx, p, AtStart(), until, visit)
+}
+
+// ReplayFrom is Replay between two marks.
+func (t Topic[E]) ReplayFrom(ctx context.Context, p *Pipeline, from, until Mark, visit func([]Record[E]) error) error {
+	starts, err := t.offsets(ctx, p, from)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,25 @@ type Recovery struct {
 	// Replay says that reading the input from its start rebuilds all that the stage keeps.
 	// Without it, a stage whose state is gone stops.
 	Replay bool
+	// Rewinding, if set, runs before the stage reads again what Redis has lost. It must be idempotent.
+	Rewinding func(ctx context.Context) error
 	// Truncated, if set, runs before the stage goes on in a log that has lost its tail. It must be idempotent.
 	Truncated func(ctx context.Context, cut Truncation) error
+}
+
+// prepare runs the hooks that an assignment calls for.
+func (r Recovery) prepare(ctx context.Context, logs map[int32]logBounds, marks map[int32]Bookmark, cut Truncation) error {
+	if r.Truncated != nil && !cut.IsZero() {
+		if err := r.Truncated(ctx, cut); err != nil {
+			return err
+		}
+	}
+	for id, log := range logs {
+		if r.Rewinding != nil && log.hasCommitPast(marks[id].Offset) {
+			return r.Rewinding(ctx)
+		}
+	}
+	return nil
 }
 
 // Truncation says that a topic has lost records, and gives their offsets to new ones.
@@ -60,10 +77,8 @@ func (w *stageWorker[E]) resume(ctx context.Context, offsets map[int32]kgo.Offse
 	if err != nil {
 		return err
 	}
-	if recovery.Truncated != nil && len(cuts) > 0 {
-		if err := recovery.Truncated(ctx, Truncation{p: c.p, from: cuts}); err != nil {
-			return err
-		}
+	if err := recovery.prepare(ctx, logs, marks, Truncation{p: c.p, from: cuts}); err != nil {
+		return err
 	}
 	for id, pt := range taken {
 		log := logs[id]

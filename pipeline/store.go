@@ -22,6 +22,8 @@ var (
 	clearScript = redis.NewScript(`return redis.call('HGET', KEYS[1], 'version') == ARGV[1] and redis.call('HDEL', KEYS[1], 'outbox') or 0`)
 
 	errStale = errors.New("the partition's state changed under this worker")
+	// errUnreadable stops a stage, as a missing checkpoint does.
+	errUnreadable = fmt.Errorf("%w: a checkpoint cannot be decoded", errDiverged)
 )
 
 // store is one partition's keys in Redis, all in one cluster slot.
@@ -60,7 +62,7 @@ func (s store) load(ctx context.Context) (saved, *state.Outbox, error) {
 	loaded.version, versionErr = strconv.ParseInt(stored["version"], 10, 64)
 	err := errors.Join(versionErr, proto.Unmarshal([]byte(stored["checkpoint"]), loaded.checkpoint), proto.Unmarshal([]byte(stored["outbox"]), outbox))
 	if err != nil {
-		return saved{}, nil, fmt.Errorf("decode checkpoint: %w", err)
+		return saved{}, nil, fmt.Errorf("%w: %w: run `pricetide restore --force`", errUnreadable, err)
 	}
 	return loaded, outbox, nil
 }

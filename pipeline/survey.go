@@ -13,7 +13,7 @@ import (
 type Survey struct {
 	// Stateless says that a partition which was read has no state.
 	Stateless bool
-	// Behind says that Redis lacks batches that were committed.
+	// Behind says that Redis lacks batches that were committed, or cannot tell which it has.
 	Behind bool
 	// Foreign says that the state is about another incarnation of the topic.
 	Foreign bool
@@ -32,15 +32,9 @@ func (t Topic[E]) Survey(ctx context.Context, p *Pipeline, stage string) (Survey
 	if err != nil {
 		return Survey{}, err
 	}
-	marks := map[int32]Bookmark{}
-	for id := range p.partitions {
-		loaded, _, err := newStore(p, stage, id).load(ctx)
-		if err != nil {
-			return Survey{}, err
-		}
-		if loaded.version > 0 {
-			marks[id] = bookmarkOf(loaded.checkpoint)
-		}
+	marks, unreadable, err := p.bookmarksOf(ctx, stage)
+	if err != nil {
+		return Survey{}, err
 	}
 	logs, err := p.boundsOf(ctx, t.name, commits)
 	if err != nil {
@@ -51,7 +45,10 @@ func (t Topic[E]) Survey(ctx context.Context, p *Pipeline, stage string) (Survey
 		return Survey{}, err
 	}
 
-	survey := Survey{Empty: true, Lost: Truncation{p: p, from: cuts}, stage: stage, topic: t.name, logID: logs[0].id}
+	survey := Survey{
+		Behind: unreadable, Empty: true, Lost: Truncation{p: p, from: cuts},
+		stage: stage, topic: t.name, logID: logs[0].id,
+	}
 	for id, log := range logs {
 		mark, hasState := marks[id]
 		_, isCut := cuts[id]
@@ -71,6 +68,41 @@ func (t Topic[E]) Survey(ctx context.Context, p *Pipeline, stage string) (Survey
 	return survey, nil
 }
 
+// IsForeign is the Foreign of a Survey, at less cost.
+func (t Topic[E]) IsForeign(ctx context.Context, p *Pipeline, stage string) (bool, error) {
+	marks, _, err := p.bookmarksOf(ctx, stage)
+	if err != nil || len(marks) == 0 {
+		return false, err
+	}
+	logID, err := p.LogID(ctx, t.name)
+	if err != nil {
+		return false, err
+	}
+	for _, mark := range marks {
+		if mark.LogID != logID {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// bookmarksOf gives the checkpoints that a stage has, and whether it also has one that cannot be decoded.
+func (p *Pipeline) bookmarksOf(ctx context.Context, stage string) (marks map[int32]Bookmark, unreadable bool, err error) {
+	marks = map[int32]Bookmark{}
+	for id := range p.partitions {
+		loaded, _, err := newStore(p, stage, id).load(ctx)
+		switch {
+		case errors.Is(err, errUnreadable):
+			unreadable = true
+		case err != nil:
+			return nil, false, err
+		case loaded.version > 0:
+			marks[id] = bookmarkOf(loaded.checkpoint)
+		}
+	}
+	return marks, unreadable, nil
+}
+
 // Everything is the truncation of a topic that has lost all its records.
 func (p *Pipeline) Everything() Truncation {
 	from := make(map[int32]int64, p.partitions)
@@ -85,7 +117,11 @@ func (s Survey) Rebase(ctx context.Context, p *Pipeline) error {
 	c := p.newConsumer(s.stage, s.topic)
 	for id, offset := range s.Lost.from {
 		pt := newPartition(c, id)
-		if err := pt.reload(ctx); err != nil {
+		err := pt.reload(ctx)
+		if errors.Is(err, errUnreadable) {
+			continue // Only a restore can replace it.
+		}
+		if err != nil {
 			return err
 		}
 		pt.saved.checkpoint.Offset, pt.saved.checkpoint.LogId = offset, s.logID

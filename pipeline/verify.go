@@ -88,7 +88,7 @@ func (w *stageWorker[E]) verify(ctx context.Context) error {
 			return fmt.Errorf("decode checkpoint: %w", err)
 		}
 		if stored.Version < w.owned[id].saved.version {
-			return fmt.Errorf("Redis lost writes to partition %d: %w", id, errRejoin) //nolint:staticcheck // A name.
+			return fmt.Errorf("the state of partition %d went back: %w", id, errRejoin)
 		}
 	}
 	return w.consumer.verifyLog(ctx, marks)
