@@ -14,7 +14,10 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-const codeUnknownDatabase = 81
+const (
+	codeUnknownDatabase = 81
+	migrationsTable     = "internal_migrations"
+)
 
 // ClickHouse has no lock to take, so every statement in these files must be safe to run twice.
 //
@@ -39,6 +42,16 @@ func Migrate(ctx context.Context, opts *chgo.Options) error {
 	return nil
 }
 
+// Remigrate applies every migration again, which makes any table or view that has gone missing.
+func Remigrate(ctx context.Context, opts *chgo.Options) error {
+	pool := chgo.OpenDB(new(*opts))
+	defer pool.Close()
+	if _, err := pool.ExecContext(ctx, "DROP TABLE IF EXISTS "+migrationsTable+" SYNC"); err != nil {
+		return fmt.Errorf("forget the migrations: %w", err)
+	}
+	return Migrate(ctx, opts)
+}
+
 func createDatabase(ctx context.Context, opts chgo.Options) error {
 	name := opts.Auth.Database
 	opts.Auth.Database = ""
@@ -56,7 +69,7 @@ func applyMigrations(ctx context.Context, pool *sql.DB) error {
 		return err
 	}
 	provider, err := goose.NewProvider(goose.DialectClickHouse, pool, files,
-		goose.WithTableName("internal_migrations"), goose.WithDisableGlobalRegistry(true))
+		goose.WithTableName(migrationsTable), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@
       <networks><ip>127.0.0.1</ip></networks>
       <profile>default</profile>
       <grants>
-        <query>GRANT SHOW, SELECT, INSERT, ALTER, CREATE, DROP, TRUNCATE, OPTIMIZE, dictGet, SYSTEM MERGES, SYSTEM VIEWS ON *.*</query>
+        <query>GRANT SHOW, SELECT, INSERT, ALTER, CREATE, DROP, TRUNCATE, OPTIMIZE, CHECK, dictGet, SYSTEM MERGES, SYSTEM VIEWS ON *.*</query>
       </grants>
     </app>
     <analyst>

@@ -7,35 +7,52 @@ import (
 	"github.com/pricetide/pricetide/pipeline"
 )
 
-// epochs numbers the incarnations of a topic, since offsets start again on a new broker.
+// epochs keeps row versions growing when offsets do not: a new epoch begins with each incarnation
+// of a topic, and whenever a topic loses its tail. Nothing is cached, since ClickHouse may go back.
 type epochs struct {
 	p     *pipeline.Pipeline
 	db    database
 	topic string
-	byLog map[string]uint16
 }
 
 func newEpochs(p *pipeline.Pipeline, db database, topic string) *epochs {
-	return &epochs{p: p, db: db, topic: topic, byLog: map[string]uint16{}}
+	return &epochs{p: p, db: db, topic: topic}
 }
 
 func (e *epochs) current(ctx context.Context) (uint16, error) {
-	logID, err := e.p.LogID(ctx, e.topic)
-	if epoch, known := e.byLog[logID]; known || err != nil {
+	epoch, isNumbered, err := e.latest(ctx)
+	if err != nil || isNumbered {
 		return epoch, err
 	}
-	// One statement looks and inserts, so processes that race arrive at the same number.
-	err = e.db.conn.Exec(ctx, `
-		INSERT INTO internal_logs SELECT $1, max(epoch) + 1 FROM internal_logs HAVING countIf(log_id = $1) = 0`, logID)
-	var epoch uint16
-	if err == nil {
-		err = e.db.conn.QueryRow(ctx, `SELECT min(epoch) FROM internal_logs WHERE log_id = ?`, logID).Scan(&epoch)
+	if err := e.begin(ctx); err != nil {
+		return 0, err
 	}
+	epoch, _, err = e.latest(ctx)
+	return epoch, err
+}
+
+// latest gives the highest epoch, and whether one has begun for this incarnation of the topic.
+func (e *epochs) latest(ctx context.Context) (epoch uint16, isNumbered bool, err error) {
+	logID, err := e.p.LogID(ctx, e.topic)
 	if err != nil {
-		return 0, fmt.Errorf("number the log: %w", err)
+		return 0, false, err
 	}
-	e.byLog[logID] = epoch
-	return epoch, nil
+	const query = `SELECT max(epoch), toBool(countIf(log_id = ?) > 0) FROM internal_logs`
+	if err := e.db.conn.QueryRow(ctx, query, logID).Scan(&epoch, &isNumbered); err != nil {
+		return 0, false, fmt.Errorf("read the log's number: %w", err)
+	}
+	return epoch, isNumbered, nil
+}
+
+func (e *epochs) begin(ctx context.Context) error {
+	logID, err := e.p.LogID(ctx, e.topic)
+	if err != nil {
+		return err
+	}
+	if err := e.db.conn.Exec(ctx, `INSERT INTO internal_logs SELECT ?, max(epoch) + 1 FROM internal_logs`, logID); err != nil {
+		return fmt.Errorf("number the log: %w", err)
+	}
+	return nil
 }
 
 func versionOf(epoch uint16, offset int64) uint64 { return uint64(epoch)<<offsetBits | uint64(offset) }

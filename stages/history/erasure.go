@@ -37,19 +37,38 @@ func (e eraser) erase(ctx context.Context, records []pipeline.Record[*schemas.Us
 }
 
 func (e eraser) recordOutcomes(ctx context.Context, records []pipeline.Record[*schemas.DeliveryEvent]) error {
-	if err := e.db.recordOutcomes(ctx, records); err != nil {
-		return err
-	}
-	userIDs := make([]uint64, len(records))
-	for i, record := range records {
-		userIDs[i] = max(record.Event.GetOutcome().GetAlert().GetUserId(), record.Event.GetAttempt().GetUserId())
-	}
-	slices.Sort(userIDs)
-	deleted, err := e.catalog.DeletedUsers(ctx, slices.Compact(userIDs))
+	// A replay brings the records of users who were erased long ago.
+	deleted, err := e.deletedAmong(ctx, records)
 	if err != nil {
 		return err
 	}
-	return e.deleteRows(ctx, deleted)
+	records = slices.DeleteFunc(slices.Clone(records), func(record pipeline.Record[*schemas.DeliveryEvent]) bool {
+		_, isDeleted := slices.BinarySearch(deleted, userOf(record.Event))
+		return isDeleted
+	})
+	if err := e.db.recordOutcomes(ctx, records); err != nil {
+		return err
+	}
+	deletedSince, err := e.deletedAmong(ctx, records)
+	if err != nil {
+		return err
+	}
+	// An earlier try of this batch may have written rows for those that were left out now.
+	return e.deleteRows(ctx, append(deleted, deletedSince...))
+}
+
+// deletedAmong gives the ids of the records' deleted users, in order.
+func (e eraser) deletedAmong(ctx context.Context, records []pipeline.Record[*schemas.DeliveryEvent]) ([]uint64, error) {
+	userIDs := make([]uint64, len(records))
+	for i, record := range records {
+		userIDs[i] = userOf(record.Event)
+	}
+	slices.Sort(userIDs)
+	return e.catalog.DeletedUsers(ctx, slices.Compact(userIDs))
+}
+
+func userOf(event *schemas.DeliveryEvent) uint64 {
+	return max(event.GetOutcome().GetAlert().GetUserId(), event.GetAttempt().GetUserId())
 }
 
 // deleteRows rewrites the parts, where a lightweight DELETE would only hide the rows.

@@ -2,7 +2,8 @@
 //
 // It is five consumer groups: history reads the prices topic, checks the changes topic, outcomes
 // the deliveries topic, demand the watches topic and erasures the users topic. Each can take
-// a record again, or stop between two inserts, and still ends with the same rows.
+// a record again, or stop between two inserts, and still ends with the same rows. Each keeps
+// bookmarks in ClickHouse, and so writes again whatever ClickHouse loses and the topics still hold.
 package history
 
 import (
@@ -13,6 +14,7 @@ import (
 	chgo "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/sethvargo/go-retry"
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/catalog"
@@ -56,23 +58,54 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	demand := demand{db: db, epochs: newEpochs(p, db, pipeline.Watches.Name())}
 	private := eraser{db: db, catalog: catalog.New(p.Redis())}
 
-	prices := pipeline.Sink[*schemas.PriceEvent]{Name: "history", Input: pipeline.Prices, Pace: pace, Handle: newRecorder(p, db).record}
-	checks := pipeline.Sink[*schemas.ChangeEvent]{Name: "checks", Input: pipeline.Changes, Pace: checksPace, Handle: checkLog.record}
-	outcomes := pipeline.Sink[*schemas.DeliveryEvent]{Name: "outcomes", Input: pipeline.Deliveries, Pace: pace, Handle: private.recordOutcomes}
-	watches := pipeline.Sink[*schemas.Watch]{Name: "demand", Input: pipeline.Watches, Pace: checksPace, Handle: demand.record}
-	erasures := pipeline.Sink[*schemas.UserEvent]{Name: "erasures", Input: pipeline.Users, Pace: checksPace, Validate: catalog.ValidateUserEvent, Handle: private.erase}
+	recorder := newRecorder(p, db)
+	keeper := &keeper{p: p, db: db, opts: opts}
+
+	prices := pipeline.Sink[*schemas.PriceEvent]{
+		Name: "history", Input: pipeline.Prices, Pace: pace, Handle: recorder.record,
+	}
+	checks := pipeline.Sink[*schemas.ChangeEvent]{
+		Name: "checks", Input: pipeline.Changes, Pace: checksPace, Handle: checkLog.record,
+	}
+	outcomes := pipeline.Sink[*schemas.DeliveryEvent]{
+		Name: "outcomes", Input: pipeline.Deliveries, Pace: pace, Handle: private.recordOutcomes,
+	}
+	watches := pipeline.Sink[*schemas.Watch]{
+		Name: "demand", Input: pipeline.Watches, Pace: checksPace, Handle: demand.record,
+	}
+	erasures := pipeline.Sink[*schemas.UserEvent]{
+		Name: "erasures", Input: pipeline.Users, Pace: checksPace, Validate: catalog.ValidateUserEvent, Handle: private.erase,
+	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return prices.Run(ctx, p) })
-	group.Go(func() error { return checks.Run(ctx, p) })
-	group.Go(func() error { return outcomes.Run(ctx, p) })
-	group.Go(func() error { return erasures.Run(ctx, p) })
-	group.Go(func() error { return watches.Run(ctx, p) })
+	group.Go(func() error { return runSink(ctx, keeper, prices, recorder.rewinding) })
+	group.Go(func() error { return runSink(ctx, keeper, checks, nil) })
+	group.Go(func() error { return runSink(ctx, keeper, outcomes, nil) })
+	group.Go(func() error { return runSink(ctx, keeper, erasures, nil) })
+	group.Go(func() error { return runSink(ctx, keeper, watches, nil) })
 	group.Go(func() error {
 		db.sampleLags(ctx, p)
 		return nil
 	})
+	group.Go(func() error {
+		keeper.run(ctx)
+		return nil
+	})
 	return group.Wait()
+}
+
+// runSink runs a sink with its bookmarks in ClickHouse. onLoss, if set, hears of each loss before it is made up.
+func runSink[E proto.Message](
+	ctx context.Context, k *keeper, sink pipeline.Sink[E], onLoss func(context.Context, pipeline.Rewind) error,
+) error {
+	sink.Destination = bookmarks{keeper: k, stage: sink.Name, topic: sink.Input.Name(), onLoss: onLoss}
+	handle := sink.Handle
+	sink.Handle = func(ctx context.Context, records []pipeline.Record[E]) error {
+		err := handle(ctx, records)
+		k.noteFailure(err)
+		return err
+	}
+	return sink.Run(ctx, k.p)
 }
 
 func (db database) prepare(ctx context.Context, p *pipeline.Pipeline, opts Options) error {

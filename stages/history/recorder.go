@@ -17,13 +17,16 @@ const maxRebuildSize = 250_000
 // recorder turns the prices topic into history. The topic is partitioned by
 // item, so no other recorder writes the items that this one has in hand.
 type recorder struct {
+	p      *pipeline.Pipeline
 	db     database
 	charts *chartcache.Cache
 	epochs *epochs
+	// distrusted holds, by partition, the offset below which stored days and items may have holes.
+	distrusted map[int32]int64
 }
 
 func newRecorder(p *pipeline.Pipeline, db database) *recorder {
-	return &recorder{db: db, charts: chartcache.New(p.Redis()), epochs: newEpochs(p, db, pipeline.Prices.Name())}
+	return &recorder{p: p, db: db, charts: chartcache.New(p.Redis()), epochs: newEpochs(p, db, pipeline.Prices.Name())}
 }
 
 func (r *recorder) record(ctx context.Context, records []pipeline.Record[*schemas.PriceEvent]) error {
@@ -39,7 +42,11 @@ func (r *recorder) record(ctx context.Context, records []pipeline.Record[*schema
 			stale = append(stale, u.id)
 		}
 	}
-	if err := r.db.apply(ctx, updates); err != nil {
+	apply := r.db.apply
+	if slices.ContainsFunc(records, r.isDistrusted) {
+		apply = r.db.applyAnew
+	}
+	if err := apply(ctx, updates); err != nil {
 		return err
 	}
 	if err := r.db.recordVerdicts(ctx, records); err != nil {
@@ -49,6 +56,25 @@ func (r *recorder) record(ctx context.Context, records []pipeline.Record[*schema
 		return err
 	}
 	return r.charts.Invalidate(ctx, stale)
+}
+
+func (r *recorder) isDistrusted(record pipeline.Record[*schemas.PriceEvent]) bool {
+	return record.Offset < r.distrusted[record.Partition]
+}
+
+// applyAnew rebuilds every item from its readings, which also mends days that ClickHouse has lost.
+func (db database) applyAnew(ctx context.Context, updates []*update) error {
+	if err := db.loadItems(ctx, updates); err != nil {
+		return err
+	}
+	if err := db.retractEchoes(ctx, updates); err != nil {
+		return err
+	}
+	out := &writer{db: db}
+	if err := db.rebuild(ctx, updates, out); err != nil {
+		return err
+	}
+	return out.flush(ctx)
 }
 
 // apply folds each item forward where it can, and rebuilds it where it cannot.
