@@ -1,3 +1,34 @@
 package main
 
-type backupCommand struct{ stackFlags }
+import (
+	"context"
+	"fmt"
+
+	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/engine"
+)
+
+type backupCommand struct {
+	stackFlags
+
+	File string `arg:"" help:"The .tar.gz to write. It holds passwords and channel secrets."`
+}
+
+func (c *backupCommand) Run(ctx context.Context) error {
+	cfg, err := config.Load(c.Config)
+	if err != nil {
+		return err
+	}
+	if engine.NamesServer(cfg) {
+		return engine.ErrNotEmbedded
+	}
+	dir, err := c.dataDir()
+	if err != nil {
+		return err
+	}
+	if err := engine.Backup(ctx, dir, c.File); err != nil {
+		return err
+	}
+	_, err = fmt.Printf("Wrote %s. To open it, unpack it into an empty folder and run `pricetide up --data` there.\n", c.File)
+	return err
+}

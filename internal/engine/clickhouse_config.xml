@@ -27,6 +27,9 @@
     <!-- A signal ends the engine at once, so what it acknowledged must be on disk. -->
     <fsync_after_insert>1</fsync_after_insert>
     <fsync_part_directory>1</fsync_part_directory>
+    <!-- Broken parts are detached and history is written again, however many there are. -->
+    <max_suspicious_broken_parts>1000000</max_suspicious_broken_parts>
+    <max_suspicious_broken_parts_bytes>1125899906842624</max_suspicious_broken_parts_bytes>
     <!-- The defaults assume a larger background pool. -->
     <number_of_free_entries_in_pool_to_execute_mutation>2</number_of_free_entries_in_pool_to_execute_mutation>
     <number_of_free_entries_in_pool_to_lower_max_size_of_merge>2</number_of_free_entries_in_pool_to_lower_max_size_of_merge>

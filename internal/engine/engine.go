@@ -29,6 +29,8 @@ const (
 	ClickHouse Name = "clickhouse"
 )
 
+var allEngines = []Name{Redis, Broker, ClickHouse}
+
 // ChildCommand is the first argument with which Start runs this executable
 // again. The program must pass the two that follow to Serve.
 const ChildCommand = "engine"
@@ -60,6 +62,7 @@ type Engines struct {
 	folder      folder
 	lock        *os.File
 	supervisors []*supervisor
+	repairs     *repairLog
 	stop        context.CancelFunc
 	running     sync.WaitGroup
 }
@@ -88,7 +91,7 @@ func Start(ctx context.Context, opts Options) (*Engines, error) {
 		return nil, err
 	}
 	lifetime, stop := context.WithCancel(context.WithoutCancel(ctx))
-	e := &Engines{Config: opts.Config, folder: data, lock: lock, stop: stop}
+	e := &Engines{Config: opts.Config, folder: data, lock: lock, repairs: &repairLog{logger: opts.Logger}, stop: stop}
 	if err := e.start(ctx, lifetime, opts); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
@@ -96,25 +99,39 @@ func Start(ctx context.Context, opts Options) (*Engines, error) {
 }
 
 func (e *Engines) start(ctx, lifetime context.Context, opts Options) error {
-	id, err := e.folder.identity()
+	id, err := e.folder.identity(e.repairs)
 	if err != nil {
 		return err
 	}
 	e.Instance = id.Instance
-	group, ctx := errgroup.WithContext(ctx)
-	for _, server := range e.embed(id, opts) {
+	names := opts.embedded()
+	for _, name := range names {
+		if err := e.leaveTakenPorts(ctx, &id, name); err != nil {
+			return fmt.Errorf("starting %s: %w", name, err)
+		}
+	}
+	for _, name := range names {
+		server := e.embed(name, id, opts.Progress)
 		e.Endpoints = append(e.Endpoints, server.endpoints...)
-		s := &supervisor{
+		e.supervisors = append(e.supervisors, &supervisor{
 			server:   server,
 			folder:   e.folder,
 			patience: opts.Patience,
-			logger:   opts.Logger.With("engine", server.name),
+			logger:   opts.Logger.With("engine", name),
+			repairs:  e.repairs,
+		})
+	}
+	if e.folder.hasData() {
+		for _, s := range e.supervisors {
+			s.noteIfMissing()
 		}
-		e.supervisors = append(e.supervisors, s)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, s := range e.supervisors {
 		group.Go(func() error {
 			first, err := s.start(ctx)
 			if err != nil {
-				return fmt.Errorf("starting %s: %w", server.name, err)
+				return fmt.Errorf("starting %s: %w", s.name, err)
 			}
 			e.running.Go(func() { s.keepAlive(lifetime, first) })
 			return nil
@@ -126,22 +143,42 @@ func (e *Engines) start(ctx, lifetime context.Context, opts Options) error {
 	return e.folder.announce(e.Config)
 }
 
-// embed points the config at an embedded server wherever it names none.
-func (e *Engines) embed(id identity, opts Options) []server {
-	needed := func(name Name, named []string) bool {
-		return len(named) == 0 && (len(opts.Only) == 0 || slices.Contains(opts.Only, name))
+// embedded lists the engines to run: those for which the config names no server.
+func (o Options) embedded() []Name {
+	named := map[Name][]string{
+		Redis:      o.Config.Redis.Addresses,
+		Broker:     o.Config.Kafka.Brokers,
+		ClickHouse: o.Config.ClickHouse.Addresses,
 	}
-	var servers []server
-	if needed(Redis, e.Config.Redis.Addresses) {
-		servers = append(servers, embedRedis(&e.Config.Redis, id))
+	return slices.DeleteFunc(slices.Clone(allEngines), func(name Name) bool {
+		return len(named[name]) > 0 || (len(o.Only) > 0 && !slices.Contains(o.Only, name))
+	})
+}
+
+// embed points the config at an embedded server.
+func (e *Engines) embed(name Name, id identity, progress io.Writer) server {
+	switch name {
+	case Redis:
+		return embedRedis(&e.Config.Redis, id)
+	case Broker:
+		return embedBroker(&e.Config.Kafka, id)
+	default:
+		return embedClickHouse(&e.Config.ClickHouse, id, progress)
 	}
-	if needed(Broker, e.Config.Kafka.Brokers) {
-		servers = append(servers, embedBroker(&e.Config.Kafka, id))
+}
+
+// Generation counts the starts of Redis and the broker, each before the new child can answer,
+// and tells whether the latest ones have answered.
+func (e *Engines) Generation() (starts int64, answered bool) {
+	answered = true
+	for _, s := range e.supervisors {
+		if s.name != ClickHouse {
+			launches := s.launches.Load()
+			starts += launches
+			answered = answered && s.answered.Load() == launches
+		}
 	}
-	if needed(ClickHouse, e.Config.ClickHouse.Addresses) {
-		servers = append(servers, embedClickHouse(&e.Config.ClickHouse, id, opts.Progress))
-	}
-	return servers
+	return starts, answered
 }
 
 // PID gives the process id of an engine's latest child, or 0 if it is not embedded.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -101,43 +99,30 @@ func (f folder) announce(cfg config.Config) error {
 
 func (f folder) withdraw() error { return os.RemoveAll(f.path(runningFile)) }
 
-// identity is what is chosen once for a data folder.
-type identity struct {
-	Instance       string `json:"instance"`
-	Redis          login  `json:"redis"`
-	Broker         login  `json:"broker"`
-	ClickHouse     login  `json:"clickhouse"`
-	ClickHouseHTTP int    `json:"clickhouse_http_port"`
-	AnalystKey     string `json:"clickhouse_analyst_password"`
-}
-
-type login struct {
-	Port int    `json:"port"`
-	Key  string `json:"password"`
-}
-
-func (f folder) identity() (identity, error) {
-	path := f.path(identityFile)
-	id, err := readJSON[identity](path)
-	if err == nil {
-		return id, nil
+// lockEngine waits until no engine runs in its folder, which it makes if it is missing.
+func (f folder) lockEngine(ctx context.Context, name Name) (*os.File, error) {
+	dir := f.path(string(name))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
 	}
-	if !errors.Is(err, fs.ErrNotExist) {
-		return id, fmt.Errorf("reading %s: %w: repair the file or restore it from a backup", path, err)
-	}
-	ports, err := FreePorts(4)
+	lock, err := acquire(ctx, filepath.Join(dir, lockFile), orphanGrace)
 	if err != nil {
-		return id, err
+		return nil, fmt.Errorf("waiting for the last one to leave %s: %w", dir, err)
 	}
-	id = identity{
-		Instance:       strings.ToLower(rand.Text()[:12]),
-		Redis:          login{Port: ports[0], Key: rand.Text()},
-		Broker:         login{Port: ports[1], Key: rand.Text()},
-		ClickHouse:     login{Port: ports[2], Key: rand.Text()},
-		ClickHouseHTTP: ports[3],
-		AnalystKey:     rand.Text(),
+	if err := os.RemoveAll(filepath.Join(dir, pidFile)); err != nil {
+		return nil, errors.Join(err, lock.Close())
 	}
-	return id, writeJSON(path, id)
+	return lock, nil
+}
+
+// hasData reports whether any engine has run in the folder.
+func (f folder) hasData() bool {
+	for name, store := range storages {
+		if exists(filepath.Join(f.path(string(name)), store.dir)) {
+			return true
+		}
+	}
+	return false
 }
 
 func readJSON[T any](path string) (T, error) {

@@ -29,6 +29,8 @@ const (
 // kill -9. Unlike a parent-death signal, this also works on macOS.
 const tether = `{ read -r _ <&3; kill -s KILL 0; } & exec "$@"`
 
+var errEnded = errors.New("it ended")
+
 // process is one run of a child.
 type process struct {
 	cmd   *exec.Cmd
@@ -55,7 +57,7 @@ func spawn(command []string, dir string, lock *os.File) (*process, error) {
 	alive, ended := context.WithCancelCause(context.Background())
 	go func() {
 		_ = cmd.Wait() // ProcessState says how it ended.
-		ended(fmt.Errorf("it ended (%s); %s says: %s", cmd.ProcessState, logPath, lastLines(logPath)))
+		ended(fmt.Errorf("%w (%s); %s says: %s", errEnded, cmd.ProcessState, logPath, lastLines(logPath)))
 	}()
 	return &process{cmd: cmd, leash: leash, alive: alive}, nil
 }

@@ -18,6 +18,7 @@ loglevel warning
 save ""
 appendonly yes
 appendfsync always
+auto-aof-rewrite-min-size 16mb
 maxmemory-policy noeviction
 hash-max-listpack-value 256
 zset-max-listpack-value 128
@@ -36,6 +37,7 @@ func embedRedis(cfg *config.Redis, id identity) server {
 		name:      Redis,
 		endpoints: []Endpoint{{Name: "Redis", Address: address}},
 		ping:      func(ctx context.Context) error { return connect.PingRedis(ctx, client) },
+		compact:   func(ctx context.Context, dir string) error { return rewriteAOF(ctx, client, dir) },
 		prepare: func(ctx context.Context, dir string) ([]string, error) {
 			program, err := FindRedis(ctx)
 			if err != nil {

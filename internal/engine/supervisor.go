@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -30,6 +32,8 @@ type server struct {
 	// prepare writes the engine's settings into dir and gives its command line.
 	prepare func(ctx context.Context, dir string) ([]string, error)
 	ping    func(ctx context.Context) error
+	// compact, if set, is called often, and shrinks the engine's files when that is due.
+	compact func(ctx context.Context, dir string) error
 }
 
 // supervisor keeps one engine running.
@@ -38,11 +42,16 @@ type supervisor struct {
 	folder   folder
 	patience time.Duration
 	logger   *slog.Logger
+	repairs  *repairLog
 	pid      atomic.Int64
+	// launches counts the children, and answered is the number of the last that has answered.
+	launches, answered atomic.Int64
 }
 
-// start runs a child and waits until it answers.
-func (s *supervisor) start(ctx context.Context) (*process, error) {
+func (s *supervisor) dir() string { return s.folder.path(string(s.name)) }
+
+// startOnce runs a child and waits until it answers.
+func (s *supervisor) startOnce(ctx context.Context) (*process, error) {
 	child, err := s.launch(ctx)
 	if err != nil {
 		return nil, err
@@ -54,17 +63,17 @@ func (s *supervisor) start(ctx context.Context) (*process, error) {
 		child.kill()
 		return nil, err
 	}
+	s.collectCuttings()
+	// Without the file only a backup fails, which is no reason to stop an engine on a full disk.
+	_ = writeJSON(filepath.Join(s.dir(), pidFile), processID{PID: child.cmd.Process.Pid, Namespace: pidNamespace()})
+	s.answered.Store(s.launches.Load())
 	return child, nil
 }
 
 func (s *supervisor) launch(ctx context.Context) (*process, error) {
-	dir := s.folder.path(string(s.name))
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	lock, err := acquire(ctx, filepath.Join(dir, lockFile), orphanGrace)
+	lock, err := s.folder.lockEngine(ctx, s.name)
 	if err != nil {
-		return nil, fmt.Errorf("waiting for the last one to leave %s: %w", dir, err)
+		return nil, err
 	}
 	defer lock.Close()
 	for _, endpoint := range s.endpoints {
@@ -72,11 +81,15 @@ func (s *supervisor) launch(ctx context.Context) (*process, error) {
 			return nil, fmt.Errorf("%w: stop the program that uses the port, or choose another in %s", err, s.folder.path(identityFile))
 		}
 	}
-	command, err := s.prepare(ctx, dir)
+	if err := s.repairFiles(); err != nil {
+		return nil, err
+	}
+	command, err := s.prepare(ctx, s.dir())
 	if err != nil {
 		return nil, err
 	}
-	return spawn(command, dir, lock)
+	s.launches.Add(1)
+	return spawn(command, s.dir(), lock)
 }
 
 func (s *supervisor) probe(ctx context.Context) error {
@@ -101,23 +114,37 @@ func (s *supervisor) keepAlive(ctx context.Context, child *process) {
 		}
 		s.logger.Warn("restarting an engine", "cause", failure)
 		child.kill()
+		s.noteIfMissing()
 		child = s.restart(ctx)
 	}
 }
 
-// watch returns when the child has ended or fallen silent, or ctx has ended.
+// watch returns when the child has ended, fallen silent or lost its files, or ctx has ended.
 func (s *supervisor) watch(ctx context.Context, child *process) error {
 	ctx, release := child.within(ctx)
 	defer release()
+	var upkeepFailed bool
 	for misses := 0; ; {
 		if err := patience.Sleep(ctx, s.patience/10); err != nil {
 			return err
 		}
-		if err := s.probe(ctx); err == nil {
-			misses = 0
-		} else if misses++; misses == missLimit {
-			return fmt.Errorf("it stopped answering: %w", err)
+		// An engine goes on writing to files that were deleted, and would lose all that at its next start.
+		if _, err := os.Stat(filepath.Join(s.dir(), storages[s.name].dir)); errors.Is(err, fs.ErrNotExist) {
+			return errors.New("its files were deleted")
 		}
+		if err := s.probe(ctx); err != nil {
+			misses++
+			if misses == missLimit {
+				return fmt.Errorf("it stopped answering: %w", err)
+			}
+			continue
+		}
+		misses = 0
+		err := s.upkeep(ctx)
+		if err != nil && !upkeepFailed && ctx.Err() == nil {
+			s.logger.Warn("the engine's files could not be trimmed", "cause", err)
+		}
+		upkeepFailed = err != nil
 	}
 }
 

@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"syscall"
+)
+
+// pidFile names an engine's process while it runs.
+const pidFile = "pid"
+
+// freezer stops the processes that it is given, and lets them go on when its input ends. That happens
+// however its parent ends, so a backup that is killed cannot leave the engines stopped.
+const freezer = `trap '' HUP INT TERM PIPE; kill -s STOP "$@" && echo; exec >&-; read -r _; kill -s CONT "$@"`
+
+// freeze stops the running engines until thaw is called. Each stops with all that it has acknowledged
+// on disk, so their files together are as a crash would leave them.
+func (f folder) freeze() (thaw func(), err error) {
+	args := []string{"-c", freezer, "pricetide-freezer"}
+	for _, name := range allEngines {
+		pid, err := f.pidOf(name)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, strconv.Itoa(pid))
+	}
+	cmd := exec.Command("/bin/sh", args...) //nolint:gosec,noctx // The script is constant, and must outlive any context.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	input, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	output, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	thaw = func() {
+		_ = input.Close()
+		_ = cmd.Wait() // It fails only for an engine that has ended meanwhile.
+	}
+	if _, err := output.Read(make([]byte, 1)); err != nil {
+		thaw()
+		return nil, errors.New("the engines could not be paused: run this as the user, and in the container, that runs `pricetide up`")
+	}
+	return thaw, nil
+}
+
+// pidOf trusts the file only while the engine holds its lock, since process ids are used again.
+func (f folder) pidOf(name Name) (int, error) {
+	dir := f.path(string(name))
+	running, err := isLocked(filepath.Join(dir, lockFile))
+	if err != nil {
+		return 0, err
+	}
+	recorded, err := readJSON[processID](filepath.Join(dir, pidFile))
+	if !running || err != nil {
+		return 0, fmt.Errorf("%s is not running: wait until `pricetide up` has started it", name)
+	}
+	if recorded.Namespace != pidNamespace() {
+		return 0, errors.New("the engines run in another container: run this in that one")
+	}
+	return recorded.PID, nil
+}
+
+// processID is what pidFile holds.
+type processID struct {
+	PID       int    `json:"pid"`
+	Namespace string `json:"namespace"`
+}
+
+// pidNamespace names the set of processes that an id counts in. It is empty where there is only one.
+func pidNamespace() string {
+	name, _ := os.Readlink("/proc/self/ns/pid")
+	return name
+}
