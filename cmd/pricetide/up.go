@@ -67,7 +67,7 @@ func (c *upCommand) Run(ctx context.Context) (err error) {
 		}
 	}
 
-	return app.Run(ctx, app.Options{
+	return app.Up(ctx, engines, app.Options{
 		Config: engines.Config, Roles: app.Roles, Listener: listener, Instance: engines.Instance, Logger: logger,
 		Beside: func(ctx context.Context, p *pipeline.Pipeline) error {
 			c.greet(dir, engines)

@@ -40,6 +40,9 @@ type Options struct {
 	Logger   *slog.Logger
 	// Beside runs with the roles, if set.
 	Beside func(context.Context, *pipeline.Pipeline) error
+
+	// gate, if set, stands between the roles and Redis.
+	gate *gate
 }
 
 // process is what the roles share.
@@ -62,6 +65,9 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	defer disconnect()
 	pr.pipeline = p
+	if opts.gate != nil {
+		p.Redis().AddHook(opts.gate)
+	}
 	if err := restore.Check(ctx, p); err != nil {
 		return err
 	}

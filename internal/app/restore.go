@@ -4,22 +4,47 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/restore"
 	"github.com/pricetide/pricetide/internal/rules/configured"
+	"github.com/pricetide/pricetide/pipeline"
 )
 
 // Restore rebuilds Redis under the rules that config gives the stages.
 func Restore(ctx context.Context, cfg config.Config, logger *slog.Logger, force bool) (restore.Report, error) {
-	server, err := connect.ClickHouse(cfg.ClickHouse)
-	if err != nil {
-		return restore.Report{}, err
-	}
 	p, disconnect, err := connect.Pipeline(ctx, cfg, connect.Process{Logger: logger})
 	if err != nil {
 		return restore.Report{}, err
 	}
 	defer disconnect()
-	return restore.Run(ctx, p, restore.Options{Guard: configured.Guard(cfg), Match: configured.Match(cfg), ClickHouse: server, Force: force})
+	return restoreRedis(ctx, p, cfg, force)
+}
+
+func restoreRedis(ctx context.Context, p *pipeline.Pipeline, cfg config.Config, force bool) (restore.Report, error) {
+	server, err := connect.ClickHouse(cfg.ClickHouse)
+	if err != nil {
+		return restore.Report{}, err
+	}
+	// ClickHouse may have been lost too.
+	if err := clickhouse.Migrate(ctx, server); err != nil {
+		return restore.Report{}, err
+	}
+	opts := restore.Options{Guard: configured.Guard(cfg), Match: configured.Match(cfg), ClickHouse: server, Force: force}
+	return restore.Run(ctx, p, opts)
+}
+
+// Republish mends topics that have lost records from Redis, and says what it did, or nothing.
+func Republish(ctx context.Context, cfg config.Config, logger *slog.Logger) (string, error) {
+	p, disconnect, err := connect.Pipeline(ctx, cfg, connect.Process{Logger: logger})
+	if err != nil {
+		return "", err
+	}
+	defer disconnect()
+	damage, err := restore.Inspect(ctx, p)
+	if err != nil {
+		return "", err
+	}
+	return damage.MendTopics(ctx, p)
 }

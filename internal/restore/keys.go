@@ -2,31 +2,30 @@ package restore
 
 import (
 	"context"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/pricetide/pricetide/internal/keyspace"
 )
 
-// eachKey gives the keys that match a pattern, a page at a time. On a cluster, visit is called concurrently.
-func eachKey(ctx context.Context, client redis.UniversalClient, pattern string, visit func(keys []string) error) error {
-	if cluster, isCluster := client.(*redis.ClusterClient); isCluster {
-		return cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error { return eachKey(ctx, node, pattern, visit) })
-	}
-	for cursor := uint64(0); ; {
-		keys, next, err := client.Scan(ctx, cursor, pattern, 1_000).Result()
-		if err == nil && len(keys) > 0 {
-			err = visit(keys)
-		}
-		if cursor = next; err != nil || cursor == 0 {
-			return err
-		}
-	}
+// viewKey matches the catalog, the schedule and what is cached of them.
+var viewKey = regexp.MustCompile(`^pt:(\{[us][0-9a-z]+\}|\{schedule[:}]|chart:|admins$|guarded-stores$)`)
+
+// isRebuilt is false for what no topic could bring back, such as the Web Push key, the day's spending
+// on providers, and the state of other programs' stages.
+func isRebuilt(key string) bool {
+	ownsKey := func(s stage) bool { return strings.HasPrefix(key, "pt:stage:{"+s.name+":") }
+	return viewKey.MatchString(key) || slices.ContainsFunc(stages, ownsKey)
 }
 
-func deleteKeys(ctx context.Context, client redis.UniversalClient, pattern, except string) error {
-	return eachKey(ctx, client, pattern, func(keys []string) error {
+func deleteRebuiltKeys(ctx context.Context, client redis.UniversalClient) error {
+	return keyspace.Scan(ctx, client, "pt:*", func(keys []string) error {
 		pipe := client.Pipeline()
 		for _, key := range keys {
-			if key != except {
+			if isRebuilt(key) {
 				pipe.Unlink(ctx, key)
 			}
 		}

@@ -1,4 +1,5 @@
-// Package restore rebuilds an empty Redis from the topics and ClickHouse. No role may be running.
+// Package restore rebuilds Redis from the topics and ClickHouse, and the topics of users and watches from Redis.
+// No role may be running meanwhile.
 package restore
 
 import (
@@ -11,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/keyspace"
 	"github.com/pricetide/pricetide/internal/latest"
 	"github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/rules/match"
@@ -24,6 +26,9 @@ const markerKey = "pt:restoring"
 var (
 	errUnfinished = errors.New("a restore of Redis was not finished: run `pricetide restore` again")
 	errNotEmpty   = errors.New("this Redis still holds pricetide's state: to rebuild it all the same, stop every role and pass --force")
+	errForeign    = errors.New("the broker and Redis do not belong together: this Redis holds the state of an " +
+		"installation with other topics, and each needs a Redis of its own: check redis.addresses, kafka.brokers and " +
+		"kafka.topic_prefix or, if this installation's broker was lost, run `pricetide restore --new-broker`")
 )
 
 // Options are the rules that the stages run under.
@@ -38,6 +43,11 @@ type Options struct {
 // Report counts what was brought back.
 type Report struct{ Users, Watches, Items, Told, Pending, Messages int }
 
+func (r Report) String() string {
+	return fmt.Sprintf("%d users, %d watches, %d prices, what %d watches were told, %d waiting notifications and %d unsent messages",
+		r.Users, r.Watches, r.Items, r.Told, r.Pending, r.Messages)
+}
+
 type restorer struct {
 	Options
 	Report
@@ -47,16 +57,37 @@ type restorer struct {
 	watched map[uint64]uint64
 }
 
-// Check gives an error if roles must not start, because Redis is half restored.
+// Check gives an error if roles must not start, because Redis is half restored or is another installation's.
 func Check(ctx context.Context, p *pipeline.Pipeline) error {
-	marked, err := p.Redis().Exists(ctx, markerKey).Result()
-	if marked > 0 {
+	if err := refuseForeign(ctx, p); err != nil {
+		return err
+	}
+	unfinished, err := isUnfinished(ctx, p)
+	if unfinished {
 		return errUnfinished
 	}
 	return err
 }
 
-// Run may be repeated after a failure.
+func isUnfinished(ctx context.Context, p *pipeline.Pipeline) (bool, error) {
+	marked, err := p.Redis().Exists(ctx, markerKey).Result()
+	return marked > 0, err
+}
+
+func refuseForeign(ctx context.Context, p *pipeline.Pipeline) error {
+	for _, stage := range stages {
+		foreign, err := stage.input.IsForeign(ctx, p, stage.name)
+		if err != nil {
+			return err
+		}
+		if foreign {
+			return errForeign
+		}
+	}
+	return nil
+}
+
+// Run rebuilds Redis. It may be repeated after a failure, and never touches another installation's Redis.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) (Report, error) {
 	r := &restorer{Options: opts, p: p, now: time.Now(), watched: map[uint64]uint64{}}
 	for _, step := range []func(context.Context) error{r.begin, r.users, r.watches, r.guard, r.alerts} {
@@ -72,18 +103,18 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) (Report, error
 }
 
 func (r *restorer) begin(ctx context.Context) error {
-	if err := Check(ctx, r.p); err != nil && !errors.Is(err, errUnfinished) {
-		return err
-	} else if err == nil && !r.Force {
+	err := Check(ctx, r.p)
+	if err == nil && !r.Force {
 		// A stage that found Redis empty has stopped without saving, but others may have begun, so any table counts.
-		if err := eachKey(ctx, r.p.Redis(), "pt:stage:*:table:*", func([]string) error { return errNotEmpty }); err != nil {
-			return err
-		}
+		err = keyspace.Scan(ctx, r.p.Redis(), "pt:stage:*:table:*", func([]string) error { return errNotEmpty })
+	}
+	if err != nil && !errors.Is(err, errUnfinished) {
+		return err
 	}
 	if err := r.p.Redis().Set(ctx, markerKey, 1, 0).Err(); err != nil {
 		return fmt.Errorf("write to Redis: %w", err)
 	}
-	return deleteKeys(ctx, r.p.Redis(), "pt:*", markerKey)
+	return deleteRebuiltKeys(ctx, r.p.Redis())
 }
 
 func versioned[E proto.Message](records []pipeline.Record[E], validate func(E) error) []catalog.Versioned[E] {
@@ -109,8 +140,11 @@ func (r *restorer) users(ctx context.Context) error {
 		_, err := catalog.New(r.p.Redis()).ApplyUsers(ctx, versioned(records, catalog.ValidateUserEvent))
 		return err
 	})
+	if err != nil {
+		return err
+	}
 	r.Users = len(exists)
-	return err
+	return pipeline.Users.Restore(ctx, r.p, usersStage, pipeline.AtCommit(usersStage), nil)
 }
 
 // watches leaves the index stage to read them once more, which fills the schedule, sets their
@@ -131,5 +165,5 @@ func (r *restorer) watches(ctx context.Context) error {
 	if r.Watches = len(r.watched); err != nil {
 		return err
 	}
-	return pipeline.Watches.Restore(ctx, r.p, "index", pipeline.AtStart(), nil)
+	return pipeline.Watches.Restore(ctx, r.p, watchesStage, pipeline.AtStart(), nil)
 }
