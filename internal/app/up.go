@@ -11,6 +11,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/internal/patience"
+	"github.com/pricetide/pricetide/pipeline"
 )
 
 const (
@@ -87,14 +88,23 @@ func (r *repairer) watch(ctx context.Context, g *gate) error {
 		}
 		g.checked.Store(generation)
 		if r.hasNews() {
-			tellCtx, cancel := context.WithTimeout(ctx, tellTimeout)
-			if r.connected(tellCtx, r.tell) != nil {
-				_ = patience.Sleep(ctx, time.Second) // The log has the news, and the next turn tries again.
-			}
-			cancel()
+			r.tellThrough(ctx, g)
 		}
 	}
 	return nil
+}
+
+// tellThrough uses the gate, since a Redis that has just lost its data knows no admins to tell.
+func (r *repairer) tellThrough(ctx context.Context, g *gate) {
+	ctx, cancel := context.WithTimeout(ctx, tellTimeout)
+	defer cancel()
+	err := r.connected(ctx, func(ctx context.Context, p *pipeline.Pipeline) error {
+		p.Redis().AddHook(g)
+		return r.tell(ctx, p)
+	})
+	if err != nil {
+		_ = patience.Sleep(ctx, time.Second) // The log has the news, and the next turn tries again.
+	}
 }
 
 // duplicate gives a listener on the same socket, which can be closed without freeing the port.

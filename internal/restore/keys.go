@@ -9,6 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/keyspace"
+	"github.com/pricetide/pricetide/internal/latest"
 )
 
 // viewKey matches the catalog, the schedule and what is cached of them.
@@ -17,6 +18,10 @@ var viewKey = regexp.MustCompile(`^pt:(\{[us][0-9a-z]+\}|\{schedule[:}]|chart:|a
 // isRebuilt is false for what no topic could bring back, such as the Web Push key, the day's spending
 // on providers, and the state of other programs' stages.
 func isRebuilt(key string) bool {
+	// What watches were told is written over, not deleted: a broker that was lost took its alerts with it.
+	if strings.HasSuffix(key, "}:table:"+latest.Tolds.Name) {
+		return false
+	}
 	ownsKey := func(s stage) bool { return strings.HasPrefix(key, "pt:stage:{"+s.name+":") }
 	return viewKey.MatchString(key) || slices.ContainsFunc(stages, ownsKey)
 }
