@@ -28,8 +28,12 @@ type market struct {
 func newMarket(pricetide program, items, stores int) *market {
 	cfg := config.Default()
 	cfg.Guard.ConfirmAfter = 0
+	return marketOn(startEngines(pricetide.B, cfg), pricetide, items, stores)
+}
+
+func marketOn(s *stack, pricetide program, items, stores int) *market {
 	m := &market{
-		stack: startEngines(pricetide.B, cfg), program: pricetide, stores: stores,
+		stack: s, program: pricetide, stores: stores,
 		random: rand.New(rand.NewPCG(1, 1)), prices: make([]int64, items), at: time.Now().Add(-time.Minute),
 	}
 	for index := range m.prices {

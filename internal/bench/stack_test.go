@@ -35,18 +35,25 @@ type stack struct {
 }
 
 func startEngines(b *testing.B, cfg config.Config) *stack {
-	s := &stack{B: b, data: b.TempDir()}
+	s, stop := startEnginesIn(b, cfg, b.TempDir())
+	b.Cleanup(stop)
+	return s
+}
+
+func startEnginesIn(b *testing.B, cfg config.Config, data string) (s *stack, stop func()) {
+	s = &stack{B: b, data: data}
 	engines, err := engine.Start(b.Context(), engine.Options{Dir: s.data, Config: cfg, Progress: os.Stderr})
 	s.must(err)
-	b.Cleanup(func() { s.must(engines.Close()) })
 	s.Config = engines.Config
 	p, disconnect, err := connect.Pipeline(b.Context(), s.Config, connect.Process{})
 	s.must(err)
-	b.Cleanup(disconnect)
 	s.p = p
 	_, s.token, err = catalog.NewWriter(p).AddUser(b.Context(), "bench", true)
 	s.must(err)
-	return s
+	return s, func() {
+		disconnect()
+		s.must(engines.Close())
+	}
 }
 
 func (s *stack) must(err error) {
