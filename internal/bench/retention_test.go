@@ -24,15 +24,15 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// backlog is what a topic holds at 1.3 million checks a day.
-type backlog struct {
+// retained is what a topic holds at 1.3 million checks a day.
+type retained struct {
 	topic        string
 	days, perDay int
 	// samples are values that the stages really produced.
 	samples [][]byte
 }
 
-func (l *backlog) perPartition() int64 { return int64(l.days * l.perDay / partitions) }
+func (l *retained) perPartition() int64 { return int64(l.days * l.perDay / partitions) }
 
 const partitions = 4
 
@@ -40,7 +40,7 @@ const partitions = 4
 // their retention allows, with every record in a batch of its own. Then it reads them all. Run it with -benchtime 1x.
 func BenchmarkFullRetention(b *testing.B) {
 	// Each check is taken to be a record in changes too. A fifth reach prices: changes, and each item's first of a day.
-	backlogs := []*backlog{
+	topics := []*retained{
 		{topic: "observations", days: 3, perDay: 1_300_000},
 		{topic: "changes", days: 7, perDay: 1_300_000},
 		{topic: "prices", days: 30, perDay: 260_000},
@@ -48,16 +48,16 @@ func BenchmarkFullRetention(b *testing.B) {
 	pricetide, data := build(b), b.TempDir()
 	s := &stack{B: b, data: data}
 	// The stages begin after the offsets that the old records will get, as if they had read those long ago.
-	for _, l := range backlogs {
+	for _, l := range topics {
 		for partition := range partitions {
 			s.writeSegment(l.topic, partition, l.perPartition(), nil)
 		}
 	}
-	liveADay(pricetide, data, backlogs)
+	liveADay(pricetide, data, topics)
 	var records, size int64
-	for _, l := range backlogs {
+	for _, l := range topics {
 		for partition := range partitions {
-			size += s.writeBacklog(l, partition)
+			size += s.writeRetained(l, partition)
 			records += l.perPartition()
 		}
 	}
@@ -71,7 +71,7 @@ func BenchmarkFullRetention(b *testing.B) {
 
 	s.Config, err = engine.Find(data)
 	s.must(err)
-	for _, l := range backlogs {
+	for _, l := range topics {
 		s.consume(l.topic, partitions*int(l.perPartition()), func(_, _ []byte) {})
 	}
 	peak, err := usage.PeakBytes("broker", filepath.Join(data, "broker"))
@@ -82,7 +82,7 @@ func BenchmarkFullRetention(b *testing.B) {
 }
 
 // liveADay takes the watches and each item's prices through the stages, and samples the topics.
-func liveADay(pricetide program, data string, backlogs []*backlog) {
+func liveADay(pricetide program, data string, topics []*retained) {
 	const items, stores, watches, users, batch = 80_000, 40, 600_000, 240_000, 5_000
 	cfg := config.Default()
 	cfg.Guard.ConfirmAfter = 0
@@ -103,7 +103,7 @@ func liveADay(pricetide program, data string, backlogs []*backlog) {
 	s.await(pipeline.Watches.Name(), pipeline.Watches.Await, "index", "demand")
 	s.awaitDrained()
 
-	for _, l := range backlogs {
+	for _, l := range topics {
 		reader := s.kafka(kgo.ConsumeTopics(l.topic))
 		for len(l.samples) < 100 {
 			for record := range reader.PollFetches(s.Context()).RecordsAll() {
@@ -117,8 +117,8 @@ func liveADay(pricetide program, data string, backlogs []*backlog) {
 	}
 }
 
-// writeBacklog spreads a partition's old records evenly over all but the last hour of its retention.
-func (s *stack) writeBacklog(l *backlog, partition int) (size int64) {
+// writeRetained spreads a partition's old records evenly over all but the last hour of its retention.
+func (s *stack) writeRetained(l *retained, partition int) (size int64) {
 	const segmentBytes = 8 << 20
 	span := time.Duration(l.days)*24*time.Hour - time.Hour
 	oldest, apart := time.Now().Add(-span), span/time.Duration(l.perPartition())
