@@ -119,9 +119,9 @@ func lastRecord(partition kgo.FetchPartition) *kgo.Record {
 	return partition.Records[len(partition.Records)-1]
 }
 
-// carriesEvent is false for transaction markers and tombstones.
+// carriesEvent is false for transaction markers, and for tombstones that hold no deletion.
 func carriesEvent(record *kgo.Record) bool {
-	return !record.Attrs.IsControl() && record.Value != nil
+	return !record.Attrs.IsControl() && payloadOf(record) != nil
 }
 
 // earlier takes the zero time for never.

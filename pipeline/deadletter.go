@@ -31,7 +31,7 @@ func (c *consumer) deadLetter(record *kgo.Record, cause error) *kgo.Record {
 		Topic:     c.p.opts.TopicPrefix + DeadLetters,
 		Partition: record.Partition,
 		Key:       clip(record.Key, maxDeadTextBytes),
-		Value:     clip(record.Value, maxRecordBytes),
+		Value:     clip(payloadOf(record), maxRecordBytes),
 		Headers: []kgo.RecordHeader{
 			{Key: stageHeader, Value: []byte(c.stage)},
 			{Key: topicHeader, Value: []byte(record.Topic)},

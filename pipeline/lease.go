@@ -18,6 +18,7 @@ type Lease struct {
 	consumer  *consumer
 	partition int32
 	term      int
+	began     time.Time
 	revoked   atomic.Bool
 	// backlogEnd is where the partition's input ended when the lease began.
 	backlogEnd int64
@@ -33,6 +34,9 @@ func (l *Lease) Held() bool {
 	term, lasts := l.consumer.membership.currentTerm()
 	return lasts && term == l.term && !l.revoked.Load()
 }
+
+// Age gives how long ago the lease began.
+func (l *Lease) Age() time.Duration { return time.Since(l.began) }
 
 // CaughtUp reports whether the stage has come to the end of what its input held when the lease began.
 // Until then, a later record may show that an earlier owner has already done what the state calls for.
@@ -82,7 +86,9 @@ func (l *leases) of(pt *partition) *Lease {
 		l.byPartition = map[int32]*Lease{}
 	}
 	term, _ := pt.consumer.membership.currentTerm()
-	l.byPartition[pt.id] = &Lease{consumer: pt.consumer, partition: pt.id, term: term, backlogEnd: pt.end}
+	l.byPartition[pt.id] = &Lease{
+		consumer: pt.consumer, partition: pt.id, term: term, began: time.Now(), backlogEnd: pt.end,
+	}
 	return l.byPartition[pt.id]
 }
 

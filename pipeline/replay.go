@@ -167,7 +167,7 @@ func (r *replay) currentRecords(ctx context.Context, from source, letters []lett
 	})
 	return func(l letter) bool {
 		record := last[string(l.key)]
-		return record.Offset == l.offset && bytes.Equal(record.Value, l.value)
+		return record.Offset == l.offset && bytes.Equal(payloadOf(record), l.value)
 	}, err
 }
 

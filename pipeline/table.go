@@ -22,7 +22,8 @@ type Lookup struct {
 }
 
 // Load reads keys, which may repeat, in one round trip. It sees the Tx's own
-// writes, and leaves out the keys that have no value.
+// writes, and leaves out the keys that have no value. One that cannot be decoded is
+// moved to the dead-letter topic, since it would fail every later batch of its key.
 func (t Table[V]) Load(ctx context.Context, tx *Tx, keys []string) (map[string]V, error) {
 	values := make(map[string]V, len(keys))
 	if len(keys) == 0 {
@@ -41,9 +42,13 @@ func (t Table[V]) Load(ctx context.Context, tx *Tx, keys []string) (map[string]V
 				values[key] = value
 			}
 		} else if encoded, found := stored.value(i); found {
-			if values[key], err = t.decode(encoded); err != nil {
-				return nil, err
+			value, err := t.decode(encoded)
+			if err != nil {
+				tx.discard(t.Name, key, encoded, err)
+				written = tx.writes[t.Name] // The key may repeat.
+				continue
 			}
+			values[key] = value
 		}
 	}
 	return values, nil

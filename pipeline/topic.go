@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -53,7 +54,7 @@ func (t Topic[E]) Publish(ctx context.Context, p *Pipeline, events ...E) ([]Posi
 	records := make([]*kgo.Record, len(events))
 	produced := make([]*kgo.Record, 0, len(events))
 	for i, event := range events {
-		if err := t.validate(event); err != nil {
+		if err := cmp.Or(t.validate(event), validateArrival(event, time.Now())); err != nil {
 			return nil, fmt.Errorf("publish to %s: %w", t.name, err)
 		}
 		record, err := t.encode(p, event)

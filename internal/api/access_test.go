@@ -50,6 +50,7 @@ var accessTo = map[string]access{
 	"POST /v1/alerts": forOwner, "GET /v1/alerts": forOwner, "GET /v1/alerts/{id}": byID, "PATCH /v1/alerts/{id}": byID, "DELETE /v1/alerts/{id}": byID,
 	"GET /v1/items/{id}": byID, "GET /v1/items/{id}/history": byID, "GET /v1/sparklines": forOwner,
 	"GET /v1/routes/{origin}/{destination}/prices": forOwner, "GET /v1/notifications": forOwner, "POST /v1/observations": forAdmin,
+	"GET /v1/status": forAnyUser,
 	"GET /v1/stores": forAdmin, "GET /v1/stores/{store}": forAdmin, "POST /v1/stores/{store}/pause": forAdmin, "POST /v1/stores/{store}/resume": forAdmin,
 }
 

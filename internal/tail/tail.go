@@ -51,6 +51,8 @@ type line struct {
 	Key       string            `json:"key"`
 	Event     json.RawMessage   `json:"event,omitempty"`
 	Headers   map[string]string `json:"headers,omitempty"`
+	// Tombstone is set for a record without a value, such as the one that follows a deletion.
+	Tombstone bool `json:"tombstone,omitempty"`
 	// Value is set for a record that holds no event.
 	Value []byte `json:"value,omitempty"`
 }
@@ -86,6 +88,9 @@ func Print(ctx context.Context, out io.Writer, opts Options) error {
 		for record := range fetches.RecordsAll() {
 			if record.Offset+1 >= ends[record.Partition] {
 				delete(ends, record.Partition)
+			}
+			if record.Value == nil && string(record.Key) == "end" {
+				continue // It only makes a broker start a new segment.
 			}
 			if err := encoder.Encode(lineOf(opts.Topic, record)); err != nil {
 				return err
@@ -130,6 +135,9 @@ func lineOf(topic string, record *kgo.Record) line {
 				printed.Headers[header.Key] = string(header.Value)
 			}
 		}
+	} else if record.Value == nil {
+		printed.Tombstone = true
+		return printed
 	} else if event := events[topic].ProtoReflect().New().Interface(); proto.Unmarshal(record.Value, event) == nil {
 		if user, ok := event.(*schemas.UserEvent); ok && user.GetChannel() != nil {
 			user.GetChannel().Address, user.GetChannel().Secret = "", ""

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/pricetide/pricetide/internal/fare"
+	"github.com/pricetide/pricetide/internal/panics"
 	"github.com/pricetide/pricetide/internal/rules/advice"
 	"github.com/pricetide/pricetide/internal/warehouse"
 	"github.com/pricetide/pricetide/schemas"
@@ -96,7 +97,7 @@ func (a *adviser) studyOf(ctx context.Context, flight *schemas.Flight, now time.
 		defer close(s.done)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), studyTimeout)
 		defer cancel()
-		if err := a.learn(ctx, s, flight, now); err != nil {
+		if err := panics.Catch(func() error { return a.learn(ctx, s, flight, now) }); err != nil {
 			a.log.WarnContext(ctx, "a route's history could not be read, so its messages have no advice", "route", fare.Name(flight.GetRoute()), "cause", err)
 		}
 	}()

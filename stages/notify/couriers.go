@@ -14,6 +14,7 @@ import (
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/panics"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -27,6 +28,9 @@ const (
 
 var errAlreadyTried = errors.New("an earlier process began this attempt")
 
+// lease says whether this process still owns the partition that an errand came from.
+type lease interface{ Held() bool }
+
 // errand is one attempt at one message.
 type errand struct {
 	to      *schemas.Channel
@@ -34,6 +38,7 @@ type errand struct {
 	attempt int32
 	// readAt is when the channel was read.
 	readAt time.Time
+	lease  lease
 }
 
 type errandID struct {
@@ -77,7 +82,7 @@ func (c *couriers) run(task errand) {
 			return
 		}
 	}
-	result, err := c.send(task)
+	result, err := c.sendContained(task)
 	if err != nil {
 		c.p.Logger().Warn("an attempt could not be claimed, and will be offered again", "cause", err)
 		c.forget(task.id())
@@ -119,6 +124,19 @@ func (c *couriers) disable(to *schemas.Channel, cause string) {
 	if err := catalog.NewWriter(c.p).PutChannel(c.ctx, disabled); err != nil && !errors.Is(err, catalog.ErrNotFound) {
 		c.p.Logger().Warn("a channel that is gone could not be disabled", "cause", err)
 	}
+}
+
+// sendContained fails a message whose sending panics, since it would do so again at every start.
+func (c *couriers) sendContained(task errand) (result channel.Result, err error) {
+	err = panics.Catch(func() (err error) {
+		result, err = c.send(task)
+		return err
+	})
+	if errors.Is(err, panics.ErrPanic) {
+		c.p.Logger().Error("a message could not be made", "channel", enum.Name(task.to.GetKind()), "cause", err)
+		return channel.Result{Result: schemas.Result_RESULT_FAILED, Cause: "pricetide failed to make this message"}, nil
+	}
+	return result, err
 }
 
 // send gives an error if it cannot tell whether another process made the attempt.

@@ -22,6 +22,8 @@ const (
 	inboxLife = 7 * 24 * time.Hour
 	// settingsLag is how often a long wait is looked at, as the user may change the settings that cause it.
 	settingsLag = 15 * time.Minute
+	// maxMorningWait exceeds any wait for the next morning.
+	maxMorningWait = 36 * time.Hour
 )
 
 // gate is the stage that turns alerts into messages.
@@ -42,6 +44,7 @@ type visit struct {
 	arrived []*schemas.Alert
 	// urgent are notices for an admin, which no limit holds back.
 	urgent []*schemas.Alert
+	queued *state.Queued
 }
 
 func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]) error {
@@ -60,14 +63,15 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 			continue
 		}
 		latest.Inboxes.Put(batch.Tx, v.key, v.inbox)
+		v.urgent = v.unqueued(v.urgent)
 		sendUrgent(batch, v)
-		accepted, superseded := rules.Accept(v.inbox, v.arrived, batch.Now)
+		accepted, superseded := rules.Accept(v.inbox, v.unqueued(v.arrived), batch.Now)
 		for _, alert := range accepted {
 			if older := replaced.take(batch.Tx, parkingKey(alert)); older != nil && older.GetId() != alert.GetId() {
 				superseded = append(superseded, older)
 			}
 		}
-		for _, alert := range superseded {
+		for _, alert := range v.unqueued(superseded) {
 			withdraw(batch, alert, rules.ReasonSuperseded)
 		}
 		if len(v.inbox.GetPending()) == 0 {
@@ -75,7 +79,7 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 			continue
 		}
 		at, reason := g.rules.ReleaseAt(v.inbox, rules.Habits{Zone: g.zone(v.User), Quiet: v.User.GetQuietHours(), Hourly: v.User.GetHourly()}, batch.Now)
-		if !at.After(batch.Now) {
+		if !at.After(batch.Now) || v.User == nil {
 			due = append(due, v)
 			continue
 		}
@@ -89,8 +93,23 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 	}
 	for _, v := range visits {
 		v.spill(batch.Tx)
+		if v.User == nil && len(v.inbox.GetPending()) == 0 {
+			latest.Inboxes.Delete(batch.Tx, v.key)
+			batch.Tx.StopTimer(v.key)
+		}
 	}
 	return nil
+}
+
+// pullBack brings to the present the times that a clock which has since stepped back left in the future.
+func pullBack(inbox *state.Inbox, now time.Time) {
+	past := []*int64{&inbox.GatheringSinceMs, &inbox.LastMessageAtMs, &inbox.CheckingSinceMs}
+	for _, atMs := range past {
+		*atMs = min(*atMs, now.UnixMilli())
+	}
+	if inbox.GetNotBeforeMs() > now.Add(maxMorningWait).UnixMilli() {
+		inbox.NotBeforeMs = 0
+	}
 }
 
 func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]) ([]*visit, error) {
@@ -126,11 +145,17 @@ func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Al
 	if err != nil {
 		return nil, err
 	}
+	queued, err := g.loadQueued(ctx, batch.Lease, ids)
+	if err != nil {
+		return nil, err
+	}
 	for i, v := range visits {
+		v.queued = queued[i]
 		v.User, v.Channels = recipients[ids[i]].User, slices.DeleteFunc(recipients[ids[i]].Channels, isOff)
 		if v.inbox = stored[v.key]; v.inbox == nil {
 			v.inbox = &state.Inbox{}
 		}
+		pullBack(v.inbox, batch.Now)
 	}
 	return visits, nil
 }

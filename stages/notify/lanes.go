@@ -44,7 +44,13 @@ func laneOf(to *schemas.Channel) (name string, width int) {
 type holding struct {
 	attempt     int32
 	createdAtMs int64
+	lease       lease
+	// underWay is set from the start of the attempt until the broker has its report.
+	underWay bool
 }
+
+// counts is false once the partition has moved, as a queued errand is then the next owner's to make.
+func (h holding) counts() bool { return h.underWay || h.lease.Held() }
 
 // lanes share errands out among a bounded number of couriers.
 type lanes struct {
@@ -74,10 +80,15 @@ func (l *lanes) start(task errand) {
 	if !isOpen {
 		route = &lane{name: name}
 	}
-	if l.held[task.message.GetId()].attempt == task.attempt || len(route.queue) >= maxLaneQueue || (!isOpen && len(l.waiting) >= maxWaitingLanes) {
+	if held, has := l.held[task.message.GetId()]; has && held.attempt == task.attempt && held.counts() {
 		return
 	}
-	l.held[task.message.GetId()] = holding{task.attempt, task.message.GetCreatedAtMs()}
+	if len(route.queue) >= maxLaneQueue || (!isOpen && len(l.waiting) >= maxWaitingLanes) {
+		return
+	}
+	l.held[task.message.GetId()] = holding{
+		attempt: task.attempt, createdAtMs: task.message.GetCreatedAtMs(), lease: task.lease,
+	}
 	l.byName[name], route.queue = route, append(route.queue, task)
 	switch {
 	case route.couriers < width && route.mayGrow(l.total):
@@ -85,7 +96,9 @@ func (l *lanes) start(task errand) {
 		l.total++
 		l.running.Go(func() {
 			for task, at := l.next(route); at != nil; task, at = l.next(at) {
-				l.run(task)
+				if l.begin(task) {
+					l.run(task)
+				}
 			}
 		})
 	case !isOpen:
@@ -111,6 +124,34 @@ func (l *lanes) next(route *lane) (errand, *lane) {
 	return shift(&route.queue), route
 }
 
+// begin reports whether a queued errand is still this process's to make.
+func (l *lanes) begin(task errand) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	id := task.message.GetId()
+	held := l.held[id]
+	if held.lease != task.lease || held.attempt != task.attempt || held.underWay {
+		return false // It was reported or offered anew while it queued.
+	}
+	if !task.lease.Held() {
+		delete(l.held, id)
+		return false
+	}
+	held.underWay = true
+	l.held[id] = held
+	return true
+}
+
+// reported notes that an attempt is over, and that whoever owns its partition will read of it.
+func (l *lanes) reported(id errandID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if held := l.held[id.message]; held.attempt == id.attempt {
+		held.underWay = false
+		l.held[id.message] = held
+	}
+}
+
 // shift takes a queue's first element, and keeps no reference to it.
 func shift[T any](queue *[]T) (first T) {
 	first, (*queue)[0] = (*queue)[0], first
@@ -131,7 +172,7 @@ func (l *lanes) holding(message uint64) (holding, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	held, has := l.held[message]
-	return held, has
+	return held, has && held.counts()
 }
 
 // drain waits for the errands under way. Queued ones are left to the next owner.

@@ -11,7 +11,37 @@ import (
 )
 
 func errandTo(url string, message int) errand {
-	return errand{to: &schemas.Channel{Address: url}, message: &schemas.Message{Id: uint64(message)}, attempt: 1}
+	return errand{to: &schemas.Channel{Address: url}, message: &schemas.Message{Id: uint64(message)}, attempt: 1, lease: &testLease{}}
+}
+
+type testLease struct{ lost atomic.Bool }
+
+func (l *testLease) Held() bool { return !l.lost.Load() }
+
+func TestQueuedErrandsEndWithTheirLeaseAndAreMadeOnceUnderTheNext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const messages, offeredAgain = 3 * urlLaneWidth, 2 * urlLaneWidth
+		made := &journal{}
+		pool := newLanes(func(task errand) { time.Sleep(time.Second); made.add(fmt.Sprint(task.message.GetId())) })
+		offer := func(count int, under *testLease) {
+			for id := range count {
+				task := errandTo("one URL", id)
+				task.lease = under
+				pool.start(task)
+			}
+			synctest.Wait()
+		}
+		first := &testLease{}
+		offer(messages, first)
+		first.lost.Store(true)
+		offer(offeredAgain, &testLease{})
+		pool.running.Wait()
+		for id := range messages {
+			if got := made.count(fmt.Sprint(id)); (id < offeredAgain && got != 1) || (id >= offeredAgain && got != 0) {
+				t.Errorf("message %d was sent %d times", id, got)
+			}
+		}
+	})
 }
 
 func TestBusyLanesLeaveCouriersForOthers(t *testing.T) {

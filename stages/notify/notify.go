@@ -99,10 +99,14 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return pipeline.Stage[*schemas.Alert]{Name: latest.Inboxes.Stage, Input: pipeline.Alerts, Handle: gate.handle}.Run(ctx, p)
+		return pipeline.Stage[*schemas.Alert]{
+			Name: latest.Inboxes.Stage, Input: pipeline.Alerts, RelativeTimers: true, Handle: gate.handle,
+		}.Run(ctx, p)
 	})
 	group.Go(func() error {
-		return pipeline.Stage[*schemas.DeliveryEvent]{Name: latest.Jobs.Stage, Input: pipeline.Deliveries, Handle: sender.handle}.Run(ctx, p)
+		return pipeline.Stage[*schemas.DeliveryEvent]{
+			Name: latest.Jobs.Stage, Input: pipeline.Deliveries, RelativeTimers: true, Handle: sender.handle,
+		}.Run(ctx, p)
 	})
 	return group.Wait()
 }

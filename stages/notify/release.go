@@ -43,6 +43,7 @@ func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert
 	}
 	var pending []*schemas.Alert
 	for _, v := range due {
+		v.inbox.Pending = v.unqueued(v.inbox.GetPending())
 		pending = append(pending, v.inbox.GetPending()...)
 	}
 	// Advice may take a moment, so the facts are read after it.
@@ -175,6 +176,12 @@ func queue(batch *pipeline.Batch[*schemas.Alert], to *schemas.Channel, alerts []
 // keepWaiting holds on to alerts until their checks are made, or the user has a channel for them.
 func keepWaiting(batch *pipeline.Batch[*schemas.Alert], v *visit, review rules.Review) {
 	alerts, wait := review.Unreachable, inboxLife
+	if v.User == nil {
+		// These watches are about to be deleted too, or else the user is about to be restored.
+		alerts = slices.DeleteFunc(alerts, func(alert *schemas.Alert) bool {
+			return batch.Now.Sub(time.UnixMilli(alert.GetDecidedAtMs())) > inboxLife
+		})
+	}
 	v.inbox.Pending = append(v.inbox.Pending, alerts...)
 	if !review.AgainAt.IsZero() {
 		wait = review.AgainAt.Sub(batch.Now)

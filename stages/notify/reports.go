@@ -31,6 +31,9 @@ func (c *couriers) report() {
 		if _, err := pipeline.Deliveries.Publish(c.ctx, c.p, events...); err != nil {
 			c.p.Logger().Warn("attempts could not be recorded, which leaves their messages in doubt", "cause", err)
 		}
+		for _, id := range ids {
+			c.reported(id)
+		}
 		time.AfterFunc(reportLife, func() {
 			for _, id := range ids {
 				c.forget(id)

@@ -24,6 +24,13 @@ const (
 	reasonChannelDisabled = "channel_disabled"
 )
 
+const (
+	// handoverWait is how long a partition's new owner leaves to the last one's attempts, before it makes them again.
+	handoverWait = stopGrace
+	// deferWait is how soon a job that had to wait for a handover or a backlog is looked at again.
+	deferWait = time.Second
+)
+
 // sender is the stage that sees each message through its attempts. It never waits for a
 // receiver: couriers do, and report back through the stage's own input.
 type sender struct {
@@ -34,15 +41,12 @@ type sender struct {
 type deliveryBatch = pipeline.Batch[*schemas.DeliveryEvent]
 
 func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
-	var keys []string
-	due := map[string]bool{}
-	for _, key := range batch.Timers {
-		id := ident.Unpack(key, 0)
-		if held, has := s.couriers.holding(id); has {
-			batch.Tx.SetTimer(key, rules.LookAgainAt(id, time.UnixMilli(held.createdAtMs), batch.Now))
-		} else {
-			keys, due[key] = append(keys, key), true
-		}
+	if err := rememberQueued(ctx, batch); err != nil {
+		return err
+	}
+	keys, due := s.dueJobs(batch), map[string]bool{}
+	for _, key := range keys {
+		due[key] = true
 	}
 	for _, record := range batch.Records {
 		if id := cmp.Or(record.Event.GetMessage().GetId(), record.Event.GetAttempt().GetMessageId()); id != 0 {
@@ -77,6 +81,25 @@ func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
 		}
 	}
 	return s.dispatch(ctx, batch, ready)
+}
+
+// dueJobs gives the jobs whose timers call for an attempt, and sets the other jobs' timers again.
+func (s *sender) dueJobs(batch *deliveryBatch) (keys []string) {
+	for _, key := range batch.Timers {
+		if _, isQueued := queuedKeyOf(key); isQueued {
+			continue
+		}
+		id := ident.Unpack(key, 0)
+		switch held, has := s.couriers.holding(id); {
+		case has:
+			batch.Tx.SetTimer(key, rules.LookAgainAt(id, time.UnixMilli(held.createdAtMs), batch.Now))
+		case batch.Lease.Age() < handoverWait:
+			batch.Tx.SetTimer(key, batch.Now.Add(max(handoverWait-batch.Lease.Age(), deferWait)))
+		default:
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // settle ends a job or sets its next attempt. It reports false for stale news of a failure.
@@ -118,6 +141,13 @@ func (s *sender) dispatch(ctx context.Context, batch *deliveryBatch, ready []*st
 	if len(ready) == 0 {
 		return nil
 	}
+	if !batch.Lease.CaughtUp() {
+		// If Redis has gone back in time, the rest of the backlog shows which of these were sent.
+		for _, job := range ready {
+			batch.Tx.SetTimer(ident.Pack(job.GetMessage().GetId()), batch.Now.Add(deferWait))
+		}
+		return nil
+	}
 	users := make([]uint64, len(ready))
 	for i, job := range ready {
 		users[i] = job.GetMessage().GetUserId()
@@ -137,7 +167,7 @@ func (s *sender) dispatch(ctx context.Context, batch *deliveryBatch, ready []*st
 			finish(batch, job, schemas.Disposition_DISPOSITION_UNKNOWN, reasonDeliveryInDoubt)
 		default:
 			batch.Tx.SetTimer(ident.Pack(message.GetId()), rules.LookAgainAt(message.GetId(), time.UnixMilli(message.GetCreatedAtMs()), batch.Now))
-			task := errand{to: to, message: message, attempt: job.GetAttempt(), readAt: batch.Now}
+			task := errand{to: to, message: message, attempt: job.GetAttempt(), readAt: batch.Now, lease: batch.Lease}
 			batch.Tx.AfterSave(func() { s.couriers.start(task) })
 		}
 	}
