@@ -34,6 +34,8 @@ type Stage[E proto.Message] struct {
 	Handle func(ctx context.Context, batch *Batch[E]) error
 	// Recovery may be left out.
 	Recovery Recovery
+	// Sweeps walk the stage's tables now and then, one after another. See [Table.Sweep].
+	Sweeps []Sweep
 }
 
 // Batch is the work of one partition.
@@ -55,7 +57,7 @@ type Batch[E proto.Message] struct {
 func (s Stage[E]) Run(ctx context.Context, p *Pipeline) error {
 	c := p.newConsumer(s.Name, s.Input.name)
 	return c.run(ctx, func() worker {
-		return c.verified(&stageWorker[E]{stage: s, consumer: c, owned: map[int32]*partition{}})
+		return c.verified(withSweeps(&stageWorker[E]{stage: s, consumer: c, owned: map[int32]*partition{}}))
 	})
 }
 

@@ -81,3 +81,7 @@ func (tx *Tx) write(table, key string, value proto.Message) {
 	}
 	tx.writes[table][key] = value
 }
+
+func (tx *Tx) isEmpty() bool {
+	return len(tx.writes)+len(tx.timers)+len(tx.outbox.GetOutputs())+len(tx.afterSave) == 0
+}

@@ -89,6 +89,9 @@ func (s *server) findItem(ctx context.Context, id uint64) (*schemas.Item, latest
 		return nil, latest.Item{}, redisServer.failed(err)
 	}
 	known := all[id]
+	if known.Item == nil {
+		known = s.withArchivedPrice(ctx, id, known)
+	}
 	if known.Item != nil {
 		return known.Item, known, nil
 	}

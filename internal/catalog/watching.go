@@ -59,6 +59,26 @@ func (c *Catalog) Watched(ctx context.Context, userID uint64, subjectIDs []uint6
 	return watched, nil
 }
 
+// Unwatched gives those of the subjects that have no watch at all, not even a paused or expired one, in one round trip.
+func (c *Catalog) Unwatched(ctx context.Context, subjectIDs []uint64) ([]uint64, error) {
+	exists := make([]*redis.IntCmd, len(subjectIDs))
+	err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
+		for i, id := range subjectIDs {
+			exists[i] = pipe.Exists(ctx, recordsKey(id))
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("finding unwatched subjects: %w", err)
+	}
+	var unwatched []uint64
+	for i, id := range subjectIDs {
+		if exists[i].Val() == 0 {
+			unwatched = append(unwatched, id)
+		}
+	}
+	return unwatched, nil
+}
+
 // neighboursOf is the part of a user's list that holds any watch of theirs on a subject.
 func neighboursOf(userID, subjectID uint64) redis.ZRangeArgs {
 	first := firstWatchID(userID, subjectID)

@@ -33,6 +33,17 @@ func AddStoreNames(ctx context.Context, p *pipeline.Pipeline, stores []string, h
 	return nil
 }
 
+// RemoveStoreNames takes stores off the list. Call it before deleting their health.
+func RemoveStoreNames(ctx context.Context, p *pipeline.Pipeline, stores []string) error {
+	if len(stores) == 0 {
+		return nil
+	}
+	if err := p.Redis().ZRem(ctx, storeNamesKey, stores).Err(); err != nil {
+		return fmt.Errorf("forget idle stores: %w", err)
+	}
+	return nil
+}
+
 // StoreNames lists, in order, up to limit stores that the guard has seen and whose names come after the one given.
 func StoreNames(ctx context.Context, p *pipeline.Pipeline, after string, limit int) ([]string, error) {
 	names, err := p.Redis().ZRangeArgs(ctx, redis.ZRangeArgs{Key: storeNamesKey, ByLex: true, Start: "(" + after, Stop: "+", Count: int64(limit)}).Result()

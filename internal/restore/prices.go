@@ -9,6 +9,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/rules/match"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
@@ -48,7 +49,11 @@ func (r *restorer) guard(ctx context.Context) error {
 	}
 	for id, item := range items {
 		store := item.GetItem().GetStore()
-		if entry(healths, store).Items++; item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_QUARANTINED {
+		health := entry(healths, store)
+		if guard.CountsForStore(item.GetItem()) {
+			health.Items++
+		}
+		if item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_QUARANTINED {
 			entry(evidence, store).Quarantined = append(evidence[store].GetQuarantined(), id)
 		}
 	}
@@ -86,7 +91,7 @@ func (r *restorer) match(ctx context.Context, tolds map[toldRef]*state.Told) err
 	err := r.replayPrices(ctx, pipeline.AtCommit(latest.Standings.Stage), func(event *schemas.PriceEvent) {
 		switch event := event.GetEvent().(type) {
 		case *schemas.PriceEvent_Price:
-			recall(event.Price.GetItem(), event.Price, func(s *state.Standing) { r.Match.Recall(s, event.Price) })
+			recall(event.Price.GetItem(), event.Price, func(s *state.Standing) { r.Match.Apply(s, event.Price) })
 		case *schemas.PriceEvent_History:
 			recall(event.History.GetItem(), nil, func(s *state.Standing) { match.Import(s, event.History) })
 		case *schemas.PriceEvent_Outage:

@@ -489,7 +489,7 @@ type Health struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Set while the store's alerts are paused.
 	Pause *Pause `protobuf:"bytes,1,opt,name=pause,proto3" json:"pause,omitempty"`
-	// How many items it has ever priced.
+	// How many of its items the guard knows a price of.
 	Items         int64 `protobuf:"varint,2,opt,name=items,proto3" json:"items,omitempty"`
 	CheckedAtMs   int64 `protobuf:"varint,3,opt,name=checked_at_ms,json=checkedAtMs,proto3" json:"checked_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -675,9 +675,8 @@ type Evidence struct {
 	// A bit for each of the last polled readings, set for a fall; and when they last looked like a sale.
 	Falls    uint32 `protobuf:"varint,10,opt,name=falls,proto3" json:"falls,omitempty"`
 	SaleAtMs int64  `protobuf:"varint,11,opt,name=sale_at_ms,json=saleAtMs,proto3" json:"sale_at_ms,omitempty"`
-	// The table of quarantined items is not empty, and how far it has been emptied since the pause ended.
-	HasQuarantineTable bool   `protobuf:"varint,14,opt,name=has_quarantine_table,json=hasQuarantineTable,proto3" json:"has_quarantine_table,omitempty"`
-	QuarantineCursor   uint64 `protobuf:"varint,15,opt,name=quarantine_cursor,json=quarantineCursor,proto3" json:"quarantine_cursor,omitempty"`
+	// The table of quarantined items may have some.
+	HasQuarantineTable bool `protobuf:"varint,14,opt,name=has_quarantine_table,json=hasQuarantineTable,proto3" json:"has_quarantine_table,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -810,13 +809,6 @@ func (x *Evidence) GetHasQuarantineTable() bool {
 	return false
 }
 
-func (x *Evidence) GetQuarantineCursor() uint64 {
-	if x != nil {
-		return x.QuarantineCursor
-	}
-	return 0
-}
-
 var File_internal_state_guard_proto protoreflect.FileDescriptor
 
 const file_internal_state_guard_proto_rawDesc = "" +
@@ -871,7 +863,7 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\x12last_suspect_at_ms\x18\x06 \x01(\x03R\x0flastSuspectAtMs\x12\x16\n" +
 	"\x06healed\x18\a \x01(\x05R\x06healed\x12\x1c\n" +
 	"\n" +
-	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\xff\x04\n" +
+	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\xd2\x04\n" +
 	"\bEvidence\x12\x18\n" +
 	"\asampled\x18\x01 \x03(\x06R\asampled\x12\"\n" +
 	"\rsampled_at_ms\x18\f \x03(\x10R\vsampledAtMs\x12:\n" +
@@ -889,8 +881,7 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	" \x01(\rR\x05falls\x12\x1c\n" +
 	"\n" +
 	"sale_at_ms\x18\v \x01(\x03R\bsaleAtMs\x120\n" +
-	"\x14has_quarantine_table\x18\x0e \x01(\bR\x12hasQuarantineTable\x12+\n" +
-	"\x11quarantine_cursor\x18\x0f \x01(\x04R\x10quarantineCursor\x1aO\n" +
+	"\x14has_quarantine_table\x18\x0e \x01(\bR\x12hasQuarantineTable\x1aO\n" +
 	"\n" +
 	"MovesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x06R\x03key\x12+\n" +

@@ -24,12 +24,20 @@ type Options struct {
 	FailingAfter time.Duration
 }
 
-type deduper struct{ patience rules.Patience }
+type deduper struct {
+	p        *pipeline.Pipeline
+	patience rules.Patience
+}
 
 // Run runs the stage until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	d := deduper{rules.Patience{Checks: cmp.Or(opts.FailingChecks, 5), Time: opts.FailingAfter}}
-	return pipeline.Stage[*schemas.Observation]{Name: latest.Seen.Stage, Input: pipeline.Observations, Handle: d.handle}.Run(ctx, p)
+	d := deduper{p: p, patience: rules.Patience{Checks: cmp.Or(opts.FailingChecks, 5), Time: opts.FailingAfter}}
+	return pipeline.Stage[*schemas.Observation]{
+		Name:   latest.Seen.Stage,
+		Input:  pipeline.Observations,
+		Handle: d.handle,
+		Sweeps: []pipeline.Sweep{latest.Seen.Sweep(d.forgetIdle)},
+	}.Run(ctx, p)
 }
 
 func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Observation]) error {
@@ -54,8 +62,13 @@ func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Obse
 				batch.Tx.SetTimer(keys[i], fare.ForgetAt(flight, batch.Now))
 			}
 		}
+		steppedBack := rules.FollowClock(seen, record.Event, record.Time, batch.Now)
 		outage := d.patience.Track(seen, record.Event)
-		out.add(rules.Decide(seen, record.Event))
+		result := rules.Decide(seen, record.Event)
+		if steppedBack {
+			result.MarkClockStep()
+		}
+		out.add(result)
 		if outage != nil {
 			out.emit(&schemas.ChangeEvent{Event: &schemas.ChangeEvent_Outage{Outage: outage}})
 		}

@@ -58,7 +58,12 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 			Window: cmp.Or(opts.Window, time.Hour), FareConfirmAfter: opts.FareConfirmAfter, FareBounce: opts.FareBounce,
 		},
 	}
-	return pipeline.Stage[*schemas.ChangeEvent]{Name: latest.Guarded.Stage, Input: pipeline.Changes, Handle: g.handle}.Run(ctx, p)
+	return pipeline.Stage[*schemas.ChangeEvent]{
+		Name:   latest.Guarded.Stage,
+		Input:  pipeline.Changes,
+		Handle: g.handle,
+		Sweeps: []pipeline.Sweep{latest.Guarded.Sweep(g.forgetIdleItems), latest.Healths.Sweep(g.forgetIdleStores)},
+	}.Run(ctx, p)
 }
 
 func (g *guard) handle(ctx context.Context, batch *changeBatch) error {

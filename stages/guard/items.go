@@ -103,7 +103,8 @@ func (it *items) unmarkSettled() {
 	}
 }
 
-func (it *items) forget(key string) {
-	latest.Guarded.Delete(it.tx, key)
-	latest.Unsettled.Delete(it.tx, key)
+func forgetItem(tx *pipeline.Tx, store, key string) {
+	latest.Guarded.Delete(tx, key)
+	latest.Unsettled.Delete(tx, key)
+	quarantineTable(store).Delete(tx, key)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/state"
@@ -38,7 +39,7 @@ func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
 	}
 	for _, key := range batch.Timers {
 		if id, isFare := strings.CutPrefix(key, forgetTimer); isFare {
-			w.items.forget(id)
+			forgetItem(batch.Tx, fare.Store, id)
 		} else {
 			add(key)
 		}
@@ -70,6 +71,9 @@ func (w *work) settle(ctx context.Context) error {
 	reviews := make([][]uint64, len(w.stores))
 	var ids []uint64
 	for i, store := range w.stores {
+		if err := takeQuarantined(ctx, w.tx, store); err != nil {
+			return err
+		}
 		reviews[i] = store.ToReview(maxReview)
 		ids = append(ids, reviews[i]...)
 	}
@@ -84,6 +88,7 @@ func (w *work) settle(ctx context.Context) error {
 
 func (w *work) save() {
 	for _, store := range w.stores {
+		saveQuarantined(w.tx, store)
 		latest.Healths.Put(w.tx, store.Name, store.Health)
 		latest.Evidence.Put(w.tx, store.Name, store.Evidence)
 		w.items.save(store.Out.Edited, store.Now)

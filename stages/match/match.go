@@ -36,18 +36,20 @@ type Options struct {
 	FareGrace time.Duration
 }
 
-var sweeps = pipeline.Table[*state.Sweep]{Stage: latest.Standings.Stage, Name: "sweeps"}
+var savedWalks = pipeline.Table[*state.Sweep]{Stage: latest.Standings.Stage, Name: "sweeps"}
 
 // Run runs the stage until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	opts.PausedRetry = cmp.Or(opts.PausedRetry, time.Minute)
 	watches := catalog.New(p.Redis())
+	idle := sweeper{catalog: watches}
 	return pipeline.Stage[*schemas.PriceEvent]{
 		Name:  latest.Standings.Stage,
 		Input: pipeline.Prices,
 		Handle: func(ctx context.Context, batch *pipeline.Batch[*schemas.PriceEvent]) error {
 			return (&matcher{Batch: batch, p: p, rules: rules.Rules(opts), catalog: watches, deals: deals{}}).run(ctx)
 		},
+		Sweeps: []pipeline.Sweep{latest.Standings.Sweep(idle.forgetIdleItems), latest.Boards.Sweep(idle.pruneBoards)},
 	}.Run(ctx, p)
 }
 

@@ -81,6 +81,7 @@ func (m *matcher) edit(subject uint64) *state.Standing {
 	if m.standings[key] == nil {
 		m.standings[key] = &state.Standing{}
 	}
+	m.standings[key].UpdatedAtMs = m.Now.UnixMilli()
 	latest.Standings.Put(m.Tx, key, m.standings[key])
 	return m.standings[key]
 }

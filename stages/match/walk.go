@@ -50,14 +50,14 @@ func (m *matcher) resume(ctx context.Context) error {
 			m.requests = append(m.requests, request{Ref: timer.ref(), waited: true})
 		}
 	}
-	stored, err := sweeps.Load(ctx, m.Tx, unfinished)
+	stored, err := savedWalks.Load(ctx, m.Tx, unfinished)
 	if err != nil {
 		return err
 	}
 	for key, sweep := range stored {
 		m.walks.start(timerKey(key), sweep)
 		m.walks.saved[timerKey(key)] = true
-		sweeps.Delete(m.Tx, key)
+		savedWalks.Delete(m.Tx, key)
 	}
 	return nil
 }
@@ -86,7 +86,7 @@ func (m *matcher) walk(ctx context.Context) error {
 		}
 		if page.Next != "" {
 			sweep.After = []byte(page.Next)
-			sweeps.Put(m.Tx, string(key), sweep)
+			savedWalks.Put(m.Tx, string(key), sweep)
 			m.Tx.SetTimer(string(key), atOnce)
 		}
 	}

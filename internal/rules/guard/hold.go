@@ -74,7 +74,8 @@ func (s *Store) wobble(item *state.Guarded, seen *state.Sighting) {
 }
 
 // seeAgain takes in a successful check that found the item's last reading unchanged.
-func (s *Store) seeAgain(item *state.Guarded, check *schemas.Check) {
+// Later stages know that the price stood at knownAtMs.
+func (s *Store) seeAgain(item *state.Guarded, check *schemas.Check, knownAtMs int64) {
 	at, held := check.GetObservedAtMs(), item.GetHeld()
 	was := s.Rules.moveOf(item, at)
 	if item.GetLost() {
@@ -91,7 +92,7 @@ func (s *Store) seeAgain(item *state.Guarded, check *schemas.Check) {
 	again := &state.Sighting{AtMs: at, Source: check.GetSource()}
 	switch {
 	case held == nil:
-		s.stand(item, again, check.GetLastPricedAtMs())
+		s.stand(item, again, knownAtMs)
 		return
 	case item.GetCustody() == state.Custody_CUSTODY_QUARANTINED:
 		return

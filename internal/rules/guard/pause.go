@@ -20,7 +20,10 @@ const (
 
 func (s *Store) paused() bool { return s.Health.GetPause() != nil }
 
-func (s *Store) pausedByOperator() bool { return s.paused() && s.Health.GetPause().GetLike() == nil }
+// IsPausedByOperator reports whether a store has a pause that only an operator can end.
+func IsPausedByOperator(health *state.Health) bool {
+	return health.GetPause() != nil && health.GetPause().GetLike() == nil
+}
 
 func (s *Store) isSuspect(pause *state.Pause, move *state.Move) bool {
 	sign := signOf(pause.GetReason())
@@ -89,7 +92,7 @@ func (s *Store) watchHealing(atMs int64, was, move *state.Move) {
 
 // probeSuspects has suspects read again: a few now and then, and all of them once some have healed.
 func (s *Store) probeSuspects() {
-	if s.pausedByOperator() || s.Polled == 0 {
+	if IsPausedByOperator(s.Health) || s.Polled == 0 {
 		return
 	}
 	wanted := suspectProbes

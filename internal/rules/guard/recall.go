@@ -10,6 +10,9 @@ func (r Rules) Recall(item *state.Guarded, price *schemas.Price) {
 	seen := &state.Sighting{Offer: price.GetOffer(), AtMs: price.GetObservedAtMs(), Source: price.GetSource(), Reason: price.GetReason()}
 	deadline := (&Store{Rules: r}).deadline(seen, minorOf(item.GetAccepted()))
 	item.Item = price.GetItem()
+	if byMs := price.GetClockShiftMs() - item.GetClockShiftMs(); byMs > 0 {
+		shiftBack(item, byMs)
+	}
 	switch price.GetVerdict() {
 	case schemas.Verdict_VERDICT_UNCONFIRMED:
 		seen.DeadlineMs = deadline

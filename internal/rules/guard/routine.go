@@ -7,7 +7,8 @@ import (
 
 // IsRoutine reports whether a check only repeats what was read earlier that day. Most checks do.
 func IsRoutine(check *schemas.Check) bool {
-	return check.GetStatus().Succeeded() && check.GetObservedAtMs()/dayMs == check.GetLastPricedAtMs()/dayMs
+	isSameDay := check.GetObservedAtMs()/dayMs == check.GetLastPricedAtMs()/dayMs
+	return check.GetStatus().Succeeded() && isSameDay && !check.GetClockSteppedBack()
 }
 
 // IsSettled reports whether, from a time until the item is next edited, a routine check can be judged without it.

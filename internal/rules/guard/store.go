@@ -72,7 +72,10 @@ func (s *Store) Change(change *schemas.Change) {
 			s.Health.Items++
 		}
 	}
-	s.begin(item, seen.GetSource())
+	if !change.GetLate() {
+		s.followClock(item, seen.GetAtMs(), seen.GetSource(), change.GetClockSteppedBack())
+	}
+	s.begin(item, seen.GetSource(), seen.GetAtMs())
 	switch {
 	case change.GetLate():
 		s.late(item, seen, change.GetLastPricedAtMs())
@@ -91,11 +94,18 @@ func (s *Store) Change(change *schemas.Change) {
 // Check takes in a check that found no change. It may confirm a price, and is evidence about the store.
 func (s *Store) Check(check *schemas.Check) {
 	item, at := s.Items[check.GetItemId()], check.GetObservedAtMs()
-	if at < check.GetLastPricedAtMs() || at < item.GetChangedAtMs() {
+	if at < check.GetLastPricedAtMs() {
+		return
+	}
+	knownAtMs := check.GetLastPricedAtMs()
+	if check.GetClockSteppedBack() && s.followClock(item, at, check.GetSource(), true) {
+		knownAtMs = 0 // So that the price is reported as standing, which tells the match stage of the step.
+	}
+	if at < item.GetChangedAtMs() {
 		return
 	}
 	s.apart = check.GetSelected() || s.Name == fare.Store || isApart(item.GetItem())
-	s.begin(item, check.GetSource())
+	s.begin(item, check.GetSource(), at)
 	switch {
 	case item == nil && IsRoutine(check):
 		s.noteFall(check.GetSource(), false)
@@ -109,14 +119,14 @@ func (s *Store) Check(check *schemas.Check) {
 		s.edit(item)
 	default:
 		s.noteFall(check.GetSource(), false)
-		s.seeAgain(item, check)
+		s.seeAgain(item, check, knownAtMs)
 	}
 }
 
 // Command carries out an operator's order.
 func (s *Store) Command(command *schemas.StoreCommand) {
 	switch {
-	case command.GetAction() == schemas.StoreAction_STORE_ACTION_PAUSE && s.pausedByOperator():
+	case command.GetAction() == schemas.StoreAction_STORE_ACTION_PAUSE && IsPausedByOperator(s.Health):
 	case command.GetAction() == schemas.StoreAction_STORE_ACTION_PAUSE:
 		s.pause(&state.Pause{Reason: ReasonOperator, Detail: command.GetNote()})
 	case command.GetAction() != schemas.StoreAction_STORE_ACTION_RESUME || !s.paused():
@@ -161,7 +171,7 @@ func (s *Store) Settle(review []uint64) {
 func (s *Store) WakeAt() time.Time {
 	nextProbe := time.UnixMilli(s.Evidence.GetProbedAtMs()).Add(s.Rules.probeEvery())
 	switch pause := s.Health.GetPause(); {
-	case len(s.Evidence.GetReview()) > 0:
+	case len(s.Evidence.GetReview()) > 0, pause == nil && s.Evidence.GetHasQuarantineTable():
 		return s.Now
 	case len(s.Evidence.GetAwaiting()) > 0, pause.GetLike() != nil && s.Polled > 0:
 		return nextProbe
@@ -173,7 +183,8 @@ func (s *Store) WakeAt() time.Time {
 }
 
 // begin comes before any work on an item, which may be nil.
-func (s *Store) begin(item *state.Guarded, source schemas.Source) {
+func (s *Store) begin(item *state.Guarded, source schemas.Source, atMs int64) {
+	s.followStoreClock(atMs, source)
 	if s.size = int(s.Health.GetItems()); isPolled(source) && s.Polled > 0 {
 		s.size = s.Polled
 	}
@@ -191,7 +202,7 @@ func (s *Store) edit(item *state.Guarded) {
 func (s *Store) emit(item *state.Guarded, seen *state.Sighting, verdict schemas.Verdict, reason string) {
 	price := &schemas.Price{
 		Item: item.GetItem(), ObservedAtMs: seen.GetAtMs(), Offer: seen.GetOffer(), Source: seen.GetSource(),
-		Verdict: verdict, Reason: reason, DecidedAtMs: s.Now.UnixMilli(),
+		Verdict: verdict, Reason: reason, DecidedAtMs: s.Now.UnixMilli(), ClockShiftMs: item.GetClockShiftMs(),
 	}
 	against := item.GetAccepted()
 	if against == seen {
@@ -210,6 +221,9 @@ func (s *Store) recheck(item *state.Guarded, seen *state.Sighting, atMs int64) {
 		s.Out.Rechecks = append(s.Out.Rechecks, Recheck{ItemID: named.GetId(), URL: named.GetUrl(), Flight: named.GetFlight(), At: time.UnixMilli(atMs)})
 	}
 }
+
+// CountsForStore reports whether an item is among those that its store's health counts.
+func CountsForStore(item *schemas.Item) bool { return !isApart(item) }
 
 func isApart(item *schemas.Item) bool { return item.GetSelector() != "" || item.GetFlight() != nil }
 

@@ -60,6 +60,7 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 	case !canFire(c.Standing):
 		return Decision{}
 	}
+	alignTellings(told, c)
 	quote := c.Standing.GetCurrent()
 	last := lastTelling(told, "")
 	news, reason := trigger(c, kind)
@@ -79,8 +80,8 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 		alert.PreviousPrice = news.GetPreviousPrice()
 	}
 
-	graceEnd := time.UnixMilli(quote.GetDecidedAtMs()).Add(r.FareGrace)
-	switch readyAt := time.UnixMilli(last.GetToldAtMs()).Add(r.Debounce); {
+	graceEnd := pastTime(quote.GetDecidedAtMs(), c.Now).Add(r.FareGrace)
+	switch readyAt := pastTime(last.GetToldAtMs(), c.Now).Add(r.Debounce); {
 	case reason == "":
 		return Decision{Alert: alert, Withheld: ReasonSmallDrop}
 	case reason == ReasonTargetMet && c.Watch.Currency == "" && quote.GetOffer().GetPrice().GetCurrency() != c.Standing.GetOwnCurrency():
@@ -100,7 +101,7 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 	}
 	told.Tellings = append(told.Tellings[max(len(told.Tellings)+1-maxTellings, 0):], &state.Telling{
 		AlertId: alert.GetId(), Price: quote.GetOffer().GetPrice(), SinceMs: quote.GetSinceMs(),
-		ToldAtMs: c.Now.UnixMilli(), BeforeMinor: before, ItemId: c.fareID(),
+		ToldAtMs: c.Now.UnixMilli(), BeforeMinor: before, ItemId: c.fareID(), ClockShiftMs: c.Standing.GetClockShiftMs(),
 	})
 	return Decision{Alert: alert}
 }
@@ -140,7 +141,7 @@ func trigger(c Case, kind schemas.AlertKind) (news *state.Quote, reason string) 
 		news = quote
 	}
 	// A target can be met in advance; a drop or a restock is news only to those who were watching.
-	if c.CreatedAtMs > news.GetDecidedAtMs() {
+	if pastTime(c.CreatedAtMs, c.Now).UnixMilli() > news.GetDecidedAtMs() {
 		return nil, ""
 	}
 	return news, reason

@@ -22,7 +22,8 @@ func ApplyOutage(standing *state.Standing, outage *schemas.Outage) Effect {
 // decideOutage tells a watch of each outage once.
 func decideOutage(c Case, told *state.Told) Decision {
 	outage, last := c.Standing.GetOutage(), lastTelling(told, "")
-	if outage == nil || last.GetSinceMs() == outage.GetSinceMs() || c.Now.Sub(time.UnixMilli(last.GetToldAtMs())) < outageGap {
+	sinceLast := c.Now.Sub(pastTime(last.GetToldAtMs(), c.Now))
+	if outage == nil || last.GetSinceMs() == outage.GetSinceMs() || sinceLast < outageGap {
 		return Decision{}
 	}
 	item := withLabels(c.Standing.GetItem(), outage.GetItem())

@@ -25,6 +25,17 @@ type Effect struct {
 
 // Apply brings an item's standing up to date with a verdict.
 func (r Rules) Apply(standing *state.Standing, price *schemas.Price) Effect {
+	steppedBack := followClock(standing, price)
+	dropFutureImport(standing, price)
+	effect := r.applyVerdict(standing, price)
+	if steppedBack && !effect.Match {
+		// A watch may be waiting on a timer that the wrong clock set.
+		effect.Match, effect.CatchUp = true, true
+	}
+	return effect
+}
+
+func (r Rules) applyVerdict(standing *state.Standing, price *schemas.Price) Effect {
 	at, current := price.GetObservedAtMs(), standing.GetCurrent()
 	switch price.GetVerdict() {
 	case schemas.Verdict_VERDICT_ACCEPTED, schemas.Verdict_VERDICT_UNCONFIRMED:
@@ -33,7 +44,8 @@ func (r Rules) Apply(standing *state.Standing, price *schemas.Price) Effect {
 	case schemas.Verdict_VERDICT_STANDING:
 		standing.SeenAtMs = max(standing.GetSeenAtMs(), at)
 		// A live reading wins the item back from an import that was newer than its last change.
-		if current.GetSource() == schemas.Source_SOURCE_IMPORT && at > current.GetSinceMs() {
+		// It also brings back a price that was forgotten, or is older than all that a restore could read.
+		if current == nil || (current.GetSource() == schemas.Source_SOURCE_IMPORT && at > current.GetSinceMs()) {
 			return r.quote(standing, price)
 		}
 		if current != nil && current.GetOffer().Hash() == price.GetOffer().Hash() {

@@ -82,7 +82,8 @@ func (l timeline) play(t *testing.T) {
 				Withdraw(&tolds[i], lastTelling(&tolds[i], "").GetAlertId())
 			}
 			watch := catalog.Entry{WatchID: uint64(i + 1), Target: cmp.Or(target*100, catalog.NoTarget), Currency: l.currency, BackInStock: l.backInStock}
-			facts := Case{Watch: watch, CreatedAtMs: step{hour: l.createdHour}.at().UnixMilli(), Standing: standing, StorePaused: s.paused, Now: s.at()}
+			createdAtMs := min(step{hour: l.createdHour}.at().UnixMilli(), s.at().UnixMilli()+1)
+			facts := Case{Watch: watch, CreatedAtMs: createdAtMs, Standing: standing, StorePaused: s.paused, Now: s.at()}
 			got := defaults.Decide(facts, kind, &tolds[i])
 			heard = append(heard, cmp.Or(got.Withheld, got.Alert.GetReason(), "-"))
 			if waits := got.Withheld == ReasonDebounce || got.Withheld == ReasonStorePaused; waits != got.RetryAt.After(s.at()) {

@@ -1,0 +1,28 @@
+package dedup
+
+import (
+	"context"
+
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/pipeline"
+)
+
+// forgetIdle drops the items that are no longer checked or wanted. The next reading of one counts as a change.
+func (d deduper) forgetIdle(ctx context.Context, page *pipeline.Page[*state.Seen]) error {
+	var idle []uint64
+	for key, seen := range page.Values {
+		if latest.IsIdle(seen.GetCheckedAtMs(), page.Now) {
+			idle = append(idle, ident.Unpack(key, 0))
+		}
+	}
+	abandoned, err := latest.Abandoned(ctx, d.p, idle)
+	if err != nil {
+		return err
+	}
+	for _, id := range abandoned {
+		latest.Seen.Delete(page.Tx, ident.Pack(id))
+	}
+	return nil
+}

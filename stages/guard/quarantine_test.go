@@ -1,0 +1,85 @@
+package guard_test
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/guard"
+)
+
+func TestQuarantinedItemsStayOutOfTheEvidenceAndAllComeBack(t *testing.T) {
+	const stored, read, maxEvidenceBytes = 2_500, 2_500, 20_000
+	p, ctx, now := enginetest.Pipeline(t), t.Context(), time.Now()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	offer := &schemas.Offer{Price: &schemas.Money{Minor: 500, Currency: "USD"}}
+
+	// Earlier releases and a restore list the quarantined items in the evidence.
+	must(pipeline.Changes.Restore(ctx, p, latest.Guarded.Stage, pipeline.AtStart(), func(txFor func(string) *pipeline.Tx) {
+		evidence := &state.Evidence{}
+		for id := uint64(1); id <= stored; id++ {
+			evidence.Quarantined = append(evidence.Quarantined, id)
+			latest.Guarded.Put(txFor(store), ident.Pack(id), &state.Guarded{
+				Item: &schemas.Item{Id: id, Store: store}, ChangedAtMs: now.UnixMilli(),
+				Held: &state.Sighting{Offer: offer, AtMs: now.UnixMilli()}, Custody: state.Custody_CUSTODY_QUARANTINED,
+			})
+		}
+		latest.Evidence.Put(txFor(store), store, evidence)
+		latest.Healths.Put(txFor(store), store, &state.Health{Items: stored, Pause: &state.Pause{Reason: "operator"}})
+	}))
+	var accepted atomic.Int64
+	sink := pipeline.Sink[*schemas.PriceEvent]{Name: "test", Input: pipeline.Prices}
+	sink.Handle = func(_ context.Context, records []pipeline.Record[*schemas.PriceEvent]) error {
+		for _, record := range records {
+			if record.Event.GetPrice().GetVerdict() == schemas.Verdict_VERDICT_ACCEPTED {
+				accepted.Add(1)
+			}
+		}
+		return nil
+	}
+	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
+	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
+
+	var changes []*schemas.ChangeEvent
+	for id := uint64(stored + 1); id <= stored+read; id++ {
+		change := &schemas.Change{Observation: &schemas.Observation{
+			Item: &schemas.Item{Id: id, Store: store}, ObservedAtMs: now.UnixMilli(),
+			Status: schemas.Status_STATUS_PRICED, Offer: offer,
+		}}
+		changes = append(changes, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Change{Change: change}})
+	}
+	positions, err := pipeline.Changes.Publish(ctx, p, changes...)
+	must(err)
+	must(pipeline.Changes.Await(ctx, p, latest.Guarded.Stage, positions))
+	evidence, err := latest.Evidence.Peek(ctx, p, []pipeline.Lookup{{Route: store, Key: store}})
+	must(err)
+	if size := proto.Size(evidence[0]); size > maxEvidenceBytes {
+		t.Errorf("every batch rewrites %d bytes of evidence, want at most %d", size, maxEvidenceBytes)
+	}
+
+	resume := &schemas.StoreCommand{Store: store, Action: schemas.StoreAction_STORE_ACTION_RESUME, Accept: true}
+	_, err = pipeline.Changes.Publish(ctx, p, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Command{Command: resume}})
+	must(err)
+	enginetest.Eventually(t, func() error {
+		tables := p.Redis().Keys(ctx, "*quarantined*").Val()
+		if accepted.Load() != stored+read || len(tables) > 0 {
+			return fmt.Errorf("%d of %d prices are accepted, and %q is left", accepted.Load(), stored+read, tables)
+		}
+		return nil
+	})
+}
