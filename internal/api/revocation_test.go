@@ -165,15 +165,15 @@ func TestSessionsKeepTheirOpenerWhenRedisIsRebuilt(t *testing.T) {
 	if err := f.Pipeline.Redis().FlushAll(ctx).Err(); err != nil {
 		t.Fatal(err)
 	}
-	err := pipeline.Users.Replay(ctx, f.Pipeline, pipeline.AtEnd(), func(records []pipeline.Record[*schemas.UserEvent]) error {
+	apply := func(records []pipeline.Record[*schemas.UserEvent]) error {
 		var events []catalog.Versioned[*schemas.UserEvent]
 		for _, record := range records {
 			events = append(events, catalog.Versioned[*schemas.UserEvent]{Event: record.Event, Version: record.Offset})
 		}
 		_, err := catalog.New(f.Pipeline.Redis()).ApplyUsers(ctx, events)
 		return err
-	})
-	if err != nil {
+	}
+	if err := pipeline.Users.Replay(ctx, f.Pipeline, pipeline.AtEnd(), apply); err != nil {
 		t.Fatal(err)
 	}
 	expectStatus(http.StatusUnauthorized, onPhone)

@@ -30,7 +30,8 @@ func newToken(like *schemas.Token, nowMs int64) (string, *schemas.Token) {
 	digest := sha256.Sum256([]byte(token))
 	return token, &schemas.Token{
 		Sha256: digest[:], UserId: like.GetUserId(), CreatedAtMs: nowMs,
-		Name: like.GetName(), ExpiresAtMs: like.GetExpiresAtMs(), Session: like.GetSession(), OpenedBy: like.GetOpenedBy(),
+		Name: like.GetName(), ExpiresAtMs: like.GetExpiresAtMs(),
+		Session: like.GetSession(), OpenedBy: like.GetOpenedBy(),
 	}
 }
 
@@ -96,7 +97,9 @@ func (w *Writer) Issue(ctx context.Context, like *schemas.Token) (string, *schem
 }
 
 // issue is Issue for a user who holds the given tokens.
-func (w *Writer) issue(ctx context.Context, like *schemas.Token, held []*schemas.Token) (string, *schemas.Token, error) {
+func (w *Writer) issue(
+	ctx context.Context, like *schemas.Token, held []*schemas.Token,
+) (string, *schemas.Token, error) {
 	peers := slices.DeleteFunc(slices.Clone(held), func(t *schemas.Token) bool { return expires(t) != expires(like) })
 	if !expires(like) && len(peers) >= MaxTokens {
 		return "", nil, fmt.Errorf("%w: a user has at most %d tokens", ErrLimit, MaxTokens)
