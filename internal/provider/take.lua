@@ -13,10 +13,21 @@ if cost > 0 and limit >= 0 and (tonumber(redis.call('GET', spent)) or 0) + cost 
   return {over_cap, 0, 0}
 end
 
+-- Gives a key's next turn and the end of its rest. If the clock has stepped back since its last turn, both move with it.
+local function waits_of(key)
+  local saved = redis.call('HMGET', key, 'next', 'rest_until', 'granted_at')
+  local next_turn, rest_until = tonumber(saved[1]) or 0, (tonumber(saved[2]) or 0) * 1000
+  local step = (tonumber(saved[3]) or 0) - now
+  if step > 0 then
+    next_turn, rest_until = next_turn - step, math.max(rest_until - step, 0)
+    redis.call('HSET', key, 'next', next_turn, 'rest_until', math.floor(rest_until / 1000), 'granted_at', now)
+  end
+  return next_turn, rest_until
+end
+
 local best, free_at, rests
 for i = 3, #KEYS do
-  local saved = redis.call('HMGET', KEYS[i], 'next', 'rest_until')
-  local next_turn, rest_until = tonumber(saved[1]) or 0, (tonumber(saved[2]) or 0) * 1000
+  local next_turn, rest_until = waits_of(KEYS[i])
   local at = math.max(next_turn, rest_until > now and rest_until or 0)
   if not best or at < free_at then
     best, free_at, rests = i, at, rest_until > now
@@ -27,7 +38,7 @@ if rests or turn - now > patience then
   return {rests and resting or paced, turn - now, 0}
 end
 
-redis.call('HSET', KEYS[best], 'next', turn + gap)
+redis.call('HSET', KEYS[best], 'next', turn + gap, 'granted_at', now)
 redis.call('EXPIRE', KEYS[best], keep_seconds)
 redis.call('INCRBY', spent, ARGV[3])
 redis.call('EXPIRE', spent, keep_seconds)
