@@ -1,3 +1,49 @@
 package main
 
-type doctorCommand struct{ stackFlags }
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9/logging"
+
+	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/doctor"
+)
+
+type doctorCommand struct {
+	stackFlags
+
+	Timeout time.Duration `default:"15s" help:"How long each check may take."`
+}
+
+func (c *doctorCommand) Run(ctx context.Context) error {
+	if c.Timeout <= 0 {
+		return errors.New("--timeout must be more than zero, such as 15s")
+	}
+	dir, err := c.dataDir()
+	if err != nil {
+		return err
+	}
+	cfg, err := c.load()
+	if err != nil {
+		// No stack was found, which the checks will say. All that does not need it can still be tried.
+		cfg, err = config.Load(c.Config)
+	}
+	if err != nil {
+		return err
+	}
+
+	logging.Disable() // Redis's client would log each failure that the report explains.
+	report := doctor.Examine(ctx, doctor.Options{Config: cfg, Dir: dir, Timeout: c.Timeout})
+	if ctx.Err() != nil {
+		return errors.New("interrupted before every check had finished")
+	}
+	fmt.Print(report)
+	if faults := report.Faults(); faults > 0 {
+		return fmt.Errorf("faults found: %d", faults)
+	}
+	fmt.Println("No faults found.")
+	return nil
+}

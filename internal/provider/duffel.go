@@ -16,6 +16,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
+const duffelTestKey = "it is a test key, whose prices are made up"
+
 // duffel asks airlines for offers through Duffel.
 type duffel struct {
 	base    string
@@ -105,7 +107,7 @@ func (d duffel) open(ctx context.Context, call *call, query Query) (string, erro
 	case reply.Data.ID == "":
 		return "", &requestError{trouble: down, text: "the reply names no search"}
 	case !reply.Data.Live:
-		return "", &requestError{trouble: badKey, text: "it is a test key, whose prices are made up"}
+		return "", &requestError{trouble: badKey, text: duffelTestKey}
 	}
 	return reply.Data.ID, nil
 }

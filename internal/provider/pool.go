@@ -45,19 +45,28 @@ func accountsOf(cfg config.Flights) map[string]account {
 
 // New gives the providers that cfg turns on. The pipeline holds their shared state, and carries notices to admins.
 func New(p *pipeline.Pipeline, cfg config.Flights) *Pool {
-	pool := &Pool{pipeline: p, config: cfg, client: &http.Client{
+	return &Pool{pipeline: p, config: cfg, client: newClient(cfg), accounts: enabledAccounts(cfg)}
+}
+
+func newClient(cfg config.Flights) *http.Client {
+	return &http.Client{
 		Timeout: cfg.Timeout,
 		// A redirect would carry the key to another address.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	}
+}
+
+// enabledAccounts gives the providers that have a key, in order of trust.
+func enabledAccounts(cfg config.Flights) []*account {
+	var enabled []*account
 	known := accountsOf(cfg)
 	for _, name := range cfg.Order {
 		if a := known[name]; len(a.keys) > 0 {
 			a.name = name
-			pool.accounts = append(pool.accounts, &a)
+			enabled = append(enabled, &a)
 		}
 	}
-	return pool
+	return enabled
 }
 
 // Terms is what a planner needs to know about searching a route.

@@ -88,6 +88,8 @@ type service interface {
 	Serves(query Query) bool
 	// Search gives the ways to fly that it finds, in any order.
 	Search(ctx context.Context, call *call, query Query) ([]quote, error)
+	// TryKey makes a request that needs the key and costs nothing.
+	TryKey(ctx context.Context, call *call) error
 }
 
 // calendar is a service that can also answer for the whole months that a query's days are in.
