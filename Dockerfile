@@ -23,11 +23,15 @@ COPY grafana .
 RUN npm run build
 
 FROM grafana/grafana:13.3.1 AS grafana
-# Plugins lie outside the data volume, which would keep the old one after an upgrade.
+# Both plugins are part of the image, so a start downloads nothing and an upgrade replaces them.
 ENV GF_PATHS_PLUGINS=/opt/grafana-plugins \
     GF_PLUGINS_ALLOW_LOADING_UNSIGNED_PLUGINS=pricetide-prices-datasource \
-    GF_PLUGINS_PREINSTALL_SYNC=grafana-clickhouse-datasource@4.20.0 \
+    GF_PLUGINS_PREINSTALL_DISABLED=true \
     GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH=/etc/grafana/dashboards/products.json
+USER root
+RUN grafana cli --pluginsDir "$GF_PATHS_PLUGINS" plugins install grafana-clickhouse-datasource 4.20.0 && \
+    chown -R 472:0 "$GF_PATHS_PLUGINS"
+USER 472
 COPY --from=plugin-frontend --chown=472:0 /src/dist /opt/grafana-plugins/pricetide-prices-datasource
 COPY --from=plugin-backend --chown=472:0 /out /opt/grafana-plugins/pricetide-prices-datasource
 COPY --chown=472:0 grafana/provisioning /etc/grafana/provisioning

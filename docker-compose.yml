@@ -4,7 +4,9 @@ name: pricetide
 
 x-service: &service
   restart: unless-stopped
-  logging: {driver: local}
+  # Docker's 10 seconds would kill a server that is still writing out its state.
+  stop_grace_period: 1m
+  logging: {driver: local, options: {max-size: 20m, max-file: "5"}}
 
 x-probe: &probe
   interval: 10s
@@ -30,12 +32,12 @@ services:
       PRICETIDE_CLICKHOUSE_ANALYST_USERNAME: analyst
       PRICETIDE_CLICKHOUSE_ANALYST_PASSWORD: ${ANALYST_PASSWORD:?run make .env}
     ports: ["127.0.0.1:8080:8080"]
-    volumes: ["pricetide:/data"]
+    # Large pages wait in /var/tmp, which unlike a tmpfs takes no memory.
+    volumes: ["pricetide:/data", "pages:/var/tmp"]
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    stop_grace_period: 30s
     healthcheck:
       <<: *probe
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/readyz"]
@@ -47,15 +49,10 @@ services:
   redpanda:
     <<: *service
     image: redpandadata/redpanda:v26.2.1
-    # While its file says developer_mode, rpk picks the dev-container mode, which skips fsync.
-    entrypoint: [/bin/sh, -ec]
-    command:
-      - |
-        rpk redpanda config set redpanda.developer_mode false
-        exec rpk redpanda start --overprovisioned --smp 1 --memory 2G --reserve-memory 0M --check=false \
-          --kafka-addr 0.0.0.0:9092 --advertise-kafka-addr redpanda:9092 \
-          --rpc-addr 0.0.0.0:33145 --advertise-rpc-addr redpanda:33145
-    volumes: ["redpanda:/var/lib/redpanda/data"]
+    entrypoint: [/bin/sh, /start-redpanda]
+    volumes:
+      - redpanda:/var/lib/redpanda/data
+      - ./deploy/start-redpanda:/start-redpanda:ro
     healthcheck:
       <<: *probe
       test: [CMD, rpk, cluster, info, -X, "brokers=redpanda:9092"]
@@ -63,7 +60,10 @@ services:
   redis:
     <<: *service
     image: redis:8.10.1-alpine
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction, --requirepass, "${REDIS_PASSWORD:?run make .env}"]
+    # Power loss can leave zeros at the end of the append-only file, and Redis would refuse to start.
+    command: >-
+      redis-server --appendonly yes --appendfsync always --aof-load-corrupt-tail-max-size 16777216
+      --maxmemory-policy noeviction --requirepass "${REDIS_PASSWORD:?run make .env}"
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?run make .env}
     volumes: ["redis:/data"]
@@ -116,6 +116,7 @@ services:
 
 volumes:
   pricetide:
+  pages:
   redpanda:
   redis:
   clickhouse:

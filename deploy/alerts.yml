@@ -21,6 +21,15 @@ groups:
           summary: "{{ $labels.stage }} keeps failing"
           action: Its log names the server that does not answer.
 
+      # A stalled stage is restarted by its own process, so this fires only if that has not helped.
+      - alert: PricetideStageStalled
+        expr: max by (role) (pricetide_stalled) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.role }} has work and makes no progress"
+          action: Run pricetide doctor, which says what to do.
+
       - alert: PricetideDeadLetters
         expr: sum by (stage) (increase(pricetide_stage_dead_letters_total[1h])) > 0
         labels: {severity: warning}

@@ -10,12 +10,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/health"
 	"github.com/pricetide/pricetide/stages/fetch"
 	"github.com/pricetide/pricetide/stages/guard"
 )
 
 func TestAlertRulesNameExportedMetrics(t *testing.T) {
 	p := enginetest.Pipeline(t)
+	health.NewMonitor(p, health.Options{})
 	enginetest.Run(t, func(ctx context.Context) error { return fetch.Run(ctx, p, fetch.Options{}) })
 	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
 

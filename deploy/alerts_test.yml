@@ -8,6 +8,7 @@ tests:
       - {series: 'pricetide_stage_records_total{stage="match"}', values: 0+50x30}
       - {series: 'pricetide_stage_dead_letters_total{stage="match"}', values: 3x30}
       - {series: 'pricetide_fetch_overdue_seconds{store="shop.example"}', values: 120x30}
+      - {series: 'pricetide_stalled{role="dedup"}', values: 0x10 1x2 0x17}
       - {series: pricetide_fetch_checks_in_flight, values: 0x30}
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[30m])', eval_time: 30m, exp_samples: []}
@@ -20,14 +21,16 @@ tests:
       - {series: 'pricetide_stage_retries_total{stage="history"}', values: 0+9x30}
       - {series: 'pricetide_stage_records_total{stage="history"}', values: 70x30}
       - {series: 'pricetide_stage_dead_letters_total{stage="dedup"}', values: 0x9 1x20}
+      - {series: 'pricetide_stalled{role="dedup"}', values: 0x10 1x20}
       - {series: 'pricetide_store_paused{store="broken.example"}', values: 1x30}
       - {series: 'pricetide_fetch_overdue_seconds{store="slow.example"}', values: 60+60x30}
     promql_expr_test:
-      - expr: sum by (alertname, stage, store) (ALERTS{alertstate="firing"})
+      - expr: sum by (alertname, stage, store, role) (ALERTS{alertstate="firing"})
         eval_time: 30m
         exp_samples:
           - {labels: '{alertname="PricetideStageLag",stage="match"}', value: 1}
           - {labels: '{alertname="PricetideStageStuck",stage="history"}', value: 1}
+          - {labels: '{alertname="PricetideStageStalled",role="dedup"}', value: 1}
           - {labels: '{alertname="PricetideDeadLetters",stage="dedup"}', value: 1}
           - {labels: '{alertname="PricetideStorePaused",store="broken.example"}', value: 1}
           - {labels: '{alertname="PricetideChecksOverdue",store="slow.example"}', value: 1}

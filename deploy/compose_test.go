@@ -21,6 +21,8 @@ type service struct {
 	Environment map[string]string
 	Ports       []string
 	Healthcheck struct{ Test []string }
+	Restart     string
+	Logging     struct{ Options map[string]string }
 }
 
 func variables(text string) map[string]string {
@@ -99,6 +101,14 @@ func TestServicesArePinnedProbedAndOnLoopback(t *testing.T) {
 			if !strings.HasPrefix(port, "127.0.0.1:") {
 				t.Errorf("%s: %s is open to the network", name, port)
 			}
+		}
+	}
+}
+
+func TestServicesRestartAndBoundTheirLogs(t *testing.T) {
+	for name, s := range services(t) {
+		if s.Restart != "unless-stopped" || s.Logging.Options["max-size"] == "" {
+			t.Errorf("%s: restart is %q, and its log options are %v", name, s.Restart, s.Logging.Options)
 		}
 	}
 }
