@@ -1,10 +1,12 @@
 .DEFAULT_GOAL := help
-.PHONY: help build plugin dist run demo compose test test-cluster test-install chaos accuracy simulate bench peer
+.PHONY: help build plugin dist run demo compose test test-cluster test-install test-restarts test-compose
+.PHONY: chaos accuracy simulate bench peer
 .PHONY: compat baseline compat-tools saved-folder lint generate dashboards deploycheck web webcheck editors
 .PHONY: npm node grafana-packages go redis kafka chromium clickhouse
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261109185158-a52e3aef5920
+ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 BENCH := go test -run '^$$' -benchtime 1x -timeout 0
@@ -48,6 +50,12 @@ test-cluster: redis clickhouse kafka chromium ## Run the end-to-end tests on Apa
 test-install: PLATFORMS = $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH)
 test-install: redis clickhouse dist ## Run the demo from an unpacked archive, and from go install in a clone that is then deleted
 	go test ./internal/e2e -count=1 -timeout 30m -run '^TestInstall' $(ARGS) -dist "$(CURDIR)/dist"
+
+test-restarts: redis clickhouse ## Restart the stack 200 times under load, clean and killed
+	go test ./internal/e2e -run '^TestRestarts' -count 1 -timeout 0 -v $(ARGS) -restarts 200
+
+test-compose: go ## Start the compose stack's demo in Docker, wait for its alert and query the dashboards through Grafana
+	go test ./grafana/smoketest -run '^TestComposeStack$$' -count 1 -timeout 50m -v $(ARGS) -compose '$(COMPOSE)'
 
 accuracy: go ## Score the reading of real pages; list the misses with ARGS=-v
 	@go run ./scripts/accuracy $(ARGS)
@@ -96,8 +104,9 @@ generate: go npm ## Regenerate Go from the .proto files
 dashboards: go ## Regenerate the Grafana dashboards
 	go generate ./grafana/dashgen
 
-deploycheck: ## Check the compose file and the alert rules; needs Compose and promtool
-	COMPOSE='$(COMPOSE)' scripts/check-deploy
+deploycheck: go ## Check the compose file, the alert rules and the GitHub workflows; needs Compose and promtool
+	GOBIN="$(TOOLS)" go install $(ACTIONLINT)
+	PATH="$(TOOLS):$$PATH" COMPOSE='$(COMPOSE)' scripts/check-deploy
 
 web: node ## Bundle the web page's sources into the files that the binary embeds
 	cd $(WEB) && npm run --silent format && npm run --silent build
