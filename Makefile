@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build plugin dist run demo compose test test-cluster test-install test-restarts test-compose
+.PHONY: help build plugin dist run demo compose test test-cluster test-install test-restarts test-aging test-compose
 .PHONY: chaos accuracy simulate bench peer
 .PHONY: compat baseline compat-tools saved-folder lint generate dashboards deploycheck web webcheck editors
 .PHONY: npm node grafana-packages go redis kafka chromium clickhouse
@@ -53,6 +53,9 @@ test-install: redis clickhouse dist ## Run the demo from an unpacked archive, an
 
 test-restarts: redis clickhouse ## Restart the stack 200 times under load, clean and killed
 	go test ./internal/e2e -run '^TestRestarts' -count 1 -timeout 0 -v $(ARGS) -restarts 200
+
+test-aging: redis clickhouse ## Age a stack through five years, and print what it keeps each month; needs a C compiler
+	go test ./internal/e2e -run '^TestAging' -count 1 -timeout 0 -v -years 5 $(ARGS)
 
 test-compose: go ## Start the compose stack's demo in Docker, wait for its alert and query the dashboards through Grafana
 	go test ./grafana/smoketest -run '^TestComposeStack$$' -count 1 -timeout 50m -v $(ARGS) -compose '$(COMPOSE)'
