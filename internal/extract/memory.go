@@ -20,8 +20,8 @@ const (
 )
 
 const (
-	// maxTreeBytes is for the nodes of one page. That is over 100,000 elements with text.
-	maxTreeBytes = 64 << 20
+	// maxTreeBytes is for the nodes of one page. That is some 100,000 elements with text.
+	maxTreeBytes = 48 << 20
 	// maxLayoutBytes leaves a part of it for the product data that may follow.
 	maxLayoutBytes = maxTreeBytes * 7 / 8
 	// maxAttributes bounds one tag, which the tokenizer must hold whole before it can be measured.

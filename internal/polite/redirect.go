@@ -18,7 +18,9 @@ const maxRedirects = 10
 type admitFunc func(context.Context, *url.URL) (ticket, error)
 
 // follow requests an address and those it redirects to, each admitted on its own.
-func (c *Client) follow(ctx context.Context, address *url.URL, header http.Header, admit admitFunc) (_ *answer, err error) {
+func (c *Client) follow(
+	ctx context.Context, address *url.URL, header http.Header, admit admitFunc,
+) (_ *answer, err error) {
 	asked := link.Store(address)
 	defer func() {
 		if busy, isBusy := errors.AsType[*BusyError](err); isBusy && link.Store(address) != asked {

@@ -56,7 +56,9 @@ func (c *Client) send(ctx context.Context, hop Hop, ticket ticket) (*answer, err
 		}
 		return nil, fmt.Errorf("requesting from %s: %w", hop.URL.Host, err)
 	}
-	answer := &answer{Response: response, requestedAt: departure.leftAt, release: release, timer: timer, deadline: deadline}
+	answer := &answer{
+		Response: response, requestedAt: departure.leftAt, release: release, timer: timer, deadline: deadline,
+	}
 	if err := c.gate.heed(ctx, departure.ticket, response); err != nil {
 		answer.close()
 		return nil, err

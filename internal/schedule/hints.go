@@ -42,7 +42,8 @@ func (s *Schedule) Rest(ctx context.Context, now time.Time, store string) error 
 	if err != nil && !errors.Is(err, redis.Nil) {
 		return fmt.Errorf("read the stamp of %s: %w", store, err)
 	}
-	reply, err := lookScript.Run(ctx, s.redis, queueKeys(store), now.UnixMilli(), ClockTolerance.Milliseconds()).Int64Slice()
+	look := lookScript.Run(ctx, s.redis, queueKeys(store), now.UnixMilli(), ClockTolerance.Milliseconds())
+	reply, err := look.Int64Slice()
 	if err != nil {
 		return fmt.Errorf("read the queue of %s: %w", store, err)
 	}

@@ -45,8 +45,8 @@ func (s *Schedule) Stores(ctx context.Context, names ...string) ([]Store, error)
 	stores := make([]Store, len(names))
 	for i, name := range names {
 		count := counts[i]
-		overdue := count.due.Val() + count.inLine.Val()
-		stores[i] = Store{Name: name, Items: int(count.items.Val()), Overdue: int(overdue), Leased: int(count.leased.Val())}
+		overdue := int(count.due.Val() + count.inLine.Val())
+		stores[i] = Store{Name: name, Items: int(count.items.Val()), Overdue: overdue, Leased: int(count.leased.Val())}
 	}
 	return stores, nil
 }

@@ -23,7 +23,7 @@ func (s *Schedule) Upgrade(ctx context.Context, usersOf UsersFunc) error {
 		return err
 	}
 	stores, err := s.StoreNames(ctx, "", math.MaxInt)
-	if err != nil {
+	if err != nil || len(stores) == 0 { // An empty Redis stays empty, which is how its loss is told.
 		return err
 	}
 	for _, store := range stores {

@@ -82,7 +82,9 @@ func (r *fareRig) watch(id uint64, first, last fare.Day) {
 func (r *fareRig) check(item *schemas.Item, want ...fare.Day) report {
 	r.t.Helper()
 	r.checker.providers = provider.New(r.pipeline, r.config)
-	result := r.checker.checkFlight(r.t.Context(), schedule.Task{ItemID: item.GetId(), Flight: item.GetFlight(), Memo: r.memo, Expires: time.Now().Add(time.Minute)})
+	task := schedule.Task{ItemID: item.GetId(), Flight: item.GetFlight(), Memo: r.memo}
+	task.Expires = time.Now().Add(time.Minute)
+	result := r.checker.checkFlight(r.t.Context(), task)
 	var got []fare.Day
 	for _, observation := range result.observations {
 		if observation.GetOffer() != nil {

@@ -37,7 +37,8 @@ func TestAnInvalidObservationOrAPanicFailsOnlyItsOwnCheck(t *testing.T) {
 		}
 	})
 	for _, got := range r.await(store, len(faults)+3) {
-		if isFaulty := faultOf(got.GetItem().GetUrl()) != nil; isFaulty != (got.GetStatus() == schemas.Status_STATUS_ERROR) {
+		isFaulty := faultOf(got.GetItem().GetUrl()) != nil
+		if isFaulty != (got.GetStatus() == schemas.Status_STATUS_ERROR) {
 			t.Errorf("observed %v", got)
 		}
 	}

@@ -23,7 +23,8 @@ func checkByRule(t *testing.T, task schedule.Task, rule string) report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newPageChecker(polite.Options{Rate: 1000, AllowPrivate: true}, rules).check(t.Context(), schedule.Job{task})[0]
+	checker := newPageChecker(polite.Options{Rate: 1000, AllowPrivate: true}, rules)
+	return checker.check(t.Context(), schedule.Job{task})[0]
 }
 
 func TestAChangedRuleReadsThePageAgain(t *testing.T) {
