@@ -1,11 +1,13 @@
 package pipeline
 
-// Check gives the error for which Publish would refuse an event, if any. Such an error does not pass with a retry,
-// so a producer that retries should first sort out the events that have one.
+import (
+	"cmp"
+	"time"
+)
+
+// Check gives the error, if any, for which Publish would refuse an event now or its consumers would set it aside.
+// A producer that retries should first sort out the events that have one.
 func (t Topic[E]) Check(p *Pipeline, event E) error {
-	if err := t.validate(event); err != nil {
-		return err
-	}
-	_, err := t.encode(p, event)
-	return err
+	_, encodeErr := t.encode(p, event)
+	return cmp.Or(t.validate(event), validateArrival(event, time.Now()), encodeErr)
 }

@@ -42,7 +42,7 @@ var sourceCases = map[string]struct {
 
 func TestSources(t *testing.T) {
 	for name, test := range sourceCases {
-		doc, err := parse("https://shop.example/products/fan", []byte("<h1>Desk Fan</h1>" + test.html))
+		doc, err := parse("https://shop.example/products/fan", []byte("<h1>Desk Fan</h1>"+test.html))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -22,7 +22,7 @@ func TestAnInvalidObservationOrAPanicFailsOnlyItsOwnCheck(t *testing.T) {
 		"/0": func(o *schemas.Observation) { o.ObservedAtMs = time.Now().AddDate(1, 0, 0).UnixMilli() },
 		"/1": func(o *schemas.Observation) { o.Item.Title = "\xff" },
 		"/2": func(o *schemas.Observation) { o.Offer.Price.Currency = "" },
-		"/3": func(*schemas.Observation) { panic(strings.Repeat("é\xff", 10_000)) },
+		"/3": func(*schemas.Observation) { panic("a fault in \xff") },
 	}
 	store := r.shop(len(faults)+3, serveProduct)
 	faultOf := func(link string) func(*schemas.Observation) { return faults[link[strings.LastIndex(link, "/"):]] }

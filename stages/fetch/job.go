@@ -81,7 +81,8 @@ func (w *worker) checkSafely(ctx context.Context, job schedule.Job) (reports []r
 			return
 		}
 		w.logger.Error("a check failed on a fault in pricetide: please report it",
-			"store", job[0].Store, "item", job[0].ItemID, "cause", cause, "stack", string(debug.Stack()))
+			"store", job[0].Store, "item", job[0].ItemID, "cause", clip(fmt.Sprint(cause)),
+			"stack", string(debug.Stack()))
 		reports = make([]report, len(job))
 		for i, task := range job {
 			reports[i] = report{began: time.Now(), finding: polling.Failed, memo: task.Memo, completed: true}
