@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/pricetide/pricetide/internal/shop"
 )
 
@@ -170,12 +168,11 @@ func (h *household) arrive(n int) *visit {
 func (h *household) awaitPrices(visits []*visit, price string) {
 	h.t.Helper()
 	want := slices.Repeat([]string{price}, 2*len(visits)+1)
-	h.clock.Advance(day) // No item goes longer without a check.
+	h.pass(day) // No item goes longer without a check.
 	h.pushFares(visits, price)
-	h.awaitRest()
-	h.clock.Advance(time.Hour) // No price is held for longer.
+	h.pass(time.Hour) // No price is held for longer.
 	h.pushFares(visits, price)
-	eventually(h.t, "the resident's confirmed prices", want, hurrying(h.clock, h.resident.confirmedPrices))
+	eventually(h.t, "the resident's confirmed prices", want, h.resident.confirmedPrices)
 }
 
 func (h *household) pushFares(visits []*visit, price string) {
@@ -193,20 +190,20 @@ func (h *household) pushFares(visits []*visit, price string) {
 // awaitDeals lets time pass until everybody has been told of exactly their deals.
 func (h *household) awaitDeals() {
 	h.t.Helper()
-	eventually(h.t, "users who were not told of exactly their deals", nil, hurrying(h.clock, func() []string {
+	eventually(h.t, "users who were not told of exactly their deals", nil, func() []string {
+		h.pass(2 * time.Minute) // Enough for a digest, and too little for the check before sending to go stale.
 		var faults []string
 		for u, want := range h.deals {
-			if diff := cmp.Diff(want, u.prices()); diff != "" {
-				faults = append(faults, diff)
+			if got := u.prices(); !slices.Equal(got, want) {
+				faults = append(faults, fmt.Sprintf("told of %d deals, not %d: %v", len(got), len(want), got))
 			}
 		}
 		return faults
-	}))
+	})
 }
 
 func (h *household) checkNobodyWasToldTwice() {
 	h.t.Helper()
-	h.awaitRest()
 	h.awaitDeals()
 	// The visitors' rows have been erased. A repeat that still waits for its digest would be here too.
 	h.awaitColumn("SELECT concat(status, ' ', toString(count())) FROM notifications WHERE kind = 'price_drop' AND status != 'withheld' GROUP BY status",
