@@ -128,8 +128,9 @@ func (e *embedded) checkSavedFolder() {
 
 		ada.pushTea(deal)
 		history, told = append(history, deal), append(told, deal)
-		e.awaitColumn("SELECT price FROM notifications WHERE status = 'sent' ORDER BY price DESC", told...)
-		e.awaitColumn("SELECT price FROM notifications WHERE status != 'withheld' ORDER BY price DESC", told...)
+		const drops = "SELECT price FROM notifications WHERE kind = 'price_drop' AND "
+		e.awaitColumn(drops+"status = 'sent' ORDER BY price DESC", told...)
+		e.awaitColumn(drops+"status != 'withheld' ORDER BY price DESC", told...)
 		eventually(t, "prices told", []string{deal + ".00"}, ada.prices)
 		ada.deleteChannels()
 		e.stop()

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"testing"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -33,17 +32,6 @@ func (t tally) total() int {
 	return sum
 }
 
-// growthSince lists the places that hold more than they did.
-func (t tally) growthSince(before tally) string {
-	var lines strings.Builder
-	for _, place := range slices.Sorted(maps.Keys(t)) {
-		if t[place] > before[place] {
-			fmt.Fprintf(&lines, "\n\t%s: %d to %d", place, before[place], t[place])
-		}
-	}
-	return lines.String()
-}
-
 // footprint is what a stack keeps outside ClickHouse, which is meant to grow.
 type footprint struct {
 	// counts and sizes are by the name of what they measure, such as "Redis keys".
@@ -62,30 +50,41 @@ func (f footprint) String() string {
 	return fmt.Sprintf("%v; resident MiB: %v", totals, f.memoryMiB)
 }
 
-func (f footprint) checkLevelWith(t *testing.T, first footprint) {
-	t.Helper()
-	check := func(now, before map[string]tally, slack int) {
-		t.Helper()
-		for name, amounts := range now {
-			if was := before[name]; amounts.total() > was.total()+slack {
-				t.Errorf("%s grew from %d to %d:%s", name, was.total(), amounts.total(), amounts.growthSince(was))
+// growthSince describes each measure that has grown by more than the given count or bytes. It is empty if none has.
+func (f footprint) growthSince(first footprint, count, size int) string {
+	return describeGrowth(first.counts, f.counts, count) + describeGrowth(first.sizes, f.sizes, size)
+}
+
+func describeGrowth(before, after map[string]tally, allowed int) string {
+	var text strings.Builder
+	for name, now := range after {
+		was := before[name]
+		if now.total() <= was.total()+allowed {
+			continue
+		}
+		fmt.Fprintf(&text, "%s grew from %d to %d\n", name, was.total(), now.total())
+		for _, place := range slices.Sorted(maps.Keys(now)) {
+			if now[place] > was[place] {
+				fmt.Fprintf(&text, "\t%s: %d to %d\n", place, was[place], now[place])
 			}
 		}
 	}
-	check(f.counts, first.counts, countSlack)
-	check(f.sizes, first.sizes, byteSlack)
+	return text.String()
 }
 
-// measure stops the stack for a moment, so that its files hold still.
-func (e *embedded) measure() footprint {
+// measureRunning gives the part of a footprint that is in memory.
+func (e *embedded) measureRunning() footprint {
 	e.t.Helper()
-	e.awaitRest()
-	keys, entries, redisBytes := e.measureRedis()
-	memory := e.residentMiB()
-	e.stop()
-	folder := e.readFolder()
-	e.start()
+	keys, entries, size := e.measureRedis()
+	return footprint{
+		counts:    map[string]tally{"Redis keys": keys, "Redis entries": entries},
+		sizes:     map[string]tally{"Redis bytes": size},
+		memoryMiB: e.residentMiB(),
+	}
+}
 
+// addFolder adds the part that is on disk, by kind of file.
+func (f *footprint) addFolder(folder []storedFile) {
 	files, records, brokerBytes, otherBytes := tally{}, tally{}, tally{}, tally{}
 	for _, file := range folder {
 		kind := kindOf(file.name)
@@ -97,16 +96,13 @@ func (e *embedded) measure() footprint {
 			otherBytes[kind] += len(file.content)
 		}
 	}
-	return footprint{
-		counts:    map[string]tally{"Redis keys": keys, "Redis entries": entries, "records": records, "files": files},
-		sizes:     map[string]tally{"Redis bytes": redisBytes, "broker's bytes": brokerBytes, "other files' bytes": otherBytes},
-		folder:    folder,
-		memoryMiB: memory,
-	}
+	f.folder = folder
+	f.counts["files"], f.counts["records"] = files, records
+	f.sizes["broker's bytes"], f.sizes["other files' bytes"] = brokerBytes, otherBytes
 }
 
 // variablePart matches the ids, ports and partition numbers in which names of one kind differ.
-var variablePart = regexp.MustCompile(`[0-9a-f]{8,}|\d+`)
+var variablePart = regexp.MustCompile(`[0-9a-z]{12,}|\d+`)
 
 func kindOf(name string) string { return variablePart.ReplaceAllString(name, "N") }
 

@@ -14,8 +14,7 @@ func TestStartsAgainAfterAQuietSpell(t *testing.T) {
 	s, store := startWithClock(t, hasty), &shop.Shop{}
 	store.Put("/p", priced("650"))
 	shopper := s.addUser("shopper")
-	shopper.watch(serve(t, store)+"/p", "700")
-	watch := "/v1/watches/" + shopper.list("watches", "watch_id")[0]
+	watch := "/v1/watches/" + shopper.addWatch(object{"url": serve(t, store) + "/p", "target_price": 700})
 	told := []string{"650.00"}
 	eventually(t, "prices told", told, shopper.prices)
 
