@@ -112,7 +112,8 @@ func (c *consumer) persist(ctx context.Context, try func() error) error {
 }
 
 func (c *consumer) setLag(partition kgo.FetchPartition, next int64) {
-	c.p.metrics.lag.WithLabelValues(c.stage, strconv.Itoa(int(partition.Partition))).Set(float64(partition.HighWatermark - next))
+	lag := c.p.metrics.lag.WithLabelValues(c.stage, strconv.Itoa(int(partition.Partition)))
+	lag.Set(float64(partition.HighWatermark - next))
 }
 
 func lastRecord(partition kgo.FetchPartition) *kgo.Record {

@@ -80,7 +80,9 @@ func Connect(ctx context.Context, opts Options) (*Pipeline, error) {
 	if opts.Metrics == nil {
 		opts.Metrics = prometheus.NewRegistry()
 	}
-	p := &Pipeline{opts: opts, metrics: newMetrics(opts.Metrics), warnings: newWarnings(opts.Logger), writes: &writeTracker{}}
+	p := &Pipeline{
+		opts: opts, metrics: newMetrics(opts.Metrics), warnings: newWarnings(opts.Logger), writes: &writeTracker{},
+	}
 	p.progress = newProgressTracker(p)
 
 	producer, err := p.newClient(

@@ -184,7 +184,9 @@ func (t *progressTracker) unreadRecords(
 }
 
 // addDueTimers gives each partition that has no records its first timer as work, if that is due.
-func (t *progressTracker) addDueTimers(ctx context.Context, inputs map[string]input, next map[stagePartition]work) error {
+func (t *progressTracker) addDueTimers(
+	ctx context.Context, inputs map[string]input, next map[stagePartition]work,
+) error {
 	pipe, firsts := t.p.Redis().Pipeline(), map[stagePartition]*redis.ZSliceCmd{}
 	for stage := range inputs {
 		for id := range t.p.partitions {

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
 )
 
 const (
@@ -57,6 +57,7 @@ type letter struct {
 type source interface {
 	Name() string
 	isCompacted() bool
+	readAll(ctx context.Context, p *Pipeline, visit func([]*kgo.Record) error) error
 	// home gives the partition that a value belongs in, or an error if it is not a valid event.
 	home(p *Pipeline, value []byte) (int32, error)
 }
@@ -78,15 +79,18 @@ func (t Topic[E]) home(p *Pipeline, value []byte) (int32, error) {
 func (p *Pipeline) ReplayDeadLetters(ctx context.Context, opts ReplayOptions) (ReplayCounts, error) {
 	r := &replay{p: p, opts: opts}
 	byTopic := map[string][]letter{}
-	err := p.scan(ctx, p.opts.TopicPrefix+DeadLetters, func(raw *kgo.Record) {
-		l, err := letterOf(raw)
-		switch {
-		case l.stage == "", opts.Stage != "" && l.stage != opts.Stage:
-		case err != nil:
-			r.counts.Unusable++
-		default:
-			byTopic[l.topic] = append(byTopic[l.topic], l)
+	err := Topic[*emptypb.Empty]{name: DeadLetters}.readAll(ctx, p, func(raws []*kgo.Record) error {
+		for _, raw := range raws {
+			l, err := letterOf(raw)
+			switch {
+			case l.stage == "", opts.Stage != "" && l.stage != opts.Stage:
+			case err != nil:
+				r.counts.Unusable++
+			default:
+				byTopic[l.topic] = append(byTopic[l.topic], l)
+			}
 		}
+		return nil
 	})
 	if err != nil {
 		return r.counts, err
@@ -160,10 +164,13 @@ func (r *replay) currentRecords(ctx context.Context, from source, letters []lett
 	for _, l := range letters {
 		last[string(l.key)] = &kgo.Record{Offset: noOffset}
 	}
-	err := r.p.scan(ctx, letters[0].topic, func(raw *kgo.Record) {
-		if last[string(raw.Key)] != nil {
-			last[string(raw.Key)] = raw
+	err := from.readAll(ctx, r.p, func(raws []*kgo.Record) error {
+		for _, raw := range raws {
+			if last[string(raw.Key)] != nil {
+				last[string(raw.Key)] = raw
+			}
 		}
+		return nil
 	})
 	return func(l letter) bool {
 		record := last[string(l.key)]
@@ -202,7 +209,8 @@ func (r *replay) claim(ctx context.Context, envelopes []*kgo.Record) ([]*kgo.Rec
 		if r.opts.DryRun {
 			holders[i] = pipe.Get(ctx, claimKey(envelope))
 		} else {
-			holders[i] = pipe.SetArgs(ctx, claimKey(envelope), 1, redis.SetArgs{Mode: "NX", Get: true, TTL: replayClaimLife})
+			ifFree := redis.SetArgs{Mode: "NX", Get: true, TTL: replayClaimLife}
+			holders[i] = pipe.SetArgs(ctx, claimKey(envelope), 1, ifFree)
 		}
 	}
 	_, _ = pipe.Exec(ctx) // Each command has its own error, and a free key is one.
@@ -226,42 +234,6 @@ func (r *replay) keepClaims(ctx context.Context, envelopes []*kgo.Record, life t
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return fmt.Errorf("note in Redis what was replayed: %w", err)
-	}
-	return nil
-}
-
-// scan visits the records that a topic holds now, in order within each partition.
-func (p *Pipeline) scan(ctx context.Context, topic string, visit func(*kgo.Record)) error {
-	starts, ends, err := p.listBounds(ctx, topic)
-	if err = cmp.Or(err, starts.Error(), ends.Error()); err != nil {
-		return fmt.Errorf("read %s: %w", topic, err)
-	}
-	unread := map[int32]kgo.Offset{}
-	for id, end := range ends[topic] {
-		if starts[topic][id].Offset < end.Offset {
-			unread[id] = kgo.NewOffset().AtStart()
-		}
-	}
-	if len(unread) == 0 {
-		return nil
-	}
-	partitions := map[string]map[int32]kgo.Offset{topic: maps.Clone(unread)}
-	client, err := p.newClient(kgo.ConsumePartitions(partitions), kgo.KeepControlRecords())
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	for len(unread) > 0 {
-		fetches := client.PollFetches(ctx)
-		if err := fetches.Err(); err != nil {
-			return fmt.Errorf("read %s: %w", topic, err)
-		}
-		for raw := range fetches.RecordsAll() {
-			visit(raw)
-			if raw.Offset+1 >= ends[topic][raw.Partition].Offset {
-				delete(unread, raw.Partition)
-			}
-		}
 	}
 	return nil
 }

@@ -58,11 +58,13 @@ func (p *Pipeline) probe(ctx context.Context, like *unanswered) error {
 	ctx, cancel := context.WithTimeout(ctx, sampleTimeout)
 	defer cancel()
 	client, err := p.newClient(
-		kgo.WithContext(ctx), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.RecordRetries(0), kgo.DisableIdempotentWrite(),
+		kgo.WithContext(ctx), kgo.RecordPartitioner(kgo.ManualPartitioner()),
+		kgo.RecordRetries(0), kgo.DisableIdempotentWrite(),
 	)
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	return client.ProduceSync(ctx, &kgo.Record{Topic: like.topic, Partition: like.partition, Key: []byte("probe")}).FirstErr()
+	tombstone := &kgo.Record{Topic: like.topic, Partition: like.partition, Key: []byte("probe")}
+	return client.ProduceSync(ctx, tombstone).FirstErr()
 }

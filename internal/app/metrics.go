@@ -56,7 +56,10 @@ func (pr *process) admitAdmin(w http.ResponseWriter, r *http.Request) bool {
 // namesProxy reports whether other machines reach the public URL by way of something other than the listener.
 func namesProxy(publicURL, port string) bool {
 	public, err := url.Parse(publicURL)
-	if err != nil || public.Host == "" || public.Hostname() == "localhost" || net.ParseIP(public.Hostname()).IsLoopback() {
+	if err != nil {
+		return false
+	}
+	if host := public.Hostname(); host == "" || host == "localhost" || net.ParseIP(host).IsLoopback() {
 		return false
 	}
 	return public.Scheme != "http" || portOf(public.Host) != port || strings.Trim(public.Path, "/") != ""

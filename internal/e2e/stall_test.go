@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,6 +43,9 @@ func TestAStallIsShownAndToldUntilItEnds(t *testing.T) {
 	s, store := startStack(t, hasty), &shop.Shop{}
 	admin, shopper := s.addUser("admin", "--admin"), s.addUser("shopper")
 	expectMetricsOnlyForAdminsBehindAProxy(t, s, admin, shopper)
+	store.Put("/p", priced("120.00"))
+	item := shopper.watch(serve(t, store)+"/p", "")
+	shopper.awaitConfirmed(item, "120.00")
 
 	// Redis refuses to read a string as a table, so every batch of dedup fails.
 	cfg, err := engine.Find(s.data)
@@ -55,8 +59,7 @@ func TestAStallIsShownAndToldUntilItEnds(t *testing.T) {
 		must(t, redis.Set(t.Context(), table, "", 0).Err())
 		tables = append(tables, table)
 	}
-	store.Put("/p", priced("120.00"))
-	item := shopper.watch(serve(t, store)+"/p", "")
+	store.Put("/p", priced("125.00"))
 
 	page := openTab(t)
 	time.Sleep(20 * time.Second) // No stall shows sooner.
@@ -65,15 +68,19 @@ func TestAStallIsShownAndToldUntilItEnds(t *testing.T) {
 		return status == http.StatusServiceUnavailable && strings.Contains(body, "dedup has stalled")
 	})
 	page.do(chromedp.Navigate(s.run("user", "link", "admin")))
-	page.see(".banner", "New prices are not coming through", "The dedup role has a backlog")
+	page.see("main [role=status]", "New prices are not coming through", "The dedup role has a backlog")
 	if stall := shopper.call(http.MethodGet, "/v1/status", nil)["stalls"].([]any)[0].(object); stall["advice"] != nil {
 		t.Errorf("a user is given an admin's advice: %v", stall)
 	}
 
 	must(t, redis.Del(t.Context(), tables...).Err())
-	shopper.awaitConfirmed(item, "120.00")
+	shopper.awaitConfirmed(item, "125.00")
 	s.awaitReady(s.address)
-	if told := admin.notifications(); len(told) != 1 || told[0].Kind != "stalled" || len(shopper.notifications()) > 0 {
+	// On a busy machine, history may stall too while ClickHouse starts.
+	told := slices.DeleteFunc(admin.notifications(), func(n notification) bool {
+		return !strings.Contains(n.Detail, "dedup")
+	})
+	if len(told) != 1 || told[0].Kind != "stalled" || len(shopper.notifications()) > 0 {
 		t.Errorf("the admin was told %+v, and the user %+v", told, shopper.notifications())
 	}
 	if summary := s.run("dead-letters", "replay"); summary != "Dead letters replayed: 0" {

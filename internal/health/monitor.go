@@ -94,7 +94,8 @@ func (m *Monitor) lookAtStages(ctx context.Context) {
 	// What was last seen stands while the servers cannot be asked.
 	stages, _ := sample(ctx, m.p)
 	for _, stage := range stages {
-		stall := Stall{Part: stage.Role, Since: time.Now().Add(-stage.Waiting), Effect: stage.effect, Advice: stage.remedy()}
+		since := time.Now().Add(-stage.Waiting)
+		stall := Stall{Part: stage.Role, Since: since, Effect: stage.effect, Advice: stage.remedy()}
 		m.set(stall, stage.Stalled && (stage.Started || slices.Contains(m.opts.Roles, stage.Role)))
 	}
 }

@@ -90,7 +90,7 @@ func Print(ctx context.Context, out io.Writer, opts Options) error {
 				delete(ends, record.Partition)
 			}
 			if record.Value == nil && string(record.Key) == "end" {
-				continue // It only makes a broker start a new segment.
+				continue // It only gives a log an end that can be read.
 			}
 			if err := encoder.Encode(lineOf(opts.Topic, record)); err != nil {
 				return err
