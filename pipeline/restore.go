@@ -41,40 +41,15 @@ func (t Topic[E]) ReplayFrom(ctx context.Context, p *Pipeline, from, until Mark,
 	if err != nil {
 		return err
 	}
-	unread := map[int32]kgo.Offset{}
-	for id, end := range ends {
-		if starts[id] < end {
-			unread[int32(id)] = kgo.NewOffset().At(starts[id])
-		}
-	}
-	if len(unread) == 0 {
-		return nil
-	}
-	client, err := p.newClient(kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{p.opts.TopicPrefix + t.name: unread}), kgo.KeepControlRecords())
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	for left := len(unread); left > 0; {
-		fetches := client.PollRecords(ctx, maxPollRecords)
-		if err := fetches.Err(); err != nil {
-			return fmt.Errorf("read %s: %w", t.name, err)
-		}
+	return p.read(ctx, t.name, starts, ends, func(raws []*kgo.Record) error {
 		var records []Record[E]
-		for raw := range fetches.RecordsAll() {
-			end := ends[raw.Partition]
-			if end >= 0 && raw.Offset+1 >= end {
-				ends[raw.Partition], left = -1, left-1
-			}
-			if record, err := t.decode(p, raw, nil); err == nil && carriesEvent(raw) && raw.Offset < end {
+		for _, raw := range raws {
+			if record, err := t.decode(p, raw, nil); err == nil && carriesEvent(raw) {
 				records = append(records, record)
 			}
 		}
-		if err := visit(records); err != nil {
-			return err
-		}
-	}
-	return nil
+		return visit(records)
+	})
 }
 
 // Restore gives a stage that reads this topic, and whose state is lost, new state and a mark to go on from.

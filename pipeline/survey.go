@@ -58,6 +58,8 @@ func (t Topic[E]) Survey(ctx context.Context, p *Pipeline, stage string) (Survey
 			survey.Stateless = survey.Stateless || log.committed > 0
 		case mark.LogID != log.id:
 			survey.Foreign = true
+		case mark.Offset == log.start && mark.NewestMs == 0:
+			// A restore put it there, to read the topic again.
 		case !isCut && log.hasCommitPast(mark.Offset):
 			survey.Behind = true
 		}

@@ -42,19 +42,11 @@ type description[E any] struct {
 }
 
 func describeUserEvent(event *schemas.UserEvent) description[*schemas.UserEvent] {
-	d := description[*schemas.UserEvent]{isDeletion: isDeletion(event)}
-	switch token, channel := event.GetToken(), event.GetChannel(); {
-	case token != nil:
-		d.route, d.key = ident.Format(token.GetUserId()), tokenPart+string(token.GetSha256())
-		d.deletion = tokenEvent(&schemas.Token{Sha256: token.GetSha256(), UserId: token.GetUserId(), Deleted: true})
-	case channel != nil:
-		d.route, d.key = ident.Format(channel.GetUserId()), channelPart+ident.Pack(channel.GetUserId(), channel.GetId())
-		d.deletion = channelDeletion(channel.GetUserId(), channel.GetId())
-	default:
-		id := event.GetUser().GetId()
-		d.route, d.key, d.deletion = ident.Format(id), userPart+ident.Pack(id), userDeletion(id)
+	owner := ownerOf(event)
+	return description[*schemas.UserEvent]{
+		route: ident.Format(owner), key: ident.Pack(owner, event.GetChannel().GetId()) + string(event.GetToken().GetSha256()),
+		isDeletion: isDeletion(event), deletion: deletionOf(event),
 	}
-	return d
 }
 
 func describeWatch(watch *schemas.Watch) description[*schemas.Watch] {

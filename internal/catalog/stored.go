@@ -4,30 +4,12 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/keyspace"
 	"github.com/pricetide/pricetide/schemas"
 )
-
-// eachSlot gives, a page at a time, the ids whose keys of one kind have a suffix.
-func (c *Catalog) eachSlot(ctx context.Context, kind, suffix string, visit func(ids []uint64) error) error {
-	before, after := "pt:{"+kind, "}"+suffix
-	return keyspace.Scan(ctx, c.redis, before+"*"+after, func(keys []string) error {
-		var ids []uint64
-		for _, key := range keys {
-			id, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimPrefix(key, before), after), 36, 64)
-			if err == nil {
-				ids = append(ids, id)
-			}
-		}
-		return visit(ids)
-	})
-}
 
 // storedAccount is an account as Redis holds it.
 type storedAccount struct {
@@ -36,7 +18,7 @@ type storedAccount struct {
 }
 
 func (c *Catalog) eachStoredAccount(ctx context.Context, visit func([]storedAccount) error) error {
-	return c.eachSlot(ctx, "u", "", func(userIDs []uint64) error {
+	return c.scanIDs(ctx, accountKey, func(userIDs []uint64) error {
 		replies := make([]*redis.StringCmd, len(userIDs))
 		err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
 			for i, id := range userIDs {
@@ -99,7 +81,7 @@ type storedWatch struct {
 }
 
 func (c *Catalog) eachStoredWatch(ctx context.Context, visit func([]storedWatch) error) error {
-	return c.eachSlot(ctx, "s", ":watches", func(subjectIDs []uint64) error {
+	return c.scanIDs(ctx, recordsKey, func(subjectIDs []uint64) error {
 		for cursors := make([]uint64, len(subjectIDs)); len(subjectIDs) > 0; {
 			pipe, replies := c.redis.Pipeline(), make([]*redis.ScanCmd, len(subjectIDs))
 			for i, id := range subjectIDs {

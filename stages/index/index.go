@@ -34,13 +34,15 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return pipeline.Sink[*schemas.UserEvent]{
+		return pipeline.Stage[*schemas.UserEvent]{
 			Name: "index-users", Input: pipeline.Users, Validate: catalog.ValidateUserEvent, Handle: users.handle,
+			Recovery: pipeline.Recovery{Replay: true, Rewinding: view.NoteRewind, Truncated: view.DemoteUsers},
 		}.Run(ctx, p)
 	})
 	group.Go(func() error {
 		return pipeline.Stage[*schemas.Watch]{
 			Name: "index", Input: pipeline.Watches, Validate: catalog.ValidateWatch, Handle: watches.handle,
+			Recovery: pipeline.Recovery{Rewinding: view.NoteRewind, Truncated: view.DemoteWatches},
 		}.Run(ctx, p)
 	})
 	group.Go(func() error {

@@ -8,24 +8,20 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
+// userIndex has no tables. It runs as a Stage for the checkpoint, which Redis loses together with the users.
 type userIndex struct{ catalog *catalog.Catalog }
 
-// stage has no tables. It is a Stage for its checkpoint, which Redis loses together with the users.
-func (x userIndex) stage() pipeline.Stage[*schemas.UserEvent] {
-	return pipeline.Stage[*schemas.UserEvent]{
-		Name: "index-users", Input: pipeline.Users, Validate: catalog.ValidateUserEvent,
-		Handle: func(ctx context.Context, batch *pipeline.Batch[*schemas.UserEvent]) error {
-			return x.handle(ctx, batch.Records)
-		},
-		Recovery: pipeline.Recovery{Replay: true, Truncated: x.catalog.DemoteUsers},
+func (x userIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.UserEvent]) error {
+	records := make([]catalog.Versioned[*schemas.UserEvent], len(batch.Records))
+	for i, record := range batch.Records {
+		records[i] = catalog.Versioned[*schemas.UserEvent]{Event: record.Event, Version: record.Offset}
 	}
-}
-
-func (x userIndex) handle(ctx context.Context, records []pipeline.Record[*schemas.UserEvent]) error {
-	versioned := make([]catalog.Versioned[*schemas.UserEvent], len(records))
-	for i, record := range records {
-		versioned[i] = catalog.Versioned[*schemas.UserEvent]{Event: record.Event, Version: record.Offset}
+	deleted, err := x.catalog.ApplyUsers(ctx, records)
+	if err != nil {
+		return err
 	}
-	_, err := x.catalog.ApplyUsers(ctx, versioned)
-	return err
+	for _, deletion := range catalog.Overruled(records, deleted) {
+		pipeline.Users.Emit(batch.Tx, deletion)
+	}
+	return nil
 }
