@@ -75,7 +75,7 @@ func setAsideUnlisted(data folder, dir string) (*Repair, error) {
 
 // soundLength gives how many bytes at the start of a log are whole commands, outside any open transaction.
 func soundLength(log io.Reader) (int64, error) {
-	r := &aofReader{source: bufio.NewReaderSize(log, 1<<20)}
+	r := &aofReader{source: bufio.NewReaderSize(log, 64<<10)}
 	var sound int64
 	for inTransaction := false; ; {
 		name, err := r.command()

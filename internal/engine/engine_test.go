@@ -174,7 +174,7 @@ func TestFolderServesOneStackAtATime(t *testing.T) {
 	}
 }
 
-func TestTakenPort(t *testing.T) {
+func TestTakenPortIsLeft(t *testing.T) {
 	t.Parallel()
 	opts := options(t, engine.Redis)
 	first := start(t, opts)
@@ -183,17 +183,25 @@ func TestTakenPort(t *testing.T) {
 	squatter, err := new(net.ListenConfig).Listen(t.Context(), "tcp", address)
 	must(t, err)
 	defer squatter.Close()
-	_, err = engine.Start(t.Context(), opts)
-	wantError(t, err, address+": bind: address already in use: stop the program")
+
+	second := start(t, opts)
+	wantRepair(t, second, "was taken")
+	must(t, second.Close())
+	must(t, squatter.Close())
+	moved, kept := second.Config.Redis.Addresses[0], start(t, opts).Config.Redis.Addresses[0]
+	if moved == address || kept != moved {
+		t.Errorf("Redis listened on %s, then %s, then %s", address, moved, kept)
+	}
 }
 
 func TestFailedStartQuotesTheLog(t *testing.T) {
 	t.Parallel()
 	opts := options(t, engine.Redis)
-	must(t, start(t, opts).Close())
-	must(t, os.WriteFile(filepath.Join(opts.Dir, "redis", "appendonlydir", "appendonly.aof.manifest"), []byte("broken\n"), 0o600))
+	// Nothing here is damaged data: Redis just cannot make its folder.
+	must(t, os.Mkdir(filepath.Join(opts.Dir, "redis"), 0o700))
+	must(t, os.Symlink("nowhere", filepath.Join(opts.Dir, "redis", "appendonlydir")))
 	_, err := engine.Start(t.Context(), opts)
-	wantError(t, err, "Invalid AOF manifest")
+	wantError(t, err, "output.log says")
 }
 
 func TestNamedServerIsUsedAndFound(t *testing.T) {

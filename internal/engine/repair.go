@@ -25,8 +25,8 @@ var storages = map[Name]storage{
 		title: "Redis", dir: aofDir, repair: repairAOF,
 		refusal: regexp.MustCompile(`(?i)bad file format|AOF manifest file error|invalid AOF manifest|` +
 			`unknown command .* reading the append only file|append log file .* doesn't exist|` +
-			`unexpected end of file|truncated file is not the last|error reading the RDB|` +
-			`error in RDB reading|wrong RDB checksum|wrong signature|short read`),
+			`unable to obtain the AOF file|unexpected end of file|truncated file is not the last|` +
+			`error reading the RDB|error in RDB reading|wrong RDB checksum|wrong signature|short read`),
 	},
 	Broker: {title: "The broker", dir: "log", refusal: regexp.MustCompile(`the log is damaged`)},
 	ClickHouse: {

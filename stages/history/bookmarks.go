@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"fmt"
+	"log/slog"
 
 	"github.com/pricetide/pricetide/pipeline"
 )
@@ -66,7 +67,11 @@ func (b bookmarks) Rewinding(ctx context.Context, rewind pipeline.Rewind) error 
 	if len(rewind.Missing) == 0 {
 		return nil
 	}
-	b.p.Logger().Warn("ClickHouse has no record of writes that were made, so the stage rewinds",
+	level := slog.LevelWarn
+	if rewind.Unmarked {
+		level = slog.LevelInfo // So it is after an upgrade from a version that kept no bookmarks.
+	}
+	b.p.Logger().Log(ctx, level, "ClickHouse's bookmarks are missing or behind, so the stage rewinds",
 		"stage", b.stage, "topic", b.topic, "oldest_record", rewind.Oldest, "some_expired", rewind.Expired)
 	if b.onLoss == nil {
 		return nil
