@@ -1,5 +1,5 @@
-// Package chaos kills, pauses and starves a stack of its own under load, and then compares
-// what users received and what ClickHouse holds with what the simulated shops did.
+// Package chaos kills, pauses, starves and damages a stack of its own under load, and then compares
+// what users received and what ClickHouse holds with what the simulated shops and airlines did.
 package chaos
 
 import (
@@ -7,32 +7,30 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
-	"net/http"
-	"net/http/httptest"
-	"os"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/internal/patience"
-	"github.com/pricetide/pricetide/internal/shop"
 )
 
 const (
-	polledItems, pushedItems = 16, 48
-	startLimit               = 3 * time.Minute
-	retryGap                 = 300 * time.Millisecond
+	// stepLimit bounds every wait for the stack before the faults have ended.
+	stepLimit = 3 * time.Minute
+	retryGap  = 300 * time.Millisecond
 )
 
 // Options describe a run.
 type Options struct {
 	// Binary is the pricetide program under test.
 	Binary string
-	// Dir is an empty folder for the data and the logs.
+	// Dir is an empty folder for the data, the logs and the evidence of a failure.
 	Dir    string
 	Seed   uint64
 	Faults int
+	// Damage is "all", "none", or the kinds of damage to do, in order and with commas between them.
+	Damage string
 	// Settle is how long the stack has to come to rest after the faults, before the run ends undecided.
 	Settle time.Duration
 	// Volumes mounts a size-capped tmpfs for each embedded engine. It needs a private mount namespace.
@@ -42,68 +40,86 @@ type Options struct {
 	Out   io.Writer
 }
 
+func (o Options) say(format string, args ...any) {
+	fmt.Fprintln(o.Out, time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
+}
+
+// run joins the stack under test, the world around it and the judge of both.
+type run struct {
+	Options
+	stack *stack
+	world *world
+	judge *judge
+}
+
 // Run fails if the stack broke a promise. The program must serve engine.ChildCommand.
 func Run(ctx context.Context, opts Options) error {
-	s, w := &stack{opts: opts}, newWorld(opts.Seed)
-	log, err := s.log("engines")
+	damages, err := planDamage(opts)
 	if err != nil {
 		return err
 	}
-	defer log.Close()
-	ctx, stop := context.WithCancel(ctx)
-	defer s.running.Wait()
-	defer stop()
-	cfg := hastyConfig()
-	if opts.Kafka {
-		if err := s.startKafka(ctx, &cfg.Kafka); err != nil {
-			return err
-		}
-	}
-	if err := s.startEngines(ctx, cfg, log); err != nil {
+	r := &run{Options: opts, stack: &stack{Options: opts}}
+	r.world, err = openWorld(ctx, opts.Seed)
+	if err != nil {
 		return err
 	}
-	defer s.engines.Close()
-	if err := s.startRoles(ctx); err != nil {
-		return err
-	}
+	defer r.world.close()
 
-	store := &shop.Shop{}
-	pages, webhook := httptest.NewServer(w.countFetches(store)), httptest.NewServer(http.HandlerFunc(w.receive))
-	defer pages.Close()
-	defer webhook.Close()
-	items := make([]*item, polledItems+pushedItems)
-	for i := range items {
-		it := &item{world: w, dice: rand.New(rand.NewPCG(opts.Seed, uint64(i+2))), sku: fmt.Sprint("item-", i), base: cents(50_000 + 1_700*i)}
-		if i < polledItems {
-			it.shop, it.url = store, pages.URL+"/"+it.sku
-		}
-		items[i] = it
+	ctx, stop := context.WithCancel(ctx)
+	defer r.stack.close()
+	defer stop()
+	if err := r.stack.start(ctx, r.world.config()); err != nil {
+		return err
 	}
-	if err := s.open(ctx, w, webhook.URL, items); err != nil {
+	r.judge, err = newJudge(r.stack.config, r.world)
+	if err != nil {
+		return err
+	}
+	defer r.judge.close()
+
+	err = r.play(ctx, damages)
+	if err != nil && ctx.Err() == nil {
+		return errors.Join(err, r.keepEvidence(ctx))
+	}
+	return err
+}
+
+// play runs the load through the faults, and then waits for the verdict.
+func (r *run) play(ctx context.Context, damages []damage) error {
+	items := newItems(r.world, r.Seed)
+	if err := r.open(ctx, items); err != nil {
 		return fmt.Errorf("before the faults: %w", err)
 	}
 
-	loadCtx, abandon := context.WithCancel(ctx)
-	finish, swung := make(chan struct{}), make(chan error, 1)
-	w.swinging.Store(int32(len(items)))
-	go func() { swung <- forEach(items, func(it *item) error { return it.swing(loadCtx, finish) }) }()
-	err = s.storm(ctx, w)
-	close(finish)
-	if err == nil {
-		err = s.judge(ctx, w)
+	var load errgroup.Group
+	defer load.Wait() //nolint:errcheck // An item fails only by being stuck, which the verdict reports.
+	ctx, abandon := context.WithCancel(ctx)
+	defer abandon()
+	finish := make(chan struct{})
+	r.world.swinging.Store(int32(len(items)))
+	for _, it := range items {
+		load.Go(func() error { return it.swing(ctx, finish) })
 	}
-	abandon()
-	return errors.Join(err, <-swung)
+	load.Go(func() error { return r.judge.followDoubts(ctx) })
+
+	err := r.storm(ctx, damages)
+	close(finish)
+	if err != nil {
+		return err
+	}
+	err = r.judge.verdict(ctx, r.Settle)
+	r.say("checked %s", r.judge.last.summary())
+	return err
 }
 
 // open creates the first watches while ClickHouse is paused, and waits for each item's first price.
-func (s *stack) open(ctx context.Context, w *world, webhook string, items []*item) error {
-	ctx, cancel := context.WithTimeout(ctx, startLimit)
+func (r *run) open(ctx context.Context, items []*item) error {
+	ctx, cancel := context.WithTimeout(ctx, stepLimit)
 	defer cancel()
-	if err := w.addUsers(ctx, s, webhook); err != nil {
+	if err := r.world.addUsers(ctx, r.stack); err != nil {
 		return err
 	}
-	err := s.clickHouse.whilePaused(ctx, func() error {
+	err := r.stack.engine(engine.ClickHouse).whilePaused(ctx, func() error {
 		// Any longer, and its supervisor would replace it.
 		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 		defer cancel()
@@ -112,42 +128,8 @@ func (s *stack) open(ctx context.Context, w *world, webhook string, items []*ite
 	if err != nil {
 		return fmt.Errorf("creating watches while ClickHouse is down: %w", err)
 	}
-	s.say("%d watches created while ClickHouse was down", len(items))
+	r.say("%d watches created while ClickHouse was down", len(items))
 	return forEach(items, func(it *item) error { return it.confirm(ctx) })
-}
-
-// storm injects the faults. Producing and the webhook are flaky until the calm after the last has passed.
-func (s *stack) storm(ctx context.Context, w *world) error {
-	if err := os.WriteFile(s.stormFile(), nil, 0o600); err != nil {
-		return err
-	}
-	defer os.Remove(s.stormFile())
-	w.refusing.Store(true)
-	defer w.refusing.Store(false)
-
-	faults := plan(s.opts.Seed, s.opts.Faults, s.targets)
-	err := forEach(faults, func(f fault) error {
-		if err := patience.Sleep(ctx, f.at); err != nil {
-			return err
-		}
-		ctx, cancel := context.WithTimeout(ctx, startLimit)
-		defer cancel()
-		s.say("%s %s", f.kind, f.target.name)
-		if err := f.inject(ctx); err != nil {
-			return fmt.Errorf("%s %s: %w", f.kind, f.target.name, err)
-		}
-		return nil
-	})
-	counts := map[kind]int{}
-	for _, f := range faults {
-		counts[f.kind]++
-	}
-	s.say("faults: %d kills, %d pauses, %d clean exits, %d full volumes", counts[kill], counts[pause], counts[leave], counts[fill])
-	return errors.Join(err, patience.Sleep(ctx, calm))
-}
-
-func (s *stack) say(format string, args ...any) {
-	fmt.Fprintln(s.opts.Out, time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
 }
 
 // forEach runs them all at once and to their end, and gives the first error.

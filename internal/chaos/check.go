@@ -2,22 +2,40 @@ package chaos
 
 import (
 	"fmt"
-	"maps"
+	"math"
 	"slices"
 )
 
-// cents is a price in US cents.
+// cents is a price in US cents. No price is shown twice, and its last two digits are the number of its item.
 type cents int64
 
-func (c cents) String() string { return fmt.Sprintf("%d.%02d", c/100, c%100) }
+const (
+	dollar   cents = 100
+	maxItems       = int64(dollar)
+)
 
-// drop is one watch meeting one price. No item has the same price twice.
+// maxDoubtPercent bounds the emails that may be missing because a fault hit them in the act of sending.
+// Without a bound, a stack that sent none and called them all unknown would pass.
+const maxDoubtPercent = 20
+
+func centsOf(dollars float64) cents { return cents(math.Round(dollars * float64(dollar))) }
+
+func (c cents) String() string { return fmt.Sprintf("%d.%02d", c/dollar, c%dollar) }
+
+// watch is a user's watch of an item, by their numbers.
+type watch struct{ owner, item int }
+
+// drop is one user meeting one price.
 type drop struct {
-	watchID string
-	price   cents
+	owner int
+	price cents
 }
 
-// receipt is one notification as a webhook got it.
+func (d drop) watch() watch { return watch{d.owner, int(d.price % dollar)} }
+
+func (d drop) String() string { return fmt.Sprintf("user %d at %v", d.owner, d.price) }
+
+// receipt is one notification as a receiver got it. An email does not give the notification's id.
 type receipt struct {
 	drop
 	id, messageID string
@@ -25,83 +43,166 @@ type receipt struct {
 
 type rollup struct{ open, low, high, close cents }
 
-// truth is what the shops did and what the API acknowledged.
+// truth is what the shops and airlines did, and what the API acknowledged.
 type truth struct {
-	prices map[string][]cents // by sku, in order
-	// owed has every acknowledged watch, with the prices that its owner must be told.
-	owed map[string][]cents
+	// prices has each item's, by name and in order. Glitches are left out.
+	prices map[string][]cents
+	// watches has the ids of those that were acknowledged.
+	watches map[watch]string
+	owed    map[drop]bool
+	// accounts and revoked are tokens that must work, and that must not.
+	accounts, revoked []string
 }
 
 // evidence is what the users and an analyst see.
 type evidence struct {
 	receipts []receipt
-	watches  []string
-	changes  map[string][]cents // by sku, in order
-	rollups  map[string]rollup  // by sku
-	sent     []string           // ids that ClickHouse has as sent
+	// watches has those that the API lists, by id.
+	watches map[string]bool
+	// works says of each token in the truth whether the API takes it.
+	works   map[string]bool
+	changes map[string][]cents
+	rollups map[string]rollup
+	// sent and inDoubt have the drops that ClickHouse has as sent, and as unknown.
+	sent, inDoubt map[drop]bool
 }
 
-// check lists each way in which the evidence departs from the truth.
-func check(want truth, got evidence) []string {
-	return slices.Concat(checkWatches(want, got), checkReceipts(want, got), checkHistory(want, got))
+// finding is the truth and the evidence at one moment.
+type finding struct {
+	want truth
+	got  evidence
 }
 
-func checkWatches(want truth, got evidence) (violations []string) {
-	told := map[drop]bool{}
-	for _, r := range got.receipts {
-		told[r.drop] = true
-	}
-	for _, id := range slices.Sorted(maps.Keys(want.owed)) {
-		if !slices.Contains(got.watches, id) {
+// violations lists each way in which the evidence departs from the truth, as a kind, a colon and the case.
+func (f finding) violations() []string {
+	all := slices.Concat(f.checkAccounts(), f.checkOwed(), f.checkReceipts(), f.checkHistory())
+	slices.Sort(all)
+	return all
+}
+
+func (f finding) checkAccounts() (violations []string) {
+	for _, id := range f.want.watches {
+		if !f.got.watches[id] {
 			violations = append(violations, "lost watch: "+id)
 		}
-		for _, price := range want.owed[id] {
-			if !told[drop{id, price}] {
-				violations = append(violations, fmt.Sprintf("lost notification: watch %s at %v", id, price))
-			}
+	}
+	for i, token := range f.want.accounts {
+		if !f.got.works[token] {
+			violations = append(violations, fmt.Sprintf("lost user: number %d of those added during the faults", i+1))
+		}
+	}
+	for i, token := range f.want.revoked {
+		if f.got.works[token] {
+			violations = append(violations, fmt.Sprintf("revoked token works: number %d", i+1))
 		}
 	}
 	return violations
 }
 
-func checkReceipts(want truth, got evidence) (violations []string) {
-	first := map[drop]receipt{}
-	for _, r := range got.receipts {
-		earlier, repeated := first[r.drop]
-		// A request that failed may still have made a watch, whose age is unknown.
-		owed, acknowledged := want.owed[r.watchID]
-		kind := ""
+// missing gives the drops that were owed and never received. Those in doubt are emails that the stack has as unknown.
+func (f finding) missing() (lost, inDoubt []drop) {
+	received := map[drop]bool{}
+	for _, r := range f.got.receipts {
+		received[r.drop] = true
+	}
+	for d := range f.want.owed {
 		switch {
-		case repeated && earlier.id != r.id:
-			kind = "second notification"
-		case repeated && earlier.messageID != r.messageID:
-			kind = "repeat under another webhook-id"
-		case repeated:
-			continue
-		case acknowledged && !slices.Contains(owed, r.price):
-			kind = "false notification"
-		case !slices.Contains(got.sent, r.id):
-			kind = "delivery missing from history"
+		case received[d]:
+		case f.isExcused(d):
+			inDoubt = append(inDoubt, d)
+		default:
+			lost = append(lost, d)
 		}
-		if !repeated {
+	}
+	return lost, inDoubt
+}
+
+func (f finding) isExcused(d drop) bool { return readsEmail(d.owner) && f.got.inDoubt[d] }
+
+func (f finding) emailsOwed() (count int) {
+	for d := range f.want.owed {
+		if readsEmail(d.owner) {
+			count++
+		}
+	}
+	return count
+}
+
+func (f finding) checkOwed() (violations []string) {
+	lost, inDoubt := f.missing()
+	for _, d := range lost {
+		violations = append(violations, fmt.Sprintf("lost notification: %v", d))
+	}
+	if emails := f.emailsOwed(); 100*len(inDoubt) > maxDoubtPercent*emails {
+		violations = append(violations, fmt.Sprintf("too many emails given up: %d of %d", len(inDoubt), emails))
+	}
+	return violations
+}
+
+func (f finding) checkReceipts() (violations []string) {
+	first := map[drop]receipt{}
+	for _, r := range f.got.receipts {
+		kind := ""
+		if earlier, repeated := first[r.drop]; repeated {
+			kind = faultOfRepeat(earlier, r)
+		} else {
 			first[r.drop] = r
+			kind = f.faultOfFirst(r.drop)
 		}
 		if kind != "" {
-			violations = append(violations, fmt.Sprintf("%s: watch %s at %v", kind, r.watchID, r.price))
+			violations = append(violations, fmt.Sprintf("%s: %v", kind, r.drop))
 		}
 	}
 	return violations
 }
 
-func checkHistory(want truth, got evidence) (violations []string) {
-	for _, sku := range slices.Sorted(maps.Keys(want.prices)) {
-		prices := want.prices[sku]
-		if !slices.Equal(got.changes[sku], prices) {
-			violations = append(violations, fmt.Sprintf("wrong changes: %s has %v, want %v", sku, got.changes[sku], prices))
+func faultOfRepeat(earlier, r receipt) string {
+	switch {
+	case readsEmail(r.owner):
+		return "second email"
+	case earlier.id != r.id:
+		return "second notification"
+	case earlier.messageID != r.messageID:
+		return "repeat under another webhook-id"
+	}
+	return ""
+}
+
+func (f finding) faultOfFirst(d drop) string {
+	// A request that failed may still have made a watch, whose age is unknown. It too may hear only of real lows.
+	_, acknowledged := f.want.watches[d.watch()]
+	switch {
+	case acknowledged && !f.want.owed[d], !f.want.owed[drop{0, d.price}]:
+		return "false notification"
+	case acknowledged && !f.got.sent[d] && !f.isExcused(d):
+		return "delivery missing from history"
+	}
+	return ""
+}
+
+func (f finding) checkHistory() (violations []string) {
+	for name, prices := range f.want.prices {
+		if got := f.got.changes[name]; !slices.Equal(got, prices) {
+			violations = append(violations, fmt.Sprintf("wrong changes: %s has %v, want %v", name, got, prices))
 		}
-		if r := (rollup{prices[0], slices.Min(prices), slices.Max(prices), prices[len(prices)-1]}); got.rollups[sku] != r {
-			violations = append(violations, fmt.Sprintf("wrong rollup: %s has %v cents, want %v", sku, got.rollups[sku], r))
+		want := rollup{prices[0], slices.Min(prices), slices.Max(prices), prices[len(prices)-1]}
+		if got := f.got.rollups[name]; got != want {
+			violations = append(violations, fmt.Sprintf("wrong rollup: %s has %v cents, want %v", name, got, want))
 		}
 	}
 	return violations
+}
+
+func (f finding) summary() string {
+	changes := 0
+	for _, prices := range f.want.prices {
+		changes += len(prices)
+	}
+	received := map[drop]bool{}
+	for _, r := range f.got.receipts {
+		received[r.drop] = true
+	}
+	_, inDoubt := f.missing()
+	return fmt.Sprintf("%d watches, %d changes, %d notifications (%d by email, of which %d were given up) and %d repeats",
+		len(f.want.watches), changes, len(f.want.owed), f.emailsOwed(), len(inDoubt), len(f.got.receipts)-len(received))
 }

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"math"
 	"math/rand/v2"
 	"net/http"
 	"time"
@@ -32,7 +32,8 @@ func (u user) call(ctx context.Context, method, path string, body, reply any) er
 			return err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+u.apis[rand.IntN(len(u.apis))]+path, &payload)
+	url := "http://" + u.apis[rand.IntN(len(u.apis))] + path
+	request, err := http.NewRequestWithContext(ctx, method, url, &payload)
 	if err != nil {
 		return err
 	}
@@ -48,7 +49,7 @@ func (u user) call(ctx context.Context, method, path string, body, reply any) er
 	case err != nil:
 		return err
 	case response.StatusCode >= http.StatusMultipleChoices:
-		return fmt.Errorf("%s %s: %s: %s", method, path, response.Status, answer)
+		return &statusError{status: response.StatusCode, request: method + " " + path, answer: string(answer)}
 	case reply == nil:
 		return nil
 	}
@@ -60,4 +61,15 @@ func (u user) insist(ctx context.Context, method, path string, body, reply any) 
 	return until(ctx, func() error { return u.call(ctx, method, path, body, reply) })
 }
 
-func centsOf(dollars float64) cents { return cents(math.Round(dollars * 100)) }
+// statusError is an answer of the API other than success.
+type statusError struct {
+	status          int
+	request, answer string
+}
+
+func (e *statusError) Error() string { return fmt.Sprintf("%s: %d: %s", e.request, e.status, e.answer) }
+
+func hasStatus(err error, status int) bool {
+	refusal, ok := errors.AsType[*statusError](err)
+	return ok && refusal.status == status
+}

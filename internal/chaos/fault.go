@@ -16,10 +16,9 @@ import (
 )
 
 const (
-	// Faults overlap within a wave. The calm after it lets work flow, so that the next wave has some to interrupt.
+	// Faults overlap within a wave.
 	waveSize = 20
 	faultGap = 500 * time.Millisecond
-	calm     = 12 * time.Second
 	// longestFault is past the consumers' session timeout, so a paused worker can wake up without its partitions.
 	longestFault = 9 * time.Second
 )
@@ -45,13 +44,14 @@ type target struct {
 }
 
 type fault struct {
-	target   *target
-	kind     kind
+	target *target
+	kind   kind
+	// at counts from the start of the fault's wave.
 	at, span time.Duration
 }
 
 func plan(seed uint64, count int, targets []*target) []fault {
-	dice := rand.New(rand.NewPCG(seed, 0))
+	dice := rand.New(rand.NewPCG(seed, faultStream))
 	var urn []*target
 	for _, t := range targets {
 		urn = append(urn, slices.Repeat([]*target{t}, t.weight)...)
@@ -65,7 +65,7 @@ func plan(seed uint64, count int, targets []*target) []fault {
 		}
 		faults[i] = fault{
 			target: t, kind: kinds[dice.IntN(len(kinds))],
-			at:   time.Duration(i)*faultGap + time.Duration(i/waveSize)*calm,
+			at:   time.Duration(i%waveSize) * faultGap,
 			span: time.Second + time.Duration(dice.Int64N(int64(longestFault-time.Second))),
 		}
 	}
@@ -94,7 +94,8 @@ func (f fault) inject(ctx context.Context) error {
 
 func (t *target) signal(ctx context.Context, signal syscall.Signal) (process *os.Process, err error) {
 	err = until(ctx, func() error {
-		if process = t.process(); process == nil {
+		process = t.process()
+		if process == nil {
 			return fmt.Errorf("%s is not running", t.name)
 		}
 		return process.Signal(signal)
@@ -108,6 +109,16 @@ func (t *target) whilePaused(ctx context.Context, do func() error) error {
 		return err
 	}
 	defer process.Signal(syscall.SIGCONT) //nolint:errcheck // Its supervisor may have replaced it.
+	return do()
+}
+
+// killAfter stops the process, so that do has its files to itself, and then kills it.
+func (t *target) killAfter(ctx context.Context, do func() error) error {
+	process, err := t.signal(ctx, syscall.SIGSTOP)
+	if err != nil {
+		return err
+	}
+	defer process.Kill() //nolint:errcheck // Its supervisor may have replaced it.
 	return do()
 }
 

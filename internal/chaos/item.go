@@ -2,58 +2,95 @@ package chaos
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/patience"
-	"github.com/pricetide/pricetide/internal/shop"
 )
 
 const (
 	longestHigh = 3 * time.Second
 	// longestLow outlasts a dead worker's session. A repeated alert shows only if its price still holds.
-	longestLow = 10 * time.Second
+	longestLow   = 10 * time.Second
+	confirmAfter = time.Second
+
+	// Levels are percentages of an item's usual price.
+	usualLevel, targetLevel, saleLevel = 100, 90, 80
 )
+
+// itemKinds are the load. A level under 60 is a drop that the guard holds, and so is every drop of a fare.
+// Deep drops are few, and differ in depth, or the guard would rightly take them for a broken parser.
+var itemKinds = []struct {
+	pushed, fare bool
+	count        int
+	deepLevels   []cents
+}{
+	{count: 12, deepLevels: []cents{35, 50}},
+	{pushed: true, count: 30, deepLevels: []cents{25, 35, 45, 55}},
+	{fare: true, count: 4},
+	{fare: true, pushed: true, count: 4},
+}
 
 // item swings across its watches' target. It keeps a low price until every watcher is told and, if
 // polled, a high one until it is read. So whatever the faults, there is exactly one right outcome.
 type item struct {
-	world *world
-	dice  *rand.Rand
-	sku   string
-	base  cents
-	// shop and url are unset if its prices are pushed.
-	shop *shop.Shop
-	url  string
+	listing
+	dice     *rand.Rand
+	number   int
+	usual    cents
+	lowLevel cents
 
-	id       string
-	watchIDs []string
+	moves cents
+	// watchers are the users whose watches were acknowledged. Each user asks for one at most once.
+	watchers []int
 	nextUser int
-	moves    cents
+}
+
+func newItems(w *world, seed uint64) []*item {
+	var items []*item
+	for _, kind := range itemKinds {
+		for i := range kind.count + len(kind.deepLevels) {
+			number := len(items)
+			it := &item{
+				listing: newListing(w, number, kind.pushed, kind.fare),
+				dice:    rand.New(rand.NewPCG(seed, firstItemStream+uint64(number))),
+				number:  number, usual: cents(50_000+700*number) * dollar, lowLevel: saleLevel,
+			}
+			if i < len(kind.deepLevels) {
+				it.lowLevel = kind.deepLevels[i]
+			}
+			items = append(items, it)
+		}
+	}
+	return items
+}
+
+// isHeld reports whether the guard wants to see the item's drops twice.
+func (it *item) isHeld() bool { return it.fare || it.lowLevel < saleLevel }
+
+// nextPrice gives a price just above a level, which no item has had before.
+func (it *item) nextPrice(level cents) cents {
+	it.moves++
+	return it.usual*level/100 + it.moves*dollar + cents(it.number)
 }
 
 // start gives the item its first price and watch.
 func (it *item) start(ctx context.Context) error {
-	it.world.notePrice(it.sku, it.base)
-	if err := it.show(ctx, it.base); err != nil {
+	if _, err := it.move(ctx, usualLevel); err != nil {
 		return err
 	}
-	return until(ctx, func() error { return it.watch(ctx, it.world.users[0]) })
+	return until(ctx, func() error { return it.addWatcher(ctx, 0) })
 }
 
 // confirm repeats the first price until the guard believes it.
 func (it *item) confirm(ctx context.Context) error {
+	price := it.world.truthNow().prices[it.name][0]
 	return until(ctx, func() error {
-		if err := patience.Sleep(ctx, time.Second); err != nil {
+		if err := it.showAgain(ctx, price); err != nil {
 			return err
 		}
-		if err := it.show(ctx, it.base); err != nil {
-			return err
-		}
-		return it.checkRead(ctx, it.base)
+		return it.checkRead(ctx, price)
 	})
 }
 
@@ -61,10 +98,10 @@ func (it *item) confirm(ctx context.Context) error {
 func (it *item) swing(ctx context.Context, finish <-chan struct{}) error {
 	defer it.world.swinging.Add(-1)
 	for it.rest(longestHigh, finish) {
-		if err := it.fall(ctx); err != nil || !it.rest(longestLow, finish) {
+		if err := it.take(ctx, it.fall); err != nil || !it.rest(longestLow, finish) {
 			return err
 		}
-		if err := it.rise(ctx); err != nil {
+		if err := it.take(ctx, it.rise); err != nil {
 			return err
 		}
 	}
@@ -81,80 +118,94 @@ func (it *item) rest(longest time.Duration, finish <-chan struct{}) bool {
 	}
 }
 
+// take takes a step as soon as prices may move.
+func (it *item) take(ctx context.Context, step func(context.Context) error) error {
+	if err := it.world.moving.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer it.world.moving.Release(1)
+	return step(ctx)
+}
+
 func (it *item) fall(ctx context.Context) error {
-	price, err := it.move(ctx, it.base*80/100)
+	if it.pushed && it.isHeld() {
+		if err := it.glitch(ctx); err != nil {
+			return err
+		}
+	}
+	price, err := it.moveToStay(ctx, it.lowLevel)
 	if err != nil {
 		return err
 	}
-	if err := it.world.awaitTold(ctx, price, it.watchIDs...); err != nil {
+	if err := it.world.awaitTold(ctx, price, it.watchers...); err != nil {
 		return err
 	}
 	// Only now is it certain which price a new watch meets first.
-	if it.nextUser++; it.nextUser < userCount && it.watch(ctx, it.world.users[it.nextUser]) == nil {
-		return it.world.awaitTold(ctx, price, it.watchIDs[len(it.watchIDs)-1])
+	it.nextUser++
+	if it.nextUser < userCount && it.addWatcher(ctx, it.nextUser) == nil {
+		return it.world.awaitTold(ctx, price, it.nextUser)
 	}
 	return nil
 }
 
-func (it *item) rise(ctx context.Context) error {
-	price, err := it.move(ctx, it.base)
-	if err != nil {
+// glitch shows a low price for one reading. It must reach neither history nor a user.
+func (it *item) glitch(ctx context.Context) error {
+	if err := it.show(ctx, it.nextPrice(it.lowLevel)); err != nil {
 		return err
 	}
-	if it.shop != nil {
-		return until(ctx, func() error { return it.checkRead(ctx, price) })
-	}
-	_, err = it.move(ctx, it.base) // A pushed price need not last to count.
+	_, err := it.move(ctx, usualLevel)
 	return err
 }
 
-// move goes to a price that the item has never had, just above level.
+func (it *item) rise(ctx context.Context) error {
+	price, err := it.moveToStay(ctx, usualLevel)
+	if err != nil {
+		return err
+	}
+	if !it.pushed {
+		return until(ctx, func() error { return it.checkRead(ctx, price) })
+	}
+	_, err = it.move(ctx, usualLevel) // A pushed price need not last to count.
+	return err
+}
+
+// move shows a new price, which history must then have.
 func (it *item) move(ctx context.Context, level cents) (cents, error) {
-	it.moves++
-	price := level + it.moves
-	it.world.notePrice(it.sku, price)
+	price := it.nextPrice(level)
+	it.world.note(func(t *truth) { t.prices[it.name] = append(t.prices[it.name], price) })
 	return price, it.show(ctx, price)
 }
 
-func (it *item) show(ctx context.Context, price cents) error {
-	if it.shop != nil {
-		it.shop.Put("/"+it.sku, shop.Product{Title: it.sku, SKU: it.sku, Price: price.String(), Currency: "USD"})
-		return nil
+// moveToStay also gives the guard its second look, where it wants one and cannot ask for it.
+func (it *item) moveToStay(ctx context.Context, level cents) (cents, error) {
+	price, err := it.move(ctx, level)
+	if err == nil && it.pushed && it.isHeld() {
+		err = it.showAgain(ctx, price)
 	}
-	time.Sleep(2 * time.Millisecond) // Readings are dated to the millisecond.
-	row := object{"store": "pushed", "sku": it.sku, "title": it.sku, "price": price.String(), "currency": "USD", "observed_at": time.Now()}
-	return it.world.users[0].insist(ctx, http.MethodPost, "/v1/observations", []object{row}, nil)
+	return price, err
 }
 
-func (it *item) watch(ctx context.Context, owner user) error {
-	body := object{"target_price": json.Number((it.base * 90 / 100).String())}
-	if it.shop != nil {
-		body["url"] = it.url
-	} else {
-		body["store"], body["sku"] = "pushed", it.sku
-	}
-	var reply struct {
-		WatchID string `json:"watch_id"`
-		ItemID  string `json:"item_id"`
-	}
-	if err := owner.call(ctx, http.MethodPost, "/v1/watches", body, &reply); err != nil {
+func (it *item) showAgain(ctx context.Context, price cents) error {
+	if err := patience.Sleep(ctx, confirmAfter); err != nil {
 		return err
 	}
-	it.id, it.watchIDs = reply.ItemID, append(it.watchIDs, reply.WatchID)
-	it.world.noteWatch(reply.WatchID)
+	return it.show(ctx, price)
+}
+
+func (it *item) addWatcher(ctx context.Context, owner int) error {
+	id, err := it.watch(ctx, it.world.users[owner], it.usual*targetLevel/100)
+	if err != nil {
+		return err
+	}
+	it.watchers = append(it.watchers, owner)
+	it.world.note(func(t *truth) { t.watches[watch{owner, it.number}] = id })
 	return nil
 }
 
 func (it *item) checkRead(ctx context.Context, price cents) error {
-	var reply struct {
-		Price     float64 `json:"current_price"`
-		Confirmed bool    `json:"confirmed"`
+	read, confirmed, err := it.read(ctx)
+	if err == nil && (read != price || !confirmed) {
+		return fmt.Errorf("%s shows %v (confirmed: %t), want %v confirmed", it.name, read, confirmed, price)
 	}
-	if err := it.world.users[0].call(ctx, http.MethodGet, "/v1/items/"+it.id, nil, &reply); err != nil {
-		return err
-	}
-	if centsOf(reply.Price) != price || !reply.Confirmed {
-		return fmt.Errorf("%s shows %+v, want %v confirmed", it.sku, reply, price)
-	}
-	return nil
+	return err
 }

@@ -2,75 +2,100 @@ package chaos
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	chgo "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/twmb/franz-go/pkg/kadm"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
 )
 
-// judge waits for the stack to come to rest, and reports what is wrong then.
-func (s *stack) judge(ctx context.Context, w *world) error {
-	analyst, err := connect.Analyst(s.engines.Config.ClickHouse)
+// judge compares the stack with the world.
+type judge struct {
+	world *world
+	db    *sql.DB
+	kafka config.Kafka
+	// last is what the latest look found.
+	last finding
+}
+
+func newJudge(cfg config.Config, w *world) (*judge, error) {
+	analyst, err := connect.Analyst(cfg.ClickHouse)
+	if err != nil {
+		return nil, err
+	}
+	return &judge{world: w, db: chgo.OpenDB(analyst), kafka: cfg.Kafka}, nil
+}
+
+func (j *judge) close() { _ = j.db.Close() } // It was only read.
+
+// look gives the violations as things stand.
+func (j *judge) look(ctx context.Context) ([]string, error) {
+	want := j.world.truthNow()
+	err := until(ctx, func() error {
+		got, err := j.gather(ctx, want)
+		if err == nil {
+			j.last = finding{want, got}
+		}
+		return err
+	})
+	return j.last.violations(), err
+}
+
+// lap uses a new client each time, since the broker may have been replaced by one with other topics.
+func (j *judge) lap(ctx context.Context) error {
+	opts, err := connect.Kafka(j.kafka)
 	if err != nil {
 		return err
 	}
-	db := chgo.OpenDB(analyst)
-	defer db.Close()
-	kafka, err := connect.Kafka(s.engines.Config.Kafka)
-	if err != nil {
-		return err
-	}
-	admin, err := kadm.NewOptClient(kafka...)
+	admin, err := kadm.NewOptClient(opts...)
 	if err != nil {
 		return err
 	}
 	defer admin.Close()
+	return lap(ctx, admin, j.world)
+}
 
-	ctx, cancel := context.WithTimeout(ctx, s.opts.Settle)
-	defer cancel()
-	var (
-		want truth
-		got  evidence
-	)
-	violations, err := settle(ctx, func(ctx context.Context) error { return lap(ctx, admin, w) }, func(ctx context.Context) ([]string, error) {
-		var unfinished []string
-		if count := w.swinging.Load(); count > 0 {
-			unfinished = append(unfinished, fmt.Sprintf("stuck: %d items cannot finish their round", count))
+// awaitClean waits until nothing is missing, and then until every stage has finished what its topic holds.
+func (j *judge) awaitClean(ctx context.Context) error {
+	for {
+		violations, err := j.look(ctx)
+		if err == nil {
+			err = j.lap(ctx)
 		}
-		want = w.truthNow()
-		err := until(ctx, func() (err error) {
-			got, err = w.gather(ctx, db)
-			return err
-		})
-		return append(check(want, got), unfinished...), err
+		if err != nil || len(violations) == 0 {
+			return errors.Join(err, errorOf(violations))
+		}
+	}
+}
+
+// verdict waits for the stack to come to rest, and reports what is wrong then.
+func (j *judge) verdict(ctx context.Context, limit time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	violations, err := settle(ctx, j.lap, func(ctx context.Context) ([]string, error) {
+		stuck := j.world.swinging.Load()
+		violations, err := j.look(ctx)
+		if stuck > 0 {
+			violations = append(violations, fmt.Sprintf("stuck: %d items cannot finish their round", stuck))
+		}
+		return violations, err
 	})
-	s.say("checked %s", summary(want, got))
-	if len(violations) > 0 {
-		err = errors.Join(err, fmt.Errorf("%d violations:\n%s", len(violations), byKind(violations)))
-	}
-	return err
+	return errors.Join(err, errorOf(violations))
 }
 
-func summary(want truth, got evidence) string {
-	changes, ids := 0, map[string]bool{}
-	for _, prices := range want.prices {
-		changes += len(prices)
+// errorOf gives the count and the first example of each kind of violation, or nil if there is none.
+func errorOf(violations []string) error {
+	if len(violations) == 0 {
+		return nil
 	}
-	for _, r := range got.receipts {
-		ids[r.id] = true
-	}
-	return fmt.Sprintf("%d watches, %d changes, %d rollups, %d notifications and %d repeats",
-		len(want.owed), changes, len(want.prices), len(ids), len(got.receipts)-len(ids))
-}
-
-// byKind gives the count and the first example of each kind of violation.
-func byKind(violations []string) string {
 	examples := map[string][]string{}
 	for _, violation := range violations {
 		kind, example, _ := strings.Cut(violation, ": ")
@@ -80,5 +105,5 @@ func byKind(violations []string) string {
 	for _, kind := range slices.Sorted(maps.Keys(examples)) {
 		lines = append(lines, fmt.Sprintf("%5d %s, such as: %s", len(examples[kind]), kind, examples[kind][0]))
 	}
-	return strings.Join(lines, "\n")
+	return fmt.Errorf("%d violations:\n%s", len(violations), strings.Join(lines, "\n"))
 }

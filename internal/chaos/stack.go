@@ -2,91 +2,159 @@ package chaos
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
-	"github.com/pricetide/pricetide/internal/app"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/internal/enginetest/cluster"
-	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const (
-	volumeMiB       = 256
-	processesOfRole = 2
-	kafkaBrokers    = 3
-	engineWeight    = 2
+	volumeMiB    = 256
+	kafkaBrokers = 3
+	engineWeight = 2
 )
 
-// stack is the engines and two processes of every role.
+// stack is the engines and two processes of every role. Its methods must not be called concurrently.
 type stack struct {
-	opts       Options
-	engines    *engine.Engines
-	apis       []string
-	targets    []*target
-	clickHouse *target
-	running    sync.WaitGroup
+	Options
+	// asked is the config that the engines are started with, and config the one that names them.
+	asked, config config.Config
+	targets       []*target
+	// lifetime ends with the run.
+	lifetime context.Context //nolint:containedctx // Processes outlive the step that starts them again.
+
+	embedded []engine.Name
+	engines  *engine.Engines
+	kafka    sync.WaitGroup
+	workers  workers
+	logs     []*os.File
+	logger   *slog.Logger
 }
 
-func hastyConfig() config.Config {
-	cfg := config.Default()
-	cfg.Fetch.AllowPrivate, cfg.Fetch.Rate = true, 200
-	cfg.Polling.Start, cfg.Polling.Floor, cfg.Polling.Ceiling, cfg.Polling.Lease = time.Second, time.Second, time.Second, 5*time.Second
-	cfg.Guard.ConfirmAfter = time.Second
-	cfg.Notify.MinGap, cfg.Notify.Debounce, cfg.Notify.DailyCap = 0, 0, 0
-	// In a digest, an alert that is taken twice gets another webhook-id. Alone it would pass for a retry.
-	cfg.Notify.DigestWait = 250 * time.Millisecond
-	return cfg
-}
-
-func (s *stack) dataDir() string { return filepath.Join(s.opts.Dir, "data") }
-
-func (s *stack) stormFile() string { return filepath.Join(s.opts.Dir, "storm") }
-
-func (s *stack) log(name string) (*os.File, error) {
-	return os.Create(filepath.Join(s.opts.Dir, name+".log"))
-}
-
-func (s *stack) startEngines(ctx context.Context, cfg config.Config, log *os.File) (err error) {
-	names := []engine.Name{engine.Redis, engine.ClickHouse}
-	if len(cfg.Kafka.Brokers) == 0 {
-		names = append(names, engine.Broker)
-	}
-	for _, name := range names {
-		t := &target{name: string(name), weight: engineWeight, process: func() *os.Process { return find(s.engines.PID(name)) }}
-		if s.opts.Volumes {
-			t.volume = filepath.Join(s.dataDir(), t.name)
-			if err := mountVolume(ctx, t.volume); err != nil {
-				return err
-			}
-		}
-		if name == engine.ClickHouse {
-			s.clickHouse = t
-		}
-		s.targets = append(s.targets, t)
-	}
-	s.engines, err = engine.Start(ctx, engine.Options{Dir: s.dataDir(), Config: cfg, Progress: s.opts.Out, Logger: slog.New(slog.NewTextHandler(log, nil))})
-	return err
-}
-
-// startKafka keeps the brokers running until ctx ends.
-func (s *stack) startKafka(ctx context.Context, cfg *config.Kafka) error {
-	brokers, err := cluster.Kafka(ctx, s.opts.Dir, kafkaBrokers)
+// start keeps everything running until ctx ends.
+func (s *stack) start(ctx context.Context, cfg config.Config) error {
+	s.lifetime, s.asked = ctx, cfg
+	log, err := s.createLog("engines")
 	if err != nil {
 		return err
 	}
-	cfg.Brokers = brokers.Addresses()
+	s.logger = slog.New(slog.NewTextHandler(log, nil))
+	s.embedded = []engine.Name{engine.Redis, engine.ClickHouse}
+	if s.Kafka {
+		err = s.startKafka(ctx)
+	} else {
+		s.embedded = append(s.embedded, engine.Broker)
+	}
+	if err != nil {
+		return err
+	}
+	for _, name := range s.embedded {
+		if err := s.addEngine(ctx, name); err != nil {
+			return err
+		}
+	}
+	if err := s.addWorkers(); err != nil {
+		return err
+	}
+	if err := s.powerOn(ctx); err != nil {
+		return err
+	}
+	s.config = s.engines.Config
+	return nil
+}
+
+// close waits for the processes to end, which the end of start's context brings about.
+func (s *stack) close() {
+	_ = s.powerOff() // The verdict is in.
+	s.kafka.Wait()
+	for _, log := range s.logs {
+		_ = log.Close() // As above.
+	}
+}
+
+// powerOn does what `pricetide up` does, with the roles in processes of their own.
+func (s *stack) powerOn(ctx context.Context) (err error) {
+	s.engines, err = engine.Start(ctx, engine.Options{Dir: s.dataDir(), Config: s.asked, Progress: s.Out, Logger: s.logger})
+	if err != nil {
+		return err
+	}
+	s.workers.start(s.lifetime)
+	return nil
+}
+
+// powerOff kills every role and embedded engine.
+func (s *stack) powerOff() error {
+	if s.engines == nil {
+		return nil
+	}
+	s.workers.kill()
+	for _, name := range s.embedded {
+		if process := find(s.engines.PID(name)); process != nil {
+			_ = process.Kill() // It may have ended already.
+		}
+	}
+	err := s.engines.Close()
+	s.engines = nil
+	return err
+}
+
+// whileDown cuts the power, and brings it back after do.
+func (s *stack) whileDown(ctx context.Context, do func() error) error {
+	if err := errors.Join(s.powerOff(), do()); err != nil {
+		return err
+	}
+	return s.powerOn(ctx)
+}
+
+func (s *stack) dataDir() string { return filepath.Join(s.Dir, "data") }
+
+func (s *stack) engineDir(name engine.Name) string { return filepath.Join(s.dataDir(), string(name)) }
+
+func (s *stack) stormFile() string { return filepath.Join(s.Dir, "storm") }
+
+func (s *stack) engine(name engine.Name) *target {
+	return s.targets[slices.IndexFunc(s.targets, func(t *target) bool { return t.name == string(name) })]
+}
+
+func (s *stack) createLog(name string) (*os.File, error) {
+	log, err := os.Create(filepath.Join(s.Dir, name+".log"))
+	if err == nil {
+		s.logs = append(s.logs, log)
+	}
+	return log, err
+}
+
+func (s *stack) addEngine(ctx context.Context, name engine.Name) error {
+	t := &target{name: string(name), weight: engineWeight}
+	t.process = func() *os.Process { return find(s.engines.PID(name)) }
+	s.targets = append(s.targets, t)
+	if !s.Volumes {
+		return nil
+	}
+	t.volume = s.engineDir(name)
+	return mountVolume(ctx, t.volume)
+}
+
+// startKafka keeps the brokers running until ctx ends.
+func (s *stack) startKafka(ctx context.Context) error {
+	brokers, err := cluster.Kafka(ctx, s.Dir, kafkaBrokers)
+	if err != nil {
+		return err
+	}
+	s.asked.Kafka.Brokers = brokers.Addresses()
 	for i, broker := range brokers {
 		var latest atomic.Pointer[os.Process]
 		s.targets = append(s.targets, &target{name: fmt.Sprint("kafka-", i), weight: 1, process: latest.Load})
-		s.running.Go(func() {
+		s.kafka.Go(func() {
 			defer broker.Kill()
 			for {
 				latest.Store(find(broker.PID()))
@@ -118,53 +186,10 @@ func mountVolume(ctx context.Context, dir string) error {
 		return err
 	}
 	size := fmt.Sprintf("size=%dm", volumeMiB)
-	if out, err := exec.CommandContext(ctx, "mount", "-t", "tmpfs", "-o", size, "tmpfs", dir).CombinedOutput(); err != nil { //nolint:gosec // A folder of this run.
+	mount := exec.CommandContext(ctx, "mount", "-t", "tmpfs", "-o", size, "tmpfs", dir) //nolint:gosec // This run's folder.
+	out, err := mount.CombinedOutput()
+	if err != nil {
 		return fmt.Errorf("mounting a volume: %w: %s", err, out)
 	}
-	return nil
-}
-
-// startRoles keeps them running until ctx ends.
-func (s *stack) startRoles(ctx context.Context) error {
-	for _, role := range app.Roles {
-		for i := range processesOfRole {
-			args := []string{"run", string(role), "--data", s.dataDir()}
-			if role == app.API {
-				ports, err := engine.FreePorts(1)
-				if err != nil {
-					return err
-				}
-				address := fmt.Sprint("127.0.0.1:", ports[0])
-				s.apis, args = append(s.apis, address), append(args, "--listen", address)
-			}
-			if err := s.keepAlive(ctx, fmt.Sprintf("%s-%d", role, i+1), args); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (s *stack) keepAlive(ctx context.Context, name string, args []string) error {
-	log, err := s.log(name)
-	if err != nil {
-		return err
-	}
-	var latest atomic.Pointer[os.Process]
-	s.targets = append(s.targets, &target{name: name, weight: 1, process: latest.Load})
-	s.running.Go(func() {
-		defer log.Close()
-		for patience.Sleep(ctx, retryGap) == nil {
-			command := exec.CommandContext(ctx, s.opts.Binary, args...) //nolint:gosec // The program under test.
-			command.Stdout, command.Stderr = log, log
-			command.Env = append(os.Environ(), stormVariable+"="+s.stormFile())
-			err := command.Start()
-			if err == nil {
-				latest.Store(command.Process)
-				err = command.Wait()
-			}
-			fmt.Fprintln(log, time.Now().Format(time.TimeOnly), "the process ended:", err)
-		}
-	})
 	return nil
 }

@@ -39,6 +39,7 @@ func run() error {
 	flag.BoolVar(&opts.Kafka, "kafka", false, "use three Apache Kafka brokers; run scripts/install-kafka first")
 	flag.Uint64Var(&opts.Seed, "seed", 1, "decides the faults and their times")
 	flag.IntVar(&opts.Faults, "faults", 200, "number of faults")
+	flag.StringVar(&opts.Damage, "damage", "all", "all, none, or kinds of damage to files, such as redis-older,broker-lost")
 	flag.DurationVar(&opts.Settle, "settle", 5*time.Minute, "time to come to rest after the faults, before the run ends undecided")
 	flag.BoolVar(&opts.Volumes, "volumes", true, "also run the embedded engines out of space; needs Linux with user namespaces")
 	flag.Parse()
