@@ -20,7 +20,7 @@ func Build(ctx context.Context, dir, broken string) (string, error) {
 		return "", fmt.Errorf("cannot break %q: choose dedup or outbox", broken)
 	}
 	binary := filepath.Join(dir, "pricetide")
-	return binary, buildEdited(ctx, ".", dir, slices.Concat(flakyProduce, edits), "-o", binary, "./cmd/pricetide")
+	return binary, buildEdited(ctx, ".", dir, slices.Concat(flakyProduce, edits), "-ldflags=-w", "-o", binary, "./cmd/pricetide")
 }
 
 // buildEdited runs go build in root, with edited copies of its files that it keeps in dir.
