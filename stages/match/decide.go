@@ -116,6 +116,9 @@ func (m *matcher) decide(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := m.notePassedPeaks(ctx, told); err != nil {
+		return err
+	}
 	paused, err := latest.PausedStores(ctx, m.p, stores)
 	if err != nil {
 		return err
