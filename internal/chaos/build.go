@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,10 +18,11 @@ import (
 func Build(ctx context.Context, dir, broken string) (string, error) {
 	edits, known := sabotage[broken]
 	if !known && broken != "" {
-		return "", fmt.Errorf("cannot break %q: choose dedup or outbox", broken)
+		return "", fmt.Errorf("cannot break %q: choose from %v", broken, slices.Sorted(maps.Keys(sabotage)))
 	}
 	binary := filepath.Join(dir, "pricetide")
-	return binary, buildEdited(ctx, ".", dir, slices.Concat(flakyProduce, edits), "-ldflags=-w", "-o", binary, "./cmd/pricetide")
+	edits = slices.Concat(flakyProduce, edits)
+	return binary, buildEdited(ctx, ".", dir, edits, "-ldflags=-w", "-o", binary, "./cmd/pricetide")
 }
 
 // buildEdited runs go build in root, with edited copies of its files that it keeps in dir.

@@ -39,7 +39,7 @@ var damages = []damage{
 	{name: "broker-garbage", engine: engine.Broker, harm: tear(brokerLogs, garbage)},
 	{name: "redis-older", engine: engine.Redis, older: true, outage: true},
 	{name: "redis-lost", engine: engine.Redis, harm: empty, outage: true},
-	{name: "clickhouse-lost", engine: engine.ClickHouse, harm: empty, outage: true},
+	{name: "clickhouse-lost", engine: engine.ClickHouse, harm: empty},
 	{name: "broker-lost", engine: engine.Broker, harm: empty, outage: true, atRest: true},
 }
 

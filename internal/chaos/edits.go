@@ -23,10 +23,19 @@ var sabotage = map[string][]edit{
 	// Outputs that were saved, and perhaps never produced, are forgotten.
 	"outbox": {
 		{"pipeline/partition.go", "return pt.flush(ctx, outbox)", "outbox.Reset(); return pt.flush(ctx, outbox)"},
+		{"pipeline/resume.go", "return pt.flush(ctx, outbox)", "outbox.Reset(); return pt.flush(ctx, outbox)"},
 	},
 	// Outputs that were produced twice are taken twice. Either check alone would stop a repeated alert.
 	"dedup": {
 		{"pipeline/origin.go", "sequence <= checkpoint.GetSeen()[origin]", "false"},
 		{"internal/rules/notify/notify.go", "if slices.Contains(recent, alert.GetId())", "if false"},
+	},
+	// A price that should be held for a second look is accepted at once.
+	"hold": {
+		{"internal/rules/guard/hold.go", "s.holdQuietly(item, seen, reason, deadlineMs)", "s.accept(item, seen, reason)"},
+	},
+	// An email that the server may have taken is sent again.
+	"email": {
+		{"internal/channel/smtp.go", "Result: schemas.Result_RESULT_UNKNOWN", "Result: schemas.Result_RESULT_RETRY"},
 	},
 }

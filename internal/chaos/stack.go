@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pricetide/pricetide/internal/app"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/internal/enginetest/cluster"
@@ -86,6 +87,9 @@ func (s *stack) powerOn(ctx context.Context) (err error) {
 	s.engines, err = engine.Start(ctx, engine.Options{Dir: s.dataDir(), Config: s.asked, Progress: s.Out, Logger: s.logger})
 	if err != nil {
 		return err
+	}
+	if err := app.Repair(ctx, s.engines, s.logger); err != nil {
+		return fmt.Errorf("repairing: %w", err)
 	}
 	s.workers.start(s.lifetime)
 	return nil

@@ -110,6 +110,7 @@ func (r *run) waveWithDamage(ctx context.Context, faults []fault, d damage) erro
 }
 
 // drain holds every price still until resume is called, and waits until the stack has finished with them all.
+// After a failure they stay still, so that the evidence shows nothing that is merely on its way.
 func (r *run) drain(ctx context.Context) (resume func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, stepLimit)
 	defer cancel()
@@ -117,9 +118,5 @@ func (r *run) drain(ctx context.Context) (resume func(), err error) {
 	if err != nil {
 		return nil, fmt.Errorf("some items could not finish their move: %w", err)
 	}
-	if err := r.judge.awaitClean(ctx); err != nil {
-		resume()
-		return nil, err
-	}
-	return resume, nil
+	return resume, r.judge.awaitClean(ctx)
 }

@@ -35,7 +35,7 @@ func run() error {
 
 	opts := chaos.Options{Out: os.Stdout}
 	flag.StringVar(&opts.Binary, "binary", "", "the program under test (default: build it, with flaky producing)")
-	broken := flag.String("break", "", "build it with dedup or outbox broken, to see the check fail")
+	broken := flag.String("break", "", "build it with outbox, dedup, hold or email broken, to see the check fail")
 	flag.BoolVar(&opts.Kafka, "kafka", false, "use three Apache Kafka brokers; run scripts/install-kafka first")
 	flag.Uint64Var(&opts.Seed, "seed", 1, "decides the faults and their times")
 	flag.IntVar(&opts.Faults, "faults", 200, "number of faults")
