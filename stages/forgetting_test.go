@@ -176,7 +176,8 @@ func TestSweepsForgetOnlyWhatIsIdleAndUnwatched(t *testing.T) {
 	c.await("the empty store is gone", func() bool { return !has(c, latest.Healths, "empty", "empty") })
 	for _, test := range tests {
 		if test.forgetter != "" {
-			c.await(test.name+" is forgotten", func() bool { return !slices.Contains(c.knowers(test.item), test.forgetter) })
+			isForgotten := func() bool { return !slices.Contains(c.knowers(test.item), test.forgetter) }
+			c.await(test.name+" is forgotten", isForgotten)
 		} else if got := c.knowers(test.item); !slices.Equal(got, test.before) {
 			t.Errorf("%s: known to %q, want %q", test.name, got, test.before)
 		}

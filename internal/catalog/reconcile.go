@@ -66,6 +66,10 @@ func (w *Writer) Reconcile(ctx context.Context, rewind string) error {
 	if err := w.deleteManyWatches(ctx, slices.Collect(maps.Values(watches))); err != nil {
 		return err
 	}
+	if len(parts)+len(watches) > 0 {
+		w.pipeline.Logger().Warn("deleted what an older Redis had and the topics no longer have",
+			"tokens_and_channels", len(parts), "watches", len(watches))
+	}
 	return deleteIfEqual.Run(ctx, w.catalog.redis, []string{rewindKey}, rewind).Err()
 }
 
@@ -110,40 +114,24 @@ func partKeyOf(event *schemas.UserEvent) (key partKey, isLive bool) {
 
 func (c *Catalog) tokensAndChannels(ctx context.Context) (map[partKey]*schemas.UserEvent, error) {
 	parts := map[partKey]*schemas.UserEvent{}
-	add := func(event *schemas.UserEvent) {
-		key, _ := partKeyOf(event)
-		parts[key] = deletionOf(event)
-	}
-	err := c.scanIDs(ctx, accountKey, func(userIDs []uint64) error {
-		accounts, err := c.accounts(ctx, userIDs)
-		for _, found := range accounts {
-			for _, token := range found.tokens {
-				add(tokenEvent(token))
-			}
-			for _, channel := range found.channels {
-				add(channelEvent(channel))
+	err := c.eachUserEvent(ctx, func(records []Versioned[*schemas.UserEvent]) error {
+		for _, record := range records {
+			if key, isLive := partKeyOf(record.Event); isLive && record.Event.GetUser() == nil {
+				parts[key] = record.Event
 			}
 		}
-		return err
+		return nil
 	})
 	return parts, err
 }
 
 func (c *Catalog) allRefs(ctx context.Context) (map[Ref]struct{}, error) {
 	refs := map[Ref]struct{}{}
-	err := c.scanIDs(ctx, recordsKey, func(subjectIDs []uint64) error {
-		replies := make([]*redis.StringSliceCmd, len(subjectIDs))
-		err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
-			for i, id := range subjectIDs {
-				replies[i] = pipe.HKeys(ctx, recordsKey(id))
-			}
-		})
-		for i, reply := range replies {
-			for _, watchID := range reply.Val() {
-				refs[Ref{SubjectID: subjectIDs[i], WatchID: ident.Unpack(watchID, 0)}] = struct{}{}
-			}
+	err := c.eachStoredWatch(ctx, func(watches []storedWatch) error {
+		for _, stored := range watches {
+			refs[stored.Ref] = struct{}{}
 		}
-		return err
+		return nil
 	})
 	return refs, err
 }

@@ -19,6 +19,7 @@ import (
 )
 
 func TestQuarantinedItemsStayOutOfTheEvidenceAndAllComeBack(t *testing.T) {
+	// The limit has room for the samples of the last 500 checks, but not for eight bytes an item.
 	const stored, read, maxEvidenceBytes = 2_500, 2_500, 20_000
 	p, ctx, now := enginetest.Pipeline(t), t.Context(), time.Now()
 	must := func(err error) {
@@ -30,7 +31,7 @@ func TestQuarantinedItemsStayOutOfTheEvidenceAndAllComeBack(t *testing.T) {
 	offer := &schemas.Offer{Price: &schemas.Money{Minor: 500, Currency: "USD"}}
 
 	// Earlier releases and a restore list the quarantined items in the evidence.
-	must(pipeline.Changes.Restore(ctx, p, latest.Guarded.Stage, pipeline.AtStart(), func(txFor func(string) *pipeline.Tx) {
+	fill := func(txFor func(string) *pipeline.Tx) {
 		evidence := &state.Evidence{}
 		for id := uint64(1); id <= stored; id++ {
 			evidence.Quarantined = append(evidence.Quarantined, id)
@@ -41,7 +42,8 @@ func TestQuarantinedItemsStayOutOfTheEvidenceAndAllComeBack(t *testing.T) {
 		}
 		latest.Evidence.Put(txFor(store), store, evidence)
 		latest.Healths.Put(txFor(store), store, &state.Health{Items: stored, Pause: &state.Pause{Reason: "operator"}})
-	}))
+	}
+	must(pipeline.Changes.Restore(ctx, p, latest.Guarded.Stage, pipeline.AtStart(), fill))
 	var accepted atomic.Int64
 	sink := pipeline.Sink[*schemas.PriceEvent]{Name: "test", Input: pipeline.Prices}
 	sink.Handle = func(_ context.Context, records []pipeline.Record[*schemas.PriceEvent]) error {
