@@ -16,5 +16,5 @@ func TestAForgottenItemStillHasItsLastPrice(t *testing.T) {
 	f.importKettle(t, reading(longAgo, 2000, ""), reading(longAgo.Add(time.Hour), 1850, ""))
 
 	f.admin(t).do("GET /v1/items/" + ident.Format(kettle.GetId())).is(http.StatusOK).
-		has(`{"title":"Kettle","current_price":"18.50","confirmed":false}`)
+		has(`{"title":"Kettle","current_price":18.50,"confirmed":false}`)
 }
