@@ -84,7 +84,9 @@ type listedOffset = kmsg.ListOffsetsResponseTopicPartition
 
 // offsetsAt gives each partition's first record at or after a time of its own, which kadm cannot ask for.
 // The offset is negative if there is none.
-func (p *Pipeline) offsetsAt(ctx context.Context, topic string, timesMs map[int32]int64) (map[int32]listedOffset, error) {
+func (p *Pipeline) offsetsAt(
+	ctx context.Context, topic string, timesMs map[int32]int64,
+) (map[int32]listedOffset, error) {
 	found := make(map[int32]listedOffset, len(timesMs))
 	if len(timesMs) == 0 {
 		return found, nil

@@ -23,7 +23,9 @@ type Recovery struct {
 }
 
 // prepare runs the hooks that an assignment calls for.
-func (r Recovery) prepare(ctx context.Context, logs map[int32]logBounds, marks map[int32]Bookmark, cut Truncation) error {
+func (r Recovery) prepare(
+	ctx context.Context, logs map[int32]logBounds, marks map[int32]Bookmark, cut Truncation,
+) error {
 	if r.Truncated != nil && !cut.IsZero() {
 		if err := r.Truncated(ctx, cut); err != nil {
 			return err

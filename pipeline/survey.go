@@ -89,7 +89,9 @@ func (t Topic[E]) IsForeign(ctx context.Context, p *Pipeline, stage string) (boo
 }
 
 // bookmarksOf gives the checkpoints that a stage has, and whether it also has one that cannot be decoded.
-func (p *Pipeline) bookmarksOf(ctx context.Context, stage string) (marks map[int32]Bookmark, unreadable bool, err error) {
+func (p *Pipeline) bookmarksOf(
+	ctx context.Context, stage string,
+) (marks map[int32]Bookmark, unreadable bool, err error) {
 	marks = map[int32]Bookmark{}
 	for id := range p.partitions {
 		loaded, _, err := newStore(p, stage, id).load(ctx)

@@ -60,7 +60,8 @@ func (c *Catalog) DemoteWatches(ctx context.Context, lost pipeline.Truncation) e
 			for _, stored := range watches {
 				if lost.Covers(ident.Format(stored.SubjectID), uint48(stored.bytes)) {
 					keys := []string{recordsKey(stored.SubjectID)}
-					swapField.EvalSha(ctx, pipe, keys, ident.Pack(stored.WatchID), stored.bytes, lowestVersion+stored.bytes[uint48Size:])
+					demoted := lowestVersion + stored.bytes[uint48Size:]
+					swapField.EvalSha(ctx, pipe, keys, ident.Pack(stored.WatchID), stored.bytes, demoted)
 				}
 			}
 		}, swapField)

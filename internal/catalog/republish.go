@@ -15,7 +15,8 @@ import (
 // and demotes the lost versions. It gives the number of records written. Nothing else may be writing.
 func (w *Writer) RepublishUsers(ctx context.Context, lost pipeline.Truncation) (int, error) {
 	count, err := republisher[*schemas.UserEvent]{
-		topic: pipeline.Users, lost: lost, validate: ValidateUserEvent, describe: describeUserEvent, stored: w.catalog.eachUserEvent,
+		topic: pipeline.Users, lost: lost, validate: ValidateUserEvent,
+		describe: describeUserEvent, stored: w.catalog.eachUserEvent,
 	}.run(ctx, w.pipeline)
 	if err != nil {
 		return 0, err
@@ -26,7 +27,8 @@ func (w *Writer) RepublishUsers(ctx context.Context, lost pipeline.Truncation) (
 // RepublishWatches is RepublishUsers for the watches topic.
 func (w *Writer) RepublishWatches(ctx context.Context, lost pipeline.Truncation) (int, error) {
 	count, err := republisher[*schemas.Watch]{
-		topic: pipeline.Watches, lost: lost, validate: ValidateWatch, describe: describeWatch, stored: w.catalog.eachWatchRecord,
+		topic: pipeline.Watches, lost: lost, validate: ValidateWatch,
+		describe: describeWatch, stored: w.catalog.eachWatchRecord,
 	}.run(ctx, w.pipeline)
 	if err != nil {
 		return 0, err

@@ -39,7 +39,8 @@ func Backup(ctx context.Context, dir, path string) error {
 	if !exists(data.path(identityFile)) {
 		return fmt.Errorf("%s is not a data folder: pass the --data that `pricetide up` is run with", dir)
 	}
-	archive, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(0o600))
+	archive, err := renameio.NewPendingFile(path,
+		renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(0o600))
 	if err != nil {
 		return fmt.Errorf("writing the backup: %w", err)
 	}
@@ -70,7 +71,8 @@ func (f folder) snapshot(ctx context.Context) (snapshot, error) {
 	defer lock.Close()
 	for _, name := range allEngines {
 		if !exists(filepath.Join(f.path(string(name)), storages[name].dir)) {
-			return nil, fmt.Errorf("%s has no data of %s: if that was lost, `pricetide up` rebuilds it; otherwise %w", f, name, ErrNotEmbedded)
+			return nil, fmt.Errorf("%s has no data of %s: if that was lost, `pricetide up` rebuilds it; otherwise %w",
+				f, name, ErrNotEmbedded)
 		}
 	}
 	return f.captureSteady(ctx)

@@ -47,7 +47,7 @@ func (f folder) freeze() (thaw func(), err error) {
 	}
 	if _, err := output.Read(make([]byte, 1)); err != nil {
 		thaw()
-		return nil, errors.New("the engines could not be paused: run this as the user, and in the container, that runs `pricetide up`")
+		return nil, errors.New("the engines could not be paused: run this as the user who runs `pricetide up`")
 	}
 	return thaw, nil
 }

@@ -58,7 +58,8 @@ func (s *supervisor) start(ctx context.Context) (*process, error) {
 		return nil, errors.Join(err, moveErr)
 	}
 	_ = writePrivate(filepath.Join(copyDir, logFile), output) // It only explains the copy.
-	s.repairs.add(Repair{Engine: s.name, What: store.title + "'s files were beyond repair, so it started empty.", Copy: copyDir})
+	what := store.title + "'s files were beyond repair, so it started empty."
+	s.repairs.add(Repair{Engine: s.name, What: what, Copy: copyDir})
 	return s.startOnce(ctx)
 }
 
@@ -88,7 +89,8 @@ func (s *supervisor) collectCuttings() {
 	if err != nil {
 		copyDir = cuttings
 	}
-	s.repairs.add(Repair{Engine: s.name, What: storages[s.name].title + " cut damaged records out of its log.", Copy: copyDir})
+	what := storages[s.name].title + " cut damaged records out of its log."
+	s.repairs.add(Repair{Engine: s.name, What: what, Copy: copyDir})
 }
 
 // noteIfMissing reports that an engine which has run here before has nothing to start from.

@@ -45,7 +45,7 @@ func (s snapshot) close() {
 
 var errChanging = errors.New("the engines' files keep changing")
 
-// capture takes a snapshot, and fails if the files changed meanwhile: an engine does not stop the instant it is told to.
+// capture takes a snapshot, and fails if the files changed meanwhile: an engine takes a moment to stop.
 func (f folder) capture(ctx context.Context) (snapshot, error) {
 	taken, err := f.list()
 	for i := 0; i < len(taken) && err == nil; i++ {

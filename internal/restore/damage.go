@@ -139,8 +139,9 @@ func (d Damage) CatchUpUsers(ctx context.Context, p *pipeline.Pipeline) error {
 		from = pipeline.AtStart()
 	}
 	view := catalog.New(p.Redis())
-	return pipeline.Users.ReplayFrom(ctx, p, from, pipeline.AtEnd(), func(records []pipeline.Record[*schemas.UserEvent]) error {
+	apply := func(records []pipeline.Record[*schemas.UserEvent]) error {
 		_, err := view.ApplyUsers(ctx, versioned(records, catalog.ValidateUserEvent))
 		return err
-	})
+	}
+	return pipeline.Users.ReplayFrom(ctx, p, from, pipeline.AtEnd(), apply)
 }

@@ -49,7 +49,8 @@ func (e *epochs) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := e.db.conn.Exec(ctx, `INSERT INTO internal_logs SELECT ?, max(epoch) + 1 FROM internal_logs`, logID); err != nil {
+	const statement = `INSERT INTO internal_logs SELECT ?, max(epoch) + 1 FROM internal_logs`
+	if err := e.db.conn.Exec(ctx, statement, logID); err != nil {
 		return fmt.Errorf("number the log: %w", err)
 	}
 	return nil

@@ -124,7 +124,8 @@ func (k *keeper) missingTables(ctx context.Context) ([]string, error) {
 	if refusal, ok := errors.AsType[*chgo.Exception](err); ok && refusal.Code == codeUnknownDatabase {
 		return ownTables, nil
 	}
-	return slices.DeleteFunc(slices.Clone(ownTables), func(name string) bool { return slices.Contains(present, name) }), err
+	isPresent := func(name string) bool { return slices.Contains(present, name) }
+	return slices.DeleteFunc(slices.Clone(ownTables), isPresent), err
 }
 
 // detachCorruptParts reads every part against its checksums, which the server does not do by itself.
@@ -136,7 +137,8 @@ func (k *keeper) detachCorruptParts(ctx context.Context) error {
 			Passed  uint8  `ch:"is_passed"`
 			Message string `ch:"message"`
 		}
-		if err := k.db.conn.Select(ctx, &parts, "CHECK TABLE "+name+" SETTINGS check_query_single_value_result = 0"); err != nil {
+		query := "CHECK TABLE " + name + " SETTINGS check_query_single_value_result = 0"
+		if err := k.db.conn.Select(ctx, &parts, query); err != nil {
 			return fmt.Errorf("check %s: %w", name, err)
 		}
 		for _, part := range parts {

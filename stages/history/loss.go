@@ -41,7 +41,9 @@ func (r *recorder) rewinding(ctx context.Context, rewind pipeline.Rewind) error 
 	}
 	detail += " Lost checks come back for 7 days and notifications for 30; samples of stage lag do not."
 	r.p.Logger().Warn("rebuilding history", "result", detail)
-	news := notice.Notice{Kind: schemas.AlertKind_ALERT_KIND_REPAIRED, Subject: "ClickHouse", Detail: detail, At: time.Now()}
+	news := notice.Notice{
+		Kind: schemas.AlertKind_ALERT_KIND_REPAIRED, Subject: "ClickHouse", Detail: detail, At: time.Now(),
+	}
 	return news.Publish(ctx, r.p)
 }
 
