@@ -16,7 +16,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/internal/enginetest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -51,7 +50,12 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) newBroker() {
-	cluster, err := kfake.NewCluster(engine.BrokerOptions()...)
+	// These tests make the broker refuse or delay chosen requests, which only a fake can do.
+	cluster, err := kfake.NewCluster(
+		kfake.NumBrokers(1),
+		kfake.GroupMinSessionTimeout(time.Second),
+		kfake.BrokerConfigs(map[string]string{"log.retention.ms": "-1"}),
+	)
 	f.must(err)
 	f.t.Cleanup(cluster.Close)
 	f.cluster = cluster

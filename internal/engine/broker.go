@@ -6,9 +6,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/pricetide/pricetide/internal/broker"
 	"github.com/pricetide/pricetide/internal/config"
@@ -43,15 +40,6 @@ func embedBroker(cfg *config.Kafka, id identity) server {
 			}
 			return selfCommand(Broker, dir)
 		},
-	}
-}
-
-// BrokerOptions gives what makes kfake treat groups and topics as pricetide needs.
-func BrokerOptions() []kfake.Opt {
-	return []kfake.Opt{
-		kfake.NumBrokers(1),
-		kfake.GroupMinSessionTimeout(time.Second),
-		kfake.BrokerConfigs(map[string]string{"log.retention.ms": "-1"}),
 	}
 }
 
