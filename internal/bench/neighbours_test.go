@@ -95,7 +95,8 @@ func BenchmarkNeighbours(b *testing.B) {
 	b.ReportMetric(float64(peak.Load())/1e6, "peak-MB")
 	b.ReportMetric(float64(n.peakOfProcess(pid))/1e6, "main-peak-MB")
 	if checkedIn > maxFirstCheck || peak.Load() > maxResidentMB*1e6 {
-		b.Errorf("the new watches took %v, and the peak was %d MB", checkedIn, peak.Load()/1e6)
+		b.Errorf("the new watches took %v, and the peak was %d MB, with %d MB in the main process",
+			checkedIn, peak.Load()/1e6, n.peakOfProcess(pid)/1e6)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/pricetide/pricetide/internal/extract"
 	"github.com/pricetide/pricetide/internal/quota"
@@ -65,10 +66,7 @@ func (p parser) parseWithin(ctx context.Context, request parseRequest, memory in
 		return 0, spool.ErrNoRoom
 	}
 	defer release()
-	if memory > largeReadings/2 {
-		// The collector would otherwise let the heap grow to twice this page before it ran again.
-		defer runtime.GC()
-	}
+	defer collectAfter(memory)
 	return request.useWithin(memory)
 }
 
@@ -81,6 +79,15 @@ func (r parseRequest) useWithin(memory int64) (needed int64, err error) {
 	if reader.Memory() > memory && memory < largeReadings {
 		return reader.Memory(), nil
 	}
+	collectAfter(memory) // Measuring leaves several times the size of the page's longest text.
 	r.use(reader, r.page.Body)
 	return 0, nil
+}
+
+// collectAfter frees what a step left behind if that may be much. The collector
+// would otherwise let the heap grow to twice the step's peak before it ran again.
+func collectAfter(memory int64) {
+	if memory > largeReadings*3/4 {
+		debug.FreeOSMemory()
+	}
 }
