@@ -65,7 +65,7 @@ func describeGrowth(before, after map[string]tally, allowed int) string {
 		fmt.Fprintf(&text, "%s grew from %d to %d\n", name, was.total(), now.total())
 		for _, place := range slices.Sorted(maps.Keys(now)) {
 			if now[place] > was[place] {
-				fmt.Fprintf(&text, "\t%s: %d to %d\n", place, was[place], now[place])
+				fmt.Fprintf(&text, "\t%q: %d to %d\n", place, was[place], now[place])
 			}
 		}
 	}
