@@ -120,7 +120,8 @@ func (e *embedded) checkSavedFolder() {
 		if got := ada.list("watches", "current_price"); !slices.Equal(got, standing) {
 			t.Fatalf("got watches at %v, want one at %v", got, standing)
 		}
-		ada.call(http.MethodPost, "/v1/channels", object{"type": "webhook", "url": serve(t, http.HandlerFunc(ada.receive))})
+		webhook := serve(t, http.HandlerFunc(ada.receive))
+		ada.call(http.MethodPost, "/v1/channels", object{"type": "webhook", "url": webhook})
 
 		ada.pushTea(near)
 		history = append(history, near)
@@ -170,7 +171,8 @@ func (u *user) watchTea(price string) {
 func (u *user) pushTea(price string) {
 	u.stack.t.Helper()
 	u.call(http.MethodPost, "/v1/observations", []object{{
-		"observed_at": u.stack.now(), "store": "corner-shop", "sku": "T-1", "title": "Green tea", "price": price, "currency": "EUR",
+		"observed_at": u.stack.now(), "store": "corner-shop", "sku": "T-1",
+		"title": "Green tea", "price": price, "currency": "EUR",
 	}})
 }
 

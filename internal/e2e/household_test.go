@@ -144,7 +144,9 @@ func (h *household) arrive(n int) *visit {
 	v.visitor.addWatch(product)
 	v.residentWatch = h.resident.addWatch(product)
 
-	flight := object{"origin": "LIS", "destination": v.destination, "departure_date_start": v.departure, "max_price": 700}
+	flight := object{
+		"origin": "LIS", "destination": v.destination, "departure_date_start": v.departure, "max_price": 700,
+	}
 	for _, u := range []*user{v.visitor, h.resident} {
 		u.call(http.MethodPost, "/v1/session", object{"token": u.token})
 		u.call(http.MethodPost, "/v1/alerts", flight)

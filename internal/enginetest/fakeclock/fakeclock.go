@@ -31,8 +31,7 @@ type Clock struct {
 	shift *atomic.Int64
 }
 
-// IsAvailable reports whether New works on this machine.
-func IsAvailable() bool {
+func isAvailable() bool {
 	_, err := exec.LookPath(compiler)
 	return err == nil && runtime.GOOS == "linux" && runtime.GOARCH == "amd64"
 }
@@ -40,13 +39,14 @@ func IsAvailable() bool {
 // New gives a clock that shows the real time, or skips the test if the machine cannot have one.
 func New(tb testing.TB) *Clock {
 	tb.Helper()
-	if !IsAvailable() {
+	if !isAvailable() {
 		tb.Skip("setting a program's clock needs Linux on x86-64 and a C compiler")
 	}
 	dir := tb.TempDir()
 	c := &Clock{library: filepath.Join(dir, "shift.so"), file: filepath.Join(dir, "shift")}
 
-	compile := exec.CommandContext(tb.Context(), compiler, "-O2", "-shared", "-fPIC", "-o", c.library, "-xc", "-", "-ldl") //nolint:gosec // A temporary path.
+	args := []string{"-O2", "-shared", "-fPIC", "-o", c.library, "-xc", "-", "-ldl"}
+	compile := exec.CommandContext(tb.Context(), compiler, args...) //nolint:gosec // Only a temporary path varies.
 	compile.Stdin = strings.NewReader(source)
 	out, err := compile.CombinedOutput()
 	if err != nil {
