@@ -37,8 +37,17 @@ type ledger struct {
 	// open holds the messages with no last word, and closed the ids of those that had one.
 	open   map[uint64]*state.Job
 	closed map[uint64]bool
+	// unsettled holds, by alert id, the closed messages whose outcomes the sender has yet to write.
+	unsettled map[uint64][]ending
 	// sentAtMs holds the times of each user's messages, in order.
 	sentAtMs map[uint64][]int64
+}
+
+func newLedger() *ledger {
+	return &ledger{
+		fates: map[uint64]*fate{}, open: map[uint64]*state.Job{}, closed: map[uint64]bool{},
+		unsettled: map[uint64][]ending{}, sentAtMs: map[uint64][]int64{},
+	}
 }
 
 func (l *ledger) record(event *schemas.DeliveryEvent) {
@@ -59,16 +68,17 @@ func (l *ledger) record(event *schemas.DeliveryEvent) {
 			job.Attempt = attempt.GetNumber() + 1
 		}
 	case attempt != nil:
-		delete(l.open, attempt.GetMessageId())
-		l.closed[attempt.GetMessageId()] = true
+		l.close(attempt)
 	case outcome.GetDisposition() == schemas.Disposition_DISPOSITION_WITHDRAWN:
 		known := entry(l.fates, outcome.GetAlert().GetId())
 		known.alert, known.withdrawn = outcome.GetAlert(), true
+	case outcome != nil:
+		l.settle(outcome)
 	}
 }
 
 func (r *restorer) readLedger(ctx context.Context) (*ledger, error) {
-	l := &ledger{fates: map[uint64]*fate{}, open: map[uint64]*state.Job{}, closed: map[uint64]bool{}, sentAtMs: map[uint64][]int64{}}
+	l := newLedger()
 	err := pipeline.Deliveries.Replay(ctx, r.p, pipeline.AtEnd(), func(records []pipeline.Record[*schemas.DeliveryEvent]) error {
 		for _, record := range records {
 			l.record(record.Event)
@@ -113,7 +123,7 @@ func (r *restorer) alerts(ctx context.Context) error {
 	if err := r.inboxes(ctx, inboxes, l.sentAtMs); err != nil {
 		return err
 	}
-	return r.jobs(ctx, l.open)
+	return r.jobs(ctx, l.open, l.endings())
 }
 
 // inboxes also counts the messages of the last two days against each user's limits.
@@ -150,12 +160,18 @@ func (r *restorer) inboxes(ctx context.Context, inboxes map[uint64]*state.Inbox,
 }
 
 // jobs takes every open message to have been under way, so an email among them ends in doubt and is not sent twice.
-func (r *restorer) jobs(ctx context.Context, open map[uint64]*state.Job) error {
+// The sender also gets back the messages that had ended unknown to it, and then their last attempts once more.
+func (r *restorer) jobs(ctx context.Context, open map[uint64]*state.Job, endings map[uint64]ending) error {
 	maps.DeleteFunc(open, func(_ uint64, job *state.Job) bool {
 		return r.now.Sub(time.UnixMilli(job.GetMessage().GetCreatedAtMs())) > notify.GiveUpAfter
 	})
 	r.Messages = len(open)
 	return pipeline.Deliveries.Restore(ctx, r.p, latest.Jobs.Stage, pipeline.AtEnd(), func(txFor func(string) *pipeline.Tx) {
+		for id, ended := range endings {
+			tx := txFor(ident.Format(ended.message.GetUserId()))
+			latest.Jobs.Put(tx, ident.Pack(id), &state.Job{Message: ended.message, Attempt: ended.attempt.GetNumber()})
+			pipeline.Deliveries.Emit(tx, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Attempt{Attempt: ended.attempt}})
+		}
 		for id, job := range open {
 			tx := txFor(ident.Format(job.GetMessage().GetUserId()))
 			job.InDoubt = true
