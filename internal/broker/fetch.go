@@ -24,7 +24,7 @@ func (c *connection) fetch(ctx context.Context, req *kmsg.FetchRequest, resp *km
 	for _, topic := range req.Topics {
 		for _, wanted := range topic.Partitions {
 			if log, err := c.topics.log(partition{topic.Topic, wanted.Partition}); err == nil {
-				defer log.Notify(appended)() //nolint:gocritic // They all listen until the answer is ready.
+				defer log.Notify(appended)()
 			}
 		}
 	}

@@ -64,11 +64,9 @@ func latest(texts []string) map[string]string {
 
 // A kill in mid-compaction leaves the merged segment, and the newest of those that it was to replace.
 func TestCompactionKeepsTheLatestValuesThroughKills(t *testing.T) {
-	root := t.TempDir()
+	newFolder := t.TempDir
 	proptest.Check(t, func(t *rapid.T) {
-		dir, err := os.MkdirTemp(root, "")
-		must(t, err)
-		l, now := open(t, dir), today
+		l, now := open(t, newFolder()), today
 		defer func() { must(t, l.Close()) }()
 		var appended []string
 		for step := range rapid.IntRange(1, 10).Draw(t, "steps") {
@@ -83,8 +81,9 @@ func TestCompactionKeepsTheLatestValuesThroughKills(t *testing.T) {
 			}
 			files := map[string][]byte{}
 			for _, s := range l.segments[rapid.IntRange(1, len(l.segments)).Draw(t, "segments replaced"):] {
-				files[s.path], err = os.ReadFile(s.path)
+				data, err := os.ReadFile(s.path)
 				must(t, err)
+				files[s.path] = data
 			}
 			must(t, l.Clean(t.Context(), compacted, now))
 			for path, data := range files {
