@@ -51,6 +51,8 @@ linters:
     rules:
       - path: _test\.go
         text: G204 # Tests run the program that they have built.
+      - path: _test\.go
+        text: G705 # A test's server answers only that test.
     presets:
       - std-error-handling
 

@@ -88,7 +88,7 @@ func (c *consumer) supervise(ctx context.Context, s *session) error {
 		stop(err)
 	case <-ctx.Done():
 		select {
-		case <-ended:
+		case <-ended: //nolint:errcheck // The cause of ctx says why it ended.
 		case <-time.After(abandonAfter):
 			c.warn("a batch hangs and is left behind")
 		}

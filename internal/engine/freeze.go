@@ -28,7 +28,7 @@ func (f folder) freeze() (thaw func(), err error) {
 		}
 		args = append(args, strconv.Itoa(pid))
 	}
-	cmd := exec.Command("/bin/sh", args...) //nolint:gosec,noctx // The script is constant, and must outlive any context.
+	cmd := exec.Command("/bin/sh", args...) //nolint:noctx // The script must outlive any context.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	input, err := cmd.StdinPipe()
 	if err != nil {

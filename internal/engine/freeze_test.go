@@ -23,14 +23,14 @@ func TestTheFreezerLetsGoWhenItsParentEnds(t *testing.T) {
 	defer engine.Wait()         //nolint:errcheck // It is killed.
 	defer engine.Process.Kill() //nolint:errcheck // It is known to run.
 	isStopped := func() bool {
-		state, err := exec.CommandContext(t.Context(), "ps", "-o", "stat=", "-p", strconv.Itoa(engine.Process.Pid)).Output() //nolint:gosec // A number.
+		state, err := exec.CommandContext(t.Context(), "ps", "-o", "stat=", "-p", strconv.Itoa(engine.Process.Pid)).Output()
 		check(err)
 		return strings.Contains(string(state), "T")
 	}
 
 	input, parentsEnd, err := os.Pipe()
 	check(err)
-	guard := exec.CommandContext(t.Context(), "/bin/sh", "-c", freezer, "freezer", strconv.Itoa(engine.Process.Pid)) //nolint:gosec // A number.
+	guard := exec.CommandContext(t.Context(), "/bin/sh", "-c", freezer, "freezer", strconv.Itoa(engine.Process.Pid))
 	guard.Stdin = input
 	output, err := guard.StdoutPipe()
 	check(err)

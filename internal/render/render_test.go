@@ -230,7 +230,7 @@ func sendsStoreHeadersToTheStoreAlone(t *testing.T, b *Browser, s *shop) {
 	for _, server := range []*shop{s, other} {
 		server.HandleFunc("/key", func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Access-Control-Allow-Origin", "*")
-			fmt.Fprint(w, len(r.Header.Values("X-Key"))) //nolint:gosec // A count holds no markup.
+			fmt.Fprint(w, len(r.Header.Values("X-Key")))
 		})
 	}
 	link := s.page("/kettle", `for (const origin of ["", "`+other.URL+`"]) show(await (await fetch(origin + "/key")).text())`)

@@ -131,9 +131,9 @@ func TestADiscoveredFeedOnlyVouchesForThePagesPrice(t *testing.T) {
 		}
 		const product = `{"permalink":"http://%s/%d/","is_in_stock":true,"prices":{"price":"%d","currency_code":"USD","currency_minor_unit":2}}`
 		host := request.Context().Value(http.LocalAddrContextKey)
-		fmt.Fprintf(w, "["+product, host, 0, 1666) //nolint:gosec // The host is this server. The price is without tax, unlike its page.
+		fmt.Fprintf(w, "["+product, host, 0, 1666) // The price is without tax, unlike its page.
 		for i := 1; i < items; i++ {
-			fmt.Fprintf(w, ","+product, host, i, 1999) //nolint:gosec // As above.
+			fmt.Fprintf(w, ","+product, host, i, 1999)
 		}
 		fmt.Fprint(w, "]")
 	})
