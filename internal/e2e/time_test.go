@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"net/http"
+	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,6 +38,19 @@ func TestStartsAgainAfterAQuietSpell(t *testing.T) {
 	}
 	s.awaitColumn("SELECT price FROM price_changes ORDER BY observed_at", "650", "600", "550")
 	s.awaitColumn("SELECT price FROM notifications WHERE status != 'withheld' ORDER BY price DESC", "650", "600", "550")
+}
+
+func TestHistoryOutlastsRetentionIfClickHouseHasNeverAnswered(t *testing.T) {
+	t.Parallel()
+	notClickHouse := strings.TrimPrefix(serve(t, http.NotFoundHandler()), "http://")
+	s := startWithClock(t, hasty+"clickhouse: {addresses: ['"+notClickHouse+"']}")
+	s.addUser("ada", "--admin").watchTea("900")
+	s.stop()
+
+	s.clock.Advance(pastRetention)
+	must(t, os.WriteFile(s.config, []byte(hasty), 0o600))
+	s.start()
+	s.awaitColumn("SELECT price FROM price_changes", "900")
 }
 
 func TestADropAlertsOnceWhileTheClockStepsAbout(t *testing.T) {

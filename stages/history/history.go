@@ -48,6 +48,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	}
 	defer conn.Close()
 	db := database{conn}
+	reserveInputs(ctx, p)
 	if err := db.prepare(ctx, p, opts); err != nil {
 		if ctx.Err() != nil {
 			return nil
@@ -62,13 +63,13 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	keeper := &keeper{p: p, db: db, opts: opts}
 
 	prices := pipeline.Sink[*schemas.PriceEvent]{
-		Name: "history", Input: pipeline.Prices, Pace: pace, Handle: recorder.record,
+		Name: pricesStage, Input: pipeline.Prices, Pace: pace, Handle: recorder.record,
 	}
 	checks := pipeline.Sink[*schemas.ChangeEvent]{
-		Name: "checks", Input: pipeline.Changes, Pace: checksPace, Handle: checkLog.record,
+		Name: checksStage, Input: pipeline.Changes, Pace: checksPace, Handle: checkLog.record,
 	}
 	outcomes := pipeline.Sink[*schemas.DeliveryEvent]{
-		Name: "outcomes", Input: pipeline.Deliveries, Pace: pace, Handle: private.recordOutcomes,
+		Name: outcomesStage, Input: pipeline.Deliveries, Pace: pace, Handle: private.recordOutcomes,
 	}
 	watches := pipeline.Sink[*schemas.Watch]{
 		Name: "demand", Input: pipeline.Watches, Pace: checksPace, Handle: demand.record,
@@ -92,6 +93,26 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		return nil
 	})
 	return group.Wait()
+}
+
+// The consumer groups whose topics have a retention.
+const (
+	pricesStage   = "history"
+	checksStage   = "checks"
+	outcomesStage = "outcomes"
+)
+
+// reserveInputs keeps records from expiring while a new installation waits for ClickHouse.
+func reserveInputs(ctx context.Context, p *pipeline.Pipeline) {
+	err := errors.Join(
+		pipeline.Prices.Reserve(ctx, p, pricesStage),
+		pipeline.Changes.Reserve(ctx, p, checksStage),
+		pipeline.Deliveries.Reserve(ctx, p, outcomesStage),
+	)
+	if err != nil {
+		// Either another process reads them already, or the broker is down, which every stage reports.
+		p.Logger().Debug("history could not reserve its topics", "cause", err)
+	}
 }
 
 // runSink runs a sink with its bookmarks in ClickHouse. onLoss, if set, hears of each loss before it is made up.
