@@ -69,7 +69,8 @@ func embedClickHouse(cfg *config.ClickHouse, id identity, progress io.Writer) se
 			{Name: "ClickHouse", Address: address},
 			{Name: "ClickHouse HTTP", Address: client.HTTPAddress},
 		},
-		ping: func(ctx context.Context) error { return connect.PingClickHouse(ctx, client) },
+		ping:  func(ctx context.Context) error { return connect.PingClickHouse(ctx, client) },
+		check: func(ctx context.Context, dir string) error { return checkWrites(ctx, client, dir) },
 		prepare: func(ctx context.Context, dir string) ([]string, error) {
 			if err := FetchClickHouse(ctx, progress); err != nil {
 				return nil, err

@@ -27,6 +27,9 @@
     <!-- A signal ends the engine at once, so what it acknowledged must be on disk. -->
     <fsync_after_insert>1</fsync_after_insert>
     <fsync_part_directory>1</fsync_part_directory>
+    <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
+    <!-- The parts that were merged must outlast the time that it takes to notice a failed write. -->
+    <old_parts_lifetime>60</old_parts_lifetime>
     <!-- Broken parts are detached and history is written again, however many there are. -->
     <max_suspicious_broken_parts>1000000</max_suspicious_broken_parts>
     <max_suspicious_broken_parts_bytes>1125899906842624</max_suspicious_broken_parts_bytes>

@@ -30,7 +30,7 @@ var storages = map[Name]storage{
 	},
 	Broker: {title: "The broker", dir: "log", refusal: regexp.MustCompile(`the log is damaged`)},
 	ClickHouse: {
-		title: "ClickHouse", dir: "data",
+		title: "ClickHouse", dir: "data", repair: repairEmptyFiles,
 		refusal: regexp.MustCompile(`SYNTAX_ERROR|CANNOT_PARSE_|CORRUPTED_DATA|CHECKSUM_DOESNT_MATCH|` +
 			`TOO_MANY_UNEXPECTED_DATA_PARTS|UNKNOWN_FORMAT_VERSION|EMPTY_DATA_PASSED|INCORRECT_QUERY`),
 	},

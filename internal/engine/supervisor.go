@@ -32,6 +32,8 @@ type server struct {
 	// prepare writes the engine's settings into dir and gives its command line.
 	prepare func(ctx context.Context, dir string) ([]string, error)
 	ping    func(ctx context.Context) error
+	// check, if set, is called often. If it gives errWritesFailed, the engine is restarted.
+	check func(ctx context.Context, dir string) error
 	// compact, if set, is called often, and shrinks the engine's files when that is due.
 	compact func(ctx context.Context, dir string) error
 }
@@ -104,6 +106,15 @@ func (s *supervisor) probe(ctx context.Context) error {
 	return s.ping(ctx)
 }
 
+func (s *supervisor) checkFiles(ctx context.Context) error {
+	if s.check == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.patience/missLimit)
+	defer cancel()
+	return s.check(ctx, s.dir())
+}
+
 // keepAlive replaces the child whenever it fails, and stops it when ctx ends.
 func (s *supervisor) keepAlive(ctx context.Context, child *process) {
 	for child != nil {
@@ -119,7 +130,7 @@ func (s *supervisor) keepAlive(ctx context.Context, child *process) {
 	}
 }
 
-// watch returns when the child has ended, fallen silent or lost its files, or ctx has ended.
+// watch returns when the child has ended, fallen silent, lost its files or failed to write them, or ctx has ended.
 func (s *supervisor) watch(ctx context.Context, child *process) error {
 	ctx, release := child.within(ctx)
 	defer release()
@@ -140,9 +151,13 @@ func (s *supervisor) watch(ctx context.Context, child *process) error {
 			continue
 		}
 		misses = 0
-		err := s.upkeep(ctx)
+		err := s.checkFiles(ctx)
+		if errors.Is(err, errWritesFailed) {
+			return err
+		}
+		err = errors.Join(err, s.upkeep(ctx))
 		if err != nil && !upkeepFailed && ctx.Err() == nil {
-			s.logger.Warn("the engine's files could not be trimmed", "cause", err)
+			s.logger.Warn("the engine's files could not be checked or trimmed", "cause", err)
 		}
 		upkeepFailed = err != nil
 	}
