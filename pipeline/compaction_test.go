@@ -63,7 +63,8 @@ func TestCompactionLosesNoOutputThatWasSentTwice(t *testing.T) {
 	stopStage()
 	// The stage sends its outbox again, and is killed after the first record.
 	first := recordAt(seeds, 2)
-	f.must(producer.ProduceSync(ctx, &kgo.Record{Key: first.Key, Value: first.Value, Headers: first.Headers}).FirstErr())
+	again := &kgo.Record{Key: first.Key, Value: first.Value, Headers: first.Headers}
+	f.must(producer.ProduceSync(ctx, again).FirstErr())
 	stopBroker()
 
 	seeds, _ = startBroker()

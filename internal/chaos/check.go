@@ -142,7 +142,7 @@ func (f finding) checkOwed() (violations []string) {
 func (f finding) checkReceipts() (violations []string) {
 	first := map[drop]receipt{}
 	for _, r := range f.got.receipts {
-		kind := ""
+		var kind string
 		if earlier, repeated := first[r.drop]; repeated {
 			kind = faultOfRepeat(earlier, r)
 		} else {
@@ -203,6 +203,7 @@ func (f finding) summary() string {
 		received[r.drop] = true
 	}
 	_, inDoubt := f.missing()
-	return fmt.Sprintf("%d watches, %d changes, %d notifications (%d by email, of which %d were given up) and %d repeats",
-		len(f.want.watches), changes, len(f.want.owed), f.emailsOwed(), len(inDoubt), len(f.got.receipts)-len(received))
+	repeats := len(f.got.receipts) - len(received)
+	return fmt.Sprintf("%d watches, %d changes, %d notifications (%d by email, %d of them given up) and %d repeats",
+		len(f.want.watches), changes, len(f.want.owed), f.emailsOwed(), len(inDoubt), repeats)
 }

@@ -67,7 +67,7 @@ func planDamage(opts Options) ([]damage, error) {
 		at := slices.Index(names, name)
 		if at < 0 {
 			slices.Sort(names)
-			return nil, fmt.Errorf("there is no damage %q: choose all, none, or from %s", name, strings.Join(names, ", "))
+			return nil, fmt.Errorf("there is no damage %q: choose all, none, or from %v", name, names)
 		}
 		chosen = append(chosen, possible[at])
 	}

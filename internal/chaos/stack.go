@@ -84,7 +84,8 @@ func (s *stack) close() {
 
 // powerOn does what `pricetide up` does, with the roles in processes of their own.
 func (s *stack) powerOn(ctx context.Context) (err error) {
-	s.engines, err = engine.Start(ctx, engine.Options{Dir: s.dataDir(), Config: s.asked, Progress: s.Out, Logger: s.logger})
+	opts := engine.Options{Dir: s.dataDir(), Config: s.asked, Progress: s.Out, Logger: s.logger}
+	s.engines, err = engine.Start(ctx, opts)
 	if err != nil {
 		return err
 	}
@@ -189,9 +190,8 @@ func mountVolume(ctx context.Context, dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	size := fmt.Sprintf("size=%dm", volumeMiB)
-	mount := exec.CommandContext(ctx, "mount", "-t", "tmpfs", "-o", size, "tmpfs", dir) //nolint:gosec // This run's folder.
-	out, err := mount.CombinedOutput()
+	args := []string{"-t", "tmpfs", "-o", fmt.Sprintf("size=%dm", volumeMiB), "tmpfs", dir}
+	out, err := exec.CommandContext(ctx, "mount", args...).CombinedOutput() //nolint:gosec // A folder of this run.
 	if err != nil {
 		return fmt.Errorf("mounting a volume: %w: %s", err, out)
 	}

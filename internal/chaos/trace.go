@@ -71,7 +71,9 @@ func dropIn(violation string) (d drop, ok bool) {
 	return d, err == nil
 }
 
-func replay[E proto.Message](ctx context.Context, p *pipeline.Pipeline, topic pipeline.Topic[E], note func(step, E)) error {
+func replay[E proto.Message](
+	ctx context.Context, p *pipeline.Pipeline, topic pipeline.Topic[E], note func(step, E),
+) error {
 	return topic.Replay(ctx, p, pipeline.AtEnd(), func(records []pipeline.Record[E]) error {
 		for _, record := range records {
 			note(step{topic: topic.Name(), Position: record.Position}, record.Event)
@@ -105,8 +107,8 @@ func (t *tracer) observation(s step, observation *schemas.Observation) {
 }
 
 func (t *tracer) change(s step, event *schemas.ChangeEvent) {
-	change := event.GetChange()
-	t.add(change.GetObservation().GetOffer(), s, change.GetObservation().GetObservedAtMs(), "late: %t", change.GetLate())
+	observation := event.GetChange().GetObservation()
+	t.add(observation.GetOffer(), s, observation.GetObservedAtMs(), "late: %t", event.GetChange().GetLate())
 }
 
 func (t *tracer) price(s step, event *schemas.PriceEvent) {
@@ -125,7 +127,8 @@ func (t *tracer) addAlert(alert *schemas.Alert, s step, atMs int64, text string)
 
 func (t *tracer) delivery(s step, event *schemas.DeliveryEvent) {
 	if outcome := event.GetOutcome(); outcome != nil {
-		t.addAlert(outcome.GetAlert(), s, outcome.GetAtMs(), enum.Name(outcome.GetDisposition())+" "+outcome.GetReason())
+		text := enum.Name(outcome.GetDisposition()) + " " + outcome.GetReason()
+		t.addAlert(outcome.GetAlert(), s, outcome.GetAtMs(), text)
 	}
 	if message := event.GetMessage(); message != nil {
 		t.messages[message.GetId()] = message.GetAlerts()
@@ -135,7 +138,8 @@ func (t *tracer) delivery(s step, event *schemas.DeliveryEvent) {
 	}
 	attempt := event.GetAttempt()
 	for _, alert := range t.messages[attempt.GetMessageId()] {
-		text := fmt.Sprintf("attempt %d: %s %s", attempt.GetNumber(), enum.Name(attempt.GetResult()), attempt.GetCause())
+		result := enum.Name(attempt.GetResult())
+		text := fmt.Sprintf("attempt %d: %s %s", attempt.GetNumber(), result, attempt.GetCause())
 		t.addAlert(alert, s, attempt.GetAtMs(), text)
 	}
 }

@@ -170,7 +170,8 @@ func (r *restorer) jobs(ctx context.Context, open map[uint64]*state.Job, endings
 		for id, ended := range endings {
 			tx := txFor(ident.Format(ended.message.GetUserId()))
 			latest.Jobs.Put(tx, ident.Pack(id), &state.Job{Message: ended.message, Attempt: ended.attempt.GetNumber()})
-			pipeline.Deliveries.Emit(tx, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Attempt{Attempt: ended.attempt}})
+			again := &schemas.DeliveryEvent_Attempt{Attempt: ended.attempt}
+			pipeline.Deliveries.Emit(tx, &schemas.DeliveryEvent{Event: again})
 		}
 		for id, job := range open {
 			tx := txFor(ident.Format(job.GetMessage().GetUserId()))

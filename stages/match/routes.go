@@ -113,17 +113,15 @@ func (m *matcher) visitRoute(route uint64, sweep *state.Sweep, entry catalog.Ent
 
 // loadPicks loads the standings of the fares that the cases turned out to need.
 func (m *matcher) loadPicks(ctx context.Context) error {
-	missing := map[string]bool{}
+	var ids []uint64
 	for _, c := range m.cases {
-		if c.pick != nil && c.item != 0 && m.standing(c.item) == nil {
-			missing[ident.Pack(c.item)] = true
+		if c.pick != nil && c.item != 0 {
+			ids = append(ids, c.item)
 		}
 	}
-	loaded, err := latest.Standings.Load(ctx, m.Tx, slices.Collect(maps.Keys(missing)))
-	if err != nil {
+	if err := m.loadFares(ctx, ids); err != nil {
 		return err
 	}
-	maps.Copy(m.standings, loaded)
 	for i, c := range m.cases {
 		if c.createdAtMs == 0 { // A walk found the watch, so it was there when the fare was decided.
 			m.cases[i].createdAtMs = m.standing(c.item).GetCurrent().GetDecidedAtMs()
