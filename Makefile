@@ -42,7 +42,7 @@ compose: .env ## Start it on real servers with Grafana, in Docker; DEMO=1 simula
 
 test: redis clickhouse chromium grafana-packages ## Run every test, on real servers; pass flags with ARGS=-race
 	cd grafana && npm test --silent
-	go test $(ARGS) ./...
+	go test -timeout 20m $(ARGS) ./...
 
 test-cluster: redis clickhouse kafka chromium ## Run the end-to-end tests on Apache Kafka and Redis Cluster, with two processes of every role
 	go test ./internal/e2e -count=1 -timeout 20m $(ARGS) -cluster

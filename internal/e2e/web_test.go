@@ -100,6 +100,9 @@ func TestWebPageFromSignInToNotification(t *testing.T) {
 	sell("95.00")
 	page.see(".offer", "$95.00", "Target $99.50 met")
 	page.see(".chart", "$95.00", "Target $99.50")
+	eventually(t, "the chart's last step", "1", func() string {
+		return page.evaluate("document.querySelector('[role=slider]').ariaValueMax")
+	})
 	page.write("[role=slider]", kb.ArrowLeft)
 	page.see(".readout", "$120.00")
 

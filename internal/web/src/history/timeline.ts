@@ -17,9 +17,13 @@ type Standing = Pick<Item, "current_price" | "currency" | "in_stock" | "price_si
 const dayOf = (time: string) => Math.floor(Date.parse(time) / dayMs);
 
 /** History is written a moment after the item, so the standing offer may be missing from its end. */
-function withStanding(changes: Change[], item: Standing): Change[] {
+export function lagsBehind(changes: Change[], item: Standing): boolean {
   const last = changes.at(-1);
-  if (!item.price_since || !item.currency || (last && Date.parse(last.observed_at) >= Date.parse(item.price_since))) return changes;
+  return item.price_since !== null && (!last || Date.parse(last.observed_at) < Date.parse(item.price_since));
+}
+
+function withStanding(changes: Change[], item: Standing): Change[] {
+  if (!item.price_since || !item.currency || !lagsBehind(changes, item)) return changes;
   return [...changes, { observed_at: item.price_since, price: item.current_price, currency: item.currency, in_stock: item.in_stock }];
 }
 

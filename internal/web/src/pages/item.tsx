@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { get, getAll } from "../api";
 import { money, shopLink } from "../format";
 import { Chart } from "../history/chart";
-import { lastDays, timeline, type Stretch } from "../history/timeline";
+import { lagsBehind, lastDays, timeline, type Stretch } from "../history/timeline";
 import { PriceVerdict } from "../history/verdict";
 import { useLoad, type Resource } from "../hooks";
 import type { Change, Day, Item, Watch } from "../types";
@@ -40,11 +40,12 @@ export function ItemPage({ id }: { id: string }) {
   );
 }
 
-async function loadTimeline(item: Item): Promise<Stretch[]> {
+async function loadTimeline(item: Item, setLagging: (lagging: boolean) => void): Promise<Stretch[]> {
   const path = `/items/${item.item_id}/history`;
   const changes = await getAll<Change>(path, "changes", { resolution: "changes", limit: historyPage });
   const from = changes[0]?.observed_at.slice(0, 10);
   const days = from ? await getAll<Day>(path, "days", { from, limit: historyPage }) : [];
+  setLagging(lagsBehind(changes, item));
   return timeline(item, changes, days, Date.now());
 }
 
@@ -55,7 +56,10 @@ function WatchedItem({ first, others, onChange }: { first: Watch; others: Watch[
   const watch: Watch = { ...first, ...latest.data };
   const unread = watch.current_price === null && (watch.check_status ?? "priced") === "priced";
   useEffect(() => setPace(unread ? firstReadMs : refreshMs), [unread]);
-  const history = useLoad(() => loadTimeline(watch), [watch.price_since, watch.current_price, watch.in_stock]);
+  // While history lags, it may lack earlier prices too, so it is loaded again until it has caught up.
+  const [lagging, setLagging] = useState(false);
+  const standing = [watch.price_since, watch.current_price, watch.in_stock];
+  const history = useLoad(() => loadTimeline(watch, setLagging), standing, lagging ? refreshMs : undefined);
 
   const shop = shopLink(watch.url) && (
     <a class="button" href={shopLink(watch.url)} target="_blank" rel="noreferrer">
