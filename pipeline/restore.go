@@ -26,7 +26,8 @@ func AtCommit(stage string) Mark { return Mark{committedBy: stage} }
 // AtEnd is after the newest record.
 func AtEnd() Mark { return Mark{atEnd: true} }
 
-// Replay reads a topic from its start to a mark, in order within each partition. It leaves out unusable records.
+// Replay reads a topic from its start to a mark, in order within each partition. It leaves out unusable records
+// and, unless the topic is compacted, the outputs that a Stage produced a second time.
 func (t Topic[E]) Replay(ctx context.Context, p *Pipeline, until Mark, visit func([]Record[E]) error) error {
 	return t.ReplayFrom(ctx, p, AtStart(), until, visit)
 }
@@ -41,9 +42,10 @@ func (t Topic[E]) ReplayFrom(ctx context.Context, p *Pipeline, from, until Mark,
 	if err != nil {
 		return err
 	}
+	repeats := newRepeats(t.name)
 	return p.read(ctx, t.name, starts, ends, func(raws []*kgo.Record) error {
 		var records []Record[E]
-		for _, raw := range raws {
+		for _, raw := range repeats.drop(raws) {
 			if record, err := t.decode(p, raw, nil); err == nil && carriesEvent(raw) {
 				records = append(records, record)
 			}
@@ -63,6 +65,10 @@ func (t Topic[E]) Restore(ctx context.Context, p *Pipeline, stage string, from M
 	if err != nil {
 		return err
 	}
+	repeats, err := t.repeatsBefore(ctx, p, offsets)
+	if err != nil {
+		return err
+	}
 	c, txs := p.newConsumer(stage, t.name), make([]*Tx, len(offsets))
 	for id, offset := range offsets {
 		pt := newPartition(c, int32(id))
@@ -70,6 +76,7 @@ func (t Topic[E]) Restore(ctx context.Context, p *Pipeline, stage string, from M
 			return err
 		}
 		pt.saved.checkpoint.Offset, pt.saved.checkpoint.LogId = offset, logID
+		pt.saved.checkpoint.Seen = repeats[int32(id)].GetSeen()
 		if txs[id], err = pt.begin(ctx); err != nil {
 			return err
 		}
