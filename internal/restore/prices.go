@@ -52,6 +52,7 @@ func (r *restorer) guard(ctx context.Context) error {
 		health := entry(healths, store)
 		if guard.CountsForStore(item.GetItem()) {
 			health.Items++
+			guard.RecallSample(entry(evidence, store), item)
 		}
 		if item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_QUARANTINED {
 			entry(evidence, store).Quarantined = append(evidence[store].GetQuarantined(), id)

@@ -40,3 +40,12 @@ func (r Rules) Recall(item *state.Guarded, price *schemas.Price) {
 	}
 	item.ChangedAtMs = max(item.GetChangedAtMs(), seen.GetAtMs())
 }
+
+// RecallSample gives a held item back its sample in its store's evidence. Checks of a held item only refresh
+// a sample, so without one it would never count as checked, and two held items would wait for each other.
+func RecallSample(evidence *state.Evidence, item *state.Guarded) {
+	if held := item.GetHeld(); held != nil && len(evidence.GetSampled()) < maxSamples {
+		evidence.Sampled = append(evidence.Sampled, item.GetItem().GetId())
+		evidence.SampledAtMs = append(evidence.SampledAtMs, held.GetAtMs())
+	}
+}
