@@ -102,7 +102,7 @@ func open(opts Options) (*broker, error) {
 		err = b.upgradeFolder()
 	}
 	if err == nil {
-		err = b.skipCommitted()
+		err = b.findLosses()
 	}
 	if err != nil {
 		return nil, errors.Join(err, b.close())
@@ -110,12 +110,23 @@ func open(opts Options) (*broker, error) {
 	return b, nil
 }
 
-// skipCommitted moves the end of a log that has lost records past what was read of it.
-// Otherwise new records would get offsets that their readers have left behind.
-func (b *broker) skipCommitted() error {
+// findLosses marks what the logs have lost before any client is served, so that it can be written again.
+func (b *broker) findLosses() error {
 	for at, log := range b.topics.partitions() {
+		// Otherwise new records would get offsets that their readers have left behind.
 		if err := log.SkipTo(b.offsets.highest(at)); err != nil {
 			return err
+		}
+	}
+	for _, t := range b.topics.all() {
+		// The old records of a compacted topic are still in use, and few enough to read at every start.
+		if policy, err := t.Configs.policy(); err != nil || !policy.Compact {
+			continue
+		}
+		for _, log := range t.logs {
+			if err := log.Verify(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -147,6 +147,47 @@ func TestARevokedTokenNeverWorksAgain(t *testing.T) {
 	eventually(t, "prices told", []string{"650.00", "600.00", "550.00"}, ada.prices)
 }
 
+func TestWhatTheBrokersFilesLoseIsWrittenAgainFromRedis(t *testing.T) {
+	skipOnCluster(t, "engines that it repairs")
+	t.Parallel()
+	for name, damage := range map[string]func(segment string, size int64) error{
+		"torn segments":    func(segment string, size int64) error { return os.Truncate(segment, max(size-20, 0)) },
+		"missing segments": func(segment string, _ int64) error { return os.Remove(segment) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e := newEmbedded(t, hasty)
+			e.start()
+			ada := e.teaDrinker()
+			revoked := e.run("user", "add", "bob")
+			bob := e.run("user", "token", "bob", "--revoke")
+			e.run("doctor") // It waits for the stages to catch up.
+			e.stop()
+			for _, topic := range []string{"users", "watches"} {
+				segments, err := filepath.Glob(filepath.Join(e.data, "broker/log/partitions", topic+"-*", "*.dat"))
+				must(t, err)
+				for _, segment := range segments {
+					file, err := os.Stat(segment)
+					must(t, err)
+					must(t, damage(segment, file.Size()))
+				}
+			}
+			e.start()
+			ada.awaitNotice("The broker had lost records of users, watches")
+
+			// The topics alone must now be enough.
+			e.stop()
+			e.loseRedis()
+			e.start()
+			if got := []int{e.statusFor(revoked), e.statusFor(bob)}; !slices.Equal(got, []int{401, 200}) {
+				t.Errorf("the revoked token and the new one get %v", got)
+			}
+			ada.pushTea("550")
+			eventually(t, "prices told", []string{"650.00", "550.00"}, ada.prices)
+		})
+	}
+}
+
 // killRedis has `up` start it again from its files, as they are now.
 func (e *embedded) killRedis() {
 	cfg, err := engine.Find(e.data)

@@ -151,6 +151,12 @@ func (c *compactor) keeps(r record) bool {
 	}
 }
 
+// keepsFiller keeps the mark of a loss for as long as that of a deletion.
+func (c *compactor) keepsFiller(b batch) bool {
+	filler := record{offset: b.firstOffset(), timestamp: b.maxTimestamp()}
+	return filler.offset == c.end-1 || c.mustWait(filler, c.policy.TombstoneLife)
+}
+
 // mustWait reports whether a record is unread or under an age, and notes when to look at it again.
 // Leaving unread records alone lets a reader see repeats in the order that they were produced.
 func (c *compactor) mustWait(r record, age time.Duration) bool {
@@ -170,7 +176,7 @@ func (c *compactor) rewrite(ctx context.Context, run []*segment, until int64) er
 	next := run[0].base
 	err := c.log.eachBatch(next, until, func(b batch) error {
 		records, err := b.records()
-		if err != nil || (b.isControl() && b.nextOffset() == c.end) {
+		if err != nil || (b.isControl() && b.firstOffset() >= next && c.keepsFiller(b)) {
 			out.addBatch(b)
 		}
 		for _, r := range records {

@@ -110,15 +110,20 @@ func (l *Log) Append(data []byte) (int64, error) {
 	return b.firstOffset(), nil
 }
 
-// SkipTo makes sure that no record which is appended later gets an offset below this one.
+// SkipTo gives up the offsets below one for lost, so that no record which is appended later gets them.
 func (l *Log) SkipTo(offset int64) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	if offset <= l.active().next {
+	firstLost, lastLost := l.active().next, offset-1
+	if lastLost < firstLost {
 		return nil
 	}
+	// A reader that has passed the first filler finds it by its time, and so learns of the loss.
+	if err := l.write(newFiller(firstLost, time.Now())); err != nil || lastLost == firstLost {
+		return err
+	}
 	// A reader knows that it has reached the end by reading the offset just before it.
-	return l.write(newFiller(offset-1, time.Now()))
+	return l.write(newFiller(lastLost, time.Now()))
 }
 
 // Notify sends to a channel after each append, unless the channel is full, until stop is called.

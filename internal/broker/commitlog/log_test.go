@@ -192,6 +192,45 @@ func TestDamageCostsOnlyTheBatchesThatItHits(t *testing.T) {
 	}
 }
 
+func TestWrongOffsetLosesNothing(t *testing.T) {
+	size := len(batchOf(today, "a=1"))
+	for _, flipped := range []int{5, size + 5, size + 7, 2*size + 5, 2*size + 7} {
+		l := newLog(t)
+		for _, text := range []string{"a=1", "b=2", "c=3"} {
+			add(t, l, today, text)
+		}
+		add(t, l, today.Add(2*day), "d=4")
+		path := filepath.Join(l.dir, "0.dat")
+		file, err := os.ReadFile(path)
+		must(t, err)
+		file[flipped] ^= 1
+		must(t, os.WriteFile(path, file, fileMode))
+		expect(t, reopen(t, l), "0:a=1", "1:b=2", "2:c=3", "3:d=4")
+	}
+}
+
+func TestReaderFindsALossByItsTime(t *testing.T) {
+	size, yesterday := len(batchOf(today, "a=1")), time.Now().Add(-day)
+	for lost := range 3 {
+		l := newLog(t)
+		add(t, l, yesterday.Add(-2*day), "a=1")
+		add(t, l, yesterday.Add(-2*day), "b=2")
+		add(t, l, yesterday, "c=3")
+		path := filepath.Join(l.dir, fmt.Sprint(lost/2*2, ".dat"))
+		file, err := os.ReadFile(path)
+		must(t, err)
+		clear(file[lost%2*size:][:size])
+		must(t, os.WriteFile(path, file, fileMode))
+
+		l = reopen(t, l)
+		must(t, l.Verify())
+		must(t, l.Clean(t.Context(), compacted, time.Now()))
+		if offset, _, err := l.OffsetAt(yesterday.UnixMilli() + 1); offset != int64(lost) {
+			t.Errorf("the loss of offset %d was found at %d: %v", lost, offset, err)
+		}
+	}
+}
+
 func sentBy(producerID int64, epoch int16, sequence int32, text string) batch {
 	b := batchOf(today, text)
 	binary.BigEndian.PutUint64(b[producerIDAt:], uint64(producerID))

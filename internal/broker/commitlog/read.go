@@ -54,7 +54,7 @@ func (l *Log) read(offset int64, maxBytes int) ([]byte, *segment, error) {
 }
 
 // OffsetAt gives the offset and time of the first record that is no older than a time. Both are -1 if there is none.
-// It looks back only as far as the last segment that is wholly older.
+// A filler counts as a record. Segments that have yet to be read are searched only until one is wholly older.
 func (l *Log) OffsetAt(timestampMs int64) (offset, foundMs int64, err error) {
 	offset, foundMs = -1, -1
 	start, end, err := l.since(timestampMs)
@@ -65,6 +65,10 @@ func (l *Log) OffsetAt(timestampMs int64) (offset, foundMs int64, err error) {
 	err = l.eachBatch(start, end, func(b batch) error {
 		if b.maxTimestamp() < timestampMs {
 			return nil
+		}
+		if b.isControl() {
+			offset, foundMs = b.firstOffset(), b.maxTimestamp()
+			return errFound
 		}
 		records, err := b.records()
 		for _, r := range records {
@@ -87,17 +91,21 @@ func (l *Log) since(timestampMs int64) (from, to int64, err error) {
 	defer l.mu.Unlock()
 	_, to = l.bounds()
 	from = to
+	hasPassedTime := false
 	for _, s := range slices.Backward(l.segments) {
+		if hasPassedTime && s.contents == nil {
+			continue
+		}
 		if _, err := l.scan(s, nil); err != nil {
 			return 0, 0, err
 		}
-		if s.size == 0 {
-			continue
+		switch {
+		case s.size == 0:
+		case s.maxTimestamp < timestampMs:
+			hasPassedTime = true
+		default:
+			from = s.offsetBefore(timestampMs)
 		}
-		if s.maxTimestamp < timestampMs {
-			break
-		}
-		from = s.offsetBefore(timestampMs)
 	}
 	return from, to, nil
 }

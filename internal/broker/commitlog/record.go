@@ -82,7 +82,7 @@ func newBatch(attributes int16, records ...record) batch {
 	return batch(header.AppendTo(nil)).seal()
 }
 
-// newFiller gives a batch that takes an offset and that clients hide from their users: a transaction's commit marker.
+// newFiller gives a batch to stand in for lost records. Clients hide it from their users, as a transaction's commit marker.
 func newFiller(offset int64, now time.Time) batch {
 	key := kmsg.ControlRecordKey{Type: kmsg.ControlRecordKeyTypeCommit}
 	marker := kmsg.Record{Key: key.AppendTo(nil), Value: new(kmsg.EndTxnMarker).AppendTo(nil)}
