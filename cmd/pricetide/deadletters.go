@@ -29,6 +29,9 @@ func (c *replayCommand) Run(ctx context.Context, parent *deadLettersCommand) err
 	if err != nil {
 		return fmt.Errorf("%w (%d were replayed; running it again goes on from there)", err, counts.Replayed)
 	}
+	if c.Stage != "" && counts == (pipeline.ReplayCounts{}) {
+		return fmt.Errorf("no dead letter is from a stage named %q: `pricetide tail dead-letters` shows each one's stage", c.Stage)
+	}
 	_, err = fmt.Print(c.summary(counts))
 	return err
 }

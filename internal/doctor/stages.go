@@ -108,5 +108,6 @@ func checkDeadLetters(ctx context.Context, p *pipeline.Pipeline) Finding {
 		return ok("no dead letters are waiting")
 	}
 	return warning(fmt.Sprintf("dead letters: %d to replay, %d unusable", counts.Replayed, counts.Unusable), nil,
-		"`pricetide tail dead-letters` gives their causes. Mend those, and run `pricetide dead-letters replay`.")
+		"`pricetide tail dead-letters` gives their causes. Mend those, and run `pricetide dead-letters replay`. "+
+			"Unusable ones cannot be replayed, and expire after 30 days.")
 }
