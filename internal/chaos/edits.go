@@ -25,10 +25,11 @@ var sabotage = map[string][]edit{
 		{"pipeline/partition.go", "return pt.flush(ctx, outbox)", "outbox.Reset(); return pt.flush(ctx, outbox)"},
 		{"pipeline/resume.go", "return pt.flush(ctx, outbox)", "outbox.Reset(); return pt.flush(ctx, outbox)"},
 	},
-	// Outputs that were produced twice are taken twice. Either check alone would stop a repeated alert.
+	// Outputs that were produced twice are taken twice. Any of these checks alone would stop a repeated alert.
 	"dedup": {
 		{"pipeline/origin.go", "sequence <= checkpoint.GetSeen()[origin]", "false"},
 		{"internal/rules/notify/notify.go", "if slices.Contains(recent, alert.GetId())", "if false"},
+		{"stages/notify/queued.go", "return isRecent || isEarlier", "return (isRecent || isEarlier) && false"},
 	},
 	// A price that should be held for a second look is accepted at once.
 	"hold": {
