@@ -42,7 +42,6 @@ func (o Options) checkStages(ctx context.Context) []Finding {
 	if err := restore.Check(ctx, p); err != nil {
 		findings = append(findings, fault("cannot start on this Redis", err, "Do that, and then start pricetide."))
 	}
-	findings = append(findings, checkFetching(ctx, p))
 	findings = append(findings, checkProgress(ctx, p)...)
 	return append(findings, checkDeadLetters(ctx, p))
 }
@@ -77,7 +76,7 @@ func checkFetching(ctx context.Context, p *pipeline.Pipeline) Finding {
 	}
 	longest := slices.Max(slices.Collect(maps.Values(delays))).Round(time.Minute)
 	return warning(fmt.Sprintf("fetch is up to %s late; stores that wait: %d", longest, len(delays)), nil,
-		"See that a process runs the fetch role. `pricetide store list` shows each store's budget and back-off.")
+		"`pricetide store list` shows each store's budget and back-off.")
 }
 
 func checkProgress(ctx context.Context, p *pipeline.Pipeline) []Finding {
@@ -90,6 +89,8 @@ func checkProgress(ctx context.Context, p *pipeline.Pipeline) []Finding {
 		switch {
 		case stage.Stalled:
 			findings[i] = fault(stage.Role+" is stalled", nil, stage.Advice())
+		case stage.Role == health.FetchRole:
+			findings[i] = checkFetching(ctx, p)
 		case stage.Records > 0:
 			findings[i] = ok(fmt.Sprintf("%s is working on a backlog of %d", stage.Role, stage.Records))
 		default:

@@ -49,7 +49,7 @@ type announcer struct {
 
 func newAnnouncer(p *pipeline.Pipeline, sender *channel.Sender) *announcer {
 	// Any part may have an incident from before this process started.
-	incidents := map[string]*incident{Broker: {}}
+	incidents := map[string]*incident{Broker: {}, FetchRole: {}}
 	for _, role := range roles {
 		incidents[role.name] = &incident{}
 	}

@@ -47,6 +47,7 @@ type Options struct {
 type Monitor struct {
 	p       *pipeline.Pipeline
 	opts    Options
+	tracker tracker
 	stalled *prometheus.GaugeVec
 
 	mu     sync.Mutex
@@ -55,11 +56,10 @@ type Monitor struct {
 
 // NewMonitor gives a monitor that knows of no stall until it runs.
 func NewMonitor(p *pipeline.Pipeline, opts Options) *Monitor {
-	follow(p)
 	stalled := promauto.With(p.Metrics()).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "pricetide_stalled", Help: "1 while a role has work and makes no progress, or the broker takes no writes.",
 	}, []string{"role"})
-	return &Monitor{p: p, opts: opts, stalled: stalled, stalls: map[string]Stall{}}
+	return &Monitor{p: p, opts: opts, tracker: newTracker(p), stalled: stalled, stalls: map[string]Stall{}}
 }
 
 // Stalls gives the stalls of the last look, by name.
@@ -92,7 +92,7 @@ func (m *Monitor) Run(ctx context.Context) error {
 
 func (m *Monitor) lookAtStages(ctx context.Context) {
 	// What was last seen stands while the servers cannot be asked.
-	stages, _ := sample(ctx, m.p)
+	stages, _ := m.tracker.sample(ctx)
 	for _, stage := range stages {
 		since := time.Now().Add(-stage.Waiting)
 		stall := Stall{Part: stage.Role, Since: since, Effect: stage.effect, Advice: stage.remedy()}

@@ -17,8 +17,11 @@ import (
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/fetch"
 )
 
 func TestMain(m *testing.M) { enginetest.Main(m) }
@@ -104,12 +107,7 @@ func TestAStallOfNotifyIsToldOncePerIncidentHoweverManySeeIt(t *testing.T) {
 		monitor = NewMonitor(connect(), Options{Roles: []string{notifyRole}, Sender: sender})
 		enginetest.Run(t, monitor.Run)
 	}
-	stalled := func() (parts []string) {
-		for _, stall := range monitor.Stalls() {
-			parts = append(parts, stall.Part)
-		}
-		return parts
-	}
+	stalled := stalledParts(monitor)
 
 	var want []string
 	for range 2 {
@@ -126,6 +124,52 @@ func TestAStallOfNotifyIsToldOncePerIncidentHoweverManySeeIt(t *testing.T) {
 		expect(t, told, want...)
 		stopGate()
 		stopSend()
+	}
+}
+
+func TestFetchHasStalledWhileChecksAreDueAndNoProcessLooksForThem(t *testing.T) {
+	connect := servers(t)
+	p := connect()
+	monitor := NewMonitor(p, Options{})
+	enginetest.Run(t, monitor.Run)
+	// The check of a shop that never answers stays unfinished, which is no stall.
+	asked := make(chan struct{}, 1)
+	shop := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		select {
+		case asked <- struct{}{}:
+		default:
+		}
+		<-r.Context().Done()
+	}))
+	t.Cleanup(shop.Close)
+	item := &schemas.Item{Id: 1, Store: shop.Listener.Addr().String(), Url: shop.URL + "/kettle"}
+	must(t, schedule.New(p.Redis(), polling.Rules{}).Sync(t.Context(), time.Now(), []schedule.Interest{{Item: item, Watchers: 1}}))
+	startFetch := func() (stop func()) {
+		process := connect()
+		return enginetest.Run(t, func(ctx context.Context) error {
+			return fetch.Run(ctx, process, fetch.Options{AllowPrivate: true})
+		})
+	}
+	stalled := stalledParts(monitor)
+
+	stopFetch := startFetch()
+	<-asked
+	time.Sleep(2 * silentLooksToStall * p.ProgressInterval())
+	expect(t, stalled)
+
+	stopFetch()
+	expect(t, stalled, FetchRole)
+
+	startFetch()
+	expect(t, stalled)
+}
+
+func stalledParts(monitor *Monitor) func() []string {
+	return func() (parts []string) {
+		for _, stall := range monitor.Stalls() {
+			parts = append(parts, stall.Part)
+		}
+		return parts
 	}
 }
 

@@ -73,22 +73,32 @@ func (s Stage) remedy() string {
 		"see that a process runs the role, and read its log.", s.Role, work, check)
 }
 
-// follow has a pipeline report on every role's stages.
-func follow(p *pipeline.Pipeline) {
+// tracker follows every role.
+type tracker struct {
+	p     *pipeline.Pipeline
+	fetch *fetchTracker
+}
+
+func newTracker(p *pipeline.Pipeline) tracker {
 	for _, role := range roles {
 		for stage, topic := range role.inputs {
 			p.Follow(stage, topic)
 		}
 	}
+	return tracker{p: p, fetch: newFetchTracker(p)}
 }
 
-func sample(ctx context.Context, p *pipeline.Pipeline) ([]Stage, error) {
-	progress, err := p.Progress(ctx)
+func (t tracker) sample(ctx context.Context) ([]Stage, error) {
+	progress, err := t.p.Progress(ctx)
 	if err != nil {
 		return nil, err
 	}
-	stages := make([]Stage, len(roles))
-	for i, role := range roles {
+	fetch, err := t.fetch.sample(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stages := []Stage{fetch}
+	for _, role := range roles {
 		sum := Stage{Role: role.name, effect: role.effect}
 		for name := range role.inputs {
 			part := progress[name]
@@ -98,7 +108,7 @@ func sample(ctx context.Context, p *pipeline.Pipeline) ([]Stage, error) {
 			sum.Waiting = max(sum.Waiting, part.Waiting)
 			sum.Stalled = sum.Stalled || part.Stalled
 		}
-		stages[i] = sum
+		stages = append(stages, sum)
 	}
 	return stages, nil
 }
@@ -106,14 +116,14 @@ func sample(ctx context.Context, p *pipeline.Pipeline) ([]Stage, error) {
 // Check gives every role's progress, for a caller that asks once. It returns at once if all are idle.
 // Otherwise it watches until each has either moved or stalled, which takes 25 seconds at most by default.
 func Check(ctx context.Context, p *pipeline.Pipeline) ([]Stage, error) {
-	follow(p)
-	stages, err := sample(ctx, p)
+	tracker := newTracker(p)
+	stages, err := tracker.sample(ctx)
 	undecided := slices.ContainsFunc(stages, func(s Stage) bool { return s.Busy })
 	for began := time.Now(); err == nil && undecided; {
 		if err := patience.Sleep(ctx, p.ProgressInterval()); err != nil {
 			return nil, err
 		}
-		stages, err = sample(ctx, p)
+		stages, err = tracker.sample(ctx)
 		// A shorter wait than the time watched means that the role has moved meanwhile.
 		least := time.Since(began) / 2
 		undecided = slices.ContainsFunc(stages, func(s Stage) bool { return !s.Stalled && s.Waiting > least })

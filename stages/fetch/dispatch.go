@@ -22,6 +22,7 @@ type dispatcher struct {
 	*worker
 	running sync.WaitGroup
 	lanes   sync.Map // From store name to *lane.
+	beatAt  time.Time
 }
 
 // dispatch returns once ctx has ended, and all checks with it.
@@ -38,11 +39,20 @@ func (w *worker) dispatch(ctx context.Context) {
 			busyAt = time.Now()
 		}
 		d.openLanes(ctx, d.wakeLanes(stores))
+		d.beat(ctx)
 		select {
 		case <-time.After(max(tick, time.Duration(len(stores))*restPerStore, min(time.Since(busyAt)/50, maxRest))):
 		case <-ctx.Done():
 			return
 		}
+	}
+}
+
+// beat keeps the role from counting as stalled.
+func (d *dispatcher) beat(ctx context.Context) {
+	if time.Since(d.beatAt) >= d.pipeline.ProgressInterval() {
+		d.beatAt = time.Now()
+		_ = d.schedule.Beat(ctx) // A Redis that takes no beat takes no claim either, which is a stall.
 	}
 }
 

@@ -91,7 +91,8 @@ func TestTheKeysOfAStoreThatNobodyWatchesEnd(t *testing.T) {
 	enginetest.Eventually(t, func() error {
 		for _, key := range client.Keys(ctx, "pt:*").Val() {
 			isOurs := strings.Contains(key, store) || strings.Contains(key, "{schedule}")
-			if isOurs && key != "pt:{schedule}:upgraded" && client.TTL(ctx, key).Val() < 0 {
+			isOnePerInstallation := key == "pt:{schedule}:upgraded" || key == "pt:{schedule}:pulse"
+			if isOurs && !isOnePerInstallation && client.TTL(ctx, key).Val() < 0 {
 				return fmt.Errorf("%s stays for ever", key)
 			}
 		}
