@@ -45,7 +45,8 @@ func TestRestoreTellsNobodyAgainAndLosesNothingPending(t *testing.T) {
 		t.Fatalf("restoring a Redis that is not lost gave %v: %s", err, out)
 	}
 	s.loseRedis()
-	const want = "Restored 3 users, 4 watches, 3 prices, what 2 watches were told, 1 waiting notifications and 0 unsent messages."
+	const want = "Restored users (3), watches (4), prices (3), what watches were told (2), " +
+		"waiting notifications (1) and unsent messages (0)."
 	if got := s.run(append([]string{"restore"}, config...)...); got != want {
 		t.Errorf("restore printed %q, want %q", got, want)
 	}

@@ -44,8 +44,8 @@ type Options struct {
 type Report struct{ Users, Watches, Items, Told, Pending, Messages int }
 
 func (r Report) String() string {
-	return fmt.Sprintf("%d users, %d watches, %d prices, what %d watches were told, "+
-		"%d waiting notifications and %d unsent messages",
+	return fmt.Sprintf("users (%d), watches (%d), prices (%d), what watches were told (%d), "+
+		"waiting notifications (%d) and unsent messages (%d)",
 		r.Users, r.Watches, r.Items, r.Told, r.Pending, r.Messages)
 }
 
