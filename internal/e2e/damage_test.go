@@ -14,6 +14,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/engine"
+	"github.com/pricetide/pricetide/internal/enginetest"
 )
 
 // statusFor gives the status that the API answers a token with, or zero if it does not answer.
@@ -252,6 +253,34 @@ func TestABackupUnderLoadOpensBesideItsSource(t *testing.T) {
 			t.Errorf("the backup's parts were out of step:\n%s", log)
 		}
 	}
+}
+
+func TestANamedBrokerIsReplacedOnlyWhenAsked(t *testing.T) {
+	skipOnCluster(t, "a broker that no other test shares")
+	t.Parallel()
+	nameNewBroker := func() string {
+		broker := enginetest.Stack(t, engine.Broker).Config.Kafka
+		const section = "kafka: {brokers: [%q], sasl: {username: %q, password: %q}}"
+		return hasty + fmt.Sprintf(section, broker.Brokers[0], broker.SASL.Username, string(broker.SASL.Password))
+	}
+	lost, replacement := nameNewBroker(), nameNewBroker()
+	e := newEmbedded(t, lost)
+	e.start()
+	ada := e.teaDrinker()
+	e.stop()
+
+	must(t, os.WriteFile(e.config, []byte(replacement), 0o600))
+	out, err := e.command("up", "--config", e.config, "--listen", e.address).CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "restore --new-broker") {
+		t.Fatalf("starting on another broker gave %v: %s", err, out)
+	}
+	if got := e.run("restore", "--new-broker", "--config", e.config); !strings.Contains(got, "and 1 of watches were written") {
+		t.Errorf("restore printed %q", got)
+	}
+	e.start()
+	ada.pushTea("600")
+	eventually(t, "prices told", []string{"650.00", "600.00"}, ada.prices)
+	e.awaitColumn("SELECT price FROM price_changes ORDER BY observed_at", "900", "650", "600")
 }
 
 func TestAnotherInstallationsRedisIsLeftAlone(t *testing.T) {
