@@ -36,7 +36,7 @@ func TestBackupOpensLaterInAnotherPlace(t *testing.T) {
 	first.useLogins([]byte(knownLogins))
 	first.start()
 	ada := first.addUser("ada", "--admin")
-	ada.watchTea("900")
+	ada.watchTea()
 	ada.pushTea("650")
 	first.awaitColumn("SELECT price FROM notifications WHERE status = 'sent'", "650")
 	ada.deleteChannels()
@@ -158,12 +158,12 @@ func (u *user) deleteChannels() {
 	}
 }
 
-// watchTea watches a pushed item for 700, and pushes its first price until that is confirmed.
-func (u *user) watchTea(price string) {
+// watchTea watches a pushed item for 700, and pushes a price of 900 until that is confirmed.
+func (u *user) watchTea() {
 	u.stack.t.Helper()
 	watch := u.call(http.MethodPost, "/v1/watches", object{"store": "corner-shop", "sku": "T-1", "target_price": 700})
 	eventually(u.stack.t, "the first price is confirmed", true, func() bool {
-		u.pushTea(price)
+		u.pushTea("900")
 		return u.call(http.MethodGet, fmt.Sprint("/v1/items/", watch["item_id"]), nil)["confirmed"] == true
 	})
 }

@@ -41,7 +41,7 @@ func (u *user) awaitNotice(want string) {
 // teaDrinker is an admin who has been told of tea at 650.
 func (e *embedded) teaDrinker() *user {
 	ada := e.addUser("ada", "--admin")
-	ada.watchTea("900")
+	ada.watchTea()
 	ada.pushTea("650")
 	e.awaitColumn("SELECT price FROM notifications WHERE status = 'sent'", "650")
 	return ada

@@ -72,14 +72,18 @@ func TestAStallIsShownAndToldUntilItEnds(t *testing.T) {
 	if stall := shopper.call(http.MethodGet, "/v1/status", nil)["stalls"].([]any)[0].(object); stall["advice"] != nil {
 		t.Errorf("a user is given an admin's advice: %v", stall)
 	}
+	// On a busy machine, history may stall too while ClickHouse starts.
+	noticesOfDedup := func() []notification {
+		return slices.DeleteFunc(admin.notifications(), func(n notification) bool {
+			return !strings.Contains(n.Detail, "dedup")
+		})
+	}
+	eventually(t, "the admin's notices", 1, func() int { return len(noticesOfDedup()) })
 
 	must(t, redis.Del(t.Context(), tables...).Err())
 	shopper.awaitConfirmed(item, "125.00")
 	s.awaitReady(s.address)
-	// On a busy machine, history may stall too while ClickHouse starts.
-	told := slices.DeleteFunc(admin.notifications(), func(n notification) bool {
-		return !strings.Contains(n.Detail, "dedup")
-	})
+	told := noticesOfDedup()
 	if len(told) != 1 || told[0].Kind != "stalled" || len(shopper.notifications()) > 0 {
 		t.Errorf("the admin was told %+v, and the user %+v", told, shopper.notifications())
 	}

@@ -44,7 +44,7 @@ func TestHistoryOutlastsRetentionIfClickHouseHasNeverAnswered(t *testing.T) {
 	t.Parallel()
 	notClickHouse := strings.TrimPrefix(serve(t, http.NotFoundHandler()), "http://")
 	s := startWithClock(t, hasty+"clickhouse: {addresses: ['"+notClickHouse+"']}")
-	s.addUser("ada", "--admin").watchTea("900")
+	s.addUser("ada", "--admin").watchTea()
 	s.stop()
 
 	s.clock.Advance(pastRetention)
@@ -59,7 +59,7 @@ func TestADropAlertsOnceWhileTheClockStepsAbout(t *testing.T) {
 	store.Put("/p", priced("900"))
 	polled, pushed := s.addUser("polled"), s.addUser("pushed", "--admin")
 	polled.awaitConfirmed(polled.watch(serve(t, store)+"/p", "700"), "900.00")
-	pushed.watchTea("900")
+	pushed.watchTea()
 
 	var told []string
 	for _, step := range []struct {
