@@ -66,7 +66,7 @@ func (s *stack) start(ctx context.Context, cfg config.Config) error {
 	if err := s.addWorkers(); err != nil {
 		return err
 	}
-	if err := s.powerOn(ctx); err != nil {
+	if err := s.powerOn(ctx, s.repair); err != nil {
 		return err
 	}
 	s.config = s.engines.Config
@@ -83,17 +83,31 @@ func (s *stack) close() {
 }
 
 // powerOn does what `pricetide up` does, with the roles in processes of their own.
-func (s *stack) powerOn(ctx context.Context) (err error) {
+func (s *stack) powerOn(ctx context.Context, repair func(context.Context) error) (err error) {
 	opts := engine.Options{Dir: s.dataDir(), Config: s.asked, Progress: s.Out, Logger: s.logger}
 	s.engines, err = engine.Start(ctx, opts)
 	if err != nil {
 		return err
 	}
-	if err := app.Repair(ctx, s.engines, s.logger); err != nil {
+	if err := repair(ctx); err != nil {
 		return fmt.Errorf("repairing: %w", err)
 	}
 	s.workers.start(s.lifetime)
 	return nil
+}
+
+func (s *stack) repair(ctx context.Context) error { return app.Repair(ctx, s.engines, s.logger) }
+
+// restoreByHand does what `pricetide restore --force` does, since `up` rebuilds nothing from a named broker.
+// It tries again because a broker may still be starting.
+func (s *stack) restoreByHand(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, stepLimit)
+	defer cancel()
+	return until(ctx, func() error {
+		const force = true
+		_, err := app.Restore(ctx, s.engines.Config, s.logger, force)
+		return err
+	})
 }
 
 // powerOff kills every role and embedded engine.
@@ -117,7 +131,10 @@ func (s *stack) whileDown(ctx context.Context, do func() error) error {
 	if err := errors.Join(s.powerOff(), do()); err != nil {
 		return err
 	}
-	return s.powerOn(ctx)
+	if s.Kafka {
+		return s.powerOn(ctx, s.restoreByHand)
+	}
+	return s.powerOn(ctx, s.repair)
 }
 
 func (s *stack) dataDir() string { return filepath.Join(s.Dir, "data") }
