@@ -44,14 +44,12 @@ func (d *Demo) play(ctx context.Context) {
 	}
 }
 
-// sleep reports whether the wait ended before ctx did.
-
 func (d *Demo) printMessage(w http.ResponseWriter, r *http.Request) {
 	var message struct {
 		Notifications []struct {
-			Title, Currency, Reason string
-			Price                   json.Number
-			PreviousPrice           json.Number `json:"previous_price"`
+			Title, Currency, Reason, Detail string
+			Price                           json.Number
+			PreviousPrice                   json.Number `json:"previous_price"`
 		}
 	}
 	if err := json.NewDecoder(r.Body).Decode(&message); err != nil {
@@ -59,6 +57,11 @@ func (d *Demo) printMessage(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	for _, n := range message.Notifications {
+		// The shopper is an admin, and so also hears of stalls and repairs.
+		if n.Price == "" {
+			d.say("NOTICE by webhook (%s): %s", n.Reason, n.Detail)
+			continue
+		}
 		d.say("ALERT by webhook: %q fell from %s to %s %s (%s).", n.Title, n.PreviousPrice, n.Price, n.Currency, n.Reason)
 	}
 }
