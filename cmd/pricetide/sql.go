@@ -11,12 +11,19 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/connect"
+	"github.com/pricetide/pricetide/internal/patience"
 )
 
-const maxRefusalBytes = 8 << 10
+const (
+	maxRefusalBytes = 8 << 10
+	// restartWait is how long a server that dropped a query gets to answer again.
+	restartWait = 30 * time.Second
+)
 
 type sqlCommand struct {
 	stackFlags
@@ -50,15 +57,25 @@ func (c *sqlCommand) query(ctx context.Context, cfg config.ClickHouse, out io.Wr
 	for name, value := range opts.Settings {
 		parameters.Set(name, fmt.Sprint(value))
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, httpInterface(cfg)+"/?"+parameters.Encode(), strings.NewReader(c.Query))
-	if err != nil {
-		return err
-	}
-	request.SetBasicAuth(opts.Auth.Username, opts.Auth.Password)
-
 	transport := &http.Transport{TLSClientConfig: opts.TLS, DialContext: (&net.Dialer{Timeout: opts.DialTimeout}).DialContext}
 	defer transport.CloseIdleConnections()
-	response, err := transport.RoundTrip(request)
+	send := func(ctx context.Context, query string) (*http.Response, error) {
+		request, err := http.NewRequestWithContext(ctx, http.MethodPost, httpInterface(cfg)+"/?"+parameters.Encode(), strings.NewReader(query))
+		if err != nil {
+			return nil, err
+		}
+		request.SetBasicAuth(opts.Auth.Username, opts.Auth.Password)
+		return transport.RoundTrip(request)
+	}
+
+	response, err := send(ctx, c.Query)
+	// The login cannot write, so a repeat is safe. There is only one, since the query may be what ended the server.
+	if wasDropped(err) && awaitServer(ctx, send) == nil {
+		response, err = send(ctx, c.Query)
+	}
+	if wasDropped(err) {
+		return fmt.Errorf("ClickHouse closed the connection without an answer (%w): look for the cause in its log", err)
+	}
 	if err != nil {
 		return fmt.Errorf("reach ClickHouse's HTTP interface (clickhouse.http_address): %w", err)
 	}
@@ -71,6 +88,24 @@ func (c *sqlCommand) query(ctx context.Context, cfg config.ClickHouse, out io.Wr
 		return fmt.Errorf("the result is incomplete: %w", err)
 	}
 	return nil
+}
+
+func wasDropped(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
+}
+
+// awaitServer waits until a trivial query gets any answer.
+func awaitServer(ctx context.Context, send func(ctx context.Context, query string) (*http.Response, error)) error {
+	ctx, cancel := context.WithTimeout(ctx, restartWait)
+	defer cancel()
+	try := func(ctx context.Context) error {
+		response, err := send(ctx, "SELECT 1")
+		if err != nil {
+			return err
+		}
+		return response.Body.Close()
+	}
+	return patience.Persist(ctx, try, func(error, bool) {})
 }
 
 // httpInterface is the configured address, or else the standard port of the first server.

@@ -1,8 +1,16 @@
 package main
 
 import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pricetide/pricetide/clickhouse"
@@ -49,5 +57,58 @@ func TestSQL(t *testing.T) {
 				t.Errorf("%s, %q: got error %v, want %q", login, test.query, err, test.wantErr)
 			}
 		}
+	}
+}
+
+func TestSQLRepeatsADroppedQueryOnce(t *testing.T) {
+	const query = "SELECT 6 * 7"
+	direct := enginetest.Stack(t, engine.ClickHouse).Config.ClickHouse
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: direct.HTTPAddress})
+
+	tests := map[string]struct {
+		// drops tells whether the request of this number, from 1, goes unanswered.
+		drops         func(number int32, text string) bool
+		want, wantErr string
+	}{
+		"one connection is lost": {
+			drops: func(number int32, _ string) bool { return number == 1 },
+			want:  "42\n",
+		},
+		"the server is away for a while": {
+			drops: func(number int32, _ string) bool { return number <= 4 },
+			want:  "42\n",
+		},
+		"the query ends the server": {
+			drops:   func(_ int32, text string) bool { return text == query },
+			wantErr: "closed the connection without an answer",
+		},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			var requests, sends atomic.Int32
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				text, _ := io.ReadAll(r.Body) // A short text fails the count below.
+				if string(text) == query {
+					sends.Add(1)
+				}
+				if test.drops(requests.Add(1), string(text)) {
+					panic(http.ErrAbortHandler)
+				}
+				r.Body = io.NopCloser(bytes.NewReader(text))
+				proxy.ServeHTTP(w, r)
+			}))
+			defer server.Close()
+			cfg := direct
+			cfg.HTTPAddress = server.Listener.Addr().String()
+
+			var out strings.Builder
+			err := (&sqlCommand{Query: query, Format: "CSV"}).query(t.Context(), cfg, &out)
+			if out.String() != test.want || (err == nil) != (test.wantErr == "") || !strings.Contains(fmt.Sprint(err), test.wantErr) {
+				t.Errorf("got %q and error %v, want %q and error %q", out.String(), err, test.want, test.wantErr)
+			}
+			if got := sends.Load(); got != 2 {
+				t.Errorf("the query was sent %d times, want 2", got)
+			}
+		})
 	}
 }

@@ -134,9 +134,21 @@ func newStack(t *testing.T, config string) *stack {
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the stack printed:\n%s", s.log.String())
+			s.showEngineLogs()
 		}
 	})
 	return s
+}
+
+// showEngineLogs prints the last words of each embedded engine, which are all that is left of a crash.
+func (s *stack) showEngineLogs() {
+	const most = 2000
+	paths, _ := filepath.Glob(filepath.Join(s.data, "*", "output.log*")) // The pattern is valid.
+	for _, path := range paths {
+		if text, err := os.ReadFile(path); err == nil {
+			s.t.Logf("%s ends with:\n%s", path, text[max(0, len(text)-most):])
+		}
+	}
 }
 
 func startStack(t *testing.T, config string, flags ...string) *stack {
