@@ -306,7 +306,9 @@ type Alert struct {
 	// How the price compares with its past, if enough of that is known.
 	Comparison *Comparison `protobuf:"bytes,13,opt,name=comparison,proto3" json:"comparison,omitempty"`
 	// For a fare. It is added when the message is made.
-	Advice        *Advice `protobuf:"bytes,14,opt,name=advice,proto3" json:"advice,omitempty"`
+	Advice *Advice `protobuf:"bytes,14,opt,name=advice,proto3" json:"advice,omitempty"`
+	// The price has lasted, but is so low that it still looks like a mistake.
+	MayBeError    bool `protobuf:"varint,15,opt,name=may_be_error,json=mayBeError,proto3" json:"may_be_error,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -437,6 +439,13 @@ func (x *Alert) GetAdvice() *Advice {
 		return x.Advice
 	}
 	return nil
+}
+
+func (x *Alert) GetMayBeError() bool {
+	if x != nil {
+		return x.MayBeError
+	}
+	return false
 }
 
 // Comparison is an item's past before a price, from the same seller.
@@ -918,7 +927,7 @@ var File_schemas_alerts_proto protoreflect.FileDescriptor
 
 const file_schemas_alerts_proto_rawDesc = "" +
 	"\n" +
-	"\x14schemas/alerts.proto\x12\fpricetide.v1\x1a\x14schemas/prices.proto\x1a\x13schemas/users.proto\"\x97\x04\n" +
+	"\x14schemas/alerts.proto\x12\fpricetide.v1\x1a\x14schemas/prices.proto\x1a\x13schemas/users.proto\"\xb9\x04\n" +
 	"\x05Alert\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x19\n" +
 	"\bwatch_id\x18\x02 \x01(\x06R\awatchId\x12\x17\n" +
@@ -936,7 +945,9 @@ const file_schemas_alerts_proto_rawDesc = "" +
 	"\n" +
 	"comparison\x18\r \x01(\v2\x18.pricetide.v1.ComparisonR\n" +
 	"comparison\x12,\n" +
-	"\x06advice\x18\x0e \x01(\v2\x14.pricetide.v1.AdviceR\x06advice\"p\n" +
+	"\x06advice\x18\x0e \x01(\v2\x14.pricetide.v1.AdviceR\x06advice\x12 \n" +
+	"\fmay_be_error\x18\x0f \x01(\bR\n" +
+	"mayBeError\"p\n" +
 	"\n" +
 	"Comparison\x12%\n" +
 	"\x03low\x18\x01 \x01(\v2\x13.pricetide.v1.MoneyR\x03low\x12'\n" +

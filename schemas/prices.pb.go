@@ -271,7 +271,7 @@ const (
 	Verdict_VERDICT_UNSPECIFIED Verdict = 0
 	// The item's price from now on. It may alert.
 	Verdict_VERDICT_ACCEPTED Verdict = 1
-	// A first price: shown and recorded, but silent until it comes again as accepted.
+	// A first price or a modest fall: shown and recorded, but silent until it comes again as accepted.
 	Verdict_VERDICT_UNCONFIRMED Verdict = 2
 	// The standing price, seen again. Sent once a day, so that quiet days differ from gaps.
 	Verdict_VERDICT_STANDING Verdict = 3
@@ -1030,7 +1030,9 @@ type Observation struct {
 	Source     Source `protobuf:"varint,5,opt,name=source,proto3,enum=pricetide.v1.Source" json:"source,omitempty"`
 	HttpStatus int32  `protobuf:"varint,6,opt,name=http_status,json=httpStatus,proto3" json:"http_status,omitempty"`
 	// Why a check failed, in words for people.
-	Cause         string `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
+	Cause string `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
+	// With no price: the page says that the item is sold out, and no earlier price of it is known.
+	SoldOut       bool `protobuf:"varint,8,opt,name=sold_out,json=soldOut,proto3" json:"sold_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1112,6 +1114,13 @@ func (x *Observation) GetCause() string {
 		return x.Cause
 	}
 	return ""
+}
+
+func (x *Observation) GetSoldOut() bool {
+	if x != nil {
+		return x.SoldOut
+	}
+	return false
 }
 
 // ChangeEvent is a record of the changes topic.
@@ -1239,8 +1248,10 @@ type Change struct {
 	LastPricedAtMs int64 `protobuf:"varint,3,opt,name=last_priced_at_ms,json=lastPricedAtMs,proto3" json:"last_priced_at_ms,omitempty"`
 	// The item's earlier readings were stamped by a clock that was ahead, so this one is the newest whatever their times.
 	ClockSteppedBack bool `protobuf:"varint,4,opt,name=clock_stepped_back,json=clockSteppedBack,proto3" json:"clock_stepped_back,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// It is the item's first price, and its page said "sold out" before.
+	AfterSoldOut  bool `protobuf:"varint,5,opt,name=after_sold_out,json=afterSoldOut,proto3" json:"after_sold_out,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Change) Reset() {
@@ -1297,6 +1308,13 @@ func (x *Change) GetLastPricedAtMs() int64 {
 func (x *Change) GetClockSteppedBack() bool {
 	if x != nil {
 		return x.ClockSteppedBack
+	}
+	return false
+}
+
+func (x *Change) GetAfterSoldOut() bool {
+	if x != nil {
+		return x.AfterSoldOut
 	}
 	return false
 }
@@ -1368,8 +1386,10 @@ type Check struct {
 	Selected bool `protobuf:"varint,7,opt,name=selected,proto3" json:"selected,omitempty"`
 	// As in Change.
 	ClockSteppedBack bool `protobuf:"varint,8,opt,name=clock_stepped_back,json=clockSteppedBack,proto3" json:"clock_stepped_back,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// As in Observation.
+	SoldOut       bool `protobuf:"varint,9,opt,name=sold_out,json=soldOut,proto3" json:"sold_out,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Check) Reset() {
@@ -1454,6 +1474,13 @@ func (x *Check) GetSelected() bool {
 func (x *Check) GetClockSteppedBack() bool {
 	if x != nil {
 		return x.ClockSteppedBack
+	}
+	return false
+}
+
+func (x *Check) GetSoldOut() bool {
+	if x != nil {
+		return x.SoldOut
 	}
 	return false
 }
@@ -1676,7 +1703,13 @@ type Price struct {
 	DecidedAtMs   int64  `protobuf:"varint,8,opt,name=decided_at_ms,json=decidedAtMs,proto3" json:"decided_at_ms,omitempty"`
 	// How far the clock has stepped back between the item's readings, in all. Added to
 	// observed_at_ms, it gives times that are in the order of the readings.
-	ClockShiftMs  int64 `protobuf:"varint,9,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
+	ClockShiftMs int64 `protobuf:"varint,9,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
+	// It has lasted, but is so low that it still looks like a mistake.
+	MayBeError bool `protobuf:"varint,10,opt,name=may_be_error,json=mayBeError,proto3" json:"may_be_error,omitempty"`
+	// The price that this one replaces was never seen to last, so nothing is to be measured from it.
+	AfterFleeting bool `protobuf:"varint,11,opt,name=after_fleeting,json=afterFleeting,proto3" json:"after_fleeting,omitempty"`
+	// As in Change.
+	AfterSoldOut  bool `protobuf:"varint,12,opt,name=after_sold_out,json=afterSoldOut,proto3" json:"after_sold_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1772,6 +1805,27 @@ func (x *Price) GetClockShiftMs() int64 {
 		return x.ClockShiftMs
 	}
 	return 0
+}
+
+func (x *Price) GetMayBeError() bool {
+	if x != nil {
+		return x.MayBeError
+	}
+	return false
+}
+
+func (x *Price) GetAfterFleeting() bool {
+	if x != nil {
+		return x.AfterFleeting
+	}
+	return false
+}
+
+func (x *Price) GetAfterSoldOut() bool {
+	if x != nil {
+		return x.AfterSoldOut
+	}
+	return false
 }
 
 // History is imported readings of one item, oldest first. They never alert.
@@ -2230,7 +2284,7 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x04gtin\x18\x06 \x01(\tR\x04gtin\x12\x1b\n" +
 	"\timage_url\x18\a \x01(\tR\bimageUrl\x12\x1a\n" +
 	"\bselector\x18\b \x01(\tR\bselector\x12,\n" +
-	"\x06flight\x18\t \x01(\v2\x14.pricetide.v1.FlightR\x06flight\"\x99\x02\n" +
+	"\x06flight\x18\t \x01(\v2\x14.pricetide.v1.FlightR\x06flight\"\xb4\x02\n" +
 	"\vObservation\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12$\n" +
 	"\x0eobserved_at_ms\x18\x02 \x01(\x03R\fobservedAtMs\x12,\n" +
@@ -2239,21 +2293,23 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x06source\x18\x05 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12\x1f\n" +
 	"\vhttp_status\x18\x06 \x01(\x05R\n" +
 	"httpStatus\x12\x14\n" +
-	"\x05cause\x18\a \x01(\tR\x05cause\"\xde\x01\n" +
+	"\x05cause\x18\a \x01(\tR\x05cause\x12\x19\n" +
+	"\bsold_out\x18\b \x01(\bR\asoldOut\"\xde\x01\n" +
 	"\vChangeEvent\x12.\n" +
 	"\x06change\x18\x01 \x01(\v2\x14.pricetide.v1.ChangeH\x00R\x06change\x12.\n" +
 	"\x06checks\x18\x02 \x01(\v2\x14.pricetide.v1.ChecksH\x00R\x06checks\x126\n" +
 	"\acommand\x18\x03 \x01(\v2\x1a.pricetide.v1.StoreCommandH\x00R\acommand\x12.\n" +
 	"\x06outage\x18\x04 \x01(\v2\x14.pricetide.v1.OutageH\x00R\x06outageB\a\n" +
-	"\x05event\"\xb2\x01\n" +
+	"\x05event\"\xd8\x01\n" +
 	"\x06Change\x12;\n" +
 	"\vobservation\x18\x01 \x01(\v2\x19.pricetide.v1.ObservationR\vobservation\x12\x12\n" +
 	"\x04late\x18\x02 \x01(\bR\x04late\x12)\n" +
 	"\x11last_priced_at_ms\x18\x03 \x01(\x03R\x0elastPricedAtMs\x12,\n" +
-	"\x12clock_stepped_back\x18\x04 \x01(\bR\x10clockSteppedBack\"K\n" +
+	"\x12clock_stepped_back\x18\x04 \x01(\bR\x10clockSteppedBack\x12$\n" +
+	"\x0eafter_sold_out\x18\x05 \x01(\bR\fafterSoldOut\"K\n" +
 	"\x06Checks\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x12+\n" +
-	"\x06checks\x18\x02 \x03(\v2\x13.pricetide.v1.CheckR\x06checks\"\xb8\x02\n" +
+	"\x06checks\x18\x02 \x03(\v2\x13.pricetide.v1.CheckR\x06checks\"\xd3\x02\n" +
 	"\x05Check\x12\x17\n" +
 	"\aitem_id\x18\x01 \x01(\x06R\x06itemId\x12$\n" +
 	"\x0eobserved_at_ms\x18\x02 \x01(\x03R\fobservedAtMs\x12,\n" +
@@ -2263,7 +2319,8 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x06source\x18\x05 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12)\n" +
 	"\x11last_priced_at_ms\x18\x06 \x01(\x03R\x0elastPricedAtMs\x12\x1a\n" +
 	"\bselected\x18\a \x01(\bR\bselected\x12,\n" +
-	"\x12clock_stepped_back\x18\b \x01(\bR\x10clockSteppedBack\"\x8f\x01\n" +
+	"\x12clock_stepped_back\x18\b \x01(\bR\x10clockSteppedBack\x12\x19\n" +
+	"\bsold_out\x18\t \x01(\bR\asoldOut\"\x8f\x01\n" +
 	"\x06Outage\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12\x19\n" +
 	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +
@@ -2276,7 +2333,7 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\arematch\x18\x03 \x01(\v2\x15.pricetide.v1.RematchH\x00R\arematch\x120\n" +
 	"\x05store\x18\x04 \x01(\v2\x18.pricetide.v1.StoreEventH\x00R\x05store\x12.\n" +
 	"\x06outage\x18\x05 \x01(\v2\x14.pricetide.v1.OutageH\x00R\x06outageB\a\n" +
-	"\x05event\"\xfd\x02\n" +
+	"\x05event\"\xec\x03\n" +
 	"\x05Price\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x12$\n" +
 	"\x0eobserved_at_ms\x18\x02 \x01(\x03R\fobservedAtMs\x12)\n" +
@@ -2286,7 +2343,12 @@ const file_schemas_prices_proto_rawDesc = "" +
 	"\x06reason\x18\x06 \x01(\tR\x06reason\x12:\n" +
 	"\x0eprevious_price\x18\a \x01(\v2\x13.pricetide.v1.MoneyR\rpreviousPrice\x12\"\n" +
 	"\rdecided_at_ms\x18\b \x01(\x03R\vdecidedAtMs\x12$\n" +
-	"\x0eclock_shift_ms\x18\t \x01(\x03R\fclockShiftMs\"d\n" +
+	"\x0eclock_shift_ms\x18\t \x01(\x03R\fclockShiftMs\x12 \n" +
+	"\fmay_be_error\x18\n" +
+	" \x01(\bR\n" +
+	"mayBeError\x12%\n" +
+	"\x0eafter_fleeting\x18\v \x01(\bR\rafterFleeting\x12$\n" +
+	"\x0eafter_sold_out\x18\f \x01(\bR\fafterSoldOut\"d\n" +
 	"\aHistory\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x121\n" +
 	"\breadings\x18\x02 \x03(\v2\x15.pricetide.v1.ReadingR\breadings\"Z\n" +
