@@ -20,39 +20,40 @@ func decimalOf(result Result) string {
 	return result.Offer.GetPrice().Decimal()
 }
 
-func TestRealPages(t *testing.T) { scoreRealPages(t, 0.90) }
+func TestRealPages(t *testing.T) {
+	scoreRealPages(t, pages.Older, 0.92)
+	scoreRealPages(t, pages.Recent, 0.96)
+}
 
 // The text alone is all there is on pages without markup.
 func TestRealPagesByTextAlone(t *testing.T) {
 	all := sources
 	sources = nil
 	t.Cleanup(func() { sources = all })
-	scoreRealPages(t, 0.88)
+	scoreRealPages(t, pages.Older, 0.90)
+	scoreRealPages(t, pages.Recent, 0.92)
 }
 
-func scoreRealPages(t *testing.T, leastF1 float64) {
+func scoreRealPages(t *testing.T, set pages.Set, leastF1 float64) {
 	t.Helper()
 	var score pages.Score
-	for _, page := range pages.Load(t) {
+	for _, page := range set.Load(t) {
 		got := Read(Page{URL: page.URL, ContentType: pages.ContentType, Body: page.HTML})
 		if !score.Add(page, decimalOf(got)) {
 			t.Logf("%.60s: got %q, want %v. %s", page.URL, decimalOf(got), page.Prices, got.Cause)
 		}
 	}
-	if t.Log(score); score.F1() < leastF1 {
+	if t.Log(set, score); score.F1() < leastF1 {
 		t.Errorf("want an F1 of at least %.2f", leastF1)
 	}
 }
 
 func TestMisreadPages(t *testing.T) {
-	type misread struct {
-		Name, URL, HTML, Charset string
-		Want                     struct {
-			Price, Currency string
-			InStock         *bool `json:"in_stock"`
-		}
+	all, err := pages.ReadMisread("testdata")
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, page := range pages.Lines[misread](t, "testdata/misread-pages.jsonl") {
+	for _, page := range all {
 		t.Run(page.Name, func(t *testing.T) {
 			got := Read(Page{URL: page.URL, Body: encode(t, page.HTML, page.Charset)})
 			right := decimalOf(got) == page.Want.Price && got.Offer.GetPrice().GetCurrency() == page.Want.Currency
@@ -81,7 +82,12 @@ func encode(t *testing.T, text, label string) []byte {
 }
 
 func BenchmarkRealPages(b *testing.B) {
-	all := pages.Load(b)
+	for _, set := range []pages.Set{pages.Older, pages.Recent} {
+		b.Run(string(set), func(b *testing.B) { benchmarkPages(b, set.Load(b)) })
+	}
+}
+
+func benchmarkPages(b *testing.B, all []pages.Page) {
 	b.Run("parse", func(b *testing.B) {
 		for b.Loop() {
 			for _, page := range all {

@@ -1,4 +1,5 @@
-// Command accuracy scores the reading of labelled pages and price texts. Run it at the root of the repository.
+// Command accuracy scores the reading of labelled pages and price texts, and fails if a score is under its target.
+// Run it at the root of the repository.
 package main
 
 import (
@@ -15,7 +16,6 @@ import (
 	"github.com/pricetide/pricetide/internal/amount"
 	"github.com/pricetide/pricetide/internal/corpus/pages"
 	"github.com/pricetide/pricetide/internal/extract"
-	"github.com/pricetide/pricetide/internal/storerule"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -45,57 +45,8 @@ func (t *tally) String() string {
 	return fmt.Sprintf("%d of %d (%.1f%%)", t.right, t.total, 100*float64(t.right)/float64(max(t.total, 1)))
 }
 
-func scoreRealPages(dir string) error {
-	all, err := pages.Read(dir)
-	if err != nil {
-		return fmt.Errorf("%w: set PRICETIDE_CORPUS to the folder of the corpus", err)
-	}
-	shipped, err := storerule.Load("")
-	if err != nil {
-		return err
-	}
-	fmt.Printf("%d real pages, which were used in development\n", len(all))
-	fmt.Println("With the shipped store rules")
-	scorePages(all, shipped)
-	fmt.Println("With no store rules")
-	scorePages(all, nil)
-	return nil
-}
-
-func scorePages(all []pages.Page, rules *storerule.Set) {
-	var (
-		score                                   pages.Score
-		answers, soldOut, soldOutPrice, forSale tally
-		currency                                tally
-	)
-	for _, page := range all {
-		got := extract.Read(extract.Page{URL: page.URL, ContentType: pages.ContentType, Body: page.HTML, Rule: rules.ForURL(page.URL)})
-		price, code := priceOf(got)
-		right := score.Add(page, price)
-		answers.add(right, "%.8s %.60s: got %q, want %v. %s", page.ID, page.URL, price, page.Prices, cmp.Or(got.Cause, got.Evidence))
-		if page.Currency != "" && price != "" {
-			currency.add(code == page.Currency, "%.8s: got %s, want %s", page.ID, code, page.Currency)
-		}
-		if page.Availability == "OutOfStock" {
-			soldOut.add(got.Stock == schemas.Stock_STOCK_OUT, "%.8s is sold out", page.ID)
-			soldOutPrice.add(right, "%.8s is sold out, and its price is misread", page.ID)
-		} else {
-			forSale.add(got.Stock != schemas.Stock_STOCK_OUT, "%.8s is not sold out", page.ID)
-		}
-	}
-	fmt.Printf("  %s\n  pages answered rightly: %s\n  currency, where labelled and priced: %s\n", score, &answers, &currency)
-	fmt.Printf("  sold-out pages: %s read as sold out, %s with the right price or none\n", &soldOut, &soldOutPrice)
-	fmt.Printf("  other pages not read as sold out: %s\n", &forSale)
-}
-
 func scoreMisreadPages() error {
-	all, err := pages.ReadLines[struct {
-		Name, URL, HTML, Charset string
-		Want                     struct {
-			Price, Currency string
-			InStock         *bool `json:"in_stock"`
-		}
-	}]("internal/extract/testdata/misread-pages.jsonl")
+	all, err := pages.ReadMisread("internal/extract/testdata")
 	if err != nil {
 		return err
 	}
@@ -114,7 +65,10 @@ func scoreMisreadPages() error {
 		}
 		score.add(price == page.Want.Price && code == page.Want.Currency && stockIsRight, "%s: got %q %s, %s", page.Name, price, code, got.Stock)
 	}
-	fmt.Println("Commonly misread pages:", &score)
+	fmt.Println("Commonly misread pages, model-written and model-labelled:", &score)
+	if score.right < score.total {
+		return errors.New("a commonly misread page is misread: list it with -v")
+	}
 	return nil
 }
 

@@ -30,21 +30,45 @@ type Page struct {
 	HTML         []byte   `json:"-"`
 }
 
-// Load reads every page, or skips the test if there is no corpus.
+// Set is a folder of the corpus that holds pages and their labels.
+type Set string
+
+// The sets.
+const (
+	// Older has pages of 2021.
+	Older Set = "pages"
+	// Recent has pages of 2023 to 2026.
+	Recent Set = "pages-2026"
+)
+
+// Load reads the older pages, or skips the test if there is no corpus.
 func Load(t testing.TB) []Page {
 	t.Helper()
-	all, err := Read(corpus.Dir(t))
+	return Older.Load(t)
+}
+
+// Read reads the older pages of the corpus in a folder.
+func Read(dir string) ([]Page, error) { return Older.Read(dir) }
+
+// Load reads the set's pages, or skips the test if the corpus does not have them.
+func (s Set) Load(t testing.TB) []Page {
+	t.Helper()
+	dir := corpus.Dir(t)
+	if _, err := os.Stat(filepath.Join(dir, string(s))); err != nil {
+		t.Skipf("the corpus has no %s: %v", s, err)
+	}
+	all, err := s.Read(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return all
 }
 
-// Read reads every page of the corpus in a folder.
-func Read(dir string) ([]Page, error) {
-	all, err := ReadLines[Page](filepath.Join(dir, "pages", "truth.jsonl"))
+// Read reads the set's pages from the corpus in a folder.
+func (s Set) Read(dir string) ([]Page, error) {
+	all, err := ReadLines[Page](filepath.Join(dir, string(s), "truth.jsonl"))
 	for i := 0; i < len(all) && err == nil; i++ {
-		all[i].HTML, err = gunzip(filepath.Join(dir, "pages", all[i].ID+".html.gz"))
+		all[i].HTML, err = gunzip(filepath.Join(dir, string(s), all[i].ID+".html.gz"))
 	}
 	return all, err
 }
