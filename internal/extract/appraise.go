@@ -98,7 +98,12 @@ func (a *appraiser) appraise(c candidate) (price, error) {
 	if !found || strings.HasPrefix(c.amount, "-") || strings.Contains(c.amount, "{") || isZero(written.Decimal) {
 		return price{}, errNoAmount
 	}
-	if c.notation != forPeople && amount.IsPlain(c.amount) {
+	if c.notation == unscaled {
+		var err error
+		if written.Decimal, err = a.settleScale(c, cmp.Or(place.Resolve(""), a.usual)); err != nil {
+			return price{}, err
+		}
+	} else if c.notation != forPeople && amount.IsPlain(c.amount) {
 		var err error
 		if written.Decimal, err = a.settlePoint(c, written.Decimal); err != nil {
 			return price{}, err
@@ -138,6 +143,21 @@ func (a *appraiser) settlePoint(c candidate, grouped string) (string, error) {
 	return "", fmt.Errorf("the price %s in %s may mean %s", c.amount, c.origin, grouped)
 }
 
+// settleScale decides whether a whole number in a script counts units or cents.
+func (a *appraiser) settleScale(c candidate, currency string) (string, error) {
+	cents := fromHundredths(c.amount)
+	_, asUnits := a.shown[c.amount]
+	_, asCents := a.shown[shortest(cents)]
+	one, err := schemas.ParseMoney("1", currency)
+	switch {
+	case asCents && !asUnits:
+		return cents, nil
+	case asUnits, len(c.amount) <= 2, err == nil && one.GetMinor() == 1:
+		return c.amount, nil
+	}
+	return "", fmt.Errorf("the price %s in %s may mean %s", c.amount, c.origin, cents)
+}
+
 // shortest drops a decimal's trailing zeros.
 func shortest(decimal string) string {
 	if !strings.Contains(decimal, ".") {
@@ -147,3 +167,9 @@ func shortest(decimal string) string {
 }
 
 func isZero(text string) bool { return !strings.ContainsAny(text, "123456789") }
+
+// isNothing reports whether a text gives an amount, and that is zero or "free".
+func isNothing(text string) bool {
+	written, found := amount.Parse(text, "")
+	return found && isZero(written.Decimal)
+}

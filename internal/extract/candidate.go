@@ -54,6 +54,10 @@ const (
 	forMachines
 	// exact is a JSON number.
 	exact
+	// inHundredths is a count of cents. A source converts it before it gives a candidate.
+	inHundredths
+	// unscaled is a whole number that may count cents.
+	unscaled
 )
 
 // candidate is an amount that may be the price, as its source gave it.
@@ -85,6 +89,10 @@ type offer struct {
 	stock      schemas.Stock
 	seller     string
 	used, bulk bool
+	// isDefault marks the variant that the page opens on when its link names none.
+	isDefault bool
+	// isZero marks an offer whose price is given as nothing, which makes no candidate.
+	isZero     bool
 	candidates []candidate
 }
 

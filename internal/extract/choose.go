@@ -26,13 +26,16 @@ func choose(doc *document, found [][]*product, explain bool) Result {
 	heard, ranked, doubt := rank(all, text, subject.namesVariant())
 
 	doubt = cmp.Or(doubt, appraiser.doubt)
-	least, unpriced := enough, page.buyArea(nowhere).withoutPrice().stock(stockIn(all))
-	if unpriced == schemas.Stock_STOCK_OUT {
+	least, unpriced := enough, page.buyArea(nowhere).unpricedStock(all)
+	if unpriced == schemas.Stock_STOCK_OUT || isMarkedZero(all) {
 		least = enoughWhenSoldOut
 	}
 	winner, err := decide(ranked, least)
 	if winner != nil && winner.isLowestOfRange() && subject.namesVariant() {
 		winner, err = nil, fmt.Errorf("the page gives only a range of prices, from %s, and not that of the variant", winner.price)
+	}
+	if page.isFree(all, winner) {
+		winner, err = nil, errFree
 	}
 	var (
 		result Result
@@ -44,6 +47,8 @@ func choose(doc *document, found [][]*product, explain bool) Result {
 		if winner.quote != nil {
 			named = winner.quote.offer.labels
 		}
+	case errors.Is(err, errFree):
+		result = Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: err.Error(), Stock: stockIn(all)}
 	case !errors.Is(err, errNoPrice):
 		result = Result{Status: schemas.Status_STATUS_AMBIGUOUS, Cause: err.Error(), Stock: unpriced}
 	case doubt != nil:

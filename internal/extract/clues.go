@@ -13,6 +13,8 @@ type clues struct {
 	scripts []*html.Node
 	// carriers are the attributes in which platforms keep a product's JSON.
 	carriers []html.Attribute
+	// props are the attributes in which frameworks keep a component's state.
+	props []string
 	// rdfa is an element that has a type in RDFa.
 	rdfa *html.Node
 	// challenge is whether the page holds a captcha, which may guard no more than a form.
@@ -28,6 +30,10 @@ func (c *clues) note(node *html.Node) {
 		case "data-product_variations", "data-product":
 			if startsWithOneOf(attr.Val, "{[") {
 				c.carriers = append(c.carriers, attr)
+			}
+		case "data-page", "data-props", "data-react-props", "data-state", "data-initial-state", "data-product-json", ":product":
+			if startsWithOneOf(attr.Val, "{") {
+				c.props = append(c.props, attr.Val)
 			}
 		case "src":
 			c.challenge = c.challenge || node.DataAtom == atom.Iframe && strings.HasPrefix(attr.Val, "/_Incapsula_Resource")

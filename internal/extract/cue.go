@@ -34,6 +34,12 @@ const (
 	// cueSpecial marks a price for another quantity, buyer or time. Like cueUnit, it counts only beside an ordinary one.
 	cueSpecial
 	cueMember
+	// cueSubscription and cueOnce mark ways to buy. A count follows cueBuying, and comes before cueAtLeast.
+	cueSubscription
+	cueOnce
+	cueBuying
+	cueAtLeast
+	cueFree
 	cueUsed
 	cueNet
 	cueGross
@@ -41,10 +47,18 @@ const (
 	cueBuy
 	cueInStock
 	cueSoldOut
+	// cueAwaited means sold out when it is all of a text, and cueNotify offers word when the product is back.
+	cueAwaited
+	cueNotify
+	// cueStillSold marks a phrase that has words of stock in it and is about something else.
+	cueStillSold
 	cueSeller
 	// cueOthers marks a region of other products, and cueShelf one that often is.
 	cueOthers
 	cueShelf
+	// cueOtherModel marks a column of a comparison, and cueBuyBar a bar that offers this page's product.
+	cueOtherModel
+	cueBuyBar
 	// cueChrome marks what surrounds every page of a shop, and cueOwn the part about this page's product.
 	cueChrome
 	cueOwn
@@ -65,7 +79,8 @@ var cuesByName = map[string]cue{
 	"net": cueNet, "gross": cueGross, "from": cueFrom, "buy": cueBuy, "inStock": cueInStock, "soldOut": cueSoldOut,
 	"seller": cueSeller, "others": cueOthers, "shelf": cueShelf, "chrome": cueChrome, "own": cueOwn,
 	"with": cueWith, "threshold": cueThreshold, "idle": cueIdle, "cents": cueCents, "title": cueTitle, "choice": cueChoice,
-	"special": cueSpecial, "each": cueEach,
+	"special": cueSpecial, "each": cueEach, "subscription": cueSubscription, "once": cueOnce, "buying": cueBuying,
+	"atLeast": cueAtLeast, "free": cueFree, "awaited": cueAwaited, "notify": cueNotify, "stillSold": cueStillSold,
 }
 
 var (

@@ -36,6 +36,7 @@ func parse(address string, text []byte) (*document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the page cannot be parsed: %w", err)
 	}
+	placeLateParts(root, text)
 	doc := &document{root: root, meta: map[string][]string{}}
 	doc.walk(root, setting{item: &doc.microdata.loose})
 	if doc.link, err = url.Parse(cmp.Or(address, doc.canonical, doc.metaValue("og:url"))); err != nil {

@@ -97,3 +97,9 @@ func stockIf(available gjson.Result) schemas.Stock {
 	}
 	return schemas.Stock_STOCK_OUT
 }
+
+// fromHundredths writes a count of cents as a decimal.
+func fromHundredths(count string) string {
+	digits := strings.Repeat("0", max(3-len(count), 0)) + count
+	return digits[:len(digits)-2] + "." + digits[len(digits)-2:]
+}

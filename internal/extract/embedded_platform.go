@@ -87,8 +87,7 @@ func shopifyProduct(data gjson.Result, currency string) *product {
 		for i, c := range candidates {
 			// Shopify counts in hundredths, even of the yen.
 			if c.notation == exact && !strings.Contains(c.amount, ".") {
-				digits := strings.Repeat("0", max(3-len(c.amount), 0)) + c.amount
-				candidates[i].amount = digits[:len(digits)-2] + "." + digits[len(digits)-2:]
+				candidates[i].amount = fromHundredths(c.amount)
 			}
 		}
 		p.offers = append(p.offers, &offer{

@@ -136,6 +136,9 @@ func (l *layout) complete(f *figure, currency string, taken int) bool {
 	if f.Mark != "" {
 		return !isPartOfName(f) && (len(f.Mark) > 1 || f.Mark == "$" || hasCents(f.text) || l.isInPriceBox(f))
 	}
+	if f.after == "" && f.last+1 < len(l.runs) && l.runs[f.last+1].text == "%" {
+		return false
+	}
 	f.bare = !alone || !l.isInPriceBox(f)
 	return !f.bare || hasCents(f.text) || amount.MayBeGrouped(f.text)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 )
@@ -40,7 +41,10 @@ func (v *view) namedCues(f *figure) (found cue) {
 
 // said gives the meaning of the words on both sides of the i-th figure.
 func (v *view) said(i int) cue {
-	before, after := v.saidBefore(i), v.saidAfter(i)
+	if f := &v.figures[i]; f.Mark != "" && strings.TrimLeft(strings.TrimSuffix(strings.TrimSpace(f.before), f.Mark), "( ") == "+" {
+		return cueFee // The price of an option.
+	}
+	before, after := v.saidBefore(i), v.saidAfter(i)|v.quantityAfter(i)
 	if before.has(cuePrice) {
 		after &^= cueFee // As in "Price €24 Delivery in 2 days".
 	}
@@ -86,7 +90,7 @@ func isTerm(b *box) bool { return b.node.DataAtom == atom.Dt || b.node.DataAtom 
 var wholeLabels = map[string]cue{" de ": cueList, " van ": cueList, " por ": cueCurrent, " voor ": cueCurrent}
 
 // multibuy matches the prepared words before the price of several pieces.
-var multibuy = regexp.MustCompile(` ([2-9]|[1-9]\d) (for|für|pour|voor|för) $`)
+var multibuy = regexp.MustCompile(` ([2-9]|[1-9]\d) (for|für|pour|voor|för|por|per|za|ks za|szt za|stück für|stuks voor) $`)
 
 // leadingCues reads the words before an amount.
 func leadingCues(text, mark string) (found cue) {
@@ -95,7 +99,7 @@ func leadingCues(text, mark string) (found cue) {
 		found = cueSaving
 	}
 	prepared := words(lastBytes(text, 60))
-	if found |= wholeLabels[prepared]; strings.HasSuffix(prepared, "r ") && multibuy.MatchString(prepared) {
+	if found |= wholeLabels[prepared]; multibuy.MatchString(prepared) || quantityIn(lastBytes(text, 60)) == cueSpecial {
 		found |= cueSpecial
 	}
 	if count := strings.TrimSuffix(strings.TrimSuffix(prepared, " de "), " "); strings.HasSuffix(text, "×") ||
@@ -146,6 +150,20 @@ func (v *view) saidAfter(i int) cue {
 		}
 	}
 	return trailingCues(text, f.Mark)
+}
+
+// quantityAfter finds a note such as "each when you buy 2", which goes on from the i-th figure in lower case.
+func (v *view) quantityAfter(i int) cue {
+	f := &v.figures[i]
+	note := strings.TrimLeft(strings.TrimPrefix(strings.TrimSpace(f.after), f.Mark), " /(")
+	isLast := i+1 == len(v.figures)
+	if note == "" && f.last+1 < len(v.runs) && (isLast || v.figures[i+1].first > f.last+1) {
+		note = strings.TrimLeft(v.runs[f.last+1].text, " /(")
+	}
+	if first, _ := utf8.DecodeRuneInString(note); !unicode.IsLower(first) || len(note) > maxLabelBytes {
+		return 0
+	}
+	return quantityIn(note) & cueSpecial
 }
 
 // opensRange reports whether only a dash parts the i-th figure from the next.

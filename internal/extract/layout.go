@@ -47,6 +47,8 @@ type box struct {
 	mixed  bool
 	// aside marks a box that is found to be about other products.
 	aside bool
+	// otherModel and buyBar are set where the view finds a box to be one.
+	otherModel, buyBar bool
 }
 
 func (b *box) size() int { return b.end - b.first }

@@ -35,6 +35,8 @@ func viewOf(l *layout, names []string, currency string) *view {
 		}
 	}
 	v.findTitle(names)
+	v.markBuyBars()
+	v.markOtherModels()
 	v.markCards()
 	v.markHeadedSections()
 	v.findBuyButton()
@@ -44,6 +46,7 @@ func viewOf(l *layout, names []string, currency string) *view {
 // findTitle takes the heading, or failing that any text, that is most like what the page calls itself.
 func (v *view) findTitle(names []string) {
 	top, trials := 24, 0
+	var found *box
 	try := func(b *box, points int) {
 		if trials++; b.size() == 0 || trials > maxTitleTrials {
 			return
@@ -53,7 +56,11 @@ func (v *view) findTitle(names []string) {
 		if points+20 <= top {
 			return
 		}
+		if found != nil && isLaterEdition(b, found) {
+			points -= 4
+		}
 		if points += v.prominence(b); points > top {
+			found = b
 			top, v.title, v.titleEnd, v.name = points, b.first, min(b.end, b.first+4), tidy(text)
 		}
 	}
@@ -72,6 +79,12 @@ func (v *view) findTitle(names []string) {
 			try(r.box, 0)
 		}
 	}
+}
+
+// isLaterEdition reports whether a heading is built like an earlier one. Of a product's editions, the first is the plain one.
+func isLaterEdition(heading, earlier *box) bool {
+	a, b := kindOf(heading), kindOf(earlier)
+	return a.tag == b.tag && a.tag != atom.H1 && a.class == b.class && a.class != "" && earlier.first < heading.first
 }
 
 // opensAny is a quick test of whether a text's first word is in one of the names.
@@ -129,21 +142,33 @@ func (v *view) prominence(heading *box) (points int) {
 	return points
 }
 
+// kind is what the boxes of one row have in common.
+type kind struct {
+	parent *box
+	tag    atom.Atom
+	class  string
+}
+
+func kindOf(b *box) kind {
+	class, _, _ := strings.Cut(strings.TrimSpace(attribute(b.node, "class")), " ")
+	return kind{b.parent, b.node.DataAtom, class}
+}
+
+// areAlike asks for a class or an item's tag, since bare blocks may hold anything.
+func areAlike(a, b *box) bool {
+	k := kindOf(a)
+	return k == kindOf(b) && (k.class != "" || k.tag == atom.Li || k.tag == atom.Tr || k.tag == atom.Label)
+}
+
 // markCards sets aside the links to other products, and the boxes that repeat with a link and an amount each.
 func (v *view) markCards() {
-	type kind struct {
-		parent *box
-		tag    atom.Atom
-		class  string
-	}
 	alike, seen := map[kind][]*box{}, map[*box]bool{}
 	for _, f := range v.figures {
 		for b := v.runs[f.first].box; b != nil && !f.bare && !seen[b] && b.size() <= maxCardRuns && !b.holds(v.title); b = b.parent {
 			if seen[b] = true; !b.linked {
 				continue
 			}
-			class, _, _ := strings.Cut(strings.TrimSpace(attribute(b.node, "class")), " ")
-			k := kind{b.parent, b.node.DataAtom, class}
+			k := kindOf(b)
 			alike[k] = append(alike[k], b)
 			b.aside = k.tag == atom.A && (b.pictured || b.size() > f.last-f.first+1)
 		}
@@ -203,10 +228,19 @@ func (v *view) surroundings(b *box) cue {
 		if b.aside {
 			own |= cueOthers
 		}
+		if b.otherModel {
+			own |= cueOtherModel
+		}
 		if b.holds(v.title) || v.title == nowhere && b.size() > len(v.runs)/2 {
 			own &= cueOwn
 		}
+		if b.buyBar {
+			own |= cueBuyBar
+		}
 		b.around, b.placed = own|v.surroundings(b.parent), true
+		if b.around.has(cueBuyBar) {
+			b.around &^= cueChrome
+		}
 	}
 	return b.around
 }
@@ -232,7 +266,7 @@ func (v *view) findBuyButton() {
 		// A link that says "buy" is as often a guide or an advertisement.
 		offers := said.has(cueBuy) && (!b.linked || len(text) <= 24) || b.node.DataAtom != atom.A && v.cuesOf(b).has(cueBuy)
 		_, disabled := lookUp(b.node, "disabled")
-		if offers && !disabled && !said.has(cueSoldOut) && !v.surroundings(b).has(cueOthers|cueChrome|cueHidden) {
+		if offers && !disabled && !stockCuesIn(text).has(cueSoldOut|cueNotify) && !v.surroundings(b).has(cueOthers|cueChrome|cueHidden) {
 			v.buy = b.first
 		}
 	}

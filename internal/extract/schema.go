@@ -110,6 +110,7 @@ func (r *schemaReader) offersIn(t *thing, outer offer, currency string, depth in
 		return offers
 	}
 	o.candidates, o.stock = r.candidatesOf(t, currency), cmp.Or(o.stock, stockAmong(offers))
+	o.isZero = isNothing(t.text("price"))
 	return []*offer{&o}
 }
 

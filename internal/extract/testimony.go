@@ -24,6 +24,8 @@ type testimony struct {
 	prices, bounds, others []quote
 	// picked is whether the link singled these offers out.
 	picked bool
+	// hasZero is whether the source gives a price of nothing.
+	hasZero bool
 	// doubt is why the source could not give a price that it seems to have.
 	doubt error
 }
@@ -49,13 +51,26 @@ func testify(products []*product, subject subject, appraiser *appraiser) (t test
 	}
 	t.picked = len(subject.parameters) > 0 && match > 0 && (len(named) < len(offers) || match > 1 && subject.namesVariant())
 	t.offers = best(named, ordinariness)
+	if !t.picked && !subject.namesVariant() {
+		t.offers = defaultsAmong(t.offers)
+	}
 	for _, o := range t.offers {
+		t.hasZero = t.hasZero || o.isZero
 		for _, c := range o.candidates {
+			t.hasZero = t.hasZero || c.role == rolePrice && isNothing(c.amount)
 			price, err := appraiser.appraise(c)
 			t.record(quote{candidate: c, price: price, offer: o}, err)
 		}
 	}
 	return t
+}
+
+// defaultsAmong keeps the variants that the page opens on, if the source says which.
+func defaultsAmong(offers []*offer) []*offer {
+	if !slices.ContainsFunc(offers, func(o *offer) bool { return o.isDefault }) {
+		return offers
+	}
+	return slices.DeleteFunc(slices.Clone(offers), func(o *offer) bool { return !o.isDefault })
 }
 
 // ordinariness puts new goods by the piece before used ones and bulk prices.

@@ -51,6 +51,7 @@ func (v *view) judge(appraiser *appraiser, foreign map[price]bool) []*shown {
 			all = append(all, s)
 		}
 	}
+	v.settleTerms(all)
 	for i, s := range all {
 		for _, other := range all[max(i-3, 0):min(i+4, len(all))] {
 			if max(other.first-s.last, s.first-other.last) <= besideRuns && other.region.has(cueOthers) == s.region.has(cueOthers) {
@@ -115,6 +116,7 @@ func (s *shown) compare(other *shown, paired bool) {
 	switch {
 	case rival && s.cues.has(cueUnit|cueSpecial) && !other.cues.has(cueUnit|cueSpecial|cueList):
 		s.role = rolePart
+	case s.cues.has(cueOnce):
 	case !lower && rival && s.isNetOf(other):
 		s.role, s.cues = rolePart, s.cues|cueNet
 	case !lower && other.cues.has(cueStruck|cueList) && !s.cues.has(cueList):
@@ -164,6 +166,7 @@ var signs = []struct {
 }{
 	{own: cuePrice | cueCurrent, points: 18, reason: "is called a price"},
 	{own: cueCurrent, points: 8, reason: "is called the current price"},
+	{own: cueOnce, points: 10, reason: "is for one piece, bought once"},
 	{own: cueLarge, points: 5, reason: "is in large type"},
 	{own: cueGross, points: 3, reason: "includes tax"},
 	{own: cueSmall, points: -5, reason: "is in small type"},
@@ -175,6 +178,7 @@ var signs = []struct {
 	{region: cueOwn, points: 5, reason: "is in the product's part of the page"},
 	{region: cueChoice, points: -8, reason: "is among options"},
 	{region: cueShelf, points: -15, reason: "is in a carousel or grid"},
+	{region: cueOtherModel, points: -20, reason: "is under another model's name"},
 	{region: cueHidden, points: -20, reason: "is hidden"},
 	{region: cueChrome, points: -25, reason: "is in a header, footer, menu or dialogue"},
 	{region: cueOthers, points: -70, reason: "is among other products or services"},
@@ -189,17 +193,31 @@ func (v *view) scoreLook(s *shown) {
 			s.add(sign.points, sign.reason)
 		}
 	}
-	switch beside := utf8.RuneCountInString(strings.TrimSpace(s.before)+strings.TrimSpace(s.after)) - utf8.RuneCountInString(s.Mark); {
+	switch beside := v.lettersBeside(s); {
 	case s.bare:
 		s.add(-20, "has no currency")
-	case beside <= 4, beside <= wordyLength/2 && s.cues.has(cuePrice|cueCurrent):
+	case beside <= 4, beside <= wordyLength/2 && s.cues.has(cuePrice|cueCurrent|cueFrom):
 		s.add(12, "stands alone")
+	case s.cues.has(cuePrice|cueFrom) && v.name != "" && strings.HasPrefix(words(s.before), words(v.name)):
+		s.add(12, "follows the product's name")
 	case beside > wordyLength:
 		s.add(-15, "is in a sentence")
 	}
 	if s.Mark == "" && !s.bare {
 		s.add(-8, "has no currency")
 	}
+}
+
+// lettersBeside measures the text around an amount, which includes a sentence that it is only stressed in.
+func (v *view) lettersBeside(s *shown) int {
+	text := strings.TrimSpace(s.before) + strings.TrimSpace(s.after)
+	if s.first > 0 && s.last+1 < len(v.runs) && !s.cues.has(cuePrice|cueCurrent|cueFrom) {
+		before, after := v.runs[s.first-1], v.runs[s.last+1]
+		if before.box == after.box && before.line == after.line {
+			text += before.text + after.text
+		}
+	}
+	return utf8.RuneCountInString(text) - utf8.RuneCountInString(s.Mark)
 }
 
 func (v *view) scorePlace(s *shown) {

@@ -25,6 +25,8 @@ type contender struct {
 	shown *shown
 	// denied is a place near the title where the text shows it as something else than the price.
 	denied *shown
+	// misnamed is a place near the title where the text shows its amount in another currency.
+	misnamed *shown
 	verdict
 }
 
@@ -59,15 +61,31 @@ func weigh(heard []testimony, text []*shown) []*contender {
 		switch e := c.byPrice[s.price]; {
 		case s.role == rolePrice && s.score > headline.score:
 			headline = s
-		case s.role != rolePrice && e != nil && s.score > 10 && (e.shown == nil || e.shown.score < s.score-15):
+		case s.role != rolePrice && e != nil && s.score > 10 && (e.shown == nil || e.shown.score < s.score-15 && !e.shown.cues.has(cueOnce)):
 			e.denied = s
 		}
 	}
+	c.findMisnamed(text)
 	for _, e := range c.ranked {
 		e.addText(headline)
 	}
 	slices.SortStableFunc(c.ranked, func(a, b *contender) int { return cmp.Compare(b.score, a.score) })
 	return c.ranked
+}
+
+// findMisnamed finds the markup to which a currency switcher has given the visitor's currency and the shop's own amount, or the reverse.
+func (c *contest) findMisnamed(text []*shown) {
+	byAmount := map[string]*shown{}
+	for _, s := range text {
+		if s.role == rolePrice && s.score >= enough && s.Mark != "" {
+			byAmount[shortest(s.price.money().Decimal())] = s
+		}
+	}
+	for _, e := range c.ranked {
+		if e.shown == nil {
+			e.misnamed = byAmount[shortest(e.price.money().Decimal())]
+		}
+	}
 }
 
 // hear credits the prices of one source. One that gives several prices vouches less for each.
@@ -92,6 +110,18 @@ func (c *contest) hear(t testimony) {
 		e.quote = cmp.Or(e.quote, &quotes[i])
 		e.add(points, "is in "+string(q.origin))
 	}
+	if usual, found := usualPrice(t.prices); found && !single {
+		c.entry(usual).addOnce(10, "is the lowest price, and that of most variants")
+	}
+}
+
+// usualPrice gives the price of most of a product's variants, if the others are dearer, as large sizes and sets are.
+func usualPrice(quotes []quote) (usual price, found bool) {
+	lowest := best(quotes, func(q quote) int { return -int(q.price.minor) })
+	if len(lowest) < 3 || 2*len(lowest) <= len(quotes) || several(lowest) != nil {
+		return price{}, false
+	}
+	return lowest[0].price, true
 }
 
 func (o Origin) isWeak() bool { return o == AppState || o == Analytics }
@@ -107,7 +137,11 @@ func trustIn(origin Origin) int {
 func (e *contender) addText(headline *shown) {
 	switch {
 	case e.denied != nil && (e.denied.cues.has(cueStruck) || headline.score >= enough):
+		e.countOnce()
 		e.add(-40, "is shown as a "+e.denied.role.String()+" price")
+	case e.misnamed != nil:
+		e.countOnce()
+		e.add(-40, "is shown in "+e.misnamed.price.currency)
 	case e.shown != nil && e.shown.score > 0:
 		e.score += e.shown.score
 		e.reasons = append(e.reasons, e.shown.reasons...)
@@ -115,11 +149,38 @@ func (e *contender) addText(headline *shown) {
 			e.add(-15, "is not the price that the page shows best")
 		}
 	case headline.score < enough || e.quote == nil:
+	case headline.score >= enoughWhenSoldOut && headline.isPlain() && lacksTax(e.price, headline.price):
+		e.countOnce()
+		e.add(-25, "is the price shown, without its tax")
 	case !e.quote.origin.isWeak() && e.price.currency == headline.price.currency && !mayBeStale(e.price.minor, headline.price.minor):
 		e.add(20, "is too unlike the amount shown, which must be something else")
 	case headline.score >= convincing, e.price.minor == 1000*headline.price.minor: // "24,000" may have three places.
+		if headline.isPlain() {
+			e.countOnce()
+		}
 		e.add(-15, "is not the price that the page shows")
 	}
+}
+
+// countOnce takes back what further sources added to a price that the page contradicts. They have their fault from one place.
+func (e *contender) countOnce() {
+	e.add(min(trustIn(JSONLD)-e.score, 0), "counts once against the page")
+}
+
+// isPlain reports whether nothing suggests that an amount is for other terms, or for another variant.
+func (s *shown) isPlain() bool {
+	return !s.cues.has(cueNet|cueUnit|cueSpecial|cueFrom) && !s.region.has(cueChoice|cueShelf|cueHidden|cueOtherModel) && s.Mark != ""
+}
+
+// taxRates are the common rates of tax on goods, in thousandths.
+var taxRates = []int64{50, 55, 70, 77, 81, 90, 100, 120, 150, 160, 170, 180, 190, 200, 210, 220, 230, 240, 250, 255, 270}
+
+// lacksTax reports whether one price is another before a common rate of tax, to within rounding.
+func lacksTax(net, gross price) bool {
+	return net.currency == gross.currency && slices.ContainsFunc(taxRates, func(rate int64) bool {
+		gap := net.minor*(1000+rate) - gross.minor*1000
+		return -1200 < gap && gap < 1200
+	})
 }
 
 // mayBeStale reports whether markup could differ so from the shown price by a sale, by tax or by being in hundredths.

@@ -1,0 +1,96 @@
+package extract
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Nuxt and React Router pack their state as one flat array, in which a number inside an object or an array
+// is the index of its value. React Router does the same to keys, as in {"_1":2}.
+
+const (
+	// maxPackedValues bounds the array, and maxUnpackedGrowth how much longer than it the unpacked text may be.
+	maxPackedValues   = 100_000
+	maxUnpackedGrowth = 3
+)
+
+// unpackState writes packed state as plain JSON, and charges the budget for it.
+func unpackState(text string, budget *int) (unpacked string, isPacked bool) {
+	text = strings.TrimSpace(text)
+	if !strings.HasPrefix(text, `[{"_1":`) && !strings.HasPrefix(text, `[["ShallowReactive",1]`) &&
+		!strings.HasPrefix(text, `[["Reactive",1]`) && !strings.HasPrefix(text, `[{"data":1,`) && !strings.HasPrefix(text, `[{"state":1,`) {
+		return "", false
+	}
+	u := unpacker{limit: min(*budget, maxUnpackedGrowth*len(text))}
+	gjson.Parse(text).ForEach(func(_, value gjson.Result) bool {
+		u.values = append(u.values, value.Raw)
+		return len(u.values) < maxPackedValues
+	})
+	u.open = make([]bool, len(u.values))
+	u.write(0, 0)
+	*budget -= u.out.Len()
+	return u.out.String(), true
+}
+
+type unpacker struct {
+	values []string
+	// open marks the values that are being written, since they may refer to themselves.
+	open  []bool
+	out   strings.Builder
+	limit int
+}
+
+func (u *unpacker) has(index int) bool { return 0 <= index && index < len(u.values) }
+
+func (u *unpacker) write(index, depth int) {
+	if !u.has(index) || u.open[index] || depth >= maxJSONDepth || u.out.Len() > u.limit {
+		u.out.WriteString("null")
+		return
+	}
+	u.open[index] = true
+	switch value := gjson.Parse(u.values[index]); {
+	case value.IsObject():
+		u.writeMembers(value, "{", "}", depth)
+	case !value.IsArray():
+		u.out.WriteString(value.Raw)
+	case value.Get("0").Type == gjson.String:
+		u.write(indexIn(value.Get("1")), depth+1) // A wrapper, such as ["Ref",4].
+	default:
+		u.writeMembers(value, "[", "]", depth)
+	}
+	u.open[index] = false
+}
+
+func (u *unpacker) writeMembers(container gjson.Result, opening, closing string, depth int) {
+	u.out.WriteString(opening)
+	separator := ""
+	container.ForEach(func(key, member gjson.Result) bool {
+		u.out.WriteString(separator)
+		separator = ","
+		if opening == "{" {
+			u.out.WriteString(u.keyOf(key))
+			u.out.WriteByte(':')
+		}
+		u.write(indexIn(member), depth+1)
+		return u.out.Len() <= u.limit
+	})
+	u.out.WriteString(closing)
+}
+
+func (u *unpacker) keyOf(key gjson.Result) string {
+	if number, isIndex := strings.CutPrefix(key.Str, "_"); isIndex {
+		if index, err := strconv.Atoi(number); err == nil && u.has(index) {
+			return u.values[index]
+		}
+	}
+	return key.Raw
+}
+
+func indexIn(value gjson.Result) int {
+	if value.Type != gjson.Number {
+		return nowhere
+	}
+	return int(value.Int())
+}
