@@ -45,6 +45,7 @@ type Result struct {
 	Stock schemas.Stock
 
 	Title, SKU, GTIN, ImageURL string
+	About                      About
 
 	// Origin and Evidence say where the price came from.
 	Origin   Origin

@@ -98,3 +98,18 @@ func join(head, separator, tail string) string {
 	}
 	return head + separator + tail
 }
+
+// SamePage reports whether two links are one item, or would be but for a final slash.
+func SamePage(a, b string) bool {
+	first, firstErr := Parse(withoutFinalSlash(a))
+	second, secondErr := Parse(withoutFinalSlash(b))
+	return firstErr == nil && secondErr == nil && first.ItemID == second.ItemID
+}
+
+func withoutFinalSlash(address string) string {
+	end := strings.IndexAny(address, "?#")
+	if end < 0 {
+		end = len(address)
+	}
+	return strings.TrimSuffix(address[:end], "/") + address[end:]
+}
