@@ -170,6 +170,9 @@ func isZero(text string) bool { return !strings.ContainsAny(text, "123456789") }
 
 // isNothing reports whether a text gives an amount, and that is zero or "free".
 func isNothing(text string) bool {
-	written, found := amount.Parse(text, "")
-	return found && isZero(written.Decimal)
+	if !isZero(text) {
+		return false
+	}
+	_, found := amount.Parse(text, "")
+	return found
 }

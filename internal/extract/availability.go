@@ -52,7 +52,10 @@ func (v *view) buyArea(priceAt int) (area buyArea) {
 			area.seller = cmp.Or(area.seller, v.sellerAt(i))
 		case said.has(cueSoldOut):
 			area.soldOut = true
-			area.firmlySoldOut = area.firmlySoldOut || v.statesStock(r.box)
+			if v.statesStock(r.box) {
+				area.firmlySoldOut = true
+				area.canBuy = area.canBuy && v.buy < i+buyAreaRuns // A button far below is for something else.
+			}
 		case said.has(cueNotify):
 			area.soldOut = true // Themes keep such a form on every page, so it never overrules the markup.
 		case len(r.text) <= maxLabelBytes/2:

@@ -85,9 +85,10 @@ type product struct {
 type offer struct {
 	// labels are the variant's where they differ from the product's.
 	labels
-	link       string
-	stock      schemas.Stock
-	seller     string
+	link   string
+	stock  schemas.Stock
+	seller string
+	// bulk marks a price for several pieces, at once or by subscription.
 	used, bulk bool
 	// isDefault marks the variant that the page opens on when its link names none.
 	isDefault bool

@@ -40,6 +40,8 @@ const (
 	cueBuying
 	cueAtLeast
 	cueFree
+	// cueExtra marks the name of a bundle or an add-on.
+	cueExtra
 	cueUsed
 	cueNet
 	cueGross
@@ -80,7 +82,7 @@ var cuesByName = map[string]cue{
 	"seller": cueSeller, "others": cueOthers, "shelf": cueShelf, "chrome": cueChrome, "own": cueOwn,
 	"with": cueWith, "threshold": cueThreshold, "idle": cueIdle, "cents": cueCents, "title": cueTitle, "choice": cueChoice,
 	"special": cueSpecial, "each": cueEach, "subscription": cueSubscription, "once": cueOnce, "buying": cueBuying,
-	"atLeast": cueAtLeast, "free": cueFree, "awaited": cueAwaited, "notify": cueNotify, "stillSold": cueStillSold,
+	"atLeast": cueAtLeast, "free": cueFree, "extra": cueExtra, "awaited": cueAwaited, "notify": cueNotify, "stillSold": cueStillSold,
 }
 
 var (

@@ -23,6 +23,8 @@ type document struct {
 	jsonLD    []string
 	microdata microdata
 	clues     clues
+	// isPricedOnce is set once the JSON-LD has been found to give the page's product one price.
+	isPricedOnce bool
 }
 
 // setting is what an element inherits from its ancestors.
@@ -36,7 +38,7 @@ func parse(address string, text []byte) (*document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the page cannot be parsed: %w", err)
 	}
-	placeLateParts(root, text)
+	placeLateParts(root)
 	doc := &document{root: root, meta: map[string][]string{}}
 	doc.walk(root, setting{item: &doc.microdata.loose})
 	if doc.link, err = url.Parse(cmp.Or(address, doc.canonical, doc.metaValue("og:url"))); err != nil {

@@ -23,25 +23,21 @@ func hasMarkedPrice(all []testimony) bool {
 // isFree reports whether the page says "free" where its product's price belongs, so that what
 // would win is the price of an add-on. The winner may be nil.
 func (v *view) isFree(all []testimony, winner *contender) bool {
-	if hasMarkedPrice(all) || v.title == nowhere {
+	if hasMarkedPrice(all) {
 		return false
 	}
-	zero := isMarkedZero(all)
 	priceAt := min(v.titleEnd+buyAreaRuns, len(v.runs))
 	if winner != nil && winner.shown != nil {
 		priceAt = winner.shown.first
 	}
-	end := priceAt
-	if zero {
-		end = min(max(priceAt, v.titleEnd+10*buyAreaRuns), len(v.runs))
-	}
-	for i := v.titleEnd; i < end; i++ {
-		if !v.saysFree(i) {
-			continue
-		}
-		// It takes two of three signs: markup, a place for a price, and coming before the amount.
-		named := v.isInPriceBox(&figure{first: i, last: i})
-		if named && (zero || i < priceAt) || zero && i < priceAt {
+	zero := isMarkedZero(all)
+	for i := range v.runs {
+		// It takes two of three signs: zero in the markup, a place for a price, and coming before the amount.
+		comesFirst := v.title != nowhere && v.titleEnd <= i && i < priceAt
+		switch {
+		case zero && comesFirst && (v.saysFree(i) || v.showsZero(i)):
+			return true
+		case (zero || comesFirst) && v.saysFree(i) && v.isInPriceBox(&figure{first: i, last: i}):
 			return true
 		}
 	}
@@ -63,9 +59,16 @@ func (v *view) saysFree(position int) bool {
 		around |= v.cuesOf(b)
 	}
 	for _, neighbour := range []int{position - 1, position + 1} {
-		if neighbour >= v.titleEnd && v.adjoins(min(neighbour, position)) {
+		if v.adjoins(min(neighbour, position)) && neighbour != v.titleEnd-1 && len(v.runs[neighbour].text) <= wordyLength {
 			around |= textCues.in(words(v.runs[neighbour].text))
 		}
 	}
 	return !around.has(cueFee | cueMember)
+}
+
+// showsZero reports whether a run is a price of nothing that a reader sees.
+func (v *view) showsZero(position int) bool {
+	r := v.runs[position]
+	return len(r.text) <= maxSuffixBytes && isZero(r.text) && markIn(r.text) != "" && v.cuesOf(r.box).has(cuePrice) &&
+		!v.cuesOf(r.box).has(cuesOfRole&^cueCurrent) && !v.surroundings(r.box).has(cueOthers|cueChrome|cueHidden|cueChoice)
 }

@@ -23,7 +23,16 @@ func fromJSONLD(doc *document) ([]*product, error) {
 	for _, script := range doc.jsonLD {
 		roots = append(roots, graph.read(script)...)
 	}
-	return readSchema(JSONLD, roots, graph.byID)
+	products, err := readSchema(JSONLD, roots, graph.byID)
+	if len(products) == 1 && hasOnePrice(products[0]) {
+		subject := subjectOf(doc)
+		doc.isPricedOnce = subject.fit(products[0]) > 0 && !subject.namesVariant()
+	}
+	return products, err
+}
+
+func hasOnePrice(p *product) bool {
+	return len(p.offers) == 1 && len(p.offers[0].candidates) == 1 && p.offers[0].candidates[0].role == rolePrice
 }
 
 // jsonGraph turns JSON-LD scripts into things.

@@ -99,7 +99,8 @@ func leadingCues(text, mark string) (found cue) {
 		found = cueSaving
 	}
 	prepared := words(lastBytes(text, 60))
-	if found |= wholeLabels[prepared]; multibuy.MatchString(prepared) || quantityIn(lastBytes(text, 60)) == cueSpecial {
+	found |= wholeLabels[prepared]
+	if !isZero(prepared) && (multibuy.MatchString(prepared) || quantityIn(lastBytes(text, 60)) == cueSpecial) {
 		found |= cueSpecial
 	}
 	if count := strings.TrimSuffix(strings.TrimSuffix(prepared, " de "), " "); strings.HasSuffix(text, "×") ||

@@ -34,6 +34,9 @@ func TestTheEstimateCoversWhatReadingAllocates(t *testing.T) {
 		"microdata":  repeatTo(size, "<p itemscope itemprop=a>"),
 		"JSON-LD":    `<script type="application/ld+json">[` + repeatTo(size, `{"a":1},`) + "1]</script>",
 		"styles":     "<style>" + numbered(size/25, ".c%d{display:none}") + "</style>",
+		"state":      "<h1>Fan</h1>" + flight(repeatTo(size, `{"name":"Plug","price":3},`)),
+		"variants":   "<h1>Fan</h1>" + state(`{"name":"Fan","variants":[`+repeatTo(size, `{"sku":"a","title":"Large","price":"3.50","available":true},`)+"{}]}"),
+		"packed":     "<h1>Fan</h1>" + code(`[["Reactive",1],[`+repeatTo(size, "2,")+`2],{"price":3},"3.50"]`),
 		"unclosed":   "<p>" + numbered(100, "<b id=%d>") + strings.Repeat("<p>x", 500),
 	} {
 		reader := NewReader(Page{Body: []byte("<html><body>" + body)})

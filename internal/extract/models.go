@@ -15,7 +15,7 @@ const (
 )
 
 // markOtherModels finds the rows of like boxes that have a heading and an amount each.
-// Those whose headings have most of the product's name are its own.
+// Those whose headings have most of the product's name are its own. It also sets aside bundles and add-ons.
 func (v *view) markOtherModels() {
 	var priced []*box
 	for _, heading := range v.headings {
@@ -32,7 +32,9 @@ func (v *view) markOtherModels() {
 	for _, heading := range priced {
 		b := v.columnOf(heading, priced)
 		text := words(v.textIn(heading))
-		if k := kindOf(b); b.amount != "" && k.class != "" && !textCues.in(text).has(cuePrice) {
+		if b.amount != "" && namesAnExtra(text, name) && v.holdsBuyControl(b) {
+			b.aside = true
+		} else if k := kindOf(b); b.amount != "" && k.class != "" && !textCues.in(text).has(cuePrice) {
 			rows[k] = append(rows[k], column{b, sharedWords(text, name)})
 		}
 	}
@@ -42,6 +44,24 @@ func (v *view) markOtherModels() {
 			c.box.otherModel = len(row) > 1 && (c.shared < top || top == 0)
 		}
 	}
+}
+
+// namesAnExtra reports whether a heading is that of a bundle or an add-on, which the product is not.
+func namesAnExtra(heading string, names ...string) bool {
+	isExtra := func(text string) bool { return textCues.in(text).has(cueExtra) }
+	return isExtra(heading) && !slices.ContainsFunc(names, isExtra)
+}
+
+func (v *view) holdsBuyControl(b *box) bool {
+	return slices.ContainsFunc(v.runs[b.first:b.end], func(r run) bool { return isBuyLabel(r.text) })
+}
+
+func isBuyLabel(text string) bool {
+	if len(text) > maxLabelBytes {
+		return false
+	}
+	opening, rest := textCues.opening(words(text))
+	return opening.has(cueBuy) && len(rest) <= maxSuffixBytes
 }
 
 // columnOf gives the largest small box in which a heading is the only one of its rank.
@@ -75,25 +95,26 @@ func (v *view) markBuyBars() {
 	tried := map[*box]bool{}
 	for _, f := range v.figures {
 		var bar *box
-		for b := v.runs[f.first].box; b != nil && !f.bare && !b.mixed && b.size() <= maxBarRuns; b = b.parent {
+		for b := v.runs[f.first].box; b != nil && !f.bare && !b.mixed && b.size() <= maxBarRuns && !b.holds(v.title); b = b.parent {
 			bar = b
 		}
 		if bar != nil && !tried[bar] && len(tried) < maxTitleTrials && v.title != nowhere {
 			tried[bar] = true
-			bar.buyBar = v.offersByName(bar, name)
+			bar.buyBar = v.isInChrome(v.runs[f.first].box) && v.offersByName(bar, name)
 		}
 	}
 }
 
-func (v *view) offersByName(b *box, name string) bool {
-	named, offered := false, false
-	for _, r := range v.runs[b.first:b.end] {
-		if len(r.text) <= maxLabelBytes {
-			text := words(r.text)
-			opening, rest := textCues.opening(text)
-			named = named || text == name
-			offered = offered || opening.has(cueBuy) && len(rest) <= maxSuffixBytes
+func (v *view) isInChrome(b *box) bool {
+	for ; b != nil && !b.holds(v.title); b = b.parent {
+		if v.cuesOf(b).has(cueChrome) {
+			return true
 		}
 	}
-	return named && offered
+	return false
+}
+
+func (v *view) offersByName(b *box, name string) bool {
+	isName := func(r run) bool { return len(r.text) <= 2*len(name) && words(r.text) == name }
+	return slices.ContainsFunc(v.runs[b.first:b.end], isName) && v.holdsBuyControl(b)
 }

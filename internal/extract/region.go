@@ -56,6 +56,9 @@ func (v *view) findTitle(names []string) {
 		if points+20 <= top {
 			return
 		}
+		if b.node.DataAtom != atom.H1 && namesAnExtra(words(text), names...) {
+			return
+		}
 		if found != nil && isLaterEdition(b, found) {
 			points -= 4
 		}
@@ -170,7 +173,7 @@ func (v *view) markCards() {
 			}
 			k := kindOf(b)
 			alike[k] = append(alike[k], b)
-			b.aside = k.tag == atom.A && (b.pictured || b.size() > f.last-f.first+1)
+			b.aside = b.aside || k.tag == atom.A && (b.pictured || b.size() > f.last-f.first+1)
 		}
 	}
 	for _, boxes := range alike {
@@ -239,7 +242,7 @@ func (v *view) surroundings(b *box) cue {
 		}
 		b.around, b.placed = own|v.surroundings(b.parent), true
 		if b.around.has(cueBuyBar) {
-			b.around &^= cueChrome
+			b.around &^= cueChrome | cueShelf
 		}
 	}
 	return b.around

@@ -98,7 +98,7 @@ func (r *schemaReader) offersIn(t *thing, outer offer, currency string, depth in
 		stock:  cmp.Or(stockOf(t.member("availability")), outer.stock),
 		seller: cmp.Or(r.sellerOf(t), outer.seller),
 		used:   outer.used || isUsed(t.member("itemcondition")),
-		bulk:   r.isBulk(t),
+		bulk:   r.isBulk(t) || isSubscription(t),
 	}
 	currency = cmp.Or(t.text("pricecurrency", "currency"), currency)
 	if depth == 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -77,6 +78,11 @@ func (r *schemaReader) meritOf(specification *thing) (merit int) {
 func (r *schemaReader) isBulk(t *thing) bool {
 	least, _ := strconv.ParseFloat(r.follow(t.first("eligiblequantity").thing).text("minvalue", "value"), 64)
 	return least > 1
+}
+
+// isSubscription reports whether an offer's name or link makes it one for repeated deliveries.
+func isSubscription(t *thing) bool {
+	return textCues.in(words(t.text("name")))&(cueSubscription|cueOnce) == cueSubscription || strings.Contains(t.text("url"), "selling_plan=")
 }
 
 // isToday compares whole days, as ISO 8601 text, since shops seldom give a time zone. Either end may be empty.

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"html"
 	"path"
 	"regexp"
@@ -11,22 +12,24 @@ import (
 )
 
 const (
-	// maxStateObjects bounds the objects of one page that are searched for a price.
-	maxStateObjects = 32
+	// maxStateProducts bounds the mentions of the product that are kept, and maxSearchedBytes the objects that are searched for them.
+	maxStateProducts = 32
+	maxSearchedBytes = 16 << 20
 	// maxOwnerLevels is how far above its name a product's price may be, as in item.description.title.
 	maxOwnerLevels = 2
 )
 
 // fromAppState looks in the page's scripts for objects that bear its product's name, or the end of its link.
-func fromAppState(doc *document) (products []*product, _ error) {
-	search := stateSearchOf(doc)
-	if len(search.names) == 0 {
+// State can be most of a page, so it is passed over where markup leaves nothing for it to settle.
+func fromAppState(doc *document) ([]*product, error) {
+	if doc.isPricedOnce {
 		return nil, nil
 	}
+	search := stateSearchOf(doc)
 	for _, text := range doc.stateTexts() {
-		products = append(products, search.in(text)...)
+		search.scan(text)
 	}
-	return products, nil
+	return search.found, nil
 }
 
 // stateSearch finds the page's own product in state.
@@ -35,7 +38,13 @@ type stateSearch struct {
 	// names are as words gives them.
 	names []string
 	slug  string
-	tries int
+
+	found            []*product
+	offers, searched int
+}
+
+func (s *stateSearch) isDone() bool {
+	return len(s.found) >= maxStateProducts || s.offers >= maxVariants || s.searched >= maxSearchedBytes
 }
 
 // siteSuffix matches the last part of a title, which is often the shop's name.
@@ -59,11 +68,11 @@ var (
 	slugKeys = []string{"handle", "slug", "url_key", "urlKey", "urlSlug", "urlPart", "linkText"}
 )
 
-// in scans a text once. It need not be JSON as a whole, so long as the product's object is.
-func (s *stateSearch) in(text string) (products []*product) {
+// scan goes through a text once. It need not be JSON as a whole, so long as the product's object is.
+func (s *stateSearch) scan(text string) {
 	var open []int // Where the objects and arrays around the position start.
 	key := ""
-	for i := 0; i < len(text) && s.tries < maxStateObjects; i++ {
+	for i := 0; i < len(text) && !s.isDone(); i++ {
 		switch text[i] {
 		case '{', '[':
 			if len(open) == 2*maxJSONDepth {
@@ -82,11 +91,10 @@ func (s *stateSearch) in(text string) (products []*product) {
 			if key == "" {
 				key = text[start+1 : i]
 			} else if s.identifies(key, text[start:i+1]) {
-				products = append(products, s.productAt(text, open)...)
+				s.found = append(s.found, s.productAt(text, open)...)
 			}
 		}
 	}
-	return products
 }
 
 // endOfQuoted gives the position of a JSON string's closing quote. For a stray quote in a script's code it gives start.
@@ -103,7 +111,7 @@ func (s *stateSearch) identifies(key, quoted string) bool {
 	case len(quoted) > maxFigureRun*2:
 		return false
 	case slices.Contains(slugKeys, key):
-		return len(s.slug) > 3 && strings.EqualFold(gjson.Parse(quoted).Str, s.slug)
+		return len(s.slug) > 2 && strings.EqualFold(gjson.Parse(quoted).Str, s.slug)
 	case slices.Contains(nameKeys, key):
 		return s.isOwnName(gjson.Parse(quoted).Str)
 	}
@@ -116,18 +124,19 @@ func (s *stateSearch) isOwnName(name string) bool {
 
 // productAt reads the innermost open object or, if that has no price, one that it is a part of.
 func (s *stateSearch) productAt(text string, open []int) []*product {
-	s.tries++
 	for level := 0; level <= maxOwnerLevels && level < len(open); level++ {
 		start := open[len(open)-1-level]
 		if text[start] != '{' {
 			break // The owner of a list is not the owner of a name in it.
 		}
 		object := leadingObject(text[start:])
+		s.searched += cmp.Or(len(object.Raw), len(text)-start)
 		if name := scalar(object, nameKeys...); level > 0 && name != "" && !s.isOwnName(name) {
 			break // The name was that of a brand, a category or a parent.
 		}
 		if offers := stateOffers(object); len(offers) > 0 {
 			offers[0].isDefault = true
+			s.offers += len(offers)
 			return []*product{{isPage: true, link: s.linkOf(object), offers: offers}}
 		}
 	}

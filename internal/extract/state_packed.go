@@ -11,19 +11,22 @@ import (
 // is the index of its value. React Router does the same to keys, as in {"_1":2}.
 
 const (
-	// maxPackedValues bounds the array, and maxUnpackedGrowth how much longer than it the unpacked text may be.
+	// maxPackedValues bounds the array, and maxUnpackedGrowth how many times its length may be read and written.
 	maxPackedValues   = 100_000
-	maxUnpackedGrowth = 3
+	maxUnpackedGrowth = 6
 )
+
+var packedOpenings = []string{`[{"_1":`, `[["ShallowReactive",1]`, `[["Reactive",1]`, `[{"data":1,`, `[{"state":1,`}
 
 // unpackState writes packed state as plain JSON, and charges the budget for it.
 func unpackState(text string, budget *int) (unpacked string, isPacked bool) {
 	text = strings.TrimSpace(text)
-	if !strings.HasPrefix(text, `[{"_1":`) && !strings.HasPrefix(text, `[["ShallowReactive",1]`) &&
-		!strings.HasPrefix(text, `[["Reactive",1]`) && !strings.HasPrefix(text, `[{"data":1,`) && !strings.HasPrefix(text, `[{"state":1,`) {
+	if !startsWithAny(text, packedOpenings) {
 		return "", false
 	}
 	u := unpacker{limit: min(*budget, maxUnpackedGrowth*len(text))}
+	u.values = make([]string, 0, min(gjson.Get(text, "#").Int(), maxPackedValues))
+	u.out.Grow(max(u.limit/2, 0))
 	gjson.Parse(text).ForEach(func(_, value gjson.Result) bool {
 		u.values = append(u.values, value.Raw)
 		return len(u.values) < maxPackedValues
@@ -37,19 +40,23 @@ func unpackState(text string, budget *int) (unpacked string, isPacked bool) {
 type unpacker struct {
 	values []string
 	// open marks the values that are being written, since they may refer to themselves.
-	open  []bool
-	out   strings.Builder
-	limit int
+	open []bool
+	out  strings.Builder
+	// read counts a value's bytes each time that it is referred to.
+	read, limit int
 }
+
+func (u *unpacker) isSpent() bool { return u.read+u.out.Len() > u.limit }
 
 func (u *unpacker) has(index int) bool { return 0 <= index && index < len(u.values) }
 
 func (u *unpacker) write(index, depth int) {
-	if !u.has(index) || u.open[index] || depth >= maxJSONDepth || u.out.Len() > u.limit {
+	if !u.has(index) || u.open[index] || depth >= maxJSONDepth || u.isSpent() {
 		u.out.WriteString("null")
 		return
 	}
 	u.open[index] = true
+	u.read += len(u.values[index])
 	switch value := gjson.Parse(u.values[index]); {
 	case value.IsObject():
 		u.writeMembers(value, "{", "}", depth)
@@ -74,7 +81,7 @@ func (u *unpacker) writeMembers(container gjson.Result, opening, closing string,
 			u.out.WriteByte(':')
 		}
 		u.write(indexIn(member), depth+1)
-		return u.out.Len() <= u.limit
+		return !u.isSpent()
 	})
 	u.out.WriteString(closing)
 }

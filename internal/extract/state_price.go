@@ -15,17 +15,19 @@ import (
 
 // Keys are as term gives them, the most telling first.
 var (
-	// priceKeys lead from a product to what it costs now.
-	priceKeys = strings.Fields(`saleprice finalprice currentprice discountedprice specialprice sellingprice offerprice customerprice
+	// statePriceKeys lead from a product to what it costs now.
+	statePriceKeys = strings.Fields(`saleprice finalprice currentprice discountedprice specialprice sellingprice offerprice customerprice
 		formattedcurrentprice currentretail priceincltax priceinclvat pricewithtax grossprice formattedprice priceformatted displayprice
 		price pricecents priceincents prices pricing priceinfo pricedata pricev2 calculatedprice offers commertialoffer pricerange`)
-	// amountKeys lead on from there, and mean a price only there.
-	amountKeys = strings.Fields(`discounted discountprice sale sales current now final actual selling minimumprice minvariantprice
-		gross withtax incltax inclvat formatted formattedvalue formattedamount pricestring
-		centamount cents calculatedamount amount value decimalvalue baseprice`)
-	keysInPrices = slices.Concat(amountKeys[:slices.Index(amountKeys, "centamount")], priceKeys, amountKeys)
-	currencyKeys = strings.Fields(`currencycode currency pricecurrency currencyiso currencyunit`)
-	stockKeys    = strings.Fields(`availableforsale instock isinstock available isavailable availability stockstatus availabilitystatus`)
+	// These lead on from there, and mean a price only there.
+	keysInPrices = slices.Concat(
+		strings.Fields(`discounted discountprice sale sales current now final actual selling minimumprice minvariantprice
+			gross withtax incltax inclvat formatted formattedvalue formattedamount pricestring`),
+		statePriceKeys,
+		strings.Fields(`centamount cents calculatedamount amount value decimalvalue baseprice`),
+	)
+	stateCurrencyKeys = strings.Fields(`currencycode currency pricecurrency currencyiso currencyunit`)
+	stockKeys         = strings.Fields(`availableforsale instock isinstock available isavailable availability stockstatus availabilitystatus`)
 	// openingKeys hold the variant that a page opens on.
 	openingKeys = strings.Fields(`selectedvariant selectedorfirstavailablevariant currentvariant defaultvariant mastervariant`)
 )
@@ -78,9 +80,13 @@ func stateOffers(object gjson.Result) []*offer {
 	return slices.Insert(variants, 0, &offer{candidates: own, stock: product.stock()})
 }
 
+// maxStateVariants is as many as a storefront asks for at once.
+const maxStateVariants = 250
+
 // variantOffers puts first the variant that the page opens on: the one that is named so, or else the first for sale.
 func variantOffers(product members, like candidate) (offers []*offer) {
-	for _, variant := range variantsIn(product["variants"]) {
+	variants := variantsIn(product["variants"])
+	for _, variant := range variants[:min(len(variants), maxStateVariants)] {
 		if o := variantOffer(membersOf(variant), like); o != nil {
 			offers = append(offers, o)
 		}
@@ -125,7 +131,7 @@ func (m members) price(like candidate, level int) []candidate {
 	if m["pricecurrency"].Exists() || m["value"].Exists() && m.currency() != "" && like.notation != inHundredths {
 		like.notation = exact // Schema.org and GraphQL's money types count whole units.
 	}
-	keys := priceKeys
+	keys := statePriceKeys
 	if level > 0 {
 		keys = keysInPrices
 	}
@@ -185,7 +191,7 @@ func amountIn(value gjson.Result, c candidate, level int) []candidate {
 }
 
 func (m members) currency() string {
-	value := m.first(currencyKeys...)
+	value := m.first(stateCurrencyKeys...)
 	if code := cmp.Or(value.Str, scalar(value, "code", "isoCode")); len(code) == len("EUR") && code == strings.ToUpper(code) && !strings.HasPrefix(code, "$") {
 		return code
 	}

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -35,6 +36,7 @@ type stateDecoder struct {
 	budget int
 }
 
+// mentionsPrice leaves out the first letter, which may be a capital.
 func mentionsPrice(text string) bool { return strings.Contains(text, "rice") }
 
 func (s *stateDecoder) addScript(script string) {
@@ -75,20 +77,19 @@ var escapedOpenings = []string{`{\"`, `[{\"`, `{ \"`, `{\n`, `{\u0022`, `{\x22`,
 // nextEscapedJSON finds the opening quote of the first string that holds JSON.
 func nextEscapedJSON(text string) int {
 	for i := 0; i+1 < len(text); i++ {
-		quote, next := text[i], text[i+1]
-		if quote != '"' && quote != '\'' || next != '{' && next != '[' && next != '\\' && next != '%' {
+		quote := text[i]
+		if quote != '"' && quote != '\'' || !startsWithOneOf(text[i+1:], `{[\%`) {
 			continue
 		}
-		if quote == '\'' && strings.HasPrefix(text[i+1:], `{"`) {
+		if startsWithAny(text[i+1:], escapedOpenings) || quote == '\'' && strings.HasPrefix(text[i+1:], `{"`) {
 			return i
-		}
-		for _, opening := range escapedOpenings {
-			if strings.HasPrefix(text[i+1:], opening) {
-				return i
-			}
 		}
 	}
 	return nowhere
+}
+
+func startsWithAny(text string, openings []string) bool {
+	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(text, opening) })
 }
 
 // endOfString gives the position after the string whose opening quote is at start.

@@ -1,8 +1,6 @@
 package extract
 
 import (
-	"bytes"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -11,9 +9,6 @@ import (
 
 // A server that streams a page first sends a slot for each slow part. It sends the part at the end,
 // hidden, with a script that moves it into the slot. This file does that script's work.
-
-// streamSigns are in every page that has a slot, and spare the others a walk.
-var streamSigns = [][]byte{[]byte(`<template id=`), []byte(`id="afph`), []byte(`<turbo-stream`)}
 
 // maxSlotDepth keeps parts within parts from nesting without end.
 const maxSlotDepth = maxUnclosed
@@ -25,14 +20,10 @@ type lateParts struct {
 }
 
 // placeLateParts moves each streamed part to where a browser would show it. One without a slot stays hidden.
-func placeLateParts(root *html.Node, text []byte) {
-	if !slices.ContainsFunc(streamSigns, func(sign []byte) bool { return bytes.Contains(text, sign) }) {
-		return
-	}
+func placeLateParts(root *html.Node) {
 	parts := lateParts{bySlot: map[string]*html.Node{}, waiting: map[*html.Node]bool{}}
 	for node := range root.Descendants() {
-		slots := slotsFor(node)
-		for _, slot := range slots {
+		for _, slot := range slotsFor(node) {
 			parts.bySlot[slot] = node
 			parts.waiting[node] = true
 		}
@@ -54,10 +45,12 @@ func slotsFor(node *html.Node) []string {
 		}
 	}
 	id := attribute(node, "id")
+	if id == "" {
+		return nil
+	}
 	_, hidden := lookUp(node, "hidden")
 	prefix, number, isReact := strings.Cut(id, "S:")
 	switch {
-	case id == "":
 	case isReact && (hidden || node.Parent.DataAtom == atom.Table):
 		return []string{prefix + "B:" + number, prefix + "P:" + number}
 	case node.DataAtom == atom.Template && !strings.HasPrefix(id, "pl-") && !strings.Contains(id, ":"):

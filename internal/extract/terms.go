@@ -77,6 +77,9 @@ func (v *view) optionsAmong(all []*shown) (options []option) {
 	asked := slices.DeleteFunc(slices.Clone(all), func(s *shown) bool {
 		return s.role != rolePrice && s.role != roleMember || s.bare || s.region.has(cueOthers|cueChrome)
 	})
+	if !slices.ContainsFunc(asked, func(s *shown) bool { return s.price != asked[0].price }) {
+		return nil
+	}
 	for i, s := range asked {
 		near := asked[max(i-maxOptionGap, 0):min(i+maxOptionGap+1, len(asked))]
 		b := v.shared(s.first, s.last)
@@ -120,6 +123,9 @@ func (v *view) termsIn(b *box) cue {
 
 // quantityIn gives cueSpecial for words such as "when you buy 3" or "3+ items", and cueOnce for the same of one piece.
 func quantityIn(text string) (found cue) {
+	if isZero(text) {
+		return 0
+	}
 	prepared := words(strings.ReplaceAll(withoutAmounts(text), "+", " or more "))
 	for prepared != "" {
 		meaning, rest := textCues.opening(prepared)

@@ -54,7 +54,7 @@ func (v *view) judge(appraiser *appraiser, foreign map[price]bool) []*shown {
 	v.settleTerms(all)
 	for i, s := range all {
 		for _, other := range all[max(i-3, 0):min(i+4, len(all))] {
-			if max(other.first-s.last, s.first-other.last) <= besideRuns && other.region.has(cueOthers) == s.region.has(cueOthers) {
+			if max(other.first-s.last, s.first-other.last) <= besideRuns && (other.region^s.region)&(cueOthers|cueOtherModel) == 0 {
 				s.compare(other, v.arePaired(s, other))
 			}
 		}
@@ -102,8 +102,9 @@ func roleOf(cues cue) role {
 }
 
 const (
-	reasonReduced = "stands beside a former price"
-	reasonDearer  = "stands beside a lower price"
+	reasonReduced  = "stands beside a former price"
+	reasonDearer   = "stands beside a lower price"
+	reasonSentence = "is in a sentence"
 )
 
 // compare settles what only a neighbour can: "regular price" is a former price only beside a lower one.
@@ -176,6 +177,7 @@ var signs = []struct {
 	{own: cueSpecial, points: -8, reason: "may be for another quantity, buyer or time"},
 	{own: cueFrom, points: -4, reason: "is the lowest of several"},
 	{region: cueOwn, points: 5, reason: "is in the product's part of the page"},
+	{region: cueBuyBar, points: 18, reason: "is in a bar that offers the product by name"},
 	{region: cueChoice, points: -8, reason: "is among options"},
 	{region: cueShelf, points: -15, reason: "is in a carousel or grid"},
 	{region: cueOtherModel, points: -20, reason: "is under another model's name"},
@@ -201,7 +203,7 @@ func (v *view) scoreLook(s *shown) {
 	case s.cues.has(cuePrice|cueFrom) && v.name != "" && strings.HasPrefix(words(s.before), words(v.name)):
 		s.add(12, "follows the product's name")
 	case beside > wordyLength:
-		s.add(-15, "is in a sentence")
+		s.add(-15, reasonSentence)
 	}
 	if s.Mark == "" && !s.bare {
 		s.add(-8, "has no currency")
@@ -220,11 +222,20 @@ func (v *view) lettersBeside(s *shown) int {
 	return utf8.RuneCountInString(text) - utf8.RuneCountInString(s.Mark)
 }
 
+// echoDistance is how far from the title an amount counts as, if the name is repeated right before it.
+const echoDistance = 8
+
+func (v *view) followsName(position int) bool {
+	return slices.ContainsFunc(v.runs[max(position-2, 0):position], func(r run) bool { return r.text == v.name })
+}
+
 func (v *view) scorePlace(s *shown) {
 	if v.title != nowhere {
 		switch distance := v.distance(s.first); {
 		case v.title <= s.first && s.first < v.titleEnd && len(s.before)+len(s.after) > len(s.Mark)+4:
 			s.add(-10, "is part of the title")
+		case distance > echoDistance && v.followsName(s.first):
+			s.add(28*25/(25+echoDistance), "follows the product's name")
 		case distance > 300:
 			s.add(-15, "is far from the title")
 		default:

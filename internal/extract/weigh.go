@@ -13,8 +13,8 @@ const (
 	clearLead = 4
 	// enoughWhenSoldOut is higher, as such a page may have no price of its own and still show others'.
 	enoughWhenSoldOut = 46
-	// convincing is the score from which the text alone is taken to show the product's price.
-	convincing = 60
+	// enoughOutOfPlace is for a price that only the text gives, and among options, in a carousel or in prose.
+	enoughOutOfPlace = 54
 )
 
 // contender is one price, with all that speaks for it.
@@ -73,21 +73,6 @@ func weigh(heard []testimony, text []*shown) []*contender {
 	return c.ranked
 }
 
-// findMisnamed finds the markup to which a currency switcher has given the visitor's currency and the shop's own amount, or the reverse.
-func (c *contest) findMisnamed(text []*shown) {
-	byAmount := map[string]*shown{}
-	for _, s := range text {
-		if s.role == rolePrice && s.score >= enough && s.Mark != "" {
-			byAmount[shortest(s.price.money().Decimal())] = s
-		}
-	}
-	for _, e := range c.ranked {
-		if e.shown == nil {
-			e.misnamed = byAmount[shortest(e.price.money().Decimal())]
-		}
-	}
-}
-
 // hear credits the prices of one source. One that gives several prices vouches less for each.
 func (c *contest) hear(t testimony) {
 	quotes, single := t.prices, several(t.prices) == nil
@@ -133,63 +118,14 @@ func trustIn(origin Origin) int {
 	return 58
 }
 
-// addText adds what the text says of a price, given the one that it shows best.
-func (e *contender) addText(headline *shown) {
-	switch {
-	case e.denied != nil && (e.denied.cues.has(cueStruck) || headline.score >= enough):
-		e.countOnce()
-		e.add(-40, "is shown as a "+e.denied.role.String()+" price")
-	case e.misnamed != nil:
-		e.countOnce()
-		e.add(-40, "is shown in "+e.misnamed.price.currency)
-	case e.shown != nil && e.shown.score > 0:
-		e.score += e.shown.score
-		e.reasons = append(e.reasons, e.shown.reasons...)
-		if e.quote != nil && e.quote.origin.isWeak() && e.shown.score+20 < headline.score {
-			e.add(-15, "is not the price that the page shows best")
-		}
-	case headline.score < enough || e.quote == nil:
-	case headline.score >= enoughWhenSoldOut && headline.isPlain() && lacksTax(e.price, headline.price):
-		e.countOnce()
-		e.add(-25, "is the price shown, without its tax")
-	case !e.quote.origin.isWeak() && e.price.currency == headline.price.currency && !mayBeStale(e.price.minor, headline.price.minor):
-		e.add(20, "is too unlike the amount shown, which must be something else")
-	case headline.score >= convincing, e.price.minor == 1000*headline.price.minor: // "24,000" may have three places.
-		if headline.isPlain() {
-			e.countOnce()
-		}
-		e.add(-15, "is not the price that the page shows")
-	}
-}
-
-// countOnce takes back what further sources added to a price that the page contradicts. They have their fault from one place.
-func (e *contender) countOnce() {
-	e.add(min(trustIn(JSONLD)-e.score, 0), "counts once against the page")
-}
-
-// isPlain reports whether nothing suggests that an amount is for other terms, or for another variant.
-func (s *shown) isPlain() bool {
-	return !s.cues.has(cueNet|cueUnit|cueSpecial|cueFrom) && !s.region.has(cueChoice|cueShelf|cueHidden|cueOtherModel) && s.Mark != ""
-}
-
-// taxRates are the common rates of tax on goods, in thousandths.
-var taxRates = []int64{50, 55, 70, 77, 81, 90, 100, 120, 150, 160, 170, 180, 190, 200, 210, 220, 230, 240, 250, 255, 270}
-
-// lacksTax reports whether one price is another before a common rate of tax, to within rounding.
-func lacksTax(net, gross price) bool {
-	return net.currency == gross.currency && slices.ContainsFunc(taxRates, func(rate int64) bool {
-		gap := net.minor*(1000+rate) - gross.minor*1000
-		return -1200 < gap && gap < 1200
-	})
-}
-
-// mayBeStale reports whether markup could differ so from the shown price by a sale, by tax or by being in hundredths.
-func mayBeStale(marked, shown int64) bool {
-	return marked <= 3*shown && shown <= 3*marked || marked == 100*shown || 100*marked == shown || marked == 1000*shown || 1000*marked == shown
-}
-
 func (e *contender) isLowestOfRange() bool {
 	return e.shown != nil && e.shown.cues.has(cueFrom) && (e.quote == nil || e.quote.role == roleBound)
+}
+
+// isOutOfPlace reports whether an amount is where extras are sold, or in prose that does not call it a price.
+func (s *shown) isOutOfPlace() bool {
+	return s.region.has(cueChoice|cueShelf) && !s.cues.has(cueOnce) ||
+		slices.Contains(s.reasons, reasonSentence) && !s.cues.has(cuePrice|cueCurrent)
 }
 
 var errNoPrice = errors.New("the page has no price for this product")
@@ -201,7 +137,7 @@ func decide(ranked []*contender, least int) (*contender, error) {
 	}
 	first := ranked[0]
 	switch {
-	case first.score < least && first.quote == nil:
+	case first.quote == nil && (first.score < least || first.score < enoughOutOfPlace && first.shown.isOutOfPlace()):
 		return nil, errNoPrice
 	case len(ranked) > 1 && first.score-ranked[1].score < clearLead:
 		return nil, fmt.Errorf("the page gives several prices, such as %s and %s: link to one variant, or use a selector", first.price, ranked[1].price)
