@@ -6,16 +6,14 @@ package polite
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/netguard"
+	"github.com/pricetide/pricetide/internal/quota"
 	"github.com/pricetide/pricetide/internal/spool"
 )
 
@@ -45,6 +43,7 @@ type Client struct {
 	gate         *gate
 	rules        *rulesCache
 	spool        *spool.Spool
+	decoders     *quota.Queue
 	transport    *http.Transport
 	allowPrivate bool
 	userAgent    string
@@ -70,6 +69,7 @@ func New(opts Options) *Client {
 		gate:         newGate(ledger, cmp.Or(opts.Rate, 5)),
 		rules:        newRulesCache(),
 		spool:        cmp.Or(opts.Spool, spool.New()),
+		decoders:     quota.NewQueue(maxDecoders, decodersPerStore),
 		transport:    transport,
 		allowPrivate: opts.AllowPrivate,
 		userAgent:    userAgent,
@@ -78,38 +78,12 @@ func New(opts Options) *Client {
 	}
 }
 
-// Request asks for a page.
-type Request struct {
-	URL                string
-	ETag, LastModified string // From an earlier Response, to get a 304 if nothing changed.
-	Fresh              bool   // Ask caches on the way not to answer for the store.
-	// StoreHeader is sent to the store of URL alone. It cannot change the user agent.
-	StoreHeader http.Header
-	// User is whose share of the spool the body takes.
-	User string
-}
-
-func (r Request) header() http.Header {
-	header := http.Header{"Accept": {"text/html,application/xhtml+xml,*/*;q=0.8"}}
-	maps.Copy(header, r.StoreHeader)
-	if r.ETag != "" {
-		header.Set("If-None-Match", r.ETag)
-	}
-	if r.LastModified != "" {
-		header.Set("If-Modified-Since", r.LastModified)
-	}
-	if r.Fresh {
-		header.Set("Cache-Control", "no-cache")
-	}
-	return header
-}
-
 // Response is a store's answer, with any status but 429 and 503.
 type Response struct {
 	Status      int
 	Header      http.Header
 	Body        []byte
-	URL         string    // After redirects.
+	URL         string    // After redirects and instant refreshes.
 	RequestedAt time.Time // When the last hop left, so the answer is no older.
 }
 
@@ -126,15 +100,26 @@ func (c *Client) Get(ctx context.Context, request Request) (*Response, error) {
 
 // Download is Get for a caller that fetches many pages at once, and brings only a few of them into memory.
 func (c *Client) Download(ctx context.Context, request Request) (*Download, error) {
-	address, err := url.Parse(request.URL)
-	if err != nil {
-		return nil, fmt.Errorf("not a web address: %w", err)
-	}
-	answer, err := c.follow(ctx, address, request.header(), c.admitPage)
+	hops, err := c.chainFor(request, acceptPage)
 	if err != nil {
 		return nil, err
 	}
-	return c.download(ctx, request.User, answer)
+	for {
+		answer, err := hops.follow(ctx)
+		if err != nil {
+			return nil, err
+		}
+		download, err := c.download(ctx, request.User, answer)
+		if err != nil {
+			return nil, err
+		}
+		target := hops.refreshTarget(download)
+		if target == nil {
+			return download, nil
+		}
+		download.Spooled.Close()
+		hops.moveTo(target)
+	}
 }
 
 // IsWaiting reports whether any of this Client's requests waits for a store's budget.

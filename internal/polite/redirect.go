@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -17,56 +18,93 @@ const maxRedirects = 10
 // admitFunc waits until one request to an address may leave.
 type admitFunc func(context.Context, *url.URL) (ticket, error)
 
-// follow requests an address and those it redirects to, each admitted on its own.
-func (c *Client) follow(
-	ctx context.Context, address *url.URL, header http.Header, admit admitFunc,
-) (_ *answer, err error) {
-	asked := link.Store(address)
-	defer func() {
-		if busy, isBusy := errors.AsType[*BusyError](err); isBusy && link.Store(address) != asked {
+// chain is one request and those that it is redirected to. Its cookies end with it.
+type chain struct {
+	client  *Client
+	request Request
+	accept  string
+	admit   admitFunc
+	// asked is the store of the first address.
+	asked string
+
+	// address is that of the next request, or of the last until that leads on.
+	address *url.URL
+	// storeHeader may hold secrets. It is dropped for good once the chain leaves the store.
+	storeHeader http.Header
+	cookies     cookies
+	redirects   int
+	// hasReloaded is set once a page has refreshed to its own address.
+	hasReloaded bool
+}
+
+func (c *Client) chainFor(request Request, accept string) (*chain, error) {
+	address, err := url.Parse(request.URL)
+	if err != nil {
+		return nil, errors.New("not a web address") // Unquoted, since a feed's may hold a key.
+	}
+	header := withCredentials(request.StoreHeader, address.User)
+	address.User = nil
+	return &chain{
+		client: c, request: request, accept: accept, admit: c.admitPage,
+		asked: link.Store(address), address: address, storeHeader: header,
+	}, nil
+}
+
+// follow requests the chain's address and those it redirects to, each admitted on its own.
+func (c *chain) follow(ctx context.Context) (*answer, error) {
+	for c.redirects <= maxRedirects {
+		answer, err := c.send(ctx)
+		if busy, isBusy := errors.AsType[*BusyError](err); isBusy && link.Store(c.address) != c.asked {
 			busy.Elsewhere = true
 		}
-	}()
-	for range maxRedirects + 1 {
-		if err := netguard.CheckURL(address.String(), c.allowPrivate); err != nil {
-			return nil, err
-		}
-		ticket, err := admit(ctx, address)
 		if err != nil {
 			return nil, err
 		}
-		answer, err := c.send(ctx, Hop{Method: http.MethodGet, URL: address, Header: header}, ticket)
-		if err != nil || !isRedirect(answer.Response) {
-			return answer, err
+		c.cookies.keep(c.address, answer.Response)
+		if !isRedirect(answer.Response) {
+			return answer, nil
 		}
 		answer.drain()
 		answer.close()
-		target, err := redirectTarget(address, answer.Header.Get("Location"))
+		target, err := redirectTarget(c.address, answer.Header.Get("Location"))
 		if err != nil {
 			return nil, err
 		}
-		if !MayShareHeaders(address, target) {
-			header = forStrangers(header)
-		}
-		address = target
+		c.moveTo(target)
 	}
 	return nil, errTooManyRedirects
+}
+
+func (c *chain) send(ctx context.Context) (*answer, error) {
+	if err := netguard.CheckURL(c.address.String(), c.client.allowPrivate); err != nil {
+		return nil, err
+	}
+	ticket, err := c.admit(ctx, c.address)
+	if err != nil {
+		return nil, err
+	}
+	return c.client.send(ctx, Hop{Method: http.MethodGet, URL: c.address, Header: c.header()}, ticket)
+}
+
+func (c *chain) header() http.Header {
+	header := http.Header{"Accept": {c.accept}}
+	maps.Copy(header, c.storeHeader)
+	c.request.addConditions(header, c.address)
+	c.cookies.addTo(header, c.address)
+	return header
+}
+
+func (c *chain) moveTo(target *url.URL) {
+	if !MayShareHeaders(c.address, target) {
+		c.storeHeader = nil
+	}
+	c.address = target
+	c.redirects++
 }
 
 // MayShareHeaders reports whether the headers meant for one address may go to another: at the same store, and no less protected.
 func MayShareHeaders(meant, other *url.URL) bool {
 	return link.Store(meant) == link.Store(other) && (meant.Scheme != "https" || other.Scheme == "https")
-}
-
-// forStrangers drops the headers that were meant for one store, which may hold a secret.
-func forStrangers(header http.Header) http.Header {
-	kept := http.Header{}
-	for _, name := range [...]string{"Accept", "Cache-Control", "If-Modified-Since", "If-None-Match"} {
-		if values, isSet := header[name]; isSet {
-			kept[name] = values
-		}
-	}
-	return kept
 }
 
 func isRedirect(response *http.Response) bool {

@@ -30,7 +30,7 @@ func (c *Client) Relay(ctx context.Context, hop Hop) (*Response, error) {
 		return nil, err
 	}
 	hop.Header = hop.Header.Clone()
-	hop.Header.Del("Accept-Encoding") // The transport unpacks only what it asked for itself.
+	hop.Header.Del("Accept-Encoding") // The transport unpacks gzip only if it asked for that itself.
 	answer, err := c.send(ctx, hop, ticket)
 	if err != nil {
 		return nil, err

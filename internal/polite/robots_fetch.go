@@ -99,11 +99,12 @@ func (c *Client) saveFailure(ctx context.Context, origin origin, cause string) e
 
 // fetchRobots saves what an origin answers, unless that is a failure.
 func (c *Client) fetchRobots(ctx context.Context, origin origin) error {
-	address, err := url.Parse(origin.url + "/robots.txt")
+	hops, err := c.chainFor(Request{URL: origin.url + "/robots.txt"}, "text/plain,*/*;q=0.8")
 	if err != nil {
 		return err
 	}
-	answer, err := c.follow(ctx, address, http.Header{"Accept": {"text/plain,*/*;q=0.8"}}, c.admitRobots)
+	hops.admit = c.admitRobots
+	answer, err := hops.follow(ctx)
 	if errors.Is(err, errTooManyRedirects) {
 		return c.ledger.saveRobots(ctx, origin, answeredRobots(RobotsMissing, nil, time.Now()))
 	}

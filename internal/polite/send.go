@@ -63,6 +63,9 @@ func (c *Client) send(ctx context.Context, hop Hop, ticket ticket) (*answer, err
 		answer.close()
 		return nil, err
 	}
+	if hop.Method != http.MethodHead && !isRedirect(response) {
+		c.decode(ctx, response)
+	}
 	return answer, nil
 }
 

@@ -2,9 +2,7 @@ package polite
 
 import (
 	"context"
-	"errors"
 	"net/http"
-	"net/url"
 	"time"
 )
 
@@ -18,14 +16,13 @@ type Stream struct {
 }
 
 // Open is Get for a body of any size. The timeout bounds each silence, and ctx the whole.
+// It follows no refresh.
 func (c *Client) Open(ctx context.Context, request Request) (*Stream, error) {
-	address, err := url.Parse(request.URL)
+	hops, err := c.chainFor(request, "*/*")
 	if err != nil {
-		return nil, errors.New("not a web address") // Unquoted, since a feed's may hold a key.
+		return nil, err
 	}
-	header := request.header()
-	header.Set("Accept", "*/*")
-	answer, err := c.follow(ctx, address, header, c.admitPage)
+	answer, err := hops.follow(ctx)
 	if err != nil {
 		return nil, err
 	}

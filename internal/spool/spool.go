@@ -133,6 +133,20 @@ func (b *Body) Bytes() ([]byte, error) {
 	return content, err
 }
 
+// Start gives a copy of the content's first bytes, up to a limit.
+func (b *Body) Start(limit int64) ([]byte, error) {
+	start := make([]byte, min(b.size, limit))
+	if b.file != nil {
+		_, err := b.file.ReadAt(start, 0)
+		return start, err
+	}
+	rest := start
+	for _, chunk := range b.chunks {
+		rest = rest[copy(rest, chunk):]
+	}
+	return start, nil
+}
+
 // Close frees the body's memory and file. Call it once.
 func (b *Body) Close() {
 	b.freeMemory()
