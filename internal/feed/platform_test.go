@@ -57,7 +57,7 @@ func expectOffers(t *testing.T, download *Download, want map[string]string) {
 func shopifyReplies(currency string, pages ...string) map[string]string {
 	replies := map[string]string{"/cart.js": `{"currency":"` + currency + `"}`}
 	for i, page := range append(pages, `{"products":[]}`) {
-		replies[fmt.Sprintf("/products.json?limit=250&page=%d", i+1)] = page
+		replies[fmt.Sprintf("/products.json?limit=250&currency=%s&page=%d", currency, i+1)] = page
 	}
 	return replies
 }

@@ -1,10 +1,50 @@
 package feed
 
 import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
 	"io"
 	"net/url"
 	"strconv"
+
+	"github.com/pricetide/pricetide/internal/polite"
 )
+
+// shopify pins the currency of the list, which names none and may otherwise be converted for the caller's country.
+func (d *Download) shopify(ctx context.Context, shop string) error {
+	// A shop ignores a currency that it does not sell in, so its cart has the last word.
+	currency := cmp.Or(d.cartCurrency(ctx, shop), d.Source.Currency)
+	list := fmt.Sprintf("%s/products.json?limit=%d", shop, shopifyPageSize)
+	if currency != "" {
+		list += "&currency=" + url.QueryEscape(currency)
+	}
+	root, err := url.Parse(shop)
+	if err != nil {
+		return errNotAnAddress
+	}
+	root.User = nil // Watched links have none.
+	return d.pages(ctx, list, maxShopifyPages, func(reply *polite.Stream, _ int) (bool, error) {
+		count, err := readShopify(reply, root.String(), currency, d.Visit)
+		return count > 0, err
+	})
+}
+
+// cartCurrency gives nothing at the many shops that keep robots from the cart.
+func (d *Download) cartCurrency(ctx context.Context, shop string) string {
+	address := shop + "/cart.js"
+	if d.Source.Currency != "" {
+		address += "?currency=" + url.QueryEscape(d.Source.Currency)
+	}
+	var cart struct {
+		Currency string `json:"currency"`
+	}
+	_ = d.get(ctx, address, func(reply *polite.Stream) error {
+		return json.NewDecoder(io.LimitReader(reply, maxEntryBytes)).Decode(&cart)
+	})
+	return cart.Currency
+}
 
 type image struct {
 	Src string `json:"src"`

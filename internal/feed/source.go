@@ -3,10 +3,8 @@ package feed
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -31,11 +29,19 @@ const (
 // ErrUnchanged reports that the validators still hold.
 var ErrUnchanged = errors.New("the feed is unchanged")
 
+// errNotAnAddress does not quote the address, which may hold a password.
+var errNotAnAddress = errors.New("the feed's url is not a web address")
+
 // Source is where a feed is.
 type Source struct {
 	Kind string
 	// URL is a Merchant feed's address, or a platform shop's root.
+	// It may hold a user name and password.
 	URL string
+	// Currency serves entries that name none, and is the one that a Shopify shop is asked for.
+	Currency string
+	// Rule is the fingerprint of the store's rule, whose headers may bear on the prices.
+	Rule uint64
 }
 
 // Validators let a Merchant feed answer that it is unchanged.
@@ -48,6 +54,8 @@ type Validators struct {
 type Download struct {
 	Client *polite.Client
 	Source Source
+	// Header is sent to the store of the source's URL alone.
+	Header http.Header
 	// Validators are the last reading's, and after Run this one's.
 	Validators Validators
 	// Variations asks WooCommerce for its variations too, which is a second list.
@@ -80,21 +88,6 @@ func (d *Download) Run(ctx context.Context) error {
 	return fmt.Errorf("%q is no kind of feed: use %s, %s or %s", d.Source.Kind, Merchant, Shopify, WooCommerce)
 }
 
-func (d *Download) shopify(ctx context.Context, shop string) error {
-	// The list names no currency. Many shops keep robots from the cart, and their entries go without.
-	var cart struct {
-		Currency string `json:"currency"`
-	}
-	_ = d.get(ctx, shop+"/cart.js", func(reply *polite.Stream) error {
-		return json.NewDecoder(io.LimitReader(reply, maxEntryBytes)).Decode(&cart)
-	})
-	list := fmt.Sprintf("%s/products.json?limit=%d", shop, shopifyPageSize)
-	return d.pages(ctx, list, maxShopifyPages, func(reply *polite.Stream, _ int) (bool, error) {
-		count, err := readShopify(reply, shop, cart.Currency, d.Visit)
-		return count > 0, err
-	})
-}
-
 func (d *Download) wooList(ctx context.Context, list string) error {
 	return d.pages(ctx, list, maxWooPages, func(reply *polite.Stream, page int) (bool, error) {
 		count, err := readWooCommerce(reply, d.Visit)
@@ -120,7 +113,10 @@ func (d *Download) get(ctx context.Context, address string, read func(*polite.St
 		return fmt.Errorf("the feed takes over %d requests, and so saves none", d.MaxRequests)
 	}
 	// Always fresh, since any reading may come to confirm a price.
-	reply, err := d.Client.Open(ctx, polite.Request{URL: address, ETag: d.Validators.ETag, LastModified: d.Validators.LastModified, Fresh: true})
+	reply, err := d.Client.Open(ctx, polite.Request{
+		URL: address, StoreHeader: d.Header, Fresh: true,
+		ETag: d.Validators.ETag, LastModified: d.Validators.LastModified,
+	})
 	if err != nil {
 		return err
 	}
@@ -128,6 +124,8 @@ func (d *Download) get(ctx context.Context, address string, read func(*polite.St
 	switch {
 	case reply.Status == http.StatusNotModified && d.Validators != Validators{}:
 		return ErrUnchanged
+	case reply.Status == http.StatusUnauthorized:
+		return errors.New("the feed answered 401: check the user name and password in its address, or the rule's headers")
 	case reply.Status != http.StatusOK:
 		return fmt.Errorf("the feed answered %d: check its address", reply.Status)
 	}
