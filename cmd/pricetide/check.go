@@ -19,6 +19,7 @@ import (
 	"github.com/pricetide/pricetide/internal/link"
 	"github.com/pricetide/pricetide/internal/polite"
 	"github.com/pricetide/pricetide/internal/render"
+	"github.com/pricetide/pricetide/internal/rules/reading"
 	"github.com/pricetide/pricetide/internal/storerule"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -115,7 +116,14 @@ func (c *checkCommand) readLink(ctx context.Context, fetch config.Fetch, reader 
 	case err != nil:
 		return extract.Result{}, err
 	}
-	return reader.read(extract.Page{URL: reply.URL, Requested: target.URL, Status: reply.Status, ContentType: reply.Header.Get("Content-Type"), Body: reply.Body}), nil
+	result := reader.read(extract.Page{
+		URL: reply.URL, Requested: target.URL, Status: reply.Status,
+		ContentType: reply.Header.Get("Content-Type"), Body: reply.Body,
+	})
+	if _, told, _ := (reading.Memo{}).After(result, reading.Validators{}); told.Status == schemas.Status_STATUS_GONE {
+		return told, nil // As at a watch's first check.
+	}
+	return result, nil
 }
 
 func (c *checkCommand) readFile(reader pageReader) (extract.Result, error) {
@@ -163,6 +171,7 @@ type checkReport struct {
 	SKU         string       `json:"sku,omitempty"`
 	GTIN        string       `json:"gtin,omitempty"`
 	ImageURL    string       `json:"image_url,omitempty"`
+	LeadsTo     string       `json:"leads_to,omitempty"`
 	Source      string       `json:"source,omitempty"`
 	Cause       string       `json:"cause,omitempty"`
 
@@ -182,7 +191,7 @@ type checkCandidate struct {
 func checkReportOf(result extract.Result) checkReport {
 	report := checkReport{
 		Status: enum.Name(result.Status), Title: result.Title, Seller: result.Offer.GetSeller(),
-		SKU: result.SKU, GTIN: result.GTIN, ImageURL: result.ImageURL, Cause: result.Cause,
+		SKU: result.SKU, GTIN: result.GTIN, ImageURL: result.ImageURL, Cause: result.Cause, LeadsTo: result.About.Landing,
 	}
 	if price := result.Offer.GetPrice(); price != nil {
 		report.Price, report.Currency = new(json.Number(price.Decimal())), new(price.GetCurrency())
@@ -213,7 +222,8 @@ func (r checkReport) print(out io.Writer) error {
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range [][2]string{
-		{"Status", r.Status}, {"Cause", r.Cause}, {"Title", r.Title}, {"Price", price}, {"Source", r.Source},
+		{"Status", r.Status}, {"Cause", r.Cause}, {"Leads to", r.LeadsTo},
+		{"Title", r.Title}, {"Price", price}, {"Source", r.Source},
 		{"List price", r.ListPrice.String()}, {"Coupon price", r.CouponPrice.String()},
 		{"Stock", stock}, {"Seller", r.Seller}, {"SKU", r.SKU}, {"GTIN", r.GTIN},
 	} {

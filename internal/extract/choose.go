@@ -60,6 +60,10 @@ func choose(doc *document, found [][]*product, explain bool) Result {
 		named = named.or(t.labels)
 	}
 	result.Title, result.SKU, result.GTIN, result.ImageURL = cmp.Or(named.title, page.name), named.sku, named.gtin, named.image
+	result.About = subject.about(own)
+	if winner != nil && winner.quote != nil {
+		result.About.Variants = subject.variantsBeside(winner.quote.offer, own, appraiser)
+	}
 	if explain {
 		result.Candidates = candidatesOf(ranked, winner, heard, text)
 	}

@@ -89,10 +89,13 @@ func NewReader(page Page) *Reader {
 	case decided:
 		r.general = Result{Status: status, Cause: fmt.Sprintf("the store answered %d", page.Status)}
 	case page.wasSentHome():
-		r.general = Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: causeSentHome}
+		r.general = Result{Status: schemas.Status_STATUS_GONE, Cause: fmt.Sprintf(causeSentHome, page.URL)}
 	case page.Rule.ReadsJSON() && json.Valid(page.Body):
 		r.general = Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: causeRuleMissed}
 		r.doc = emptyDocument(page)
+	case isJSON(page.Body):
+		r.doc = emptyDocument(page)
+		r.general = readJSON(r.doc, page.Body, r.placeUnder(cmp.Or(page.Rule, &storerule.Rule{})))
 	default:
 		r.measure()
 	}
@@ -100,7 +103,7 @@ func NewReader(page Page) *Reader {
 }
 
 const (
-	causeSentHome = "the link redirects to the store's front page: the product may be gone, or have a new link"
+	causeSentHome = "the link redirects to the store's front page, %s: the product may be gone, or have a new link"
 	causeAbridged = " (the page has too many elements, so only its start and its product data were read)"
 )
 
@@ -131,6 +134,7 @@ func (r *Reader) Read(selector *storerule.Selector) Result {
 	if r.isAbridged && result.Offer == nil {
 		result.Cause += causeAbridged
 	}
+	result.About.Landing = r.page.landing()
 	return result
 }
 

@@ -113,6 +113,7 @@ func TestReadGivesTheWholeOffer(t *testing.T) {
 		Offer: &schemas.Offer{Price: yen(1200), ListPrice: yen(1500), CouponPrice: yen(900), Seller: "Outlet", Stock: schemas.Stock_STOCK_OUT},
 		Title: "卓上 & 扇風機", SKU: "7", GTIN: "4006381333931", ImageURL: "https://shop.example/fan.jpg",
 		Origin: JSONLD, Evidence: `Offer.priceSpecification = "1200"`,
+		About: About{Kind: ProductPage, Names: []string{}},
 	}
 	got := Read(Page{URL: fanLink, ContentType: "text/html; charset=Shift_JIS", Body: encode(t, page, "shift_jis")})
 	if diff := cmp.Diff(want, got, protocmp.Transform()); diff != "" {

@@ -1,6 +1,12 @@
 package extract
 
-import "github.com/pricetide/pricetide/schemas"
+import (
+	"slices"
+	"strings"
+
+	"github.com/pricetide/pricetide/internal/link"
+	"github.com/pricetide/pricetide/schemas"
+)
 
 // Kind is what a page declares itself to be.
 type Kind string
@@ -30,4 +36,73 @@ type Variant struct {
 	SKU, GTIN string
 	Price     *schemas.Money
 	Stock     schemas.Stock
+}
+
+// landing gives About.Landing.
+func (p Page) landing() string {
+	if p.Requested == "" || p.Requested == p.URL || link.SamePage(p.Requested, p.URL) {
+		return ""
+	}
+	return p.URL
+}
+
+// about describes the page. Own are its products, by source.
+func (s subject) about(own [][]*product) About {
+	language, _, _ := strings.Cut(strings.ReplaceAll(s.doc.language, "_", "-"), "-")
+	names := []string{s.doc.heading, s.doc.title, s.doc.metaValue("og:title")}
+	return About{
+		Kind:     s.kind(slices.Concat(own...)),
+		Language: strings.ToLower(language[:min(len(language), len("fil"))]),
+		Names:    slices.DeleteFunc(names, func(name string) bool { return name == "" }),
+	}
+}
+
+func (s subject) kind(own []*product) Kind {
+	named := slices.DeleteFunc(own, func(p *product) bool { return p.isPage || p.title == "" })
+	switch {
+	case slices.ContainsFunc(named, func(p *product) bool { return s.fit(p) > 0 }):
+		return ProductPage
+	case s.doc.declaresListing():
+		return ListingPage
+	case len(named) == 1:
+		return ProductPage
+	}
+	return ""
+}
+
+// declaresListing does not go by an ItemList, in which product pages put their recommendations.
+func (d *document) declaresListing() bool {
+	roots := slices.Clone(d.microdata.roots)
+	graph := jsonGraph{byID: map[string]*thing{}}
+	for _, script := range d.jsonLD {
+		if !strings.Contains(script, "CollectionPage") && !strings.Contains(script, "SearchResultsPage") {
+			continue
+		}
+		for _, root := range graph.read(script) {
+			roots = append(roots, root)
+			for _, node := range root.values("@graph") {
+				roots = append(roots, node.thing)
+			}
+		}
+	}
+	return slices.ContainsFunc(roots, func(t *thing) bool { return t != nil && t.is("collectionpage", "searchresultspage") })
+}
+
+// variantsBeside lists the variants of the product that a chosen offer belongs to, unless the link names one.
+func (s subject) variantsBeside(chosen *offer, own [][]*product, appraiser *appraiser) (variants []Variant) {
+	products := slices.Concat(own...)
+	at := slices.IndexFunc(products, func(p *product) bool { return slices.Contains(p.offers, chosen) })
+	if at < 0 || len(products[at].offers) < 2 || s.namesVariant() {
+		return nil
+	}
+	for _, o := range products[at].offers {
+		first := slices.IndexFunc(o.candidates, func(c candidate) bool { return c.role == rolePrice })
+		if first < 0 || o.used || o.bulk || o.sku+o.gtin == "" || len(variants) == maxVariants {
+			continue
+		}
+		if asked, err := appraiser.appraise(o.candidates[first]); err == nil {
+			variants = append(variants, Variant{SKU: o.sku, GTIN: o.gtin, Price: asked.money(), Stock: o.stock})
+		}
+	}
+	return variants
 }

@@ -51,10 +51,10 @@ func TestPageStructures(t *testing.T) {
 	}
 }
 
-func TestARedirectToTheFrontPageHasNoPrice(t *testing.T) {
+func TestARedirectToTheFrontPageIsGone(t *testing.T) {
 	for _, test := range []struct{ requested, url, want string }{
-		{fanLink, "https://www.shop.example/", "no_price"},
-		{fanLink, "https://shop.example/en-GB/", "no_price"},
+		{fanLink, "https://www.shop.example/", "gone"},
+		{fanLink, "https://shop.example/en-GB/", "gone"},
 		{fanLink, "https://shop.example/?p=12", "24.00 EUR"},
 		{fanLink, "https://shop.example/desk-fan", "24.00 EUR"},
 		{"http://shop.example/", "https://shop.example/de/", "24.00 EUR"},

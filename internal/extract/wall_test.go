@@ -20,7 +20,7 @@ func TestWallsAndOtherContent(t *testing.T) {
 		"PDF":                   {"%PDF-1.7 9,99 €", "error", "application/pdf"},
 		"image":                 {"\x89PNG\r\n\x1a\n", "error", "image/png"},
 		"gzip":                  {"\x1f\x8b\x08\x00", "error", "gzip"},
-		"JSON":                  {`{"price":"9,99 €"}`, "error", "JSON"},
+		"JSON":                  {`{"price":"9,99 €"`, "error", "JSON"},
 		"a stray control byte":  {"<meta name=x content=\x01>" + ogEuros("10"), "10.00 EUR", ""},
 	} {
 		got := Read(Page{URL: fanLink, ContentType: "text/html", Body: []byte(test.body)})

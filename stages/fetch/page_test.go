@@ -83,7 +83,7 @@ func TestTheFrontPageDoesNotPriceAWithdrawnProduct(t *testing.T) {
 		serveProduct(w, r)
 	})
 	result := checkByRule(t, schedule.Task{Store: store, ItemID: 1, URL: "http://" + store + "/kettle"}, "")
-	if got := result.observations[0]; got.GetStatus() != schemas.Status_STATUS_NO_PRICE {
+	if got := result.observations[0]; got.GetStatus() != schemas.Status_STATUS_GONE {
 		t.Errorf("observed %v", got)
 	}
 }

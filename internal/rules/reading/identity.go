@@ -2,7 +2,6 @@ package reading
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/pricetide/pricetide/internal/extract"
 	"github.com/pricetide/pricetide/schemas"
@@ -98,7 +97,7 @@ func weigh(known *Identity, last *schemas.Offer, page *extract.Result) evidence 
 		incidental:    page.Origin == extract.WatchSelector && known.Kind != extract.ProductPage,
 	}
 	// A page may give a variant's ids at one time and its product's at another.
-	if slices.ContainsFunc(page.About.Variants, known.isVariant) {
+	if known.isListedAtPrice(page) {
 		e.gtin = match
 	}
 	return e

@@ -5,6 +5,7 @@
 package reading
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/pricetide/pricetide/schemas"
@@ -59,8 +60,30 @@ func (m Memo) Under(rule uint64) Memo {
 	return m
 }
 
-// Vouches reports whether a 304 from the end of a link's redirects stands for the last offer.
-// Another page may well answer 304 to the same date.
-func (m Memo) Vouches(landing string) bool {
-	return m.Offer != nil && (m.Page == nil || isSameAddress(m.Page.Landing, landing))
+// Landing gives the address at which the link's redirects last ended, or nothing if they led to no other.
+// The validators are that page's alone: another may well answer 304 to the same date.
+func (m Memo) Landing() string {
+	if m.Page == nil {
+		return ""
+	}
+	return m.Page.Landing
+}
+
+// KnowsProduct reports whether the memo says which product the item is.
+func (m Memo) KnowsProduct() bool { return m.Page != nil || m.Feed != nil }
+
+// Recalled fills a memo that does not know its product, from a price that was reported earlier.
+// Pushed and imported prices are of no use, since their labels need not be the store's.
+func (m Memo) Recalled(item *schemas.Item, offer *schemas.Offer, source schemas.Source) Memo {
+	known := &Identity{Title: item.GetTitle(), SKU: item.GetSku(), GTIN: item.GetGtin()}
+	switch source {
+	case schemas.Source_SOURCE_PAGE:
+		m.Page = known
+	case schemas.Source_SOURCE_FEED:
+		m.Feed = known
+	default:
+		return m
+	}
+	m.Offer, m.Validators = cmp.Or(m.Offer, offer), Validators{}
+	return m
 }

@@ -70,7 +70,7 @@ func IsSoldOut(result extract.Result) bool {
 }
 
 func (m Memo) unchanged(page extract.Result) (Memo, extract.Result, polling.Finding) {
-	if !m.Vouches(page.About.Landing) {
+	if m.Offer == nil || !isSameAddress(m.Landing(), page.About.Landing) {
 		return m.failed(extract.Result{Status: schemas.Status_STATUS_ERROR, Cause: causeStray304})
 	}
 	page.Offer, page.Cause = m.Offer, ""

@@ -13,17 +13,25 @@ func keepVariant(known *Identity, page extract.Result) extract.Result {
 	if known == nil || page.Offer == nil || page.SKU == known.SKU && page.GTIN == known.GTIN {
 		return page
 	}
-	variants := page.About.Variants
-	hasPagesPrice := func(v extract.Variant) bool { return known.isVariant(v) && isSamePrice(v.Price, page.Offer.GetPrice()) }
-	at := slices.IndexFunc(variants, known.isVariant)
-	if at < 0 || slices.ContainsFunc(variants, hasPagesPrice) {
+	if page.Origin == extract.StoreRule || page.Origin == extract.WatchSelector {
+		return page // The variants' prices are from another source.
+	}
+	at := slices.IndexFunc(page.About.Variants, known.isVariant)
+	if at < 0 || known.isListedAtPrice(&page) {
 		return page
 	}
-	own := variants[at]
+	own := page.About.Variants[at]
 	page.Offer = &schemas.Offer{Price: own.Price, Stock: own.Stock, Seller: page.Offer.GetSeller()}
 	page.Stock = own.Stock
 	page.Title, page.SKU, page.GTIN, page.ImageURL = known.Title, known.SKU, known.GTIN, ""
 	return page
+}
+
+// isListedAtPrice reports whether the known product is one of a page's variants, and has the page's price.
+func (known *Identity) isListedAtPrice(page *extract.Result) bool {
+	return slices.ContainsFunc(page.About.Variants, func(v extract.Variant) bool {
+		return isSamePrice(v.Price, page.Offer.GetPrice()) && known.isVariant(v)
+	})
 }
 
 func (known *Identity) isVariant(v extract.Variant) bool {
