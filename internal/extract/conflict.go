@@ -1,6 +1,10 @@
 package extract
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // Markup is often stale, before tax or in another currency. This file settles it against what the page shows.
 
@@ -69,7 +73,21 @@ func (e *contender) countOnce() {
 
 // isPlain reports whether nothing suggests that an amount is for other terms, or for another variant.
 func (s *shown) isPlain() bool {
-	return !s.cues.has(cueNet|cueUnit|cueSpecial|cueFrom) && !s.region.has(cueChoice|cueShelf|cueHidden|cueOtherModel) && s.Mark != ""
+	return s.Mark != "" && !s.captioned &&
+		!s.cues.has(cueNet|cueUnit|cueSpecial|cueFrom) && !s.region.has(cueChoice|cueShelf|cueHidden|cueOtherModel)
+}
+
+// isCaptioned reports whether an amount shares a small box with a name before it, as that of an extra does.
+func (v *view) isCaptioned(s *shown) bool {
+	if s.first == 0 || s.score < enough {
+		return false
+	}
+	caption, both := v.runs[s.first-1].text, v.shared(s.first-1, s.last)
+	if both.size() > s.last-s.first+4 || both.holds(v.title) || caption == v.name || markIn(caption) != "" {
+		return false
+	}
+	isLabel := strings.Contains(caption, "%") || textCues.in(words(caption)).has(cuePrice|cueCurrent|cueList)
+	return !isLabel && strings.ContainsFunc(caption, unicode.IsLetter)
 }
 
 // taxRates are the common rates of tax on goods, in thousandths.

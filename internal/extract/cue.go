@@ -39,6 +39,8 @@ const (
 	cueOnce
 	cueBuying
 	cueAtLeast
+	// cuePerk marks an advertisement for other terms, such as "buy 2, get 1 free".
+	cuePerk
 	cueFree
 	// cueExtra marks the name of a bundle or an add-on.
 	cueExtra
@@ -82,7 +84,7 @@ var cuesByName = map[string]cue{
 	"seller": cueSeller, "others": cueOthers, "shelf": cueShelf, "chrome": cueChrome, "own": cueOwn,
 	"with": cueWith, "threshold": cueThreshold, "idle": cueIdle, "cents": cueCents, "title": cueTitle, "choice": cueChoice,
 	"special": cueSpecial, "each": cueEach, "subscription": cueSubscription, "once": cueOnce, "buying": cueBuying,
-	"atLeast": cueAtLeast, "free": cueFree, "extra": cueExtra, "awaited": cueAwaited, "notify": cueNotify, "stillSold": cueStillSold,
+	"atLeast": cueAtLeast, "perk": cuePerk, "free": cueFree, "extra": cueExtra, "awaited": cueAwaited, "notify": cueNotify, "stillSold": cueStillSold,
 }
 
 var (

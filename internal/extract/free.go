@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 var errFree = errors.New("the product is free, and the page's prices are for other things")
@@ -53,6 +54,9 @@ func (v *view) saysFree(position int) bool {
 	meaning, rest := textCues.opening(words(r.text))
 	if !meaning.has(cueFree) || strings.TrimSpace(rest) != "" || v.surroundings(r.box).has(cueOthers|cueChrome|cueHidden|cueChoice) {
 		return false
+	}
+	if v.adjoins(position) && v.sameLine(position) && strings.IndexFunc(v.runs[position+1].text, unicode.IsLower) == 0 {
+		return false // The sentence goes on, as in "Free returns".
 	}
 	var around cue
 	for b := r.box; b != nil && b.size() <= besideRuns && !b.holds(v.title); b = b.parent {

@@ -164,7 +164,10 @@ func (v *view) quantityAfter(i int) cue {
 	if first, _ := utf8.DecodeRuneInString(note); !unicode.IsLower(first) || len(note) > maxLabelBytes {
 		return 0
 	}
-	return quantityIn(note) & cueSpecial
+	if quantityIn(note) != cueSpecial || textCues.in(words(note)).has(cuePerk) {
+		return 0
+	}
+	return cueSpecial
 }
 
 // opensRange reports whether only a dash parts the i-th figure from the next.

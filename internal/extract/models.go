@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// A maker's page has no buy box. It gives its price in a bar that follows the reader, and compares the product with others.
+// A page may price bundles, extras and other models beside its product. A maker's page may have no buy box at all,
+// and give its own price only in a bar that follows the reader.
 
 const (
 	// maxColumnRuns is the size of the largest box that is taken for one model in a comparison.
@@ -49,7 +50,7 @@ func (v *view) markOtherModels() {
 // namesAnExtra reports whether a heading is that of a bundle or an add-on, which the product is not.
 func namesAnExtra(heading string, names ...string) bool {
 	isExtra := func(text string) bool { return textCues.in(text).has(cueExtra) }
-	return isExtra(heading) && !slices.ContainsFunc(names, isExtra)
+	return isExtra(heading) && !textCues.in(heading).has(cueChoice) && !slices.ContainsFunc(names, isExtra)
 }
 
 func (v *view) holdsBuyControl(b *box) bool {
@@ -117,4 +118,14 @@ func (v *view) isInChrome(b *box) bool {
 func (v *view) offersByName(b *box, name string) bool {
 	isName := func(r run) bool { return len(r.text) <= 2*len(name) && words(r.text) == name }
 	return slices.ContainsFunc(v.runs[b.first:b.end], isName) && v.holdsBuyControl(b)
+}
+
+// isOutOfPlace reports whether an amount is where extras are sold, or in prose that does not call it a price.
+// A region that holds the buy button too is the product's own form, whatever its name.
+func (v *view) isOutOfPlace(s *shown) bool {
+	region := s.region & (cueChoice | cueShelf)
+	if v.buy != nowhere {
+		region &^= v.surroundings(v.shared(s.first, v.buy))
+	}
+	return region != 0 && !s.cues.has(cueOnce) || slices.Contains(s.reasons, reasonSentence) && !s.cues.has(cuePrice|cueCurrent)
 }

@@ -100,7 +100,7 @@ func (s *stateSearch) scan(text string) {
 // endOfQuoted gives the position of a JSON string's closing quote. For a stray quote in a script's code it gives start.
 func endOfQuoted(text string, start int) int {
 	before := strings.TrimRight(text[max(start-maxValueBytes, 0):start], blanks)
-	if before == "" || !strings.Contains("{[,:", before[len(before)-1:]) {
+	if !startsWithOneOf(lastBytes(before, 1), "{[,:") {
 		return start
 	}
 	return max(endOfString(text, start)-1, start)

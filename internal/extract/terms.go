@@ -69,6 +69,8 @@ func (o option) undercuts(plain option) bool {
 		return plain.terms.has(cueGross) && plain.price.minor*100 <= o.price.minor*130
 	case plain.terms.has(cueOnce):
 		return plain.box.first-o.box.end <= maxOptionRuns && o.box.first-plain.box.end <= maxOptionRuns
+	case o.terms.has(cuePerk) && !o.terms.has(cueSubscription):
+		return false
 	}
 	return plain.role == rolePrice && !plain.cues.has(cueList) && areAlike(o.box, plain.box)
 }
@@ -118,7 +120,7 @@ func (v *view) termsIn(b *box) cue {
 	case terms.has(cueGross):
 		terms &^= cueNet
 	}
-	return terms & (cuesOfCondition | cueGross)
+	return terms & (cuesOfCondition | cueGross | cuePerk)
 }
 
 // quantityIn gives cueSpecial for words such as "when you buy 3" or "3+ items", and cueOnce for the same of one piece.

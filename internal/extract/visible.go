@@ -14,6 +14,8 @@ type shown struct {
 	// cues are what its names and labels say, and region what its surroundings do.
 	cues, region cue
 	role         role
+	// outOfPlace and captioned are doubts that count when nothing else backs it, and when markup speaks against it.
+	outOfPlace, captioned bool
 	verdict
 }
 
@@ -62,6 +64,7 @@ func (v *view) judge(appraiser *appraiser, foreign map[price]bool) []*shown {
 	for _, s := range all {
 		v.scoreLook(s)
 		v.scorePlace(s)
+		s.outOfPlace, s.captioned = v.isOutOfPlace(s), v.isCaptioned(s)
 		if foreign[s.price] {
 			s.add(-32, "is the price of another product in the markup")
 		}

@@ -122,12 +122,6 @@ func (e *contender) isLowestOfRange() bool {
 	return e.shown != nil && e.shown.cues.has(cueFrom) && (e.quote == nil || e.quote.role == roleBound)
 }
 
-// isOutOfPlace reports whether an amount is where extras are sold, or in prose that does not call it a price.
-func (s *shown) isOutOfPlace() bool {
-	return s.region.has(cueChoice|cueShelf) && !s.cues.has(cueOnce) ||
-		slices.Contains(s.reasons, reasonSentence) && !s.cues.has(cuePrice|cueCurrent)
-}
-
 var errNoPrice = errors.New("the page has no price for this product")
 
 // decide gives the winner, or why there is none.
@@ -137,7 +131,7 @@ func decide(ranked []*contender, least int) (*contender, error) {
 	}
 	first := ranked[0]
 	switch {
-	case first.quote == nil && (first.score < least || first.score < enoughOutOfPlace && first.shown.isOutOfPlace()):
+	case first.quote == nil && (first.score < least || first.score < enoughOutOfPlace && first.shown.outOfPlace):
 		return nil, errNoPrice
 	case len(ranked) > 1 && first.score-ranked[1].score < clearLead:
 		return nil, fmt.Errorf("the page gives several prices, such as %s and %s: link to one variant, or use a selector", first.price, ranked[1].price)
