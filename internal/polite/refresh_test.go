@@ -1,10 +1,14 @@
 package polite
 
 import (
+	"context"
 	"errors"
+	"net"
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/pricetide/pricetide/internal/netguard"
 )
 
 func refresh(content string) http.HandlerFunc {
@@ -60,6 +64,20 @@ func TestARefreshAnswersToTheStoreThatItLeadsTo(t *testing.T) {
 		t.Errorf("while the other store is paused, got %v", err)
 	}
 	other.wantPaths(t, "/robots.txt", "/p", "/busy")
+}
+
+func TestARefreshToAPrivateAddressIsRefused(t *testing.T) {
+	private := newShop(t, nil)
+	shop := newShop(t, pages{"/p": refresh("0;url=" + private.URL + "/p")})
+	client := New(Options{Rate: 1000})
+	// Every connection goes to the shop, which so passes for a public one.
+	client.transport.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, shop.store())
+	}
+	if err := get(t, client, "http://shop.example/p"); !errors.Is(err, netguard.ErrPrivate) {
+		t.Errorf("got %v", err)
+	}
+	shop.wantPaths(t, "/robots.txt", "/p")
 }
 
 func TestRefreshesAndRedirectsShareOneLimit(t *testing.T) {
