@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -15,6 +16,7 @@ import (
 	"github.com/pricetide/pricetide/internal/polite"
 	"github.com/pricetide/pricetide/internal/quota"
 	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/rules/reading"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/internal/storerule"
 	"github.com/pricetide/pricetide/schemas"
@@ -47,8 +49,7 @@ type feedChecker struct {
 
 // storeFeed is the feed of one store.
 type storeFeed struct {
-	source   feed.Source
-	currency string
+	source feed.Source
 	// discovered is set if no rule names the feed. It may then only vouch for what the page said.
 	discovered bool
 	// maxRequests is zero for no limit.
@@ -66,7 +67,7 @@ func (c *feedChecker) check(ctx context.Context, job schedule.Job) []report {
 	if !usable {
 		return c.checkPage(ctx, job)
 	}
-	last := decodeMemo(task.Memo).Offer
+	last := reading.Decode(task.Memo).Offer
 	if result, answered := c.checkFeed(ctx, task, source, last); answered {
 		others := slices.Delete(slices.Clone(job), plain, plain+1)
 		return slices.Insert(c.checkPage(ctx, others), plain, result)
@@ -111,17 +112,20 @@ func (c *feedChecker) checkPage(ctx context.Context, job schedule.Job) []report 
 }
 
 func (c *feedChecker) feedFor(task schedule.Task) (found storeFeed, usable bool) {
-	if rule := c.rules.For(task.Store); rule != nil && rule.Feed != nil {
-		return storeFeed{source: feed.Source{Kind: rule.Feed.Kind, URL: rule.Feed.URL}, currency: rule.Currency}, true
+	rule := cmp.Or(c.rules.For(task.Store), &storerule.Rule{})
+	source := feed.Source{Currency: rule.Currency, Rule: rule.Fingerprint()}
+	if rule.Feed != nil {
+		source.Kind, source.URL = rule.Feed.Kind, rule.Feed.URL
+		return storeFeed{source: source}, true
 	}
 	kind, known := c.platforms.get(task.Store)
 	if !known || task.Urgent || task.Failing() || isAuditDue(task, time.Now()) {
 		return storeFeed{}, false
 	}
 	// The feed may be read once a floor, so it must cost no more than the pages of that time.
-	pageGap := c.polling.Cap(polling.Demand{StoreItems: task.StoreItems()}.Tier())
-	pages := int(float64(task.StoreItems()) * c.polling.Floor.Seconds() / pageGap.Seconds())
-	return storeFeed{source: feed.Source{Kind: kind}, discovered: true, maxRequests: pages}, pages >= minFeedRequests
+	pages := int(float64(task.StoreItems()) * c.polling.Floor.Seconds() / task.PageGap.Seconds())
+	source.Kind = kind
+	return storeFeed{source: source, discovered: true, maxRequests: pages}, pages >= minFeedRequests
 }
 
 // isAuditDue is true for an item's first check after its own time of day.
@@ -131,7 +135,7 @@ func isAuditDue(task schedule.Task, now time.Time) bool {
 }
 
 func (f storeFeed) vouchesOnly(entry feed.Entry) bool {
-	return f.discovered || entry.Currency == "" && f.currency == ""
+	return f.discovered || entry.Currency == "" && f.source.Currency == ""
 }
 
 // offer gives what an entry says of an item, or nil if its page must be read.
@@ -143,7 +147,7 @@ func (f storeFeed) offer(entry feed.Entry, at time.Time, last *schemas.Offer) *s
 		}
 		return last
 	}
-	offer := entry.Offer(at, f.currency)
+	offer := entry.Offer(at, f.source.Currency)
 	if offer != nil {
 		offer.Seller = last.GetSeller() // Feeds name none, and another seller would hide a drop.
 		inheritStock(offer, last)
@@ -163,21 +167,26 @@ func keepStock(result report, last *schemas.Offer) report {
 	if result.finding != polling.Changed {
 		return result
 	}
-	next := decodeMemo(result.memo)
+	next := reading.Decode(result.memo)
 	inheritStock(next.Offer, last)
-	result.observations[0].Offer, result.finding, result.memo = next.Offer, compare(last, next.Offer), next.encode()
+	result.observations[0].Offer = next.Offer
+	result.finding, result.memo = reading.Compare(last, next.Offer), next.Encode()
 	return result
 }
 
 func feedReport(task schedule.Task, at time.Time, entry feed.Entry, offer *schemas.Offer, vouched bool) report {
-	result := report{began: at, finding: compare(decodeMemo(task.Memo).Offer, offer), price: offer.GetPrice(), memo: task.Memo}
-	read := extract.Result{Status: schemas.Status_STATUS_UNCHANGED, Offer: offer}
+	result := report{began: at, finding: polling.Same, price: offer.GetPrice(), memo: task.Memo}
+	told := extract.Result{Status: schemas.Status_STATUS_UNCHANGED, Offer: offer}
 	if !vouched {
-		read.Status = schemas.Status_STATUS_PRICED
-		read.Title, read.SKU, read.GTIN, read.ImageURL = entry.Title, entry.SKU, entry.GTIN, entry.ImageURL
-		result.memo = memo{Offer: offer}.encode() // The page's validators do not vouch for this offer.
+		read := publishable(extract.Result{
+			Status: schemas.Status_STATUS_PRICED, Offer: offer,
+			Title: entry.Title, SKU: entry.SKU, GTIN: entry.GTIN, ImageURL: entry.ImageURL,
+		})
+		var next reading.Memo
+		next, told, result.finding = reading.Decode(task.Memo).AfterFeed(read)
+		result.price, result.memo = next.Offer.GetPrice(), next.Encode()
 	}
-	observation := observe(task, at, http.StatusOK, read)
+	observation := observe(task, at, http.StatusOK, told)
 	observation.Source = schemas.Source_SOURCE_FEED
 	result.observations = []*schemas.Observation{observation}
 	return result

@@ -121,6 +121,9 @@ func (c *feedChecker) download(ctx context.Context, task schedule.Task, from sto
 	if shop, err := url.Parse(task.URL); err == nil && download.Source.URL == "" {
 		download.Source.URL = shop.Scheme + "://" + shop.Host
 	}
+	if rule := c.rules.For(task.Store); rule == c.rules.ForURL(download.Source.URL) {
+		download.Header = rule.Header() // They may be secret, so a feed at a host that the rule does not name gets none.
+	}
 	if old.Source == from.source {
 		download.Validators = old.Validators
 	}

@@ -163,3 +163,24 @@ func TestANewAddressDoesNotWaitOutTheOldOnesFailure(t *testing.T) {
 		t.Errorf("observed %v", seen)
 	}
 }
+
+func TestARulesHeadersGoOnlyToAFeedAtItsOwnStores(t *testing.T) {
+	r := newRig(t)
+	keys := make(chan string, 2)
+	serve := func(w http.ResponseWriter, request *http.Request) {
+		if request.URL.Path == "/feed" {
+			keys <- request.Header.Get("X-Key")
+		}
+		serveProduct(w, request)
+	}
+	own, stranger := r.shop(1, serve), r.shop(1, serve)
+	const rule = "stores: [%q]\nheaders: {X-Key: %s}\nfeed: {kind: merchant, url: 'http://%s/feed'}\n"
+	file := filepath.Join(t.TempDir(), "rules.yaml")
+	r.must(os.WriteFile(file, fmt.Appendf(nil, rule+"---\n"+rule, own, "own", own, stranger, "leaked", newShop(t, serve)), 0o600))
+	r.start(Options{StoreRules: file, Rate: 500})
+	r.await(own, 1)
+	r.await(stranger, 1)
+	if got := <-keys + <-keys; got != "own" {
+		t.Errorf("the feeds were sent %q", got)
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/extract"
+	"github.com/pricetide/pricetide/internal/link"
+	"github.com/pricetide/pricetide/internal/rules/reading"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -22,9 +24,9 @@ func observe(task schedule.Task, at time.Time, httpStatus int, page extract.Resu
 			Store:    task.Store,
 			Url:      task.URL,
 			Selector: task.Selector,
-			Sku:      clip(page.SKU),
-			Title:    clip(page.Title),
-			Gtin:     clip(page.GTIN),
+			Sku:      page.SKU,
+			Title:    page.Title,
+			Gtin:     page.GTIN,
 			ImageUrl: clip(page.ImageURL),
 		},
 		ObservedAtMs: at.UnixMilli(),
@@ -33,11 +35,14 @@ func observe(task schedule.Task, at time.Time, httpStatus int, page extract.Resu
 		Source:       schemas.Source_SOURCE_PAGE,
 		HttpStatus:   int32(httpStatus),
 		Cause:        clip(page.Cause),
+		SoldOut:      reading.IsSoldOut(page),
 	}
 }
 
-// publishable rids an offer of what the topic would refuse, so that its price is not lost with it.
+// publishable rids a result of what the topic would refuse, so that its price is not lost with it.
 func publishable(page extract.Result) extract.Result {
+	page.Title, page.SKU, page.GTIN = clip(page.Title), clip(page.SKU), clip(page.GTIN)
+	page.About.Landing = strings.ToValidUTF8(page.About.Landing[:min(len(page.About.Landing), link.MaxLength)], "")
 	if page.Status != schemas.Status_STATUS_PRICED {
 		page.Offer = nil
 		return page

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/pricetide/pricetide/internal/polite"
 	"github.com/pricetide/pricetide/internal/render"
 	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/rules/reading"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/internal/spool"
 	"github.com/pricetide/pricetide/internal/storerule"
@@ -38,9 +40,9 @@ func newPageChecker(opts polite.Options, rules *storerule.Set) *pageChecker {
 func (c *pageChecker) check(ctx context.Context, job schedule.Job) []report {
 	rule := c.rules.For(job[0].Store)
 	began := time.Now()
-	lasts := make([]memo, len(job))
+	lasts := make([]reading.Memo, len(job))
 	for i, task := range job {
-		lasts[i] = decodeMemo(task.Memo).under(rule)
+		lasts[i] = reading.Decode(task.Memo).Under(rule.Fingerprint())
 	}
 	request := requestFor(job, lasts, rule)
 	answer, err := c.fetch(ctx, job, rule, request)
@@ -62,7 +64,7 @@ func (c *pageChecker) check(ctx context.Context, job schedule.Job) []report {
 }
 
 // requestFor is conditional only if a 304 would vouch for the last offer of every task.
-func requestFor(job schedule.Job, lasts []memo, rule *storerule.Rule) polite.Request {
+func requestFor(job schedule.Job, lasts []reading.Memo, rule *storerule.Rule) polite.Request {
 	request := polite.Request{
 		URL:         job[0].URL,
 		User:        accountOf(job[0]),
@@ -70,9 +72,12 @@ func requestFor(job schedule.Job, lasts []memo, rule *storerule.Rule) polite.Req
 		StoreHeader: rule.Header(),
 	}
 	first := lasts[0]
-	differs := func(last memo) bool { return last.ETag != first.ETag || last.LastModified != first.LastModified }
+	differs := func(last reading.Memo) bool {
+		return last.Validators != first.Validators || last.Landing() != first.Landing()
+	}
 	if !slices.ContainsFunc(lasts, differs) {
 		request.ETag, request.LastModified = first.ETag, first.LastModified
+		request.ValidAt = cmp.Or(first.Landing(), request.URL)
 	}
 	return request
 }
@@ -84,21 +89,17 @@ type pageAnswer struct {
 	pages    []extract.Result
 }
 
-func (a pageAnswer) report(task schedule.Task, last memo, page extract.Result) report {
-	next := last.after(page, a.Header)
-	result := report{
-		began: a.RequestedAt, finding: polling.Failed, platform: a.platform,
-		price: next.Offer.GetPrice(), memo: next.encode(),
+func (a pageAnswer) report(task schedule.Task, last reading.Memo, page extract.Result) report {
+	validators := reading.Validators{ETag: clip(a.Header.Get("ETag")), LastModified: clip(a.Header.Get("Last-Modified"))}
+	next, told, finding := last.After(page, validators)
+	return report{
+		observations: []*schemas.Observation{observe(task, a.RequestedAt, a.Status, told)},
+		began:        a.RequestedAt,
+		finding:      finding,
+		price:        next.Offer.GetPrice(),
+		memo:         next.Encode(),
+		platform:     a.platform,
 	}
-	switch page.Status {
-	case schemas.Status_STATUS_PRICED:
-		result.finding = compare(last.Offer, page.Offer)
-	case schemas.Status_STATUS_UNCHANGED:
-		result.finding, page.Offer, page.Cause = polling.Same, last.Offer, ""
-	default:
-	}
-	result.observations = []*schemas.Observation{observe(task, result.began, a.Status, page)}
-	return result
 }
 
 func (c *pageChecker) fetch(
@@ -169,14 +170,4 @@ func failed(ctx context.Context, task schedule.Task, result report, err error) r
 	}
 	result.observations = []*schemas.Observation{observe(task, result.began, httpStatus, page)}
 	return result
-}
-
-func compare(last, next *schemas.Offer) polling.Finding {
-	switch {
-	case last == nil:
-		return polling.First
-	case last.Hash() == next.Hash():
-		return polling.Same
-	}
-	return polling.Changed
 }
