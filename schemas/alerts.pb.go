@@ -159,6 +159,7 @@ func (Recommendation) EnumDescriptor() ([]byte, []int) {
 
 // Disposition is where a notification stands. When one notification has
 // several outcomes, the highest value holds, and among equals the latest.
+// A withdrawal from a message follows the sending, so it ranks as a failure.
 type Disposition int32
 
 const (
@@ -237,6 +238,8 @@ const (
 	Result_RESULT_RETRY       Result = 2
 	Result_RESULT_FAILED      Result = 3
 	Result_RESULT_UNKNOWN     Result = 4
+	// The message ended without this attempt being made.
+	Result_RESULT_CANCELLED Result = 5
 )
 
 // Enum value maps for Result.
@@ -247,6 +250,7 @@ var (
 		2: "RESULT_RETRY",
 		3: "RESULT_FAILED",
 		4: "RESULT_UNKNOWN",
+		5: "RESULT_CANCELLED",
 	}
 	Result_value = map[string]int32{
 		"RESULT_UNSPECIFIED": 0,
@@ -254,6 +258,7 @@ var (
 		"RESULT_RETRY":       2,
 		"RESULT_FAILED":      3,
 		"RESULT_UNKNOWN":     4,
+		"RESULT_CANCELLED":   5,
 	}
 )
 
@@ -670,8 +675,12 @@ type Outcome struct {
 	Alert       *Alert                 `protobuf:"bytes,1,opt,name=alert,proto3" json:"alert,omitempty"`
 	Disposition Disposition            `protobuf:"varint,2,opt,name=disposition,proto3,enum=pricetide.v1.Disposition" json:"disposition,omitempty"`
 	// In snake case.
-	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
-	AtMs          int64  `protobuf:"varint,4,opt,name=at_ms,json=atMs,proto3" json:"at_ms,omitempty"`
+	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	AtMs   int64  `protobuf:"varint,4,opt,name=at_ms,json=atMs,proto3" json:"at_ms,omitempty"`
+	// With SENDING, all the channels that it goes to. After that, the one whose message this outcome is about.
+	ChannelIds []uint64 `protobuf:"fixed64,5,rep,packed,name=channel_ids,json=channelIds,proto3" json:"channel_ids,omitempty"`
+	// With channel_ids: the created_at_ms of its messages.
+	DigestAtMs    int64 `protobuf:"varint,6,opt,name=digest_at_ms,json=digestAtMs,proto3" json:"digest_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -734,14 +743,31 @@ func (x *Outcome) GetAtMs() int64 {
 	return 0
 }
 
+func (x *Outcome) GetChannelIds() []uint64 {
+	if x != nil {
+		return x.ChannelIds
+	}
+	return nil
+}
+
+func (x *Outcome) GetDigestAtMs() int64 {
+	if x != nil {
+		return x.DigestAtMs
+	}
+	return 0
+}
+
 // Message is one or several notifications on their way to one channel.
 type Message struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            uint64                 `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
-	UserId        uint64                 `protobuf:"fixed64,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
-	ChannelId     uint64                 `protobuf:"fixed64,3,opt,name=channel_id,json=channelId,proto3" json:"channel_id,omitempty"`
-	Alerts        []*Alert               `protobuf:"bytes,4,rep,name=alerts,proto3" json:"alerts,omitempty"`
-	CreatedAtMs   int64                  `protobuf:"varint,5,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Id        uint64                 `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
+	UserId    uint64                 `protobuf:"fixed64,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	ChannelId uint64                 `protobuf:"fixed64,3,opt,name=channel_id,json=channelId,proto3" json:"channel_id,omitempty"`
+	Alerts    []*Alert               `protobuf:"bytes,4,rep,name=alerts,proto3" json:"alerts,omitempty"`
+	// The same in all the messages of one digest, also those that are made later.
+	CreatedAtMs int64 `protobuf:"varint,5,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
+	// Set if it holds part of a cancelled message, whose count of attempts it carries on.
+	FirstAttempt  int32 `protobuf:"varint,6,opt,name=first_attempt,json=firstAttempt,proto3" json:"first_attempt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -807,6 +833,13 @@ func (x *Message) GetAlerts() []*Alert {
 func (x *Message) GetCreatedAtMs() int64 {
 	if x != nil {
 		return x.CreatedAtMs
+	}
+	return 0
+}
+
+func (x *Message) GetFirstAttempt() int32 {
+	if x != nil {
+		return x.FirstAttempt
 	}
 	return 0
 }
@@ -962,19 +995,24 @@ const file_schemas_alerts_proto_rawDesc = "" +
 	"\aoutcome\x18\x01 \x01(\v2\x15.pricetide.v1.OutcomeH\x00R\aoutcome\x121\n" +
 	"\amessage\x18\x02 \x01(\v2\x15.pricetide.v1.MessageH\x00R\amessage\x121\n" +
 	"\aattempt\x18\x03 \x01(\v2\x15.pricetide.v1.AttemptH\x00R\aattemptB\a\n" +
-	"\x05event\"\x9e\x01\n" +
+	"\x05event\"\xe1\x01\n" +
 	"\aOutcome\x12)\n" +
 	"\x05alert\x18\x01 \x01(\v2\x13.pricetide.v1.AlertR\x05alert\x12;\n" +
 	"\vdisposition\x18\x02 \x01(\x0e2\x19.pricetide.v1.DispositionR\vdisposition\x12\x16\n" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x13\n" +
-	"\x05at_ms\x18\x04 \x01(\x03R\x04atMs\"\xa2\x01\n" +
+	"\x05at_ms\x18\x04 \x01(\x03R\x04atMs\x12\x1f\n" +
+	"\vchannel_ids\x18\x05 \x03(\x06R\n" +
+	"channelIds\x12 \n" +
+	"\fdigest_at_ms\x18\x06 \x01(\x03R\n" +
+	"digestAtMs\"\xc7\x01\n" +
 	"\aMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x06R\x02id\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\x06R\x06userId\x12\x1d\n" +
 	"\n" +
 	"channel_id\x18\x03 \x01(\x06R\tchannelId\x12+\n" +
 	"\x06alerts\x18\x04 \x03(\v2\x13.pricetide.v1.AlertR\x06alerts\x12\"\n" +
-	"\rcreated_at_ms\x18\x05 \x01(\x03R\vcreatedAtMs\"\xaf\x02\n" +
+	"\rcreated_at_ms\x18\x05 \x01(\x03R\vcreatedAtMs\x12#\n" +
+	"\rfirst_attempt\x18\x06 \x01(\x05R\ffirstAttempt\"\xaf\x02\n" +
 	"\aAttempt\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x01 \x01(\x06R\tmessageId\x12\x17\n" +
@@ -1013,13 +1051,14 @@ const file_schemas_alerts_proto_rawDesc = "" +
 	"\x13DISPOSITION_SENDING\x10\x04\x12\x16\n" +
 	"\x12DISPOSITION_FAILED\x10\x05\x12\x17\n" +
 	"\x13DISPOSITION_UNKNOWN\x10\x06\x12\x14\n" +
-	"\x10DISPOSITION_SENT\x10\a*j\n" +
+	"\x10DISPOSITION_SENT\x10\a*\x80\x01\n" +
 	"\x06Result\x12\x16\n" +
 	"\x12RESULT_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vRESULT_SENT\x10\x01\x12\x10\n" +
 	"\fRESULT_RETRY\x10\x02\x12\x11\n" +
 	"\rRESULT_FAILED\x10\x03\x12\x12\n" +
-	"\x0eRESULT_UNKNOWN\x10\x04B(Z&github.com/pricetide/pricetide/schemasb\x06proto3"
+	"\x0eRESULT_UNKNOWN\x10\x04\x12\x14\n" +
+	"\x10RESULT_CANCELLED\x10\x05B(Z&github.com/pricetide/pricetide/schemasb\x06proto3"
 
 var (
 	file_schemas_alerts_proto_rawDescOnce sync.Once

@@ -23,6 +23,8 @@ var (
 	// Inboxes and their timers are keyed by packed user id, and Jobs and theirs by packed message id.
 	Inboxes = pipeline.Table[*state.Inbox]{Stage: "notify", Name: "inboxes"}
 	Jobs    = pipeline.Table[*state.Job]{Stage: "send", Name: "jobs"}
+	// Digests is keyed by packed user id and time.
+	Digests = pipeline.Table[*state.Digest]{Stage: "send", Name: "digests"}
 	// Tolds is keyed by ToldKey.
 	Tolds = pipeline.Table[*state.Told]{Stage: "match", Name: "told"}
 )

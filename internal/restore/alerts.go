@@ -39,14 +39,16 @@ type ledger struct {
 	closed map[uint64]bool
 	// unsettled holds, by alert id, the closed messages whose outcomes the sender has yet to write.
 	unsettled map[uint64][]ending
-	// sentAtMs holds the times of each user's messages, in order.
+	// digests holds those that have alerts which are yet to reach a channel.
+	digests map[string]*state.Digest
+	// sentAtMs holds the times of each user's messages, less those of the digests that reached nobody.
 	sentAtMs map[uint64][]int64
 }
 
 func newLedger() *ledger {
 	return &ledger{
 		fates: map[uint64]*fate{}, open: map[uint64]*state.Job{}, closed: map[uint64]bool{},
-		unsettled: map[uint64][]ending{}, sentAtMs: map[uint64][]int64{},
+		unsettled: map[uint64][]ending{}, digests: map[string]*state.Digest{}, sentAtMs: map[uint64][]int64{},
 	}
 }
 
@@ -58,22 +60,44 @@ func (l *ledger) record(event *schemas.DeliveryEvent) {
 			known.alert, known.inMessage = alert, true
 		}
 		if !l.closed[message.GetId()] {
-			l.open[message.GetId()] = &state.Job{Message: message, Attempt: 1}
+			l.open[message.GetId()] = notify.NewJob(message)
 		}
+		notify.FollowMessage(l.digests[notify.DigestKey(message.GetUserId(), message.GetCreatedAtMs())], message)
 		if message.GetAlerts()[0].GetWatchId() != 0 {
 			l.sentAtMs[message.GetUserId()] = append(l.sentAtMs[message.GetUserId()], message.GetCreatedAtMs())
 		}
 	case attempt.GetResult() == schemas.Result_RESULT_RETRY:
 		if job := l.open[attempt.GetMessageId()]; job != nil {
-			job.Attempt = attempt.GetNumber() + 1
+			notify.NextAttempt(job, attempt)
 		}
 	case attempt != nil:
 		l.close(attempt)
-	case outcome.GetDisposition() == schemas.Disposition_DISPOSITION_WITHDRAWN:
+	case outcome.GetDisposition() == schemas.Disposition_DISPOSITION_WITHDRAWN && len(outcome.GetChannelIds()) == 0:
 		known := entry(l.fates, outcome.GetAlert().GetId())
 		known.alert, known.withdrawn = outcome.GetAlert(), true
 	case outcome != nil:
 		l.settle(outcome)
+		l.follow(outcome)
+	}
+}
+
+// follow counts an alert that reached no channel as withdrawn, as the send stage does.
+func (l *ledger) follow(outcome *schemas.Outcome) {
+	key, alert := notify.DigestKeyOf(outcome), outcome.GetAlert()
+	if key == "" || (l.digests[key] == nil && outcome.GetDisposition() != schemas.Disposition_DISPOSITION_SENDING) {
+		return
+	}
+	digest := entry(l.digests, key)
+	if notify.FollowOutcome(digest, outcome) == notify.Lost {
+		known := entry(l.fates, alert.GetId())
+		known.alert, known.withdrawn = alert, true
+	}
+	if len(digest.GetUnreached()) > 0 {
+		return
+	}
+	delete(l.digests, key)
+	if user := alert.GetUserId(); !digest.GetReached() {
+		l.sentAtMs[user] = slices.DeleteFunc(l.sentAtMs[user], func(atMs int64) bool { return atMs == outcome.GetDigestAtMs() })
 	}
 }
 
@@ -123,13 +147,14 @@ func (r *restorer) alerts(ctx context.Context) error {
 	if err := r.inboxes(ctx, inboxes, l.sentAtMs); err != nil {
 		return err
 	}
-	return r.jobs(ctx, l.open, l.endings())
+	return r.jobs(ctx, l)
 }
 
 // inboxes also counts the messages of the last two days against each user's limits.
 func (r *restorer) inboxes(ctx context.Context, inboxes map[uint64]*state.Inbox, sentAtMs map[uint64][]int64) error {
 	maps.DeleteFunc(sentAtMs, func(_ uint64, times []int64) bool {
-		return r.now.Sub(time.UnixMilli(times[len(times)-1])) > 48*time.Hour
+		slices.Sort(times) // A later message may belong to an earlier digest.
+		return len(times) == 0 || r.now.Sub(time.UnixMilli(times[len(times)-1])) > 48*time.Hour
 	})
 	for users := range slices.Chunk(slices.Collect(maps.Keys(sentAtMs)), catalog.MaxPage) {
 		recipients, err := catalog.New(r.p.Redis()).Recipients(ctx, users)
@@ -161,19 +186,24 @@ func (r *restorer) inboxes(ctx context.Context, inboxes map[uint64]*state.Inbox,
 
 // jobs takes every open message to have been under way, so an email among them ends in doubt and is not sent twice.
 // The sender also gets back the messages that had ended unknown to it, and then their last attempts once more.
-func (r *restorer) jobs(ctx context.Context, open map[uint64]*state.Job, endings map[uint64]ending) error {
-	maps.DeleteFunc(open, func(_ uint64, job *state.Job) bool {
-		return r.now.Sub(time.UnixMilli(job.GetMessage().GetCreatedAtMs())) > notify.GiveUpAfter
+func (r *restorer) jobs(ctx context.Context, l *ledger) error {
+	// A message that is too old is left out, unless its end has yet to show that an alert reached nobody.
+	maps.DeleteFunc(l.open, func(_ uint64, job *state.Job) bool {
+		userID, atMs := job.GetMessage().GetUserId(), job.GetMessage().GetCreatedAtMs()
+		return r.now.Sub(time.UnixMilli(atMs)) > notify.GiveUpAfter && l.digests[notify.DigestKey(userID, atMs)] == nil
 	})
-	r.Messages = len(open)
+	r.Messages = len(l.open)
 	return pipeline.Deliveries.Restore(ctx, r.p, latest.Jobs.Stage, pipeline.AtEnd(), func(txFor func(string) *pipeline.Tx) {
-		for id, ended := range endings {
+		for key, digest := range l.digests {
+			latest.Digests.Put(txFor(ident.Format(ident.Unpack(key, 0))), key, digest)
+		}
+		for id, ended := range l.endings() {
 			tx := txFor(ident.Format(ended.message.GetUserId()))
 			latest.Jobs.Put(tx, ident.Pack(id), &state.Job{Message: ended.message, Attempt: ended.attempt.GetNumber()})
 			again := &schemas.DeliveryEvent_Attempt{Attempt: ended.attempt}
 			pipeline.Deliveries.Emit(tx, &schemas.DeliveryEvent{Event: again})
 		}
-		for id, job := range open {
+		for id, job := range l.open {
 			tx := txFor(ident.Format(job.GetMessage().GetUserId()))
 			job.InDoubt = true
 			latest.Jobs.Put(tx, ident.Pack(id), job)

@@ -23,18 +23,23 @@ var lastWords = map[schemas.Result]schemas.Disposition{
 // close takes in a message's last attempt.
 func (l *ledger) close(attempt *schemas.Attempt) {
 	message := l.open[attempt.GetMessageId()].GetMessage()
-	for _, alert := range message.GetAlerts() {
-		l.unsettled[alert.GetId()] = append(l.unsettled[alert.GetId()], ending{message, attempt})
+	// The sender writes a cancellation together with its outcomes.
+	if attempt.GetResult() != schemas.Result_RESULT_CANCELLED {
+		for _, alert := range message.GetAlerts() {
+			l.unsettled[alert.GetId()] = append(l.unsettled[alert.GetId()], ending{message, attempt})
+		}
 	}
 	delete(l.open, attempt.GetMessageId())
 	l.closed[attempt.GetMessageId()] = true
 }
 
-// settle takes in an outcome. It names no channel, so it answers for each of the alert's messages that ended that way.
+// settle takes in an outcome. One that names no channel answers for each of the alert's messages that ended that way.
 func (l *ledger) settle(outcome *schemas.Outcome) {
 	id := outcome.GetAlert().GetId()
 	l.unsettled[id] = slices.DeleteFunc(l.unsettled[id], func(e ending) bool {
-		return lastWords[e.attempt.GetResult()] == outcome.GetDisposition()
+		channels := outcome.GetChannelIds()
+		isOfChannel := len(channels) == 0 || channels[0] == e.message.GetChannelId()
+		return isOfChannel && lastWords[e.attempt.GetResult()] == outcome.GetDisposition()
 	})
 	if len(l.unsettled[id]) == 0 {
 		delete(l.unsettled, id)

@@ -31,7 +31,7 @@ type Seen struct {
 	Store      string `protobuf:"bytes,1,opt,name=store,proto3" json:"store,omitempty"`
 	Hash       uint64 `protobuf:"fixed64,2,opt,name=hash,proto3" json:"hash,omitempty"`
 	PricedAtMs int64  `protobuf:"varint,3,opt,name=priced_at_ms,json=pricedAtMs,proto3" json:"priced_at_ms,omitempty"`
-	// Other hashes that were read at that very time.
+	// The hashes that were read before it at that very time, in order.
 	TiedHashes  []uint64       `protobuf:"fixed64,4,rep,packed,name=tied_hashes,json=tiedHashes,proto3" json:"tied_hashes,omitempty"`
 	CheckedAtMs int64          `protobuf:"varint,5,opt,name=checked_at_ms,json=checkedAtMs,proto3" json:"checked_at_ms,omitempty"`
 	Status      schemas.Status `protobuf:"varint,6,opt,name=status,proto3,enum=pricetide.v1.Status" json:"status,omitempty"`
@@ -44,8 +44,10 @@ type Seen struct {
 	Failures       int32 `protobuf:"varint,10,opt,name=failures,proto3" json:"failures,omitempty"`
 	FailingSinceMs int64 `protobuf:"varint,11,opt,name=failing_since_ms,json=failingSinceMs,proto3" json:"failing_since_ms,omitempty"`
 	Reported       bool  `protobuf:"varint,12,opt,name=reported,proto3" json:"reported,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// It has had no price yet, and its page has said "sold out".
+	SoldOut       bool `protobuf:"varint,13,opt,name=sold_out,json=soldOut,proto3" json:"sold_out,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Seen) Reset() {
@@ -162,12 +164,19 @@ func (x *Seen) GetReported() bool {
 	return false
 }
 
+func (x *Seen) GetSoldOut() bool {
+	if x != nil {
+		return x.SoldOut
+	}
+	return false
+}
+
 // Standing is an item's latest price, with as much of its past as matching needs.
 type Standing struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Item    *schemas.Item          `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
 	Current *Quote                 `protobuf:"bytes,2,opt,name=current,proto3" json:"current,omitempty"`
-	// What stands again if the current quote is retracted.
+	// The last quote before it that was not waiting to be confirmed. It stands again if the current one is retracted.
 	Before *Quote `protobuf:"bytes,3,opt,name=before,proto3" json:"before,omitempty"`
 	// A newer reading that contradicts the current quote is with the guard.
 	InDoubt bool `protobuf:"varint,4,opt,name=in_doubt,json=inDoubt,proto3" json:"in_doubt,omitempty"`
@@ -186,7 +195,9 @@ type Standing struct {
 	// How far these times have been moved back in all, after steps of the clock.
 	ClockShiftMs int64 `protobuf:"varint,11,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
 	// When a record last changed it, by the stage's clock. Zero if that is unknown.
-	UpdatedAtMs   int64 `protobuf:"varint,12,opt,name=updated_at_ms,json=updatedAtMs,proto3" json:"updated_at_ms,omitempty"`
+	UpdatedAtMs int64 `protobuf:"varint,12,opt,name=updated_at_ms,json=updatedAtMs,proto3" json:"updated_at_ms,omitempty"`
+	// Its past in the currency that its page showed before the current one, and may show again.
+	Shelf         *Shelf `protobuf:"bytes,13,opt,name=shelf,proto3" json:"shelf,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -305,6 +316,83 @@ func (x *Standing) GetUpdatedAtMs() int64 {
 	return 0
 }
 
+func (x *Standing) GetShelf() *Shelf {
+	if x != nil {
+		return x.Shelf
+	}
+	return nil
+}
+
+// Shelf is a trail and its peaks, set aside.
+type Shelf struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Currency string                 `protobuf:"bytes,1,opt,name=currency,proto3" json:"currency,omitempty"`
+	Trail    []*Point               `protobuf:"bytes,2,rep,name=trail,proto3" json:"trail,omitempty"`
+	Peaks    []*Point               `protobuf:"bytes,3,rep,name=peaks,proto3" json:"peaks,omitempty"`
+	// How long the trail had run when it was set aside.
+	LengthMs      int64 `protobuf:"varint,4,opt,name=length_ms,json=lengthMs,proto3" json:"length_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shelf) Reset() {
+	*x = Shelf{}
+	mi := &file_internal_state_stages_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shelf) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shelf) ProtoMessage() {}
+
+func (x *Shelf) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_state_stages_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shelf.ProtoReflect.Descriptor instead.
+func (*Shelf) Descriptor() ([]byte, []int) {
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Shelf) GetCurrency() string {
+	if x != nil {
+		return x.Currency
+	}
+	return ""
+}
+
+func (x *Shelf) GetTrail() []*Point {
+	if x != nil {
+		return x.Trail
+	}
+	return nil
+}
+
+func (x *Shelf) GetPeaks() []*Point {
+	if x != nil {
+		return x.Peaks
+	}
+	return nil
+}
+
+func (x *Shelf) GetLengthMs() int64 {
+	if x != nil {
+		return x.LengthMs
+	}
+	return 0
+}
+
 // Quote is an offer as it became the item's price.
 type Quote struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -323,15 +411,18 @@ type Quote struct {
 	EarlierDrop    *Quote `protobuf:"bytes,9,opt,name=earlier_drop,json=earlierDrop,proto3" json:"earlier_drop,omitempty"`
 	EarlierRestock *Quote `protobuf:"bytes,10,opt,name=earlier_restock,json=earlierRestock,proto3" json:"earlier_restock,omitempty"`
 	// It is a fare with a better class than the last, at the same price.
-	Upgraded      bool                `protobuf:"varint,11,opt,name=upgraded,proto3" json:"upgraded,omitempty"`
-	Comparison    *schemas.Comparison `protobuf:"bytes,12,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	Upgraded   bool                `protobuf:"varint,11,opt,name=upgraded,proto3" json:"upgraded,omitempty"`
+	Comparison *schemas.Comparison `protobuf:"bytes,12,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	MayBeError bool                `protobuf:"varint,13,opt,name=may_be_error,json=mayBeError,proto3" json:"may_be_error,omitempty"`
+	// The price just before it, if that was in another currency.
+	ForeignPrice  *schemas.Money `protobuf:"bytes,14,opt,name=foreign_price,json=foreignPrice,proto3" json:"foreign_price,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Quote) Reset() {
 	*x = Quote{}
-	mi := &file_internal_state_stages_proto_msgTypes[2]
+	mi := &file_internal_state_stages_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -343,7 +434,7 @@ func (x *Quote) String() string {
 func (*Quote) ProtoMessage() {}
 
 func (x *Quote) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[2]
+	mi := &file_internal_state_stages_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -356,7 +447,7 @@ func (x *Quote) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quote.ProtoReflect.Descriptor instead.
 func (*Quote) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{2}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Quote) GetOffer() *schemas.Offer {
@@ -443,6 +534,20 @@ func (x *Quote) GetComparison() *schemas.Comparison {
 	return nil
 }
 
+func (x *Quote) GetMayBeError() bool {
+	if x != nil {
+		return x.MayBeError
+	}
+	return false
+}
+
+func (x *Quote) GetForeignPrice() *schemas.Money {
+	if x != nil {
+		return x.ForeignPrice
+	}
+	return nil
+}
+
 // Point is a price from a time until the next point.
 type Point struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -452,14 +557,16 @@ type Point struct {
 	// A hash of the seller's name.
 	Seller uint32 `protobuf:"varint,3,opt,name=seller,proto3" json:"seller,omitempty"`
 	// It stands in for another seller's higher price too.
-	Mixed         bool `protobuf:"varint,4,opt,name=mixed,proto3" json:"mixed,omitempty"`
+	Mixed bool `protobuf:"varint,4,opt,name=mixed,proto3" json:"mixed,omitempty"`
+	// It was not seen to last, so no drop or rise is measured from it.
+	Fleeting      bool `protobuf:"varint,5,opt,name=fleeting,proto3" json:"fleeting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_internal_state_stages_proto_msgTypes[3]
+	mi := &file_internal_state_stages_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -471,7 +578,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[3]
+	mi := &file_internal_state_stages_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -484,7 +591,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{3}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Point) GetAtMs() int64 {
@@ -515,6 +622,13 @@ func (x *Point) GetMixed() bool {
 	return false
 }
 
+func (x *Point) GetFleeting() bool {
+	if x != nil {
+		return x.Fleeting
+	}
+	return false
+}
+
 // Told is what one watch was told, of one kind of alert.
 type Told struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -529,7 +643,7 @@ type Told struct {
 
 func (x *Told) Reset() {
 	*x = Told{}
-	mi := &file_internal_state_stages_proto_msgTypes[4]
+	mi := &file_internal_state_stages_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -541,7 +655,7 @@ func (x *Told) String() string {
 func (*Told) ProtoMessage() {}
 
 func (x *Told) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[4]
+	mi := &file_internal_state_stages_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -554,7 +668,7 @@ func (x *Told) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Told.ProtoReflect.Descriptor instead.
 func (*Told) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{4}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Told) GetTellings() []*Telling {
@@ -598,7 +712,7 @@ type Telling struct {
 
 func (x *Telling) Reset() {
 	*x = Telling{}
-	mi := &file_internal_state_stages_proto_msgTypes[5]
+	mi := &file_internal_state_stages_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -610,7 +724,7 @@ func (x *Telling) String() string {
 func (*Telling) ProtoMessage() {}
 
 func (x *Telling) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[5]
+	mi := &file_internal_state_stages_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -623,7 +737,7 @@ func (x *Telling) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Telling.ProtoReflect.Descriptor instead.
 func (*Telling) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{5}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Telling) GetAlertId() uint64 {
@@ -695,7 +809,7 @@ type Board struct {
 
 func (x *Board) Reset() {
 	*x = Board{}
-	mi := &file_internal_state_stages_proto_msgTypes[6]
+	mi := &file_internal_state_stages_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -707,7 +821,7 @@ func (x *Board) String() string {
 func (*Board) ProtoMessage() {}
 
 func (x *Board) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[6]
+	mi := &file_internal_state_stages_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -720,7 +834,7 @@ func (x *Board) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Board.ProtoReflect.Descriptor instead.
 func (*Board) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{6}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Board) GetSlots() []*Slot {
@@ -756,7 +870,7 @@ type Slot struct {
 
 func (x *Slot) Reset() {
 	*x = Slot{}
-	mi := &file_internal_state_stages_proto_msgTypes[7]
+	mi := &file_internal_state_stages_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -768,7 +882,7 @@ func (x *Slot) String() string {
 func (*Slot) ProtoMessage() {}
 
 func (x *Slot) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[7]
+	mi := &file_internal_state_stages_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -781,7 +895,7 @@ func (x *Slot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Slot.ProtoReflect.Descriptor instead.
 func (*Slot) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{7}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Slot) GetItemId() uint64 {
@@ -849,7 +963,7 @@ type Sweep struct {
 
 func (x *Sweep) Reset() {
 	*x = Sweep{}
-	mi := &file_internal_state_stages_proto_msgTypes[8]
+	mi := &file_internal_state_stages_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -861,7 +975,7 @@ func (x *Sweep) String() string {
 func (*Sweep) ProtoMessage() {}
 
 func (x *Sweep) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[8]
+	mi := &file_internal_state_stages_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -874,7 +988,7 @@ func (x *Sweep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sweep.ProtoReflect.Descriptor instead.
 func (*Sweep) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{8}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Sweep) GetAfter() []byte {
@@ -922,14 +1036,19 @@ type Inbox struct {
 	Checking        []uint64 `protobuf:"fixed64,8,rep,packed,name=checking,proto3" json:"checking,omitempty"`
 	CheckingSinceMs int64    `protobuf:"varint,9,opt,name=checking_since_ms,json=checkingSinceMs,proto3" json:"checking_since_ms,omitempty"`
 	// How many pages of older waiting alerts are kept apart from this.
-	Pages         uint32 `protobuf:"varint,10,opt,name=pages,proto3" json:"pages,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Pages uint32 `protobuf:"varint,10,opt,name=pages,proto3" json:"pages,omitempty"`
+	// The times of the latest of messages_that_day, so that one which reaches nobody can be taken off the count.
+	CountedAtMs []int64 `protobuf:"varint,11,rep,packed,name=counted_at_ms,json=countedAtMs,proto3" json:"counted_at_ms,omitempty"`
+	// A hash of the user's working channels, and when it was last found changed.
+	ChannelsHash        uint64 `protobuf:"fixed64,12,opt,name=channels_hash,json=channelsHash,proto3" json:"channels_hash,omitempty"`
+	ChannelsChangedAtMs int64  `protobuf:"varint,13,opt,name=channels_changed_at_ms,json=channelsChangedAtMs,proto3" json:"channels_changed_at_ms,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Inbox) Reset() {
 	*x = Inbox{}
-	mi := &file_internal_state_stages_proto_msgTypes[9]
+	mi := &file_internal_state_stages_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -941,7 +1060,7 @@ func (x *Inbox) String() string {
 func (*Inbox) ProtoMessage() {}
 
 func (x *Inbox) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[9]
+	mi := &file_internal_state_stages_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -954,7 +1073,7 @@ func (x *Inbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inbox.ProtoReflect.Descriptor instead.
 func (*Inbox) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{9}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Inbox) GetPending() []*schemas.Alert {
@@ -1027,19 +1146,42 @@ func (x *Inbox) GetPages() uint32 {
 	return 0
 }
 
+func (x *Inbox) GetCountedAtMs() []int64 {
+	if x != nil {
+		return x.CountedAtMs
+	}
+	return nil
+}
+
+func (x *Inbox) GetChannelsHash() uint64 {
+	if x != nil {
+		return x.ChannelsHash
+	}
+	return 0
+}
+
+func (x *Inbox) GetChannelsChangedAtMs() int64 {
+	if x != nil {
+		return x.ChannelsChangedAtMs
+	}
+	return 0
+}
+
 // Queued lists the alerts of one user that were lately put into messages.
 type Queued struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	AlertIds []uint64               `protobuf:"fixed64,1,rep,packed,name=alert_ids,json=alertIds,proto3" json:"alert_ids,omitempty"`
 	// Those of the period before.
 	EarlierAlertIds []uint64 `protobuf:"fixed64,2,rep,packed,name=earlier_alert_ids,json=earlierAlertIds,proto3" json:"earlier_alert_ids,omitempty"`
+	// The times of the user's latest digests of which nothing reached them.
+	LostDigestsAtMs []int64 `protobuf:"varint,3,rep,packed,name=lost_digests_at_ms,json=lostDigestsAtMs,proto3" json:"lost_digests_at_ms,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Queued) Reset() {
 	*x = Queued{}
-	mi := &file_internal_state_stages_proto_msgTypes[10]
+	mi := &file_internal_state_stages_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1051,7 +1193,7 @@ func (x *Queued) String() string {
 func (*Queued) ProtoMessage() {}
 
 func (x *Queued) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[10]
+	mi := &file_internal_state_stages_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1064,7 +1206,7 @@ func (x *Queued) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queued.ProtoReflect.Descriptor instead.
 func (*Queued) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{10}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Queued) GetAlertIds() []uint64 {
@@ -1081,6 +1223,13 @@ func (x *Queued) GetEarlierAlertIds() []uint64 {
 	return nil
 }
 
+func (x *Queued) GetLostDigestsAtMs() []int64 {
+	if x != nil {
+		return x.LostDigestsAtMs
+	}
+	return nil
+}
+
 // Page lists some of an inbox's older alerts, by the keys that they are stored under.
 type Page struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1091,7 +1240,7 @@ type Page struct {
 
 func (x *Page) Reset() {
 	*x = Page{}
-	mi := &file_internal_state_stages_proto_msgTypes[11]
+	mi := &file_internal_state_stages_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1103,7 +1252,7 @@ func (x *Page) String() string {
 func (*Page) ProtoMessage() {}
 
 func (x *Page) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[11]
+	mi := &file_internal_state_stages_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1116,7 +1265,7 @@ func (x *Page) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Page.ProtoReflect.Descriptor instead.
 func (*Page) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{11}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Page) GetKeys() [][]byte {
@@ -1133,14 +1282,19 @@ type Job struct {
 	// The number of the attempt that is running or comes next.
 	Attempt int32 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// It was restored, so nothing says whether that attempt had begun.
-	InDoubt       bool `protobuf:"varint,3,opt,name=in_doubt,json=inDoubt,proto3" json:"in_doubt,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	InDoubt bool `protobuf:"varint,3,opt,name=in_doubt,json=inDoubt,proto3" json:"in_doubt,omitempty"`
+	// When its alerts were last found to hold; zero once an attempt has failed since.
+	ReviewedAtMs int64 `protobuf:"varint,4,opt,name=reviewed_at_ms,json=reviewedAtMs,proto3" json:"reviewed_at_ms,omitempty"`
+	// As in Inbox.
+	Checking        []uint64 `protobuf:"fixed64,5,rep,packed,name=checking,proto3" json:"checking,omitempty"`
+	CheckingSinceMs int64    `protobuf:"varint,6,opt,name=checking_since_ms,json=checkingSinceMs,proto3" json:"checking_since_ms,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_internal_state_stages_proto_msgTypes[12]
+	mi := &file_internal_state_stages_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1152,7 +1306,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_state_stages_proto_msgTypes[12]
+	mi := &file_internal_state_stages_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1165,7 +1319,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_internal_state_stages_proto_rawDescGZIP(), []int{12}
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Job) GetMessage() *schemas.Message {
@@ -1189,11 +1343,203 @@ func (x *Job) GetInDoubt() bool {
 	return false
 }
 
+func (x *Job) GetReviewedAtMs() int64 {
+	if x != nil {
+		return x.ReviewedAtMs
+	}
+	return 0
+}
+
+func (x *Job) GetChecking() []uint64 {
+	if x != nil {
+		return x.Checking
+	}
+	return nil
+}
+
+func (x *Job) GetCheckingSinceMs() int64 {
+	if x != nil {
+		return x.CheckingSinceMs
+	}
+	return 0
+}
+
+// Digest follows the alerts that went out to a user at one time, until each has reached a channel or none is left to try.
+type Digest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By alert id, for those that have reached no channel yet.
+	Unreached map[uint64]*Trying `protobuf:"bytes,1,rep,name=unreached,proto3" json:"unreached,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Some alert of it has reached a channel, or may have.
+	Reached bool `protobuf:"varint,2,opt,name=reached,proto3" json:"reached,omitempty"`
+	// The channels at which a message of it has failed.
+	FailedChannelIds []uint64 `protobuf:"fixed64,3,rep,packed,name=failed_channel_ids,json=failedChannelIds,proto3" json:"failed_channel_ids,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Digest) Reset() {
+	*x = Digest{}
+	mi := &file_internal_state_stages_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Digest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Digest) ProtoMessage() {}
+
+func (x *Digest) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_state_stages_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Digest.ProtoReflect.Descriptor instead.
+func (*Digest) Descriptor() ([]byte, []int) {
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Digest) GetUnreached() map[uint64]*Trying {
+	if x != nil {
+		return x.Unreached
+	}
+	return nil
+}
+
+func (x *Digest) GetReached() bool {
+	if x != nil {
+		return x.Reached
+	}
+	return false
+}
+
+func (x *Digest) GetFailedChannelIds() []uint64 {
+	if x != nil {
+		return x.FailedChannelIds
+	}
+	return nil
+}
+
+// Trying lists the channels that have an open message with an alert.
+type Trying struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ChannelIds    []uint64               `protobuf:"fixed64,1,rep,packed,name=channel_ids,json=channelIds,proto3" json:"channel_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trying) Reset() {
+	*x = Trying{}
+	mi := &file_internal_state_stages_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trying) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trying) ProtoMessage() {}
+
+func (x *Trying) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_state_stages_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trying.ProtoReflect.Descriptor instead.
+func (*Trying) Descriptor() ([]byte, []int) {
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Trying) GetChannelIds() []uint64 {
+	if x != nil {
+		return x.ChannelIds
+	}
+	return nil
+}
+
+// Failures is a run of one watch's alerts, of one kind, that reached no channel.
+type Failures struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Count int32                  `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	// When the last of them went out, and when it failed.
+	DigestAtMs    int64 `protobuf:"varint,2,opt,name=digest_at_ms,json=digestAtMs,proto3" json:"digest_at_ms,omitempty"`
+	FailedAtMs    int64 `protobuf:"varint,3,opt,name=failed_at_ms,json=failedAtMs,proto3" json:"failed_at_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Failures) Reset() {
+	*x = Failures{}
+	mi := &file_internal_state_stages_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Failures) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Failures) ProtoMessage() {}
+
+func (x *Failures) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_state_stages_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Failures.ProtoReflect.Descriptor instead.
+func (*Failures) Descriptor() ([]byte, []int) {
+	return file_internal_state_stages_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Failures) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *Failures) GetDigestAtMs() int64 {
+	if x != nil {
+		return x.DigestAtMs
+	}
+	return 0
+}
+
+func (x *Failures) GetFailedAtMs() int64 {
+	if x != nil {
+		return x.FailedAtMs
+	}
+	return 0
+}
+
 var File_internal_state_stages_proto protoreflect.FileDescriptor
 
 const file_internal_state_stages_proto_rawDesc = "" +
 	"\n" +
-	"\x1binternal/state/stages.proto\x12\x0fpricetide.state\x1a\x14schemas/alerts.proto\x1a\x14schemas/prices.proto\"\x84\x03\n" +
+	"\x1binternal/state/stages.proto\x12\x0fpricetide.state\x1a\x14schemas/alerts.proto\x1a\x14schemas/prices.proto\"\x9f\x03\n" +
 	"\x04Seen\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\x06R\x04hash\x12 \n" +
@@ -1209,7 +1555,8 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\bfailures\x18\n" +
 	" \x01(\x05R\bfailures\x12(\n" +
 	"\x10failing_since_ms\x18\v \x01(\x03R\x0efailingSinceMs\x12\x1a\n" +
-	"\breported\x18\f \x01(\bR\breported\"\xe2\x03\n" +
+	"\breported\x18\f \x01(\bR\breported\x12\x19\n" +
+	"\bsold_out\x18\r \x01(\bR\asoldOut\"\x90\x04\n" +
 	"\bStanding\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x120\n" +
 	"\acurrent\x18\x02 \x01(\v2\x16.pricetide.state.QuoteR\acurrent\x12.\n" +
@@ -1225,7 +1572,13 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\x06outage\x18\n" +
 	" \x01(\v2\x14.pricetide.v1.OutageR\x06outage\x12$\n" +
 	"\x0eclock_shift_ms\x18\v \x01(\x03R\fclockShiftMs\x12\"\n" +
-	"\rupdated_at_ms\x18\f \x01(\x03R\vupdatedAtMs\"\xfd\x03\n" +
+	"\rupdated_at_ms\x18\f \x01(\x03R\vupdatedAtMs\x12,\n" +
+	"\x05shelf\x18\r \x01(\v2\x16.pricetide.state.ShelfR\x05shelf\"\x9c\x01\n" +
+	"\x05Shelf\x12\x1a\n" +
+	"\bcurrency\x18\x01 \x01(\tR\bcurrency\x12,\n" +
+	"\x05trail\x18\x02 \x03(\v2\x16.pricetide.state.PointR\x05trail\x12,\n" +
+	"\x05peaks\x18\x03 \x03(\v2\x16.pricetide.state.PointR\x05peaks\x12\x1b\n" +
+	"\tlength_ms\x18\x04 \x01(\x03R\blengthMs\"\xd9\x04\n" +
 	"\x05Quote\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x19\n" +
 	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +
@@ -1241,12 +1594,16 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\bupgraded\x18\v \x01(\bR\bupgraded\x128\n" +
 	"\n" +
 	"comparison\x18\f \x01(\v2\x18.pricetide.v1.ComparisonR\n" +
-	"comparison\"`\n" +
+	"comparison\x12 \n" +
+	"\fmay_be_error\x18\r \x01(\bR\n" +
+	"mayBeError\x128\n" +
+	"\rforeign_price\x18\x0e \x01(\v2\x13.pricetide.v1.MoneyR\fforeignPrice\"|\n" +
 	"\x05Point\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12\x14\n" +
 	"\x05minor\x18\x02 \x01(\x03R\x05minor\x12\x16\n" +
 	"\x06seller\x18\x03 \x01(\rR\x06seller\x12\x14\n" +
-	"\x05mixed\x18\x04 \x01(\bR\x05mixed\"\x8c\x01\n" +
+	"\x05mixed\x18\x04 \x01(\bR\x05mixed\x12\x1a\n" +
+	"\bfleeting\x18\x05 \x01(\bR\bfleeting\"\x8c\x01\n" +
 	"\x04Told\x124\n" +
 	"\btellings\x18\x01 \x03(\v2\x18.pricetide.state.TellingR\btellings\x12,\n" +
 	"\x12withdrawn_since_ms\x18\x02 \x01(\x03R\x10withdrawnSinceMs\x12 \n" +
@@ -1278,7 +1635,7 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\x05after\x18\x01 \x01(\fR\x05after\x12-\n" +
 	"\aexplain\x18\x02 \x01(\v2\x13.pricetide.v1.PriceR\aexplain\x12\x19\n" +
 	"\bcatch_up\x18\x03 \x01(\bR\acatchUp\x12/\n" +
-	"\achanged\x18\x04 \x03(\v2\x15.pricetide.state.SlotR\achanged\"\x9b\x03\n" +
+	"\achanged\x18\x04 \x03(\v2\x15.pricetide.state.SlotR\achanged\"\x99\x04\n" +
 	"\x05Inbox\x12-\n" +
 	"\apending\x18\x01 \x03(\v2\x13.pricetide.v1.AlertR\apending\x12,\n" +
 	"\x12gathering_since_ms\x18\x02 \x01(\x03R\x10gatheringSinceMs\x12\"\n" +
@@ -1290,16 +1647,39 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"\bchecking\x18\b \x03(\x06R\bchecking\x12*\n" +
 	"\x11checking_since_ms\x18\t \x01(\x03R\x0fcheckingSinceMs\x12\x14\n" +
 	"\x05pages\x18\n" +
-	" \x01(\rR\x05pages\"Q\n" +
+	" \x01(\rR\x05pages\x12\"\n" +
+	"\rcounted_at_ms\x18\v \x03(\x03R\vcountedAtMs\x12#\n" +
+	"\rchannels_hash\x18\f \x01(\x06R\fchannelsHash\x123\n" +
+	"\x16channels_changed_at_ms\x18\r \x01(\x03R\x13channelsChangedAtMs\"~\n" +
 	"\x06Queued\x12\x1b\n" +
 	"\talert_ids\x18\x01 \x03(\x06R\balertIds\x12*\n" +
-	"\x11earlier_alert_ids\x18\x02 \x03(\x06R\x0fearlierAlertIds\"\x1a\n" +
+	"\x11earlier_alert_ids\x18\x02 \x03(\x06R\x0fearlierAlertIds\x12+\n" +
+	"\x12lost_digests_at_ms\x18\x03 \x03(\x03R\x0flostDigestsAtMs\"\x1a\n" +
 	"\x04Page\x12\x12\n" +
-	"\x04keys\x18\x01 \x03(\fR\x04keys\"k\n" +
+	"\x04keys\x18\x01 \x03(\fR\x04keys\"\xd9\x01\n" +
 	"\x03Job\x12/\n" +
 	"\amessage\x18\x01 \x01(\v2\x15.pricetide.v1.MessageR\amessage\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\x05R\aattempt\x12\x19\n" +
-	"\bin_doubt\x18\x03 \x01(\bR\ainDoubtB/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"
+	"\bin_doubt\x18\x03 \x01(\bR\ainDoubt\x12$\n" +
+	"\x0ereviewed_at_ms\x18\x04 \x01(\x03R\freviewedAtMs\x12\x1a\n" +
+	"\bchecking\x18\x05 \x03(\x06R\bchecking\x12*\n" +
+	"\x11checking_since_ms\x18\x06 \x01(\x03R\x0fcheckingSinceMs\"\xed\x01\n" +
+	"\x06Digest\x12D\n" +
+	"\tunreached\x18\x01 \x03(\v2&.pricetide.state.Digest.UnreachedEntryR\tunreached\x12\x18\n" +
+	"\areached\x18\x02 \x01(\bR\areached\x12,\n" +
+	"\x12failed_channel_ids\x18\x03 \x03(\x06R\x10failedChannelIds\x1aU\n" +
+	"\x0eUnreachedEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x06R\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.pricetide.state.TryingR\x05value:\x028\x01\")\n" +
+	"\x06Trying\x12\x1f\n" +
+	"\vchannel_ids\x18\x01 \x03(\x06R\n" +
+	"channelIds\"d\n" +
+	"\bFailures\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\x05R\x05count\x12 \n" +
+	"\fdigest_at_ms\x18\x02 \x01(\x03R\n" +
+	"digestAtMs\x12 \n" +
+	"\ffailed_at_ms\x18\x03 \x01(\x03R\n" +
+	"failedAtMsB/Z-github.com/pricetide/pricetide/internal/stateb\x06proto3"
 
 var (
 	file_internal_state_stages_proto_rawDescOnce sync.Once
@@ -1313,58 +1693,69 @@ func file_internal_state_stages_proto_rawDescGZIP() []byte {
 	return file_internal_state_stages_proto_rawDescData
 }
 
-var file_internal_state_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_internal_state_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_internal_state_stages_proto_goTypes = []any{
 	(*Seen)(nil),               // 0: pricetide.state.Seen
 	(*Standing)(nil),           // 1: pricetide.state.Standing
-	(*Quote)(nil),              // 2: pricetide.state.Quote
-	(*Point)(nil),              // 3: pricetide.state.Point
-	(*Told)(nil),               // 4: pricetide.state.Told
-	(*Telling)(nil),            // 5: pricetide.state.Telling
-	(*Board)(nil),              // 6: pricetide.state.Board
-	(*Slot)(nil),               // 7: pricetide.state.Slot
-	(*Sweep)(nil),              // 8: pricetide.state.Sweep
-	(*Inbox)(nil),              // 9: pricetide.state.Inbox
-	(*Queued)(nil),             // 10: pricetide.state.Queued
-	(*Page)(nil),               // 11: pricetide.state.Page
-	(*Job)(nil),                // 12: pricetide.state.Job
-	(schemas.Status)(0),        // 13: pricetide.v1.Status
-	(*schemas.Item)(nil),       // 14: pricetide.v1.Item
-	(*schemas.Outage)(nil),     // 15: pricetide.v1.Outage
-	(*schemas.Offer)(nil),      // 16: pricetide.v1.Offer
-	(schemas.Source)(0),        // 17: pricetide.v1.Source
-	(*schemas.Money)(nil),      // 18: pricetide.v1.Money
-	(*schemas.Comparison)(nil), // 19: pricetide.v1.Comparison
-	(*schemas.Price)(nil),      // 20: pricetide.v1.Price
-	(*schemas.Alert)(nil),      // 21: pricetide.v1.Alert
-	(*schemas.Message)(nil),    // 22: pricetide.v1.Message
+	(*Shelf)(nil),              // 2: pricetide.state.Shelf
+	(*Quote)(nil),              // 3: pricetide.state.Quote
+	(*Point)(nil),              // 4: pricetide.state.Point
+	(*Told)(nil),               // 5: pricetide.state.Told
+	(*Telling)(nil),            // 6: pricetide.state.Telling
+	(*Board)(nil),              // 7: pricetide.state.Board
+	(*Slot)(nil),               // 8: pricetide.state.Slot
+	(*Sweep)(nil),              // 9: pricetide.state.Sweep
+	(*Inbox)(nil),              // 10: pricetide.state.Inbox
+	(*Queued)(nil),             // 11: pricetide.state.Queued
+	(*Page)(nil),               // 12: pricetide.state.Page
+	(*Job)(nil),                // 13: pricetide.state.Job
+	(*Digest)(nil),             // 14: pricetide.state.Digest
+	(*Trying)(nil),             // 15: pricetide.state.Trying
+	(*Failures)(nil),           // 16: pricetide.state.Failures
+	nil,                        // 17: pricetide.state.Digest.UnreachedEntry
+	(schemas.Status)(0),        // 18: pricetide.v1.Status
+	(*schemas.Item)(nil),       // 19: pricetide.v1.Item
+	(*schemas.Outage)(nil),     // 20: pricetide.v1.Outage
+	(*schemas.Offer)(nil),      // 21: pricetide.v1.Offer
+	(schemas.Source)(0),        // 22: pricetide.v1.Source
+	(*schemas.Money)(nil),      // 23: pricetide.v1.Money
+	(*schemas.Comparison)(nil), // 24: pricetide.v1.Comparison
+	(*schemas.Price)(nil),      // 25: pricetide.v1.Price
+	(*schemas.Alert)(nil),      // 26: pricetide.v1.Alert
+	(*schemas.Message)(nil),    // 27: pricetide.v1.Message
 }
 var file_internal_state_stages_proto_depIdxs = []int32{
-	13, // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
-	14, // 1: pricetide.state.Standing.item:type_name -> pricetide.v1.Item
-	2,  // 2: pricetide.state.Standing.current:type_name -> pricetide.state.Quote
-	2,  // 3: pricetide.state.Standing.before:type_name -> pricetide.state.Quote
-	3,  // 4: pricetide.state.Standing.trail:type_name -> pricetide.state.Point
-	3,  // 5: pricetide.state.Standing.peaks:type_name -> pricetide.state.Point
-	15, // 6: pricetide.state.Standing.outage:type_name -> pricetide.v1.Outage
-	16, // 7: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
-	17, // 8: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
-	18, // 9: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
-	2,  // 10: pricetide.state.Quote.earlier_drop:type_name -> pricetide.state.Quote
-	2,  // 11: pricetide.state.Quote.earlier_restock:type_name -> pricetide.state.Quote
-	19, // 12: pricetide.state.Quote.comparison:type_name -> pricetide.v1.Comparison
-	5,  // 13: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
-	18, // 14: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
-	7,  // 15: pricetide.state.Board.slots:type_name -> pricetide.state.Slot
-	20, // 16: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
-	7,  // 17: pricetide.state.Sweep.changed:type_name -> pricetide.state.Slot
-	21, // 18: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
-	22, // 19: pricetide.state.Job.message:type_name -> pricetide.v1.Message
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	18, // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
+	19, // 1: pricetide.state.Standing.item:type_name -> pricetide.v1.Item
+	3,  // 2: pricetide.state.Standing.current:type_name -> pricetide.state.Quote
+	3,  // 3: pricetide.state.Standing.before:type_name -> pricetide.state.Quote
+	4,  // 4: pricetide.state.Standing.trail:type_name -> pricetide.state.Point
+	4,  // 5: pricetide.state.Standing.peaks:type_name -> pricetide.state.Point
+	20, // 6: pricetide.state.Standing.outage:type_name -> pricetide.v1.Outage
+	2,  // 7: pricetide.state.Standing.shelf:type_name -> pricetide.state.Shelf
+	4,  // 8: pricetide.state.Shelf.trail:type_name -> pricetide.state.Point
+	4,  // 9: pricetide.state.Shelf.peaks:type_name -> pricetide.state.Point
+	21, // 10: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
+	22, // 11: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
+	23, // 12: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
+	3,  // 13: pricetide.state.Quote.earlier_drop:type_name -> pricetide.state.Quote
+	3,  // 14: pricetide.state.Quote.earlier_restock:type_name -> pricetide.state.Quote
+	24, // 15: pricetide.state.Quote.comparison:type_name -> pricetide.v1.Comparison
+	23, // 16: pricetide.state.Quote.foreign_price:type_name -> pricetide.v1.Money
+	6,  // 17: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
+	23, // 18: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
+	8,  // 19: pricetide.state.Board.slots:type_name -> pricetide.state.Slot
+	25, // 20: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
+	8,  // 21: pricetide.state.Sweep.changed:type_name -> pricetide.state.Slot
+	26, // 22: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
+	27, // 23: pricetide.state.Job.message:type_name -> pricetide.v1.Message
+	17, // 24: pricetide.state.Digest.unreached:type_name -> pricetide.state.Digest.UnreachedEntry
+	15, // 25: pricetide.state.Digest.UnreachedEntry.value:type_name -> pricetide.state.Trying
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_internal_state_stages_proto_init() }
@@ -1378,7 +1769,7 @@ func file_internal_state_stages_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_state_stages_proto_rawDesc), len(file_internal_state_stages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

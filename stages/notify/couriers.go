@@ -3,7 +3,6 @@ package notify
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/enum"
 	"github.com/pricetide/pricetide/internal/panics"
-	rules "github.com/pricetide/pricetide/internal/rules/notify"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -25,8 +23,6 @@ const (
 	// channelLife is how long an errand may queue before its channel is read again.
 	channelLife = 30 * time.Second
 )
-
-var errAlreadyTried = errors.New("an earlier process began this attempt")
 
 // lease says whether this process still owns the partition that an errand came from.
 type lease interface{ Held() bool }
@@ -152,16 +148,6 @@ func (c *couriers) send(task errand) (channel.Result, error) {
 		return channel.Result{Result: schemas.Result_RESULT_UNKNOWN, Cause: "the process ended while it was sending this message"}, nil
 	}
 	return result, err
-}
-
-// claim lets one process, once, pass the point of no return of an attempt that must not be repeated.
-func (c *couriers) claim(task errand) error {
-	key := fmt.Sprintf("pt:sending:%d:%d", task.message.GetId(), task.attempt)
-	first, err := c.p.Redis().SetNX(c.ctx, key, "", 2*rules.GiveUpAfter).Result()
-	if err == nil && !first {
-		return errAlreadyTried
-	}
-	return err
 }
 
 // stop gives the attempts under way stopGrace to finish.

@@ -3,15 +3,12 @@ package notify
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
-	_ "time/tzdata" // Users' time zones must work on a machine without a zone database.
 
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
-	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -28,12 +25,8 @@ const (
 
 // gate is the stage that turns alerts into messages.
 type gate struct {
-	p        *pipeline.Pipeline
-	catalog  *catalog.Catalog
-	schedule *schedule.Schedule
-	rules    rules.Rules
-	adviser  *adviser
-	zones    sync.Map
+	*reviewer
+	adviser *adviser
 }
 
 // visit is one user's part of a batch.
@@ -67,7 +60,7 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 		sendUrgent(batch, v)
 		accepted, superseded := rules.Accept(v.inbox, v.unqueued(v.arrived), batch.Now)
 		for _, alert := range accepted {
-			if older := replaced.take(batch.Tx, parkingKey(alert)); older != nil && older.GetId() != alert.GetId() {
+			if older := replaced.take(batch.Tx, toldKeyOf(alert)); older != nil && older.GetId() != alert.GetId() {
 				superseded = append(superseded, older)
 			}
 		}
@@ -78,7 +71,7 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 			batch.Tx.SetTimer(v.key, batch.Now.Add(inboxLife))
 			continue
 		}
-		at, reason := g.rules.ReleaseAt(v.inbox, rules.Habits{Zone: g.zone(v.User), Quiet: v.User.GetQuietHours(), Hourly: v.User.GetHourly()}, batch.Now)
+		at, reason := g.rules.ReleaseAt(v.inbox, g.habitsOf(v.User), batch.Now)
 		if !at.After(batch.Now) || v.User == nil {
 			due = append(due, v)
 			continue
@@ -103,7 +96,7 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 
 // pullBack brings to the present the times that a clock which has since stepped back left in the future.
 func pullBack(inbox *state.Inbox, now time.Time) {
-	past := []*int64{&inbox.GatheringSinceMs, &inbox.LastMessageAtMs, &inbox.CheckingSinceMs}
+	past := []*int64{&inbox.GatheringSinceMs, &inbox.LastMessageAtMs, &inbox.CheckingSinceMs, &inbox.ChannelsChangedAtMs}
 	for _, atMs := range past {
 		*atMs = min(*atMs, now.UnixMilli())
 	}
@@ -155,6 +148,8 @@ func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Al
 		if v.inbox = stored[v.key]; v.inbox == nil {
 			v.inbox = &state.Inbox{}
 		}
+		rules.Refund(v.inbox, v.queued.GetLostDigestsAtMs())
+		rules.NoteChannels(v.inbox, v.Channels, batch.Now)
 		pullBack(v.inbox, batch.Now)
 	}
 	return visits, nil
@@ -162,28 +157,7 @@ func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Al
 
 func isOff(to *schemas.Channel) bool { return to.GetUnconfirmed() || to.GetDisabledReason() != "" }
 
-// withdraw also has the match stage forget the alert, so that a deal that still holds is told later.
 func withdraw(batch *pipeline.Batch[*schemas.Alert], alert *schemas.Alert, reason string) {
 	emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_WITHDRAWN, reason, batch.Now)
-	pipeline.Prices.Emit(batch.Tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Rematch{Rematch: &schemas.Rematch{
-		SubjectId: refOf(alert).SubjectID, WatchId: alert.GetWatchId(), WithdrawnAlertId: alert.GetId(),
-	}}})
-}
-
-func refOf(alert *schemas.Alert) catalog.Ref {
-	return catalog.Ref{SubjectID: alert.GetItem().SubjectID(), WatchID: alert.GetWatchId()}
-}
-
-// zone caches, since loading one parses the zone database. The API admits only known names.
-func (g *gate) zone(user *schemas.User) *time.Location {
-	cached, _ := g.zones.Load(user.GetTimeZone())
-	if zone, ok := cached.(*time.Location); ok {
-		return zone
-	}
-	zone, err := time.LoadLocation(user.GetTimeZone())
-	if err != nil {
-		return time.UTC
-	}
-	g.zones.Store(user.GetTimeZone(), zone)
-	return zone
+	rematch(batch.Tx, alert)
 }

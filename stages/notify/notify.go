@@ -83,18 +83,18 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		}
 		defer history.Close()
 	}
-	users := catalog.New(p.Redis())
-	gate := &gate{
-		p: p, catalog: users, schedule: schedule.New(p.Redis(), polling.Rules{}), adviser: newAdviser(history, p.Logger()),
+	reviewer := &reviewer{
+		p: p, catalog: catalog.New(p.Redis()), schedule: schedule.New(p.Redis(), polling.Rules{}),
 		rules: rules.Rules{DigestWait: opts.DigestWait, MinGap: opts.MinGap, DailyCap: opts.DailyCap, FreshFor: opts.FreshFor},
 	}
+	gate := &gate{reviewer: reviewer, adviser: newAdviser(history, p.Logger())}
 	channels := channel.New(channel.Options{
 		AllowPrivate: opts.AllowPrivate, SMTP: channel.SMTP(opts.SMTP), PublicURL: opts.PublicURL, FCM: channel.FCM(opts.FCM), APNs: channel.APNs(opts.APNs),
 	})
 	if err := channels.Check(); err != nil {
 		return err
 	}
-	sender := &sender{catalog: users, couriers: newCouriers(ctx, p, channels)}
+	sender := &sender{reviewer: reviewer, couriers: newCouriers(ctx, p, channels)}
 	defer sender.couriers.stop()
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -106,13 +106,22 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	group.Go(func() error {
 		return pipeline.Stage[*schemas.DeliveryEvent]{
 			Name: latest.Jobs.Stage, Input: pipeline.Deliveries, RelativeTimers: true, Handle: sender.handle,
+			Sweeps: []pipeline.Sweep{failureRuns.Sweep(sweepFailures), latest.Digests.Sweep(sweepDigests)},
 		}.Run(ctx, p)
 	})
 	return group.Wait()
 }
 
 func emitOutcome(tx *pipeline.Tx, alert *schemas.Alert, disposition schemas.Disposition, reason string, now time.Time) {
-	pipeline.Deliveries.Emit(tx, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: &schemas.Outcome{
-		Alert: alert, Disposition: disposition, Reason: reason, AtMs: now.UnixMilli(),
-	}}})
+	emit(tx, &schemas.Outcome{Alert: alert, Disposition: disposition, Reason: reason, AtMs: now.UnixMilli()})
+}
+
+func emit(tx *pipeline.Tx, outcome *schemas.Outcome) {
+	pipeline.Deliveries.Emit(tx, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: outcome}})
+}
+
+func emitMessages(tx *pipeline.Tx, messages ...*schemas.Message) {
+	for _, message := range messages {
+		pipeline.Deliveries.Emit(tx, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Message{Message: message}})
+	}
 }

@@ -176,10 +176,13 @@ func TestAChannelThatIsGoneIsDisabledAndSaysWhy(t *testing.T) {
 
 func TestAChannelThatIsMendedDuringARefusalStaysOn(t *testing.T) {
 	r := newRig(t)
-	shopper, view := r.user("shopper"), catalog.New(r.p.Redis())
+	shopper, view, renewed := r.user("shopper"), catalog.New(r.p.Redis()), channel.NewSecret()
 	r.webhook(shopper, func(w http.ResponseWriter, _ *http.Request) {
 		channels, _ := view.Channels(t.Context(), shopper)
-		channels[0].Secret = "renewed"
+		if channels[0].GetSecret() == renewed {
+			return
+		}
+		channels[0].Secret = renewed
 		if err := r.writer.PutChannel(t.Context(), channels[0]); err != nil {
 			t.Error(err)
 		}
@@ -188,8 +191,9 @@ func TestAChannelThatIsMendedDuringARefusalStaysOn(t *testing.T) {
 	r.start(Options{})
 	r.fire(shopper, 1, 10)
 	r.outcomes.await(t, "1 failed delivery_failed")
+	r.outcomes.await(t, "1 sent target_met")
 	channels, err := view.Channels(t.Context(), shopper)
-	if err != nil || channels[0].GetSecret() != "renewed" || isOff(channels[0]) {
+	if err != nil || channels[0].GetSecret() != renewed || isOff(channels[0]) {
 		t.Errorf("the channels are %v, %v", channels, err)
 	}
 }

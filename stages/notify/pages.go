@@ -22,10 +22,6 @@ var (
 	pages = pipeline.Table[*state.Page]{Stage: latest.Inboxes.Stage, Name: "pages"}
 )
 
-func parkingKey(alert *schemas.Alert) string {
-	return latest.ToldKey(alert.GetWatchId(), alert.GetKind())
-}
-
 func (v *visit) pageKey(number uint32) string { return v.key + ident.Pack(uint64(number)) }
 
 // waiting counts the alerts of an inbox and its pages, with those that were replaced there.
@@ -36,8 +32,8 @@ func (v *visit) spill(tx *pipeline.Tx) {
 	for inbox := v.inbox; len(inbox.GetPending()) > pageSize; inbox.Pages++ {
 		page := &state.Page{}
 		for _, alert := range inbox.Pending[:pageSize] {
-			parked.Put(tx, parkingKey(alert), alert)
-			page.Keys = append(page.Keys, []byte(parkingKey(alert)))
+			parked.Put(tx, toldKeyOf(alert), alert)
+			page.Keys = append(page.Keys, []byte(toldKeyOf(alert)))
 		}
 		pages.Put(tx, v.pageKey(inbox.GetPages()), page)
 		inbox.Pending = inbox.Pending[pageSize:]
@@ -63,7 +59,7 @@ func loadReplaced(ctx context.Context, tx *pipeline.Tx, visits []*visit) (parkin
 	for _, v := range visits {
 		if v.inbox.GetPages() > 0 {
 			for _, alert := range v.arrived {
-				keys = append(keys, parkingKey(alert))
+				keys = append(keys, toldKeyOf(alert))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
+	rules "github.com/pricetide/pricetide/internal/rules/notify"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -57,7 +58,7 @@ func rememberQueued(ctx context.Context, batch *deliveryBatch) error {
 		queued := stored[key]
 		beginsPeriod := queued == nil || expired[key]
 		if beginsPeriod {
-			queued = &state.Queued{EarlierAlertIds: queued.GetAlertIds()}
+			queued = &state.Queued{EarlierAlertIds: queued.GetAlertIds(), LostDigestsAtMs: queued.GetLostDigestsAtMs()}
 		}
 		queued.AlertIds = append(queued.AlertIds, added[key]...)
 		slices.Sort(queued.AlertIds)
@@ -70,6 +71,30 @@ func rememberQueued(ctx context.Context, batch *deliveryBatch) error {
 		if beginsPeriod {
 			batch.Tx.SetTimer(queuedTimerPrefix+key, batch.Now.Add(queuedPeriod))
 		}
+	}
+	return nil
+}
+
+// rememberLost notes the digests that ended with these outcomes and reached nobody, for the gate to take off its counts.
+func rememberLost(ctx context.Context, tx *pipeline.Tx, endings []*schemas.Outcome) error {
+	keys := make([]string, len(endings))
+	for i, outcome := range endings {
+		keys[i] = ident.Pack(outcome.GetAlert().GetUserId())
+	}
+	stored, err := queuedAlerts.Load(ctx, tx, keys)
+	if err != nil {
+		return err
+	}
+	for i, key := range keys {
+		queued := stored[key]
+		if queued == nil { // A restore brings back no entries.
+			queued = &state.Queued{}
+			stored[key] = queued
+			tx.SetTimer(queuedTimerPrefix+key, time.UnixMilli(endings[i].GetAtMs()).Add(queuedPeriod))
+		}
+		oldest := max(len(queued.GetLostDigestsAtMs())+1-rules.MaxRefunds, 0)
+		queued.LostDigestsAtMs = append(queued.LostDigestsAtMs[oldest:], endings[i].GetDigestAtMs())
+		queuedAlerts.Put(tx, key, queued)
 	}
 	return nil
 }

@@ -7,11 +7,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
-	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -52,12 +49,15 @@ func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert
 	if err != nil {
 		return err
 	}
-	var rechecks []schedule.Recheck
-	asked := map[uint64]bool{}
+	failures, err := readFailures(ctx, g.p, pending)
+	if err != nil {
+		return err
+	}
+	var toCheck []*schemas.Alert
 	for _, v := range due {
 		review := g.rules.Review(v.inbox, func(alert *schemas.Alert) rules.Facts {
 			facts := factsOf(alert)
-			facts.Unreachable = !slices.ContainsFunc(v.Channels, func(to *schemas.Channel) bool { return asksFor(facts.Watch, to) })
+			facts.Unreachable = !v.hasChannelFor(facts.Watch) || g.rules.IsResting(v.inbox, failures[alert.GetId()], batch.Now)
 			return facts
 		}, batch.Now)
 		for _, withdrawal := range review.Withdrawn {
@@ -65,14 +65,16 @@ func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert
 		}
 		for _, alert := range review.Check {
 			emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_PENDING, rules.ReasonChecking, batch.Now)
-			if item := alert.GetItem(); !asked[item.GetId()] {
-				asked[item.GetId()], rechecks = true, append(rechecks, schedule.RecheckOf(item, batch.Now))
-			}
 		}
+		toCheck = append(toCheck, review.Check...)
 		g.send(batch, v, review.Send, factsOf)
-		keepWaiting(batch, v, review)
+		keepWaiting(batch, v, review, factsOf)
 	}
-	return g.schedule.Recheck(ctx, rechecks)
+	return g.recheck(ctx, toCheck, batch.Now)
+}
+
+func (v *visit) hasChannelFor(watch *schemas.Watch) bool {
+	return slices.ContainsFunc(v.Channels, func(to *schemas.Channel) bool { return rules.GoesTo(watch, to) })
 }
 
 // fitRelease gives how many of the inboxes one batch takes: at least one.
@@ -96,14 +98,19 @@ func (g *gate) send(batch *pipeline.Batch[*schemas.Alert], v *visit, alerts []*s
 			quote := facts.Standing.GetCurrent()
 			alert.Offer, alert.PreviousPrice = quote.GetOffer(), quote.GetPreviousPrice()
 		}
+		sending := &schemas.Outcome{
+			Alert: alert, Disposition: schemas.Disposition_DISPOSITION_SENDING, Reason: alert.GetReason(),
+			AtMs: batch.Now.UnixMilli(), DigestAtMs: batch.Now.UnixMilli(),
+		}
 		for i, to := range v.Channels {
-			if asksFor(facts.Watch, to) {
+			if rules.GoesTo(facts.Watch, to) {
 				digests[i] = append(digests[i], alert)
+				sending.ChannelIds = append(sending.ChannelIds, to.GetId())
 			}
 		}
-		emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_SENDING, alert.GetReason(), batch.Now)
+		emit(batch.Tx, sending)
 	}
-	rules.CountMessage(v.inbox, g.zone(v.User), batch.Now)
+	rules.CountMessage(v.inbox, g.zones.of(v.User), batch.Now)
 	for i, digest := range digests {
 		queue(batch, v.Channels[i], digest)
 	}
@@ -123,58 +130,23 @@ func sendUrgent(batch *pipeline.Batch[*schemas.Alert], v *visit) {
 	}
 }
 
-func (g *gate) loadFacts(ctx context.Context, pending []*schemas.Alert) (func(*schemas.Alert) rules.Facts, error) {
-	var (
-		refs   []catalog.Ref
-		items  []latest.Ref
-		stores []string
-	)
-	for _, alert := range pending {
-		refs, items, stores = append(refs, refOf(alert)), append(items, latest.RefOf(alert.GetItem())), append(stores, alert.GetItem().GetStore())
-	}
-	watches, err := g.catalog.WatchesByRef(ctx, refs)
-	if err != nil {
-		return nil, err
-	}
-	standings, err := latest.ReadStandings(ctx, g.p, items)
-	if err != nil {
-		return nil, err
-	}
-	checks, err := latest.ReadChecks(ctx, g.p, items)
-	if err != nil {
-		return nil, err
-	}
-	paused, err := latest.PausedStores(ctx, g.p, stores)
-	if err != nil {
-		return nil, err
-	}
-	return func(alert *schemas.Alert) rules.Facts {
-		item := latest.RefOf(alert.GetItem())
-		return rules.Facts{Watch: watches[refOf(alert)], Standing: standings[item], Seen: checks[item], StorePaused: paused[alert.GetItem().GetStore()]}
-	}, nil
-}
-
-func asksFor(watch *schemas.Watch, to *schemas.Channel) bool {
-	return len(watch.GetChannels()) == 0 || slices.Contains(watch.GetChannels(), to.GetKind())
-}
-
 func queue(batch *pipeline.Batch[*schemas.Alert], to *schemas.Channel, alerts []*schemas.Alert) {
 	for len(alerts) > 0 {
 		count, size := 0, 0
 		for ; count < len(alerts) && size < maxMessageBytes; count++ {
 			size += proto.Size(alerts[count])
 		}
-		pipeline.Deliveries.Emit(batch.Tx, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Message{Message: &schemas.Message{
+		emitMessages(batch.Tx, &schemas.Message{
 			// An alert is in one message for each channel, so the first one names it.
 			Id:     ident.Derive("message", ident.Pack(to.GetId(), alerts[0].GetId())),
 			UserId: to.GetUserId(), ChannelId: to.GetId(), Alerts: alerts[:count], CreatedAtMs: batch.Now.UnixMilli(),
-		}}})
+		})
 		alerts = alerts[count:]
 	}
 }
 
-// keepWaiting holds on to alerts until their checks are made, or the user has a channel for them.
-func keepWaiting(batch *pipeline.Batch[*schemas.Alert], v *visit, review rules.Review) {
+// keepWaiting holds on to alerts until their checks are made, their watches have rested, or the user has a channel for them.
+func keepWaiting(batch *pipeline.Batch[*schemas.Alert], v *visit, review rules.Review, factsOf func(*schemas.Alert) rules.Facts) {
 	alerts, wait := review.Unreachable, inboxLife
 	if v.User == nil {
 		// These watches are about to be deleted too, or else the user is about to be restored.
@@ -190,7 +162,11 @@ func keepWaiting(batch *pipeline.Batch[*schemas.Alert], v *visit, review rules.R
 	for _, alert := range alerts {
 		wait = min(wait, maxChannelWait, max(batch.Now.Sub(time.UnixMilli(alert.GetDecidedAtMs()))/10, least))
 		if alert.GetDecidedAtMs() > v.inbox.GetUnreachableUntilMs() {
-			emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_PENDING, rules.ReasonNoChannel, batch.Now)
+			reason := rules.ReasonNoChannel
+			if v.hasChannelFor(factsOf(alert).Watch) {
+				reason = rules.ReasonResting
+			}
+			emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_PENDING, reason, batch.Now)
 		}
 	}
 	for _, alert := range alerts {

@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -62,6 +63,16 @@ func (j *journal) await(t testing.TB, entry string) {
 	})
 }
 
+func (j *journal) awaitAny(t testing.TB) {
+	t.Helper()
+	enginetest.Eventually(t, func() error {
+		if len(j.all()) == 0 {
+			return errors.New("there is no entry yet")
+		}
+		return nil
+	})
+}
+
 // rig runs the match stage too, since messages are checked against its prices.
 type rig struct {
 	testing.TB
@@ -70,6 +81,8 @@ type rig struct {
 	// outcomes holds "item disposition reason".
 	outcomes journal
 	clockMs  int64
+	// source is that of the prices that the test sets.
+	source schemas.Source
 }
 
 func newRig(t *testing.T) *rig {
@@ -187,7 +200,7 @@ func (r *rig) price(itemID uint64, dollars int64) {
 	defer cancel()
 	r.clockMs++
 	positions, err := pipeline.Prices.Publish(ctx, r.p, &schemas.PriceEvent{Event: &schemas.PriceEvent_Price{Price: &schemas.Price{
-		Item: item(itemID), ObservedAtMs: r.clockMs, Offer: offer(dollars), Verdict: schemas.Verdict_VERDICT_ACCEPTED,
+		Item: item(itemID), ObservedAtMs: r.clockMs, Offer: offer(dollars), Source: r.source, Verdict: schemas.Verdict_VERDICT_ACCEPTED,
 	}}})
 	r.must(err)
 	r.must(pipeline.Prices.Await(ctx, r.p, latest.Standings.Stage, positions))

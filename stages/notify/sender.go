@@ -3,11 +3,8 @@ package notify
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/notify"
@@ -34,7 +31,7 @@ const (
 // sender is the stage that sees each message through its attempts. It never waits for a
 // receiver: couriers do, and report back through the stage's own input.
 type sender struct {
-	catalog  *catalog.Catalog
+	*reviewer
 	couriers *couriers
 }
 
@@ -42,6 +39,9 @@ type deliveryBatch = pipeline.Batch[*schemas.DeliveryEvent]
 
 func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
 	if err := rememberQueued(ctx, batch); err != nil {
+		return err
+	}
+	if err := followDigests(ctx, batch); err != nil {
 		return err
 	}
 	keys, due := s.dueJobs(batch), map[string]bool{}
@@ -61,7 +61,7 @@ func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
 		switch event := record.Event.GetEvent().(type) {
 		case *schemas.DeliveryEvent_Message:
 			if key := ident.Pack(event.Message.GetId()); open[key] == nil {
-				open[key], due[key] = &state.Job{Message: event.Message, Attempt: 1}, true
+				open[key], due[key] = rules.NewJob(event.Message), true
 				latest.Jobs.Put(batch.Tx, key, open[key])
 			}
 		case *schemas.DeliveryEvent_Attempt:
@@ -105,6 +105,12 @@ func (s *sender) dueJobs(batch *deliveryBatch) (keys []string) {
 // settle ends a job or sets its next attempt. It reports false for stale news of a failure.
 func settle(batch *deliveryBatch, open map[string]*state.Job, key string, attempt *schemas.Attempt) bool {
 	job := open[key]
+	if attempt.GetResult() == schemas.Result_RESULT_CANCELLED {
+		// Redis has gone back in time. The outcomes of the message follow on the topic.
+		closeJob(batch.Tx, job)
+		delete(open, key)
+		return true
+	}
 	if attempt.GetNumber() != job.GetAttempt() && attempt.GetResult() != schemas.Result_RESULT_SENT {
 		return false
 	}
@@ -116,68 +122,36 @@ func settle(batch *deliveryBatch, open map[string]*state.Job, key string, attemp
 		disposition, reason = schemas.Disposition_DISPOSITION_UNKNOWN, reasonDeliveryInDoubt
 	case schemas.Result_RESULT_RETRY:
 		if at, ok := rules.RetryAt(job.GetMessage(), attempt); ok {
-			job.Attempt++
+			rules.NextAttempt(job, attempt)
 			latest.Jobs.Put(batch.Tx, key, job)
 			batch.Tx.SetTimer(key, at)
 			return true
 		}
-	case schemas.Result_RESULT_FAILED, schemas.Result_RESULT_UNSPECIFIED:
+	default:
 	}
 	finish(batch, job, disposition, reason)
 	delete(open, key)
 	return true
 }
 
+// finish ends a job with one outcome for all its alerts.
 func finish(batch *deliveryBatch, job *state.Job, disposition schemas.Disposition, reason string) {
 	for _, alert := range job.GetMessage().GetAlerts() {
-		emitOutcome(batch.Tx, alert, disposition, cmp.Or(reason, alert.GetReason()), batch.Now)
+		emitEnding(batch, job.GetMessage(), alert, disposition, cmp.Or(reason, alert.GetReason()))
 	}
+	closeJob(batch.Tx, job)
+}
+
+// emitEnding records what became of an alert at one message's channel.
+func emitEnding(batch *deliveryBatch, message *schemas.Message, alert *schemas.Alert, disposition schemas.Disposition, reason string) {
+	emit(batch.Tx, &schemas.Outcome{
+		Alert: alert, Disposition: disposition, Reason: reason, AtMs: batch.Now.UnixMilli(),
+		ChannelIds: []uint64{message.GetChannelId()}, DigestAtMs: message.GetCreatedAtMs(),
+	})
+}
+
+func closeJob(tx *pipeline.Tx, job *state.Job) {
 	key := ident.Pack(job.GetMessage().GetId())
-	latest.Jobs.Delete(batch.Tx, key)
-	batch.Tx.StopTimer(key)
-}
-
-func (s *sender) dispatch(ctx context.Context, batch *deliveryBatch, ready []*state.Job) error {
-	if len(ready) == 0 {
-		return nil
-	}
-	if !batch.Lease.CaughtUp() {
-		// If Redis has gone back in time, the rest of the backlog shows which of these were sent.
-		for _, job := range ready {
-			batch.Tx.SetTimer(ident.Pack(job.GetMessage().GetId()), batch.Now.Add(deferWait))
-		}
-		return nil
-	}
-	users := make([]uint64, len(ready))
-	for i, job := range ready {
-		users[i] = job.GetMessage().GetUserId()
-	}
-	recipients, err := s.catalog.Recipients(ctx, users)
-	if err != nil {
-		return err
-	}
-	for _, job := range ready {
-		message := job.GetMessage()
-		switch to := channelByID(recipients[message.GetUserId()], message.GetChannelId()); {
-		case to == nil:
-			finish(batch, job, schemas.Disposition_DISPOSITION_FAILED, reasonChannelDeleted)
-		case isOff(to):
-			finish(batch, job, schemas.Disposition_DISPOSITION_FAILED, reasonChannelDisabled)
-		case job.GetInDoubt() && !channel.Repeatable(to.GetKind()):
-			finish(batch, job, schemas.Disposition_DISPOSITION_UNKNOWN, reasonDeliveryInDoubt)
-		default:
-			batch.Tx.SetTimer(ident.Pack(message.GetId()), rules.LookAgainAt(message.GetId(), time.UnixMilli(message.GetCreatedAtMs()), batch.Now))
-			task := errand{to: to, message: message, attempt: job.GetAttempt(), readAt: batch.Now, lease: batch.Lease}
-			batch.Tx.AfterSave(func() { s.couriers.start(task) })
-		}
-	}
-	return nil
-}
-
-// channelByID gives nil if the channel or its user was deleted.
-func channelByID(of catalog.Recipient, id uint64) *schemas.Channel {
-	if at := slices.IndexFunc(of.Channels, func(to *schemas.Channel) bool { return to.GetId() == id }); at >= 0 {
-		return of.Channels[at]
-	}
-	return nil
+	latest.Jobs.Delete(tx, key)
+	tx.StopTimer(key)
 }

@@ -34,6 +34,7 @@ const (
 	ReasonMinGap    = "message_gap"
 	ReasonDailyCap  = "daily_cap"
 	ReasonNoChannel = "no_channel"
+	ReasonResting   = "channel_failing"
 	ReasonQuiet     = "quiet_hours"
 	ReasonChecking  = "checking_price"
 )
@@ -52,6 +53,8 @@ const (
 	morningHour = 8
 	// maxRecentAlerts is how many ids are remembered, to know an alert that comes twice.
 	maxRecentAlerts = 256
+	// MaxRefunds is how many of a user's latest messages can still be taken off the day's count.
+	MaxRefunds = 32
 )
 
 // slot is what at most one waiting alert can hold.
@@ -146,9 +149,10 @@ func (h Habits) quietUntil(at time.Time) (time.Time, bool) {
 // CountMessage notes that a message goes out now.
 func CountMessage(inbox *state.Inbox, zone *time.Location, now time.Time) {
 	if !isSameDay(time.UnixMilli(inbox.GetLastMessageAtMs()).In(zone), now) {
-		inbox.MessagesThatDay = 0
+		inbox.MessagesThatDay, inbox.CountedAtMs = 0, nil
 	}
 	inbox.MessagesThatDay++
+	inbox.CountedAtMs = append(inbox.CountedAtMs[max(len(inbox.CountedAtMs)+1-MaxRefunds, 0):], now.UnixMilli())
 	inbox.LastMessageAtMs, inbox.NotBeforeMs = now.UnixMilli(), 0
 }
 

@@ -17,8 +17,10 @@ type Facts struct {
 	// Seen is the item's last check, which may be ahead of Standing.
 	Seen        *state.Seen
 	StorePaused bool
-	// Unreachable is set if the user has no working channel that the watch asks for.
+	// Unreachable is set if the user has no working channel that the watch asks for, or if the watch rests after a failure.
 	Unreachable bool
+	// Told is what the watch has been told, of the alert's kind. Only the review of a job needs it.
+	Told *state.Told
 }
 
 // whyWithdraw gives the reason not to send an alert after all, or nothing.
