@@ -89,6 +89,15 @@ func (t Table[V]) Peek(ctx context.Context, p *Pipeline, lookups []Lookup) ([]V,
 	return values, nil
 }
 
+// PeekKeys gives, from any process, up to limit different keys that are saved in a route's partition.
+func (t Table[V]) PeekKeys(ctx context.Context, p *Pipeline, route string, limit int) ([]string, error) {
+	keys, err := p.Redis().HRandField(ctx, newStore(p, t.Stage, p.partitionFor(route)).table(t.Name), limit).Result()
+	if err != nil {
+		return nil, fmt.Errorf("read the keys of table %s of stage %s: %w", t.Name, t.Stage, err)
+	}
+	return keys, nil
+}
+
 func (t Table[V]) decode(encoded string) (V, error) {
 	value := newMessage[V]()
 	if err := proto.Unmarshal([]byte(encoded), value); err != nil {

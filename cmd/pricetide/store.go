@@ -82,7 +82,7 @@ func (c *storePauseCommand) report(ctx context.Context, directory *stores.Direct
 type storeResumeCommand struct {
 	storeOrder
 
-	Accept  bool `xor:"prices" help:"Take the quarantined prices as true."`
+	Accept  bool `xor:"prices" help:"Take the quarantined prices as true. The list command says how many people that would tell."`
 	Discard bool `xor:"prices" help:"Discard the quarantined prices and read them again. This is the default."`
 }
 
@@ -100,7 +100,9 @@ func (c *storeResumeCommand) report(ctx context.Context, directory *stores.Direc
 	case outcome.Before.Pause == nil:
 		return fmt.Sprintf("%q was not paused.\n", name), nil
 	case c.Accept:
-		return fmt.Sprintf("%q is resumed. Its quarantined prices are accepted.\n", name), nil
+		tally := outcome.Before.Pause.Tally
+		return fmt.Sprintf("%q is resumed. Its quarantined prices are accepted: %s, and %s will be told.\n",
+			name, tally.PricesInWords(), tally.PeopleInWords()), nil
 	default:
 		return fmt.Sprintf("%q is resumed. Its quarantined prices are discarded.\n", name), nil
 	}

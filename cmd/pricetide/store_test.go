@@ -6,15 +6,19 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/latest"
 	"github.com/pricetide/pricetide/internal/polite"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/internal/stores"
+	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/guard"
 )
@@ -74,5 +78,50 @@ func TestStoreCommands(t *testing.T) {
 	}
 	if err := execute([]string{"store", "resume", name, "--accept", "--discard"}); err == nil || !strings.Contains(err.Error(), "together") {
 		t.Errorf("--accept with --discard gave %v", err)
+	}
+}
+
+func TestAPausedStoreSaysHowManyPeopleAcceptingWouldTell(t *testing.T) {
+	p := enginetest.Pipeline(t)
+	ctx, directory := t.Context(), stores.New(p, 5)
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
+	var (
+		watches []catalog.Versioned[*schemas.Watch]
+		changes []*schemas.ChangeEvent
+	)
+	for id := uint64(1); id <= 12; id++ {
+		item := &schemas.Item{Id: id, Store: "corner"}
+		watch := &schemas.Watch{Id: id, UserId: id%3 + 1, Item: item, Target: &schemas.Target{TenThousandths: 50_0000}}
+		watches = append(watches, catalog.Versioned[*schemas.Watch]{Event: watch})
+		changes = append(changes, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Change{Change: &schemas.Change{Observation: &schemas.Observation{
+			Item: item, ObservedAtMs: time.Now().UnixMilli(), Status: schemas.Status_STATUS_PRICED,
+			Offer: &schemas.Offer{Price: &schemas.Money{Minor: 100, Currency: "USD"}},
+		}}}})
+	}
+	_, err := catalog.New(p.Redis()).ApplyWatches(ctx, time.Now(), watches)
+	must(err)
+	pause := &schemas.StoreCommand{Store: "corner", Action: schemas.StoreAction_STORE_ACTION_PAUSE}
+	changes = slices.Insert(changes, 0, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Command{Command: pause}})
+	positions, err := pipeline.Changes.Publish(ctx, p, changes...)
+	must(err)
+	must(pipeline.Changes.Await(ctx, p, latest.Guarded.Stage, positions))
+
+	for _, test := range []struct {
+		report func(context.Context, *stores.Directory) (string, error)
+		want   string
+	}{
+		{(&storeListCommand{}).report, "Quarantined: 12 prices. If accepted, 3 people would be told."},
+		{(&storeListCommand{JSON: true}).report, `"people_to_tell": 3,`},
+		{(&storeResumeCommand{storeOrder: storeOrder{Store: "corner"}, Accept: true}).report, "12 prices, and 3 people will be told"},
+	} {
+		if text, err := test.report(ctx, directory); err != nil || !strings.Contains(text, test.want) {
+			t.Errorf("got %v and no %q in:\n%s", err, test.want, text)
+		}
 	}
 }

@@ -54,7 +54,8 @@ func TestStoresKnownFromPushesAreListedAndTakeOrders(t *testing.T) {
 	admin.do("GET /v1/stores?cursor=!").isProblem(http.StatusUnprocessableEntity, "query.cursor")
 
 	admin.do("POST /v1/stores/corner/pause", `{"note":"`+strings.Repeat("é", 1001)+`"}`).isProblem(http.StatusUnprocessableEntity, "body.note", "1000")
-	pauseIn(admin.do("POST /v1/stores/Corner/pause", `{"note":"New layout"}`)).has(`{"reason":"operator","detail":"New layout","suspects":[]}`)
+	pauseIn(admin.do("POST /v1/stores/Corner/pause", `{"note":"New layout"}`)).has(`{"reason":"operator","detail":"New layout","suspects":[],
+		"quarantined_prices":0,"quarantined_prices_at_least":false,"people_to_tell":0,"people_to_tell_at_least":false}`)
 	for range 2 {
 		admin.do("POST /v1/stores/corner/resume").is(http.StatusOK).has(`{"health":"healthy"}`)
 	}

@@ -71,7 +71,7 @@ func (s Store) evidence() string {
 			"was " + price(suspect.AcceptedPrice, suspect.AcceptedCurrency), "reads " + price(suspect.ReadPrice, suspect.ReadCurrency),
 		}
 	}
-	return "\n" + strings.TrimSpace(heading) + "\n" + columns(rows)
+	return "\n" + strings.TrimSpace(heading) + "\n" + columns(rows) + pause.InWords() + "\n"
 }
 
 func (b Budget) use() string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/polite"
+	"github.com/pricetide/pricetide/internal/quarantine"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/schemas"
@@ -69,6 +70,7 @@ type Pause struct {
 	Reason   string    `json:"reason" doc:"The sign of a broken parser, or operator."`
 	Detail   string    `json:"detail" doc:"The evidence in words, or the operator's note."`
 	Suspects []Suspect `json:"suspects" nullable:"false"`
+	quarantine.Tally
 }
 
 // Suspect is an item that shows the fault.

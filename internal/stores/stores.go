@@ -15,6 +15,7 @@ import (
 	"github.com/pricetide/pricetide/internal/link"
 	"github.com/pricetide/pricetide/internal/polite"
 	"github.com/pricetide/pricetide/internal/provider"
+	"github.com/pricetide/pricetide/internal/quarantine"
 	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/pipeline"
@@ -107,6 +108,12 @@ func (d *Directory) describe(ctx context.Context, names []string, providers map[
 			described[i] = newProvider(name, status)
 		} else {
 			described[i] = newStore(queues[i], healths[name], requests[i], d.rate)
+		}
+		// Few stores are paused at once, and one at a time bounds the memory that a count takes.
+		if pause := described[i].Pause; pause != nil {
+			if pause.Tally, err = quarantine.Count(ctx, d.pipeline, name, nil); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return described, nil

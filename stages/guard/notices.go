@@ -9,6 +9,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/enum"
 	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/quarantine"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -27,8 +28,14 @@ func (g *guard) announce(ctx context.Context, w *work) error {
 		return err
 	}
 	for _, event := range events {
+		var tally quarantine.Tally
+		if event.GetAction() != schemas.StoreAction_STORE_ACTION_RESUME && len(admins) > 0 {
+			if tally, err = quarantine.Count(ctx, g.p, event.GetStore(), w.items.byID); err != nil {
+				return err
+			}
+		}
 		for _, admin := range admins {
-			pipeline.Alerts.Emit(w.tx, noticeOf(event, admin))
+			pipeline.Alerts.Emit(w.tx, noticeOf(event, tally, admin))
 		}
 		w.tx.AfterSave(func() { g.log(ctx, event) })
 	}
@@ -43,7 +50,7 @@ func (g *guard) log(ctx context.Context, event *schemas.StoreEvent) {
 	g.p.Logger().Log(ctx, level, message, "store", event.GetStore(), "reason", event.GetReason(), "detail", event.GetDetail())
 }
 
-func noticeOf(event *schemas.StoreEvent, admin uint64) *schemas.Alert {
+func noticeOf(event *schemas.StoreEvent, tally quarantine.Tally, admin uint64) *schemas.Alert {
 	kind := schemas.AlertKind_ALERT_KIND_STORE_PAUSED
 	if event.GetAction() == schemas.StoreAction_STORE_ACTION_RESUME {
 		kind = schemas.AlertKind_ALERT_KIND_STORE_RESUMED
@@ -51,15 +58,18 @@ func noticeOf(event *schemas.StoreEvent, admin uint64) *schemas.Alert {
 	return &schemas.Alert{
 		Id:     ident.Derive("notice", event.GetStore(), enum.Name(event.GetAction()), ident.Pack(admin, uint64(event.GetAtMs()))),
 		UserId: admin, Kind: kind, Item: &schemas.Item{Store: event.GetStore()},
-		Reason: event.GetReason(), Detail: evidenceOf(event), ObservedAtMs: event.GetAtMs(), DecidedAtMs: event.GetAtMs(),
+		Reason: event.GetReason(), Detail: evidenceOf(event, tally), ObservedAtMs: event.GetAtMs(), DecidedAtMs: event.GetAtMs(),
 	}
 }
 
-// evidenceOf gives the event's own words, then a line for each suspect.
-func evidenceOf(event *schemas.StoreEvent) string {
+// evidenceOf gives the event's own words, what is quarantined so far, and a line for each suspect.
+func evidenceOf(event *schemas.StoreEvent, tally quarantine.Tally) string {
 	lines := []string{cmp.Or(event.GetDetail(), "An operator paused it.")}
 	if event.GetAction() == schemas.StoreAction_STORE_ACTION_REMIND {
 		lines[0] = "It is still paused. " + lines[0]
+	}
+	if tally.Prices > 0 {
+		lines = append(lines, tally.InWords())
 	}
 	for _, suspect := range event.GetSuspects() {
 		item := suspect.GetItem()
