@@ -24,6 +24,7 @@ type notification struct {
 	Price         amount                     `json:"price" doc:"Null for a notice."`
 	Currency      *string                    `json:"currency"`
 	PreviousPrice amount                     `json:"previous_price"`
+	MayBeError    bool                       `json:"may_be_error" doc:"The price has lasted, but is so low that it may be an error."`
 	Seller        *string                    `json:"seller"`
 	Detail        *string                    `json:"detail" doc:"What a notice says."`
 	Rule          *string                    `json:"rule" doc:"The rule that fired. Null if the price was withheld before any could."`
@@ -112,6 +113,7 @@ func notificationOf(outcome *schemas.Outcome) notification {
 		Price:         amountOf(alert.GetOffer().GetPrice()),
 		Currency:      textOrNull(alert.GetOffer().GetPrice().GetCurrency()),
 		PreviousPrice: amountOf(alert.GetPreviousPrice()),
+		MayBeError:    alert.GetMayBeError(),
 		Seller:        textOrNull(alert.GetOffer().GetSeller()),
 		Detail:        textOrNull(alert.GetDetail()),
 		Rule:          textOrNull(alert.GetReason()),

@@ -91,3 +91,32 @@ func TestANoticeHasItsTextAndNoPrice(t *testing.T) {
 		`{"kind":"store_paused","store":"corner","detail":"9 of 10 prices fell tenfold.","status":"sent",
 		"watch_id":null,"item_id":null,"price":null,"currency":null,"observed_at":null}`)
 }
+
+func TestAPriceThatMayBeAnErrorIsListedAsOne(t *testing.T) {
+	t.Parallel()
+	f, _ := newRecordingFixture(t)
+	shopper := f.user(t, "shopper")
+	doubted := drop(2, schemas.Disposition_DISPOSITION_SENT, "target_met")
+	doubted.Alert.MayBeError = true
+	f.record(shopper, drop(1, schemas.Disposition_DISPOSITION_SENT, "target_met"), doubted)
+	listed := shopper.do("GET /v1/notifications").is(http.StatusOK).list("notifications")
+	listed[0].has(`{"id":"2","may_be_error":true}`)
+	listed[1].has(`{"id":"1","may_be_error":false}`)
+}
+
+func TestAWithdrawalFromAMessageEndsSendingButNotSent(t *testing.T) {
+	t.Parallel()
+	f, _ := newRecordingFixture(t)
+	shopper := f.user(t, "shopper")
+	withdrawal := func(id uint64) *schemas.Outcome {
+		outcome := drop(id, schemas.Disposition_DISPOSITION_WITHDRAWN, "price_gone")
+		outcome.ChannelIds = []uint64{1}
+		return outcome
+	}
+	f.record(shopper,
+		drop(1, schemas.Disposition_DISPOSITION_SENDING, "target_met"), withdrawal(1),
+		drop(2, schemas.Disposition_DISPOSITION_SENT, "target_met"), withdrawal(2))
+	if got := shopper.walk("GET /v1/notifications?limit=9", "notifications", "status"); !slices.Equal(got, []string{"sent", "withdrawn"}) {
+		t.Errorf("the statuses are %q", got)
+	}
+}

@@ -31,6 +31,7 @@ type notification struct {
 	ObservedAt    time.Time    `json:"observed_at"`
 	Reason        string       `json:"reason"`
 	Detail        string       `json:"detail"`
+	MayBeError    bool         `json:"may_be_error"`
 	*flight
 }
 
@@ -54,6 +55,7 @@ func notificationOf(alert *schemas.Alert) notification {
 		ObservedAt: time.UnixMilli(alert.GetObservedAtMs()).UTC(),
 		Reason:     alert.GetReason(),
 		Detail:     alert.GetDetail(),
+		MayBeError: alert.GetMayBeError(),
 	}
 	if alert.GetWatchId() != 0 {
 		n.WatchID, n.ItemID = new(ident.Format(alert.GetWatchId())), new(ident.Format(item.GetId()))

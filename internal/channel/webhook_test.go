@@ -43,7 +43,7 @@ func TestWebhookIsSignedUnderOneID(t *testing.T) {
 	const want = `{"notifications":[{"id":"9007199254740993","watch_id":"2","item_id":"3","kind":"price_drop",` +
 		`"price":1849.90,"currency":"EUR","previous_price":2199.00,"target_price":1900,"title":"Desk fan",` +
 		`"url":"https://shop.example/fan","store":"shop.example","seller":"Outlet","in_stock":true,` +
-		`"observed_at":"2027-01-15T08:00:00Z","reason":"target_met","detail":""}]}`
+		`"observed_at":"2027-01-15T08:00:00Z","reason":"target_met","detail":"","may_be_error":false}]}`
 	secret := NewSecret()
 	verifier, err := standardwebhooks.NewWebhook(secret)
 	if err != nil {

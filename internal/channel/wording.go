@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -28,7 +29,11 @@ func subject(message *schemas.Message) string {
 	if len(alerts) == 1 {
 		return headline(alerts[0])
 	}
-	return fmt.Sprintf("%s, and %d more", headline(alerts[0]), len(alerts)-1)
+	line := fmt.Sprintf("%s, and %d more", headline(alerts[0]), len(alerts)-1)
+	if !alerts[0].GetMayBeError() && slices.ContainsFunc(alerts, (*schemas.Alert).GetMayBeError) {
+		line += " (a price among them may be an error)"
+	}
+	return line
 }
 
 // brief is a message cut down for a lock screen. Its link may be empty.
@@ -48,7 +53,15 @@ func briefOf(message *schemas.Message, publicURL string) brief {
 	return brief{title: subject(message), body: strings.Join(lines, "\n"), link: pageLink(publicURL, "notifications")}
 }
 
+// headline puts a warning first, where no narrow screen cuts it off.
 func headline(alert *schemas.Alert) string {
+	if alert.GetMayBeError() {
+		return "This price may be an error: " + news(alert)
+	}
+	return news(alert)
+}
+
+func news(alert *schemas.Alert) string {
 	item, price, previous := alert.GetItem(), alert.GetOffer().GetPrice(), alert.GetPreviousPrice()
 	name := cmp.Or(label(item.GetTitle()), label(item.GetSku()), "An item you watch")
 	if item.GetFlight() != nil {
@@ -86,6 +99,9 @@ func facts(alert *schemas.Alert) []string {
 		return []string{"This channel works. Price drops will arrive here."}
 	}
 	var lines []string
+	if alert.GetMayBeError() {
+		lines = append(lines, "The price has lasted, but is so low that it may be an error, which the seller may not honour.")
+	}
 	for line := range strings.Lines(alert.GetDetail()) {
 		lines = append(lines, oneLine(line))
 	}
@@ -124,9 +140,10 @@ func saving(price, previous *schemas.Money) string {
 	return fmt.Sprintf("That is %s less (%s).", formatMoney(saved), share)
 }
 
+// comparison speaks only of the days that history covers, whatever rule fired.
 func comparison(price *schemas.Money, past *schemas.Comparison) []string {
 	low := past.GetLow()
-	if low == nil || low.GetCurrency() != price.GetCurrency() {
+	if low == nil || past.GetDays() < 1 || low.GetCurrency() != price.GetCurrency() {
 		return nil
 	}
 	var lines []string
@@ -145,7 +162,7 @@ func comparison(price *schemas.Money, past *schemas.Comparison) []string {
 }
 
 func lastDays(count int32) string {
-	if count <= 1 {
+	if count == 1 {
 		return "the last day"
 	}
 	return fmt.Sprintf("the last %d days", count)

@@ -45,3 +45,41 @@ func TestBriefLinksToTheMostUsefulPage(t *testing.T) {
 		}
 	}
 }
+
+func TestNoSpanIsClaimedThatHistoryDoesNotCover(t *testing.T) {
+	low := &schemas.Money{Minor: 200000, Currency: "EUR"}
+	for _, past := range []*schemas.Comparison{nil, {Low: low, Mean: low}} {
+		message := drop()
+		message.Alerts[0].Reason, message.Alerts[0].Comparison = "new_30_day_low", past
+		words := briefOf(message, "")
+		for _, claim := range []string{"day", "lowest", "average"} {
+			if text := words.title + words.body; strings.Contains(text, claim) {
+				t.Errorf("with the past %v, %q is in %q", past, claim, text)
+			}
+		}
+	}
+}
+
+func TestAPriceThatMayBeAnErrorSaysSoEverywhere(t *testing.T) {
+	const warning = "may be an error"
+	plain, alone, digest := drop(), drop(), drop()
+	alone.Alerts[0].MayBeError = true
+	digest.Alerts = append(digest.Alerts, alone.GetAlerts()[0])
+	for name, message := range map[string]*schemas.Message{"plain": plain, "alone": alone, "second in a digest": digest} {
+		pushed, mail := pushOf(message, ""), (&email{}).alertMail(&schemas.Channel{}, message)
+		for place, text := range map[string]string{
+			"a push's title": pushed.Title, "a push's body": pushed.Body,
+			"a subject": mail.Subject, "an email's heading": mail.Sections[len(mail.Sections)-1].Headline,
+		} {
+			if strings.Contains(text, warning) != (message != plain) {
+				t.Errorf("%s: %s is %q", name, place, text)
+			}
+		}
+		if body := string(encodeJSON(payloadOf(message))); strings.Contains(body, `"may_be_error":true`) != (message != plain) {
+			t.Errorf("%s: a webhook gets %s", name, body)
+		}
+	}
+	if lines := strings.Split(pushOf(digest, "").Body, "\n"); strings.Contains(lines[0], warning) {
+		t.Errorf("the warning is on the wrong line of %q", lines)
+	}
+}

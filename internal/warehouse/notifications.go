@@ -39,7 +39,7 @@ func (db *DB) Notifications(ctx context.Context, query NotificationQuery) ([]*sc
 		SELECT notification_id, watch_id, user_id, kind, item_id, store, sku, title, url,
 			price, currency, stock, seller, previous_price, target_price, target_currency,
 			rule, detail, observed_at, decided_at, status, reason, updated_at,
-			route, cabin, passengers, CAST(dates AS Array(Int32)), carrier, fare_class
+			route, cabin, passengers, CAST(dates AS Array(Int32)), carrier, fare_class, may_be_error
 		FROM internal_notifications FINAL
 		WHERE user_id = $1 AND ($2 = 0 OR watch_id = $2) AND ($6 = '' OR status = $6)
 			AND ($4 = 0 OR (toUnixTimestamp64Milli(decided_at), notification_id) < ($3, $4))
@@ -75,7 +75,7 @@ func scanOutcome(row driver.Rows) (*schemas.Outcome, error) {
 	err := row.Scan(&alert.Id, &alert.WatchId, &alert.UserId, &kind, &item.Id, &item.Store, &item.Sku, &item.Title, &item.Url,
 		&price, &code, &stock, &offer.Seller, &previous, &target.TenThousandths, &target.Currency,
 		&alert.Reason, &alert.Detail, &observedAt, &decidedAt, &status, &outcome.Reason, &updatedAt,
-		&route, &cabin, &passengers, &days, &terms.Carrier, &terms.FareClass)
+		&route, &cabin, &passengers, &days, &terms.Carrier, &terms.FareClass, &alert.MayBeError)
 
 	if route != "" {
 		item.Flight, offer.Fare = &schemas.Flight{Route: routeOf(route, cabin, passengers), Days: days, Currency: code}, terms

@@ -141,7 +141,7 @@ func TestAConfirmedPriceCountsFromItsFirstSighting(t *testing.T) {
 	g := newGuarded(t)
 	beforeMidnight := march(2).Add(11*time.Hour + 55*time.Minute)
 	g.read(beforeMidnight, 5_000)
-	g.read(beforeMidnight.Add(10*time.Minute), 5_000)
+	g.read(beforeMidnight.Add(30*time.Minute), 5_000)
 	g.expectVerdicts("held large_drop 50", "accepted confirmed 50")
 	g.expect("SELECT observed_at FROM price_changes WHERE price = 50", "2024-03-02 23:55:00.000")
 	g.expect("SELECT changed_at FROM current_prices", "2024-03-02 23:55:00.000")

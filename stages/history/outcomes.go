@@ -20,7 +20,11 @@ type notificationRow struct {
 func (n notificationRow) price() *schemas.Money { return n.GetOffer().GetPrice() }
 
 func (n notificationRow) version() uint64 {
-	return uint64(n.outcome.GetDisposition())<<timeBits | uint64(n.outcome.GetAtMs())&(1<<timeBits-1)
+	rank := n.outcome.GetDisposition()
+	if rank == schemas.Disposition_DISPOSITION_WITHDRAWN && len(n.outcome.GetChannelIds()) > 0 {
+		rank = schemas.Disposition_DISPOSITION_FAILED // A withdrawal from a message must outrank its sending.
+	}
+	return uint64(rank)<<timeBits | uint64(n.outcome.GetAtMs())&(1<<timeBits-1)
 }
 
 var notificationsTable = table[notificationRow]{name: "internal_notifications", columns: append([]column[notificationRow]{
@@ -44,6 +48,7 @@ var notificationsTable = table[notificationRow]{name: "internal_notifications", 
 	columnOf("target_currency", func(n notificationRow) string { return n.GetTarget().GetCurrency() }),
 	columnOf("rule", notificationRow.GetReason),
 	columnOf("detail", notificationRow.GetDetail),
+	columnOf("may_be_error", notificationRow.GetMayBeError),
 	columnOf("observed_at", notificationRow.GetObservedAtMs),
 	columnOf("decided_at", notificationRow.GetDecidedAtMs),
 	enumColumn("status", func(n notificationRow) schemas.Disposition { return n.outcome.GetDisposition() }),

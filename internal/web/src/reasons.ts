@@ -1,8 +1,8 @@
 /** Why a notification has its status, in plain words. The codes are those of docs/notifications.md and docs/api.md. */
 const reasons: Readonly<Record<string, string>> = {
   target_met: "The price met your target.",
-  new_30_day_low: "It was the lowest price in 30 days.",
-  below_7_day_mean: "The price was well under its average for the week.",
+  new_30_day_low: "It was lower than every recent price that was seen.",
+  below_7_day_mean: "The price was well under its recent average.",
   big_drop: "The price fell by a large amount.",
   better_class: "The same price now buys a better fare.",
   back_in_stock: "It can be bought again.",
@@ -36,6 +36,7 @@ const reasons: Readonly<Record<string, string>> = {
   quiet_hours: "It waits until your quiet hours end.",
   checking_price: "The price is being checked once more before you are told.",
   no_channel: "You have no working channel for it. Add one in Settings.",
+  channel_failing: "Your channels did not take it last time, so it is offered again later. Test them in Settings.",
 
   superseded: "A newer price took its place.",
   price_gone: "The price was gone before you could be told.",
@@ -43,7 +44,7 @@ const reasons: Readonly<Record<string, string>> = {
   checks_recovered: "The page can be checked again.",
   watch_edited: "You changed the watch, and it no longer asks for this.",
 
-  delivery_failed: "The receiver refused it, or could not be reached. Test the channel in Settings.",
+  delivery_failed: "The receiver refused it, or could not be reached. Test the channel in Settings. A deal that still holds is told later.",
   channel_deleted: "Its channel was deleted before it got through.",
   channel_disabled: "Its channel was disabled before it got through. Settings says why.",
   delivery_in_doubt: "The email may or may not have gone out. It is not repeated, so that you never get it twice.",

@@ -28,6 +28,7 @@ interface Entry {
   price: number | null;
   currency: string | null;
   previous_price: number | null;
+  may_be_error: boolean;
   seller: string | null;
   detail: string | null;
   status: Status;
@@ -115,6 +116,7 @@ function Row({ entry }: { entry: Entry }) {
           </div>
         )}
       </div>
+      {entry.may_be_error && <p class="note warn">This price may be an error. It has lasted, but the seller may not honour it.</p>}
       <p class="small">
         <Badge tone={tone}>{status}</Badge> {entry.detail} {explained && explain(entry.reason)}
       </p>

@@ -24,6 +24,17 @@ interface Suspect {
   read_currency: string | null;
 }
 
+interface Pause {
+  since: string;
+  reason: string;
+  detail: string;
+  suspects: Suspect[];
+  quarantined_prices: number;
+  quarantined_prices_at_least: boolean;
+  people_to_tell: number;
+  people_to_tell_at_least: boolean;
+}
+
 interface Store {
   store: string;
   health: keyof typeof healths;
@@ -34,7 +45,7 @@ interface Store {
   budget: { requests_per_second: number; requests_last_hour: number };
   backoff: { strikes: number; until: string | null };
   robots: { origin: string; cause: string | null }[];
-  pause?: { since: string; reason: string; detail: string; suspects: Suspect[] };
+  pause?: Pause;
   provider?: { problems: string[] };
 }
 
@@ -109,7 +120,17 @@ function Row({ store, onChanged }: { store: Store; onChanged: () => void }) {
   );
 }
 
-function Evidence({ pause }: { pause: NonNullable<Store["pause"]> }) {
+function counted(count: number, atLeast: boolean, one: string, many: string): string {
+  return `${atLeast ? "at least " : ""}${count.toLocaleString()} ${count === 1 ? one : many}`;
+}
+
+function stakes(pause: Pause): string {
+  const prices = counted(pause.quarantined_prices, pause.quarantined_prices_at_least, "price", "prices");
+  const people = counted(pause.people_to_tell, pause.people_to_tell_at_least, "person", "people");
+  return `Set aside: ${prices}. If accepted, ${people} would be told.`;
+}
+
+function Evidence({ pause }: { pause: Pause }) {
   return (
     <>
       <p class="note bad">
@@ -140,6 +161,7 @@ function Evidence({ pause }: { pause: NonNullable<Store["pause"]> }) {
           </tbody>
         </table>
       )}
+      <p class="small">{stakes(pause)}</p>
     </>
   );
 }
