@@ -1706,7 +1706,7 @@ type Price struct {
 	ClockShiftMs int64 `protobuf:"varint,9,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
 	// It has lasted, but is so low that it still looks like a mistake.
 	MayBeError bool `protobuf:"varint,10,opt,name=may_be_error,json=mayBeError,proto3" json:"may_be_error,omitempty"`
-	// The price that this one replaces was never seen to last, so nothing is to be measured from it.
+	// The last accepted price before this one was never seen to last, so nothing is to be measured from it.
 	AfterFleeting bool `protobuf:"varint,11,opt,name=after_fleeting,json=afterFleeting,proto3" json:"after_fleeting,omitempty"`
 	// As in Change.
 	AfterSoldOut  bool `protobuf:"varint,12,opt,name=after_sold_out,json=afterSoldOut,proto3" json:"after_sold_out,omitempty"`

@@ -10,7 +10,6 @@ import (
 	"github.com/pricetide/pricetide/internal/connect"
 	"github.com/pricetide/pricetide/internal/provider"
 	"github.com/pricetide/pricetide/internal/rules/configured"
-	"github.com/pricetide/pricetide/internal/rules/polling"
 	"github.com/pricetide/pricetide/stages/dedup"
 	"github.com/pricetide/pricetide/stages/fetch"
 	"github.com/pricetide/pricetide/stages/guard"
@@ -61,7 +60,8 @@ func runFetch(ctx context.Context, pr *process) error {
 		Rate: requests.Rate, AllowPrivate: requests.AllowPrivate, UserAgent: requests.UserAgent, Timeout: requests.Timeout, Instance: pr.Instance,
 		StoreRules: requests.StoreRules, Browser: requests.Browser,
 		Start: gaps.Start, Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm, Lease: gaps.Lease,
-		Providers: provider.New(pr.pipeline, flights), Currency: flights.Currency,
+		DailyChecks: gaps.DailyChecks,
+		Providers:   provider.New(pr.pipeline, flights), Currency: flights.Currency,
 		Routes: fetch.Routes{Hot: gaps.RouteHot, Warm: gaps.RouteWarm, Cool: gaps.RouteCool, Cold: gaps.RouteCold, Sample: gaps.RouteSample, Zone: zone},
 	})
 }
@@ -71,11 +71,11 @@ func runDedup(ctx context.Context, pr *process) error {
 }
 
 func runGuard(ctx context.Context, pr *process) error {
-	rules, gaps := configured.Guard(pr.Config), pr.Config.Polling
+	rules := configured.Guard(pr.Config)
 	return guard.Run(ctx, pr.pipeline, guard.Options{
 		ConfirmAfter: rules.ConfirmAfter, FareConfirmAfter: rules.FareConfirmAfter, FareBounce: rules.FareBounce,
 		HoldPercent: rules.HoldPercent, DeepPercent: rules.DeepPercent, Window: rules.Window,
-		Hot: polling.Rules{Floor: gaps.Floor, Ceiling: gaps.Ceiling, Hot: gaps.Hot, Warm: gaps.Warm}.Resolved().Hot,
+		Rate: pr.Config.Fetch.Rate,
 	})
 }
 

@@ -110,6 +110,8 @@ type Polling struct {
 	Lease   time.Duration `key:"lease" default:"5m" min:"1ms"`
 	Hot     time.Duration `key:"hot" default:"15m" min:"1ms"`
 	Warm    time.Duration `key:"warm" default:"2h" min:"1ms"`
+	// DailyChecks is the allowance of requests to all shops together.
+	DailyChecks int `key:"daily_checks" default:"1300000" min:"1"`
 
 	RouteHot     time.Duration `key:"route_hot" default:"15m" min:"1ms"`
 	RouteWarm    time.Duration `key:"route_warm" default:"30m" min:"1ms"`
@@ -125,7 +127,7 @@ type Guard struct {
 	FareConfirmAfter time.Duration `key:"fare_confirm_after" default:"5m" min:"0"`
 	FareBounce       time.Duration `key:"fare_bounce" default:"30m" min:"0"`
 	HoldPercent      float64       `key:"hold_percent" default:"40" min:"1" max:"100"`
-	DeepPercent      float64       `key:"deep_percent" default:"90" min:"1" max:"100"`
+	DeepPercent      float64       `key:"deep_percent" default:"80" min:"1" max:"100"`
 	Window           time.Duration `key:"window" default:"1h" min:"1ms"`
 }
 
@@ -145,7 +147,7 @@ type Notify struct {
 	MinGap     time.Duration `key:"min_gap" default:"10m" min:"0"`
 	Debounce   time.Duration `key:"debounce" default:"4h" min:"0"`
 	// DailyCap is zero for no cap.
-	DailyCap int `key:"daily_cap" default:"3" min:"0"`
+	DailyCap int `key:"daily_cap" default:"6" min:"0"`
 	// A watch's owner is told once FailingChecks in a row have failed, over FailingAfter.
 	FailingChecks int           `key:"failing_checks" default:"5" min:"1"`
 	FailingAfter  time.Duration `key:"failing_after" default:"24h" min:"0"`

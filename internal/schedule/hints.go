@@ -25,7 +25,7 @@ const (
 	namesKey = "pt:{schedule}:names"
 )
 
-var hintKeys = []string{hintsKey, stampsKey, namesKey}
+var hintKeys = []string{hintsKey, stampsKey, namesKey, loadsKey}
 
 // DueStores lists the stores that may have work, the longest overdue first.
 func (s *Schedule) DueStores(ctx context.Context, now time.Time) ([]string, error) {

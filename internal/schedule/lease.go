@@ -36,6 +36,8 @@ type Task struct {
 	Memo []byte
 	// Expires is when another worker may take the task over.
 	Expires time.Time
+	// PageGap is how often most of the store's items are checked.
+	PageGap time.Duration
 
 	token    string
 	revision string
@@ -105,6 +107,7 @@ func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Job
 		for _, item := range items {
 			task := item.task(now)
 			task.Store, task.Expires, task.token = claim.Store, expires, string(fence)
+			task.PageGap = s.rules.Cap(polling.Demand{StoreItems: item.StoreItems}.Tier(), s.ColdGap(claim.Store))
 			jobs[i] = append(jobs[i], task)
 		}
 	}
@@ -148,10 +151,6 @@ type Outcome struct {
 	Memo []byte
 }
 
-// promptRetries is how often in a row RetryAt is followed. After that the item
-// waits as for any failure, or one page that always refuses would hold up its store.
-const promptRetries = 3
-
 // Complete schedules each item's next check. A task that was taken over or
 // removed in the meantime is ignored.
 func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
@@ -159,10 +158,11 @@ func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
 	for _, outcome := range outcomes {
 		task := outcome.Task
 		task.demand.NearTargets = outcome.NearTargets
-		pace, due := s.rules.Next(task.pace, polling.Check{ItemID: task.ItemID, At: outcome.Began, Finding: outcome.Finding, Tier: task.demand.Tier(), Urgent: task.Urgent})
-		if !outcome.RetryAt.IsZero() && pace.Failures <= promptRetries {
-			due = outcome.RetryAt
-		}
+		tier := task.demand.Tier()
+		pace, due := s.rules.Next(task.pace, polling.Check{
+			ItemID: task.ItemID, At: outcome.Began, Finding: outcome.Finding, Tier: tier, Urgent: task.Urgent,
+			ColdGap: s.ColdGap(task.Store), RetryAt: outcome.RetryAt,
+		})
 		if !outcome.Due.IsZero() {
 			due, pace.Failures = outcome.Due, min(pace.Failures, max(task.pace.Failures, 1))
 		}
@@ -171,7 +171,7 @@ func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
 			return fmt.Errorf("encode the state of item %d: %w", task.ItemID, err)
 		}
 		// Rounded up: a check a moment before its phase would count as a whole gap late.
-		byStore.add(task.Store, task.ItemID, task.token, encoded, due.Add(time.Millisecond-1).UnixMilli())
+		byStore.add(task.Store, task.ItemID, task.token, encoded, due.Add(time.Millisecond-1).UnixMilli(), int(tier))
 	}
 	return s.apply(ctx, completeScript, byStore)
 }

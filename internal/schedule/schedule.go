@@ -9,7 +9,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -23,6 +25,7 @@ import (
 type Schedule struct {
 	redis redis.UniversalClient
 	rules polling.Rules
+	plan  atomic.Pointer[polling.Plan]
 }
 
 // New gives the schedule kept in a Redis. Rules left at zero take their defaults.
@@ -51,7 +54,7 @@ type spec struct {
 	Page     uint64 `json:"page,omitempty,string"`
 	Watchers int    `json:"watchers"`
 	Users    []User `json:"users,omitempty"`
-	// CapMs is the longest gap that so many watchers allow.
+	// CapMs is the longest gap that so many watchers allow, however scarce checks are.
 	CapMs int64 `json:"cap"`
 	// Flight is a route or, with Once, a fare that leaves the queue when its rechecks are answered.
 	Flight *schemas.Flight `json:"flight,omitempty"`
@@ -88,7 +91,7 @@ func (s *Schedule) specOf(interest Interest) spec {
 	if item.GetFlight() != nil {
 		return routeSpec(interest).sharedBy(interest.Users)
 	}
-	longest := s.rules.Cap(polling.Demand{Watchers: interest.Watchers}.Tier())
+	longest := s.rules.Cap(polling.Demand{Watchers: interest.Watchers}.Tier(), math.MaxInt64)
 	product := spec{
 		URL: item.GetUrl(), Selector: item.GetSelector(), Watchers: interest.Watchers, CapMs: longest.Milliseconds(),
 	}
@@ -140,14 +143,6 @@ func (s *Schedule) Recheck(ctx context.Context, rechecks []Recheck) error {
 		byStore.add(recheck.Store, recheck.ItemID, max(recheck.At.UnixMilli(), 0), encoded)
 	}
 	return s.apply(ctx, recheckScript, byStore)
-}
-
-// maxHurried is over what a store's budget serves in a hot item's gap.
-const maxHurried = 5_000
-
-// Hurry makes a store's checks due now if they were due within a gap.
-func (s *Schedule) Hurry(ctx context.Context, now time.Time, store string, gap time.Duration) error {
-	return s.apply(ctx, hurryScript, edits{store: {{now.UnixMilli(), now.Add(gap).UnixMilli(), maxHurried}}})
 }
 
 // Park stops claims on a store until a time. It never shortens an earlier Park.

@@ -112,7 +112,7 @@ func TestADeadWorkersTaskComesDueAndItsLateAnswerIsIgnored(t *testing.T) {
 	f.complete(stale, 0, polling.First)
 	f.complete(successor, 5*time.Minute, polling.First)
 	f.must(f.Release(t.Context(), []Task{stale}))
-	f.claim(50 * time.Minute)
+	f.claim(25 * time.Minute)
 	if memo := string(f.claim(66*time.Minute, 1)[0].Memo); memo != "5m0s" {
 		t.Errorf("the memo is %q, want the successor's", memo)
 	}
@@ -152,7 +152,7 @@ func TestARecheckStandsUntilAGoodCheckBeginsInTime(t *testing.T) {
 		t.Error("the retry is not urgent")
 	}
 	f.complete(retry, 11*time.Minute, polling.Same)
-	f.claim(time.Hour)
+	f.claim(30 * time.Minute)
 }
 
 func TestMoreWatchersBringChecksForward(t *testing.T) {
@@ -203,6 +203,7 @@ func TestParkingIsNeverShortened(t *testing.T) {
 
 func TestAPageThatAlwaysRefusesStepsAside(t *testing.T) {
 	f := newFixture(t, 1)
+	const promptRetries = 3
 	for range promptRetries + 1 {
 		f.must(f.Complete(t.Context(), []Outcome{{Task: f.claim(0, 1)[0], Began: f.start, RetryAt: f.start}}))
 	}
@@ -225,13 +226,32 @@ func TestStoresAndSample(t *testing.T) {
 	}
 }
 
-func TestHurryBringsForwardOnlyWhatIsDueSoon(t *testing.T) {
+func TestASweepBringsEveryCheckForwardTheHottestFirst(t *testing.T) {
 	f := newFixture(t, 1)
 	f.watch(101, 2)
 	for _, task := range f.claim(0, 1, 2) {
 		f.complete(task, 0, polling.First)
 	}
 	f.claim(time.Minute)
-	f.must(f.Hurry(t.Context(), f.start.Add(time.Minute), shop, f.rules.Hot))
+	f.must(f.Sweep(t.Context(), f.start.Add(time.Minute), shop))
 	f.claim(time.Minute, 2)
+	f.claim(time.Minute+time.Second, 1)
+}
+
+func TestEveryProcessPlansForTheLoadsThatAnyHasMeasured(t *testing.T) {
+	f := newFixture(t, 1, 2, 3)
+	scarce := polling.Rules{DailyChecks: 20}
+	measuring, other := New(f.redis, scarce), New(f.redis, scarce)
+	f.must(measuring.Replan(t.Context(), map[string]time.Duration{shop: 0}))
+	f.must(other.Replan(t.Context(), nil))
+	if gap := other.ColdGap(shop); gap < 3*time.Hour+36*time.Minute || gap > 5*time.Hour {
+		t.Errorf("3 items share 20 checks a day at a gap of %v", gap)
+	}
+
+	f.watch(0, 1, 2, 3)
+	f.must(f.Rest(t.Context(), f.start, shop))
+	f.must(other.Replan(t.Context(), nil))
+	if gap := other.ColdGap(shop); gap > 16*time.Minute {
+		t.Errorf("a store without items still takes the allowance: the gap is %v", gap)
+	}
 }

@@ -19,7 +19,6 @@ var (
 	completeScript     = script("queue", "complete")
 	releaseScript      = script("queue", "release")
 	releaseOwnedScript = script("queue", "release_owned")
-	hurryScript        = script("queue", "hurry")
 	parkScript         = script("queue", "park")
 	waitingScript      = script("queue", "waiting")
 	lookScript         = script("queue", "look")
@@ -48,7 +47,7 @@ func key(store, part string) string { return "pt:{schedule:" + store + "}:" + pa
 func queueKeys(store string) []string {
 	keys := []string{
 		"specs", "states", "due", "urgent", "rechecks", "leases", "tokens", "parked", "plain",
-		"line", "overdue", "rounds", "selectors", "seen",
+		"line", "overdue", "rounds", "selectors", "seen", "tiers",
 	}
 	for i, part := range keys {
 		keys[i] = key(store, part)

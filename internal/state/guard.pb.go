@@ -24,7 +24,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Custody is how a held reading is being kept.
+// Custody is how a reading that waits is being kept.
 type Custody int32
 
 const (
@@ -189,18 +189,16 @@ func (Move_Kind) EnumDescriptor() ([]byte, []int) {
 
 // Guarded is what the guard knows of an item.
 type Guarded struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Item     *schemas.Item          `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
-	Accepted *Sighting              `protobuf:"bytes,2,opt,name=accepted,proto3" json:"accepted,omitempty"`
-	// What stands again if the accepted price has to be taken back.
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Item  *schemas.Item          `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
+	// The price that is shown. It may alert once it has no deadline.
+	Accepted *Sighting `protobuf:"bytes,2,opt,name=accepted,proto3" json:"accepted,omitempty"`
+	// The confirmed price before it, which stands again if the accepted one has to be taken back.
 	Before *Sighting `protobuf:"bytes,3,opt,name=before,proto3" json:"before,omitempty"`
 	// The newest reading, if it has not been accepted.
 	Held        *Sighting `protobuf:"bytes,4,opt,name=held,proto3" json:"held,omitempty"`
 	Custody     Custody   `protobuf:"varint,5,opt,name=custody,proto3,enum=pricetide.state.Custody" json:"custody,omitempty"`
 	ChangedAtMs int64     `protobuf:"varint,6,opt,name=changed_at_ms,json=changedAtMs,proto3" json:"changed_at_ms,omitempty"`
-	// The price before a run of quick falls, and when the last of them came.
-	AnchorMinor int64 `protobuf:"varint,7,opt,name=anchor_minor,json=anchorMinor,proto3" json:"anchor_minor,omitempty"`
-	AnchorAtMs  int64 `protobuf:"varint,8,opt,name=anchor_at_ms,json=anchorAtMs,proto3" json:"anchor_at_ms,omitempty"`
 	// The price before the falls that have not been undone yet.
 	RegularMinor int64 `protobuf:"varint,9,opt,name=regular_minor,json=regularMinor,proto3" json:"regular_minor,omitempty"`
 	// Its page has stopped yielding a price.
@@ -208,7 +206,15 @@ type Guarded struct {
 	// When its last few glitches were seen, to know their replays.
 	GlitchesAtMs []int64 `protobuf:"varint,11,rep,packed,name=glitches_at_ms,json=glitchesAtMs,proto3" json:"glitches_at_ms,omitempty"`
 	// How far these times have been moved back in all, after steps of the clock.
-	ClockShiftMs  int64 `protobuf:"varint,12,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
+	ClockShiftMs int64 `protobuf:"varint,12,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
+	// The hashes of the last few offers that it really had, oldest first.
+	Known []uint64 `protobuf:"fixed64,13,rep,packed,name=known,proto3" json:"known,omitempty"`
+	// The lowest recent reading that was never confirmed. A price that wavers above it shares its wait.
+	Dip *Sighting `protobuf:"bytes,14,opt,name=dip,proto3" json:"dip,omitempty"`
+	// Its page said "sold out" before its first price, which has yet to be confirmed.
+	AfterSoldOut bool `protobuf:"varint,15,opt,name=after_sold_out,json=afterSoldOut,proto3" json:"after_sold_out,omitempty"`
+	// The last confirmed price that could be bought and did not look like a mistake.
+	Plausible     *schemas.Money `protobuf:"bytes,16,opt,name=plausible,proto3" json:"plausible,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -285,20 +291,6 @@ func (x *Guarded) GetChangedAtMs() int64 {
 	return 0
 }
 
-func (x *Guarded) GetAnchorMinor() int64 {
-	if x != nil {
-		return x.AnchorMinor
-	}
-	return 0
-}
-
-func (x *Guarded) GetAnchorAtMs() int64 {
-	if x != nil {
-		return x.AnchorAtMs
-	}
-	return 0
-}
-
 func (x *Guarded) GetRegularMinor() int64 {
 	if x != nil {
 		return x.RegularMinor
@@ -327,6 +319,34 @@ func (x *Guarded) GetClockShiftMs() int64 {
 	return 0
 }
 
+func (x *Guarded) GetKnown() []uint64 {
+	if x != nil {
+		return x.Known
+	}
+	return nil
+}
+
+func (x *Guarded) GetDip() *Sighting {
+	if x != nil {
+		return x.Dip
+	}
+	return nil
+}
+
+func (x *Guarded) GetAfterSoldOut() bool {
+	if x != nil {
+		return x.AfterSoldOut
+	}
+	return false
+}
+
+func (x *Guarded) GetPlausible() *schemas.Money {
+	if x != nil {
+		return x.Plausible
+	}
+	return nil
+}
+
 // Sighting is an offer as it was first seen.
 type Sighting struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -336,8 +356,12 @@ type Sighting struct {
 	// From when a new reading confirms it; zero once nothing is left to confirm.
 	DeadlineMs int64 `protobuf:"varint,4,opt,name=deadline_ms,json=deadlineMs,proto3" json:"deadline_ms,omitempty"`
 	// Why it was held.
-	Reason        string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
-	Move          *Move  `protobuf:"bytes,6,opt,name=move,proto3" json:"move,omitempty"`
+	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	Move   *Move  `protobuf:"bytes,6,opt,name=move,proto3" json:"move,omitempty"`
+	// From when another reading shows that the item really had this price; zero once that is known.
+	FleetingUntilMs int64 `protobuf:"varint,7,opt,name=fleeting_until_ms,json=fleetingUntilMs,proto3" json:"fleeting_until_ms,omitempty"`
+	// It is so far from the price before that it looks like a mistake, even if it lasts.
+	Implausible   bool `protobuf:"varint,8,opt,name=implausible,proto3" json:"implausible,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -414,6 +438,20 @@ func (x *Sighting) GetMove() *Move {
 	return nil
 }
 
+func (x *Sighting) GetFleetingUntilMs() int64 {
+	if x != nil {
+		return x.FleetingUntilMs
+	}
+	return 0
+}
+
+func (x *Sighting) GetImplausible() bool {
+	if x != nil {
+		return x.Implausible
+	}
+	return false
+}
+
 // Move is what a reading suggests about its store's parser.
 type Move struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -421,7 +459,11 @@ type Move struct {
 	FromMinor int64                  `protobuf:"varint,2,opt,name=from_minor,json=fromMinor,proto3" json:"from_minor,omitempty"`
 	ToMinor   int64                  `protobuf:"varint,3,opt,name=to_minor,json=toMinor,proto3" json:"to_minor,omitempty"`
 	// The page shows the old price as its list price.
-	Listed        bool `protobuf:"varint,4,opt,name=listed,proto3" json:"listed,omitempty"`
+	Listed bool `protobuf:"varint,4,opt,name=listed,proto3" json:"listed,omitempty"`
+	// The same for all sizes and colours of one product; zero if unknown.
+	Product uint64 `protobuf:"fixed64,5,opt,name=product,proto3" json:"product,omitempty"`
+	// The reading was asked for, so none will follow once nobody watches the item.
+	Polled        bool `protobuf:"varint,6,opt,name=polled,proto3" json:"polled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -480,6 +522,20 @@ func (x *Move) GetToMinor() int64 {
 func (x *Move) GetListed() bool {
 	if x != nil {
 		return x.Listed
+	}
+	return false
+}
+
+func (x *Move) GetProduct() uint64 {
+	if x != nil {
+		return x.Product
+	}
+	return 0
+}
+
+func (x *Move) GetPolled() bool {
+	if x != nil {
+		return x.Polled
 	}
 	return false
 }
@@ -654,7 +710,7 @@ func (x *Pause) GetToldAtMs() int64 {
 // Evidence is the large part of a store's state.
 type Evidence struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The last distinct items checked, oldest first, and when. Every batch reads and writes them all, so they are columns.
+	// The last distinct items that could be read, oldest first, and when. Every batch reads and writes them all, so they are columns.
 	Sampled     []uint64 `protobuf:"fixed64,1,rep,packed,name=sampled,proto3" json:"sampled,omitempty"`
 	SampledAtMs []int64  `protobuf:"fixed64,12,rep,packed,name=sampled_at_ms,json=sampledAtMs,proto3" json:"sampled_at_ms,omitempty"`
 	// What their checks showed, for those that were not steady.
@@ -813,22 +869,23 @@ var File_internal_state_guard_proto protoreflect.FileDescriptor
 
 const file_internal_state_guard_proto_rawDesc = "" +
 	"\n" +
-	"\x1ainternal/state/guard.proto\x12\x0fpricetide.state\x1a\x14schemas/prices.proto\"\xec\x03\n" +
+	"\x1ainternal/state/guard.proto\x12\x0fpricetide.state\x1a\x14schemas/prices.proto\"\xcf\x04\n" +
 	"\aGuarded\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x125\n" +
 	"\baccepted\x18\x02 \x01(\v2\x19.pricetide.state.SightingR\baccepted\x121\n" +
 	"\x06before\x18\x03 \x01(\v2\x19.pricetide.state.SightingR\x06before\x12-\n" +
 	"\x04held\x18\x04 \x01(\v2\x19.pricetide.state.SightingR\x04held\x122\n" +
 	"\acustody\x18\x05 \x01(\x0e2\x18.pricetide.state.CustodyR\acustody\x12\"\n" +
-	"\rchanged_at_ms\x18\x06 \x01(\x03R\vchangedAtMs\x12!\n" +
-	"\fanchor_minor\x18\a \x01(\x03R\vanchorMinor\x12 \n" +
-	"\fanchor_at_ms\x18\b \x01(\x03R\n" +
-	"anchorAtMs\x12#\n" +
+	"\rchanged_at_ms\x18\x06 \x01(\x03R\vchangedAtMs\x12#\n" +
 	"\rregular_minor\x18\t \x01(\x03R\fregularMinor\x12\x12\n" +
 	"\x04lost\x18\n" +
 	" \x01(\bR\x04lost\x12$\n" +
 	"\x0eglitches_at_ms\x18\v \x03(\x03R\fglitchesAtMs\x12$\n" +
-	"\x0eclock_shift_ms\x18\f \x01(\x03R\fclockShiftMs\"\xdc\x01\n" +
+	"\x0eclock_shift_ms\x18\f \x01(\x03R\fclockShiftMs\x12\x14\n" +
+	"\x05known\x18\r \x03(\x06R\x05known\x12+\n" +
+	"\x03dip\x18\x0e \x01(\v2\x19.pricetide.state.SightingR\x03dip\x12$\n" +
+	"\x0eafter_sold_out\x18\x0f \x01(\bR\fafterSoldOut\x121\n" +
+	"\tplausible\x18\x10 \x01(\v2\x13.pricetide.v1.MoneyR\tplausibleJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"\xaa\x02\n" +
 	"\bSighting\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x13\n" +
 	"\x05at_ms\x18\x02 \x01(\x03R\x04atMs\x12,\n" +
@@ -836,13 +893,17 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\vdeadline_ms\x18\x04 \x01(\x03R\n" +
 	"deadlineMs\x12\x16\n" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12)\n" +
-	"\x04move\x18\x06 \x01(\v2\x15.pricetide.state.MoveR\x04move\"\xe4\x01\n" +
+	"\x04move\x18\x06 \x01(\v2\x15.pricetide.state.MoveR\x04move\x12*\n" +
+	"\x11fleeting_until_ms\x18\a \x01(\x03R\x0ffleetingUntilMs\x12 \n" +
+	"\vimplausible\x18\b \x01(\bR\vimplausible\"\x96\x02\n" +
 	"\x04Move\x12.\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1a.pricetide.state.Move.KindR\x04kind\x12\x1d\n" +
 	"\n" +
 	"from_minor\x18\x02 \x01(\x03R\tfromMinor\x12\x19\n" +
 	"\bto_minor\x18\x03 \x01(\x03R\atoMinor\x12\x16\n" +
-	"\x06listed\x18\x04 \x01(\bR\x06listed\"Z\n" +
+	"\x06listed\x18\x04 \x01(\bR\x06listed\x12\x18\n" +
+	"\aproduct\x18\x05 \x01(\x06R\aproduct\x12\x16\n" +
+	"\x06polled\x18\x06 \x01(\bR\x06polled\"Z\n" +
 	"\x04Kind\x12\x0f\n" +
 	"\vKIND_STEADY\x10\x00\x12\x0f\n" +
 	"\vKIND_SILENT\x10\x01\x12\x0e\n" +
@@ -922,9 +983,10 @@ var file_internal_state_guard_proto_goTypes = []any{
 	(*Evidence)(nil),        // 8: pricetide.state.Evidence
 	nil,                     // 9: pricetide.state.Evidence.MovesEntry
 	(*schemas.Item)(nil),    // 10: pricetide.v1.Item
-	(*schemas.Offer)(nil),   // 11: pricetide.v1.Offer
-	(schemas.Source)(0),     // 12: pricetide.v1.Source
-	(*schemas.Suspect)(nil), // 13: pricetide.v1.Suspect
+	(*schemas.Money)(nil),   // 11: pricetide.v1.Money
+	(*schemas.Offer)(nil),   // 12: pricetide.v1.Offer
+	(schemas.Source)(0),     // 13: pricetide.v1.Source
+	(*schemas.Suspect)(nil), // 14: pricetide.v1.Suspect
 }
 var file_internal_state_guard_proto_depIdxs = []int32{
 	10, // 0: pricetide.state.Guarded.item:type_name -> pricetide.v1.Item
@@ -932,22 +994,24 @@ var file_internal_state_guard_proto_depIdxs = []int32{
 	4,  // 2: pricetide.state.Guarded.before:type_name -> pricetide.state.Sighting
 	4,  // 3: pricetide.state.Guarded.held:type_name -> pricetide.state.Sighting
 	0,  // 4: pricetide.state.Guarded.custody:type_name -> pricetide.state.Custody
-	11, // 5: pricetide.state.Sighting.offer:type_name -> pricetide.v1.Offer
-	12, // 6: pricetide.state.Sighting.source:type_name -> pricetide.v1.Source
-	5,  // 7: pricetide.state.Sighting.move:type_name -> pricetide.state.Move
-	2,  // 8: pricetide.state.Move.kind:type_name -> pricetide.state.Move.Kind
-	7,  // 9: pricetide.state.Health.pause:type_name -> pricetide.state.Pause
-	13, // 10: pricetide.state.Pause.suspects:type_name -> pricetide.v1.Suspect
-	5,  // 11: pricetide.state.Pause.like:type_name -> pricetide.state.Move
-	9,  // 12: pricetide.state.Evidence.moves:type_name -> pricetide.state.Evidence.MovesEntry
-	7,  // 13: pricetide.state.Evidence.ended:type_name -> pricetide.state.Pause
-	1,  // 14: pricetide.state.Evidence.ending:type_name -> pricetide.state.Ending
-	5,  // 15: pricetide.state.Evidence.MovesEntry.value:type_name -> pricetide.state.Move
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	4,  // 5: pricetide.state.Guarded.dip:type_name -> pricetide.state.Sighting
+	11, // 6: pricetide.state.Guarded.plausible:type_name -> pricetide.v1.Money
+	12, // 7: pricetide.state.Sighting.offer:type_name -> pricetide.v1.Offer
+	13, // 8: pricetide.state.Sighting.source:type_name -> pricetide.v1.Source
+	5,  // 9: pricetide.state.Sighting.move:type_name -> pricetide.state.Move
+	2,  // 10: pricetide.state.Move.kind:type_name -> pricetide.state.Move.Kind
+	7,  // 11: pricetide.state.Health.pause:type_name -> pricetide.state.Pause
+	14, // 12: pricetide.state.Pause.suspects:type_name -> pricetide.v1.Suspect
+	5,  // 13: pricetide.state.Pause.like:type_name -> pricetide.state.Move
+	9,  // 14: pricetide.state.Evidence.moves:type_name -> pricetide.state.Evidence.MovesEntry
+	7,  // 15: pricetide.state.Evidence.ended:type_name -> pricetide.state.Pause
+	1,  // 16: pricetide.state.Evidence.ending:type_name -> pricetide.state.Ending
+	5,  // 17: pricetide.state.Evidence.MovesEntry.value:type_name -> pricetide.state.Move
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_internal_state_guard_proto_init() }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/sim"
 )
 
@@ -25,15 +26,16 @@ const (
 func main() {
 	first := flag.Uint64("seed", 201, "the first seed")
 	count := flag.Int("seeds", 1, "how many seeds to run and add up")
+	ceiling := flag.Duration("ceiling", config.Default().Polling.Ceiling, "polling.ceiling")
 	flag.Parse()
 	debug.SetMemoryLimit(memoryLimit)
-	if err := run(*first, *count); err != nil {
+	if err := run(*first, *count, *ceiling); err != nil {
 		fmt.Fprintln(os.Stderr, "simulate:", err)
 		os.Exit(1)
 	}
 }
 
-func run(first uint64, count int) error {
+func run(first uint64, count int, ceiling time.Duration) error {
 	if count < 1 {
 		return errors.New("-seeds must be 1 or more")
 	}
@@ -43,7 +45,9 @@ func run(first uint64, count int) error {
 	for i := range results {
 		group.Go(func() error {
 			began, seed := time.Now(), first+uint64(i)
-			results[i] = sim.Run(sim.Full(seed))
+			opts := sim.Full(seed)
+			opts.Config.Polling.Ceiling = ceiling
+			results[i] = sim.Run(opts)
 			_, err := fmt.Fprintf(os.Stderr, "seed %d took %s; promises broken: %q\n", seed, time.Since(began).Round(time.Second), results[i].Failures())
 			return err
 		})

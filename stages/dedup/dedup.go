@@ -5,6 +5,7 @@ package dedup
 import (
 	"cmp"
 	"context"
+	"iter"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/fare"
@@ -53,6 +54,8 @@ func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Obse
 		return err
 	}
 	out := newPacker(func(event *schemas.ChangeEvent) { pipeline.Changes.Emit(batch.Tx, event) })
+	// replays holds how many of an item's next records have been seen before.
+	replays := map[string]int{}
 	for i, record := range batch.Records {
 		seen := items[keys[i]]
 		if seen == nil {
@@ -62,12 +65,14 @@ func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Obse
 				batch.Tx.SetTimer(keys[i], fare.ForgetAt(flight, batch.Now))
 			}
 		}
-		steppedBack := rules.FollowClock(seen, record.Event, record.Time, batch.Now)
-		outage := d.patience.Track(seen, record.Event)
-		result := rules.Decide(seen, record.Event)
-		if steppedBack {
-			result.MarkClockStep()
+		if len(seen.GetTiedHashes()) > 0 && replays[keys[i]] == 0 {
+			replays[keys[i]] = rules.ReplayedTies(seen, sameItem(batch.Records[i:]))
 		}
+		if replays[keys[i]] > 0 {
+			replays[keys[i]]--
+			continue
+		}
+		result, outage := d.patience.Take(seen, record.Event, record.Time, batch.Now)
 		out.add(result)
 		if outage != nil {
 			out.emit(&schemas.ChangeEvent{Event: &schemas.ChangeEvent_Outage{Outage: outage}})
@@ -76,4 +81,16 @@ func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Obse
 	}
 	out.flush()
 	return nil
+}
+
+// sameItem yields the first record's observation, and the later ones of its item.
+func sameItem(records []pipeline.Record[*schemas.Observation]) iter.Seq[*schemas.Observation] {
+	return func(yield func(*schemas.Observation) bool) {
+		id := records[0].Event.GetItem().GetId()
+		for _, record := range records {
+			if record.Event.GetItem().GetId() == id && !yield(record.Event) {
+				return
+			}
+		}
+	}
 }

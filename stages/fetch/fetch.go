@@ -46,6 +46,8 @@ type Options struct {
 	Start, Floor, Ceiling time.Duration
 	// Hot and Warm cap the gap of items in demand. Defaults 15 min and 2 h.
 	Hot, Warm time.Duration
+	// DailyChecks is the allowance of requests to all shops together, from which the gaps follow. Default 1,300,000.
+	DailyChecks int
 	// Lease is how long a check may take before another worker takes it over. Default 5 min.
 	Lease time.Duration
 
@@ -74,7 +76,7 @@ const shutdownGrace = 3 * time.Second
 // Run checks items until ctx ends. It then publishes the checks that finished,
 // hands the others back and returns nil. Servers that do not answer are waited for.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	if min(opts.Timeout, opts.Start, opts.Floor, opts.Ceiling, opts.Hot, opts.Warm, opts.Lease) < 0 || opts.Rate < 0 {
+	if min(opts.Timeout, opts.Start, opts.Floor, opts.Ceiling, opts.Hot, opts.Warm, opts.Lease) < 0 || opts.Rate < 0 || opts.DailyChecks < 0 {
 		return errors.New("fetch: a rate or duration is negative: use a positive one, or zero for the default")
 	}
 	storeRules, err := storerule.Load(opts.StoreRules)
@@ -95,6 +97,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 func newWorker(p *pipeline.Pipeline, opts Options, pages *pageChecker) *worker {
 	rules := polling.Rules{
 		Start: opts.Start, Floor: opts.Floor, Ceiling: opts.Ceiling, Hot: opts.Hot, Warm: opts.Warm, Lease: opts.Lease,
+		Rate: opts.Rate, DailyChecks: opts.DailyChecks,
 	}.Resolved()
 	w := &worker{
 		name:     cmp.Or(opts.Instance, rand.Text()),
@@ -107,14 +110,16 @@ func newWorker(p *pipeline.Pipeline, opts Options, pages *pageChecker) *worker {
 		metrics:  newMetrics(p.Metrics()),
 		slots:    newSlots(),
 		finished: make(chan finished, recordBatch),
+		planner:  planner{every: rules.PlanEvery(), checked: map[string]bool{}},
 	}
 	p.Metrics().MustRegister(overdue{w.schedule, w.logger})
 	feeds := &feedChecker{
 		page: pages.check, client: pages.client, rules: pages.rules, polling: rules, schedule: w.schedule,
 		shelf: feed.Shelf{Redis: p.Redis()}, logger: w.logger, readings: quota.NewShares(maxDiscoveredReadings),
 	}
+	products := &recaller{next: feeds.check, pipeline: p, catalog: w.catalog}
 	fares := &fareChecker{
-		product: feeds.check, providers: opts.Providers, catalog: w.catalog,
+		product: products.check, providers: opts.Providers, catalog: w.catalog,
 		rules: polling.RouteRules(opts.Routes).Resolved(rules.Ceiling), currency: cmp.Or(opts.Currency, "USD"),
 	}
 	w.check = fares.check
@@ -134,6 +139,7 @@ type worker struct {
 	metrics  *metrics
 	slots    *slots
 	finished chan finished
+	planner  planner
 }
 
 func (w *worker) run(ctx context.Context) {

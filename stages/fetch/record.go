@@ -78,6 +78,9 @@ func (w *worker) dropInvalid(check *finished) {
 }
 
 func (w *worker) complete(ctx context.Context, batch []finished) error {
+	if err := w.replan(ctx, batch); err != nil {
+		return err
+	}
 	spans := make([]catalog.Span, len(batch))
 	for i, check := range batch {
 		spans[i].SubjectID = check.task.ItemID

@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 
+	"github.com/pricetide/pricetide/internal/catalog"
 	rules "github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/schedule"
 	"github.com/pricetide/pricetide/schemas"
@@ -16,8 +17,8 @@ func (g *guard) requestChecks(ctx context.Context, stores []*rules.Store) error 
 			item := &schemas.Item{Id: recheck.ItemID, Store: store.Name, Url: recheck.URL, Flight: recheck.Flight}
 			rechecks = append(rechecks, schedule.RecheckOf(item, recheck.At))
 		}
-		if store.Out.Hurry {
-			if err := g.schedule.Hurry(ctx, store.Now, store.Name, g.hot); err != nil {
+		if store.Out.Sweep {
+			if err := g.schedule.Sweep(ctx, store.Now, store.Name); err != nil {
 				return err
 			}
 		}
@@ -33,4 +34,30 @@ func (g *guard) requestChecks(ctx context.Context, stores []*rules.Store) error 
 		}
 	}
 	return g.schedule.Recheck(ctx, rechecks)
+}
+
+// dismissUnwatched drops the suspects that nobody watches any more. No check of them would ever end a pause.
+func (g *guard) dismissUnwatched(ctx context.Context, stores []*rules.Store) error {
+	var (
+		spans  []catalog.Span
+		owners []*rules.Store
+	)
+	for _, store := range stores {
+		for _, id := range store.PolledSuspects() {
+			spans, owners = append(spans, catalog.Span{SubjectID: id, To: catalog.NoTarget}), append(owners, store)
+		}
+	}
+	if len(spans) == 0 {
+		return nil
+	}
+	watchers, err := g.catalog.CountTargets(ctx, spans)
+	if err != nil {
+		return err
+	}
+	for i, span := range spans {
+		if watchers[i] == 0 {
+			owners[i].Dismiss(span.SubjectID)
+		}
+	}
+	return nil
 }

@@ -18,7 +18,8 @@ import (
 
 // Options say which prices are held, and for how long.
 type Options struct {
-	// ConfirmAfter is how long a held or first price must last. With zero, the next reading confirms it.
+	// ConfirmAfter is how long a price must last if something speaks for it; other waits are multiples of it.
+	// With zero, the next reading confirms it.
 	ConfirmAfter time.Duration
 	// FareConfirmAfter is the same for a fare, of which every drop is held.
 	FareConfirmAfter time.Duration
@@ -26,19 +27,18 @@ type Options struct {
 	FareBounce time.Duration
 	// HoldPercent is the fall past which a price is held, and so is a rise of the same factor. Zero means 40.
 	HoldPercent float64
-	// DeepPercent is the fall past which it is held three times as long. Zero means 90.
+	// DeepPercent is the fall past which a price looks like a mistake. Zero means 80.
 	DeepPercent float64
 	// Window is how long a check counts as evidence about its store. Zero means an hour.
 	Window time.Duration
-	// Hot is the gap of items in demand. As a sale begins, the checks that are due within it are made at once. Zero means 15 minutes.
-	Hot time.Duration
+	// Rate is the most requests a second to one store, by which it is swept as a sale begins. Zero means 5.
+	Rate float64
 }
 
 type changeBatch = pipeline.Batch[*schemas.ChangeEvent]
 
 type guard struct {
 	catalog  *catalog.Catalog
-	hot      time.Duration
 	metrics  metrics
 	p        *pipeline.Pipeline
 	rules    rules.Rules
@@ -49,12 +49,11 @@ type guard struct {
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	g := &guard{
 		catalog:  catalog.New(p.Redis()),
-		hot:      cmp.Or(opts.Hot, 15*time.Minute),
 		metrics:  newMetrics(p.Metrics()),
 		p:        p,
-		schedule: schedule.New(p.Redis(), polling.Rules{}),
+		schedule: schedule.New(p.Redis(), polling.Rules{Rate: opts.Rate}),
 		rules: rules.Rules{
-			ConfirmAfter: opts.ConfirmAfter, HoldPercent: cmp.Or(opts.HoldPercent, 40), DeepPercent: cmp.Or(opts.DeepPercent, 90),
+			ConfirmAfter: opts.ConfirmAfter, HoldPercent: cmp.Or(opts.HoldPercent, 40), DeepPercent: cmp.Or(opts.DeepPercent, 80),
 			Window: cmp.Or(opts.Window, time.Hour), FareConfirmAfter: opts.FareConfirmAfter, FareBounce: opts.FareBounce,
 		},
 	}
@@ -83,6 +82,9 @@ func (g *guard) handle(ctx context.Context, batch *changeBatch) error {
 		case *schemas.ChangeEvent_Command:
 			store.Command(event.Command)
 		}
+	}
+	if err := g.dismissUnwatched(ctx, w.stores); err != nil {
+		return err
 	}
 	if err := w.settle(ctx); err != nil {
 		return err

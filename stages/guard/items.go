@@ -106,5 +106,5 @@ func (it *items) unmarkSettled() {
 func forgetItem(tx *pipeline.Tx, store, key string) {
 	latest.Guarded.Delete(tx, key)
 	latest.Unsettled.Delete(tx, key)
-	quarantineTable(store).Delete(tx, key)
+	latest.Quarantined(store).Delete(tx, key)
 }

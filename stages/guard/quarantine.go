@@ -11,15 +11,9 @@ import (
 	"github.com/pricetide/pricetide/pipeline"
 )
 
-// quarantineTable marks a store's items that wait for its pause to end. They are kept
-// out of its evidence, which every batch reads and writes whole.
-func quarantineTable(store string) pipeline.Table[*emptypb.Empty] {
-	return pipeline.Table[*emptypb.Empty]{Stage: latest.Evidence.Stage, Name: "quarantined:" + store}
-}
-
 // saveQuarantined moves the items that a batch has quarantined from the evidence to the table.
 func saveQuarantined(tx *pipeline.Tx, store *rules.Store) {
-	table := quarantineTable(store.Name)
+	table := latest.Quarantined(store.Name)
 	for _, id := range store.Evidence.GetQuarantined() {
 		table.Put(tx, ident.Pack(id), &emptypb.Empty{})
 		store.Evidence.HasQuarantineTable = true
@@ -30,11 +24,11 @@ func saveQuarantined(tx *pipeline.Tx, store *rules.Store) {
 // takeQuarantined moves as many items as one batch can review back to the evidence, once the pause has ended.
 func takeQuarantined(ctx context.Context, tx *pipeline.Tx, store *rules.Store) error {
 	evidence := store.Evidence
-	room := maxReview - len(evidence.GetReview())
+	room := rules.MaxReview - len(evidence.GetReview())
 	if !evidence.GetHasQuarantineTable() || store.Health.GetPause() != nil || room <= 0 {
 		return nil
 	}
-	table := quarantineTable(store.Name)
+	table := latest.Quarantined(store.Name)
 	keys, err := table.SomeKeys(ctx, tx, room)
 	if err != nil {
 		return err

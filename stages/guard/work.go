@@ -13,9 +13,6 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// maxReview is how many of a store's items one batch looks at again, after a pause begins or ends.
-const maxReview = 2_000
-
 // work is the state that one batch reads and writes.
 type work struct {
 	tx     *pipeline.Tx
@@ -74,7 +71,7 @@ func (w *work) settle(ctx context.Context) error {
 		if err := takeQuarantined(ctx, w.tx, store); err != nil {
 			return err
 		}
-		reviews[i] = store.ToReview(maxReview)
+		reviews[i] = store.ToReview(rules.MaxReview)
 		ids = append(ids, reviews[i]...)
 	}
 	if err := w.items.load(ctx, ids); err != nil {

@@ -9,7 +9,6 @@ import (
 	rules "github.com/pricetide/pricetide/internal/rules/match"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/pipeline"
-	"github.com/pricetide/pricetide/schemas"
 )
 
 // request is for one watch to be matched, though no price came.
@@ -108,7 +107,7 @@ func (m *matcher) decide(ctx context.Context) error {
 	var keys, stores []string
 	for _, c := range m.cases {
 		stores = append(stores, m.standing(c.item).GetItem().GetStore())
-		for _, kind := range m.kindsOf(c) {
+		for _, kind := range rules.KindsOf(c.entry, m.standing(c.item)) {
 			keys = append(keys, latest.ToldKey(c.entry.WatchID, kind))
 		}
 	}
@@ -124,7 +123,7 @@ func (m *matcher) decide(ctx context.Context) error {
 		return err
 	}
 	for i, c := range m.cases {
-		for _, kind := range m.kindsOf(c) {
+		for _, kind := range rules.KindsOf(c.entry, m.standing(c.item)) {
 			key := latest.ToldKey(c.entry.WatchID, kind)
 			if told[key] == nil {
 				told[key] = &state.Told{}
@@ -150,19 +149,5 @@ func (m *matcher) carryOut(c watchCase, decision rules.Decision, told *state.Tol
 	}
 	if !decision.RetryAt.IsZero() {
 		m.Tx.SetTimer(string(watchKey(catalog.Ref{SubjectID: c.subject, WatchID: c.entry.WatchID}, decision.Alert.GetKind())), decision.RetryAt)
-	}
-}
-
-// kindsOf gives the kinds of alert that a watch could get now.
-func (m *matcher) kindsOf(c watchCase) []schemas.AlertKind {
-	switch {
-	case m.standing(c.item).GetOutage() != nil:
-		return []schemas.AlertKind{failure}
-	case c.entry.BackInStock:
-		return []schemas.AlertKind{drop, restock}
-	case c.entry.BetterClass:
-		return []schemas.AlertKind{drop, upgrade}
-	default:
-		return alertKinds[:1]
 	}
 }

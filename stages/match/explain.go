@@ -12,8 +12,7 @@ import (
 )
 
 // explain records, for each watch that a price would have fired, why it tells nobody.
-func (m *matcher) explain(price *schemas.Price, reason string) {
-	price.Reason = reason
+func (m *matcher) explain(price *schemas.Price) {
 	m.walks.start(explainWalkKey(price), &state.Sweep{Explain: price})
 }
 
@@ -35,7 +34,8 @@ func (m *matcher) explainPassedDeals() {
 		case schemas.Verdict_VERDICT_GLITCH, schemas.Verdict_VERDICT_DISCARDED: // The guard has given a better reason.
 		default:
 			if !rules.StillHolds(m.standing(subject), &schemas.Alert{Offer: deal.GetOffer()}) {
-				m.explain(deal, rules.ReasonPriceGone)
+				deal.Reason = rules.ReasonPriceGone
+				m.explain(deal)
 			}
 		}
 	}

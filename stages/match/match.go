@@ -23,12 +23,12 @@ type Options struct {
 	RefirePercent float64
 	// RearmPercent is how far over its target a price must rise for a watch to start afresh.
 	RearmPercent float64
-	// MeanDropPercent is how far under the 7-day mean counts as a drop.
+	// MeanDropPercent is how far under the 7-day mean, or the usual price, counts as a drop.
 	MeanDropPercent float64
-	// MinDropPercent and MinHistory are what the rules of the mean and the low need.
+	// MinDropPercent is the least fall from the last price that counts, and MinHistory what the rule of the mean needs.
 	MinDropPercent float64
 	MinHistory     time.Duration
-	// BigDrops holds, by currency, the fall in minor units past which any fall counts.
+	// BigDrops holds, by currency, the fall in minor units from the usual price that counts whatever its percentage.
 	BigDrops map[string]int64
 	// PausedRetry is how often a watch that waits for a paused store is looked at; zero means a minute.
 	PausedRetry time.Duration

@@ -64,14 +64,15 @@ func (m *matcher) applyPrice(price *schemas.Price) {
 	if effect.Match && !effect.CatchUp {
 		m.deals.offer(rules.Deal(m.standing(subject)))
 	}
-	if effect.Explain != "" {
-		m.explain(price, effect.Explain)
+	for _, silent := range effect.Explain {
+		m.explain(silent)
 	}
 }
 
 func (m *matcher) match(subject uint64, effect rules.Effect) {
-	if key := matchWalkKey(subject); effect.Match {
-		m.walks.start(key, &state.Sweep{CatchUp: effect.CatchUp || m.walks.sweeps[key] != nil})
+	key := matchWalkKey(subject)
+	if walk := effect.Walk(m.walks.sweeps[key]); walk != nil {
+		m.walks.start(key, walk)
 	}
 }
 

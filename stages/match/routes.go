@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/internal/latest"
 	rules "github.com/pricetide/pricetide/internal/rules/match"
@@ -45,30 +44,14 @@ func (m *matcher) applyFare(price *schemas.Price) {
 	if rules.HasDeparted(item.GetFlight().GetDays(), m.Now) {
 		return
 	}
-	standing := m.edit(item.GetId())
-	effect := m.rules.Apply(standing, price)
-	if changed := rules.Post(m.editBoard(item.SubjectID()), item, standing, price, m.Now); changed != nil {
-		key := matchWalkKey(item.SubjectID())
-		under := m.walks.sweeps[key]
-		// Those that a walk under way has yet to reach may hold watches younger than its news.
-		isOld := effect.CatchUp || price.GetVerdict() != schemas.Verdict_VERDICT_ACCEPTED || under.GetCatchUp() || len(under.GetAfter()) > 0
-		m.walks.start(key, &state.Sweep{CatchUp: isOld, Changed: mergeChanged(under.GetChanged(), changed)})
+	key := matchWalkKey(item.SubjectID())
+	walk, isSilent := m.rules.ApplyFare(m.editBoard(item.SubjectID()), m.edit(item.GetId()), price, m.walks.sweeps[key], m.Now)
+	if walk != nil {
+		m.walks.start(key, walk)
 	}
-	// Every fare is held or unconfirmed at first, on every date, which is not worth a word to each watch.
-	isWaiting := price.GetVerdict() == schemas.Verdict_VERDICT_HELD || price.GetVerdict() == schemas.Verdict_VERDICT_UNCONFIRMED
-	if effect.Explain != "" && !isWaiting {
-		m.explain(price, effect.Explain)
+	if isSilent {
+		m.explain(price)
 	}
-}
-
-func mergeChanged(all []*state.Slot, changed *state.Slot) []*state.Slot {
-	for _, slot := range all {
-		if slot.GetItemId() == changed.GetItemId() {
-			slot.Minor = min(slot.GetMinor(), changed.GetMinor())
-			return all
-		}
-	}
-	return append(all, changed)
 }
 
 func (m *matcher) importFares(history *schemas.History) {
@@ -95,22 +78,6 @@ func (m *matcher) saveBoards() {
 	}
 }
 
-func (m *matcher) visitRoute(route uint64, sweep *state.Sweep, entry catalog.Entry) {
-	if !slices.ContainsFunc(sweep.GetChanged(), func(slot *state.Slot) bool { return entry.Dates.Covers(slot.GetDays()) }) {
-		return
-	}
-	c := m.caseOf(route, entry, 0, false)
-	switch isNews := slices.ContainsFunc(sweep.GetChanged(), func(slot *state.Slot) bool { return slot.GetItemId() == c.item }); {
-	case !isNews:
-		// Its best fare is as it was: that can meet a target, but is no drop.
-		c.createdAtMs, c.quiet = m.Now.UnixMilli()+1, true
-	case sweep.GetCatchUp() && (entry.Target == catalog.NoTarget || entry.BetterClass):
-		m.requests = append(m.requests, request{Ref: catalog.Ref{SubjectID: route, WatchID: entry.WatchID}})
-		return
-	}
-	m.cases = append(m.cases, c)
-}
-
 // loadPicks loads the standings of the fares that the cases turned out to need.
 func (m *matcher) loadPicks(ctx context.Context) error {
 	var ids []uint64
@@ -119,15 +86,7 @@ func (m *matcher) loadPicks(ctx context.Context) error {
 			ids = append(ids, c.item)
 		}
 	}
-	if err := m.loadFares(ctx, ids); err != nil {
-		return err
-	}
-	for i, c := range m.cases {
-		if c.createdAtMs == 0 { // A walk found the watch, so it was there when the fare was decided.
-			m.cases[i].createdAtMs = m.standing(c.item).GetCurrent().GetDecidedAtMs()
-		}
-	}
-	return nil
+	return m.loadFares(ctx, ids)
 }
 
 func (m *matcher) board(route uint64) *state.Board { return m.routes.boards[ident.Pack(route)] }

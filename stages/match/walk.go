@@ -94,18 +94,20 @@ func (m *matcher) walk(ctx context.Context) error {
 }
 
 func (m *matcher) visit(subject uint64, sweep *state.Sweep, entry catalog.Entry) {
-	switch {
-	case sweep.GetExplain() != nil:
-		if alert := rules.Explain(entry, sweep.GetExplain(), m.Now); alert != nil {
-			m.withhold(alert, sweep.GetExplain().GetReason())
+	if silent := sweep.GetExplain(); silent != nil {
+		if alert := rules.Explain(entry, silent, m.Now); alert != nil {
+			m.withhold(alert, silent.GetReason())
 		}
-	case entry.Dates != "":
-		m.visitRoute(subject, sweep, entry)
-	case sweep.GetCatchUp() && (entry.Target == catalog.NoTarget || entry.BackInStock):
-		// Only the whole watch says whether it is older than the news.
+		return
+	}
+	switch rules.VisitOf(sweep, entry, func() *rules.Pick { return m.ranking(subject).Pick(entry.Dates, entry.Currency) }) {
+	case rules.Pass:
+	case rules.DecideAsNews:
+		m.cases = append(m.cases, m.caseOf(subject, entry, 0, false))
+	case rules.DecideAsBefore:
+		m.cases = append(m.cases, m.caseOf(subject, entry, m.Now.UnixMilli()+1, true))
+	case rules.LookUp:
 		m.requests = append(m.requests, request{Ref: catalog.Ref{SubjectID: subject, WatchID: entry.WatchID}})
-	default:
-		m.cases = append(m.cases, watchCase{subject: subject, item: subject, entry: entry, createdAtMs: m.standing(subject).GetCurrent().GetDecidedAtMs()})
 	}
 }
 
@@ -115,15 +117,7 @@ func (m *matcher) spanOf(key timerKey) (catalog.Span, bool) {
 	if m.walks.saved[key] {
 		sharing = len(m.walks.saved)
 	}
-	sweep, ok := m.walks.sweeps[key], true
-	span := catalog.Span{SubjectID: key.subject(), After: string(sweep.GetAfter()), Limit: max(batchEntries/sharing, minPage)}
-	switch {
-	case sweep.GetExplain() != nil:
-		span.From, span.To = rules.ExplainTargets(sweep.GetExplain())
-	case len(sweep.GetChanged()) > 0:
-		span.From, span.To = m.rules.ChangedTargets(sweep.GetChanged()), catalog.NoTarget
-	default:
-		span.From, span.To, ok = rules.Targets(m.standing(key.subject()), sweep.GetCatchUp())
-	}
-	return span, ok
+	sweep := m.walks.sweeps[key]
+	from, to, ok := m.rules.WalkTargets(sweep, m.standing(key.subject()))
+	return catalog.Span{SubjectID: key.subject(), From: from, To: to, After: string(sweep.GetAfter()), Limit: max(batchEntries/sharing, minPage)}, ok
 }

@@ -51,10 +51,10 @@ func newChain(t *testing.T, source schemas.Source) *chain {
 	return c
 }
 
-// read takes readings six minutes apart.
+// read takes readings 12 minutes apart, so that the third of a fall confirms it.
 func (c *chain) read(prices ...int64) {
 	for _, price := range prices {
-		c.now = c.now.Add(6 * time.Minute)
+		c.now = c.now.Add(12 * time.Minute)
 		c.observe(price, c.now, c.now)
 	}
 }
@@ -94,11 +94,18 @@ func (c *chain) expect(alerts ...int64) {
 	}
 }
 
+func (c *chain) expectShown(price int64) {
+	c.t.Helper()
+	if got := c.standing.GetCurrent().GetOffer().GetPrice().GetMinor(); got != 100*price {
+		c.t.Fatalf("the price shown is %d, want %d", got, 100*price)
+	}
+}
+
 func TestAStepOfTheClockChangesNoAlert(t *testing.T) {
 	// A deal, the same again, a return and the deal anew, a glitch, and a drop that is held.
-	prices := []int64{100, 85, 85, 86, 85, 100, 100, 85, 85, 10, 85, 40, 40, 40, 40}
+	prices := []int64{100, 85, 85, 85, 85, 85, 86, 85, 100, 100, 85, 85, 85, 10, 85, 40, 40, 40, 40}
 	for _, source := range sources {
-		for _, ahead := range []time.Duration{20 * time.Minute, 3 * time.Hour, year} {
+		for _, ahead := range []time.Duration{30 * time.Minute, 3 * time.Hour, year} {
 			for step := range prices {
 				t.Run(fmt.Sprint(source, "/", ahead, "/", step), func(t *testing.T) {
 					c := newChain(t, source)
@@ -131,6 +138,7 @@ func TestOneReadingFromTheFutureDoesNotSilenceAnItem(t *testing.T) {
 					c.observe(99, c.now.Add(ahead), published)
 					c.now = c.now.Add(2 * time.Second)
 					c.observe(85, c.now, c.now)
+					c.read(85, 85)
 					c.expect(85)
 				})
 			}
@@ -146,7 +154,7 @@ func TestAnOldPushStaysLate(t *testing.T) {
 		c.read(100, 100)
 		c.observe(99, c.now.Add(test.ahead+time.Millisecond), c.now.Add(test.ahead))
 		c.observe(85, c.now.Add(-test.age), c.now)
-		c.expect()
+		c.expectShown(99)
 	}
 }
 
@@ -156,7 +164,7 @@ func TestASlowConsumerTakesNoOldPushForNew(t *testing.T) {
 	trueNow := c.now.Add(30 * time.Minute)
 	c.observe(99, trueNow, trueNow)
 	c.observe(85, c.now, trueNow)
-	c.expect()
+	c.expectShown(99)
 }
 
 func TestTheGuardFollowsAStepThatDedupHasForgotten(t *testing.T) {
@@ -164,6 +172,6 @@ func TestTheGuardFollowsAStepThatDedupHasForgotten(t *testing.T) {
 	c.now = c.now.Add(year)
 	c.read(99)
 	c.now, c.seen = c.now.Add(-year), &state.Seen{}
-	c.read(85)
+	c.read(85, 85, 85)
 	c.expect(85)
 }

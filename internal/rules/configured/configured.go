@@ -5,9 +5,38 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/rules/dedup"
 	"github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/internal/rules/match"
+	"github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/internal/rules/polling"
 )
+
+// Polling gives the rules for the gaps between checks.
+func Polling(all config.Config) polling.Rules {
+	cfg := all.Polling
+	return polling.Rules{
+		Start: cfg.Start, Floor: cfg.Floor, Ceiling: cfg.Ceiling, Hot: cfg.Hot, Warm: cfg.Warm, Lease: cfg.Lease,
+		Rate: all.Fetch.Rate, DailyChecks: cfg.DailyChecks,
+	}.Resolved()
+}
+
+// Routes gives the rules for the gaps between searches, but for the zone of business hours, which is UTC.
+func Routes(all config.Config) polling.RouteRules {
+	cfg := all.Polling
+	return polling.RouteRules{Hot: cfg.RouteHot, Warm: cfg.RouteWarm, Cool: cfg.RouteCool, Cold: cfg.RouteCold, Sample: cfg.RouteSample}.Resolved(cfg.Ceiling)
+}
+
+// Dedup gives the rules for reporting failed checks.
+func Dedup(all config.Config) dedup.Patience {
+	return dedup.Patience{Checks: all.Notify.FailingChecks, Time: all.Notify.FailingAfter}
+}
+
+// Notify gives the limits on messages.
+func Notify(all config.Config) notify.Rules {
+	cfg := all.Notify
+	return notify.Rules{DigestWait: cfg.DigestWait, MinGap: cfg.MinGap, DailyCap: cfg.DailyCap, FreshFor: all.FreshFor()}
+}
 
 // Guard gives the rules for holding prices.
 func Guard(all config.Config) guard.Rules {

@@ -2,14 +2,9 @@
 package dedup
 
 import (
-	"slices"
-
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/schemas"
 )
-
-// maxTies bounds the different offers that an item can have at one instant.
-const maxTies = 16
 
 // Result has a change, a check that found none, or neither for an observation that was seen before.
 type Result struct {
@@ -51,12 +46,11 @@ func Decide(seen *state.Seen, observation *schemas.Observation) Result {
 	}
 
 	if observation.GetStatus().Succeeded() && hash != 0 && at >= seen.GetPricedAtMs() {
-		if at == seen.GetPricedAtMs() {
-			seen.TiedHashes = append(seen.TiedHashes, seen.GetHash())
-		} else {
-			seen.TiedHashes = nil
-		}
-		seen.Hash, seen.CouponMinor, seen.PricedAtMs = hash, coupon, at
+		noteTie(seen, at)
+		seen.Hash, seen.CouponMinor, seen.PricedAtMs, seen.SoldOut = hash, coupon, at, false
+	}
+	if observation.GetSoldOut() && hash == 0 {
+		seen.SoldOut = true
 	}
 	if at >= seen.GetCheckedAtMs() {
 		seen.CheckedAtMs, seen.Status, seen.Cause = at, observation.GetStatus(), observation.GetCause()
@@ -68,13 +62,11 @@ func isReplay(seen *state.Seen, observation *schemas.Observation, hash uint64) b
 	if !observation.GetStatus().Succeeded() {
 		return observation.GetObservedAtMs() == seen.GetCheckedAtMs() && observation.GetStatus() == seen.GetStatus()
 	}
-	ties := seen.GetTiedHashes()
-	return observation.GetObservedAtMs() == seen.GetPricedAtMs() &&
-		(hash == seen.GetHash() || slices.Contains(ties, hash) || len(ties) >= maxTies)
+	return observation.GetObservedAtMs() == seen.GetPricedAtMs() && hash == seen.GetHash()
 }
 
 func changeOf(seen *state.Seen, observation *schemas.Observation) *schemas.Change {
-	return &schemas.Change{Observation: observation, LastPricedAtMs: seen.GetPricedAtMs()}
+	return &schemas.Change{Observation: observation, LastPricedAtMs: seen.GetPricedAtMs(), AfterSoldOut: seen.GetSoldOut()}
 }
 
 func checkOf(seen *state.Seen, observation *schemas.Observation) *schemas.Check {
@@ -85,6 +77,7 @@ func checkOf(seen *state.Seen, observation *schemas.Observation) *schemas.Check 
 		HttpStatus:     observation.GetHttpStatus(),
 		Source:         observation.GetSource(),
 		LastPricedAtMs: seen.GetPricedAtMs(),
+		SoldOut:        observation.GetSoldOut(),
 		Selected:       observation.GetItem().GetSelector() != "",
 	}
 }

@@ -18,13 +18,17 @@ type Patience struct {
 // It comes before Decide, which makes the observation an old one.
 func (p Patience) Track(seen *state.Seen, observation *schemas.Observation) *schemas.Outage {
 	at, status := observation.GetObservedAtMs(), observation.GetStatus()
+	isRead := status.Succeeded() || observation.GetSoldOut()
 	// A date with no fare is no fault of a watch, and a provider's faults are the operator's to mend.
-	if observation.GetItem().GetFlight() != nil || at <= seen.GetCheckedAtMs() || (status.Succeeded() && seen.GetFailures() == 0) {
+	if observation.GetItem().GetFlight() != nil || at <= seen.GetCheckedAtMs() || (isRead && seen.GetFailures() == 0) {
 		return nil
+	}
+	if observation.GetSoldOut() {
+		status = schemas.Status_STATUS_UNCHANGED // A page that says "sold out" works, though it has no price.
 	}
 	outage := &schemas.Outage{Item: observation.GetItem(), SinceMs: cmp.Or(seen.GetFailingSinceMs(), at), Status: status, Cause: observation.GetCause()}
 	wasReported := seen.GetReported()
-	if status.Succeeded() {
+	if isRead {
 		seen.Failures, seen.FailingSinceMs, seen.Reported = 0, 0, false
 	} else {
 		seen.Failures, seen.FailingSinceMs = seen.GetFailures()+1, outage.GetSinceMs()

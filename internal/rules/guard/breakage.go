@@ -11,8 +11,8 @@ const (
 	// leastBase is the fewest items that a share is taken of, in a store that has as many.
 	// Without it, the first few checks after a quiet hour could pause a large store.
 	leastBase = 150
-	// recentMoves is how far back a shared price is looked for.
-	recentMoves = 50
+	// coincidence is how many products may glitch at once by chance. So few convict only once one of them has lasted.
+	coincidence = 4
 )
 
 // tally sums up the newest samples of a store, with regard to one sign.
@@ -21,17 +21,26 @@ type tally struct {
 	// size is the store's, and checked counts the samples.
 	size, checked int
 	falls, rises  int
-	// alike counts those that show the sign; the others count among them.
+	// alike counts the products that show the sign; the others count among them.
 	alike, alikeFalls, alikeFar, alikeExtreme, alikeInstalments int
 	// origins are the different prices that they came from.
-	origins []int64
+	origins  []int64
+	products []uint64
 }
 
 func (t *tally) add(r Rules, like, move *state.Move) {
-	t.checked++
 	if move == nil {
+		t.checked++
 		return
 	}
+	if product := move.GetProduct(); product != 0 && t.sign.shows(r, like, move) {
+		if slices.Contains(t.products, product) {
+			t.size-- // Another size or colour of a product that has been counted.
+			return
+		}
+		t.products = append(t.products, product)
+	}
+	t.checked++
 	count := func(counter *int, counts bool) {
 		if counts {
 			*counter++
@@ -58,7 +67,9 @@ func (t *tally) hasShare() bool { return t.alike >= 2 && float64(t.alike) >= t.s
 
 func (t *tally) convicts(like *state.Move) bool { return t.hasShare() && t.sign.convicts(like, t) }
 
-func (t *tally) isPattern() bool { return t.alike >= 3 || (t.alike == 2 && t.size >= pairSize) }
+func (t *tally) describe(like *state.Move) string {
+	return fmt.Sprintf("%d of the last %d items checked %s.", t.alike, t.checked, t.sign.describe(like))
+}
 
 func (t *tally) isMostOfStore() bool { return float64(t.alike) >= t.base()/2 }
 
@@ -75,9 +86,15 @@ func (s *Store) observe(itemID uint64, atMs int64, was, move *state.Move) {
 	}
 	s.note(itemID, atMs, move)
 	if s.paused() {
-		s.watchHealing(atMs, was, move)
+		s.watchHealing(itemID, atMs, was, move)
 		return
 	}
+	// Nobody can be asked whether a pushed price lasts.
+	s.accuse(move, atMs, !move.GetPolled() || !isPriceMove(move))
+}
+
+// accuse pauses the store if enough of it shows a fault in the way that a move does.
+func (s *Store) accuse(move *state.Move, atMs int64, hasLasted bool) {
 	if move == nil {
 		return
 	}
@@ -85,11 +102,8 @@ func (s *Store) observe(itemID uint64, atMs int64, was, move *state.Move) {
 		if !sign.shows(s.Rules, move, move) || s.isRare(sign, move) {
 			continue
 		}
-		if t, isBroken := s.examine(sign, move); isBroken {
-			s.pause(&state.Pause{
-				Reason: sign.reason, Like: move, LastSuspectAtMs: atMs,
-				Detail: fmt.Sprintf("%d of the last %d items checked %s.", t.alike, t.checked, sign.describe(move)),
-			})
+		if t, isBroken := s.examine(sign, move); isBroken && (hasLasted || t.alike > coincidence) {
+			s.pause(&state.Pause{Reason: sign.reason, Like: move, LastSuspectAtMs: atMs, Detail: t.describe(move)})
 			return
 		}
 	}
@@ -131,16 +145,4 @@ func (s *Store) hasLookalike(itemID uint64, like *state.Move) bool {
 		}
 	}
 	return false
-}
-
-// isSharedPrice reports whether other items have just gone to the very price that a reading
-// shows. A parser that reads one constant gives modest drops too, and those would not be held.
-func (s *Store) isSharedPrice(seen *state.Sighting) bool {
-	t := tally{sign: signOf(ReasonSamePrice)}
-	for _, move := range s.informative() {
-		if t.add(s.Rules, seen.GetMove(), move); t.falls+t.rises == recentMoves {
-			break
-		}
-	}
-	return isPriceMove(seen.GetMove()) && (t.alikeFar > 0 || len(t.origins) > 3)
 }

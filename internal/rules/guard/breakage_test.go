@@ -177,6 +177,6 @@ func TestOperatorsPauseOutlastsSaneReadings(t *testing.T) {
 	r.expectVerdicts("60000 quarantined store_paused")
 
 	r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_RESUME})
-	r.wait(time.Minute)
-	r.expectVerdicts("60000 discarded operator", "60000 accepted ordinary_change")
+	r.wait(30 * time.Minute)
+	r.expectVerdicts("60000 discarded operator", "60000 unconfirmed small_drop", "60000 accepted confirmed")
 }

@@ -26,10 +26,10 @@ func (s *Store) followClock(item *state.Guarded, atMs int64, source schemas.Sour
 
 // shiftBack moves all of an item's times alike, which keeps their order and what is left of a hold.
 func shiftBack(item *state.Guarded, byMs int64) {
-	times := []*int64{&item.ChangedAtMs, &item.AnchorAtMs}
-	for _, seen := range []*state.Sighting{item.GetAccepted(), item.GetBefore(), item.GetHeld()} {
+	times := []*int64{&item.ChangedAtMs}
+	for _, seen := range []*state.Sighting{item.GetAccepted(), item.GetBefore(), item.GetHeld(), item.GetDip()} {
 		if seen != nil {
-			times = append(times, &seen.AtMs, &seen.DeadlineMs)
+			times = append(times, &seen.AtMs, &seen.DeadlineMs, &seen.FleetingUntilMs)
 		}
 	}
 	for i := range item.GetGlitchesAtMs() {

@@ -16,25 +16,35 @@ const (
 	regularPercent = 10
 )
 
-// These are shared, and never changed. A nil move is steady.
-var (
-	silent = &state.Move{Kind: state.Move_KIND_SILENT}
-	lost   = &state.Move{Kind: state.Move_KIND_LOST}
-)
+// silent is shared, and never changed. A nil move is steady.
+var silent = &state.Move{Kind: state.Move_KIND_SILENT}
 
-// classify says what an offer suggests about the parser: nothing, if a sale or its end explains it.
-func classify(item *state.Guarded, offer *schemas.Offer) *state.Move {
-	old := item.GetAccepted().GetOffer()
+func newMove(kind state.Move_Kind, item *state.Guarded, source schemas.Source) *state.Move {
+	return &state.Move{Kind: kind, Product: productOf(item.GetItem()), Polled: isPolled(source)}
+}
+
+func lostMove(item *state.Guarded, source schemas.Source) *state.Move {
+	return newMove(state.Move_KIND_LOST, item, source)
+}
+
+// classify says what a reading suggests about the parser: nothing, if a sale or its end explains it.
+func classify(item *state.Guarded, seen *state.Sighting) *state.Move {
+	old, offer := baseOf(item, seen).GetOffer(), seen.GetOffer()
 	from, to := old.GetPrice().GetMinor(), offer.GetPrice().GetMinor()
 	switch {
 	case old == nil:
 		return silent
 	case old.GetPrice().GetCurrency() != offer.GetPrice().GetCurrency():
-		return &state.Move{Kind: state.Move_KIND_CURRENCY}
+		if isKnown(item, seen) {
+			return nil
+		}
+		return newMove(state.Move_KIND_CURRENCY, item, seen.GetSource())
 	case old.GetSeller() != offer.GetSeller():
 		return silent
 	case to == from:
 		return nil
+	case !offer.Buyable():
+		return silent // Shops put any number on what is sold out.
 	}
 	regular := max(item.GetRegularMinor(), old.GetListPrice().GetMinor())
 	if to > from && !fellOver(to, regular, regularPercent) {
@@ -45,7 +55,9 @@ func classify(item *state.Guarded, offer *schemas.Offer) *state.Move {
 	if listed && isRoundDiscount(list, to) {
 		return nil
 	}
-	return &state.Move{Kind: state.Move_KIND_PRICE, FromMinor: from, ToMinor: to, Listed: listed}
+	move := newMove(state.Move_KIND_PRICE, item, seen.GetSource())
+	move.FromMinor, move.ToMinor, move.Listed = from, to, listed
+	return move
 }
 
 // isRoundDiscount allows a point either side of a multiple of 5%, for prices that are rounded to end in 99.
@@ -58,7 +70,7 @@ func isRoundDiscount(list, price int64) bool {
 func (r Rules) moveOf(item *state.Guarded, atMs int64) *state.Move {
 	switch accepted := item.GetAccepted(); {
 	case item.GetLost():
-		return lost
+		return lostMove(item, accepted.GetSource())
 	case item.GetHeld() != nil:
 		return item.GetHeld().GetMove()
 	case accepted.GetMove().GetKind() == state.Move_KIND_PRICE && atMs-accepted.GetAtMs() <= r.Window.Milliseconds():
@@ -67,6 +79,8 @@ func (r Rules) moveOf(item *state.Guarded, atMs int64) *state.Move {
 		return nil
 	}
 }
+
+func isSilent(move *state.Move) bool { return move.GetKind() == state.Move_KIND_SILENT }
 
 func isPriceMove(move *state.Move) bool { return move.GetKind() == state.Move_KIND_PRICE }
 

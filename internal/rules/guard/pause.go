@@ -63,14 +63,19 @@ func (s *Store) pause(pause *state.Pause) {
 	evidence.ProbedAtMs = s.Now.UnixMilli()
 }
 
-// watchHealing resumes the store once suspects read sanely again and few are left. Silence heals nothing.
-func (s *Store) watchHealing(atMs int64, was, move *state.Move) {
+// watchHealing resumes the store once suspects read sanely again and few are left. Silence heals nothing,
+// but a suspect that is sold out or gone is no longer one.
+func (s *Store) watchHealing(itemID uint64, atMs int64, was, move *state.Move) {
 	pause := s.Health.GetPause()
+	if s.isSuspect(pause, was) != s.isSuspect(pause, move) {
+		s.updateEvidence()
+	}
 	switch {
 	case s.isSuspect(pause, move):
 		pause.LastSuspectAtMs, pause.Healed = max(pause.GetLastSuspectAtMs(), atMs), 0
-	case s.isSuspect(pause, was) && (move == nil || isPriceMove(move)):
+	case s.isSuspect(pause, was) && (move == nil || isPriceMove(move) || isSilent(move)):
 		pause.Healed++
+		pause.Suspects = slices.DeleteFunc(pause.Suspects, func(shown *schemas.Suspect) bool { return shown.GetItem().GetId() == itemID })
 	}
 	if pause.GetHealed() == 0 {
 		return
@@ -86,7 +91,21 @@ func (s *Store) watchHealing(atMs int64, was, move *state.Move) {
 	}
 	isSample := 2*checked >= wanted || pause.GetHealed() >= healedEnough
 	if isSample && (left <= 1 || float64(left) < signOf(pause.GetReason()).share*float64(checked)/2) {
-		s.resume(state.Ending_ENDING_HEALED, "Its prices read sanely again.")
+		s.resume(state.Ending_ENDING_HEALED, "The items that showed the fault read sanely again, or are gone.")
+	}
+}
+
+// updateEvidence keeps a pause's figures current, since an operator decides by them.
+func (s *Store) updateEvidence() {
+	pause := s.Health.GetPause()
+	t := tally{sign: signOf(pause.GetReason())}
+	for _, move := range s.informative() {
+		if t.checked++; t.sign.shows(s.Rules, pause.GetLike(), move) {
+			t.alike++
+		}
+	}
+	if t.alike > 0 {
+		pause.Detail = t.describe(pause.GetLike())
 	}
 }
 

@@ -12,25 +12,26 @@ import (
 
 // quarantine sets a reading aside until the pause ends.
 func (s *Store) quarantine(item *state.Guarded, seen *state.Sighting) {
-	item.Held, item.Custody = seen, state.Custody_CUSTODY_QUARANTINED
+	item.Held, item.Custody, item.Dip = seen, state.Custody_CUSTODY_QUARANTINED, nil
 	s.Evidence.Quarantined = append(s.Evidence.Quarantined, item.GetItem().GetId())
 	s.emit(item, seen, schemas.Verdict_VERDICT_QUARANTINED, ReasonStorePaused)
+	s.exhibit(item)
 }
 
 // review brings an item into line with its store, which may have paused, resumed or been checked further.
 func (s *Store) review(item *state.Guarded) {
-	held, custody := item.GetHeld(), item.GetCustody()
+	pending, custody := pendingOf(item), item.GetCustody()
 	switch {
 	case s.paused():
 		s.impound(item)
-	case held == nil:
-		if first := item.GetAccepted(); first.GetDeadlineMs() != 0 {
-			s.recheck(item, first, max(first.GetDeadlineMs(), s.nextReread()))
-		}
+	case pending == nil:
 	case custody == state.Custody_CUSTODY_QUARANTINED:
 		s.endQuarantine(item)
 	case custody != state.Custody_CUSTODY_AWAITING_EVIDENCE:
-	case s.isVouchedFor(item):
+		if item.GetHeld() == nil {
+			s.recheck(item, pending, max(pending.GetDeadlineMs(), s.nextReread()))
+		}
+	case s.isVouchedFor(item, pending):
 		s.release(item)
 	default:
 		s.await(item)
@@ -51,9 +52,17 @@ func (s *Store) impound(item *state.Guarded) {
 		again.AtMs++
 		s.quarantine(item, again)
 	default:
+		if held == nil {
+			item.Custody = state.Custody_CUSTODY_UNCONFIRMED // Only a reading after the pause confirms what is shown.
+		}
 		s.Evidence.Quarantined = append(s.Evidence.Quarantined, item.GetItem().GetId())
+		s.exhibit(item)
 	}
+}
 
+// exhibit adds an item to the few that show an operator why the store is paused, if it is a suspect.
+func (s *Store) exhibit(item *state.Guarded) {
+	pause := s.Health.GetPause()
 	isShown := slices.ContainsFunc(pause.GetSuspects(), func(shown *schemas.Suspect) bool { return shown.GetItem().GetId() == item.GetItem().GetId() })
 	if len(pause.GetSuspects()) < maxSuspectsShown && !isShown && !s.apart && s.isSuspect(pause, s.Rules.moveOf(item, 0)) {
 		suspect := &schemas.Suspect{Item: item.GetItem(), AcceptedPrice: item.GetAccepted().GetOffer().GetPrice()}
@@ -69,7 +78,7 @@ func (s *Store) endQuarantine(item *state.Guarded) {
 	held, ended := item.GetHeld(), s.Evidence.GetEnded()
 	switch ending := s.Evidence.GetEnding(); {
 	case ending == state.Ending_ENDING_ACCEPT:
-		held.Move = nil
+		held.Move, held.Implausible = nil, false
 		s.accept(item, held, ReasonOperator)
 	case ending == state.Ending_ENDING_DISCARD:
 		s.discard(item, ReasonOperator)
@@ -77,11 +86,13 @@ func (s *Store) endQuarantine(item *state.Guarded) {
 		s.discard(item, ReasonMisread)
 	case held.GetAtMs() >= ended.GetLastSuspectAtMs():
 		// It was read after the last sign of the fault.
-		item.Held = nil
+		item.Held, item.Custody = nil, state.Custody_CUSTODY_UNCONFIRMED
 		s.judge(item, held)
 	default:
 		// It looks sane but came from the broken parser, so only a new reading can confirm it.
-		s.holdQuietly(item, held, ReasonStorePaused, max(s.deadline(held, minorOf(item.GetAccepted())), ended.GetLastSuspectAtMs()+1))
+		held.Reason, held.Implausible = ReasonStorePaused, s.Rules.isImplausible(item, held)
+		held.DeadlineMs = max(s.deadline(item, held), ended.GetLastSuspectAtMs()+1)
+		s.hold(item, held)
 		s.recheck(item, held, max(held.GetDeadlineMs(), s.nextReread()))
 	}
 }

@@ -8,8 +8,9 @@ import (
 // Recall brings back what the guard knew of an item after it gave a verdict. Waits are counted afresh from the reading.
 func (r Rules) Recall(item *state.Guarded, price *schemas.Price) {
 	seen := &state.Sighting{Offer: price.GetOffer(), AtMs: price.GetObservedAtMs(), Source: price.GetSource(), Reason: price.GetReason()}
-	deadline := (&Store{Rules: r}).deadline(seen, minorOf(item.GetAccepted()))
-	item.Item = price.GetItem()
+	seen.Implausible = r.isImplausible(item, seen)
+	deadline := (&Store{Rules: r}).deadline(item, seen)
+	item.Item, item.AfterSoldOut = price.GetItem(), price.GetAfterSoldOut() && price.GetVerdict() == schemas.Verdict_VERDICT_UNCONFIRMED
 	if byMs := price.GetClockShiftMs() - item.GetClockShiftMs(); byMs > 0 {
 		shiftBack(item, byMs)
 	}
@@ -19,7 +20,10 @@ func (r Rules) Recall(item *state.Guarded, price *schemas.Price) {
 		fallthrough
 	case schemas.Verdict_VERDICT_ACCEPTED:
 		if seen.GetAtMs() != item.GetAccepted().GetAtMs() {
-			item.Before = item.GetAccepted()
+			item.Plausible, item.Before = plausibleOf(item), firmOf(item)
+		}
+		if seen.GetImplausible() && seen.GetDeadlineMs() == 0 {
+			seen.FleetingUntilMs = r.doubtEnd(seen)
 		}
 		item.Accepted, item.Held = seen, nil
 	case schemas.Verdict_VERDICT_STANDING:
@@ -41,11 +45,11 @@ func (r Rules) Recall(item *state.Guarded, price *schemas.Price) {
 	item.ChangedAtMs = max(item.GetChangedAtMs(), seen.GetAtMs())
 }
 
-// RecallSample gives a held item back its sample in its store's evidence. Checks of a held item only refresh
-// a sample, so without one it would never count as checked, and two held items would wait for each other.
+// RecallSample gives an item that waits back its sample in its store's evidence. Its checks only refresh
+// a sample, so without one it would never count as checked, and two such items would wait for each other.
 func RecallSample(evidence *state.Evidence, item *state.Guarded) {
-	if held := item.GetHeld(); held != nil && len(evidence.GetSampled()) < maxSamples {
+	if pending := pendingOf(item); pending != nil && len(evidence.GetSampled()) < maxSamples {
 		evidence.Sampled = append(evidence.Sampled, item.GetItem().GetId())
-		evidence.SampledAtMs = append(evidence.SampledAtMs, held.GetAtMs())
+		evidence.SampledAtMs = append(evidence.SampledAtMs, pending.GetAtMs())
 	}
 }

@@ -19,7 +19,7 @@ func TestTwoHeldItemsVouchForEachOtherAfterARestore(t *testing.T) {
 	for _, item := range r.store.Items {
 		guard.RecallSample(r.store.Evidence, item)
 	}
-	r.wait(defaults.ConfirmAfter + time.Minute)
+	r.wait(2*defaults.ConfirmAfter + time.Minute)
 	r.sweep()
 	r.expectShelfAccepted()
 }

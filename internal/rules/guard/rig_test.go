@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	defaults = guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 90, Window: time.Hour}
+	defaults = guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 80, Window: time.Hour}
 	epoch    = time.Date(2026, time.March, 2, 0, 0, 0, 0, time.UTC)
 )
 
@@ -41,15 +41,18 @@ type rig struct {
 	shelf []*schemas.Offer
 	seen  map[uint64]*state.Seen
 	asked []guard.Recheck
+	// links holds the items' links, if they have any; gone the items that answer 404; unwatched those that are no longer checked.
+	links           map[uint64]string
+	gone, unwatched map[uint64]bool
 	// selector is that of the readings to come.
 	selector string
 	// forgetful keeps settled items from the guard at a routine check, as the stage does.
 	forgetful bool
 	forgotten int
 
-	prices  []*schemas.Price
-	events  []*schemas.StoreEvent
-	hurries int
+	prices []*schemas.Price
+	events []*schemas.StoreEvent
+	sweeps int
 }
 
 func newRig(t testing.TB, source schemas.Source, size int) *rig {
@@ -89,7 +92,7 @@ func (r *rig) observe(id uint64, at time.Time, status schemas.Status, offer *sch
 		r.seen[id] = &state.Seen{}
 	}
 	switch result := dedup.Decide(r.seen[id], &schemas.Observation{
-		Item: &schemas.Item{Id: id, Store: r.store.Name, Flight: r.flight, Selector: r.selector}, ObservedAtMs: at.UnixMilli(), Status: status, Offer: offer, Source: r.source,
+		Item: &schemas.Item{Id: id, Store: r.store.Name, Url: r.links[id], Flight: r.flight, Selector: r.selector}, ObservedAtMs: at.UnixMilli(), Status: status, Offer: offer, Source: r.source,
 	}); {
 	case result.Change != nil:
 		r.store.Change(result.Change)
@@ -107,12 +110,17 @@ func (r *rig) observe(id uint64, at time.Time, status schemas.Status, offer *sch
 }
 
 func (r *rig) settle() {
-	r.store.Settle(r.store.ToReview(2_000))
+	for _, id := range r.store.PolledSuspects() {
+		if r.unwatched[id] {
+			r.store.Dismiss(id)
+		}
+	}
+	r.store.Settle(r.store.ToReview(guard.MaxReview))
 	out := r.store.Out
 	r.store.Out = guard.Output{}
 	r.prices, r.events = append(r.prices, out.Prices...), append(r.events, out.Events...)
-	if out.Hurry {
-		r.hurries++
+	if out.Sweep {
+		r.sweeps++
 	}
 	if out.Probe > 0 {
 		for _, id := range r.random.Perm(len(r.shelf))[:min(out.Probe, len(r.shelf))] {
@@ -127,11 +135,15 @@ func (r *rig) settle() {
 
 func (r *rig) check(id uint64) {
 	r.store.Now = r.store.Now.Add(requestGap)
-	status := schemas.Status_STATUS_PRICED
-	if r.shelf[id] == nil {
-		status = schemas.Status_STATUS_NO_PRICE
+	switch {
+	case r.unwatched[id]:
+	case r.gone[id]:
+		r.observe(id, r.store.Now, schemas.Status_STATUS_GONE, nil)
+	case r.shelf[id] == nil:
+		r.observe(id, r.store.Now, schemas.Status_STATUS_NO_PRICE, nil)
+	default:
+		r.observe(id, r.store.Now, schemas.Status_STATUS_PRICED, r.shelf[id])
 	}
-	r.observe(id, r.store.Now, status, r.shelf[id])
 }
 
 // sweep checks every item once, in a random order, after whatever the guard asks for meanwhile.

@@ -13,5 +13,5 @@ func IsRoutine(check *schemas.Check) bool {
 
 // IsSettled reports whether, from a time until the item is next edited, a routine check can be judged without it.
 func (r Rules) IsSettled(item *state.Guarded, atMs int64) bool {
-	return item.GetHeld() == nil && item.GetAccepted().GetDeadlineMs() == 0 && r.moveOf(item, atMs) == nil
+	return pendingOf(item) == nil && r.moveOf(item, atMs) == nil
 }

@@ -1,20 +1,20 @@
-// Package guard decides which readings are believed. It holds a price that looks
-// like a glitch until it is seen again, and pauses a store whose parser looks broken.
+// Package guard decides which readings are believed. No price may alert until it
+// is seen again after a wait, and a store whose parser looks broken is paused.
 package guard
 
 import "time"
 
 // Rules say which prices are held, and for how long.
 type Rules struct {
-	// ConfirmAfter is how long a held or first price must last.
+	// ConfirmAfter is how long a price must last if something speaks for it. Other waits are multiples of it.
 	ConfirmAfter time.Duration
 	// FareConfirmAfter is the same for a fare, and FareBounce how long after that it can still prove a glitch.
 	FareConfirmAfter, FareBounce time.Duration
-	// HoldPercent is the fall past which a price is held, and so is a rise of the same factor.
+	// HoldPercent is the fall past which a price is kept out of sight while it waits, and so is a rise of the same factor.
 	HoldPercent float64
-	// DeepPercent is the fall past which it is held three times as long.
+	// DeepPercent is the fall past which a price looks like a mistake.
 	DeepPercent float64
-	// Window is how long a check counts as evidence, and falls count as one run.
+	// Window is how long a check counts as evidence.
 	Window time.Duration
 }
 
@@ -32,10 +32,11 @@ const (
 	ReasonFirstPrice  = "first_price"
 	ReasonNewSeller   = "new_seller"
 	ReasonNewCurrency = "new_currency"
+	ReasonRestock     = "restock"
+	ReasonSmallDrop   = "small_drop"
 	ReasonLargeDrop   = "large_drop"
 	ReasonDeepDrop    = "deep_drop"
 	ReasonLargeRise   = "large_rise"
-	ReasonSharedPrice = "shared_price"
 	ReasonStorePaused = "store_paused"
 	ReasonFareDrop    = "fare_drop"
 	ReasonBetterFare  = "better_fare"
@@ -50,10 +51,7 @@ const (
 )
 
 const (
-	deepHolds = 3
-	// wobblePercent is how far a price may drift and still be the one that is being confirmed.
-	wobblePercent = 5
-	remindEvery   = 24 * time.Hour
+	remindEvery = 24 * time.Hour
 	// lostFor is how long a page without a price counts against its store. After that it is the page's own problem.
 	lostFor = 48 * time.Hour
 	dayMs   = int64(24 * time.Hour / time.Millisecond)

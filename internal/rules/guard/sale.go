@@ -13,7 +13,7 @@ const (
 	salePercent = 5
 )
 
-// noteFall hurries the store's checks as a sale begins, since its other items have probably fallen too.
+// noteFall has the store swept as a sale begins, since its other items have probably fallen too.
 func (s *Store) noteFall(source schemas.Source, fell bool) {
 	if !isPolled(source) || s.apart {
 		return
@@ -25,8 +25,14 @@ func (s *Store) noteFall(source schemas.Source, fell bool) {
 	s.Evidence.Falls = uint32(falls)
 	if fell && bits.OnesCount16(falls) >= saleFalls {
 		isNew := s.Now.UnixMilli()-s.Evidence.GetSaleAtMs() > s.Rules.Window.Milliseconds()
-		s.Out.Hurry, s.Evidence.SaleAtMs = s.Out.Hurry || (isNew && !s.paused()), s.Now.UnixMilli()
+		s.Out.Sweep, s.Evidence.SaleAtMs = s.Out.Sweep || (isNew && !s.paused()), s.Now.UnixMilli()
 	}
+}
+
+// isInSale reports whether many of the store's prices are falling just now.
+func (s *Store) isInSale() bool {
+	saleAtMs := s.Evidence.GetSaleAtMs()
+	return !s.apart && saleAtMs != 0 && s.Now.UnixMilli()-saleAtMs <= s.Rules.ConfirmAfter.Milliseconds()
 }
 
 func isFallOf(item *state.Guarded, offer *schemas.Offer) bool {

@@ -7,23 +7,23 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-func TestASaleHurriesItsStoreOnce(t *testing.T) {
+func TestASaleHasItsStoreSweptOnce(t *testing.T) {
 	r := stocked(t, polled, 200)
 	r.sweep()
-	if r.hurries != 0 {
-		t.Fatalf("a quiet store was hurried %d times", r.hurries)
+	if r.sweeps != 0 {
+		t.Fatalf("a quiet store was swept %d times", r.sweeps)
 	}
 	for id, offer := range r.shelf {
 		r.shelf[id] = euros(offer.GetPrice().GetMinor() * int64(70+id%20) / 100)
 	}
 	r.sweep()
-	if r.hurries != 1 {
-		t.Errorf("a sale hurried its store %d times, want once", r.hurries)
+	if r.sweeps != 1 {
+		t.Errorf("a sale had its store swept %d times, want once", r.sweeps)
 	}
 }
 
 func TestTheEndOfASaleOutlivesAPause(t *testing.T) {
-	for back, want := range map[int64]string{1000: "1000 accepted confirmed", 1010: "1010 discarded superseded"} {
+	for back, want := range map[int64]string{1000: "1000 accepted confirmed", 1010: "1010 accepted confirmed", 9000: "9000 discarded superseded"} {
 		r := newRig(t, pushed, 1)
 		read := func(minor int64) {
 			r.wait(2 * time.Hour)

@@ -3,6 +3,7 @@ package guard
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/pricetide/pricetide/internal/state"
 )
@@ -11,23 +12,34 @@ import (
 // minutes, where a fault that has just begun is not diluted by the hour before it.
 const maxSamples = 500
 
+// sampleLife is over the longest gap between two checks, so that the samples also say how many items can be read.
+const sampleLife = 25 * time.Hour
+
 // note makes a check its item's one sample, and the newest.
 func (s *Store) note(itemID uint64, atMs int64, move *state.Move) {
 	if s.apart {
 		return
 	}
-	s.Health.CheckedAtMs = max(s.Health.GetCheckedAtMs(), atMs)
-	e := s.Evidence
-	if at := slices.Index(e.GetSampled(), itemID); at >= 0 {
-		e.Sampled, e.SampledAtMs = slices.Delete(e.Sampled, at, at+1), slices.Delete(e.SampledAtMs, at, at+1)
-	}
-	for len(e.GetSampled()) >= maxSamples || (len(e.GetSampled()) > 0 && !s.isRecent(e.SampledAtMs[0])) {
+	s.dropSample(itemID)
+	e, oldestMs := s.Evidence, s.Health.GetCheckedAtMs()-max(sampleLife, s.Rules.Window).Milliseconds()
+	for len(e.GetSampled()) >= maxSamples || (len(e.GetSampled()) > 0 && e.SampledAtMs[0] < oldestMs) {
 		delete(e.Moves, e.Sampled[0])
 		e.Sampled, e.SampledAtMs = e.Sampled[1:], e.SampledAtMs[1:]
 	}
 	e.Sampled, e.SampledAtMs = append(e.Sampled, itemID), append(e.SampledAtMs, atMs)
 	s.setMove(itemID, move)
 }
+
+func (s *Store) dropSample(itemID uint64) {
+	e := s.Evidence
+	if at := slices.Index(e.GetSampled(), itemID); at >= 0 {
+		e.Sampled, e.SampledAtMs = slices.Delete(e.Sampled, at, at+1), slices.Delete(e.SampledAtMs, at, at+1)
+		delete(e.Moves, itemID)
+	}
+}
+
+// readable gives how many of the store's polled items yield a price, up to maxSamples. Dead links have no sample.
+func (s *Store) readable() int { return min(s.Polled, len(s.Evidence.GetSampled())) }
 
 // refresh updates an item's sample in its place, if it has one.
 func (s *Store) refresh(itemID uint64, atMs int64, move *state.Move) {
@@ -57,14 +69,14 @@ func (s *Store) informative() iter.Seq2[uint64, *state.Move] {
 	return func(yield func(uint64, *state.Move) bool) {
 		e := s.Evidence
 		for at, itemID := range slices.Backward(e.GetSampled()) {
-			if move := e.Moves[itemID]; move.GetKind() != state.Move_KIND_SILENT && s.isRecent(e.SampledAtMs[at]) && !yield(itemID, move) {
+			if move := e.Moves[itemID]; !isSilent(move) && s.isRecent(e.SampledAtMs[at]) && !yield(itemID, move) {
 				return
 			}
 		}
 	}
 }
 
-// checkedSince counts, up to a limit, the other items that were tried since a time.
+// checkedSince counts, up to a limit, the other items that were read since a time.
 func (s *Store) checkedSince(sinceMs int64, except uint64, limit int) int {
 	count := 0
 	for at, itemID := range slices.Backward(s.Evidence.GetSampled()) {

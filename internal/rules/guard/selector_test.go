@@ -24,7 +24,7 @@ func TestItemsWithASelectorAreNoEvidence(t *testing.T) {
 			r.observe(uint64(100+id), r.store.Now, status, offer)
 		}
 	}
-	if !proto.Equal(r.store.Health, health) || !proto.Equal(r.store.Evidence, evidence) || r.hurries > 0 {
+	if !proto.Equal(r.store.Health, health) || !proto.Equal(r.store.Evidence, evidence) || r.sweeps > 0 {
 		t.Errorf("the store's health became %v, on the evidence %v", r.store.Health, r.store.Evidence)
 	}
 	if accepted := r.store.Items[100].GetAccepted(); accepted.GetOffer().GetPrice().GetMinor() != 100 || accepted.GetReason() != "deep_drop" {

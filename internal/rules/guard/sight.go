@@ -7,117 +7,114 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// thinEvidence is how many recent checks a small store is topped up to after a drop that is
-// not held. If the parser has just broken, the pause then comes before the digest is sent.
-const thinEvidence = 9
-
 // sight judges a reading that differs from the item's last.
 func (s *Store) sight(item *state.Guarded, seen *state.Sighting) {
 	was := s.Rules.moveOf(item, seen.GetAtMs())
-	seen.Move = classify(item, seen.GetOffer())
+	seen.Move = classify(item, seen)
 	if s.isStillMisread(item.GetHeld(), seen) {
 		seen.Move = item.GetHeld().GetMove()
 	}
 	item.ChangedAtMs, item.Lost = seen.GetAtMs(), false
 	s.observe(item.GetItem().GetId(), seen.GetAtMs(), was, seen.GetMove())
+	s.Rules.expireDip(item, seen)
 
-	held, accepted := item.GetHeld(), item.GetAccepted()
-	switch {
-	case accepted != nil && accepted.GetOffer().Hash() == seen.GetOffer().Hash():
+	accepted := item.GetAccepted()
+	if accepted != nil && accepted.GetOffer().Hash() == seen.GetOffer().Hash() {
 		s.dropHeld(item)
 		accepted.Offer = seen.GetOffer() // Its coupon may be new.
 		s.stand(item, seen, 0)
-	case s.paused():
-		s.dropHeld(item)
-		s.quarantine(item, seen)
-	case held != nil && item.GetCustody() < state.Custody_CUSTODY_QUARANTINED && isWobble(held, seen):
-		s.wobble(item, seen)
-	default:
-		s.dropHeld(item)
-		s.judge(item, seen)
-	}
-}
-
-// anchor has a polled fall measured from the highest price that the item may have had just
-// before: a rise that is still held, or the end of a marked sale while nobody was looking.
-func (s *Store) anchor(item *state.Guarded, seen *state.Sighting, lastPricedAtMs int64) {
-	if !isPolled(seen.GetSource()) {
 		return
 	}
-	window, highest := s.Rules.Window.Milliseconds(), int64(0)
-	if seen.GetAtMs()-lastPricedAtMs > window {
-		highest = min(item.GetRegularMinor(), item.GetAccepted().GetOffer().GetListPrice().GetMinor())
+	s.confirmByLower(item, seen)
+	if s.paused() {
+		s.dropHeld(item)
+		s.quarantine(item, seen)
+		return
 	}
-	// A rise that suggests a fault is no price to measure from.
-	if held := item.GetHeld(); held != nil && held.GetMove() == nil && isComparable(held.GetOffer(), seen.GetOffer()) {
-		highest = max(highest, minorOf(held))
-	}
-	if highest > minorOf(item.GetAccepted()) && (highest > item.GetAnchorMinor() || seen.GetAtMs()-item.GetAnchorAtMs() > window) {
-		item.AnchorMinor, item.AnchorAtMs = highest, seen.GetAtMs()
+	s.judge(item, seen)
+}
+
+// confirmByLower takes a still lower price as the second reading of a fall. It must then last in its turn.
+func (s *Store) confirmByLower(item *state.Guarded, seen *state.Sighting) {
+	pending := pendingOf(item)
+	isFall := minorOf(pending) < minorOf(firmOf(item)) || pending == item.GetAccepted()
+	isLower := isComparable(pending.GetOffer(), seen.GetOffer()) && minorOf(seen) < minorOf(pending) && seen.GetOffer().Buyable()
+	// A first price that is followed by a far lower one may itself have been the mistake.
+	isDoubtful := firmOf(item) == nil && !s.Rules.isNear(pending, seen)
+	if isTrusted(item) && isFall && isLower && !isDoubtful && confirms(seen, pending.GetDeadlineMs()) && s.isVouchedFor(item, pending) {
+		s.release(item)
 	}
 }
 
 // judge gives the first verdict on a reading, in a store that is not paused.
 func (s *Store) judge(item *state.Guarded, seen *state.Sighting) {
-	accepted := item.GetAccepted()
-	from, to := minorOf(accepted), minorOf(seen)
-	if seen.GetAtMs()-item.GetAnchorAtMs() <= s.Rules.Window.Milliseconds() && to < from {
-		from = max(from, item.GetAnchorMinor())
+	reason, isHidden := s.Rules.whyWait(item, seen)
+	seen.Reason, seen.Implausible = reason, s.Rules.isImplausible(item, seen)
+	if reason == "" {
+		s.dropHeld(item)
+		s.acceptAtOnce(item, seen)
+		return
 	}
+
+	deadlineMs := sharedDeadline(item, seen)
+	hasLasted := deadlineMs != 0 && confirms(seen, deadlineMs)
+	if deadlineMs == 0 {
+		s.dropHeld(item)
+		deadlineMs = s.deadline(item, seen)
+	} else {
+		s.supersedeHeld(item, hasLasted)
+	}
+	if reason != ReasonLargeRise {
+		noteDip(item, seen, deadlineMs)
+	}
+	seen.DeadlineMs = deadlineMs
 	switch {
-	case accepted == nil:
-		s.show(item, seen, ReasonFirstPrice, s.deadline(seen, 0))
-	case seen.GetMove().GetKind() == state.Move_KIND_CURRENCY:
-		s.hold(item, seen, ReasonNewCurrency, s.deadline(seen, 0))
-	case !isComparable(accepted.GetOffer(), seen.GetOffer()):
-		s.show(item, seen, ReasonNewSeller, s.deadline(seen, from))
-	case fellOver(from, to, s.Rules.DeepPercent):
-		s.hold(item, seen, ReasonDeepDrop, s.deadline(seen, from))
-	case fellOver(from, to, s.Rules.HoldPercent):
-		s.hold(item, seen, ReasonLargeDrop, s.deadline(seen, from))
-	case fellOver(to, from, s.Rules.HoldPercent):
-		s.hold(item, seen, ReasonLargeRise, s.deadline(seen, 0))
-	case whyHoldFare(accepted, seen) != "":
-		s.hold(item, seen, whyHoldFare(accepted, seen), s.deadline(seen, from))
-	case to < from && isPolled(seen.GetSource()) && s.isSharedPrice(seen):
-		s.hold(item, seen, ReasonSharedPrice, s.deadline(seen, 0))
-	case accepted.GetDeadlineMs() != 0 && !confirms(seen, accepted.GetDeadlineMs()) && (isWobble(accepted, seen) || seen.GetOffer().GetFare() != nil):
-		s.show(item, seen, accepted.GetReason(), accepted.GetDeadlineMs())
+	case hasLasted && s.isVouchedFor(item, seen):
+		s.accept(item, seen, ReasonConfirmed)
+		return
+	case s.paused():
+		s.quarantine(item, seen)
+		return
+	case isHidden:
+		s.hold(item, seen)
 	default:
-		s.accept(item, seen, ReasonChange)
-		if to < from {
-			item.AnchorMinor, item.AnchorAtMs = from, seen.GetAtMs()
-			if isPolled(seen.GetSource()) {
-				s.hasEvidence(item, seen.GetAtMs()-s.Rules.probeEvery().Milliseconds(), thinEvidence)
-			}
-		}
+		s.show(item, seen)
+	}
+	if hasLasted {
+		s.await(item)
+	} else {
+		s.recheck(item, seen, deadlineMs)
 	}
 }
 
-// deadline gives the time from which a reading confirms one that fell from a price; from may be zero.
-func (s *Store) deadline(seen *state.Sighting, from int64) int64 {
-	wait := s.Rules.ConfirmAfter.Milliseconds()
-	if seen.GetOffer().GetFare() != nil {
-		wait = s.Rules.FareConfirmAfter.Milliseconds()
-	}
-	if fellOver(from, minorOf(seen), s.Rules.DeepPercent) {
-		wait *= deepHolds
-	}
-	return seen.GetAtMs() + max(wait, 1)
-}
-
-// show makes a first price the item's price, without letting it alert.
-func (s *Store) show(item *state.Guarded, seen *state.Sighting, reason string, deadlineMs int64) {
-	seen.Reason, seen.DeadlineMs = reason, deadlineMs
+// show makes a reading the item's price, without letting it alert.
+func (s *Store) show(item *state.Guarded, seen *state.Sighting) {
 	s.replace(item, seen)
-	s.emit(item, seen, schemas.Verdict_VERDICT_UNCONFIRMED, reason)
-	s.recheck(item, seen, deadlineMs)
+	s.emit(item, seen, schemas.Verdict_VERDICT_UNCONFIRMED, seen.GetReason())
 }
 
+// acceptAtOnce is for a modest rise or a sell-out. Nothing is measured from a new high until it is seen again.
+func (s *Store) acceptAtOnce(item *state.Guarded, seen *state.Sighting) {
+	if seen.GetOffer().Buyable() && minorOf(seen) > minorOf(firmOf(item)) && !isKnown(item, seen) && seen.GetOffer().GetFare() == nil {
+		seen.FleetingUntilMs = seen.GetAtMs() + 1
+	}
+	s.accept(item, seen, ReasonChange)
+}
+
+// accept makes a reading the item's price, and lets it alert. It may be the one that is shown already.
 func (s *Store) accept(item *state.Guarded, seen *state.Sighting, reason string) {
-	seen.DeadlineMs = 0
-	s.replace(item, seen)
+	if seen != item.GetAccepted() {
+		s.replace(item, seen)
+	}
+	if seen.GetImplausible() {
+		seen.FleetingUntilMs = s.Rules.doubtEnd(seen)
+	}
+	if minorOf(seen) <= minorOf(item.GetDip()) {
+		item.Dip = nil
+	}
+	seen.DeadlineMs, item.Custody = 0, state.Custody_CUSTODY_UNCONFIRMED
 	s.emit(item, seen, schemas.Verdict_VERDICT_ACCEPTED, reason)
+	item.AfterSoldOut = false
 }
 
 // replace makes a reading the item's price.
@@ -128,18 +125,36 @@ func (s *Store) replace(item *state.Guarded, seen *state.Sighting) {
 	old := item.GetAccepted()
 	switch {
 	case !isComparable(old.GetOffer(), seen.GetOffer()) || minorOf(seen) >= max(item.GetRegularMinor(), minorOf(old)):
-		item.RegularMinor, item.AnchorMinor = 0, 0
-	case minorOf(seen) < minorOf(old):
+		item.RegularMinor = 0
+	case minorOf(seen) < minorOf(old) && old.GetFleetingUntilMs() == 0:
 		item.RegularMinor = max(item.GetRegularMinor(), minorOf(old))
 	}
-	item.Before, item.Accepted, item.Held, item.Custody = old, seen, nil, state.Custody_CUSTODY_UNCONFIRMED
+	if old != nil && old.GetDeadlineMs() == 0 && old.GetFleetingUntilMs() == 0 {
+		remember(item, old)
+	}
+	item.Plausible = plausibleOf(item)
+	item.Before, item.Accepted, item.Held, item.Custody = firmOf(item), seen, nil, state.Custody_CUSTODY_UNCONFIRMED
 }
 
-// refutes reports whether a reading shows that the unconfirmed price before it was a glitch.
+// noteLasting takes in, as another reading comes, for how long the item's price had been seen.
+// A rise that is followed by a higher one was no stray reading either.
+func noteLasting(item *state.Guarded, next *state.Sighting, lastSeenAtMs int64) {
+	accepted := item.GetAccepted()
+	if accepted.GetFleetingUntilMs() == 0 || item.GetHeld() != nil {
+		return
+	}
+	isBorneOut := !accepted.GetImplausible() && isComparable(accepted.GetOffer(), next.GetOffer()) && minorOf(next) >= minorOf(accepted)
+	if isBorneOut || lastSeenAtMs >= accepted.GetFleetingUntilMs() {
+		accepted.FleetingUntilMs = 0
+	}
+}
+
+// refutes reports whether a reading shows that the first price before it, of the item or of a seller, was a glitch.
 // A moderate fall does not: that is what a real first price and a real sale look like.
 func (r Rules) refutes(item *state.Guarded, seen *state.Sighting) bool {
 	shown := item.GetAccepted()
-	if shown.GetDeadlineMs() == 0 || shown.GetOffer().GetPrice().GetCurrency() != seen.GetOffer().GetPrice().GetCurrency() {
+	isFirst := shown.GetDeadlineMs() != 0 && !isComparable(item.GetBefore().GetOffer(), shown.GetOffer())
+	if !isFirst || shown.GetOffer().GetPrice().GetCurrency() != seen.GetOffer().GetPrice().GetCurrency() {
 		return false
 	}
 	if !isComparable(shown.GetOffer(), seen.GetOffer()) {
@@ -151,7 +166,7 @@ func (r Rules) refutes(item *state.Guarded, seen *state.Sighting) bool {
 // retract takes the accepted price back out of history.
 func (s *Store) retract(item *state.Guarded, verdict schemas.Verdict, reason string) {
 	s.reject(item, item.GetAccepted(), verdict, reason)
-	item.Accepted, item.Before = item.GetBefore(), nil
+	item.Accepted, item.Before, item.Dip = item.GetBefore(), nil, nil
 }
 
 func (s *Store) reject(item *state.Guarded, seen *state.Sighting, verdict schemas.Verdict, reason string) {
@@ -173,8 +188,4 @@ func (s *Store) late(item *state.Guarded, seen *state.Sighting, lastPricedAtMs i
 	if held == nil && accepted != nil && seen.GetAtMs() > accepted.GetAtMs() && accepted.GetOffer().Hash() != seen.GetOffer().Hash() {
 		s.emit(item, &state.Sighting{Offer: accepted.GetOffer(), AtMs: lastPricedAtMs, Source: accepted.GetSource()}, schemas.Verdict_VERDICT_LATE, ReasonLate)
 	}
-}
-
-func isWobble(old, seen *state.Sighting) bool {
-	return isComparable(old.GetOffer(), seen.GetOffer()) && !movedOver(minorOf(old), minorOf(seen), wobblePercent)
 }

@@ -18,7 +18,7 @@ const (
 )
 
 const (
-	// pairSize is the smallest store in which two items are a pattern, given a sign that no sale shows.
+	// pairSize is the smallest store in which two items in another currency are a fault. Shops do change currency.
 	pairSize = 8
 	// factorTolerance allows for rounding to the minor unit.
 	factorTolerance = 0.02
@@ -49,7 +49,7 @@ var signs = []*sign{
 	{
 		reason: ReasonCurrency, share: 0.05,
 		shows:    func(_ Rules, _, move *state.Move) bool { return move.GetKind() == state.Move_KIND_CURRENCY },
-		convicts: func(_ *state.Move, t *tally) bool { return t.isPattern() },
+		convicts: func(_ *state.Move, t *tally) bool { return t.alike >= 3 || t.size >= pairSize },
 		describe: func(*state.Move) string { return "changed currency" },
 	},
 	{
@@ -96,7 +96,7 @@ func convictsSamePrice(_ *state.Move, t *tally) bool {
 	case !t.isWidespread(2):
 		return false
 	case t.alikeExtreme > 0:
-		return t.alikeFar >= 2 && origins >= 2 && t.isPattern()
+		return t.alikeFar >= 2 && origins >= 2
 	case float64(t.alike) < dominance*float64(t.falls+t.rises):
 		return false
 	default:
@@ -111,7 +111,7 @@ func convictsSameFactor(like *state.Move, t *tally) bool {
 	}
 	switch factor := factorOf(like); {
 	case isOver(like, extremePercent):
-		return t.isPattern() && t.isWidespread(2)
+		return t.isWidespread(2)
 	case t.alikeInstalments >= 3 && factor > 2.9:
 		// Sale prices are rounded to look good, and few sales are this deep.
 		return t.isWidespread(3) && 3*t.alikeInstalments >= sameWay

@@ -42,8 +42,8 @@ type Output struct {
 	Rechecks []Recheck
 	// Probe is how many items, picked at random, to check now.
 	Probe int
-	// Hurry asks for the checks that are due soon, which include all hot items, to be made now.
-	Hurry bool
+	// Sweep asks for all of the store's items to be checked, as soon as its budget allows.
+	Sweep bool
 	// Edited lists the items whose state changed; an id may repeat.
 	Edited []uint64
 }
@@ -66,7 +66,7 @@ func (s *Store) Change(change *schemas.Change) {
 	item := s.Items[id]
 	s.apart = isApart(observation.GetItem())
 	if item == nil {
-		item = &state.Guarded{Item: observation.GetItem()}
+		item = &state.Guarded{Item: observation.GetItem(), AfterSoldOut: change.GetAfterSoldOut()}
 		s.Items[id] = item
 		if !s.apart {
 			s.Health.Items++
@@ -83,9 +83,9 @@ func (s *Store) Change(change *schemas.Change) {
 		item.Item = observation.GetItem()
 		s.retractSharedMisread(item)
 		s.retractBounce(item, seen)
-		s.anchor(item, seen, change.GetLastPricedAtMs())
+		noteLasting(item, seen, change.GetLastPricedAtMs())
 		s.noteFall(seen.GetSource(), isFallOf(item, seen.GetOffer()))
-		s.acceptReturn(item, change.GetLastPricedAtMs())
+		s.acceptRise(item, change.GetLastPricedAtMs())
 		s.sight(item, seen)
 	}
 	s.edit(item)
@@ -110,15 +110,13 @@ func (s *Store) Check(check *schemas.Check) {
 	case item == nil && IsRoutine(check):
 		s.noteFall(check.GetSource(), false)
 		s.observe(check.GetItemId(), at, nil, nil)
-	case item == nil:
-		s.note(check.GetItemId(), at, silent)
+	case item == nil: // It has never had a price, so it says nothing about the parser.
 	case !check.GetStatus().Succeeded():
 		s.fail(item, check)
 	case item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_DISCARDED:
 		s.sight(item, &state.Sighting{Offer: item.GetHeld().GetOffer(), AtMs: at, Source: check.GetSource()})
 		s.edit(item)
 	default:
-		s.noteFall(check.GetSource(), false)
 		s.seeAgain(item, check, knownAtMs)
 	}
 }
@@ -137,6 +135,9 @@ func (s *Store) Command(command *schemas.StoreCommand) {
 	}
 }
 
+// MaxReview is how many of a store's items are looked at again at a time, after a pause begins or ends.
+const MaxReview = 2_000
+
 // ToReview takes up to limit items that need another look, for Settle.
 func (s *Store) ToReview(limit int) []uint64 {
 	evidence := s.Evidence
@@ -153,7 +154,7 @@ func (s *Store) ToReview(limit int) []uint64 {
 func (s *Store) Settle(review []uint64) {
 	for _, id := range review {
 		if item := s.Items[id]; item != nil {
-			s.apart = isApart(item.GetItem())
+			s.apart, s.size = isApart(item.GetItem()), s.sizeFor(pendingOf(item).GetSource())
 			s.review(item)
 			s.edit(item)
 		}
@@ -173,7 +174,9 @@ func (s *Store) WakeAt() time.Time {
 	switch pause := s.Health.GetPause(); {
 	case len(s.Evidence.GetReview()) > 0, pause == nil && s.Evidence.GetHasQuarantineTable():
 		return s.Now
-	case len(s.Evidence.GetAwaiting()) > 0, pause.GetLike() != nil && s.Polled > 0:
+	case len(s.Evidence.GetAwaiting()) > 0:
+		return s.Now.Add(s.Rules.lookEvery())
+	case pause.GetLike() != nil && s.Polled > 0:
 		return nextProbe
 	case pause != nil:
 		return time.UnixMilli(pause.GetToldAtMs()).Add(remindEvery)
@@ -185,14 +188,22 @@ func (s *Store) WakeAt() time.Time {
 // begin comes before any work on an item, which may be nil.
 func (s *Store) begin(item *state.Guarded, source schemas.Source, atMs int64) {
 	s.followStoreClock(atMs, source)
-	if s.size = int(s.Health.GetItems()); isPolled(source) && s.Polled > 0 {
-		s.size = s.Polled
+	if !s.apart {
+		s.Health.CheckedAtMs = max(s.Health.GetCheckedAtMs(), atMs)
 	}
+	s.size = s.sizeFor(source)
 	// The review after a long pause takes several batches, and may not have reached this item.
 	if item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_QUARANTINED && !s.paused() {
 		s.endQuarantine(item)
 		s.edit(item)
 	}
+}
+
+func (s *Store) sizeFor(source schemas.Source) int {
+	if isPolled(source) && s.Polled > 0 {
+		return s.readable()
+	}
+	return int(s.Health.GetItems())
 }
 
 func (s *Store) edit(item *state.Guarded) {
@@ -204,9 +215,11 @@ func (s *Store) emit(item *state.Guarded, seen *state.Sighting, verdict schemas.
 		Item: item.GetItem(), ObservedAtMs: seen.GetAtMs(), Offer: seen.GetOffer(), Source: seen.GetSource(),
 		Verdict: verdict, Reason: reason, DecidedAtMs: s.Now.UnixMilli(), ClockShiftMs: item.GetClockShiftMs(),
 	}
-	against := item.GetAccepted()
-	if against == seen {
+	against := firmOf(item)
+	if item.GetAccepted() == seen {
 		against = item.GetBefore()
+		price.AfterFleeting, price.AfterSoldOut = against.GetFleetingUntilMs() != 0, item.GetAfterSoldOut()
+		price.MayBeError = mayBeError(item, seen)
 	}
 	if verdict != schemas.Verdict_VERDICT_STANDING && reason != ReasonLate && isComparable(against.GetOffer(), seen.GetOffer()) {
 		price.PreviousPrice = against.GetOffer().GetPrice()

@@ -26,7 +26,7 @@ func followClock(standing *state.Standing, price *schemas.Price) bool {
 			}
 		}
 	}
-	for _, point := range slices.Concat(standing.GetTrail(), standing.GetPeaks()) {
+	for _, point := range slices.Concat(standing.GetTrail(), standing.GetPeaks(), standing.GetShelf().GetTrail(), standing.GetShelf().GetPeaks()) {
 		times = append(times, &point.AtMs)
 	}
 	clock.ShiftBack(byMs, times...)

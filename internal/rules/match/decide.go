@@ -16,7 +16,7 @@ const maxTellings = 3
 // Case is one watch before its item's standing price.
 type Case struct {
 	Watch catalog.Entry
-	// CreatedAtMs may be the time that the price was decided, for a watch that was there by then.
+	// CreatedAtMs may be zero, for a watch that was there when the price was decided.
 	CreatedAtMs int64
 	Standing    *state.Standing
 	// Pick is set for a route. Standing is then that of its best fare.
@@ -37,7 +37,7 @@ type Decision struct {
 // Targets gives the range of targets that a standing price can matter to; ok is false if there is none.
 // With catchUp, that includes the watches that may have missed an earlier drop or restock.
 func Targets(standing *state.Standing, catchUp bool) (from, to int64, ok bool) {
-	quote := standing.GetCurrent()
+	quote := firmQuote(standing)
 	from, to = quote.GetOffer().GetPrice().TenThousandths(), catalog.NoTarget-1
 	switch {
 	case standing.GetOutage() != nil:
@@ -61,7 +61,7 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 		return Decision{}
 	}
 	alignTellings(told, c)
-	quote := c.Standing.GetCurrent()
+	quote := firmQuote(c.Standing)
 	last := lastTelling(told, "")
 	news, reason := trigger(c, kind)
 	isSameQuote := last.GetSinceMs() == quote.GetSinceMs() && last.GetItemId() == c.fareID()
@@ -76,6 +76,7 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 	isDrop := kind == schemas.AlertKind_ALERT_KIND_PRICE_DROP
 	alert := newAlert(c.Watch, kind, c.Standing.GetItem(), quote.GetSinceMs(), withdrawals, c.Now)
 	alert.Offer, alert.PreviousPrice, alert.Comparison, alert.Reason = quote.GetOffer(), quote.GetPreviousPrice(), quote.GetComparison(), reason
+	alert.MayBeError = quote.GetMayBeError()
 	if isDrop {
 		alert.PreviousPrice = news.GetPreviousPrice()
 	}
@@ -86,7 +87,7 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 		return Decision{Alert: alert, Withheld: ReasonSmallDrop}
 	case reason == ReasonTargetMet && c.Watch.Currency == "" && quote.GetOffer().GetPrice().GetCurrency() != c.Standing.GetOwnCurrency():
 		return Decision{Alert: alert, Withheld: ReasonOtherCurrency}
-	case isDrop && r.wasTold(c, told):
+	case isDrop && (r.wasTold(c, told) || (reason != ReasonTargetMet && r.wasToldAbroad(told, news))):
 		return Decision{Alert: alert, Withheld: ReasonAlreadyTold}
 	case last != nil && c.Now.Before(readyAt):
 		return Decision{Alert: alert, Withheld: ReasonDebounce, RetryAt: readyAt}
@@ -122,7 +123,7 @@ func (r Rules) isUndercut(pick *Pick) bool {
 // trigger gives the quote that concerns a watch, if any, and the rule that it meets.
 // The rule is empty for a held drop that turned out too small.
 func trigger(c Case, kind schemas.AlertKind) (news *state.Quote, reason string) {
-	quote := c.Standing.GetCurrent()
+	quote := firmQuote(c.Standing)
 	switch {
 	case kind == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK:
 		if c.Watch.BackInStock {
@@ -159,7 +160,7 @@ func lastTelling(told *state.Told, currency string) *state.Telling {
 
 // wasTold reports whether the standing price is the deal that the watch last heard of.
 func (r Rules) wasTold(c Case, told *state.Told) bool {
-	price := c.Standing.GetCurrent().GetOffer().GetPrice()
+	price := firmQuote(c.Standing).GetOffer().GetPrice()
 	last := lastTelling(told, price.GetCurrency())
 	return last != nil && !isAtLeastUnder(price.GetMinor(), last.GetPrice().GetMinor(), r.RefirePercent) && !r.hasRearmed(c, last)
 }
@@ -204,7 +205,8 @@ func newAlert(watch catalog.Entry, kind schemas.AlertKind, item *schemas.Item, o
 }
 
 func canFire(standing *state.Standing) bool {
-	return standing.GetCurrent().GetConfirmed() && whyUntellable(standing.GetCurrent().GetOffer()) == "" && !standing.GetInDoubt() && standing.GetOutage() == nil
+	quote := firmQuote(standing)
+	return quote != nil && whyUntellable(quote.GetOffer()) == "" && !standing.GetInDoubt() && standing.GetOutage() == nil
 }
 
 // IsWanted reports whether a price is within a watch's target and currency.
@@ -218,7 +220,7 @@ func hasExpired(watch catalog.Entry, now time.Time) bool {
 
 // wasHeldDrop is true if watches without a target were told to wait for the standing price.
 func wasHeldDrop(standing *state.Standing) bool {
-	quote := standing.GetCurrent()
-	return quote.GetOffer().GetFare() == nil && standing.GetHeldAtMs() == quote.GetSinceMs() &&
+	quote := firmQuote(standing)
+	return quote != nil && quote.GetOffer().GetFare() == nil && standing.GetHeldAtMs() == quote.GetSinceMs() &&
 		quote.GetOffer().GetPrice().GetMinor() < quote.GetPreviousPrice().GetMinor()
 }

@@ -21,13 +21,20 @@ func Explain(watch catalog.Entry, price *schemas.Price, now time.Time) *schemas.
 
 // Deal gives the standing price in the form that Explain takes. It has a previous
 // price only if it concerns the watches without a target.
-func Deal(standing *state.Standing) *schemas.Price {
-	quote := standing.GetCurrent()
+func Deal(standing *state.Standing) *schemas.Price { return dealOf(standing, standing.GetCurrent()) }
+
+func dealOf(standing *state.Standing, quote *state.Quote) *schemas.Price {
 	deal := &schemas.Price{Item: standing.GetItem(), Offer: quote.GetOffer(), ObservedAtMs: quote.GetSinceMs()}
-	if quote.GetDrop() != "" || wasHeldDrop(standing) {
+	if quote.GetDrop() != "" || (quote.GetConfirmed() && wasHeldDrop(standing)) {
 		deal.PreviousPrice = quote.GetPreviousPrice()
 	}
 	return deal
+}
+
+// because gives a price the reason that it tells nobody.
+func because(price *schemas.Price, reason string) *schemas.Price {
+	price.Reason = reason
+	return price
 }
 
 // ExplainTargets gives the range of targets that Explain applies to.

@@ -19,6 +19,15 @@ func ApplyOutage(standing *state.Standing, outage *schemas.Outage) Effect {
 	return Effect{Match: true, CatchUp: true}
 }
 
+// forgetReplaced drops the past of an item that was gone and comes back under another name, as when a user
+// watches its link afresh for the product that has taken it over. No drop is measured from the old one's price.
+func forgetReplaced(standing *state.Standing, price *schemas.Price) {
+	old, title := standing.GetItem().GetTitle(), price.GetItem().GetTitle()
+	if standing.GetOutage().GetStatus() == schemas.Status_STATUS_GONE && old != "" && title != "" && title != old {
+		standing.Trail, standing.Peaks, standing.Shelf = nil, nil, nil
+	}
+}
+
 // decideOutage tells a watch of each outage once.
 func decideOutage(c Case, told *state.Told) Decision {
 	outage, last := c.Standing.GetOutage(), lastTelling(told, "")

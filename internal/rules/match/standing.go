@@ -2,16 +2,11 @@ package match
 
 import (
 	"cmp"
-	"math"
-	"time"
 
 	"github.com/pricetide/pricetide/internal/fare"
 	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/schemas"
 )
-
-// newsLife is how long, beyond the debounce, a drop or restock outlives the quote that brought it.
-const newsLife = 24 * time.Hour
 
 // Effect is what a verdict calls for.
 type Effect struct {
@@ -19,14 +14,15 @@ type Effect struct {
 	Match bool
 	// CatchUp is set when that price is not new, so some watches may be younger than it.
 	CatchUp bool
-	// Explain is why the reading tells nobody, for the watches that it would have fired.
-	Explain string
+	// Explain holds the prices that tell nobody, each with the reason, for the watches that it would have fired.
+	Explain []*schemas.Price
 }
 
 // Apply brings an item's standing up to date with a verdict.
 func (r Rules) Apply(standing *state.Standing, price *schemas.Price) Effect {
 	steppedBack := followClock(standing, price)
 	dropFutureImport(standing, price)
+	forgetReplaced(standing, price)
 	effect := r.applyVerdict(standing, price)
 	if steppedBack && !effect.Match {
 		// A watch may be waiting on a timer that the wrong clock set.
@@ -58,7 +54,7 @@ func (r Rules) applyVerdict(standing *state.Standing, price *schemas.Price) Effe
 	case schemas.Verdict_VERDICT_HELD, schemas.Verdict_VERDICT_QUARANTINED:
 		standing.HeldAtMs = at
 		standing.InDoubt = !isNoWorse(price.GetOffer(), current.GetOffer().GetPrice())
-		return Effect{Explain: price.GetReason()}
+		return Effect{Explain: []*schemas.Price{price}}
 
 	case schemas.Verdict_VERDICT_GLITCH, schemas.Verdict_VERDICT_DISCARDED:
 		isRetracted := current.GetSinceMs() == at && current.GetOffer().Hash() == price.GetOffer().Hash()
@@ -68,12 +64,12 @@ func (r Rules) applyVerdict(standing *state.Standing, price *schemas.Price) Effe
 		isRestored := isRetracted || standing.GetInDoubt()
 		// A wrong price says nothing against "sold out", which stands until the item is read again.
 		standing.InDoubt = standing.GetInDoubt() && !price.GetOffer().Buyable()
-		return Effect{Match: isRestored, CatchUp: isRestored, Explain: price.GetReason()}
+		return Effect{Match: isRestored, CatchUp: isRestored, Explain: []*schemas.Price{price}}
 
 	case schemas.Verdict_VERDICT_LATE:
 		// A held price was real, but another had followed it by then.
 		if at == standing.GetHeldAtMs() {
-			return Effect{Explain: ReasonSuperseded}
+			return Effect{Explain: []*schemas.Price{because(price, ReasonSuperseded)}}
 		}
 
 	case schemas.Verdict_VERDICT_UNSPECIFIED:
@@ -83,9 +79,11 @@ func (r Rules) applyVerdict(standing *state.Standing, price *schemas.Price) Effe
 
 func retract(standing *state.Standing) {
 	removePoint(standing, standing.GetCurrent().GetSinceMs())
+	if standing.GetBefore() != nil {
+		followCurrency(standing, standing.GetBefore().GetOffer(), standing.GetCurrent().GetSinceMs())
+	}
 	standing.Current, standing.Before = standing.GetBefore(), nil
 	if restored := standing.GetCurrent(); restored != nil {
-		// A reading in another currency took the trail with it.
 		addPoint(standing, pointOf(restored.GetSinceMs(), restored.GetOffer()))
 	}
 }
@@ -95,21 +93,36 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	if at < current.GetSinceMs() {
 		return Effect{}
 	}
-	if at > current.GetSinceMs() {
+	var effect Effect
+	switch {
+	case at == current.GetSinceMs():
+	case !isWaiting(current):
 		standing.Before = current
+	case whyUntellable(current.GetOffer()) != "":
+	case isSameDeal(offer, current.GetOffer()):
+		effect.Explain = append(effect.Explain, because(dealOf(standing, current), ReasonSuperseded))
+	default:
+		effect.Explain = append(effect.Explain, because(dealOf(standing, current), ReasonPriceGone))
 	}
-	forgetOtherCurrency(standing, offer)
+	if price.GetAfterFleeting() {
+		markFleeting(standing, standing.GetBefore().GetSinceMs())
+	}
+	followCurrency(standing, offer, at)
 	removePoint(standing, at)
 
 	point := pointOf(at, offer)
+	point.Fleeting = price.GetVerdict() == schemas.Verdict_VERDICT_UNCONFIRMED && offer.Buyable()
 	before := pastOf(standing.GetTrail(), point)
+	isRestock := before.soldOut && offer.GetStock() == schemas.Stock_STOCK_IN || price.GetAfterSoldOut() && offer.Buyable()
 	quote := &state.Quote{
 		Offer: offer, SinceMs: at, DecidedAtMs: price.GetDecidedAtMs(), Source: price.GetSource(),
-		Confirmed:  price.GetVerdict() != schemas.Verdict_VERDICT_UNCONFIRMED,
-		Restocked:  before.soldOut && offer.GetStock() == schemas.Stock_STOCK_IN,
-		Drop:       r.dropReason(offer, before),
-		Upgraded:   r.isUpgrade(standing.GetBefore().GetOffer(), offer),
-		Comparison: before.comparison(offer.GetPrice().GetCurrency()),
+		Confirmed:    price.GetVerdict() != schemas.Verdict_VERDICT_UNCONFIRMED,
+		Restocked:    isRestock,
+		MayBeError:   price.GetMayBeError(),
+		ForeignPrice: foreignPrice(standing.GetBefore(), offer),
+		Drop:         r.dropReason(offer, before),
+		Upgraded:     r.isUpgrade(standing.GetBefore().GetOffer(), offer),
+		Comparison:   before.comparison(offer.GetPrice().GetCurrency()),
 	}
 	if before.last != 0 {
 		quote.PreviousPrice = &schemas.Money{Minor: before.last, Currency: offer.GetPrice().GetCurrency()}
@@ -123,16 +136,37 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	}
 	addPoint(standing, point)
 	// What was withdrawn during the doubt has no timer to bring it back.
-	catchUp := standing.GetInDoubt() && quote.GetDrop() == "" && quote.GetEarlierDrop() != nil
+	wasInDoubt := standing.GetInDoubt()
+	catchUp := wasInDoubt && quote.GetDrop() == "" && quote.GetEarlierDrop() != nil
 	standing.Item, standing.Current, standing.InDoubt = withLabels(standing.GetItem(), price.GetItem()), quote, false
 
 	switch {
 	case whyUntellable(offer) != "":
-		return Effect{Explain: whyUntellable(offer)}
+		effect.Explain = append(effect.Explain, because(price, whyUntellable(offer)))
 	case !quote.GetConfirmed():
-		return Effect{Explain: price.GetReason()}
+		effect.Explain = append(effect.Explain, because(dealOf(standing, quote), price.GetReason()))
+		// The confirmed price that it undercuts holds again.
+		effect.Match, effect.CatchUp = wasInDoubt, wasInDoubt
 	default:
-		return Effect{Match: true, CatchUp: catchUp}
+		effect.Match, effect.CatchUp = true, catchUp
+	}
+	return effect
+}
+
+// isWaiting reports whether a quote is shown until the guard confirms it.
+func isWaiting(quote *state.Quote) bool {
+	return quote != nil && !quote.GetConfirmed() && quote.GetSource() != schemas.Source_SOURCE_IMPORT
+}
+
+// firmQuote gives the quote that may fire watches, or nil. While a lower price waits to be confirmed, the one before it holds.
+func firmQuote(standing *state.Standing) *state.Quote {
+	switch current, before := standing.GetCurrent(), standing.GetBefore(); {
+	case current.GetConfirmed():
+		return current
+	case isWaiting(current) && before.GetConfirmed() && isSameDeal(current.GetOffer(), before.GetOffer()):
+		return before
+	default:
+		return nil
 	}
 }
 
@@ -142,60 +176,6 @@ func (r Rules) isUpgrade(from, to *schemas.Offer) bool {
 		!isAtLeastUnder(to.GetPrice().GetMinor(), from.GetPrice().GetMinor(), r.RefirePercent)
 }
 
-// carryNews keeps a small change from hiding a drop or a restock that some watch still waits to hear of.
-func (r Rules) carryNews(from, to *state.Quote) {
-	carry := func(news *state.Quote) *state.Quote {
-		if news == nil || r.isOldNews(news, to) {
-			return nil
-		}
-		return &state.Quote{
-			Offer: news.GetOffer(), SinceMs: news.GetSinceMs(), DecidedAtMs: news.GetDecidedAtMs(), Drop: news.GetDrop(), PreviousPrice: news.GetPreviousPrice(),
-		}
-	}
-	// A drop is kept under a deeper one too, which may end before either is told.
-	for _, news := range []*state.Quote{from, from.GetEarlierDrop()} {
-		if news.GetDrop() != "" && to.GetEarlierDrop() == nil && isSameDeal(to.GetOffer(), news.GetOffer()) {
-			to.EarlierDrop = carry(news)
-		}
-	}
-	if !to.GetRestocked() && to.GetOffer().Buyable() {
-		to.EarlierRestock = carry(restockOf(from))
-	}
-}
-
-// restOfDrop gives what is left of the last drop after a rise, if that much would have been a drop by itself.
-func (r Rules) restOfDrop(standing *state.Standing, quote *state.Quote) *state.Quote {
-	drop := dropOf(standing.GetBefore())
-	if drop == nil || r.isOldNews(drop, quote) || drop.GetOffer().GetSeller() != quote.GetOffer().GetSeller() {
-		return nil
-	}
-	reason := r.dropReason(quote.GetOffer(), pastOf(standing.GetTrail(), pointOf(drop.GetSinceMs(), quote.GetOffer())))
-	if reason == "" {
-		return nil
-	}
-	return &state.Quote{Offer: quote.GetOffer(), SinceMs: drop.GetSinceMs(), DecidedAtMs: drop.GetDecidedAtMs(), Drop: reason, PreviousPrice: drop.GetPreviousPrice()}
-}
-
-func (r Rules) isOldNews(news, now *state.Quote) bool {
-	return now.GetSinceMs()-news.GetSinceMs() > (r.Debounce + newsLife).Milliseconds()
-}
-
-// dropOf gives the quote whose drop holds under this one, or nil.
-func dropOf(quote *state.Quote) *state.Quote {
-	if quote.GetDrop() != "" {
-		return quote
-	}
-	return quote.GetEarlierDrop()
-}
-
-// restockOf gives the quote whose restock holds under this one, or nil.
-func restockOf(quote *state.Quote) *state.Quote {
-	if quote.GetRestocked() {
-		return quote
-	}
-	return quote.GetEarlierRestock()
-}
-
 // Import adds history to an item's past. It replaces the price only if it is newer, and never alerts.
 func Import(standing *state.Standing, history *schemas.History) {
 	readings := history.GetReadings()
@@ -203,7 +183,7 @@ func Import(standing *state.Standing, history *schemas.History) {
 	current := standing.GetCurrent()
 	isNews := current.GetOffer().Hash() != newest.GetOffer().Hash() || current.GetSource() == schemas.Source_SOURCE_IMPORT
 	if newest.GetObservedAtMs() > max(current.GetSinceMs(), standing.GetSeenAtMs()) && isNews {
-		forgetOtherCurrency(standing, newest.GetOffer())
+		followCurrency(standing, newest.GetOffer(), newest.GetObservedAtMs())
 		standing.Item, standing.Before = withLabels(standing.GetItem(), history.GetItem()), nil
 		standing.Current = &state.Quote{Offer: newest.GetOffer(), SinceMs: newest.GetObservedAtMs(), Source: schemas.Source_SOURCE_IMPORT}
 	}
@@ -228,7 +208,7 @@ func StillHolds(standing *state.Standing, alert *schemas.Alert) bool {
 		return offer.Buyable()
 	}
 	return !standing.GetInDoubt() && isSameDeal(offer, alert.GetOffer()) &&
-		(standing.GetCurrent().GetConfirmed() || offer.Hash() == alert.GetOffer().Hash())
+		(isSameDeal(firmQuote(standing).GetOffer(), alert.GetOffer()) || offer.Hash() == alert.GetOffer().Hash())
 }
 
 // isSameDeal reports whether the seller of an earlier offer still sells at that price or less.
@@ -238,31 +218,6 @@ func isSameDeal(offer, earlier *schemas.Offer) bool {
 
 func isNoWorse(offer *schemas.Offer, price *schemas.Money) bool {
 	return whyUntellable(offer) == "" && offer.GetPrice().GetCurrency() == price.GetCurrency() && offer.GetPrice().GetMinor() <= price.GetMinor()
-}
-
-func (r Rules) dropReason(offer *schemas.Offer, before past) string {
-	minor := offer.GetPrice().GetMinor()
-	if !offer.Buyable() || minor >= before.last {
-		return ""
-	}
-	if before.lengthMs >= r.MinHistory.Milliseconds() && isAtLeastUnder(minor, before.last, r.MinDropPercent) {
-		switch {
-		case minor < before.low:
-			return ReasonNewLow
-		case compareScaled(minor, int64(math.Round(before.mean)), -r.MeanDropPercent) < 0:
-			return ReasonBelowMean
-		}
-	}
-	if big, isSet := r.BigDrops[offer.GetPrice().GetCurrency()]; isSet && before.last-minor > big {
-		return ReasonBigDrop
-	}
-	return ""
-}
-
-func forgetOtherCurrency(standing *state.Standing, offer *schemas.Offer) {
-	if standing.GetCurrent().GetOffer().GetPrice().GetCurrency() != offer.GetPrice().GetCurrency() {
-		standing.Trail, standing.Peaks = nil, nil
-	}
 }
 
 // withLabels keeps the labels that a newer reading lacks.

@@ -39,6 +39,8 @@ type step struct {
 	stock            schemas.Stock
 	seller, currency string
 	imported, paused bool
+	// afterFleeting and afterSoldOut are as in a verdict.
+	afterFleeting, afterSoldOut bool
 	// withdraw takes back each watch's last alert first.
 	withdraw bool
 	want     string
@@ -54,7 +56,10 @@ func (s step) apply(standing *state.Standing) {
 	if s.imported {
 		Import(standing, &schemas.History{Readings: []*schemas.Reading{{ObservedAtMs: atMs, Offer: offer}}})
 	} else if s.minor != rematch {
-		defaults.Apply(standing, &schemas.Price{ObservedAtMs: atMs, DecidedAtMs: atMs, Offer: offer, Verdict: cmp.Or(s.verdict, schemas.Verdict_VERDICT_ACCEPTED)})
+		defaults.Apply(standing, &schemas.Price{
+			ObservedAtMs: atMs, DecidedAtMs: atMs, Offer: offer, Verdict: cmp.Or(s.verdict, schemas.Verdict_VERDICT_ACCEPTED),
+			AfterFleeting: s.afterFleeting, AfterSoldOut: s.afterSoldOut,
+		})
 	}
 }
 

@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	meanWindowMs = int64(7 * 24 * time.Hour / time.Millisecond)
-	lowWindowMs  = int64(30 * 24 * time.Hour / time.Millisecond)
+	lowWindowMs = int64(30 * 24 * time.Hour / time.Millisecond)
 	// maxTrail is over three changes every six hours for the whole window.
 	maxTrail = 400
 	maxPeaks = 64
@@ -43,6 +42,12 @@ func addPoint(standing *state.Standing, point *state.Point) {
 func removePoint(standing *state.Standing, atMs int64) {
 	if at, found := findPoint(standing.GetTrail(), atMs); found {
 		standing.Trail = slices.Delete(standing.Trail, at, at+1)
+	}
+}
+
+func markFleeting(standing *state.Standing, atMs int64) {
+	if at, found := findPoint(standing.GetTrail(), atMs); found {
+		standing.Trail[at].Fleeting = true
 	}
 }
 
@@ -77,7 +82,7 @@ func trim(standing *state.Standing) {
 func retire(standing *state.Standing, index int) {
 	point := standing.Trail[index]
 	standing.Trail = slices.Delete(standing.Trail, index, index+1)
-	if highestSince(standing.GetPeaks(), point.GetAtMs()) >= point.GetMinor() {
+	if point.GetFleeting() || highestSince(standing.GetPeaks(), point.GetAtMs()) >= point.GetMinor() {
 		return
 	}
 	peaks := slices.DeleteFunc(standing.Peaks, func(peak *state.Point) bool {
@@ -105,64 +110,14 @@ func thin(peaks []*state.Point) []*state.Point {
 func highestSince(points []*state.Point, sinceMs int64) int64 {
 	var highest int64
 	for i := len(points) - 1; i >= 0 && points[i].GetAtMs() >= sinceMs; i-- {
-		highest = max(highest, points[i].GetMinor())
+		if !points[i].GetFleeting() {
+			highest = max(highest, points[i].GetMinor())
+		}
 	}
 	return highest
 }
 
-// peakSince gives the highest buyable price that began at or after a time.
+// peakSince gives the highest buyable price that lasted, and began at or after a time.
 func peakSince(standing *state.Standing, sinceMs int64) int64 {
 	return max(highestSince(standing.GetTrail(), sinceMs), highestSince(standing.GetPeaks(), sinceMs))
-}
-
-// past is one seller's buyable prices before a point. Amounts are zero where there are none.
-type past struct {
-	// last is set only if no other seller came after it.
-	last, low int64
-	mean      float64
-	lengthMs  int64
-	soldOut   bool
-}
-
-// comparison is nil with under a day of history.
-func (p past) comparison(currency string) *schemas.Comparison {
-	days := min(p.lengthMs, lowWindowMs) / (24 * time.Hour).Milliseconds()
-	if days == 0 || p.low == 0 || p.mean == 0 {
-		return nil
-	}
-	return &schemas.Comparison{
-		Low: &schemas.Money{Minor: p.low, Currency: currency}, Mean: &schemas.Money{Minor: int64(math.Round(p.mean)), Currency: currency}, Days: int32(days),
-	}
-}
-
-func pastOf(trail []*state.Point, now *state.Point) past {
-	var (
-		result         past
-		sum, covered   float64
-		sellerUnbroken = true
-	)
-	count, _ := findPoint(trail, now.GetAtMs())
-	result.soldOut = count > 0 && trail[count-1].GetMinor() == 0
-	end := now.GetAtMs()
-	for _, point := range slices.Backward(trail[:count]) {
-		isOwn := point.GetSeller() == now.GetSeller()
-		sellerUnbroken = sellerUnbroken && isOwn
-		if point.GetMinor() != 0 && (isOwn || point.GetMixed()) && end > now.GetAtMs()-lowWindowMs {
-			result.low = min(cmp.Or(result.low, point.GetMinor()), point.GetMinor())
-		}
-		if point.GetMinor() != 0 && isOwn {
-			if sellerUnbroken {
-				result.last = cmp.Or(result.last, point.GetMinor())
-			}
-			if weight := float64(end - max(point.GetAtMs(), now.GetAtMs()-meanWindowMs)); weight > 0 {
-				sum, covered = sum+weight*float64(point.GetMinor()), covered+weight
-			}
-			result.lengthMs = now.GetAtMs() - point.GetAtMs()
-		}
-		end = point.GetAtMs()
-	}
-	if covered > 0 {
-		result.mean = sum / covered
-	}
-	return result
 }

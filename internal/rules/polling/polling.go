@@ -1,5 +1,4 @@
-// Package polling decides when an item is checked next. Its functions are pure
-// and do not allocate.
+// Package polling decides when an item is checked next. Its functions are pure.
 package polling
 
 import (
@@ -16,6 +15,9 @@ type Rules struct {
 	Hot, Warm time.Duration
 	// Lease is how long a worker may hold a check.
 	Lease time.Duration
+	// Rate is the most requests a second to one store, and DailyChecks the allowance for all of them together.
+	Rate        float64
+	DailyChecks int
 }
 
 // Resolved gives r with defaults for its zeros, and every gap between Floor and
@@ -27,6 +29,7 @@ func (r Rules) Resolved() Rules {
 	r.Warm = r.clamp(cmp.Or(r.Warm, 2*time.Hour))
 	r.Hot = min(r.clamp(cmp.Or(r.Hot, 15*time.Minute)), r.Warm)
 	r.Lease = cmp.Or(r.Lease, 5*time.Minute)
+	r.Rate, r.DailyChecks = cmp.Or(r.Rate, 5), cmp.Or(r.DailyChecks, 1_300_000)
 	return r
 }
 
@@ -62,6 +65,10 @@ type Check struct {
 	Tier    Tier
 	// Urgent is set if a held price waits for this check.
 	Urgent bool
+	// ColdGap is what the plan gives the item's store.
+	ColdGap time.Duration
+	// RetryAt is set if the store refused the check and named a time for the next.
+	RetryAt time.Time
 }
 
 // Next gives an item's pace after a check, and when it is due again.
@@ -77,7 +84,7 @@ func (r Rules) Next(pace Pace, check Check) (Pace, time.Time) {
 	case First:
 	}
 	// The capped gap is the one remembered, so that halving it takes effect at once.
-	gap = min(max(gap, r.Floor), r.Cap(check.Tier))
+	gap = min(max(gap, r.Floor), r.Cap(check.Tier, check.ColdGap))
 
 	wait := phasedWait(check.ItemID, check.At, gap)
 	if failures > 0 {
@@ -85,6 +92,9 @@ func (r Rules) Next(pace Pace, check Check) (Pace, time.Time) {
 	}
 	if failures > 0 && failures <= urgentRetries && check.Urgent {
 		wait = min(wait, r.Floor)
+	}
+	if !check.RetryAt.IsZero() && failures <= promptRetries {
+		wait = check.RetryAt.Sub(check.At)
 	}
 	return Pace{Gap: gap, Failures: failures}, check.At.Add(wait)
 }
@@ -96,6 +106,9 @@ const (
 	retryGrowth = 4
 	// urgentRetries keep a confirmation prompt through an outage of some hours.
 	urgentRetries = 24
+	// promptRetries is how often in a row RetryAt is followed. After that the item
+	// waits as for any failure, or one page that always refuses would hold up its store.
+	promptRetries = 3
 )
 
 func (r Rules) retryWait(failures int, limit time.Duration) time.Duration {

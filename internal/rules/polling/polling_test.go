@@ -23,6 +23,7 @@ func TestResolved(t *testing.T) {
 		{Ceiling: s}:                 {Start: s, Floor: s, Ceiling: s, Hot: s, Warm: s, Lease: 5 * m},
 		{Floor: 3 * h, Lease: 2 * s}: {Start: 3 * h, Floor: 3 * h, Ceiling: 24 * h, Hot: 3 * h, Warm: 3 * h, Lease: 2 * s},
 	} {
+		want.Rate, want.DailyChecks = 5, 1_300_000
 		if got := given.Resolved(); got != want {
 			t.Errorf("%+v resolves to %+v, want %+v", given, got, want)
 		}
@@ -56,7 +57,7 @@ func TestGapAdapts(t *testing.T) {
 		{h, Changed, Cold, 30 * m}, {20 * m, Changed, Cold, 15 * m},
 		{3 * h, Failed, Cold, 3 * h},
 	} {
-		if got, _ := defaults.Next(Pace{Gap: test.gap}, Check{At: epoch, Finding: test.finding, Tier: test.tier}); got.Gap != test.want {
+		if got, _ := defaults.Next(Pace{Gap: test.gap}, Check{At: epoch, Finding: test.finding, Tier: test.tier, ColdGap: 24 * h}); got.Gap != test.want {
 			t.Errorf("%+v: the gap is %v", test, got.Gap)
 		}
 	}
@@ -64,7 +65,7 @@ func TestGapAdapts(t *testing.T) {
 
 func TestRetriesGrowUpToTheGap(t *testing.T) {
 	for failures, want := range map[int]time.Duration{0: m, 1: 4 * m, 2: 16 * m, 1000: phasedWait(1, epoch, h)} {
-		pace, due := defaults.Next(Pace{Gap: h, Failures: failures}, Check{ItemID: 1, At: epoch})
+		pace, due := defaults.Next(Pace{Gap: h, Failures: failures}, Check{ItemID: 1, At: epoch, ColdGap: h})
 		if due.Sub(epoch) != want || pace.Failures != failures+1 {
 			t.Errorf("after %d failures: %+v and a wait of %v, want %v", failures, pace, due.Sub(epoch), want)
 		}
@@ -105,7 +106,7 @@ func BenchmarkNext(b *testing.B) {
 
 func TestAConfirmationIsRetriedPromptlyThroughAnOutage(t *testing.T) {
 	for failures, isPrompt := range map[int]bool{5: true, urgentRetries - 1: true, urgentRetries: false} {
-		_, due := defaults.Next(Pace{Gap: 24 * h, Failures: failures}, Check{At: epoch, Urgent: true})
+		_, due := defaults.Next(Pace{Gap: 24 * h, Failures: failures}, Check{At: epoch, Urgent: true, ColdGap: 24 * h})
 		if wait := due.Sub(epoch); (wait == 15*m) != isPrompt {
 			t.Errorf("after %d failures, the wait is %v", failures, wait)
 		}

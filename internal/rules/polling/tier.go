@@ -1,7 +1,5 @@
 package polling
 
-import "time"
-
 // Tier is how much an item's price matters.
 type Tier int
 
@@ -44,9 +42,4 @@ func (d Demand) Tier() Tier {
 // not met, in the price's own unit.
 func Near(price int64) (from, to int64) {
 	return price - price/(100/nearPercent), price - 1
-}
-
-// Cap gives the longest gap of a tier.
-func (r Rules) Cap(tier Tier) time.Duration {
-	return [...]time.Duration{Cold: r.Ceiling, Warm: r.Warm, Hot: r.Hot}[tier]
 }

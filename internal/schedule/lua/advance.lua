@@ -1,4 +1,4 @@
--- ARGV: item, now, repeated.
+-- ARGV: item, time, repeated.
 for i = 1, #ARGV, 2 do
   redis.call('ZADD', due, 'XX', 'LT', ARGV[i + 1], ARGV[i])
 end

@@ -1,4 +1,4 @@
--- ARGV: item, token, state, next regular check, repeated.
+-- ARGV: item, token, state, next regular check, tier, repeated.
 local function settle_rechecks(item, state, at)
   local earliest, latest = get_rechecks(item)
   if not earliest or state.checked < earliest then return end
@@ -12,13 +12,14 @@ local function settle_rechecks(item, state, at)
   end
 end
 
-for i = 1, #ARGV, 4 do
+for i = 1, #ARGV, 5 do
   local item, token, encoded = ARGV[i], ARGV[i + 1], ARGV[i + 2]
   if redis.call('HGET', tokens, item) == token then
     local spec, state = get_spec(item), cjson.decode(encoded)
     -- The item may have gained watchers or dates while it was leased.
     local at = math.min(tonumber(ARGV[i + 3]), due_by(spec, state))
     redis.call('HSET', states, item, encoded)
+    if ARGV[i + 4] == '0' or spec.flight then redis.call('ZREM', tiers, item) else redis.call('ZADD', tiers, ARGV[i + 4], item) end
     settle_rechecks(item, state, at)
     if spec.once then at = get_rechecks(item) end
     if at then

@@ -14,6 +14,7 @@ local overdue = KEYS[11]   -- zset: item in line -> when its time came
 local rounds = KEYS[12]    -- zset: user -> the last round in which they have an item
 local selectors = KEYS[13] -- zset by name: "page:item" for each item with a selector
 local seen = KEYS[14]      -- string: the time at which a worker last found nothing to claim
+local tiers = KEYS[15]     -- zset: product that was warm or hot at its last check -> its tier
 
 local function get_spec(item)
   return cjson.decode(redis.call('HGET', specs, item))
@@ -115,7 +116,7 @@ local function remove(item)
   local page = get_spec(item).page
   if page then redis.call('ZREM', selectors, page .. ':' .. item) end
   for _, hash in ipairs({specs, states, rechecks, tokens}) do redis.call('HDEL', hash, item) end
-  for _, zset in ipairs({due, urgent, leases, line, overdue}) do redis.call('ZREM', zset, item) end
+  for _, zset in ipairs({due, urgent, leases, line, overdue, tiers}) do redis.call('ZREM', zset, item) end
   redis.call('SREM', plain, item)
   if redis.call('EXISTS', specs) == 0 then redis.call('DEL', rounds, seen) end
 end

@@ -8,44 +8,6 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// halved gives a store whose first item has been at half of 100.00 for two hours, unread.
-func halved(t *testing.T) *rig {
-	r := newRig(t, schemas.Source_SOURCE_PAGE, 1)
-	for _, minor := range []int64{100_00, 50_00} {
-		r.shelf[0] = euros(minor)
-		r.shelf[0].ListPrice = euros(100_00).GetPrice()
-		r.check(0)
-		r.wait(2 * time.Hour)
-	}
-	r.prices = nil
-	return r
-}
-
-func TestFallIsMeasuredFromBeforeASaleThatMayHaveEndedUnseen(t *testing.T) {
-	r := halved(t)
-	r.shelf[0] = euros(45_00)
-	r.check(0)
-	r.expectVerdicts("4500 held large_drop")
-}
-
-func TestFallIsMeasuredFromASaleThatWasJustSeen(t *testing.T) {
-	r := halved(t)
-	r.check(0)
-	r.shelf[0] = euros(45_00)
-	r.check(0)
-	r.expectVerdicts("4500 accepted ordinary_change")
-}
-
-func TestFallIsMeasuredFromARiseThatIsStillHeld(t *testing.T) {
-	r := halved(t)
-	r.check(0)
-	for _, minor := range []int64{105_00, 10_00} {
-		r.shelf[0] = euros(minor)
-		r.check(0)
-	}
-	r.expectVerdicts("10500 held large_rise", "10500 glitch glitch", "1000 held deep_drop")
-}
-
 func TestSaleThatEndsUnderAFaultIsNoHealing(t *testing.T) {
 	r := stocked(t, schemas.Source_SOURCE_PAGE, 60)
 	read := func(misread func(id int, minor int64) int64) {

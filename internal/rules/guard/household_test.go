@@ -1,0 +1,122 @@
+package guard_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// live checks every item twice an hour.
+func (r *rig) live(hours int) {
+	for range 2 * hours {
+		r.sweep()
+		r.wait(30 * time.Minute)
+	}
+}
+
+func (r *rig) expectNothingAccepted() {
+	r.t.Helper()
+	if at := slices.IndexFunc(r.prices, func(p *schemas.Price) bool { return p.GetVerdict() == schemas.Verdict_VERDICT_ACCEPTED }); at >= 0 {
+		r.t.Fatalf("accepted: %v", r.prices[at])
+	}
+}
+
+func TestTwoItemsThatBothFallTenfoldPauseTheirStore(t *testing.T) {
+	forEachStore(t, "two", []int{2}, func(_ *testing.T, r *rig) {
+		r.reprice(1, tenth)
+		r.live(3)
+		r.expectEvents("pause same_factor")
+		r.expectNothingAccepted()
+	})
+}
+
+func TestGlitchesThatCoincidePauseNothing(t *testing.T) {
+	r := stocked(t, polled, 10)
+	sound := slices.Clone(r.shelf)
+	r.reprice(4, tenth)
+	r.sweep()
+	r.wait(20 * time.Minute)
+	r.shelf = sound
+	r.live(1)
+	r.expectEvents()
+}
+
+func TestDeadLinksHideNoFault(t *testing.T) {
+	for _, everPriced := range []bool{false, true} {
+		for _, dead := range []int{150, 1_000} {
+			r := newRig(t, polled, 6+dead)
+			r.gone = map[uint64]bool{}
+			for id := range r.shelf {
+				r.shelf[id] = euros(5_000 + 700*int64(id))
+			}
+			if everPriced {
+				r.live(1)
+			}
+			for id := range dead {
+				r.gone[uint64(6+id)] = true
+			}
+			r.live(2)
+			r.prices = nil
+			r.reprice(1, tenth)
+			r.live(2)
+			r.expectEvents("pause same_factor")
+			r.expectNothingAccepted()
+		}
+	}
+}
+
+func TestTheSizesOfOneShirtAreOneProduct(t *testing.T) {
+	for link, want := range map[string][]string{
+		"https://shop.example/shirt?variant=%d": nil,
+		"https://shop.example/shirt#size-%d":    nil,
+		"https://shop.example/item?id=%d":       {"pause prices_missing"},
+	} {
+		r := newRig(t, polled, 4)
+		r.links = map[uint64]string{}
+		for id := range r.shelf {
+			r.shelf[id], r.links[uint64(id)] = euros(2_500), fmt.Sprintf(link, id)
+		}
+		r.live(2)
+		clear(r.shelf[:3])
+		r.live(2)
+		r.expectEvents(want...)
+	}
+}
+
+func TestAPauseEndsWhenItsSuspectsAreGone(t *testing.T) {
+	suspects := map[uint64]bool{0: true, 1: true, 2: true}
+	for name, remove := range map[string]func(*rig){
+		"withdrawn": func(r *rig) { r.gone = suspects },
+		"unwatched": func(r *rig) { r.unwatched, r.store.Polled = suspects, 2 },
+		"sold out": func(r *rig) {
+			for id := range suspects {
+				r.shelf[id] = &schemas.Offer{Price: euros(1).GetPrice(), Stock: schemas.Stock_STOCK_OUT}
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := stocked(t, polled, 5)
+			clear(r.shelf[:3])
+			r.live(2)
+			r.expectEvents("pause prices_missing")
+			remove(r)
+			r.live(1)
+			r.expectEvents("pause prices_missing", "resume store_recovered")
+		})
+	}
+}
+
+func TestAPausesEvidenceIsKeptCurrent(t *testing.T) {
+	forEachStore(t, "twelve", []int{12}, func(t *testing.T, r *rig) {
+		r.sweep()
+		r.reprice(1, tenth)
+		r.live(1)
+		if pause := r.store.Health.GetPause(); !strings.HasPrefix(pause.GetDetail(), "12 of the last 12 ") || len(pause.GetSuspects()) != 5 {
+			t.Errorf("the pause is %v", pause)
+		}
+	})
+}
