@@ -95,28 +95,33 @@ func TestAdminsHearOfAPauseAndItsEnd(t *testing.T) {
 	readAll(t, p, start.Add(time.Hour), 100)
 	readAll(t, p, start.Add(3*time.Hour), 1)
 	await(1, "store_paused true")
-	if want := "sku-0 had 300.00 USD and now reads 3.00 USD."; !strings.Contains(notices[0].GetDetail(), want) {
+	if want := "sku-1 had 370.00 USD and now reads 3.70 USD."; !strings.Contains(notices[0].GetDetail(), want) {
 		t.Errorf("the evidence is %q, want %q in it", notices[0].GetDetail(), want)
 	}
 	readAll(t, p, start.Add(4*time.Hour), 100)
 	await(0, "store_paused true", "store_resumed true")
 }
 
-func TestASaleHurriesWhatIsDueWithinTheHotGap(t *testing.T) {
-	const hot, unread = 3 * time.Hour, 99
+func TestASaleSweepsItsStoreAtTheGivenRate(t *testing.T) {
+	// At the default rate, so many would take minutes to come due.
+	const unread, rate = 1_000, 1e6
 	p, ctx, now := enginetest.Pipeline(t), t.Context(), time.Now()
 	queue := schedule.New(p.Redis(), polling.Rules{})
-	interest := schedule.Interest{Item: &schemas.Item{Id: unread, Store: store, Url: "https://" + store}, Watchers: 1}
-	if err := queue.Sync(ctx, now.Add(hot-time.Minute), []schedule.Interest{interest}); err != nil {
+	var interests []schedule.Interest
+	for n := range uint64(unread) {
+		item := &schemas.Item{Id: items + 1 + n, Store: store, Url: fmt.Sprint("https://", store, "/", n)}
+		interests = append(interests, schedule.Interest{Item: item, Watchers: 1})
+	}
+	if err := queue.Sync(ctx, now.Add(3*time.Hour), interests); err != nil {
 		t.Fatal(err)
 	}
 	readAllFrom(t, p, schemas.Source_SOURCE_PAGE, now.Add(-time.Minute), 100)
 	readAllFrom(t, p, schemas.Source_SOURCE_PAGE, now, 80)
-	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{Hot: hot}) })
+	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{Rate: rate}) })
 	enginetest.Eventually(t, func() error {
 		queues, err := queue.Stores(ctx, store)
-		if err == nil && queues[0].Overdue != 1 {
-			return fmt.Errorf("the queues are %+v, want the item due", queues)
+		if err == nil && queues[0].Overdue != unread {
+			return fmt.Errorf("the queues are %+v, want every item due", queues)
 		}
 		return err
 	})

@@ -25,7 +25,7 @@ type guarded struct {
 func newGuarded(t *testing.T) *guarded {
 	t.Parallel()
 	g := &guarded{fixture: newFixture(t), store: guard.Store{
-		Rules: guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 90, Window: time.Hour},
+		Rules: guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 80, Window: time.Hour},
 		Name:  kettle.GetStore(), Health: &state.Health{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.Guarded{},
 	}}
 	g.p = g.start()

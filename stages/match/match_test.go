@@ -59,7 +59,10 @@ func (r *rig) must(err error) {
 }
 
 func (r *rig) start(debounce time.Duration) (stop func()) {
-	opts := Options{Debounce: debounce, RefirePercent: 2, RearmPercent: 2, MinHistory: time.Hour, BigDrops: map[string]int64{"USD": 50}, FareGrace: time.Second}
+	opts := Options{
+		Debounce: debounce, RefirePercent: 2, RearmPercent: 2, MeanDropPercent: 10, MinDropPercent: 2, MinHistory: time.Hour,
+		BigDrops: map[string]int64{"USD": 50}, FareGrace: time.Second,
+	}
 	return enginetest.Run(r, func(ctx context.Context) error { return Run(ctx, r.p, opts) })
 }
 
@@ -163,7 +166,9 @@ func TestABacklogTellsOnlyWhatStillHolds(t *testing.T) {
 	r := newRig(t)
 	r.watch(1, 1, 0)
 	r.watch(2, 2, 500)
-	_, err := pipeline.Prices.Publish(t.Context(), r.p, r.price(400), r.price(1000), r.price(900), r.price(899))
+	usual := r.price(1000)
+	r.clockMs += 100 // It stands long enough for drops to be measured from it.
+	_, err := pipeline.Prices.Publish(t.Context(), r.p, usual, r.price(400), r.price(1000), r.price(900), r.price(899))
 	r.must(err)
 	r.start(0)
 	r.expect(told{1: "899;"})
