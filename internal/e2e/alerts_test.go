@@ -121,9 +121,9 @@ func TestPushedPriceReachesEmailPastABadRecord(t *testing.T) {
 	admin.call(http.MethodPost, "/v1/watches", object{"store": "corner-shop", "sku": "T-1", "target_price": 4, "notification_channels": []string{"email"}})
 	must(t, s.kafka().ProduceSync(t.Context(), &kgo.Record{Topic: s.broker().TopicPrefix + "observations", Value: []byte("not an event")}).FirstErr())
 
-	for i, price := range []string{"4.50", "4.50", "3.90"} {
+	for i, price := range []string{"4.50", "4.50", "3.90", "3.90"} {
 		admin.call(http.MethodPost, "/v1/observations", []object{{
-			"observed_at": time.Now().Add(time.Duration(i-3) * time.Minute), "store": "corner-shop", "sku": "T-1",
+			"observed_at": time.Now().Add(time.Duration(i-4) * time.Minute), "store": "corner-shop", "sku": "T-1",
 			"title": "Green tea", "price": price, "currency": "EUR",
 		}})
 	}

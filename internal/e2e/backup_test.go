@@ -37,7 +37,7 @@ func TestBackupOpensLaterInAnotherPlace(t *testing.T) {
 	first.start()
 	ada := first.addUser("ada", "--admin")
 	ada.watchTea()
-	ada.pushTea("650")
+	ada.pushLastingTea("650")
 	first.awaitColumn("SELECT price FROM notifications WHERE status = 'sent'", "650")
 	ada.deleteChannels()
 	first.stop()
@@ -123,11 +123,11 @@ func (e *embedded) checkSavedFolder() {
 		webhook := serve(t, http.HandlerFunc(ada.receive))
 		ada.call(http.MethodPost, "/v1/channels", object{"type": "webhook", "url": webhook})
 
-		ada.pushTea(near)
+		ada.pushLastingTea(near)
 		history = append(history, near)
 		e.awaitColumn("SELECT price FROM price_changes ORDER BY observed_at", history...)
 
-		ada.pushTea(deal)
+		ada.pushLastingTea(deal)
 		history, told = append(history, deal), append(told, deal)
 		const drops = "SELECT price FROM notifications WHERE kind = 'price_drop' AND "
 		e.awaitColumn(drops+"status = 'sent' ORDER BY price DESC", told...)
@@ -166,6 +166,14 @@ func (u *user) watchTea() {
 		u.pushTea("900")
 		return u.call(http.MethodGet, fmt.Sprint("/v1/items/", watch["item_id"]), nil)["confirmed"] == true
 	})
+}
+
+// pushLastingTea pushes a price twice, far enough apart for the second reading to confirm the first.
+func (u *user) pushLastingTea(price string) {
+	u.stack.t.Helper()
+	u.pushTea(price)
+	time.Sleep(longestWait)
+	u.pushTea(price)
 }
 
 func (u *user) pushTea(price string) {

@@ -42,7 +42,7 @@ func (u *user) awaitNotice(want string) {
 func (e *embedded) teaDrinker() *user {
 	ada := e.addUser("ada", "--admin")
 	ada.watchTea()
-	ada.pushTea("650")
+	ada.pushLastingTea("650")
 	e.awaitColumn("SELECT price FROM notifications WHERE status = 'sent'", "650")
 	return ada
 }
@@ -84,21 +84,21 @@ func TestUpRebuildsWhatEachEngineLoses(t *testing.T) {
 	must(t, os.Rename(filepath.Join(e.data, "broker"), filepath.Join(t.TempDir(), "broker")))
 	ada.awaitNotice("The broker had lost its topics")
 	e.awaitReady(e.address)
-	ada.pushTea("649")
+	ada.pushLastingTea("649")
 	e.awaitColumn("SELECT price FROM price_changes ORDER BY observed_at", "900", "650", "649")
 	watch := "/v1/watches/" + ada.list("watches", "watch_id")[0]
 	ada.call(http.MethodPatch, watch, object{"target_price": 500})
 	if got := fmt.Sprint(ada.call(http.MethodGet, watch, nil)["target_price"]); !strings.HasPrefix(got, "500") {
 		t.Errorf("the target is %s after an edit to 500", got)
 	}
-	ada.pushTea("480")
+	ada.pushLastingTea("480")
 	eventually(t, "prices told", []string{"650.00", "480.00"}, ada.prices)
 
 	// The new topics alone must now be enough.
 	e.stop()
 	e.loseRedis()
 	e.start()
-	ada.pushTea("400")
+	ada.pushLastingTea("400")
 	eventually(t, "prices told", []string{"650.00", "480.00", "400.00"}, ada.prices)
 	e.awaitColumn(usersTold, "1")
 }
@@ -115,7 +115,7 @@ func TestARevokedTokenNeverWorksAgain(t *testing.T) {
 	e.start()
 	bob := e.run("user", "token", "bob", "--revoke")
 	newcomer := e.run("user", "add", "newcomer")
-	ada.pushTea("600")
+	ada.pushLastingTea("600")
 	e.awaitColumn("SELECT price FROM notifications WHERE status = 'sent' ORDER BY price", "600", "650")
 	awaitAccounts := func() {
 		t.Helper()
@@ -144,7 +144,7 @@ func TestARevokedTokenNeverWorksAgain(t *testing.T) {
 	e.loseRedis()
 	e.start()
 	awaitAccounts()
-	ada.pushTea("550")
+	ada.pushLastingTea("550")
 	eventually(t, "prices told", []string{"650.00", "600.00", "550.00"}, ada.prices)
 }
 
@@ -183,7 +183,7 @@ func TestWhatTheBrokersFilesLoseIsWrittenAgainFromRedis(t *testing.T) {
 			if got := []int{e.statusFor(revoked), e.statusFor(bob)}; !slices.Equal(got, []int{401, 200}) {
 				t.Errorf("the revoked token and the new one get %v", got)
 			}
-			ada.pushTea("550")
+			ada.pushLastingTea("550")
 			eventually(t, "prices told", []string{"650.00", "550.00"}, ada.prices)
 		})
 	}
@@ -278,7 +278,7 @@ func TestANamedBrokerIsReplacedOnlyWhenAsked(t *testing.T) {
 		t.Errorf("restore printed %q", got)
 	}
 	e.start()
-	ada.pushTea("600")
+	ada.pushLastingTea("600")
 	eventually(t, "prices told", []string{"650.00", "600.00"}, ada.prices)
 	e.awaitColumn("SELECT price FROM price_changes ORDER BY observed_at", "900", "650", "600")
 }
@@ -306,6 +306,6 @@ func TestAnotherInstallationsRedisIsLeftAlone(t *testing.T) {
 			}
 		}
 	}
-	ada.pushTea("600")
+	ada.pushLastingTea("600")
 	eventually(t, "prices told", []string{"650.00", "600.00"}, ada.prices)
 }

@@ -33,6 +33,9 @@ guard:   {confirm_after: 1s}
 notify:  {digest_wait: 0, min_gap: 0, debounce: 0, daily_cap: 0}
 `
 
+// longestWait is how long a price may have to last under hasty: three times confirm_after.
+const longestWait = 3 * time.Second
+
 // binary is the program under test.
 var binary string
 

@@ -80,7 +80,7 @@ func TestADropAlertsOnceWhileTheClockStepsAbout(t *testing.T) {
 			s.start()
 		}
 		store.Put("/p", priced(step.deal))
-		pushed.pushTea(step.deal)
+		pushed.pushLastingTea(step.deal)
 		told = append(told, step.deal)
 		eventually(t, "pushed prices told after a step "+step.name, told, pushed.prices)
 		eventually(t, "polled prices told after a step "+step.name, told, polled.prices)
