@@ -33,6 +33,7 @@ type notification struct {
 	WatchID                            string `json:"watch_id"`
 	Price                              json.Number
 	ObservedAt                         time.Time `json:"observed_at"`
+	MayBeError                         bool      `json:"may_be_error"`
 }
 
 func (s *stack) addUser(name string, flags ...string) *user {
