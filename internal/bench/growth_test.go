@@ -83,7 +83,7 @@ func crowdedItem(pricetide program, watches int) func() {
 	m.addWatches(watches)
 	m.open()
 	m.prices[0] -= usualPrice / 10
-	m.observeAll(1, 0)
+	m.observeAll(2, 0)
 	return func() {
 		m.runStages()
 		m.consume(pipeline.Alerts.Name(), watches/2, func([]byte, []byte) {})

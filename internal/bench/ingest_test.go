@@ -63,8 +63,12 @@ func (m *market) roundTripPerRecord() float64 {
 	return float64(count) / time.Since(began).Seconds()
 }
 
-// steady gives, for each alert, the time from its observation until it is read from the alerts topic.
+// steady gives, for each alert, the time from the observation that confirms its price until it is read from the alerts topic.
+// Each item is read at one tick, where its price may have moved, and again at the next.
 func (m *market) steady() []time.Duration {
+	const tick = 20 * time.Millisecond
+	m.observeAll(1, 0) // This confirms the falls that the backlog left waiting.
+	m.awaitDrained()
 	var (
 		mu     sync.Mutex
 		delays []time.Duration
@@ -75,14 +79,13 @@ func (m *market) steady() []time.Duration {
 		defer mu.Unlock()
 		for _, record := range records {
 			if at := time.UnixMilli(record.Event.GetObservedAtMs()); at.After(since) {
-				delays = append(delays, time.Since(at))
+				delays = append(delays, time.Since(at.Add(tick)))
 			}
 		}
 		return nil
 	}}
 	defer enginetest.Run(m, func(ctx context.Context) error { return reader.Run(ctx, m.p) })()
-	const tick = 20 * time.Millisecond
-	perTick := int(steadyRate * tick / time.Second)
+	perTick := int(steadyRate*tick/time.Second) / 2
 	var batch []*schemas.Observation
 	for n := range int(steadyFor / tick) {
 		// Each is timed from when it was due. Those that fall due during a publish share the next.
@@ -92,12 +95,18 @@ func (m *market) steady() []time.Duration {
 			batch = nil
 			time.Sleep(time.Until(due))
 		}
-		batch = append(batch, m.observe(n*perTick, perTick, 0.05, due)...)
+		if n > 0 {
+			batch = append(batch, m.observe((n-1)*perTick, perTick, 0, due)...)
+		}
+		batch = append(batch, m.observe(n*perTick, perTick, 0.1, due)...) // That is 5% of all observations.
 	}
 	m.publish(batch)
 	m.awaitDrained()
 	time.Sleep(time.Second)
 	mu.Lock()
 	defer mu.Unlock()
+	if len(delays) == 0 {
+		m.Fatal("the steady stream brought no alert")
+	}
 	return slices.Clone(delays)
 }

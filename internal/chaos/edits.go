@@ -33,10 +33,7 @@ var sabotage = map[string][]edit{
 	},
 	// A price that should be held for a second look is accepted at once.
 	"hold": {
-		{
-			"internal/rules/guard/hold.go",
-			"s.holdQuietly(item, seen, reason, deadlineMs)", "s.accept(item, seen, reason)",
-		},
+		{"internal/rules/guard/sight.go", "s.hold(item, seen)", "s.accept(item, seen, reason)"},
 	},
 	// An email that the server may have taken is sent again.
 	"email": {

@@ -14,6 +14,8 @@ const (
 	// longestLow outlasts a dead worker's session. A repeated alert shows only if its price still holds.
 	longestLow   = 10 * time.Second
 	confirmAfter = time.Second
+	// longestWait is how long the guard may want a price to last.
+	longestWait = 3 * confirmAfter
 
 	// Levels are percentages of an item's usual price.
 	usualLevel, targetLevel, saleLevel = 100, 90, 80
@@ -32,8 +34,8 @@ var itemKinds = []struct {
 	{fare: true, pushed: true, count: 4},
 }
 
-// item swings across its watches' target. It keeps a low price until every watcher is told and, if
-// polled, a high one until it is read. So whatever the faults, there is exactly one right outcome.
+// item swings across its watches' target. It keeps a low price until every watcher is told, and
+// stays high for two readings. So whatever the faults, there is exactly one right outcome.
 type item struct {
 	listing
 	dice     *rand.Rand
@@ -66,7 +68,7 @@ func newItems(w *world, seed uint64) []*item {
 	return items
 }
 
-// isHeld reports whether the guard wants to see the item's drops twice.
+// isHeld reports whether the guard keeps the item's drops out of history until it has seen them twice.
 func (it *item) isHeld() bool { return it.fare || it.lowLevel < saleLevel }
 
 // nextPrice gives a price just above a level, which no item has had before.
@@ -162,11 +164,22 @@ func (it *item) rise(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !it.pushed {
-		return until(ctx, func() error { return it.checkRead(ctx, price) })
+	if err := it.awaitPolled(ctx, price); err != nil {
+		return err
 	}
-	_, err = it.move(ctx, usualLevel) // A pushed price need not last to count.
-	return err
+	// A high re-arms a watch only once another reading has borne it out. That one need not last to be in history.
+	if price, err = it.move(ctx, usualLevel); err != nil {
+		return err
+	}
+	return it.awaitPolled(ctx, price)
+}
+
+// awaitPolled waits until a price that is not pushed has been read and accepted.
+func (it *item) awaitPolled(ctx context.Context, price cents) error {
+	if it.pushed {
+		return nil
+	}
+	return until(ctx, func() error { return it.checkRead(ctx, price) })
 }
 
 // move shows a new price, which history must then have.
@@ -179,14 +192,14 @@ func (it *item) move(ctx context.Context, level cents) (cents, error) {
 // moveToStay also gives the guard its second look, where it wants one and cannot ask for it.
 func (it *item) moveToStay(ctx context.Context, level cents) (cents, error) {
 	price, err := it.move(ctx, level)
-	if err == nil && it.pushed && it.isHeld() {
+	if err == nil && it.pushed && (level < usualLevel || it.isHeld()) {
 		err = it.showAgain(ctx, price)
 	}
 	return price, err
 }
 
 func (it *item) showAgain(ctx context.Context, price cents) error {
-	if err := patience.Sleep(ctx, confirmAfter); err != nil {
+	if err := patience.Sleep(ctx, longestWait); err != nil {
 		return err
 	}
 	return it.show(ctx, price)
