@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -16,9 +15,9 @@ import (
 const loadsKey = "pt:{schedule}:loads"
 
 // Replan shares out the allowance afresh, for the checks that this Schedule completes.
-// It first measures the stores that it is given, each with the crawl delay that it asks for.
-func (s *Schedule) Replan(ctx context.Context, crawlDelays map[string]time.Duration) error {
-	measured, err := s.measure(ctx, crawlDelays)
+// It first counts the items of the stores whose loads it is given.
+func (s *Schedule) Replan(ctx context.Context, given map[string]polling.Load) error {
+	measured, err := s.measure(ctx, given)
 	if err != nil {
 		return err
 	}
@@ -43,11 +42,11 @@ func (s *Schedule) Replan(ctx context.Context, crawlDelays map[string]time.Durat
 	return nil
 }
 
-func (s *Schedule) measure(ctx context.Context, crawlDelays map[string]time.Duration) (map[string]polling.Load, error) {
+func (s *Schedule) measure(ctx context.Context, given map[string]polling.Load) (map[string]polling.Load, error) {
 	type counts struct{ all, warmOrHot, hot *redis.IntCmd }
-	replies := make(map[string]counts, len(crawlDelays))
+	replies := make(map[string]counts, len(given))
 	pipe := s.redis.Pipeline()
-	for store := range crawlDelays {
+	for store := range given {
 		tiers := key(store, "tiers")
 		replies[store] = counts{
 			all:       pipe.HLen(ctx, key(store, "specs")),
@@ -62,17 +61,18 @@ func (s *Schedule) measure(ctx context.Context, crawlDelays map[string]time.Dura
 	for store, reply := range replies {
 		all, warmOrHot, hot := int(reply.all.Val()), int(reply.warmOrHot.Val()), int(reply.hot.Val())
 		if all > 0 {
-			items := [...]int{polling.Cold: max(all-warmOrHot, 0), polling.Warm: max(warmOrHot-hot, 0), polling.Hot: hot}
-			loads[store] = polling.Load{Items: items, CrawlDelay: crawlDelays[store]}
+			load := given[store]
+			load.Items = [...]int{polling.Cold: max(all-warmOrHot, 0), polling.Warm: max(warmOrHot-hot, 0), polling.Hot: hot}
+			loads[store] = load
 		}
 	}
 	return loads, nil
 }
 
-// ColdGap gives the longest gap that the last plan calls for at a store.
-func (s *Schedule) ColdGap(store string) time.Duration {
+// lastPlan gives the zero plan until one has been made.
+func (s *Schedule) lastPlan() polling.Plan {
 	if plan := s.plan.Load(); plan != nil {
-		return plan.ColdGap(store)
+		return *plan
 	}
-	return 0
+	return polling.Plan{}
 }

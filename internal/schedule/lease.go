@@ -107,7 +107,7 @@ func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Job
 		for _, item := range items {
 			task := item.task(now)
 			task.Store, task.Expires, task.token = claim.Store, expires, string(fence)
-			task.PageGap = s.rules.Cap(polling.Demand{StoreItems: item.StoreItems}.Tier(), s.ColdGap(claim.Store))
+			task.PageGap = s.rules.Cap(polling.Demand{StoreItems: item.StoreItems}.Tier(), s.lastPlan().ColdGap(claim.Store))
 			jobs[i] = append(jobs[i], task)
 		}
 	}
@@ -154,14 +154,14 @@ type Outcome struct {
 // Complete schedules each item's next check. A task that was taken over or
 // removed in the meantime is ignored.
 func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
-	byStore := edits{}
+	byStore, plan := edits{}, s.lastPlan()
 	for _, outcome := range outcomes {
 		task := outcome.Task
 		task.demand.NearTargets = outcome.NearTargets
 		tier := task.demand.Tier()
 		pace, due := s.rules.Next(task.pace, polling.Check{
 			ItemID: task.ItemID, At: outcome.Began, Finding: outcome.Finding, Tier: tier, Urgent: task.Urgent,
-			ColdGap: s.ColdGap(task.Store), RetryAt: outcome.RetryAt,
+			ColdGap: plan.ColdGap(task.Store), RetryAt: outcome.RetryAt,
 		})
 		if !outcome.Due.IsZero() {
 			due, pace.Failures = outcome.Due, min(pace.Failures, max(task.pace.Failures, 1))
@@ -171,7 +171,8 @@ func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
 			return fmt.Errorf("encode the state of item %d: %w", task.ItemID, err)
 		}
 		// Rounded up: a check a moment before its phase would count as a whole gap late.
-		byStore.add(task.Store, task.ItemID, task.token, encoded, due.Add(time.Millisecond-1).UnixMilli(), int(tier))
+		byStore.add(task.Store, task.ItemID, task.token, encoded, due.Add(time.Millisecond-1).UnixMilli(), int(tier),
+			plan.GoesFirst(task.Store, tier))
 	}
 	return s.apply(ctx, completeScript, byStore)
 }

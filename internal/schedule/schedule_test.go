@@ -242,16 +242,26 @@ func TestEveryProcessPlansForTheLoadsThatAnyHasMeasured(t *testing.T) {
 	f := newFixture(t, 1, 2, 3)
 	scarce := polling.Rules{DailyChecks: 20}
 	measuring, other := New(f.redis, scarce), New(f.redis, scarce)
-	f.must(measuring.Replan(t.Context(), map[string]time.Duration{shop: 0}))
+	f.must(measuring.Replan(t.Context(), map[string]polling.Load{shop: {}}))
 	f.must(other.Replan(t.Context(), nil))
-	if gap := other.ColdGap(shop); gap < 3*time.Hour+36*time.Minute || gap > 5*time.Hour {
+	if gap := other.lastPlan().ColdGap(shop); gap < 3*time.Hour+36*time.Minute || gap > 5*time.Hour {
 		t.Errorf("3 items share 20 checks a day at a gap of %v", gap)
 	}
 
 	f.watch(0, 1, 2, 3)
 	f.must(f.Rest(t.Context(), f.start, shop))
 	f.must(other.Replan(t.Context(), nil))
-	if gap := other.ColdGap(shop); gap > 16*time.Minute {
+	if gap := other.lastPlan().ColdGap(shop); gap > 16*time.Minute {
 		t.Errorf("a store without items still takes the allowance: the gap is %v", gap)
+	}
+}
+
+func TestAHotItemGoesAheadOfABacklog(t *testing.T) {
+	f := newFixture(t)
+	f.watch(101, 9)
+	f.complete(f.claim(0, 9)[0], 0, polling.First)
+	f.watch(1, 1, 2)
+	if tasks := f.claim(time.Hour, 9, 1, 2); tasks[0].Urgent {
+		t.Error("its regular check is taken for a confirmation")
 	}
 }

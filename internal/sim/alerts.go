@@ -1,114 +1,132 @@
 package sim
 
 import (
-	"slices"
-
 	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/rules/match"
-	"github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/internal/state"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // perCent is a cent in the unit of targets.
 const perCent = 100
 
-// applyPrices matches against where a batch of verdicts ends, as the match stage does.
+// applyPrices applies a batch of verdicts, and then walks the watches that they concern.
 func (t *tracker) applyPrices(prices []*schemas.Price) {
-	type walk struct {
-		id      int
-		catchUp bool
+	if len(prices)+len(t.outages) == 0 {
+		return
 	}
-	var walks []walk
+	var subjects []int
+	walks := map[int]*state.Sweep{}
+	start := func(subject int, walk *state.Sweep) {
+		if walk == nil {
+			return
+		}
+		if walks[subject] == nil {
+			subjects = append(subjects, subject)
+		}
+		walks[subject] = walk
+	}
 	for _, price := range prices {
 		id := int(price.GetItem().GetId())
-		if effect := t.match.Apply(&t.items[id].standing, price); effect.Match {
-			walks = append(walks, walk{id, effect.CatchUp})
-		}
-	}
-	for _, walk := range walks {
-		from, to, ok := match.Targets(&t.items[walk.id].standing, walk.catchUp)
-		if !ok {
-			continue
-		}
-		if to != catalog.NoTarget {
-			to = anyDrop - 1
+		t.noteBelief(id, price)
+		if index, isFare := t.world.routeOf(id); isFare {
+			subject := t.world.routes[index].firstFare
+			walk, _ := t.match.ApplyFare(&t.boards[index], &t.items[id].standing, price, walks[subject], timeOf(t.now))
+			start(subject, walk)
 		} else {
-			to = anyDrop
-		}
-		first, end := t.world.watchesWithin(&t.world.products[walk.id], from/perCent, to)
-		for watch := first; watch < end; watch++ {
-			t.decide(watch)
+			start(id, t.match.Apply(&t.items[id].standing, price).Walk(walks[id]))
 		}
 	}
+	for _, outage := range t.outages {
+		id := int(outage.GetItem().GetId())
+		start(id, match.ApplyOutage(&t.items[id].standing, outage).Walk(walks[id]))
+	}
+	t.outages = nil
+	for _, subject := range subjects {
+		t.walk(subject, walks[subject])
+	}
 }
 
-func (t *tracker) decide(id int) {
-	watch := t.world.watches[id]
-	it := &t.items[watch.product]
-	decision := t.match.Decide(match.Case{
-		Watch: catalog.EntryOf(watch.event(id)), Standing: &it.standing, StorePaused: it.lane.isPaused(), Now: timeOf(t.now),
-	}, schemas.AlertKind_ALERT_KIND_PRICE_DROP, &t.tolds[id])
-	if !decision.RetryAt.IsZero() {
-		t.watchTimers.set(id, momentOf(decision.RetryAt.UnixMilli()))
+// noteBelief records the price in stock that a verdict leaves an item with, if it accepts one or takes one back.
+func (t *tracker) noteBelief(id int, price *schemas.Price) {
+	beliefs, minor := t.record.beliefs[id], price.GetOffer().GetPrice().GetMinor()
+	switch verdict, count := price.GetVerdict(), len(beliefs); {
+	case verdict == schemas.Verdict_VERDICT_ACCEPTED && price.GetOffer().Buyable():
+		t.record.beliefs[id] = append(beliefs, belief{t.now, minor})
+	case verdict == schemas.Verdict_VERDICT_DISCARDED && count > 1 && beliefs[count-1].price == minor:
+		t.record.beliefs[id] = append(beliefs, belief{t.now, beliefs[count-2].price})
 	}
-	if decision.Alert == nil || decision.Withheld != "" {
+}
+
+func (t *tracker) walk(subject int, walk *state.Sweep) {
+	from, to, ok := t.match.WalkTargets(walk, &t.items[subject].standing)
+	if !ok {
 		return
 	}
-	_, superseded := notify.Accept(&t.inboxes[watch.user], []*schemas.Alert{decision.Alert}, timeOf(t.now))
-	t.userTimers.set(watch.user, t.releaseAt(watch.user))
-	t.withdraw(superseded...)
-}
-
-func (t *tracker) releaseAt(user int) moment {
-	at, _ := t.notify.ReleaseAt(&t.inboxes[user], notify.Habits{Zone: t.world.zones[user]}, timeOf(t.now))
-	return momentOf(at.UnixMilli())
-}
-
-// release sends a user what is still true.
-func (t *tracker) release(user int) {
-	if at := t.releaseAt(user); at > t.now {
-		t.userTimers.set(user, at)
-		return
-	}
-	inbox := &t.inboxes[user]
-	review := t.notify.Review(inbox, t.factsOf, timeOf(t.now))
-	for _, alert := range review.Check {
-		id := int(alert.GetItem().GetId())
-		t.askRecheck(id, t.now)
-		t.laneTimers.set(slices.Index(t.lanes, t.items[id].lane), t.now)
-	}
-	for _, alert := range review.Send {
-		t.record.notices = append(t.record.notices, notice{
-			watch: int(alert.GetWatchId()), seenAt: momentOf(alert.GetObservedAtMs()), sentAt: t.now, price: alert.GetOffer().GetPrice().GetMinor(),
-		})
-	}
-	if len(review.Send) > 0 {
-		notify.CountMessage(inbox, t.world.zones[user], timeOf(t.now))
-	}
-	if !review.AgainAt.IsZero() {
-		t.userTimers.set(user, momentOf(review.AgainAt.UnixMilli()))
-	}
-	for _, withdrawal := range review.Withdrawn {
-		t.withdraw(withdrawal.Alert)
+	// The two highest targets mean "any that there is" and "none".
+	first, end := t.world.watchesWithin(&t.world.products[subject], (from+perCent-1)/perCent, anyDrop-(catalog.NoTarget-to))
+	for id := first; id < end; id++ {
+		entry := catalog.EntryOf(t.world.watchEvent(id))
+		switch match.VisitOf(walk, entry, func() *match.Pick { return t.pick(subject, entry) }) {
+		case match.Pass:
+		case match.DecideAsNews, match.LookUp: // Every watch is older than every price.
+			t.decide(id, 0)
+		case match.DecideAsBefore:
+			t.decide(id, timeOf(t.now).UnixMilli()+1)
+		}
 	}
 }
 
-func (t *tracker) factsOf(alert *schemas.Alert) notify.Facts {
-	id, it := int(alert.GetWatchId()), &t.items[alert.GetItem().GetId()]
-	return notify.Facts{Watch: t.world.watches[id].event(id), Standing: &it.standing, Seen: &it.seen, StorePaused: it.lane.isPaused()}
+// pick is nil for a product.
+func (t *tracker) pick(subject int, entry catalog.Entry) *match.Pick {
+	index, isFare := t.world.routeOf(subject)
+	if !isFare {
+		return nil
+	}
+	return match.Rank(&t.boards[index], timeOf(t.now)).Pick(entry.Dates, entry.Currency)
 }
 
-func (t *tracker) withdraw(alerts ...*schemas.Alert) {
-	for _, alert := range alerts {
-		match.Withdraw(&t.tolds[alert.GetWatchId()], alert.GetId())
-		t.decide(int(alert.GetWatchId()))
+func (t *tracker) decide(id int, createdAtMs int64) {
+	subject := t.world.watches[id].product
+	it := &t.items[subject]
+	c := match.Case{
+		Watch: catalog.EntryOf(t.world.watchEvent(id)), CreatedAtMs: createdAtMs, Standing: &it.standing,
+		StorePaused: it.lane.isPaused(), Now: timeOf(t.now),
+	}
+	if c.Pick = t.pick(subject, c.Watch); c.Pick != nil {
+		match.NotePeak(&t.tolds[id], c.Pick)
+		if c.Pick.Best == nil {
+			return
+		}
+		c.Standing = &t.items[c.Pick.Best.GetItemId()].standing
+	}
+	for _, kind := range match.KindsOf(c.Watch, c.Standing) {
+		decision := t.match.Decide(c, kind, t.toldOf(id, kind))
+		if !decision.RetryAt.IsZero() {
+			t.watchTimers.set(id, momentOf(decision.RetryAt.UnixMilli()))
+		}
+		if decision.Alert != nil && decision.Withheld == "" {
+			t.accept(decision.Alert)
+		}
 	}
 }
 
-func (w watch) event(id int) *schemas.Watch {
-	event := &schemas.Watch{Id: uint64(id), UserId: uint64(w.user)}
-	if w.target != anyDrop {
-		event.Target = &schemas.Target{TenThousandths: w.target * perCent}
+func (t *tracker) toldOf(id int, kind schemas.AlertKind) *state.Told {
+	if kind == schemas.AlertKind_ALERT_KIND_WATCH_FAILING {
+		return &t.failures[id]
+	}
+	return &t.tolds[id]
+}
+
+func (w *world) watchEvent(id int) *schemas.Watch {
+	watch := w.watches[id]
+	event := &schemas.Watch{Id: uint64(id), UserId: uint64(watch.user)}
+	if watch.target != anyDrop {
+		event.Target = &schemas.Target{TenThousandths: watch.target * perCent}
+	}
+	if index, isFare := w.routeOf(watch.product); isFare {
+		first := w.routes[index].firstDay()
+		event.Dates = []*schemas.DayRange{{First: first, Last: first + datesPerRoute - 1}}
 	}
 	return event
 }

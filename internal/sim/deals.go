@@ -56,25 +56,26 @@ func (p *product) lasting(from int, holds func(offer) bool) span {
 	return span{p.truth[from].from, horizon}
 }
 
+// dealsOf gives the deals that a watch wants. Drops are the product's dropDeals.
+func dealsOf(p *product, w watch, drops []deal) []deal {
+	if w.target == anyDrop {
+		return drops
+	}
+	return targetDeals(p, w)
+}
+
 func (s *scorer) scoreDeals(id int) {
 	p := &s.products[id]
-	demand := polling.Demand{Watchers: p.endWatch - p.firstWatch, StoreItems: len(p.shop.products)}
 	drops := dropDeals(p)
 	for watchID := p.firstWatch; watchID < p.endWatch; watchID++ {
-		watch, deals, notices := s.watches[watchID], drops, s.noticesOf(watchID, watchID+1)
-		if watch.target != anyDrop {
-			deals = targetDeals(p, watch)
-		}
-		for _, d := range deals {
-			demand.NearTargets = s.nearTargets(id, p.truthAt(max(d.from-1, 0)).price)
-			tier := &s.Tiers[demand.Tier()]
-			tier.Deals++
-			told := slices.IndexFunc(notices, func(n notice) bool { return n.sentAt >= d.from && d.has(n.seenAt) && s.sourceOf(n).isTrue() })
-			if told >= 0 {
-				tier.Delays = append(tier.Delays, notices[told].sentAt-d.from)
+		watch, notices := s.watches[watchID], s.noticesOf(watchID, watchID+1)
+		for _, d := range dealsOf(p, watch, drops) {
+			isTold := s.scoreDeal(&s.Tiers[s.tierOf(id, p.truthAt(max(d.from-1, 0)).price)], d, notices)
+			if len(p.shop.products) <= 2 {
+				s.scoreDeal(&s.Households, d, notices)
 			}
 			if s.isOwed(watch, d, notices) {
-				if s.Owed++; told < 0 {
+				if s.Owed++; !isTold {
 					s.Missed++
 				}
 			}
@@ -82,10 +83,29 @@ func (s *scorer) scoreDeals(id int) {
 	}
 }
 
+func (s *scorer) scoreFareDeals(r route) {
+	first, cheapest := &s.products[r.firstFare], s.cheapestOf(r)
+	drops := dropDeals(cheapest)
+	for watchID := first.firstWatch; watchID < first.endWatch; watchID++ {
+		for _, d := range dealsOf(cheapest, s.watches[watchID], drops) {
+			s.scoreDeal(&s.Fares, d, s.noticesOf(watchID, watchID+1))
+		}
+	}
+}
+
+func (s *scorer) scoreDeal(tier *TierScore, d deal, notices []notice) (isTold bool) {
+	tier.Deals++
+	told := slices.IndexFunc(notices, func(n notice) bool { return n.sentAt >= d.from && d.has(n.seenAt) && s.sourceOf(n).isTrue() })
+	if told >= 0 {
+		tier.Delays = append(tier.Delays, notices[told].sentAt-d.from)
+	}
+	return told >= 0
+}
+
 // isOwed reports whether the tracker saw a deal that was news, and which then outlasted every wait.
 func (s *scorer) isOwed(w watch, d deal, notices []notice) bool {
 	readings := s.readings[w.product]
-	first := slices.IndexFunc(readings, func(r reading) bool { return d.has(r.first) && r.isTrue() })
+	first := slices.IndexFunc(readings, func(r stretch) bool { return d.has(r.first) && r.isTrue() && !r.isConverted })
 	if first < 0 {
 		return false
 	}
@@ -113,7 +133,7 @@ func (s *scorer) isOwed(w watch, d deal, notices []notice) bool {
 }
 
 // followsOwnPrice is false after another seller's price, since the next is then a first price and no drop.
-func followsOwnPrice(readings []reading) bool {
+func followsOwnPrice(readings []stretch) bool {
 	for _, r := range slices.Backward(readings) {
 		if r.seller != 0 || (r.isTrue() && !r.soldOut) {
 			return r.seller == 0
@@ -123,7 +143,7 @@ func followsOwnPrice(readings []reading) bool {
 }
 
 // sawRearming reports whether the tracker saw the deal that it last told of end, for long enough to believe it.
-func sawRearming(w watch, last notice, readings []reading) bool {
+func sawRearming(w watch, last notice, readings []stretch) bool {
 	// Without a target, it ends back at the price before the drop.
 	var before int64
 	for _, r := range readings {
@@ -131,8 +151,8 @@ func sawRearming(w watch, last notice, readings []reading) bool {
 			before = r.price
 		}
 	}
-	return slices.ContainsFunc(readings, func(r reading) bool {
-		isBelieved := r.first > last.seenAt && r.last-r.first >= promisedHold && r.isTrue() && !r.soldOut
+	return slices.ContainsFunc(readings, func(r stretch) bool {
+		isBelieved := r.first > last.seenAt && r.last-r.first >= promisedRise && r.isTrue() && !r.isConverted && !r.soldOut
 		return isBelieved && r.price >= before && w.isRearmedBy(r.price, last.price)
 	})
 }
@@ -147,6 +167,8 @@ func (s *scorer) undisturbed(id int, from moment, length time.Duration) moment {
 	// After trouble, the next check may be a failed one's retry, or wait its turn among a whole shop's.
 	const recovery = time.Hour
 	p := &s.products[id]
+	// After a pause all of a shop may have to be read again, which takes a large one longer than that at its budget.
+	rereading := max(time.Duration(len(p.shop.products))*time.Second/promisedRate-recovery, 0)
 	for before := moment(-1); before != from; {
 		before = from
 		avoid := func(trouble span) {
@@ -154,10 +176,13 @@ func (s *scorer) undisturbed(id int, from moment, length time.Duration) moment {
 				from = trouble.to
 			}
 		}
-		for _, troubles := range [...][]span{p.shop.storms, p.shop.outages, s.pauses[p.shop]} {
+		for _, troubles := range [...][]span{p.shop.storms, p.shop.outages, p.upsets.troubles()} {
 			for _, trouble := range troubles {
 				avoid(trouble)
 			}
+		}
+		for _, pause := range s.pauses[p.shop] {
+			avoid(span{pause.from, pause.to + rereading})
 		}
 		for _, b := range p.shop.breakages {
 			if b.affects(id) {

@@ -28,13 +28,14 @@ type breakage struct {
 
 func (b *breakage) affects(product int) bool { return product%b.every == 0 }
 
+func scale(factor float64) func(*offer) {
+	return func(o *offer) {
+		o.price, o.list = max(int64(float64(o.price)*factor+0.5), 1), int64(float64(o.list)*factor+0.5)
+	}
+}
+
 // misreadings gives one of each kind.
 func misreadings(d dice) []func(*offer) {
-	scale := func(factor float64) func(*offer) {
-		return func(o *offer) {
-			o.price, o.list = max(int64(float64(o.price)*factor+0.5), 1), int64(float64(o.list)*factor+0.5)
-		}
-	}
 	constant, shipping := shelfPrice(d.scaleBetween(10_00, 200_00)), shelfPrice(d.between(3_00, 8_00))
 	instalments := []int64{3, 4, 6, 12, 24}[d.IntN(5)]
 	return []func(*offer){
@@ -42,9 +43,14 @@ func misreadings(d dice) []func(*offer) {
 		func(o *offer) { o.price = constant },
 		func(o *offer) { o.price = max(o.price/instalments, 1) },
 		func(o *offer) { o.price = shipping },
-		func(o *offer) { scale(0.85)(o); o.foreign = true },
+		convert,
 		func(o *offer) { *o = offer{} },
 	}
+}
+
+func convert(o *offer) {
+	scale(0.85)(o)
+	o.foreign = true
 }
 
 // planBreakages deals each kind out twice, whole and in part. No shop has two in a day, or one on the first.
@@ -64,9 +70,13 @@ type page struct {
 	offer
 	glitch   *glitch
 	breakage *breakage
+	// swap is what the link leads to instead of the product.
+	swap *swap
+	// isConverted is set if the shop shows the price in another currency, and isMoved if it has a new title and address.
+	isConverted, isMoved bool
 }
 
-func (p page) isTrue() bool { return p.glitch == nil && p.breakage == nil }
+func (p page) isTrue() bool { return p.glitch == nil && p.breakage == nil && p.swap == nil }
 
 func (w *world) pageAt(id int, at moment) page {
 	p := &w.products[id]
@@ -75,6 +85,9 @@ func (w *world) pageAt(id int, at moment) page {
 		if g := &p.glitches[i]; g.has(at) && g.price != shown.price {
 			shown.price, shown.glitch = g.price, g
 		}
+	}
+	if p.upsets.alter(&shown, at); shown.swap != nil {
+		return shown
 	}
 	for i := range p.shop.breakages {
 		if b := &p.shop.breakages[i]; b.has(at) && b.affects(id) {

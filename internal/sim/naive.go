@@ -9,15 +9,16 @@ import (
 // to the target, or falls by over a tenth. A product's watches are taken to be checked together.
 func runNaive(w *world) *record {
 	r := newRecord(w)
-	r.quietFetches = len(w.watches) * int(week/time.Hour)
 	for _, s := range w.shops {
 		watches := 0
 		for _, id := range s.products {
 			watches += w.products[id].endWatch - w.products[id].firstWatch
 			pollHourly(w, r, id)
 		}
+		r.quietFetches += watches * int(week/time.Hour)
 		r.peakRate = max(r.peakRate, int(math.Ceil(float64(watches)/time.Hour.Seconds())))
 	}
+	r.saleFetches = r.quietFetches
 	return r
 }
 
@@ -34,7 +35,8 @@ func pollHourly(w *world, r *record, id int) {
 		}
 		tell := func(first, end int) {
 			for watch := first; watch < end; watch++ {
-				r.notices = append(r.notices, notice{watch: watch, seenAt: at, sentAt: at, price: shown.price})
+				r.notices = append(r.notices, notice{watch: watch, product: id, seenAt: at, sentAt: at, price: shown.price})
+				r.messages[w.watches[watch].user] = append(r.messages[w.watches[watch].user], at)
 			}
 		}
 		tell(w.watchesWithin(p, shown.price, last-1))

@@ -11,7 +11,7 @@ import (
 // Options describe one run. The same options always give the same result.
 type Options struct {
 	Seed uint64
-	// Products and Watches size the world. It needs 1,000 products, and a watch for each.
+	// Products and Watches size the shop app, and its households and routes with it. It needs 1,000 products, and a watch for each.
 	Products, Watches int
 	// Config gives the rules. The world and the scorer do not read it.
 	Config config.Config

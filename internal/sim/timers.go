@@ -1,17 +1,28 @@
 package sim
 
-import "container/heap"
+import (
+	"cmp"
+	"container/heap"
+	"slices"
+)
 
 // timers holds at most one time for each id, like a Redis sorted set. Ties go to the lowest id.
 type timers struct {
 	due []timer
-	// places holds one more than each id's index in due, so that zero is none.
+	// places holds one more than each id's index in due, so that zero is none. Timers with no id in common may share it.
 	places []int32
 }
 
 type timer struct {
 	at moment
 	id int
+}
+
+func (t timer) compare(other timer) int {
+	if t.at == other.at {
+		return t.id - other.id
+	}
+	return cmp.Compare(t.at, other.at)
 }
 
 func newTimers(ids int) *timers { return &timers{places: make([]int32, ids)} }
@@ -24,15 +35,22 @@ func (t *timers) next() timer {
 	return t.due[0]
 }
 
-// before lists the ids whose time is at or before one.
-func (t *timers) before(at moment) []int {
-	var ids []int
-	for _, timer := range t.due {
-		if timer.at <= at {
-			ids = append(ids, timer.id)
-		}
+// inOrder lists the ids, the earliest first.
+func (t *timers) inOrder() []int {
+	ids := make([]int, len(t.due))
+	for i, timer := range slices.SortedFunc(slices.Values(t.due), timer.compare) {
+		ids[i] = timer.id
 	}
 	return ids
+}
+
+func (t *timers) has(id int) bool { return t.places[id] != 0 }
+
+// lower sets an id's time, unless it has an earlier one.
+func (t *timers) lower(id int, at moment) {
+	if !t.has(id) || at < t.due[t.places[id]-1].at {
+		t.set(id, at)
+	}
 }
 
 func (t *timers) set(id int, at moment) {
@@ -53,10 +71,7 @@ func (t *timers) stop(id int) {
 
 func (t *timers) Len() int { return len(t.due) }
 
-func (t *timers) Less(i, j int) bool {
-	a, b := t.due[i], t.due[j]
-	return a.at < b.at || (a.at == b.at && a.id < b.id)
-}
+func (t *timers) Less(i, j int) bool { return t.due[i].compare(t.due[j]) < 0 }
 
 func (t *timers) Swap(i, j int) {
 	t.due[i], t.due[j] = t.due[j], t.due[i]

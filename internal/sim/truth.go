@@ -34,9 +34,7 @@ type influence struct {
 	apply func(*offer)
 }
 
-func inventTruth(d dice, s *shop) []period {
-	regular := offer{price: shelfPrice(d.scaleBetween(5_00, 2_000_00))}
-	influences := inventInfluences(d, s)
+func truthUnder(regular offer, influences []influence) []period {
 	changes := []moment{0}
 	for _, in := range influences {
 		changes = append(changes, in.from, in.to)

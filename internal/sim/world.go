@@ -15,6 +15,9 @@ type world struct {
 	// watches are in order of product, then target.
 	watches []watch
 	zones   []*time.Location
+	// The routes' fares are the last of the products, and their shop is the airline.
+	routes  []route
+	airline *shop
 }
 
 type shop struct {
@@ -32,6 +35,8 @@ type product struct {
 	// truth begins at zero, and has an entry for each change.
 	truth    []period
 	glitches []glitch
+	// upsets is nil for most products.
+	upsets *upsets
 	// The product's watches are world.watches[firstWatch:endWatch].
 	firstWatch, endWatch int
 }
@@ -51,6 +56,7 @@ type period struct {
 // anyDrop is the target of a watch that has none.
 const anyDrop = math.MaxInt64
 
+// watch is on a product, or on the route whose first fare that is.
 type watch struct {
 	product, user int
 	target        int64
@@ -63,18 +69,27 @@ var (
 )
 
 func newWorld(opts Options) *world {
-	d := dice{rand.New(rand.NewPCG(opts.Seed, 0))}
+	// The events of ordinary life have dice of their own, so that they leave the others as they fall.
+	d, life := dice{rand.New(rand.NewPCG(opts.Seed, 0))}, dice{rand.New(rand.NewPCG(opts.Seed, 2))}
 	w := &world{products: make([]product, opts.Products)}
 	w.openShops(d)
 	planBreakages(d, w.shops[:len(tinySizes)])
 	planBreakages(d, w.shops[len(tinySizes):])
 	for i := range w.products {
-		p := &w.products[i]
-		p.truth = inventTruth(d, p.shop)
-		p.glitches = inventGlitches(d, p)
+		w.products[i].invent(d, life)
 	}
 	w.addWatches(d, opts.Watches)
+	w.addDeadLinks(life)
+	w.addHouseholds(life, opts.Products/productsPerHousehold)
+	w.addRoutes(life, opts.Products/productsPerRoute)
 	return w
+}
+
+func (p *product) invent(d, life dice) {
+	regular := offer{price: shelfPrice(d.scaleBetween(5_00, 2_000_00))}
+	p.upsets = inventUpsets(life)
+	p.truth = truthUnder(regular, slices.Concat(inventInfluences(d, p.shop), inventFlapping(life), p.upsets.influences()))
+	p.glitches = inventGlitches(d, p)
 }
 
 func (w *world) openShops(d dice) {
@@ -88,15 +103,20 @@ func (w *world) openShops(d dice) {
 	unplaced := d.Perm(len(w.products))
 	for i, size := range sizes {
 		size = min(size, len(unplaced))
-		s := &shop{
-			products: unplaced[:size], answers304: i%2 == 0, sales: inventSales(d),
-			storms:  d.spans(0.3, 5*time.Minute, time.Hour),
-			outages: d.spans(0.1, 10*time.Minute, 3*time.Hour),
-		}
+		s := inventShop(d, i%2 == 0)
+		s.products = unplaced[:size]
 		for _, id := range s.products {
 			w.products[id].shop = s
 		}
 		w.shops, unplaced = append(w.shops, s), unplaced[size:]
+	}
+}
+
+func inventShop(d dice, answers304 bool) *shop {
+	return &shop{
+		answers304: answers304, sales: inventSales(d),
+		storms:  d.spans(0.3, 5*time.Minute, time.Hour),
+		outages: d.spans(0.1, 10*time.Minute, 3*time.Hour),
 	}
 }
 
@@ -117,14 +137,37 @@ func (w *world) addWatches(d dice, count int) {
 		sum += 1 / float64(rank+1)
 		p.firstWatch, p.endWatch = len(w.watches), rank+1+int(math.Round(sum/total*float64(count-len(w.products))))
 		for len(w.watches) < p.endWatch {
-			target := int64(anyDrop)
-			if d.chance(0.7) {
-				target = int64(float64(p.truth[0].price) * d.between(0.6, 0.97))
-			}
+			target := inventTarget(d, p.truth[0].price)
 			w.watches = append(w.watches, watch{product: rank, user: d.IntN(len(w.zones)), target: target})
 		}
-		slices.SortStableFunc(w.watches[p.firstWatch:], func(a, b watch) int { return cmp.Compare(a.target, b.target) })
+		slices.SortStableFunc(w.watches[p.firstWatch:], byTarget)
 	}
+}
+
+func inventTarget(d dice, price int64) int64 {
+	if d.chance(0.7) {
+		return int64(float64(price) * d.between(0.6, 0.97))
+	}
+	return anyDrop
+}
+
+func byTarget(a, b watch) int { return cmp.Compare(a.target, b.target) }
+
+// addUser gives a new user's id.
+func (w *world) addUser() int {
+	w.zones = append(w.zones, time.UTC)
+	return len(w.zones) - 1
+}
+
+// addProduct puts a product in its shop, with the watches given.
+func (w *world) addProduct(p product, watches ...watch) {
+	id := len(w.products)
+	p.firstWatch, p.endWatch = len(w.watches), len(w.watches)+len(watches)
+	for _, watch := range slices.SortedStableFunc(slices.Values(watches), byTarget) {
+		watch.product = id
+		w.watches = append(w.watches, watch)
+	}
+	w.products, p.shop.products = append(w.products, p), append(slices.Clip(p.shop.products), id)
 }
 
 // watchesWithin gives the range of a product's watches whose targets are from one price to another.

@@ -546,8 +546,10 @@ type Health struct {
 	// Set while the store's alerts are paused.
 	Pause *Pause `protobuf:"bytes,1,opt,name=pause,proto3" json:"pause,omitempty"`
 	// How many of its items the guard knows a price of.
-	Items         int64 `protobuf:"varint,2,opt,name=items,proto3" json:"items,omitempty"`
-	CheckedAtMs   int64 `protobuf:"varint,3,opt,name=checked_at_ms,json=checkedAtMs,proto3" json:"checked_at_ms,omitempty"`
+	Items       int64 `protobuf:"varint,2,opt,name=items,proto3" json:"items,omitempty"`
+	CheckedAtMs int64 `protobuf:"varint,3,opt,name=checked_at_ms,json=checkedAtMs,proto3" json:"checked_at_ms,omitempty"`
+	// When many of its prices were last falling, for longer than a broken parser goes unnoticed.
+	SaleAtMs      int64 `protobuf:"varint,4,opt,name=sale_at_ms,json=saleAtMs,proto3" json:"sale_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -599,6 +601,13 @@ func (x *Health) GetItems() int64 {
 func (x *Health) GetCheckedAtMs() int64 {
 	if x != nil {
 		return x.CheckedAtMs
+	}
+	return 0
+}
+
+func (x *Health) GetSaleAtMs() int64 {
+	if x != nil {
+		return x.SaleAtMs
 	}
 	return 0
 }
@@ -728,9 +737,10 @@ type Evidence struct {
 	Ending Ending `protobuf:"varint,8,opt,name=ending,proto3,enum=pricetide.state.Ending" json:"ending,omitempty"`
 	// When the last re-reading of a quarantined item is due.
 	RereadUntilMs int64 `protobuf:"varint,9,opt,name=reread_until_ms,json=rereadUntilMs,proto3" json:"reread_until_ms,omitempty"`
-	// A bit for each of the last polled readings, set for a fall; and when they last looked like a sale.
-	Falls    uint32 `protobuf:"varint,10,opt,name=falls,proto3" json:"falls,omitempty"`
-	SaleAtMs int64  `protobuf:"varint,11,opt,name=sale_at_ms,json=saleAtMs,proto3" json:"sale_at_ms,omitempty"`
+	// A bit for each of the last polled readings, set for a fall; and when they last, and first, looked like a sale.
+	Falls       uint32 `protobuf:"varint,10,opt,name=falls,proto3" json:"falls,omitempty"`
+	SaleAtMs    int64  `protobuf:"varint,11,opt,name=sale_at_ms,json=saleAtMs,proto3" json:"sale_at_ms,omitempty"`
+	SaleBeganMs int64  `protobuf:"varint,15,opt,name=sale_began_ms,json=saleBeganMs,proto3" json:"sale_began_ms,omitempty"`
 	// The table of quarantined items may have some.
 	HasQuarantineTable bool `protobuf:"varint,14,opt,name=has_quarantine_table,json=hasQuarantineTable,proto3" json:"has_quarantine_table,omitempty"`
 	unknownFields      protoimpl.UnknownFields
@@ -858,6 +868,13 @@ func (x *Evidence) GetSaleAtMs() int64 {
 	return 0
 }
 
+func (x *Evidence) GetSaleBeganMs() int64 {
+	if x != nil {
+		return x.SaleBeganMs
+	}
+	return 0
+}
+
 func (x *Evidence) GetHasQuarantineTable() bool {
 	if x != nil {
 		return x.HasQuarantineTable
@@ -910,11 +927,13 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\n" +
 	"KIND_PRICE\x10\x02\x12\x11\n" +
 	"\rKIND_CURRENCY\x10\x03\x12\r\n" +
-	"\tKIND_LOST\x10\x04\"p\n" +
+	"\tKIND_LOST\x10\x04\"\x8e\x01\n" +
 	"\x06Health\x12,\n" +
 	"\x05pause\x18\x01 \x01(\v2\x16.pricetide.state.PauseR\x05pause\x12\x14\n" +
 	"\x05items\x18\x02 \x01(\x03R\x05items\x12\"\n" +
-	"\rchecked_at_ms\x18\x03 \x01(\x03R\vcheckedAtMs\"\x93\x02\n" +
+	"\rchecked_at_ms\x18\x03 \x01(\x03R\vcheckedAtMs\x12\x1c\n" +
+	"\n" +
+	"sale_at_ms\x18\x04 \x01(\x03R\bsaleAtMs\"\x93\x02\n" +
 	"\x05Pause\x12\x19\n" +
 	"\bsince_ms\x18\x01 \x01(\x03R\asinceMs\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
@@ -924,7 +943,7 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\x12last_suspect_at_ms\x18\x06 \x01(\x03R\x0flastSuspectAtMs\x12\x16\n" +
 	"\x06healed\x18\a \x01(\x05R\x06healed\x12\x1c\n" +
 	"\n" +
-	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\xd2\x04\n" +
+	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\xf6\x04\n" +
 	"\bEvidence\x12\x18\n" +
 	"\asampled\x18\x01 \x03(\x06R\asampled\x12\"\n" +
 	"\rsampled_at_ms\x18\f \x03(\x10R\vsampledAtMs\x12:\n" +
@@ -941,7 +960,8 @@ const file_internal_state_guard_proto_rawDesc = "" +
 	"\x05falls\x18\n" +
 	" \x01(\rR\x05falls\x12\x1c\n" +
 	"\n" +
-	"sale_at_ms\x18\v \x01(\x03R\bsaleAtMs\x120\n" +
+	"sale_at_ms\x18\v \x01(\x03R\bsaleAtMs\x12\"\n" +
+	"\rsale_began_ms\x18\x0f \x01(\x03R\vsaleBeganMs\x120\n" +
 	"\x14has_quarantine_table\x18\x0e \x01(\bR\x12hasQuarantineTable\x1aO\n" +
 	"\n" +
 	"MovesEntry\x12\x10\n" +

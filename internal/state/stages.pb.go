@@ -329,8 +329,9 @@ type Shelf struct {
 	Currency string                 `protobuf:"bytes,1,opt,name=currency,proto3" json:"currency,omitempty"`
 	Trail    []*Point               `protobuf:"bytes,2,rep,name=trail,proto3" json:"trail,omitempty"`
 	Peaks    []*Point               `protobuf:"bytes,3,rep,name=peaks,proto3" json:"peaks,omitempty"`
-	// How long the trail had run when it was set aside.
-	LengthMs      int64 `protobuf:"varint,4,opt,name=length_ms,json=lengthMs,proto3" json:"length_ms,omitempty"`
+	// When it was set aside, and how long the trail had run by then.
+	LeftAtMs      int64 `protobuf:"varint,4,opt,name=left_at_ms,json=leftAtMs,proto3" json:"left_at_ms,omitempty"`
+	LengthMs      int64 `protobuf:"varint,5,opt,name=length_ms,json=lengthMs,proto3" json:"length_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -386,6 +387,13 @@ func (x *Shelf) GetPeaks() []*Point {
 	return nil
 }
 
+func (x *Shelf) GetLeftAtMs() int64 {
+	if x != nil {
+		return x.LeftAtMs
+	}
+	return 0
+}
+
 func (x *Shelf) GetLengthMs() int64 {
 	if x != nil {
 		return x.LengthMs
@@ -401,7 +409,7 @@ type Quote struct {
 	Source  schemas.Source         `protobuf:"varint,3,opt,name=source,proto3,enum=pricetide.v1.Source" json:"source,omitempty"`
 	// The guard accepted it, so it may alert.
 	Confirmed bool `protobuf:"varint,4,opt,name=confirmed,proto3" json:"confirmed,omitempty"`
-	// The same seller's last buyable price, if no other seller came between.
+	// The same seller's last buyable price that lasted.
 	PreviousPrice *schemas.Money `protobuf:"bytes,5,opt,name=previous_price,json=previousPrice,proto3" json:"previous_price,omitempty"`
 	// The rule by which it is a drop for watches without a target; empty if it is none.
 	Drop        string `protobuf:"bytes,6,opt,name=drop,proto3" json:"drop,omitempty"`
@@ -411,11 +419,9 @@ type Quote struct {
 	EarlierDrop    *Quote `protobuf:"bytes,9,opt,name=earlier_drop,json=earlierDrop,proto3" json:"earlier_drop,omitempty"`
 	EarlierRestock *Quote `protobuf:"bytes,10,opt,name=earlier_restock,json=earlierRestock,proto3" json:"earlier_restock,omitempty"`
 	// It is a fare with a better class than the last, at the same price.
-	Upgraded   bool                `protobuf:"varint,11,opt,name=upgraded,proto3" json:"upgraded,omitempty"`
-	Comparison *schemas.Comparison `protobuf:"bytes,12,opt,name=comparison,proto3" json:"comparison,omitempty"`
-	MayBeError bool                `protobuf:"varint,13,opt,name=may_be_error,json=mayBeError,proto3" json:"may_be_error,omitempty"`
-	// The price just before it, if that was in another currency.
-	ForeignPrice  *schemas.Money `protobuf:"bytes,14,opt,name=foreign_price,json=foreignPrice,proto3" json:"foreign_price,omitempty"`
+	Upgraded      bool                `protobuf:"varint,11,opt,name=upgraded,proto3" json:"upgraded,omitempty"`
+	Comparison    *schemas.Comparison `protobuf:"bytes,12,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	MayBeError    bool                `protobuf:"varint,13,opt,name=may_be_error,json=mayBeError,proto3" json:"may_be_error,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -539,13 +545,6 @@ func (x *Quote) GetMayBeError() bool {
 		return x.MayBeError
 	}
 	return false
-}
-
-func (x *Quote) GetForeignPrice() *schemas.Money {
-	if x != nil {
-		return x.ForeignPrice
-	}
-	return nil
 }
 
 // Point is a price from a time until the next point.
@@ -1573,12 +1572,14 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	" \x01(\v2\x14.pricetide.v1.OutageR\x06outage\x12$\n" +
 	"\x0eclock_shift_ms\x18\v \x01(\x03R\fclockShiftMs\x12\"\n" +
 	"\rupdated_at_ms\x18\f \x01(\x03R\vupdatedAtMs\x12,\n" +
-	"\x05shelf\x18\r \x01(\v2\x16.pricetide.state.ShelfR\x05shelf\"\x9c\x01\n" +
+	"\x05shelf\x18\r \x01(\v2\x16.pricetide.state.ShelfR\x05shelf\"\xba\x01\n" +
 	"\x05Shelf\x12\x1a\n" +
 	"\bcurrency\x18\x01 \x01(\tR\bcurrency\x12,\n" +
 	"\x05trail\x18\x02 \x03(\v2\x16.pricetide.state.PointR\x05trail\x12,\n" +
-	"\x05peaks\x18\x03 \x03(\v2\x16.pricetide.state.PointR\x05peaks\x12\x1b\n" +
-	"\tlength_ms\x18\x04 \x01(\x03R\blengthMs\"\xd9\x04\n" +
+	"\x05peaks\x18\x03 \x03(\v2\x16.pricetide.state.PointR\x05peaks\x12\x1c\n" +
+	"\n" +
+	"left_at_ms\x18\x04 \x01(\x03R\bleftAtMs\x12\x1b\n" +
+	"\tlength_ms\x18\x05 \x01(\x03R\blengthMs\"\x9f\x04\n" +
 	"\x05Quote\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x19\n" +
 	"\bsince_ms\x18\x02 \x01(\x03R\asinceMs\x12,\n" +
@@ -1596,8 +1597,7 @@ const file_internal_state_stages_proto_rawDesc = "" +
 	"comparison\x18\f \x01(\v2\x18.pricetide.v1.ComparisonR\n" +
 	"comparison\x12 \n" +
 	"\fmay_be_error\x18\r \x01(\bR\n" +
-	"mayBeError\x128\n" +
-	"\rforeign_price\x18\x0e \x01(\v2\x13.pricetide.v1.MoneyR\fforeignPrice\"|\n" +
+	"mayBeError\"|\n" +
 	"\x05Point\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12\x14\n" +
 	"\x05minor\x18\x02 \x01(\x03R\x05minor\x12\x16\n" +
@@ -1741,21 +1741,20 @@ var file_internal_state_stages_proto_depIdxs = []int32{
 	3,  // 13: pricetide.state.Quote.earlier_drop:type_name -> pricetide.state.Quote
 	3,  // 14: pricetide.state.Quote.earlier_restock:type_name -> pricetide.state.Quote
 	24, // 15: pricetide.state.Quote.comparison:type_name -> pricetide.v1.Comparison
-	23, // 16: pricetide.state.Quote.foreign_price:type_name -> pricetide.v1.Money
-	6,  // 17: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
-	23, // 18: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
-	8,  // 19: pricetide.state.Board.slots:type_name -> pricetide.state.Slot
-	25, // 20: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
-	8,  // 21: pricetide.state.Sweep.changed:type_name -> pricetide.state.Slot
-	26, // 22: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
-	27, // 23: pricetide.state.Job.message:type_name -> pricetide.v1.Message
-	17, // 24: pricetide.state.Digest.unreached:type_name -> pricetide.state.Digest.UnreachedEntry
-	15, // 25: pricetide.state.Digest.UnreachedEntry.value:type_name -> pricetide.state.Trying
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	6,  // 16: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
+	23, // 17: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
+	8,  // 18: pricetide.state.Board.slots:type_name -> pricetide.state.Slot
+	25, // 19: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
+	8,  // 20: pricetide.state.Sweep.changed:type_name -> pricetide.state.Slot
+	26, // 21: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
+	27, // 22: pricetide.state.Job.message:type_name -> pricetide.v1.Message
+	17, // 23: pricetide.state.Digest.unreached:type_name -> pricetide.state.Digest.UnreachedEntry
+	15, // 24: pricetide.state.Digest.UnreachedEntry.value:type_name -> pricetide.state.Trying
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_internal_state_stages_proto_init() }

@@ -5,11 +5,14 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/internal/rules/polling"
 )
 
 // planner keeps the schedule's share-out of the allowance current, while there are checks to schedule.
 type planner struct {
-	every     time.Duration
+	rules     polling.Rules
 	plannedAt time.Time
 	// checked holds the shops that have had a check since then. Only their loads can have changed.
 	checked map[string]bool
@@ -23,7 +26,7 @@ func (w *worker) replan(ctx context.Context, batch []finished) error {
 			p.checked[check.task.Store] = true
 		}
 	}
-	if len(p.checked) == 0 || time.Since(p.plannedAt) < p.every {
+	if len(p.checked) == 0 || time.Since(p.plannedAt) < p.rules.PlanEvery() {
 		return nil
 	}
 	stores := slices.Collect(maps.Keys(p.checked))
@@ -31,11 +34,16 @@ func (w *worker) replan(ctx context.Context, batch []finished) error {
 	if err != nil {
 		return err
 	}
-	crawlDelays := make(map[string]time.Duration, len(stores))
-	for i, store := range stores {
-		crawlDelays[store] = states[i].CrawlDelay
+	healths, err := latest.ReadHealths(ctx, w.pipeline, stores)
+	if err != nil {
+		return err
 	}
-	if err := w.schedule.Replan(ctx, crawlDelays); err != nil {
+	loads := make(map[string]polling.Load, len(stores))
+	for i, store := range stores {
+		saleAt := time.UnixMilli(healths[store].GetSaleAtMs())
+		loads[store] = polling.Load{CrawlDelay: states[i].CrawlDelay, InSeason: p.rules.IsInSeason(saleAt, time.Now())}
+	}
+	if err := w.schedule.Replan(ctx, loads); err != nil {
 		return err
 	}
 	p.plannedAt = time.Now()

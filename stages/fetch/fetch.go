@@ -110,7 +110,7 @@ func newWorker(p *pipeline.Pipeline, opts Options, pages *pageChecker) *worker {
 		metrics:  newMetrics(p.Metrics()),
 		slots:    newSlots(),
 		finished: make(chan finished, recordBatch),
-		planner:  planner{every: rules.PlanEvery(), checked: map[string]bool{}},
+		planner:  planner{rules: rules, checked: map[string]bool{}},
 	}
 	p.Metrics().MustRegister(overdue{w.schedule, w.logger})
 	feeds := &feedChecker{

@@ -49,7 +49,7 @@ func (s *Store) followStoreClock(atMs int64, source schemas.Source) {
 		return
 	}
 	e := s.Evidence
-	times := []*int64{&s.Health.CheckedAtMs, &e.ProbedAtMs, &e.SaleAtMs, &e.RereadUntilMs}
+	times := []*int64{&s.Health.CheckedAtMs, &e.ProbedAtMs, &e.SaleAtMs, &e.SaleBeganMs, &s.Health.SaleAtMs, &e.RereadUntilMs}
 	for i := range e.GetSampledAtMs() {
 		times = append(times, &e.SampledAtMs[i])
 	}

@@ -44,7 +44,7 @@ func (s *Store) dismiss(itemID uint64) {
 
 // PolledSuspects gives, now and then, the polled items on which a pause rests. Pass those that nobody watches to Dismiss.
 func (s *Store) PolledSuspects() []uint64 {
-	if !s.paused() || !s.isProbeDue() {
+	if !s.paused() || (s.Polled > 0 && !s.isProbeDue()) {
 		return nil
 	}
 	var ids []uint64

@@ -45,8 +45,13 @@ func (s *Store) acceptRise(item *state.Guarded, lastSeenAtMs int64) {
 		return
 	}
 	isRise := held.GetOffer().GetPrice().GetCurrency() == firm.GetOffer().GetPrice().GetCurrency() && minorOf(held) > minorOf(firm)
-	isSane := (held.GetMove() == nil || s.Rules.isNear(firm, held)) && !isSharedMisread(cmp.Or(s.Health.GetPause(), s.Evidence.GetEnded()), held)
-	if isRise && isSane && lastSeenAtMs >= s.deadline(item, held) {
+	// A fault that raises prices can make a deep sale pass for its end, but raises the list price too.
+	isSaleEnd := held.GetMove() == nil && !fellOver(held.GetOffer().GetListPrice().GetMinor(), item.GetRegularMinor(), s.Rules.HoldPercent)
+	// A new price must also have outlasted any glitch, which on top of the fault could look like anything.
+	hasOutlasted := float64(lastSeenAtMs-held.GetAtMs()) >= implausibleWait*float64(s.Rules.ConfirmAfter.Milliseconds())
+	isSane := isKnown(item, held) || (hasOutlasted && (isSaleEnd || s.Rules.isNear(firm, held)))
+	isShared := isSharedMisread(cmp.Or(s.Health.GetPause(), s.Evidence.GetEnded()), held)
+	if isRise && isSane && !isShared && lastSeenAtMs >= s.deadline(item, held) {
 		s.release(item)
 	}
 }
@@ -60,23 +65,16 @@ func (s *Store) seeAgain(item *state.Guarded, check *schemas.Check, knownAtMs in
 		item.Lost = false
 		s.edit(item)
 	}
-	isAskedFor := pending != nil && !isSilent(pending.GetMove()) && at-pending.GetAtMs() < s.Rules.Window.Milliseconds()
-	if isAskedFor && !s.paused() {
-		// We asked for this check because of what it shows, so as a new sample it would skew the share.
-		s.refresh(check.GetItemId(), at, s.Rules.moveOf(item, at))
-	} else {
-		s.observe(check.GetItemId(), at, was, s.Rules.moveOf(item, at))
-	}
+	s.sample(item, check.GetSource(), at, was, s.Rules.moveOf(item, at))
 	if pending == nil {
 		s.noteFall(check.GetSource(), false)
 	}
 
 	again := &state.Sighting{AtMs: at, Source: check.GetSource()}
-	if held == nil {
+	switch {
+	case held == nil:
 		s.stand(item, again, knownAtMs)
-		return
-	}
-	if item.GetCustody() != state.Custody_CUSTODY_QUARANTINED && s.confirm(item, again) {
+	case item.GetCustody() != state.Custody_CUSTODY_QUARANTINED && s.confirm(item, again):
 		s.stand(item, again, held.GetAtMs())
 	}
 }

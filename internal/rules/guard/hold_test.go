@@ -157,7 +157,7 @@ func TestNoShortLivedPlungeIsAccepted(t *testing.T) {
 			r.wait(time.Duration(rapid.IntRange(0, 25).Draw(draws, "minutes")) * time.Minute)
 			for _, got := range r.prices {
 				isPlunge := got.GetOffer().GetPrice().GetMinor() == plunge && got.GetPreviousPrice().GetMinor() > plunge
-				if isPlunge && got.GetVerdict() == schemas.Verdict_VERDICT_ACCEPTED && time.UnixMilli(got.GetDecidedAtMs()).Sub(shownAt) < defaults.ConfirmAfter/2 {
+				if isPlunge && got.GetVerdict() == schemas.Verdict_VERDICT_ACCEPTED && time.UnixMilli(got.GetDecidedAtMs()).Sub(shownAt) < defaults.ConfirmAfter/5 {
 					draws.Fatalf("%v was shown only since %v", got, shownAt)
 				}
 			}

@@ -120,3 +120,33 @@ func TestAPausesEvidenceIsKeptCurrent(t *testing.T) {
 		}
 	})
 }
+
+func TestAPauseEndsThoughItsSuspectsLeftUnnoticed(t *testing.T) {
+	r := stocked(t, polled, 1_000)
+	r.reprice(5, tenth)
+	r.sweep()
+	r.gone = map[uint64]bool{}
+	for id := uint64(0); id < 1_000; id += 5 {
+		r.gone[id] = true
+	}
+	// The other items push the suspects out of the evidence before any is read again.
+	for id := range uint64(1_000) {
+		if !r.gone[id] {
+			r.check(id)
+		}
+	}
+	r.expectEvents("pause extreme_moves")
+	r.live(2)
+	r.expectEvents("pause extreme_moves", "resume store_recovered")
+}
+
+func TestOneSuspectThatSellsOutResumesNoLargeStore(t *testing.T) {
+	r := stocked(t, polled, 1_000)
+	r.reprice(5, tenth)
+	r.sweep()
+	for id := uint64(1); id < 1_000; id += 5 {
+		r.check(id)
+	}
+	r.show(&schemas.Offer{Price: euros(1).GetPrice(), Stock: schemas.Stock_STOCK_OUT})
+	r.expectEvents("pause extreme_moves")
+}

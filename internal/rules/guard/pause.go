@@ -14,9 +14,13 @@ const (
 	suspectProbes = 20
 	// healedEnough stands in for a full sample in a store that is seldom checked.
 	healedEnough = 3
-	// rereadGapMs spreads the re-reading after a pause, so that it cannot crowd out confirmations.
-	rereadGapMs = 500
+	// healedInARow is what a large store needs. Its newest checks may lack suspects only because those were just read again.
+	healedInARow = 8
+	// rereadGapMs spreads the confirmations that a pause has put off, so that they cannot crowd out new ones.
+	rereadGapMs = 250
 )
+
+const detailHealed = "The items that showed the fault read sanely again, or are gone."
 
 func (s *Store) paused() bool { return s.Health.GetPause() != nil }
 
@@ -90,9 +94,26 @@ func (s *Store) watchHealing(itemID uint64, atMs int64, was, move *state.Move) {
 		}
 	}
 	isSample := 2*checked >= wanted || pause.GetHealed() >= healedEnough
-	if isSample && (left <= 1 || float64(left) < signOf(pause.GetReason()).share*float64(checked)/2) {
-		s.resume(state.Ending_ENDING_HEALED, "The items that showed the fault read sanely again, or are gone.")
+	if checked >= leastBase {
+		isSample = pause.GetHealed() >= healedInARow
 	}
+	if isSample && (left <= 1 || float64(left) < signOf(pause.GetReason()).share*float64(checked)/2) {
+		s.resume(state.Ending_ENDING_HEALED, detailHealed)
+	}
+}
+
+// endIfForsaken resumes a polled store that has been read for a window with no trace of its suspects.
+func (s *Store) endIfForsaken() {
+	pause, times := s.Health.GetPause(), s.Evidence.GetSampledAtMs()
+	if !pause.GetLike().GetPolled() || len(times) == 0 || times[len(times)-1]-pause.GetLastSuspectAtMs() <= s.Rules.Window.Milliseconds() {
+		return
+	}
+	for _, move := range s.Evidence.GetMoves() {
+		if s.isSuspect(pause, move) {
+			return
+		}
+	}
+	s.resume(state.Ending_ENDING_HEALED, detailHealed)
 }
 
 // updateEvidence keeps a pause's figures current, since an operator decides by them.
@@ -148,6 +169,8 @@ func (s *Store) resume(ending state.Ending, detail string) {
 	evidence.Ended, evidence.Ending, s.Health.Pause = s.Health.GetPause(), ending, nil
 	evidence.Review, evidence.Quarantined = append(evidence.Review, evidence.GetQuarantined()...), nil
 	evidence.RereadUntilMs, evidence.Probed = 0, 0
+	// What is discarded must be read again, and the hottest first.
+	s.Out.Sweep = s.Out.Sweep || ending != state.Ending_ENDING_ACCEPT
 	s.report(&schemas.StoreEvent{
 		Store: s.Name, Action: schemas.StoreAction_STORE_ACTION_RESUME, AtMs: s.Now.UnixMilli(), Reason: reason, Detail: strings.TrimSpace(detail),
 	})

@@ -93,13 +93,15 @@ func (s *Store) endQuarantine(item *state.Guarded) {
 		held.Reason, held.Implausible = ReasonStorePaused, s.Rules.isImplausible(item, held)
 		held.DeadlineMs = max(s.deadline(item, held), ended.GetLastSuspectAtMs()+1)
 		s.hold(item, held)
-		s.recheck(item, held, max(held.GetDeadlineMs(), s.nextReread()))
+		if minorOf(held) <= minorOf(baseOf(item, held)) { // A rise can wait for the sweep.
+			s.recheck(item, held, max(held.GetDeadlineMs(), s.nextReread()))
+		}
 	}
 }
 
-// isSharedMisread knows the one price that everything was misread as, which can pass for the end of an item's sale.
+// isSharedMisread knows the price that the pause began with. If everything was misread as it, it can pass for a modest move.
 func isSharedMisread(pause *state.Pause, seen *state.Sighting) bool {
-	return pause.GetReason() == ReasonSamePrice && minorOf(seen) == pause.GetLike().GetToMinor()
+	return isPriceMove(pause.GetLike()) && minorOf(seen) == pause.GetLike().GetToMinor()
 }
 
 // retractSharedMisread takes back, once it has gone, such a price that was accepted just before the pause.
@@ -114,7 +116,6 @@ func (s *Store) retractSharedMisread(item *state.Guarded) {
 func (s *Store) discard(item *state.Guarded, reason string) {
 	s.reject(item, item.GetHeld(), schemas.Verdict_VERDICT_DISCARDED, reason)
 	item.Custody = state.Custody_CUSTODY_DISCARDED
-	s.recheck(item, item.GetHeld(), s.nextReread())
 }
 
 func (s *Store) nextReread() int64 {

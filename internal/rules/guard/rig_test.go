@@ -119,8 +119,9 @@ func (r *rig) settle() {
 	out := r.store.Out
 	r.store.Out = guard.Output{}
 	r.prices, r.events = append(r.prices, out.Prices...), append(r.events, out.Events...)
-	if out.Sweep {
+	if out.Sweep && r.store.Polled > 0 {
 		r.sweeps++
+		out.Probe = len(r.shelf)
 	}
 	if out.Probe > 0 {
 		for _, id := range r.random.Perm(len(r.shelf))[:min(out.Probe, len(r.shelf))] {

@@ -18,14 +18,25 @@ func (s *Store) noteFall(source schemas.Source, fell bool) {
 	if !isPolled(source) || s.apart {
 		return
 	}
-	falls := uint16(s.Evidence.GetFalls()) << 1
+	e, nowMs := s.Evidence, s.Now.UnixMilli()
+	if s.paused() {
+		e.Falls, e.SaleAtMs = 0, 0
+		return
+	}
+	falls := uint16(e.GetFalls()) << 1
 	if fell {
 		falls |= 1
 	}
-	s.Evidence.Falls = uint32(falls)
-	if fell && bits.OnesCount16(falls) >= saleFalls {
-		isNew := s.Now.UnixMilli()-s.Evidence.GetSaleAtMs() > s.Rules.Window.Milliseconds()
-		s.Out.Sweep, s.Evidence.SaleAtMs = s.Out.Sweep || (isNew && !s.paused()), s.Now.UnixMilli()
+	e.Falls = uint32(falls)
+	if !fell || bits.OnesCount16(falls) < saleFalls {
+		return
+	}
+	if nowMs-e.GetSaleAtMs() > s.Rules.Window.Milliseconds() {
+		s.Out.Sweep, e.SaleBeganMs = true, nowMs
+	}
+	e.SaleAtMs = nowMs
+	if nowMs-e.GetSaleBeganMs() >= s.Rules.ConfirmAfter.Milliseconds() {
+		s.Health.SaleAtMs = nowMs
 	}
 }
 

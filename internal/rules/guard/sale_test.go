@@ -30,7 +30,7 @@ func TestTheEndOfASaleOutlivesAPause(t *testing.T) {
 			r.shelf[0] = euros(minor)
 			r.check(0)
 		}
-		for _, minor := range []int64{1000, 1000, 800} {
+		for _, minor := range []int64{1000, 1000, 800, 800} {
 			read(minor)
 		}
 		r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
@@ -53,5 +53,19 @@ func TestALongPauseListsEachItemOnce(t *testing.T) {
 	}
 	if listed := r.store.Evidence.GetQuarantined(); len(listed) != 3 {
 		t.Errorf("3 items are listed as %v", listed)
+	}
+}
+
+func TestOnlyALastingSaleIsOnRecord(t *testing.T) {
+	for percent, isSale := range map[int64]bool{80: true, 1: false} {
+		r := stocked(t, polled, 200)
+		r.reprice(1, func(_ int, price int64) *schemas.Offer { return euros(price * percent / 100) })
+		for id := range uint64(200) {
+			r.advance(r.store.Now.Add(5 * time.Second))
+			r.check(id)
+		}
+		if got := r.store.Health.GetSaleAtMs() != 0; got != isSale {
+			t.Errorf("with prices at %d%%, a sale is on record: %t", percent, got)
+		}
 	}
 }

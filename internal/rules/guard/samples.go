@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/schemas"
 )
 
 // maxSamples bounds a store's evidence. A busy store is thus judged on its last few
@@ -14,6 +15,19 @@ const maxSamples = 500
 
 // sampleLife is over the longest gap between two checks, so that the samples also say how many items can be read.
 const sampleLife = 25 * time.Hour
+
+// sample takes a reading as evidence. One that was asked for because of what
+// the item showed would skew the share, so it only updates the item's sample.
+func (s *Store) sample(item *state.Guarded, source schemas.Source, atMs int64, was, move *state.Move) {
+	pending := pendingOf(item)
+	isWaiting := pending != nil && !isSilent(pending.GetMove()) && item.GetCustody() != state.Custody_CUSTODY_DISCARDED
+	isAskedFor := isPolled(source) || atMs-pending.GetAtMs() < s.Rules.Window.Milliseconds()
+	if isWaiting && isAskedFor && !s.paused() {
+		s.refresh(item.GetItem().GetId(), atMs, move)
+	} else {
+		s.observe(item.GetItem().GetId(), atMs, was, move)
+	}
+}
 
 // note makes a check its item's one sample, and the newest.
 func (s *Store) note(itemID uint64, atMs int64, move *state.Move) {

@@ -15,7 +15,11 @@ func (s *Store) sight(item *state.Guarded, seen *state.Sighting) {
 		seen.Move = item.GetHeld().GetMove()
 	}
 	item.ChangedAtMs, item.Lost = seen.GetAtMs(), false
-	s.observe(item.GetItem().GetId(), seen.GetAtMs(), was, seen.GetMove())
+	if isPolled(seen.GetSource()) {
+		s.sample(item, seen.GetSource(), seen.GetAtMs(), was, seen.GetMove())
+	} else {
+		s.observe(item.GetItem().GetId(), seen.GetAtMs(), was, seen.GetMove())
+	}
 	s.Rules.expireDip(item, seen)
 
 	accepted := item.GetAccepted()

@@ -159,6 +159,7 @@ func (s *Store) Settle(review []uint64) {
 			s.edit(item)
 		}
 	}
+	s.endIfForsaken()
 	if s.paused() {
 		s.tellOperator()
 		s.probeSuspects()

@@ -11,13 +11,15 @@ import (
 
 // Waits, as multiples of ConfirmAfter.
 const (
-	// backedWait is for a fall that something speaks for, and loneWait for one that nothing does.
-	backedWait = 0.5
-	loneWait   = 2
+	// backedWait is for a fall that its own page or past speaks for, saleWait for one that
+	// only its store's other falls do, and loneWait for one that nothing does.
+	backedWait = 0.2
+	saleWait   = 0.5
+	loneWait   = 2.0
 	// implausibleWait is for one that looks like a mistake.
-	implausibleWait = 3
-	// implausibleLife is how long such a price must last before others are measured from it: a day by default.
-	implausibleLife = 144
+	implausibleWait = 2.8
+	// implausibleLife is how long such a price must last before others are measured from it: 12 hours by default.
+	implausibleLife = 72
 )
 
 const (
@@ -128,7 +130,7 @@ func (s *Store) waitFor(item *state.Guarded, seen *state.Sighting) time.Duration
 	if isFare {
 		unit = s.Rules.FareConfirmAfter
 	}
-	factor := float64(loneWait)
+	factor := loneWait
 	switch {
 	case mayBeError(item, seen):
 		factor = implausibleWait
@@ -136,8 +138,10 @@ func (s *Store) waitFor(item *state.Guarded, seen *state.Sighting) time.Duration
 		factor = 1
 	case isFare && s.Rules.isNear(base, seen):
 		factor = 1
-	case !isFare && (showsOldPrice(minorOf(base), seen) || isKnown(item, seen) || s.isInSale()):
+	case !isFare && (showsOldPrice(minorOf(base), seen) || isKnown(item, seen)):
 		factor = backedWait
+	case s.isInSale():
+		factor = saleWait
 	}
 	return time.Duration(factor * float64(unit))
 }

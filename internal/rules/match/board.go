@@ -2,6 +2,7 @@ package match
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -153,10 +154,12 @@ func (r Rules) ChangedTargets(changed []*state.Slot) (from int64) {
 // No one fare's history can say: the watch re-arms only when all its dates are dear at once.
 func NotePeak(told *state.Told, pick *Pick) bool {
 	last := lastTelling(told, pick.Shown.GetCurrency())
-	if last == nil || pick.Shown.GetMinor() <= max(last.GetPeakMinor(), last.GetPrice().GetMinor()) {
+	// While a cheaper fare waits to be confirmed, the one that is shown may not be the cheapest.
+	cheapest := min(pick.Shown.GetMinor(), cmp.Or(pick.pendingMinor, math.MaxInt64))
+	if last == nil || cheapest <= max(last.GetPeakMinor(), last.GetPrice().GetMinor()) {
 		return false
 	}
-	last.PeakMinor = pick.Shown.GetMinor()
+	last.PeakMinor = cheapest
 	return true
 }
 

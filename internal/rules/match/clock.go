@@ -19,6 +19,9 @@ func followClock(standing *state.Standing, price *schemas.Price) bool {
 		return false
 	}
 	times := []*int64{&standing.HeldAtMs, &standing.SeenAtMs}
+	if shelf := standing.GetShelf(); shelf != nil {
+		times = append(times, &shelf.LeftAtMs)
+	}
 	for _, quote := range []*state.Quote{standing.GetCurrent(), standing.GetBefore()} {
 		for _, news := range []*state.Quote{quote, quote.GetEarlierDrop(), quote.GetEarlierRestock()} {
 			if news != nil {

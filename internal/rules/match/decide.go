@@ -87,9 +87,9 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 		return Decision{Alert: alert, Withheld: ReasonSmallDrop}
 	case reason == ReasonTargetMet && c.Watch.Currency == "" && quote.GetOffer().GetPrice().GetCurrency() != c.Standing.GetOwnCurrency():
 		return Decision{Alert: alert, Withheld: ReasonOtherCurrency}
-	case isDrop && (r.wasTold(c, told) || (reason != ReasonTargetMet && r.wasToldAbroad(told, news))):
+	case isDrop && r.wasTold(c, told):
 		return Decision{Alert: alert, Withheld: ReasonAlreadyTold}
-	case last != nil && c.Now.Before(readyAt):
+	case last != nil && c.Now.Before(readyAt) && !(isDrop && isFarUnder(quote, last)):
 		return Decision{Alert: alert, Withheld: ReasonDebounce, RetryAt: readyAt}
 	case c.StorePaused:
 		return Decision{Alert: alert, Withheld: ReasonStorePaused, RetryAt: c.Now.Add(r.PausedRetry)}
@@ -105,6 +105,12 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 		ToldAtMs: c.Now.UnixMilli(), BeforeMinor: before, ItemId: c.fareID(), ClockShiftMs: c.Standing.GetClockShiftMs(),
 	})
 	return Decision{Alert: alert}
+}
+
+// isFarUnder reports whether a price is a further third under the one last told. Such a deal seldom outlasts the debounce.
+func isFarUnder(quote *state.Quote, last *state.Telling) bool {
+	price, told := quote.GetOffer().GetPrice(), last.GetPrice()
+	return price.GetCurrency() == told.GetCurrency() && isAtLeastUnder(price.GetMinor(), told.GetMinor(), 100.0/3)
 }
 
 // fareID is zero for a product.
@@ -174,11 +180,12 @@ func (r Rules) hasRearmed(c Case, last *state.Telling) bool {
 	if c.Watch.Target != catalog.NoTarget {
 		return isAtLeastOver(peak.TenThousandths(), c.Watch.Target, r.RearmPercent)
 	}
-	if last.GetBeforeMinor() <= last.GetPrice().GetMinor() {
-		// The watch had a target then, and the price had not dropped to meet it.
-		return isAtLeastOver(peak.GetMinor(), last.GetPrice().GetMinor(), r.RearmPercent)
+	told, before := last.GetPrice().GetMinor(), last.GetBeforeMinor()
+	// The old price may never come back, or the watch had a target then, which the price met without a drop.
+	if before <= told || c.Now.Sub(pastTime(last.GetToldAtMs(), c.Now)).Milliseconds() > meanWindowMs {
+		return isAtLeastOver(peak.GetMinor(), told, r.RearmPercent)
 	}
-	return peak.GetMinor() >= last.GetBeforeMinor()
+	return peak.GetMinor() >= before-(before-told)/10
 }
 
 // Withdraw makes an alert count as never told, and reports whether told knew of it.

@@ -17,16 +17,17 @@ func (r Rules) dropReason(offer *schemas.Offer, before past) string {
 	if !offer.Buyable() || minor >= before.last {
 		return ""
 	}
-	isStep := isAtLeastUnder(minor, before.last, r.MinDropPercent)
+	// Within a deal, only a new low of that deal is news.
+	isStep := isAtLeastUnder(minor, before.dealLow, r.MinDropPercent)
 	isLow := isStep && minor < before.low
 	hasHistory := before.lengthMs >= r.MinHistory.Milliseconds()
 	// The end of a spell at a higher price is no drop.
-	from := min(before.last, before.usual)
+	from := min(before.dealLow, before.usual)
 	amount, hasAmount := r.BigDrops[offer.GetPrice().GetCurrency()]
 	switch {
 	case hasHistory && isLow:
 		return ReasonNewLow
-	case hasHistory && isStep && compareScaled(minor, int64(math.Round(before.mean)), -r.MeanDropPercent) < 0:
+	case hasHistory && isStep && r.isUnderMean(minor, before.mean):
 		return ReasonBelowMean
 	case isStep && compareScaled(minor, from, -r.MeanDropPercent) < 0, hasAmount && from-minor > amount:
 		return ReasonBigDrop
@@ -37,6 +38,10 @@ func (r Rules) dropReason(offer *schemas.Offer, before past) string {
 	}
 }
 
+func (r Rules) isUnderMean(minor int64, mean float64) bool {
+	return compareScaled(minor, int64(math.Round(mean)), -r.MeanDropPercent) < 0
+}
+
 // carryNews keeps a small change from hiding a drop or a restock that some watch still waits to hear of.
 func (r Rules) carryNews(from, to *state.Quote) {
 	carry := func(news *state.Quote) *state.Quote {
@@ -45,7 +50,7 @@ func (r Rules) carryNews(from, to *state.Quote) {
 		}
 		return &state.Quote{
 			Offer: news.GetOffer(), SinceMs: news.GetSinceMs(), DecidedAtMs: news.GetDecidedAtMs(), Drop: news.GetDrop(),
-			PreviousPrice: news.GetPreviousPrice(), ForeignPrice: news.GetForeignPrice(),
+			PreviousPrice: news.GetPreviousPrice(),
 		}
 	}
 	// A drop is kept under a deeper one too, which may end before either is told.
@@ -62,16 +67,17 @@ func (r Rules) carryNews(from, to *state.Quote) {
 // restOfDrop gives what is left of the last drop after a rise, if that much would have been a drop by itself.
 func (r Rules) restOfDrop(standing *state.Standing, quote *state.Quote) *state.Quote {
 	drop := dropOf(standing.GetBefore())
-	if drop == nil || r.isOldNews(drop, quote) || drop.GetOffer().GetSeller() != quote.GetOffer().GetSeller() {
+	if drop == nil || r.isOldNews(drop, quote) || !isNoWorse(drop.GetOffer(), quote.GetOffer().GetPrice()) ||
+		drop.GetOffer().GetSeller() != quote.GetOffer().GetSeller() {
 		return nil
 	}
-	reason := r.dropReason(quote.GetOffer(), pastOf(standing.GetTrail(), pointOf(drop.GetSinceMs(), quote.GetOffer())))
+	reason := r.dropReason(quote.GetOffer(), r.pastOf(standing.GetTrail(), pointOf(drop.GetSinceMs(), quote.GetOffer())))
 	if reason == "" {
 		return nil
 	}
 	return &state.Quote{
 		Offer: quote.GetOffer(), SinceMs: drop.GetSinceMs(), DecidedAtMs: drop.GetDecidedAtMs(), Drop: reason,
-		PreviousPrice: drop.GetPreviousPrice(), ForeignPrice: drop.GetForeignPrice(),
+		PreviousPrice: drop.GetPreviousPrice(),
 	}
 }
 

@@ -19,11 +19,13 @@ const (
 // past is one seller's buyable prices before a point. Amounts are zero where there are none.
 // Only the low counts fleeting prices, so that "lowest" is never claimed against what history shows.
 type past struct {
-	// last is set only if no other seller came after it.
 	last, low, usual int64
-	mean             float64
-	lengthMs         int64
-	soldOut          bool
+	// dealLow is the lowest price since the item was last not far under its mean. Without such a deal, it is last,
+	// or the price of another seller that came after that, if it is lower.
+	dealLow  int64
+	mean     float64
+	lengthMs int64
+	soldOut  bool
 }
 
 // comparison is nil with under a day of history.
@@ -40,12 +42,12 @@ func (p past) comparison(currency string) *schemas.Comparison {
 // spell is a price and for how long it stood.
 type spell struct{ minor, lengthMs int64 }
 
-func pastOf(trail []*state.Point, now *state.Point) past {
+func (r Rules) pastOf(trail []*state.Point, now *state.Point) past {
 	var (
-		result         past
-		week           []spell
-		sellerUnbroken = true
-		isNewest       = true
+		result   past
+		week     []spell
+		newest   int64
+		isNewest = true
 	)
 	count, _ := findPoint(trail, now.GetAtMs())
 	end := now.GetAtMs()
@@ -60,11 +62,9 @@ func pastOf(trail []*state.Point, now *state.Point) past {
 		if isNewest {
 			result.soldOut, isNewest = minor == 0, false
 		}
-		sellerUnbroken = sellerUnbroken && isOwn
+		newest = cmp.Or(newest, minor)
 		if minor != 0 && isOwn {
-			if sellerUnbroken {
-				result.last = cmp.Or(result.last, minor)
-			}
+			result.last = cmp.Or(result.last, minor)
 			if lengthMs := end - max(point.GetAtMs(), now.GetAtMs()-meanWindowMs); lengthMs > 0 {
 				week = append(week, spell{minor, lengthMs})
 			}
@@ -73,7 +73,13 @@ func pastOf(trail []*state.Point, now *state.Point) past {
 		end = point.GetAtMs()
 	}
 	result.mean, result.usual = summarize(week)
-	result.usual = cmp.Or(result.usual, result.last)
+	result.usual, result.dealLow = cmp.Or(result.usual, result.last), min(result.last, newest)
+	for _, s := range week {
+		if !r.isUnderMean(s.minor, result.mean) {
+			break
+		}
+		result.dealLow = min(result.dealLow, s.minor)
+	}
 	return result
 }
 
@@ -82,9 +88,8 @@ func summarize(spells []spell) (mean float64, usual int64) {
 	for _, s := range spells {
 		sum, total = sum+float64(s.minor)*float64(s.lengthMs), total+float64(s.lengthMs)
 	}
-	slices.SortFunc(spells, func(a, b spell) int { return cmp.Compare(a.minor, b.minor) })
 	var covered float64
-	for _, s := range spells {
+	for _, s := range slices.SortedFunc(slices.Values(spells), func(a, b spell) int { return cmp.Compare(a.minor, b.minor) }) {
 		if covered += float64(s.lengthMs); covered >= usualShare*total {
 			return sum / total, s.minor
 		}

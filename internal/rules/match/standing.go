@@ -109,20 +109,23 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	}
 	followCurrency(standing, offer, at)
 	removePoint(standing, at)
+	creditListPrice(standing, offer, at)
 
 	point := pointOf(at, offer)
 	point.Fleeting = price.GetVerdict() == schemas.Verdict_VERDICT_UNCONFIRMED && offer.Buyable()
-	before := pastOf(standing.GetTrail(), point)
+	before := r.pastOf(standing.GetTrail(), point)
 	isRestock := before.soldOut && offer.GetStock() == schemas.Stock_STOCK_IN || price.GetAfterSoldOut() && offer.Buyable()
 	quote := &state.Quote{
 		Offer: offer, SinceMs: at, DecidedAtMs: price.GetDecidedAtMs(), Source: price.GetSource(),
-		Confirmed:    price.GetVerdict() != schemas.Verdict_VERDICT_UNCONFIRMED,
-		Restocked:    isRestock,
-		MayBeError:   price.GetMayBeError(),
-		ForeignPrice: foreignPrice(standing.GetBefore(), offer),
-		Drop:         r.dropReason(offer, before),
-		Upgraded:     r.isUpgrade(standing.GetBefore().GetOffer(), offer),
-		Comparison:   before.comparison(offer.GetPrice().GetCurrency()),
+		Confirmed:  price.GetVerdict() != schemas.Verdict_VERDICT_UNCONFIRMED,
+		Restocked:  isRestock,
+		MayBeError: price.GetMayBeError(),
+		Drop:       r.dropReason(offer, before),
+		Upgraded:   r.isUpgrade(standing.GetBefore().GetOffer(), offer),
+		Comparison: before.comparison(offer.GetPrice().GetCurrency()),
+	}
+	if r.isPassingCurrency(standing.GetShelf(), at) {
+		quote.Drop = ""
 	}
 	if before.last != 0 {
 		quote.PreviousPrice = &schemas.Money{Minor: before.last, Currency: offer.GetPrice().GetCurrency()}
@@ -131,8 +134,8 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 		standing.OwnCurrency = cmp.Or(standing.GetOwnCurrency(), offer.GetPrice().GetCurrency())
 	}
 	r.carryNews(standing.GetBefore(), quote)
-	if quote.GetDrop() == "" && quote.GetEarlierDrop() == nil {
-		quote.EarlierDrop = r.restOfDrop(standing, quote)
+	if quote.GetDrop() == "" {
+		quote.EarlierDrop = cmp.Or(r.restOfDrop(standing, quote), quote.GetEarlierDrop())
 	}
 	addPoint(standing, point)
 	// What was withdrawn during the doubt has no timer to bring it back.

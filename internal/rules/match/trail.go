@@ -51,6 +51,14 @@ func markFleeting(standing *state.Standing, atMs int64) {
 	}
 }
 
+// creditListPrice takes a shop's word that it had the price before an offer, if it shows that very price as the old one.
+func creditListPrice(standing *state.Standing, offer *schemas.Offer, atMs int64) {
+	at, _ := findPoint(standing.GetTrail(), atMs)
+	if list := offer.GetListPrice().GetMinor(); list != 0 && at > 0 && standing.Trail[at-1].GetMinor() == list {
+		standing.Trail[at-1].Fleeting = false
+	}
+}
+
 // trim bounds the trail in age and length. It never forgets a low inside the window, and hands peaks on.
 func trim(standing *state.Standing) {
 	horizon := standing.Trail[len(standing.Trail)-1].GetAtMs() - lowWindowMs

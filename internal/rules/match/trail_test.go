@@ -29,7 +29,7 @@ func TestTrimmingKeepsLowsAndPeaks(t *testing.T) {
 			t.Fatalf("%d points and %d peaks", len(standing.GetTrail()), len(standing.GetPeaks()))
 		}
 		now := &state.Point{AtMs: atMs + 1}
-		if got, want := pastOf(standing.GetTrail(), now).low, pastOf(all, now).low; got > want || got == 0 {
+		if got, want := defaults.pastOf(standing.GetTrail(), now).low, defaults.pastOf(all, now).low; got > want || got == 0 {
 			t.Fatalf("the low is %d, want %d or less", got, want)
 		}
 		for _, told := range all {

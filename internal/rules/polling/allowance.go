@@ -1,14 +1,19 @@
 package polling
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	// routineShare is the part of a store's rate that regular checks may take. The rest is for confirmations and retries.
-	routineShare = 0.8
+	routineShare = 0.85
 	// plannedShare is the same for the daily allowance, which also pays for the shorter gaps after a change.
-	plannedShare = 0.9
+	plannedShare = 0.91
 	// quietFloors is how many floors the gap of an unchanged item may always grow to.
 	quietFloors = 2
+	// seasonFloors is how long after a sale its store is in season: three days by default.
+	seasonFloors = 288
 )
 
 // Load is what one store asks of the allowance.
@@ -17,17 +22,25 @@ type Load struct {
 	Items [Hot + 1]int
 	// CrawlDelay is the least time between two requests that its robots.txt asks for.
 	CrawlDelay time.Duration
+	// InSeason halves its gaps, beyond the allowance. Deals come thickest in the days of a sale.
+	InSeason bool
 }
 
 // Plan shares out the allowance. The zero Plan is that of an installation with checks to spare.
 type Plan struct {
-	// shared is the gap of cold items, but at the stores whose own rate makes it longer.
+	// shared is the gap of cold items, but at the stores that have their own.
 	shared time.Duration
-	slower map[string]time.Duration
+	own    map[string]time.Duration
+	// crowded holds the stores whose hot items alone take over half of what they can bear.
+	crowded map[string]bool
 }
 
 // ColdGap gives the longest gap that the allowance calls for at a store.
-func (p Plan) ColdGap(store string) time.Duration { return max(p.shared, p.slower[store]) }
+func (p Plan) ColdGap(store string) time.Duration { return cmp.Or(p.own[store], p.shared) }
+
+// GoesFirst reports whether an item's regular checks go ahead of a backlog.
+// Those of hot items do, unless they would leave too little for the rest.
+func (p Plan) GoesFirst(store string, tier Tier) bool { return tier == Hot && !p.crowded[store] }
 
 // Plan gives all stores the shortest gap that fits the daily allowance. What a store's own rate keeps it from using goes to the others.
 func (r Rules) Plan(loads map[string]Load) Plan {
@@ -37,15 +50,28 @@ func (r Rules) Plan(loads map[string]Load) Plan {
 		}
 		return perSecond
 	}
-	plan := Plan{slower: map[string]time.Duration{}}
+	plan := Plan{own: map[string]time.Duration{}, crowded: map[string]bool{}}
 	plan.shared = r.shortestGap(total, plannedShare*float64(r.DailyChecks)/(24*time.Hour).Seconds())
 	for store, load := range loads {
-		if supply := r.supply(load); r.demand(load, plan.shared) > supply {
-			plan.slower[store] = r.shortestGap(func(coldGap time.Duration) float64 { return r.demand(load, coldGap) }, supply)
+		if float64(load.Items[Hot])/r.Hot.Seconds() > r.supply(load)/2 {
+			plan.crowded[store] = true
+		}
+		gap := plan.shared
+		if load.InSeason {
+			gap /= 2
+		}
+		if supply := r.supply(load); r.demand(load, gap) > supply {
+			gap = r.shortestGap(func(coldGap time.Duration) float64 { return r.demand(load, coldGap) }, supply)
+		}
+		if gap != plan.shared {
+			plan.own[store] = gap
 		}
 	}
 	return plan
 }
+
+// IsInSeason reports whether a store's last sale is recent.
+func (r Rules) IsInSeason(saleAt, now time.Time) bool { return now.Sub(saleAt) < seasonFloors*r.Floor }
 
 // Cap gives the longest gap of a tier, where a plan gives cold items coldGap. Warm ones are checked twice as often.
 func (r Rules) Cap(tier Tier, coldGap time.Duration) time.Duration {

@@ -45,3 +45,25 @@ func TestASweepTakesHotItemsAtOnceAndPacesTheRest(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoreInSeasonIsCheckedTwiceAsOftenWithinItsRate(t *testing.T) {
+	loads := map[string]Load{"small": cold(2_000), "large": cold(30_000)}
+	for store := range 10 {
+		loads[fmt.Sprint(store)] = cold(10_000)
+	}
+	usual := defaults.Plan(loads).ColdGap("small")
+	for _, store := range []string{"small", "large"} {
+		loads[store] = Load{Items: loads[store].Items, InSeason: true}
+	}
+	plan := defaults.Plan(loads)
+	if small, large := plan.ColdGap("small"), plan.ColdGap("large"); small != usual/2 || large < 100*m || plan.ColdGap("0") != usual {
+		t.Errorf("a gap of %v became %v and %v", usual, small, large)
+	}
+}
+
+func TestHotItemsGoFirstUnlessTheyWouldCrowdOutTheRest(t *testing.T) {
+	plan := defaults.Plan(map[string]Load{"few": {Items: [Hot + 1]int{Hot: 1_000}}, "many": {Items: [Hot + 1]int{Hot: 3_000}}})
+	if !plan.GoesFirst("few", Hot) || plan.GoesFirst("few", Warm) || plan.GoesFirst("many", Hot) {
+		t.Errorf("the plan is %+v", plan)
+	}
+}

@@ -1,4 +1,4 @@
--- ARGV: item, token, state, next regular check, tier, repeated.
+-- ARGV: item, token, state, next regular check, tier, 1 if that check goes ahead of the line, repeated.
 local function settle_rechecks(item, state, at)
   local earliest, latest = get_rechecks(item)
   if not earliest or state.checked < earliest then return end
@@ -12,7 +12,7 @@ local function settle_rechecks(item, state, at)
   end
 end
 
-for i = 1, #ARGV, 5 do
+for i = 1, #ARGV, 6 do
   local item, token, encoded = ARGV[i], ARGV[i + 1], ARGV[i + 2]
   if redis.call('HGET', tokens, item) == token then
     local spec, state = get_spec(item), cjson.decode(encoded)
@@ -25,6 +25,7 @@ for i = 1, #ARGV, 5 do
     if at then
       end_lease(item)
       redis.call('ZADD', due, at, item)
+      if ARGV[i + 5] == '1' then redis.call('ZADD', urgent, 'LT', at, item) end
     else
       remove(item)
     end

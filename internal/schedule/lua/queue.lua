@@ -3,7 +3,7 @@
 local specs = KEYS[1]      -- hash: item -> what to check (JSON)
 local states = KEYS[2]     -- hash: item -> what its last check left behind (JSON)
 local due = KEYS[3]        -- zset: waiting item -> its next regular check
-local urgent = KEYS[4]     -- zset: item that is not leased -> its earliest recheck
+local urgent = KEYS[4]     -- zset: item that is not leased -> its earliest recheck, or a regular check that goes first
 local rechecks = KEYS[5]   -- hash: item, leased or not -> "earliest latest"
 local leases = KEYS[6]     -- zset: leased item -> when the lease runs out
 local tokens = KEYS[7]     -- hash: leased item -> fencing token (JSON)

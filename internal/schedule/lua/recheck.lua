@@ -6,7 +6,7 @@ for i = 1, #ARGV, 3 do
     local earliest, latest = get_rechecks(item)
     earliest, latest = math.min(earliest or at, at), math.max(latest or at, at)
     set_rechecks(item, earliest, latest)
-    if redis.call('HEXISTS', tokens, item) == 0 then redis.call('ZADD', urgent, earliest, item) end
+    if redis.call('HEXISTS', tokens, item) == 0 then redis.call('ZADD', urgent, 'LT', earliest, item) end
   end
 end
 return next_work()

@@ -10,6 +10,8 @@ const reasons: Readonly<Record<string, string>> = {
   first_price: "It is the first price seen, so a second check must confirm it.",
   new_seller: "It comes from another seller, so a second check must confirm it.",
   new_currency: "The currency changed, so a second check must confirm it.",
+  restock: "It is in stock again, which a second check must confirm.",
+  small_drop: "A second check must confirm the drop.",
   large_drop: "A drop this large may be a mistake, so a second check must confirm it.",
   deep_drop: "A drop this deep is usually a mistake, so it must last a while to count.",
   large_rise: "A rise this large may be a mistake, so a second check must confirm it.",
