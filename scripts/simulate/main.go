@@ -24,7 +24,7 @@ const (
 )
 
 func main() {
-	first := flag.Uint64("seed", 201, "the first seed")
+	first := flag.Uint64("seed", 301, "the first seed")
 	count := flag.Int("seeds", 1, "how many seeds to run and add up")
 	ceiling := flag.Duration("ceiling", config.Default().Polling.Ceiling, "polling.ceiling")
 	flag.Parse()

@@ -150,3 +150,12 @@ func TestOneSuspectThatSellsOutResumesNoLargeStore(t *testing.T) {
 	r.show(&schemas.Offer{Price: euros(1).GetPrice(), Stock: schemas.Stock_STOCK_OUT})
 	r.expectEvents("pause extreme_moves")
 }
+
+func TestAPauseLastsWhileAllThatIsLeftIsMisread(t *testing.T) {
+	r := stocked(t, polled, 2)
+	r.reprice(1, tenth)
+	r.live(2)
+	r.gone = map[uint64]bool{0: true}
+	r.live(3)
+	r.expectEvents("pause same_factor")
+}

@@ -97,7 +97,7 @@ func (s *Store) watchHealing(itemID uint64, atMs int64, was, move *state.Move) {
 	if checked >= leastBase {
 		isSample = pause.GetHealed() >= healedInARow
 	}
-	if isSample && (left <= 1 || float64(left) < signOf(pause.GetReason()).share*float64(checked)/2) {
+	if isSample && (left == 0 || (left == 1 && checked > 1) || float64(left) < signOf(pause.GetReason()).share*float64(checked)/2) {
 		s.resume(state.Ending_ENDING_HEALED, detailHealed)
 	}
 }

@@ -20,7 +20,6 @@ func (s *Store) sight(item *state.Guarded, seen *state.Sighting) {
 	} else {
 		s.observe(item.GetItem().GetId(), seen.GetAtMs(), was, seen.GetMove())
 	}
-	s.Rules.expireDip(item, seen)
 
 	accepted := item.GetAccepted()
 	if accepted != nil && accepted.GetOffer().Hash() == seen.GetOffer().Hash() {
@@ -97,9 +96,12 @@ func (s *Store) show(item *state.Guarded, seen *state.Sighting) {
 	s.emit(item, seen, schemas.Verdict_VERDICT_UNCONFIRMED, seen.GetReason())
 }
 
-// acceptAtOnce is for a modest rise or a sell-out. Nothing is measured from a new high until it is seen again.
+// acceptAtOnce is for a modest rise or a sell-out. Nothing is measured from a rise until it
+// is seen again, unless it goes back to a price that the item has had, and further than one that wavers.
 func (s *Store) acceptAtOnce(item *state.Guarded, seen *state.Sighting) {
-	if seen.GetOffer().Buyable() && minorOf(seen) > minorOf(firmOf(item)) && !isKnown(item, seen) && seen.GetOffer().GetFare() == nil {
+	from := minorOf(firmOf(item))
+	isReturn := isKnown(item, seen) && fellOver(minorOf(seen), from, waverPercent)
+	if seen.GetOffer().Buyable() && minorOf(seen) > from && !isReturn && seen.GetOffer().GetFare() == nil {
 		seen.FleetingUntilMs = seen.GetAtMs() + 1
 	}
 	s.accept(item, seen, ReasonChange)
@@ -142,13 +144,14 @@ func (s *Store) replace(item *state.Guarded, seen *state.Sighting) {
 
 // noteLasting takes in, as another reading comes, for how long the item's price had been seen.
 // A rise that is followed by a higher one was no stray reading either.
-func noteLasting(item *state.Guarded, next *state.Sighting, lastSeenAtMs int64) {
+func noteLasting(item *state.Guarded, next *state.Sighting, change *schemas.Change) {
 	accepted := item.GetAccepted()
 	if accepted.GetFleetingUntilMs() == 0 || item.GetHeld() != nil {
 		return
 	}
 	isBorneOut := !accepted.GetImplausible() && isComparable(accepted.GetOffer(), next.GetOffer()) && minorOf(next) >= minorOf(accepted)
-	if isBorneOut || lastSeenAtMs >= accepted.GetFleetingUntilMs() {
+	// A step of the clock leaves no way to tell.
+	if isBorneOut || change.GetClockSteppedBack() || change.GetLastPricedAtMs() >= accepted.GetFleetingUntilMs() {
 		accepted.FleetingUntilMs = 0
 	}
 }

@@ -83,9 +83,10 @@ func (s *Store) Change(change *schemas.Change) {
 		item.Item = observation.GetItem()
 		s.retractSharedMisread(item)
 		s.retractBounce(item, seen)
-		noteLasting(item, seen, change.GetLastPricedAtMs())
+		noteLasting(item, seen, change)
 		s.noteFall(seen.GetSource(), isFallOf(item, seen.GetOffer()))
 		s.acceptRise(item, change.GetLastPricedAtMs())
+		s.Rules.expireDip(item, seen, change.GetLastPricedAtMs())
 		s.sight(item, seen)
 	}
 	s.edit(item)

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -22,14 +21,8 @@ const (
 	implausibleLife = 72
 )
 
-const (
-	// driftPercent is how far a price may move and still be the one that is being confirmed.
-	driftPercent = 5
-	// waverPercent is how far apart two prices may be that a shop shows in turn.
-	waverPercent = 15
-	// maxKnown is how many of an item's past offers are remembered.
-	maxKnown = 8
-)
+// maxKnown is how many of an item's past offers are remembered.
+const maxKnown = 8
 
 // pendingOf gives the reading that waits to be confirmed, or nil.
 func pendingOf(item *state.Guarded) *state.Sighting {
@@ -95,7 +88,9 @@ func (r Rules) whyWait(item *state.Guarded, seen *state.Sighting) (reason string
 
 // plausibleOf gives the last price of an item that was believed without doubt, or nil.
 func plausibleOf(item *state.Guarded) *schemas.Money {
-	if firm := firmOf(item); firm != nil && firm.GetOffer().Buyable() && !(firm.GetImplausible() && firm.GetFleetingUntilMs() != 0) {
+	firm := firmOf(item)
+	isDoubted := firm.GetImplausible() && firm.GetFleetingUntilMs() != 0
+	if firm != nil && firm.GetOffer().Buyable() && !isDoubted {
 		return firm.GetOffer().GetPrice()
 	}
 	return item.GetPlausible()
@@ -169,48 +164,6 @@ func isKnown(item *state.Guarded, seen *state.Sighting) bool {
 // remember notes that the item really had a price.
 func remember(item *state.Guarded, had *state.Sighting) {
 	hash := had.GetOffer().Hash()
-	known := slices.DeleteFunc(item.GetKnown(), func(other uint64) bool { return other == hash })
-	item.Known = append(known[max(len(known)+1-maxKnown, 0):], hash)
-}
-
-// sharedDeadline gives the deadline of an earlier reading whose wait this one carries on, or zero.
-// Starting afresh would never confirm a price that moves at every check.
-func sharedDeadline(item *state.Guarded, seen *state.Sighting) int64 {
-	dip, pending := item.GetDip(), pendingOf(item)
-	if isComparable(dip.GetOffer(), seen.GetOffer()) && minorOf(seen) >= minorOf(dip) {
-		return dip.GetDeadlineMs()
-	}
-	isWaiting := isTrusted(item) && isComparable(pending.GetOffer(), seen.GetOffer())
-	if isWaiting && pending.GetOffer().Buyable() == seen.GetOffer().Buyable() && !movedOver(minorOf(pending), minorOf(seen), driftPercent) {
-		return pending.GetDeadlineMs()
-	}
-	return 0
-}
-
-func (r Rules) isNear(a, b *state.Sighting) bool {
-	return !movedOver(minorOf(a), minorOf(b), r.HoldPercent)
-}
-
-// expireDip forgets a dip that a reading contradicts, or that has not been seen for long.
-// A shop that shows two close prices in turn does not contradict the lower one.
-func (r Rules) expireDip(item *state.Guarded, seen *state.Sighting) {
-	dip := item.GetDip()
-	if dip == nil {
-		return
-	}
-	firm := firmOf(item)
-	isBack := isComparable(firm.GetOffer(), seen.GetOffer()) && minorOf(seen) >= minorOf(firm)
-	isWaver := seen.GetOffer().GetFare() == nil && !fellOver(minorOf(seen), minorOf(dip), waverPercent)
-	isOld := pendingOf(item) == nil && seen.GetAtMs()-dip.GetAtMs() > r.Window.Milliseconds()
-	if isOld || !seen.GetOffer().Buyable() || !isComparable(dip.GetOffer(), seen.GetOffer()) || !r.isNear(dip, seen) || (isBack && !isWaver) {
-		item.Dip = nil
-	}
-}
-
-// noteDip remembers a reading that waits, if it is the lowest.
-func noteDip(item *state.Guarded, seen *state.Sighting, deadlineMs int64) {
-	dip := cmp.Or(item.GetDip(), seen)
-	if seen.GetOffer().Buyable() && minorOf(seen) <= minorOf(dip) {
-		item.Dip = &state.Sighting{Offer: seen.GetOffer(), AtMs: seen.GetAtMs(), DeadlineMs: deadlineMs}
-	}
+	item.Known = slices.DeleteFunc(item.Known, func(other uint64) bool { return other == hash })
+	item.Known = append(item.Known[max(len(item.Known)+1-maxKnown, 0):], hash)
 }

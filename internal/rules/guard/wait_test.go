@@ -40,7 +40,7 @@ func TestTheWaitFollowsTheEvidence(t *testing.T) {
 	for name, test := range map[string]struct {
 		before     func(*rig)
 		offer      *schemas.Offer
-		minutes    time.Duration
+		minutes    int
 		mayBeError bool
 	}{
 		"a small fall, alone":        {offer: euros(64_000), minutes: 20},
@@ -64,7 +64,7 @@ func TestTheWaitFollowsTheEvidence(t *testing.T) {
 			r.prices = nil
 			r.show(test.offer)
 			firstSeen := r.store.Now
-			r.wait(test.minutes*time.Minute - time.Second)
+			r.wait(time.Duration(test.minutes)*time.Minute - time.Second)
 			r.check(0)
 			if early := r.lastAccepted(); early != nil {
 				t.Fatalf("accepted before its time: %v", early)
@@ -166,5 +166,29 @@ func TestALowerPriceConfirmsNothingThatABrokenParserRead(t *testing.T) {
 	r.show(euros(48_000))
 	if got := r.lastAccepted(); got != nil || len(r.events) != 2 {
 		t.Errorf("accepted %v after the events %v", got, r.events)
+	}
+}
+
+func TestStrayReadingsDoNotConfirmEachOther(t *testing.T) {
+	for _, prices := range [][]int64{{57_000, 64_999, 60_000}, {57_000, 64_999, 64_999, 57_000}} {
+		r := laptop(t, pushed)
+		for _, minor := range prices {
+			r.show(euros(minor))
+			r.wait(12 * time.Minute)
+		}
+		if got := r.lastAccepted().GetOffer().GetPrice().GetMinor(); got != 64_999 {
+			t.Errorf("after %v, %d is accepted", prices, got)
+		}
+	}
+}
+
+func TestTheHigherOfTwoPricesInTurnIsFleeting(t *testing.T) {
+	r := laptop(t, pushed)
+	for _, minor := range []int64{55_000, 55_000, 50_000, 50_000, 55_000, 50_000} {
+		r.show(euros(minor))
+		r.wait(25 * time.Minute)
+	}
+	if got := r.prices[len(r.prices)-1]; !got.GetAfterFleeting() {
+		t.Errorf("one reading of the higher price would re-arm a watch: %v", got)
 	}
 }

@@ -89,7 +89,7 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 		return Decision{Alert: alert, Withheld: ReasonOtherCurrency}
 	case isDrop && r.wasTold(c, told):
 		return Decision{Alert: alert, Withheld: ReasonAlreadyTold}
-	case last != nil && c.Now.Before(readyAt) && !(isDrop && isFarUnder(quote, last)):
+	case last != nil && c.Now.Before(readyAt) && (!isDrop || !isFarUnder(quote, last)):
 		return Decision{Alert: alert, Withheld: ReasonDebounce, RetryAt: readyAt}
 	case c.StorePaused:
 		return Decision{Alert: alert, Withheld: ReasonStorePaused, RetryAt: c.Now.Add(r.PausedRetry)}

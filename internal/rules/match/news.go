@@ -27,7 +27,7 @@ func (r Rules) dropReason(offer *schemas.Offer, before past) string {
 	switch {
 	case hasHistory && isLow:
 		return ReasonNewLow
-	case hasHistory && isStep && r.isUnderMean(minor, before.mean):
+	case hasHistory && isStep && r.isUnderMean(minor, before.mean) && isAtLeastUnder(minor, before.median, r.MinDropPercent):
 		return ReasonBelowMean
 	case isStep && compareScaled(minor, from, -r.MeanDropPercent) < 0, hasAmount && from-minor > amount:
 		return ReasonBigDrop

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"strings"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/enum"
@@ -22,8 +23,14 @@ func ApplyOutage(standing *state.Standing, outage *schemas.Outage) Effect {
 // forgetReplaced drops the past of an item that was gone and comes back under another name, as when a user
 // watches its link afresh for the product that has taken it over. No drop is measured from the old one's price.
 func forgetReplaced(standing *state.Standing, price *schemas.Price) {
-	old, title := standing.GetItem().GetTitle(), price.GetItem().GetTitle()
-	if standing.GetOutage().GetStatus() == schemas.Status_STATUS_GONE && old != "" && title != "" && title != old {
+	old, item := standing.GetItem(), price.GetItem()
+	if standing.GetOutage().GetStatus() != schemas.Status_STATUS_GONE {
+		return
+	}
+	hasSameID := (item.GetGtin() != "" && item.GetGtin() == old.GetGtin()) || (item.GetSku() != "" && item.GetSku() == old.GetSku())
+	hasSameName := strings.Contains(item.GetTitle(), old.GetTitle()) || item.GetTitle() == ""
+	hasOtherSKU := item.GetSku() != "" && old.GetSku() != "" && item.GetTitle() != old.GetTitle()
+	if !hasSameID && (!hasSameName || hasOtherSKU) {
 		standing.Trail, standing.Peaks, standing.Shelf = nil, nil, nil
 	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func TestNoDropIsMeasuredFromAProductThatWasReplaced(t *testing.T) {
-	for title, want := range map[string]string{"Phone 14": ReasonBigDrop, "Phone 15": ""} {
+	for title, want := range map[string]string{"Phone 14": ReasonBigDrop, "Phone 14 - Sale": ReasonBigDrop, "Phone 15": ""} {
 		standing := &state.Standing{}
 		accept := func(atMs, minor int64, title string) {
 			defaults.Apply(standing, &schemas.Price{

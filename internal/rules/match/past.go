@@ -19,7 +19,7 @@ const (
 // past is one seller's buyable prices before a point. Amounts are zero where there are none.
 // Only the low counts fleeting prices, so that "lowest" is never claimed against what history shows.
 type past struct {
-	last, low, usual int64
+	last, low, usual, median int64
 	// dealLow is the lowest price since the item was last not far under its mean. Without such a deal, it is last,
 	// or the price of another seller that came after that, if it is lower.
 	dealLow  int64
@@ -72,7 +72,7 @@ func (r Rules) pastOf(trail []*state.Point, now *state.Point) past {
 		}
 		end = point.GetAtMs()
 	}
-	result.mean, result.usual = summarize(week)
+	result.mean, result.usual, result.median = meanOf(week), quantile(week, usualShare), quantile(week, 0.5)
 	result.usual, result.dealLow = cmp.Or(result.usual, result.last), min(result.last, newest)
 	for _, s := range week {
 		if !r.isUnderMean(s.minor, result.mean) {
@@ -83,16 +83,28 @@ func (r Rules) pastOf(trail []*state.Point, now *state.Point) past {
 	return result
 }
 
-func summarize(spells []spell) (mean float64, usual int64) {
-	var sum, total float64
+func lengthOf(spells []spell) (totalMs float64) {
 	for _, s := range spells {
-		sum, total = sum+float64(s.minor)*float64(s.lengthMs), total+float64(s.lengthMs)
+		totalMs += float64(s.lengthMs)
 	}
-	var covered float64
+	return totalMs
+}
+
+func meanOf(spells []spell) float64 {
+	var sum float64
+	for _, s := range spells {
+		sum += float64(s.minor) * float64(s.lengthMs)
+	}
+	return sum / max(lengthOf(spells), 1)
+}
+
+// quantile gives the lowest price at or under which a share of the time was spent, or zero.
+func quantile(spells []spell, share float64) int64 {
+	leftMs := share * lengthOf(spells)
 	for _, s := range slices.SortedFunc(slices.Values(spells), func(a, b spell) int { return cmp.Compare(a.minor, b.minor) }) {
-		if covered += float64(s.lengthMs); covered >= usualShare*total {
-			return sum / total, s.minor
+		if leftMs -= float64(s.lengthMs); leftMs <= 0 {
+			return s.minor
 		}
 	}
-	return 0, 0
+	return 0
 }

@@ -114,7 +114,7 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	point := pointOf(at, offer)
 	point.Fleeting = price.GetVerdict() == schemas.Verdict_VERDICT_UNCONFIRMED && offer.Buyable()
 	before := r.pastOf(standing.GetTrail(), point)
-	isRestock := before.soldOut && offer.GetStock() == schemas.Stock_STOCK_IN || price.GetAfterSoldOut() && offer.Buyable()
+	isRestock := (before.soldOut || price.GetAfterSoldOut()) && offer.Buyable()
 	quote := &state.Quote{
 		Offer: offer, SinceMs: at, DecidedAtMs: price.GetDecidedAtMs(), Source: price.GetSource(),
 		Confirmed:  price.GetVerdict() != schemas.Verdict_VERDICT_UNCONFIRMED,

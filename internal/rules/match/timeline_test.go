@@ -39,6 +39,8 @@ type step struct {
 	stock            schemas.Stock
 	seller, currency string
 	imported, paused bool
+	// unstated is for an offer that does not say whether it is in stock.
+	unstated bool
 	// afterFleeting and afterSoldOut are as in a verdict.
 	afterFleeting, afterSoldOut bool
 	// withdraw takes back each watch's last alert first.
@@ -52,6 +54,9 @@ func (s step) apply(standing *state.Standing) {
 	atMs := s.at().UnixMilli()
 	offer := &schemas.Offer{
 		Price: &schemas.Money{Minor: s.minor, Currency: cmp.Or(s.currency, "USD")}, Stock: cmp.Or(s.stock, schemas.Stock_STOCK_IN), Seller: s.seller,
+	}
+	if s.unstated {
+		offer.Stock = schemas.Stock_STOCK_UNSPECIFIED
 	}
 	if s.imported {
 		Import(standing, &schemas.History{Readings: []*schemas.Reading{{ObservedAtMs: atMs, Offer: offer}}})

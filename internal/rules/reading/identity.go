@@ -122,9 +122,9 @@ func (e evidence) isSameProduct() bool {
 	case e.sku == differ:
 		return e.name == sameName || e.isHarmlessVariant()
 	case e.moved:
-		return e.name >= extended || e.samePrice && (e.translated || e.name >= related)
+		return e.name == sameName || e.samePrice && (e.translated || e.name >= related)
 	}
-	return e.name >= reworded || e.samePrice || e.translated
+	return e.name >= extended || e.translated || e.samePrice && e.name >= related
 }
 
 // isHarmlessVariant is true if the page has come to open on another colour or size at the same price.
@@ -137,8 +137,8 @@ func (e evidence) isSameAcrossSources() bool {
 	if e.sku == differ {
 		e.sku = unknown
 	}
-	if e.name < reworded && e.name != otherModel && !e.moved {
-		e.name = reworded
+	if e.name < extended && e.name != otherModel && !e.moved {
+		e.name = extended
 	}
 	return e.isSameProduct()
 }

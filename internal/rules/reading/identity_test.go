@@ -40,11 +40,13 @@ func TestWhichReadingsAreOneProduct(t *testing.T) {
 		{"Phone 14 128GB", "NEW! Phone 14 (128 GB) - 30% off, only 3 left", priced, priced},
 		{"Kettle 1.7L - $49.99", "Kettle 1,7 l - $39.99", priced, priced},
 		{"Phone 14 999,00 €", "Phone 14 699,00 €", priced, priced},
-		{"Kettle", "Acme Kettle, stainless steel, 2 l", priced, priced},
+		{"Kettle", "Acme Kettle, stainless steel, 2 l", priced, gone},
+		{"Acme Espresso Machine", "Acme Espresso Machine Milk Frother", priced, gone},
 		{"Café Crème™", "CAFE CREME", priced, priced},
-		{"電気ケトル", "【セール】電気ケトル", priced, priced},
+		{"電気ケトル", "【セール】電気ケトル", priced, gone},
 		{"", "", priced, priced},
-		{"Acme Brushed Steel Electric Kettle", "Acme Brushed Steel Cordless Kettle", priced, gone},
+		{"Acme Brushed Steel Electric Kettle", "Acme Brushed Steel Cordless Kettle", gone, gone},
+		{"Acme Stick Vacuum Cleaner Absolute", "Acme Stick Vacuum Cleaner Origin", gone, gone},
 	} {
 		m := memoOf(product(c.before, 999))
 		_, inPlace, _ := m.After(product(c.now, 699), tagged)
@@ -84,10 +86,12 @@ func TestWeakSignsOfTheSameProduct(t *testing.T) {
 		before, now extract.Result
 		want        schemas.Status
 	}{
-		"a translation":           {with(product("Kettle", 50), english), with(product("Wasserkocher", 40), german), priced},
-		"a new name, same price":  {product("Kettle", 50), product("Water boiler", 50), priced},
-		"a colour, same price":    {product("Shirt Sage;1;4006381333931", 50), product("Shirt Oat;2;5901234123457", 50), priced},
-		"a successor, same price": {product("Phone 14", 50), product("Phone 15", 50), gone},
+		"a translation":                 {with(product("Kettle", 50), english), with(product("Wasserkocher", 40), german), priced},
+		"a new name, same price":        {product("Electric Kettle", 50), product("Cordless Kettle", 50), priced},
+		"moved and retitled":            {product("Kettle", 50), moved(product("Acme Kettle, steel", 50)), priced},
+		"no word in common, same price": {product("Acme Kettle", 50), product("Other Toaster", 50), gone},
+		"a colour, same price":          {product("Shirt Sage;1;4006381333931", 50), product("Shirt Oat;2;5901234123457", 50), priced},
+		"a successor, same price":       {product("Phone 14", 50), product("Phone 15", 50), gone},
 		"a banner for a heading": {
 			product("Kettle", 50), with(product("Winter event", 40), extract.About{Names: []string{"Kettle | Acme"}}), priced,
 		},

@@ -16,8 +16,6 @@ const (
 	unrelated
 	// related names share half of the shorter one's words.
 	related
-	// reworded names share three quarters of them.
-	reworded
 	// extended is a name with words added or left out. A missing name counts as this too.
 	extended
 	// sameName allows for order, case, sales talk and an added part like "| Acme Store".
@@ -54,8 +52,6 @@ func likenessOf(before, now string) likeness {
 		return related // So little is left that it may be the brand's or the category's name.
 	case shared == shorter:
 		return extended
-	case 4*shared >= 3*shorter:
-		return reworded
 	case 2*shared >= shorter:
 		return related
 	}
