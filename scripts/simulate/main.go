@@ -17,18 +17,19 @@ import (
 	"github.com/pricetide/pricetide/internal/sim"
 )
 
-// memoryLimit has the collector keep the process under 2 GB, which two worlds at a time fit in.
+// memoryLimit has the collector keep the process under 5 GB. With much less, it would take most of the time of two worlds.
 const (
-	memoryLimit = 1_700 << 20
+	memoryLimit = 4_500 << 20
 	maxParallel = 2
 )
 
 func main() {
-	first := flag.Uint64("seed", 301, "the first seed")
+	first := flag.Uint64("seed", 401, "the first seed")
 	count := flag.Int("seeds", 1, "how many seeds to run and add up")
 	ceiling := flag.Duration("ceiling", config.Default().Polling.Ceiling, "polling.ceiling")
 	flag.Parse()
 	debug.SetMemoryLimit(memoryLimit)
+	debug.SetGCPercent(-1)
 	if err := run(*first, *count, *ceiling); err != nil {
 		fmt.Fprintln(os.Stderr, "simulate:", err)
 		os.Exit(1)

@@ -2,6 +2,7 @@ package reading
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/pricetide/pricetide/internal/extract"
 	"github.com/pricetide/pricetide/schemas"
@@ -74,6 +75,8 @@ func (m Memo) isOwnEntry(entry *extract.Result) bool {
 type evidence struct {
 	gtin, sku agreement
 	name      likeness
+	// runsOn is set if the name goes straight on from the known one, as an accessory's does.
+	runsOn bool
 	// moved is set if the link ends at another address than before.
 	moved bool
 	// samePrice makes a mistake harmless, since no drop could be told.
@@ -90,6 +93,7 @@ func weigh(known *Identity, last *schemas.Offer, page *extract.Result) evidence 
 		gtin:          agree(plainGTIN(known.GTIN), plainGTIN(page.GTIN)),
 		sku:           agree(plainSKU(known.SKU), plainSKU(page.SKU)),
 		name:          likenessTo(known.Title, page),
+		runsOn:        strings.HasPrefix(page.Title, known.Title+" "),
 		moved:         known.hasMoved(page),
 		samePrice:     isSamePrice(last.GetPrice(), page.Offer.GetPrice()),
 		translated:    agree(known.Language, page.About.Language) == differ,
@@ -122,7 +126,7 @@ func (e evidence) isSameProduct() bool {
 	case e.sku == differ:
 		return e.name == sameName || e.isHarmlessVariant()
 	case e.moved:
-		return e.name == sameName || e.samePrice && (e.translated || e.name >= related)
+		return e.name == sameName || e.name == extended && !e.runsOn || e.samePrice && (e.translated || e.name >= related)
 	}
 	return e.name >= extended || e.translated || e.samePrice && e.name >= related
 }
