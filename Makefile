@@ -10,7 +10,7 @@ ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 BENCH := go test -run '^$$' -benchtime 1x -timeout 0
-WEB := internal/web
+WEB := internal/api/web
 NPM_INSTALL := [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 COMPOSE ?= docker compose
 TOOLS := $(CURDIR)/bin
@@ -45,17 +45,17 @@ test: redis clickhouse chromium grafana-packages ## Run every test, on real serv
 	go test -timeout 20m $(ARGS) ./...
 
 test-cluster: redis clickhouse kafka chromium ## Run the end-to-end tests on Apache Kafka and Redis Cluster, with two processes of every role
-	go test ./internal/e2e -count=1 -timeout 20m $(ARGS) -cluster
+	go test ./internal/test/e2e -count=1 -timeout 20m $(ARGS) -cluster
 
 test-install: PLATFORMS = $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH)
 test-install: redis clickhouse dist ## Run the demo from an unpacked archive, and from go install in a clone that is then deleted
-	go test ./internal/e2e -count=1 -timeout 30m -run '^TestInstall' $(ARGS) -dist "$(CURDIR)/dist"
+	go test ./internal/test/e2e -count=1 -timeout 30m -run '^TestInstall' $(ARGS) -dist "$(CURDIR)/dist"
 
 test-restarts: redis clickhouse ## Restart the stack 200 times under load, clean and killed
-	go test ./internal/e2e -run '^TestRestarts' -count 1 -timeout 0 -v $(ARGS) -restarts 200
+	go test ./internal/test/e2e -run '^TestRestarts' -count 1 -timeout 0 -v $(ARGS) -restarts 200
 
 test-aging: redis clickhouse ## Age a stack through five years, and print what it keeps each month; needs a C compiler
-	go test ./internal/e2e -run '^TestAging' -count 1 -timeout 0 -v -years 5 $(ARGS)
+	go test ./internal/test/e2e -run '^TestAging' -count 1 -timeout 0 -v -years 5 $(ARGS)
 
 test-compose: go ## Start the compose stack's demo in Docker, wait for its alert and query the dashboards through Grafana
 	go test ./grafana/smoketest -run '^TestComposeStack$$' -count 1 -timeout 50m -v $(ARGS) -compose '$(COMPOSE)'
@@ -64,17 +64,17 @@ accuracy: go ## Score the reading of real pages; list the misses with ARGS=-v
 	@go run ./scripts/accuracy $(ARGS)
 
 simulate: go ## Score the rules on a simulated sale week; ten worlds with ARGS='-seeds 10'
-	@go run ./scripts/simulate $(ARGS)
+	@go run ./stages/internal/sim/simulate $(ARGS)
 
 bench: redis clickhouse ## Run the benchmarks one after another, then make peer; takes about an hour
-	$(BENCH) ./internal/bench -bench .
-	$(BENCH) ./internal/catalog -bench Memory
-	$(BENCH) ./internal/catalog -bench AddFlightWatch -benchtime 1s
-	$(BENCH) ./internal/extract -bench RealPages -benchtime 10x
+	$(BENCH) ./internal/test/bench -bench .
+	$(BENCH) ./internal/view/catalog -bench Memory
+	$(BENCH) ./internal/view/catalog -bench AddFlightWatch -benchtime 1s
+	$(BENCH) ./internal/shop/extract -bench RealPages -benchtime 10x
 	$(BENCH) ./stages/history -bench Import
 	$(BENCH) ./stages/match -bench RouteFanOut
 	$(BENCH) ./stages/notify -bench 'Delivery|Growth'
-	$(BENCH) ./internal/warehouse -bench Scale -benchtime 50x
+	$(BENCH) ./internal/view/warehouse -bench Scale -benchtime 50x
 	@$(MAKE) --no-print-directory peer
 
 peer: redis clickhouse build ## Compare whole checks with changedetection.io; needs Linux and Python 3
@@ -90,7 +90,7 @@ compat-tools: go npm
 	GOBIN="$(TOOLS)" go install $(APIDIFF)
 
 saved-folder: redis clickhouse ## Save a data folder that later versions must open; give VERSION=v1.2.3
-	go test ./internal/e2e -run '^TestBackup' -count 1 -save testdata/folder-$(VERSION).tar.gz
+	go test ./internal/test/e2e -run '^TestBackup' -count 1 -save testdata/folder-$(VERSION).tar.gz
 
 chaos: redis clickhouse ## Kill, pause and starve a stack under load, and check the outcome; see docs/chaos.md
 	@go run ./scripts/chaos $(ARGS)

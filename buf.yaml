@@ -1,6 +1,6 @@
 version: v2
 modules:
   - path: .
-    includes: [schemas, internal/state]
+    includes: [schemas, internal/base/state]
 breaking:
   use: [FILE]

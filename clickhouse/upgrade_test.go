@@ -8,7 +8,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/pricetide/pricetide/clickhouse"
-	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
 func TestNotificationsStoredBeforeMayBeErrorAreKept(t *testing.T) {

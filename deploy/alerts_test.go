@@ -9,8 +9,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/pricetide/pricetide/internal/enginetest"
-	"github.com/pricetide/pricetide/internal/health"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/view/health"
 	"github.com/pricetide/pricetide/stages/fetch"
 	"github.com/pricetide/pricetide/stages/guard"
 )

@@ -146,7 +146,7 @@ func TestAnalystHasTheRightsOfTheEmbeddedOne(t *testing.T) {
 		Grants  []string `xml:"users>analyst>grants>query"`
 	}
 	var embedded, deployed rights
-	template := strings.ReplaceAll(read(t, "../internal/engine/clickhouse_users.xml"), "{{.Database}}", config.Default().ClickHouse.Database)
+	template := strings.ReplaceAll(read(t, "../internal/app/engine/clickhouse_users.xml"), "{{.Database}}", config.Default().ClickHouse.Database)
 	must(t, xml.Unmarshal([]byte(template), &embedded))
 	must(t, xml.Unmarshal([]byte(read(t, "clickhouse-analyst.xml")), &deployed))
 	if diff := cmp.Diff(embedded, deployed, cmp.Transformer("trim", strings.TrimSpace)); diff != "" || len(deployed.Grants) == 0 {

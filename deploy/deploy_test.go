@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
 func TestMain(m *testing.M) { enginetest.Main(m) }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/pricetide/pricetide/internal/patience"
+	"github.com/pricetide/pricetide/internal/base/retry"
 )
 
 // abandonAfter is how long a session that was told to end is waited for. One whose handler hangs is left behind.
@@ -103,7 +103,7 @@ func (c *consumer) warn(message string, args ...any) {
 
 // persist tries until it succeeds, ctx ends, or the error is one that trying again cannot cure.
 func (c *consumer) persist(ctx context.Context, try func() error) error {
-	return patience.Persist(ctx, func(context.Context) error { return try() }, func(err error, isNew bool) {
+	return retry.Persist(ctx, func(context.Context) error { return try() }, func(err error, isNew bool) {
 		c.p.metrics.retries.WithLabelValues(c.stage).Inc()
 		if isNew {
 			c.p.Logger().Warn("a batch failed and will be retried", "stage", c.stage, "cause", err)

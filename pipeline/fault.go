@@ -7,7 +7,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/pricetide/pricetide/internal/panics"
+	"github.com/pricetide/pricetide/internal/base/panics"
 )
 
 // faultError is a failure that the same input would cause at every try, unlike that of a server.

@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/pricetide/pricetide/internal/patience"
+	"github.com/pricetide/pricetide/internal/base/retry"
 )
 
 // Lease is one unbroken stretch in which this process owns a partition of a Stage. It is safe for concurrent use.
@@ -66,7 +66,7 @@ func (l *Lease) Await(ctx context.Context, stage, topic string) error {
 		if other.checkpoint.GetOffset() >= end {
 			break
 		}
-		if err := patience.Sleep(ctx, awaitInterval); err != nil {
+		if err := retry.Sleep(ctx, awaitInterval); err != nil {
 			return fmt.Errorf("wait for the %s stage: %w", stage, err)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/state"
 )
 
 func TestSilentOriginsAreForgotten(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/pricetide/pricetide/internal/patience"
+	"github.com/pricetide/pricetide/internal/base/retry"
 )
 
 const (
@@ -91,7 +91,7 @@ func (t Topic[E]) Await(ctx context.Context, p *Pipeline, stage string, position
 		if len(waiting) == 0 {
 			return nil
 		}
-		if err := patience.Sleep(ctx, awaitInterval); err != nil {
+		if err := retry.Sleep(ctx, awaitInterval); err != nil {
 			return fmt.Errorf("wait for the %s stage: %w", stage, err)
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"encoding/hex"
 
-	"github.com/pricetide/pricetide/internal/enum"
-	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/base/enum"
+	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/schemas"
 )
 

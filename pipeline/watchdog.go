@@ -8,7 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 
-	"github.com/pricetide/pricetide/internal/patience"
+	"github.com/pricetide/pricetide/internal/base/retry"
 )
 
 // maxDoublings bounds the watchdog's patience, at 8 minutes by default.
@@ -33,7 +33,7 @@ func (w *watchdog) noteBatch(took, stallAfter time.Duration) {
 func (c *consumer) awaitStall(ctx context.Context) error {
 	began := time.Now()
 	for {
-		if err := patience.Sleep(ctx, c.p.ProgressInterval()); err != nil {
+		if err := retry.Sleep(ctx, c.p.ProgressInterval()); err != nil {
 			return err
 		}
 		// While the servers cannot be asked, a restart would not help either.

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"os"
 
-	"github.com/pricetide/pricetide/internal/backtest"
+	"github.com/pricetide/pricetide/internal/flights/backtest"
 	"github.com/pricetide/pricetide/internal/importer"
 )
 

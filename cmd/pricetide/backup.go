@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/pricetide/pricetide/internal/app/engine"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/engine"
 )
 
 type backupCommand struct {

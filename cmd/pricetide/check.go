@@ -13,14 +13,14 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/enum"
-	"github.com/pricetide/pricetide/internal/extract"
-	"github.com/pricetide/pricetide/internal/link"
-	"github.com/pricetide/pricetide/internal/polite"
-	"github.com/pricetide/pricetide/internal/render"
-	"github.com/pricetide/pricetide/internal/rules/reading"
-	"github.com/pricetide/pricetide/internal/storerule"
+	"github.com/pricetide/pricetide/internal/shop/extract"
+	"github.com/pricetide/pricetide/internal/shop/link"
+	"github.com/pricetide/pricetide/internal/shop/polite"
+	"github.com/pricetide/pricetide/internal/shop/reading"
+	"github.com/pricetide/pricetide/internal/shop/render"
+	"github.com/pricetide/pricetide/internal/shop/storerule"
 	"github.com/pricetide/pricetide/schemas"
 )
 

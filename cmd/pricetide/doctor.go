@@ -8,8 +8,8 @@ import (
 
 	"github.com/redis/go-redis/v9/logging"
 
+	"github.com/pricetide/pricetide/internal/app/doctor"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/doctor"
 )
 
 type doctorCommand struct {

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/engine"
+	"github.com/pricetide/pricetide/internal/app/engine"
 )
 
 // engineCommand is what `up` runs as a child for each embedded engine.

@@ -8,8 +8,8 @@ import (
 	"os"
 
 	"github.com/pricetide/pricetide/internal/app"
+	"github.com/pricetide/pricetide/internal/app/engine"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/engine"
 )
 
 type restoreCommand struct {

@@ -14,9 +14,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/app/connect"
+	"github.com/pricetide/pricetide/internal/base/retry"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/connect"
-	"github.com/pricetide/pricetide/internal/patience"
 )
 
 const (
@@ -105,7 +105,7 @@ func awaitServer(ctx context.Context, send func(ctx context.Context, query strin
 		}
 		return response.Body.Close()
 	}
-	return patience.Persist(ctx, try, func(error, bool) {})
+	return retry.Persist(ctx, try, func(error, bool) {})
 }
 
 // httpInterface is the configured address, or else the standard port of the first server.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/pricetide/pricetide/internal/app/connect"
+	"github.com/pricetide/pricetide/internal/app/engine"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/connect"
-	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/pipeline"
 )
 

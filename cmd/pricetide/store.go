@@ -8,7 +8,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/stores"
+	"github.com/pricetide/pricetide/internal/view/stores"
 )
 
 // storeTimeout outlasts the handover of a dead guard's partitions.

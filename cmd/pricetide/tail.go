@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/pricetide/pricetide/internal/tail"
+	"github.com/pricetide/pricetide/internal/app/tail"
 )
 
 type tailCommand struct {

@@ -8,9 +8,9 @@ import (
 	"os"
 
 	"github.com/pricetide/pricetide/internal/app"
+	"github.com/pricetide/pricetide/internal/app/demo"
+	"github.com/pricetide/pricetide/internal/app/engine"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/demo"
-	"github.com/pricetide/pricetide/internal/engine"
 	"github.com/pricetide/pricetide/pipeline"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 )
 
 type userCommand struct {

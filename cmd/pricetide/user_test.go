@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 )
 
 func TestUserCommands(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 
 	"github.com/pricetide/pricetide/grafana/internal/plugin"
+	"github.com/pricetide/pricetide/internal/app/engine"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/engine"
 )
 
 // TestEmbeddedStack keeps the checks of TestComposeStack in working order where there is no Docker.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
 // operations lists every route of the OpenAPI document, as "GET /v1/watches/{id}".

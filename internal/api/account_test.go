@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/schemas"
 )
 

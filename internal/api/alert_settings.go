@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/fare"
+	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/schemas"
 )
 

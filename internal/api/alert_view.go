@@ -8,12 +8,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/fare"
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/latest"
-	"github.com/pricetide/pricetide/internal/rules/match"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/internal/flights/fareboard"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -100,9 +100,9 @@ func (s *server) quotes(ctx context.Context, watches []*schemas.Watch) ([]quote,
 	if err != nil {
 		return nil, err
 	}
-	now, rankings := time.Now(), make(map[uint64]*match.Ranking, len(boards))
+	now, rankings := time.Now(), make(map[uint64]*fareboard.Ranking, len(boards))
 	for routeID, board := range boards {
-		rankings[routeID] = match.Rank(board, now)
+		rankings[routeID] = fareboard.Rank(board, now)
 	}
 	quotes, refs := make([]quote, len(watches)), make([]latest.Ref, len(watches))
 	for i, watch := range watches {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/base/ident"
 )
 
 func TestAForgottenItemStillHasItsLastPrice(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )

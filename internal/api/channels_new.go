@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/internal/channel"
-	"github.com/pricetide/pricetide/internal/enum"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/rules/search"
+	"github.com/pricetide/pricetide/internal/flights/search"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/channel"
-	"github.com/pricetide/pricetide/internal/ident"
 	"github.com/pricetide/pricetide/schemas"
 )
 

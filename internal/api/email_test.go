@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pricetide/pricetide/internal/catalog"
 	"github.com/pricetide/pricetide/internal/channel"
-	"github.com/pricetide/pricetide/internal/channel/smtptest"
-	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/smtptest"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/schemas"
 )
 

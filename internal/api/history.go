@@ -11,10 +11,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/negotiation"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/chartcache"
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/warehouse"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/chartcache"
+	"github.com/pricetide/pricetide/internal/view/warehouse"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/warehouse"
+	"github.com/pricetide/pricetide/internal/view/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/warehouse"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/view/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
 func TestRefusalsAreProblems(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/rules/match"
-	"github.com/pricetide/pricetide/internal/warehouse"
+	"github.com/pricetide/pricetide/internal/flights/fareboard"
+	"github.com/pricetide/pricetide/internal/view/warehouse"
 )
 
 type calendarDay struct {
@@ -23,7 +23,7 @@ func bookable(fares []warehouse.CurrentFare, now time.Time) []warehouse.CurrentF
 	var days []warehouse.CurrentFare
 	for _, fare := range fares {
 		switch last := len(days) - 1; {
-		case match.HasDeparted(fare.Days, now) || !fare.Offer.Buyable():
+		case fareboard.HasDeparted(fare.Days, now) || !fare.Offer.Buyable():
 		case last < 0 || days[last].Days[0] != fare.Days[0]:
 			days = append(days, fare)
 		case byWorth(now)(fare, days[last]) < 0:
@@ -36,7 +36,7 @@ func bookable(fares []warehouse.CurrentFare, now time.Time) []warehouse.CurrentF
 // byWorth puts the cheapest first but, as an alert does, a fare that has long gone unseen last.
 func byWorth(now time.Time) func(a, b warehouse.CurrentFare) int {
 	age := func(fare warehouse.CurrentFare) int {
-		if now.Sub(fare.SeenAt) > match.FareLife {
+		if now.Sub(fare.SeenAt) > fareboard.FareLife {
 			return 1
 		}
 		return 0

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/fare"
-	"github.com/pricetide/pricetide/internal/rules/advice"
-	"github.com/pricetide/pricetide/internal/warehouse"
+	"github.com/pricetide/pricetide/internal/flights/advice"
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/internal/view/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 

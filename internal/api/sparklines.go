@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/warehouse"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/view/warehouse"
 )
 
 const sparklineDays = 30

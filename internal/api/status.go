@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/health"
+	"github.com/pricetide/pricetide/internal/view/health"
 )
 
 // Stall is a part of the installation that has work and makes no progress.

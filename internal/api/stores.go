@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"reflect"
 
-	"github.com/pricetide/pricetide/internal/stores"
+	"github.com/pricetide/pricetide/internal/view/stores"
 )
 
 type storeList struct {

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/enum"
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/link"
-	"github.com/pricetide/pricetide/internal/netguard"
-	"github.com/pricetide/pricetide/internal/rows"
-	"github.com/pricetide/pricetide/internal/storerule"
+	"github.com/pricetide/pricetide/internal/base/enum"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/netguard"
+	"github.com/pricetide/pricetide/internal/importer/rows"
+	"github.com/pricetide/pricetide/internal/shop/link"
+	"github.com/pricetide/pricetide/internal/shop/storerule"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 	_ "time/tzdata" // So that every machine knows the same zones.
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/schemas"
 )
 

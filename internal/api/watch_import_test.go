@@ -11,7 +11,7 @@ import (
 	chgo "github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
 func TestImportGivesAResultForEachRow(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/enginetest"
-	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
 func TestWatchFromCreationToDeletion(t *testing.T) {

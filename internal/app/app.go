@@ -14,11 +14,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/app/connect"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/connect"
-	"github.com/pricetide/pricetide/internal/restore"
-	"github.com/pricetide/pricetide/internal/warehouse"
+	"github.com/pricetide/pricetide/internal/view/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/stages/restore"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/pricetide/pricetide/internal/engine"
+	"github.com/pricetide/pricetide/internal/app/engine"
 )
 
 var errUnchecked = errors.New("an engine has restarted, and its data is being checked")

@@ -12,7 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 )
 
 // metricsHandler serves the metrics, which name users' stores, to direct requests and to admins.

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/health"
+	"github.com/pricetide/pricetide/internal/view/health"
 )
 
 // ready answers whether this process does its work, and lists every stall, also those that it works in spite of.

@@ -6,13 +6,13 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/connect"
-	"github.com/pricetide/pricetide/internal/engine"
-	"github.com/pricetide/pricetide/internal/notice"
-	"github.com/pricetide/pricetide/internal/patience"
-	"github.com/pricetide/pricetide/internal/restore"
+	"github.com/pricetide/pricetide/internal/app/connect"
+	"github.com/pricetide/pricetide/internal/app/engine"
+	"github.com/pricetide/pricetide/internal/base/retry"
+	"github.com/pricetide/pricetide/internal/view/notice"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/restore"
 )
 
 // repairer brings an embedded Redis and broker back into step, and tells the admins what was done.
@@ -43,7 +43,7 @@ func (r *repairer) repair(ctx context.Context) error {
 		return nil
 	}
 	try := func(ctx context.Context) error { return r.connected(ctx, r.repairOnce) }
-	return patience.Persist(ctx, try, func(err error, isNew bool) {
+	return retry.Persist(ctx, try, func(err error, isNew bool) {
 		if isNew {
 			r.logger.Warn("checking the data failed and will be tried again", "cause", err)
 		}

@@ -5,11 +5,10 @@ import (
 	"log/slog"
 
 	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/app/connect"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/connect"
-	"github.com/pricetide/pricetide/internal/restore"
-	"github.com/pricetide/pricetide/internal/rules/configured"
 	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/stages/restore"
 )
 
 // Restore rebuilds Redis under the rules that config gives the stages.
@@ -31,7 +30,7 @@ func restoreRedis(ctx context.Context, p *pipeline.Pipeline, cfg config.Config, 
 	if err := clickhouse.Migrate(ctx, server); err != nil {
 		return restore.Report{}, err
 	}
-	opts := restore.Options{Guard: configured.Guard(cfg), Match: configured.Match(cfg), ClickHouse: server, Force: force}
+	opts := restore.Options{Config: cfg, ClickHouse: server, Force: force}
 	return restore.Run(ctx, p, opts)
 }
 

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/app/connect"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/connect"
-	"github.com/pricetide/pricetide/internal/provider"
-	"github.com/pricetide/pricetide/internal/rules/configured"
+	"github.com/pricetide/pricetide/internal/flights/provider"
 	"github.com/pricetide/pricetide/stages/dedup"
 	"github.com/pricetide/pricetide/stages/fetch"
 	"github.com/pricetide/pricetide/stages/guard"
@@ -71,7 +70,7 @@ func runDedup(ctx context.Context, pr *process) error {
 }
 
 func runGuard(ctx context.Context, pr *process) error {
-	rules := configured.Guard(pr.Config)
+	rules := pr.Config.Guard
 	return guard.Run(ctx, pr.pipeline, guard.Options{
 		ConfirmAfter: rules.ConfirmAfter, FareConfirmAfter: rules.FareConfirmAfter, FareBounce: rules.FareBounce,
 		HoldPercent: rules.HoldPercent, DeepPercent: rules.DeepPercent, Window: rules.Window,
@@ -88,7 +87,13 @@ func runHistory(ctx context.Context, pr *process) error {
 }
 
 func runMatch(ctx context.Context, pr *process) error {
-	return match.Run(ctx, pr.pipeline, match.Options(configured.Match(pr.Config)))
+	all, cfg := pr.Config, pr.Config.Match
+	return match.Run(ctx, pr.pipeline, match.Options{
+		Debounce: all.Notify.Debounce, RefirePercent: cfg.RefirePercent, RearmPercent: cfg.RearmPercent,
+		MeanDropPercent: cfg.MeanDropPercent, MinDropPercent: cfg.MinDropPercent, MinHistory: cfg.MinHistory, BigDrops: cfg.BigDrop,
+		PausedRetry: min(max(all.Guard.ConfirmAfter, time.Second), time.Minute),
+		FareGrace:   min(all.Guard.FareConfirmAfter, 2*time.Minute),
+	})
 }
 
 func runNotify(ctx context.Context, pr *process) error {

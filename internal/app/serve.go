@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pricetide/pricetide/internal/api"
+	"github.com/pricetide/pricetide/internal/api/web"
 	"github.com/pricetide/pricetide/internal/channel"
-	"github.com/pricetide/pricetide/internal/health"
-	"github.com/pricetide/pricetide/internal/web"
+	"github.com/pricetide/pricetide/internal/view/health"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pricetide/pricetide/internal/engine"
-	"github.com/pricetide/pricetide/internal/patience"
+	"github.com/pricetide/pricetide/internal/app/engine"
+	"github.com/pricetide/pricetide/internal/base/retry"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -70,7 +70,7 @@ func runWatched(ctx context.Context, r *repairer, opts Options) error {
 
 // watch opens the gate after each restart that lost nothing, and passes on the engines' own repairs.
 func (r *repairer) watch(ctx context.Context, g *gate) error {
-	for patience.Sleep(ctx, restartPoll) == nil {
+	for retry.Sleep(ctx, restartPoll) == nil {
 		generation, answered := r.engines.Generation()
 		if !answered {
 			continue
@@ -82,7 +82,7 @@ func (r *repairer) watch(ctx context.Context, g *gate) error {
 			}
 			if err != nil {
 				r.logger.Warn("checking the data failed and will be tried again", "cause", err)
-				_ = patience.Sleep(ctx, time.Second)
+				_ = retry.Sleep(ctx, time.Second)
 				continue
 			}
 		}
@@ -103,7 +103,7 @@ func (r *repairer) tellThrough(ctx context.Context, g *gate) {
 		return r.tell(ctx, p)
 	})
 	if err != nil {
-		_ = patience.Sleep(ctx, time.Second) // The log has the news, and the next turn tries again.
+		_ = retry.Sleep(ctx, time.Second) // The log has the news, and the next turn tries again.
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/schemas"
 )
 

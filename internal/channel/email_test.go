@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pricetide/pricetide/internal/channel/smtptest"
+	"github.com/pricetide/pricetide/internal/test/smtptest"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/netguard"
-	"github.com/pricetide/pricetide/internal/retryafter"
+	"github.com/pricetide/pricetide/internal/base/netguard"
+	"github.com/pricetide/pricetide/internal/base/retryafter"
 	"github.com/pricetide/pricetide/schemas"
 )
 

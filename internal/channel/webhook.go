@@ -11,7 +11,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/bojanz/currency"
 
-	"github.com/pricetide/pricetide/internal/ident"
+	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/schemas"
 )
 

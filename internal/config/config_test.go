@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/pricetide/pricetide/internal/proptest"
+	"github.com/pricetide/pricetide/internal/test/proptest"
 )
 
 func loadText(t *testing.T, text string) (Config, error) {

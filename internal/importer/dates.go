@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/internal/importer/rows"
 )
 
 type dateOrder string

@@ -6,7 +6,7 @@ import (
 	"time"
 	_ "time/tzdata" // --time-zone must work where the system has no zone files.
 
-	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/internal/importer/rows"
 )
 
 // choice settles a question with two answers, such as whether day or month

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/internal/importer/rows"
 	"github.com/pricetide/pricetide/schemas"
 )
 

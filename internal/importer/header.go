@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/internal/importer/rows"
 )
 
 // maxIgnored bounds the list of ignored columns, which in JSON Lines could grow with each row.

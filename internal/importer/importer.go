@@ -15,7 +15,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/internal/importer/rows"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/internal/importer/rows"
 )
 
 // readJSONLines reads one object from each line.

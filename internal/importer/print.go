@@ -7,8 +7,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/enum"
-	"github.com/pricetide/pricetide/internal/fare"
+	"github.com/pricetide/pricetide/internal/base/enum"
+	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -18,7 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/internal/importer/rows"
 )
 
 const (

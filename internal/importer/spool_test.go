@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/pricetide/pricetide/internal/proptest"
+	"github.com/pricetide/pricetide/internal/test/proptest"
 	"github.com/pricetide/pricetide/schemas"
 )
 

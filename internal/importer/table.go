@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pricetide/pricetide/internal/rows"
+	"github.com/pricetide/pricetide/internal/importer/rows"
 )
 
 // maxTitleLines is how far down the header may stand.

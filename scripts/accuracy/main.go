@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"github.com/pricetide/pricetide/internal/amount"
-	"github.com/pricetide/pricetide/internal/corpus/pages"
-	"github.com/pricetide/pricetide/internal/extract"
+	"github.com/pricetide/pricetide/internal/shop/amount"
+	"github.com/pricetide/pricetide/internal/shop/extract"
+	"github.com/pricetide/pricetide/internal/test/corpus/pages"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -46,7 +46,7 @@ func (t *tally) String() string {
 }
 
 func scoreMisreadPages() error {
-	all, err := pages.ReadMisread("internal/extract/testdata")
+	all, err := pages.ReadMisread("internal/shop/extract/testdata")
 	if err != nil {
 		return err
 	}

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pricetide/pricetide/internal/corpus/pages"
-	"github.com/pricetide/pricetide/internal/extract"
-	"github.com/pricetide/pricetide/internal/storerule"
+	"github.com/pricetide/pricetide/internal/shop/extract"
+	"github.com/pricetide/pricetide/internal/shop/storerule"
+	"github.com/pricetide/pricetide/internal/test/corpus/pages"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/pricetide/pricetide/internal/corpus/pages"
+	"github.com/pricetide/pricetide/internal/test/corpus/pages"
 )
 
 func TestAScoreUnderEitherTargetFails(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/chaos"
-	"github.com/pricetide/pricetide/internal/engine"
+	"github.com/pricetide/pricetide/internal/app/engine"
+	"github.com/pricetide/pricetide/internal/test/chaos"
 )
 
 // privateMounts is set in the copy of this program that has a mount namespace of its own.

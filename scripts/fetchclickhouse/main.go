@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/pricetide/pricetide/internal/engine"
+	"github.com/pricetide/pricetide/internal/app/engine"
 )
 
 func main() {

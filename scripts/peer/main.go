@@ -14,7 +14,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/pricetide/pricetide/internal/corpus/pages"
+	"github.com/pricetide/pricetide/internal/test/corpus/pages"
 )
 
 var (

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/corpus/pages"
-	"github.com/pricetide/pricetide/internal/usage"
+	"github.com/pricetide/pricetide/internal/test/corpus/pages"
+	"github.com/pricetide/pricetide/internal/test/usage"
 )
 
 const (

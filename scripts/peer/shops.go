@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"sync/atomic"
 
-	"github.com/pricetide/pricetide/internal/corpus/pages"
+	"github.com/pricetide/pricetide/internal/test/corpus/pages"
 )
 
 // shops serves each page on a loopback port of its own, under its original path.

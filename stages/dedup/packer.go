@@ -1,8 +1,8 @@
 package dedup
 
 import (
-	rules "github.com/pricetide/pricetide/internal/rules/dedup"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/dedup"
 )
 
 // maxPackedChecks keeps a pack near 30 kB.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/latest"
-	"github.com/pricetide/pricetide/internal/rules/polling"
+	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/view/latest"
 )
 
 // planner keeps the schedule's share-out of the allowance current, while there are checks to schedule.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 )
 
 // A worker looks for work after a tick. The longer it has found none, the longer it rests, up to maxRest.

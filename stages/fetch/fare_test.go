@@ -10,14 +10,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/app/demo/fakeairline"
+	"github.com/pricetide/pricetide/internal/base/polling"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/enginetest"
-	"github.com/pricetide/pricetide/internal/fare"
-	"github.com/pricetide/pricetide/internal/provider"
-	"github.com/pricetide/pricetide/internal/provider/providertest"
-	"github.com/pricetide/pricetide/internal/rules/polling"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/internal/flights/provider"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -28,7 +28,7 @@ type fareRig struct {
 	pipeline *pipeline.Pipeline
 	checker  fareChecker
 	config   config.Flights
-	airline  *providertest.SerpAPI
+	airline  *fakeairline.SerpAPI
 	route    *schemas.Route
 	start    fare.Day
 	memo     []byte
@@ -40,7 +40,7 @@ func newFareRig(t *testing.T) *fareRig {
 	r := &fareRig{
 		t: t, pipeline: p, config: config.Default().Flights,
 		checker: fareChecker{catalog: catalog.New(p.Redis()), rules: polling.RouteRules{}.Resolved(time.Hour), currency: "USD"},
-		airline: &providertest.SerpAPI{Prices: func(providertest.Search) []float64 { return []float64{400} }},
+		airline: &fakeairline.SerpAPI{Prices: func(fakeairline.Search) []float64 { return []float64{400} }},
 		route:   fare.NewRoute(fare.Legs("LIS", "FCO", false), schemas.Cabin_CABIN_ECONOMY, 1),
 		start:   fare.DayOf(time.Date(now.Year(), now.Month()+6, 1, 0, 0, 0, 0, time.UTC)),
 	}
@@ -52,7 +52,7 @@ func newFareRig(t *testing.T) *fareRig {
 func (r *fareRig) serve(handler http.Handler) (address string, keys []config.Secret) {
 	server := httptest.NewServer(handler)
 	r.t.Cleanup(server.Close)
-	return server.URL, []config.Secret{providertest.Key}
+	return server.URL, []config.Secret{fakeairline.Key}
 }
 
 // serveCalendar sets up a free provider that has some days cached, and counts what it is asked day by day.

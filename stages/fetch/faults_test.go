@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/enginetest"
-	"github.com/pricetide/pricetide/internal/feed"
-	"github.com/pricetide/pricetide/internal/polite"
-	"github.com/pricetide/pricetide/internal/rules/polling"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/shop/feed"
+	"github.com/pricetide/pricetide/internal/shop/polite"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -11,14 +11,14 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/pricetide/pricetide/internal/extract"
-	"github.com/pricetide/pricetide/internal/feed"
-	"github.com/pricetide/pricetide/internal/polite"
-	"github.com/pricetide/pricetide/internal/quota"
-	"github.com/pricetide/pricetide/internal/rules/polling"
-	"github.com/pricetide/pricetide/internal/rules/reading"
-	"github.com/pricetide/pricetide/internal/schedule"
-	"github.com/pricetide/pricetide/internal/storerule"
+	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/base/quota"
+	"github.com/pricetide/pricetide/internal/shop/extract"
+	"github.com/pricetide/pricetide/internal/shop/feed"
+	"github.com/pricetide/pricetide/internal/shop/polite"
+	"github.com/pricetide/pricetide/internal/shop/reading"
+	"github.com/pricetide/pricetide/internal/shop/storerule"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/schemas"
 )
 

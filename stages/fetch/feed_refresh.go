@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/feed"
-	"github.com/pricetide/pricetide/internal/polite"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/shop/feed"
+	"github.com/pricetide/pricetide/internal/shop/polite"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/schemas"
 )
 

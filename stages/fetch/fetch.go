@@ -11,16 +11,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/feed"
-	"github.com/pricetide/pricetide/internal/patience"
-	"github.com/pricetide/pricetide/internal/polite"
-	"github.com/pricetide/pricetide/internal/provider"
-	"github.com/pricetide/pricetide/internal/quota"
-	"github.com/pricetide/pricetide/internal/render"
-	"github.com/pricetide/pricetide/internal/rules/polling"
-	"github.com/pricetide/pricetide/internal/schedule"
-	"github.com/pricetide/pricetide/internal/storerule"
+	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/base/quota"
+	"github.com/pricetide/pricetide/internal/base/retry"
+	"github.com/pricetide/pricetide/internal/flights/provider"
+	"github.com/pricetide/pricetide/internal/shop/feed"
+	"github.com/pricetide/pricetide/internal/shop/polite"
+	"github.com/pricetide/pricetide/internal/shop/render"
+	"github.com/pricetide/pricetide/internal/shop/storerule"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -172,7 +172,7 @@ func (w *worker) run(ctx context.Context) {
 
 // persist tries until it succeeds or ctx ends, and reports whether it succeeded.
 func (w *worker) persist(ctx context.Context, try func(context.Context) error) bool {
-	return patience.Persist(ctx, try, func(err error, isNew bool) {
+	return retry.Persist(ctx, try, func(err error, isNew bool) {
 		w.metrics.retries.Inc()
 		if isNew {
 			w.logger.Warn("a step failed and will be retried", "cause", err)

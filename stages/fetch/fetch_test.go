@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/enginetest"
-	"github.com/pricetide/pricetide/internal/extract"
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/rules/polling"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/shop/extract"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )

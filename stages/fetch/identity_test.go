@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/fare"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 )
 
 const (

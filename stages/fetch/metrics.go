@@ -4,7 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/extract"
-	"github.com/pricetide/pricetide/internal/link"
-	"github.com/pricetide/pricetide/internal/rules/reading"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/shop/extract"
+	"github.com/pricetide/pricetide/internal/shop/link"
+	"github.com/pricetide/pricetide/internal/shop/reading"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -6,9 +6,9 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/pricetide/pricetide/internal/extract"
-	"github.com/pricetide/pricetide/internal/quota"
-	"github.com/pricetide/pricetide/internal/spool"
+	"github.com/pricetide/pricetide/internal/base/quota"
+	"github.com/pricetide/pricetide/internal/shop/extract"
+	"github.com/pricetide/pricetide/internal/shop/spool"
 )
 
 const (

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/latest"
-	"github.com/pricetide/pricetide/internal/rules/reading"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/shop/reading"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -71,7 +72,7 @@ func (r *recaller) memoFor(ctx context.Context, task schedule.Task) ([]byte, err
 
 // isWatchedSince is false only if every active watch of an item is known to be newer than a time.
 func (r *recaller) isWatchedSince(ctx context.Context, itemID uint64, sinceMs int64) (bool, error) {
-	pages, err := r.catalog.Targets(ctx, []catalog.Span{{SubjectID: itemID, To: catalog.NoTarget, Limit: watchSample}})
+	pages, err := r.catalog.Targets(ctx, []catalog.Span{{SubjectID: itemID, To: watchlist.NoTarget, Limit: watchSample}})
 	if err != nil || pages[0].Next != "" || len(pages[0].Entries) == 0 {
 		return true, err
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pricetide/pricetide/internal/render/browsertest"
+	"github.com/pricetide/pricetide/internal/test/browsertest"
 	"github.com/pricetide/pricetide/schemas"
 )
 

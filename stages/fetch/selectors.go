@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/extract"
-	"github.com/pricetide/pricetide/internal/schedule"
-	"github.com/pricetide/pricetide/internal/storerule"
+	"github.com/pricetide/pricetide/internal/shop/extract"
+	"github.com/pricetide/pricetide/internal/shop/storerule"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 )
 
 // maxSelectorTime bounds all the selectors of one page, which holds its memory meanwhile.

@@ -3,8 +3,8 @@ package fetch
 import (
 	"sync/atomic"
 
-	"github.com/pricetide/pricetide/internal/quota"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/base/quota"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 )
 
 // One user gets half of each at most. A request that waits for its store costs little, so there are many.

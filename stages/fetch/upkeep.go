@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/patience"
+	"github.com/pricetide/pricetide/internal/base/retry"
 )
 
 // clockCheckGap is how soon a step back of the clock is noticed.
@@ -14,7 +14,7 @@ const clockCheckGap = 3 * time.Second
 func (w *worker) watchClock(ctx context.Context) {
 	wake := func(ctx context.Context) error { return w.schedule.WakeEarly(ctx, time.Now()) }
 	for w.persist(ctx, wake) {
-		if patience.Sleep(ctx, clockCheckGap) != nil {
+		if retry.Sleep(ctx, clockCheckGap) != nil {
 			return
 		}
 	}

@@ -3,10 +3,11 @@ package guard
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	rules "github.com/pricetide/pricetide/internal/rules/guard"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
 // requestChecks hands the scheduler the confirmations and probes that the stores ask for.
@@ -44,7 +45,7 @@ func (g *guard) dismissUnwatched(ctx context.Context, stores []*rules.Store) err
 	)
 	for _, store := range stores {
 		for _, id := range store.PolledSuspects() {
-			spans, owners = append(spans, catalog.Span{SubjectID: id, To: catalog.NoTarget}), append(owners, store)
+			spans, owners = append(spans, catalog.Span{SubjectID: id, To: watchlist.NoTarget}), append(owners, store)
 		}
 	}
 	if len(spans) == 0 {

@@ -4,8 +4,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/pricetide/pricetide/internal/enum"
-	rules "github.com/pricetide/pricetide/internal/rules/guard"
+	"github.com/pricetide/pricetide/internal/base/enum"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
 type metrics struct {

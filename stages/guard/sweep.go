@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/fare"
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/latest"
-	rules "github.com/pricetide/pricetide/internal/rules/guard"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
 // forgetIdleItems drops the products that the other stages have forgotten, and fares whose timer was lost.

@@ -5,12 +5,12 @@ import (
 	"context"
 	"strings"
 
-	"github.com/pricetide/pricetide/internal/fare"
-	"github.com/pricetide/pricetide/internal/latest"
-	rules "github.com/pricetide/pricetide/internal/rules/guard"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
 // work is the state that one batch reads and writes.

@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/corpus"
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/warehouse"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/test/corpus"
+	"github.com/pricetide/pricetide/internal/view/warehouse"
 	"github.com/pricetide/pricetide/schemas"
 )
 

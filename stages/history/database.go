@@ -9,7 +9,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
-	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/base/enum"
 )
 
 // database is the connection that writes.

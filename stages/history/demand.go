@@ -3,7 +3,7 @@ package history
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/fare"
+	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/rules/guard"
-	"github.com/pricetide/pricetide/internal/rules/rollup"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/guard"
+	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // echo is where a retracted price may have been recorded again, as the standing price of a new day.

@@ -12,13 +12,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/app/connect"
+	"github.com/pricetide/pricetide/internal/app/engine"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/connect"
-	"github.com/pricetide/pricetide/internal/engine"
-	"github.com/pricetide/pricetide/internal/enginetest"
-	"github.com/pricetide/pricetide/internal/rules/rollup"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 func (f *fixture) askAsAnalyst(server config.ClickHouse, query string) []byte {

@@ -3,10 +3,10 @@ package history
 import (
 	"time"
 
-	"github.com/pricetide/pricetide/internal/enum"
-	"github.com/pricetide/pricetide/internal/fare"
-	"github.com/pricetide/pricetide/internal/rules/rollup"
+	"github.com/pricetide/pricetide/internal/base/enum"
+	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // faresTable says which flight an item is. Its prices are in the tables of all items.

@@ -5,11 +5,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/rules/guard"
-	"github.com/pricetide/pricetide/internal/state"
-	"github.com/pricetide/pricetide/internal/warehouse"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/view/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
 // guarded feeds pushes of the kettle to the guard's own rules, and what they decide to the stage.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/pricetide/pricetide/internal/rules/rollup"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // item is a row of internal_items.

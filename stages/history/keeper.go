@@ -11,7 +11,7 @@ import (
 	chgo "github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/pricetide/pricetide/clickhouse"
-	"github.com/pricetide/pricetide/internal/patience"
+	"github.com/pricetide/pricetide/internal/base/retry"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -55,7 +55,7 @@ func (k *keeper) run(ctx context.Context) {
 			logged = err.Error()
 			k.p.Logger().Warn("ClickHouse's tables could not be checked", "cause", err)
 		}
-		_ = patience.Sleep(ctx, keepInterval)
+		_ = retry.Sleep(ctx, keepInterval)
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/notice"
+	"github.com/pricetide/pricetide/internal/view/notice"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )

@@ -10,11 +10,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/app/connect"
+	"github.com/pricetide/pricetide/internal/app/engine"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/connect"
-	"github.com/pricetide/pricetide/internal/engine"
-	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )

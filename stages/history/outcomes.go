@@ -3,9 +3,9 @@ package history
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/rules/rollup"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // timeBits is the part of a notification's version that its time takes. The disposition lies above it.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/rules/rollup"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // readingRow is a row of internal_readings.

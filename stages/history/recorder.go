@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/chartcache"
-	"github.com/pricetide/pricetide/internal/rules/rollup"
+	"github.com/pricetide/pricetide/internal/view/chartcache"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // maxRebuildSize is about how many stored readings and days are loaded at once.

@@ -3,9 +3,9 @@ package history
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/rules/guard"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
 var storeEventsTable = table[*schemas.StoreEvent]{name: "internal_store_events", columns: []column[*schemas.StoreEvent]{

@@ -1,9 +1,9 @@
 package history
 
 import (
-	"github.com/pricetide/pricetide/internal/rules/rollup"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // offsetBits is the part of a row's version that the offset takes. The log's epoch lies above it.

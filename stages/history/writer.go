@@ -3,7 +3,7 @@ package history
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/rules/rollup"
+	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // These bound a writer's memory. Days are small, and each flush that they force

@@ -11,10 +11,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/enginetest"
-	"github.com/pricetide/pricetide/internal/rules/polling"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/index"
@@ -71,7 +72,7 @@ func (s stack) publish(watches ...*schemas.Watch) {
 func (s stack) awaitState(targets int) {
 	s.Helper()
 	enginetest.Eventually(s, func() error {
-		counts, err := s.view.CountTargets(s.Context(), []catalog.Span{{SubjectID: itemID, To: catalog.NoTarget}})
+		counts, err := s.view.CountTargets(s.Context(), []catalog.Span{{SubjectID: itemID, To: watchlist.NoTarget}})
 		s.must(err)
 		polled, err := schedule.New(s.pipeline.Redis(), polling.Rules{}).Sample(s.Context(), store, 1)
 		s.must(err)

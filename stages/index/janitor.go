@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/patience"
+	"github.com/pricetide/pricetide/internal/base/retry"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -36,7 +36,7 @@ func newJanitor(p *pipeline.Pipeline) *janitor {
 
 // run returns once ctx ends.
 func (j *janitor) run(ctx context.Context) {
-	for wait := janitorTick; patience.Sleep(ctx, wait) == nil; {
+	for wait := janitorTick; retry.Sleep(ctx, wait) == nil; {
 		wait = janitorTick
 		rewind, err := j.catalog.PendingRewind(ctx)
 		if err != nil {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 )
 
 // syncSchedule tells the schedule how many watch each subject, and in whose turns it is checked.

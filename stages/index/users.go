@@ -3,7 +3,7 @@ package index
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -58,7 +59,7 @@ func followUp(batch *pipeline.Batch[*schemas.Watch], watch *schemas.Watch, delet
 	case deleted:
 		// The match stage forgets what it was told.
 		pipeline.Prices.Emit(batch.Tx, rematchOf(ref, watch.GetUserId()))
-	case !catalog.Active(watch, batch.Now):
+	case !watchlist.IsActive(watch, batch.Now):
 		retire(batch, watch)
 	default:
 		if expiry := watch.GetExpiresAtMs(); expiry != 0 {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/latest"
-	rules "github.com/pricetide/pricetide/internal/rules/match"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/flights/fareboard"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
 // request is for one watch to be matched, though no price came.
@@ -27,8 +29,8 @@ type watchCase struct {
 	subject uint64
 	// item is the subject itself or, on a route, the best fare that pick found. It is zero if there is none.
 	item        uint64
-	pick        *rules.Pick
-	entry       catalog.Entry
+	pick        *fareboard.Pick
+	entry       watchlist.Entry
 	createdAtMs int64
 	// quiet is set when a watch that is not told has already been given the reason.
 	quiet bool
@@ -56,11 +58,11 @@ func (m *matcher) lookUpRequests(ctx context.Context) error {
 		switch watch := watches[request.Ref]; {
 		case watch == nil:
 			deleted = append(deleted, request)
-		case catalog.Active(watch, m.Now):
+		case watchlist.IsActive(watch, m.Now):
 			if !request.waited {
-				m.explainSoldOut(catalog.EntryOf(watch), m.standing(request.SubjectID))
+				m.explainSoldOut(watchlist.EntryOf(watch), m.standing(request.SubjectID))
 			}
-			m.cases = append(m.cases, m.caseOf(request.SubjectID, catalog.EntryOf(watch), watch.GetCreatedAtMs(), request.waited))
+			m.cases = append(m.cases, m.caseOf(request.SubjectID, watchlist.EntryOf(watch), watch.GetCreatedAtMs(), request.waited))
 		}
 	}
 	return m.forgetWatches(ctx, deleted)
@@ -70,7 +72,7 @@ func (m *matcher) knows(subject uint64) bool {
 	return m.standing(subject) != nil || m.board(subject) != nil
 }
 
-func (m *matcher) caseOf(subject uint64, entry catalog.Entry, createdAtMs int64, quiet bool) watchCase {
+func (m *matcher) caseOf(subject uint64, entry watchlist.Entry, createdAtMs int64, quiet bool) watchCase {
 	c := watchCase{subject: subject, item: subject, entry: entry, createdAtMs: createdAtMs, quiet: quiet}
 	if entry.Dates != "" {
 		c.pick = m.ranking(subject).Pick(entry.Dates, entry.Currency)

@@ -4,11 +4,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	rules "github.com/pricetide/pricetide/internal/rules/match"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
 // explain records, for each watch that a price would have fired, why it tells nobody.
@@ -42,9 +42,9 @@ func (m *matcher) explainPassedDeals() {
 }
 
 // explainSoldOut answers a new or edited watch whose target is met by what cannot be bought.
-func (m *matcher) explainSoldOut(entry catalog.Entry, standing *state.Standing) {
+func (m *matcher) explainSoldOut(entry watchlist.Entry, standing *state.Standing) {
 	quote := standing.GetCurrent()
-	if quote == nil || quote.GetOffer().Buyable() || entry.Target == catalog.NoTarget {
+	if quote == nil || quote.GetOffer().Buyable() || entry.Target == watchlist.NoTarget {
 		return
 	}
 	if alert := rules.Explain(entry, rules.Deal(standing), m.Now); alert != nil {

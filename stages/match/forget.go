@@ -3,7 +3,7 @@ package match
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/latest"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )

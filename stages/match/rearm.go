@@ -5,15 +5,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/latest"
-	rules "github.com/pricetide/pricetide/internal/rules/match"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/flights/fareboard"
+	"github.com/pricetide/pricetide/internal/view/latest"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
 // pastPeak asks how dear a pick has been since a time. Watches with the same dates share their pick.
 type pastPeak struct {
-	pick    *rules.Pick
+	pick    *fareboard.Pick
 	sinceMs int64
 }
 
@@ -21,7 +22,7 @@ type pastPeak struct {
 // as they do in a backlog. It finds such a rise in the fares' trails.
 func (m *matcher) notePassedPeaks(ctx context.Context, told map[string]*state.Told) error {
 	// fares has the ids of each pick's fares, and asked what each told-state needs to know.
-	fares, asked := map[*rules.Pick][]uint64{}, map[string]pastPeak{}
+	fares, asked := map[*fareboard.Pick][]uint64{}, map[string]pastPeak{}
 	tellings := map[string]*state.Telling{}
 	for _, c := range m.cases {
 		if c.pick == nil || c.quiet {

@@ -6,11 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/latest"
-	rules "github.com/pricetide/pricetide/internal/rules/match"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/flights/fareboard"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
 // routes is the boards of a batch. Each fare has a standing of its own, as a product has;
@@ -19,7 +20,7 @@ type routes struct {
 	// boards is keyed by packed route id.
 	boards   map[string]*state.Board
 	edited   map[uint64]bool
-	rankings map[uint64]*rules.Ranking
+	rankings map[uint64]*fareboard.Ranking
 }
 
 func (m *matcher) loadBoards(ctx context.Context) (err error) {
@@ -34,14 +35,14 @@ func (m *matcher) loadBoards(ctx context.Context) (err error) {
 	for _, key := range m.Timers {
 		subjects[ident.Pack(timerKey(key).subject())] = true
 	}
-	m.routes = routes{edited: map[uint64]bool{}, rankings: map[uint64]*rules.Ranking{}}
+	m.routes = routes{edited: map[uint64]bool{}, rankings: map[uint64]*fareboard.Ranking{}}
 	m.routes.boards, err = latest.Boards.Load(ctx, m.Tx, slices.Collect(maps.Keys(subjects)))
 	return err
 }
 
 func (m *matcher) applyFare(price *schemas.Price) {
 	item := price.GetItem()
-	if rules.HasDeparted(item.GetFlight().GetDays(), m.Now) {
+	if fareboard.HasDeparted(item.GetFlight().GetDays(), m.Now) {
 		return
 	}
 	key := matchWalkKey(item.SubjectID())
@@ -55,7 +56,7 @@ func (m *matcher) applyFare(price *schemas.Price) {
 }
 
 func (m *matcher) importFares(history *schemas.History) {
-	if item := history.GetItem(); !rules.HasDeparted(item.GetFlight().GetDays(), m.Now) {
+	if item := history.GetItem(); !fareboard.HasDeparted(item.GetFlight().GetDays(), m.Now) {
 		standing := m.edit(item.GetId())
 		rules.Import(standing, history)
 		rules.Post(m.editBoard(item.SubjectID()), item, standing, nil, m.Now)
@@ -99,9 +100,9 @@ func (m *matcher) editBoard(route uint64) *state.Board {
 	return m.board(route)
 }
 
-func (m *matcher) ranking(route uint64) *rules.Ranking {
+func (m *matcher) ranking(route uint64) *fareboard.Ranking {
 	if m.routes.rankings[route] == nil {
-		m.routes.rankings[route] = rules.Rank(m.board(route), m.Now)
+		m.routes.rankings[route] = fareboard.Rank(m.board(route), m.Now)
 	}
 	return m.routes.rankings[route]
 }

@@ -4,14 +4,15 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/latest"
-	"github.com/pricetide/pricetide/internal/rules/clock"
-	rules "github.com/pricetide/pricetide/internal/rules/match"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/flights/fareboard"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/clock"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
 // suppliedLife takes the place of latest.IdleLife for a price that was pushed or imported. Nothing
@@ -27,7 +28,7 @@ func (s sweeper) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state
 	for key, standing := range page.Values {
 		switch flight := standing.GetItem().GetFlight(); {
 		case flight != nil:
-			if rules.HasDeparted(flight.GetDays(), page.Now) {
+			if fareboard.HasDeparted(flight.GetDays(), page.Now) {
 				latest.Standings.Delete(page.Tx, key)
 			}
 		case standing.GetUpdatedAtMs() == 0 && standing.GetCurrent().GetSource() == schemas.Source_SOURCE_IMPORT:

@@ -4,9 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	rules "github.com/pricetide/pricetide/internal/rules/match"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/flights/fareboard"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
 const (
@@ -93,14 +95,14 @@ func (m *matcher) walk(ctx context.Context) error {
 	return nil
 }
 
-func (m *matcher) visit(subject uint64, sweep *state.Sweep, entry catalog.Entry) {
+func (m *matcher) visit(subject uint64, sweep *state.Sweep, entry watchlist.Entry) {
 	if silent := sweep.GetExplain(); silent != nil {
 		if alert := rules.Explain(entry, silent, m.Now); alert != nil {
 			m.withhold(alert, silent.GetReason())
 		}
 		return
 	}
-	switch rules.VisitOf(sweep, entry, func() *rules.Pick { return m.ranking(subject).Pick(entry.Dates, entry.Currency) }) {
+	switch rules.VisitOf(sweep, entry, func() *fareboard.Pick { return m.ranking(subject).Pick(entry.Dates, entry.Currency) }) {
 	case rules.Pass:
 	case rules.DecideAsNews:
 		m.cases = append(m.cases, m.caseOf(subject, entry, 0, false))

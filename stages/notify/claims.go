@@ -7,7 +7,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	rules "github.com/pricetide/pricetide/internal/rules/notify"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
 const (

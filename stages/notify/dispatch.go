@@ -5,13 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/channel"
-	"github.com/pricetide/pricetide/internal/ident"
-	rules "github.com/pricetide/pricetide/internal/rules/notify"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
 // turn is a job whose attempt is due.

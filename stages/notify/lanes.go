@@ -3,7 +3,7 @@ package notify
 import (
 	"sync"
 
-	"github.com/pricetide/pricetide/internal/enum"
+	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/latest"
-	rules "github.com/pricetide/pricetide/internal/rules/notify"
-	"github.com/pricetide/pricetide/internal/state"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
 const (

@@ -3,11 +3,11 @@ package notify
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/ident"
-	"github.com/pricetide/pricetide/internal/latest"
-	rules "github.com/pricetide/pricetide/internal/rules/notify"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
 // reviewTurns checks the messages that are retried, or go out late, against how things stand now.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/catalog"
-	"github.com/pricetide/pricetide/internal/latest"
-	rules "github.com/pricetide/pricetide/internal/rules/notify"
-	"github.com/pricetide/pricetide/internal/schedule"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
 // reviewer is what both stages need to check alerts against how things stand.

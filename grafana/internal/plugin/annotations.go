@@ -12,7 +12,7 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"github.com/pricetide/pricetide/grafana/internal/query"
-	"github.com/pricetide/pricetide/internal/warehouse"
+	"github.com/pricetide/pricetide/internal/view/warehouse"
 )
 
 func (s *source) annotations(ctx context.Context, r request) (data.Frames, error) {

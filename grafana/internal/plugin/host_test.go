@@ -15,7 +15,7 @@ import (
 
 	"github.com/pricetide/pricetide/grafana/internal/query"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/enginetest"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
 func TestMain(m *testing.M) { enginetest.Main(m) }

@@ -1,0 +1,101 @@
+// Package demo plays a short story against a running stack: a shop and a fare provider
+// on loopback, a shopper who watches both, and a webhook that prints what arrives.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/app/demo/fakeairline"
+	"github.com/pricetide/pricetide/internal/app/demo/fakeshop"
+	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/pipeline"
+)
+
+// Options say what to show the newcomer, and where.
+type Options struct {
+	// API is the stack's base URL.
+	API string
+	// PublicURL is where a browser finds the web page.
+	PublicURL string
+	DataDir   string
+	Out       io.Writer
+}
+
+// hasten shortens the waits to seconds, and allows the loopback shop.
+func hasten(cfg *config.Config) {
+	cfg.Fetch.AllowPrivate = true
+	cfg.Polling.Start, cfg.Polling.Floor, cfg.Polling.Ceiling = 2*time.Second, 2*time.Second, 2*time.Second
+	cfg.Guard.ConfirmAfter, cfg.Guard.FareConfirmAfter, cfg.Guard.FareBounce = 3*time.Second, 3*time.Second, 10*time.Second
+	cfg.Notify.DigestWait, cfg.Notify.MinGap, cfg.Notify.Debounce, cfg.Notify.DailyCap = time.Second, 0, 10*time.Second, 0
+}
+
+// Demo is the simulated world.
+type Demo struct {
+	Options
+	p       *pipeline.Pipeline
+	server  *http.Server
+	shop    fakeshop.Shop
+	shopURL string
+	airline airline
+}
+
+// Open serves the shop and the fare provider, and points cfg at them.
+func Open(ctx context.Context, cfg *config.Config) (*Demo, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	d := &Demo{
+		server: &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}, shopURL: "http://" + listener.Addr().String(),
+		airline: airline{today: fare.DayOf(time.Now())},
+	}
+	mux.Handle("GET /", &d.shop)
+	mux.Handle("GET /search", &fakeairline.SerpAPI{Prices: d.airline.prices})
+	mux.HandleFunc("POST "+webhookPath, d.printMessage)
+	go func() { _ = d.server.Serve(listener) }() // It returns when closed.
+	hasten(cfg)
+	simulateProvider(&cfg.Flights, d.shopURL)
+	return d, nil
+}
+
+// Close stops serving.
+func (d *Demo) Close() error { return d.server.Close() }
+
+// Run sets the scene and plays until ctx ends.
+func (d *Demo) Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
+	d.Options, d.p = opts, p
+	var signIn string
+	token, err := d.setScene(ctx)
+	if err == nil {
+		signIn, err = catalog.NewWriter(p).SignInLink(ctx, catalog.UserID(userName), d.PublicURL)
+	}
+	if errors.Is(err, context.Canceled) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("set up the demo: %w", err)
+	}
+	d.say("A shopper watches %d products at %s, and a week of flights. Meanwhile, try:\n"+
+		"  %s\n"+
+		"  curl -H 'Authorization: Bearer %s' %s/v1/watches\n"+
+		"  pricetide sql --data %q 'SELECT title, min(low), max(high) FROM daily_prices GROUP BY title'",
+		len(products), d.shopURL, signIn, token, d.API, d.DataDir)
+	var fares sync.WaitGroup
+	fares.Go(func() { d.playFares(ctx) })
+	d.play(ctx)
+	fares.Wait()
+	return nil
+}
+
+func (d *Demo) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(d.Out, "\n%s  %s\n", time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,114 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/app/connect"
+	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/view/health"
+	"github.com/pricetide/pricetide/internal/view/schedule"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/stages/restore"
+)
+
+const (
+	// stageWatchTime is how much longer than other checks this one may take, to tell a slow stage from a stalled one.
+	stageWatchTime = 40 * time.Second
+	maxFetchDelay  = 15 * time.Minute
+
+	mendServersFirst = "Mend the faults of Redis and the broker, and run this again."
+)
+
+func (o Options) checkStages(ctx context.Context) []Finding {
+	started, err := o.wasStarted(ctx)
+	if err != nil {
+		return []Finding{skipped("their progress is known only when Redis and the broker answer")}
+	}
+	if !started {
+		return []Finding{fault("have never run on this broker", nil,
+			"Start pricetide, or check kafka.brokers and kafka.topic_prefix.")}
+	}
+	p, disconnect, err := connect.Pipeline(ctx, o.Config, connect.Process{Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return []Finding{fault("cannot be reached", err, mendServersFirst)}
+	}
+	defer disconnect()
+	var findings []Finding
+	if err := restore.Check(ctx, p); err != nil {
+		findings = append(findings, fault("cannot start on this Redis", err, "Do that, and then start pricetide."))
+	}
+	findings = append(findings, checkProgress(ctx, p)...)
+	return append(findings, checkDeadLetters(ctx, p))
+}
+
+// wasStarted gives an error unless both Redis and the broker answer, which their own checks then explain.
+func (o Options) wasStarted(ctx context.Context) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, o.Timeout)
+	defer cancel()
+	if err := connect.PingRedis(ctx, o.Config.Redis); err != nil {
+		return false, err
+	}
+	b, err := openBroker(o.Config.Kafka)
+	if err != nil {
+		return false, err
+	}
+	defer b.client.Close()
+	if err := b.client.Ping(ctx); err != nil {
+		return false, err
+	}
+	return b.hasTopics(ctx)
+}
+
+// checkFetching only warns, since a store's budget or back-off also makes checks late.
+func checkFetching(ctx context.Context, p *pipeline.Pipeline) Finding {
+	delays, err := schedule.New(p.Redis(), polling.Rules{}).Delays(ctx, time.Now())
+	if err != nil {
+		return fault("the schedule cannot be read", err, mendServersFirst)
+	}
+	maps.DeleteFunc(delays, func(_ string, delay time.Duration) bool { return delay <= maxFetchDelay })
+	if len(delays) == 0 {
+		return ok("fetch is on time")
+	}
+	longest := slices.Max(slices.Collect(maps.Values(delays))).Round(time.Minute)
+	return warning(fmt.Sprintf("fetch is up to %s late; stores that wait: %d", longest, len(delays)), nil,
+		"`pricetide store list` shows each store's budget and back-off.")
+}
+
+func checkProgress(ctx context.Context, p *pipeline.Pipeline) []Finding {
+	stages, err := health.Check(ctx, p)
+	if err != nil {
+		return []Finding{fault("their progress cannot be read", err, mendServersFirst)}
+	}
+	findings := make([]Finding, len(stages))
+	for i, stage := range stages {
+		switch {
+		case stage.Stalled:
+			findings[i] = fault(stage.Role+" is stalled", nil, stage.Advice())
+		case stage.Role == health.FetchRole:
+			findings[i] = checkFetching(ctx, p)
+		case stage.Records > 0:
+			findings[i] = ok(fmt.Sprintf("%s is working on a backlog of %d", stage.Role, stage.Records))
+		default:
+			findings[i] = ok(stage.Role + " is up to date")
+		}
+	}
+	return findings
+}
+
+func checkDeadLetters(ctx context.Context, p *pipeline.Pipeline) Finding {
+	counts, err := p.ReplayDeadLetters(ctx, pipeline.ReplayOptions{DryRun: true})
+	switch {
+	case err != nil:
+		return fault("the dead letters cannot be read", err, mendServersFirst)
+	case counts.Replayed+counts.Unusable == 0:
+		return ok("no dead letters are waiting")
+	}
+	return warning(fmt.Sprintf("dead letters: %d to replay, %d unusable", counts.Replayed, counts.Unusable), nil,
+		"`pricetide tail dead-letters` gives their causes. Mend those, and run `pricetide dead-letters replay`. "+
+			"Unusable ones cannot be replayed, and expire after 30 days.")
+}

@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+
+	"github.com/pricetide/pricetide/internal/app/connect"
+	"github.com/pricetide/pricetide/internal/app/engine/broker"
+	"github.com/pricetide/pricetide/internal/config"
+)
+
+const (
+	brokerUser         = "pricetide"
+	brokerSettingsFile = "broker.json"
+)
+
+// brokerSettings is what the parent leaves for the child.
+type brokerSettings struct {
+	Login login `json:"login"`
+	// ClusterID lets clients tell one folder's log from another's.
+	ClusterID string `json:"cluster_id"`
+}
+
+func embedBroker(cfg *config.Kafka, id identity) server {
+	address := loopback(id.Broker.Port)
+	cfg.Brokers = []string{address}
+	cfg.SASL = config.SASL{Mechanism: "scram-sha-256", Username: brokerUser, Password: config.Secret(id.Broker.Key)}
+	cfg.TLS, cfg.Replicas = config.TLS{}, 0
+	client := *cfg
+	return server{
+		name:      Broker,
+		endpoints: []Endpoint{{Name: "Kafka", Address: address}},
+		ping:      func(ctx context.Context) error { return connect.PingKafka(ctx, client) },
+		prepare: func(_ context.Context, dir string) ([]string, error) {
+			if err := writeJSON(filepath.Join(dir, brokerSettingsFile), brokerSettings{Login: id.Broker, ClusterID: id.Instance}); err != nil {
+				return nil, err
+			}
+			return selfCommand(Broker, dir)
+		},
+	}
+}
+
+func serveBroker(ctx context.Context, dir string) error {
+	settings, err := readJSON[brokerSettings](filepath.Join(dir, brokerSettingsFile))
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", loopback(settings.Login.Port))
+	if err != nil {
+		return err
+	}
+	return broker.Serve(ctx, listener, broker.Options{
+		Dir:       filepath.Join(dir, "log"),
+		DamageDir: filepath.Join(dir, "damaged"),
+		ClusterID: settings.ClusterID,
+		Username:  brokerUser,
+		Password:  settings.Login.Key,
+		Logger:    slog.New(slog.NewTextHandler(os.Stderr, nil)),
+	})
+}

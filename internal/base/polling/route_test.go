@@ -1,0 +1,47 @@
+package polling_test
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/base/polling"
+)
+
+func TestRouteGaps(t *testing.T) {
+	sunday := time.Date(2027, time.June, 6, 12, 0, 0, 0, time.UTC)
+	rules := polling.RouteRules{}.Resolved(24 * time.Hour)
+	for _, c := range []struct {
+		watchers, days int
+		volatility     float64
+		at             time.Time
+		minutes        float64
+	}{
+		{1001, 200, 0, sunday, 15},
+		{1, 7, 0, sunday, 15},
+		{1000, 8, 0, sunday, 30},
+		{1, 30, 0, sunday, 30},
+		{11, 200, 0, sunday, 120},
+		{1, 90, 0, sunday, 120},
+		{10, 91, 0, sunday, 360},
+		{10, 91, 1, sunday, 180},
+		{10, 91, 0, sunday.AddDate(0, 0, 1), 270},
+	} {
+		if got := rules.Gap(polling.RouteTierOf(c.watchers, c.days), c.volatility, c.at); got.Minutes() != c.minutes {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+	if got := (polling.RouteRules{}).Resolved(time.Second).Gap(polling.HotRoute, 0, sunday); got != time.Second {
+		t.Errorf("under a ceiling of a second, the gap is %v", got)
+	}
+}
+
+func TestScarceFundsShrinkRoundsAndThenSpaceThem(t *testing.T) {
+	rules := polling.RouteRules{}.Resolved(24 * time.Hour)
+	for searches, want := range map[float64][2]int{math.Inf(1): {62, 1}, 50: {5, 1}, 5: {1, 2}, 0: {1, 10}} {
+		trips, gap := rules.Afford(polling.Funds{Searches: searches, Lasting: 10 * time.Hour}, time.Hour)
+		if trips != want[0] || gap != time.Duration(want[1])*time.Hour {
+			t.Errorf("%v searches: %d trips every %v, want %v", searches, trips, gap, want)
+		}
+	}
+}

@@ -1,0 +1,55 @@
+// Package advice says whether to buy a fare or wait, and describes a route's prices.
+// It learns from the history that it is given, and assumes nothing about how airlines price.
+package advice
+
+import (
+	"math"
+	"sort"
+
+	"github.com/pricetide/pricetide/internal/flights/fare"
+)
+
+const (
+	// MemoryDays is how much of a route's history a Model learns from.
+	MemoryDays = 90
+	// horizon is the most days before departure that are told apart.
+	horizon = 365
+)
+
+// Point is a fare's last price of a day, in minor units.
+type Point struct {
+	Day   fare.Day
+	Minor int64
+}
+
+// Series is one fare's prices: oldest first, one a day at most, and each above zero.
+type Series struct {
+	// Departure is that of the first leg.
+	Departure fare.Day
+	Points    []Point
+}
+
+// Between gives the part from one day to another, both included.
+func (s Series) Between(first, last fare.Day) Series {
+	s.Points = s.Points[:s.countBefore(last+1)]
+	s.Points = s.Points[s.countBefore(first):]
+	return s
+}
+
+// With gives a copy that ends on a point, which replaces those of its day and later.
+func (s Series) With(point Point) Series {
+	count := s.countBefore(point.Day)
+	s.Points = append(s.Points[:count:count], point)
+	return s
+}
+
+func (s Series) countBefore(day fare.Day) int {
+	return sort.Search(len(s.Points), func(i int) bool { return s.Points[i].Day >= day })
+}
+
+// lead gives the days from a point to departure.
+func (s Series) lead(point Point) int { return leadOf(s.Departure, point.Day) }
+
+func leadOf(departure, day fare.Day) int { return min(max(int(departure-day), 0), horizon) }
+
+func (p Point) log() float64 { return math.Log(float64(p.Minor)) }

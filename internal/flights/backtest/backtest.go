@@ -1,0 +1,159 @@
+// Package backtest scores buy-or-wait advice on past fares, giving it each day only what was known by then.
+package backtest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/base/enum"
+	"github.com/pricetide/pricetide/internal/flights/advice"
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	// A traveller starts at least minLeadDays before departure, on a flight seen to within lastLeadDays of it.
+	minLeadDays  = 14
+	lastLeadDays = 1
+)
+
+var (
+	errNoFares      = errors.New("there are no fares: a backtest needs the columns observed_at, origin, destination, departure_date, cabin, price and currency")
+	errNoTravellers = fmt.Errorf("there is nobody to score: no flight was seen both %d or more days before departure and within a day of it", minLeadDays)
+)
+
+// Fares gathers daily prices by route and currency. The zero value is empty.
+type Fares struct {
+	routes   map[routeKey][]advice.Series
+	lastItem uint64
+}
+
+type routeKey struct {
+	legs, cabin, currency string
+	passengers            int32
+}
+
+// Add takes observations by item and then time. It skips products, and prices seen after departure.
+// It never fails, and has a result only to serve as a visitor.
+func (f *Fares) Add(observation *schemas.Observation) error {
+	flight, price := observation.GetItem().GetFlight(), observation.GetOffer().GetPrice()
+	point := advice.Point{Day: fare.DayOf(time.UnixMilli(observation.GetObservedAtMs())), Minor: price.GetMinor()}
+	if flight == nil || price == nil || point.Day > flight.GetDays()[0] {
+		return nil
+	}
+	if f.routes == nil {
+		f.routes = map[routeKey][]advice.Series{}
+	}
+	route := flight.GetRoute()
+	key := routeKey{legs: fare.Name(route), cabin: enum.Name(route.GetCabin()), currency: price.GetCurrency(), passengers: route.GetPassengers()}
+	if id := observation.GetItem().GetId(); id != f.lastItem {
+		f.lastItem, f.routes[key] = id, append(f.routes[key], advice.Series{Departure: flight.GetDays()[0]})
+	}
+	series := &f.routes[key][len(f.routes[key])-1]
+	*series = series.Between(0, point.Day-1) // The last price of a day stands for it.
+	series.Points = append(series.Points, point)
+	return nil
+}
+
+// Run has every traveller follow the advice.
+func (f *Fares) Run(ctx context.Context) (*Report, error) {
+	if len(f.routes) == 0 {
+		return nil, errNoFares
+	}
+	var (
+		report Report
+		all    tally
+		bins   calibration
+	)
+	for _, key := range slices.SortedFunc(maps.Keys(f.routes), compareKeys) {
+		advised, err := replay(ctx, f.routes[key])
+		if err != nil {
+			return nil, err
+		}
+		var route tally
+		for i, series := range f.routes[key] {
+			follow(series, advised[i], func(t traveller) {
+				route.add(t)
+				all.add(t)
+				bins.add(t)
+			})
+		}
+		report.Routes = append(report.Routes, Route{Route: key.legs, Cabin: key.cabin, Passengers: key.passengers, Currency: key.currency, Score: route.score()})
+	}
+	if all.travellers == 0 {
+		return nil, errNoTravellers
+	}
+	report.Score = all.score()
+	report.Calibration, report.CalibrationError = bins.table()
+	return &report, nil
+}
+
+func compareKeys(a, b routeKey) int {
+	return cmp.Or(cmp.Compare(a.legs, b.legs), cmp.Compare(a.cabin, b.cabin), cmp.Compare(a.passengers, b.passengers), cmp.Compare(a.currency, b.currency))
+}
+
+// replay gives the advice at each point of each of a route's fares.
+func replay(ctx context.Context, fares []advice.Series) ([][]*schemas.Advice, error) {
+	seenOn := map[fare.Day][]int{}
+	for i, series := range fares {
+		for _, point := range series.Points {
+			seenOn[point.Day] = append(seenOn[point.Day], i)
+		}
+	}
+	var (
+		advised = make([][]*schemas.Advice, len(fares))
+		// past holds the fares seen lately, so that a long file costs no more a day than a short one.
+		past   []advice.Series
+		recent []int
+	)
+	for _, today := range slices.Sorted(maps.Keys(seenOn)) {
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
+		known := func(i int) advice.Series { return fares[i].Between(today-advice.MemoryDays, today) }
+		recent = slices.DeleteFunc(append(recent, seenOn[today]...), func(i int) bool { return len(known(i).Points) == 0 })
+		slices.Sort(recent)
+		recent, past = slices.Compact(recent), past[:0]
+		for _, i := range recent {
+			past = append(past, known(i))
+		}
+		model := advice.Learn(past)
+		for _, i := range seenOn[today] {
+			advised[i] = append(advised[i], model.Advise(known(i)))
+		}
+	}
+	return advised, nil
+}
+
+// traveller is somebody who first looks at a fare on one day.
+type traveller struct {
+	advice *schemas.Advice
+	// afterWaiting is what they pay if they wait that day, and follow the advice from then on.
+	price, afterWaiting, lowest int64
+}
+
+func waits(given *schemas.Advice) bool {
+	return given.GetRecommendation() == schemas.Recommendation_RECOMMENDATION_WAIT
+}
+
+func follow(series advice.Series, advised []*schemas.Advice, visit func(traveller)) {
+	last := series.Points[len(series.Points)-1]
+	if series.Departure-last.Day > lastLeadDays {
+		return
+	}
+	paid, lowest := last.Minor, last.Minor
+	for i, point := range slices.Backward(series.Points) {
+		lowest = min(lowest, point.Minor)
+		if series.Departure-point.Day >= minLeadDays {
+			visit(traveller{advice: advised[i], price: point.Minor, afterWaiting: paid, lowest: lowest})
+		}
+		if !waits(advised[i]) {
+			paid = point.Minor
+		}
+	}
+}

@@ -1,0 +1,79 @@
+// Package fare names routes, their days and their fares, the same way for every part of the pipeline.
+package fare
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Store is the store of every fare, whichever provider quotes it.
+const Store = "flights"
+
+// Limits of a route.
+const (
+	MaxLegs       = 6
+	MaxPassengers = 9
+)
+
+// NewRoute gives a route its id. Airport codes must be in capitals.
+func NewRoute(legs []*schemas.Leg, cabin schemas.Cabin, passengers int32) *schemas.Route {
+	parts := []string{"route", strconv.Itoa(int(cabin)), strconv.Itoa(int(passengers))}
+	for _, leg := range legs {
+		parts = append(parts, leg.GetOrigin(), leg.GetDestination())
+	}
+	return &schemas.Route{Id: ident.Derive(parts...), Legs: legs, Cabin: cabin, Passengers: passengers}
+}
+
+// Legs gives those of a one-way or a return trip.
+func Legs(origin, destination string, returning bool) []*schemas.Leg {
+	legs := []*schemas.Leg{{Origin: origin, Destination: destination}}
+	if returning {
+		legs = append(legs, &schemas.Leg{Origin: destination, Destination: origin})
+	}
+	return legs
+}
+
+// IsReturn reports whether a route goes somewhere and comes straight back.
+func IsReturn(route *schemas.Route) bool {
+	legs := route.GetLegs()
+	return len(legs) == 2 && legs[0].GetOrigin() == legs[1].GetDestination() && legs[0].GetDestination() == legs[1].GetOrigin()
+}
+
+// Name spells a route's legs, as "LIS-FCO FCO-LIS".
+func Name(route *schemas.Route) string {
+	names := make([]string, len(route.GetLegs()))
+	for i, leg := range route.GetLegs() {
+		names[i] = leg.GetOrigin() + "-" + leg.GetDestination()
+	}
+	return strings.Join(names, " ")
+}
+
+// Itinerary spells a flight's legs with their days, as "LIS-FCO 2027-06-01; FCO-ATH 2027-06-05".
+func Itinerary(flight *schemas.Flight) string {
+	legs := strings.Fields(Name(flight.GetRoute()))
+	for i, day := range flight.GetDays()[:min(len(legs), len(flight.GetDays()))] {
+		legs[i] += " " + Date(day).Format(time.DateOnly)
+	}
+	return strings.Join(legs, "; ")
+}
+
+// Subject gives the item of a watch on a route.
+func Subject(route *schemas.Route) *schemas.Item {
+	return &schemas.Item{Id: route.GetId(), Store: Store, Flight: &schemas.Flight{Route: route}}
+}
+
+// Item gives the fare of a route, with one day for each leg.
+func Item(route *schemas.Route, days []Day, currency string) *schemas.Item {
+	packed := []uint64{route.GetId()}
+	for _, day := range days {
+		packed = append(packed, uint64(day))
+	}
+	return &schemas.Item{
+		Id: ident.Derive("fare", ident.Pack(packed...), currency), Store: Store,
+		Flight: &schemas.Flight{Route: route, Days: days, Currency: currency},
+	}
+}

@@ -1,0 +1,164 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/base/enum"
+	"github.com/pricetide/pricetide/internal/base/retryafter"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const duffelTestKey = "it is a test key, whose prices are made up"
+
+// duffel asks airlines for offers through Duffel.
+type duffel struct {
+	base    string
+	timeout time.Duration
+}
+
+type duffelSlice struct {
+	Origin      string `json:"origin"`
+	Destination string `json:"destination"`
+	Date        string `json:"departure_date"`
+}
+
+type duffelPassenger struct {
+	Type string `json:"type"`
+}
+
+type duffelSearch struct {
+	Slices     []duffelSlice     `json:"slices"`
+	Passengers []duffelPassenger `json:"passengers"`
+	Cabin      string            `json:"cabin_class"`
+}
+
+type duffelOffer struct {
+	Amount    string    `json:"total_amount"`
+	Currency  string    `json:"total_currency"`
+	ExpiresAt time.Time `json:"expires_at"`
+	Owner     struct {
+		Code string `json:"iata_code"`
+	}
+	Slices []struct {
+		Brand    string `json:"fare_brand_name"`
+		Segments []struct {
+			DepartingAt string `json:"departing_at"`
+		}
+	}
+}
+
+func (duffel) Serves(Query) bool { return true }
+
+func (d duffel) Search(ctx context.Context, call *call, query Query) ([]quote, error) {
+	id, err := d.open(ctx, call, query)
+	if err != nil {
+		return nil, err
+	}
+	offers, err := d.offers(ctx, call, id)
+	if err != nil {
+		return nil, err
+	}
+	var quotes []quote
+	for _, offer := range offers {
+		if q := offer.quote(); q.GetPrice().GetCurrency() == query.Currency {
+			quotes = append(quotes, q)
+		}
+	}
+	// The currency is the account's, and cannot be asked for.
+	if len(quotes) == 0 && len(offers) > 0 {
+		return nil, &requestError{text: fmt.Sprintf("it has no price in %s; its first offer is in %q", query.Currency, offers[0].Currency)}
+	}
+	return quotes, nil
+}
+
+// open starts a search and gives its id.
+func (d duffel) open(ctx context.Context, call *call, query Query) (string, error) {
+	search := duffelSearch{
+		Cabin:      enum.Name(query.Route.GetCabin()),
+		Passengers: slices.Repeat([]duffelPassenger{{Type: "adult"}}, int(query.Route.GetPassengers())),
+	}
+	for i, leg := range query.Route.GetLegs() {
+		search.Slices = append(search.Slices, duffelSlice{Origin: leg.GetOrigin(), Destination: leg.GetDestination(), Date: dateOf(query.Days[i])})
+	}
+	// Slow airlines must drop out before the request itself times out.
+	patience := min(max(d.timeout/2, 2*time.Second), time.Minute)
+	r := d.request(call, "/air/offer_requests", url.Values{"return_offers": {"false"}, "supplier_timeout": {strconv.FormatInt(patience.Milliseconds(), 10)}})
+	var err error
+	if r.body, err = json.Marshal(map[string]duffelSearch{"data": search}); err != nil {
+		return "", err
+	}
+	var reply struct {
+		Data struct {
+			ID   string
+			Live bool `json:"live_mode"`
+		}
+	}
+	switch err := call.do(ctx, r, &reply); {
+	case err != nil:
+		return "", err
+	case reply.Data.ID == "":
+		return "", &requestError{trouble: down, text: "the reply names no search"}
+	case !reply.Data.Live:
+		return "", &requestError{trouble: badKey, text: duffelTestKey}
+	}
+	return reply.Data.ID, nil
+}
+
+func (d duffel) offers(ctx context.Context, call *call, id string) ([]duffelOffer, error) {
+	values := url.Values{"offer_request_id": {id}, "sort": {"total_amount"}, "limit": {"200"}}
+	var offers []duffelOffer
+	for range maxPages {
+		var page struct {
+			Data []duffelOffer
+			Meta struct{ After string }
+		}
+		if err := call.do(ctx, d.request(call, "/air/offers", values), &page); err != nil {
+			return nil, err
+		}
+		if offers = append(offers, page.Data...); page.Meta.After == "" {
+			break
+		}
+		values.Set("after", page.Meta.After)
+	}
+	return offers, nil
+}
+
+func (d duffel) request(call *call, path string, values url.Values) request {
+	return request{
+		base: d.base, path: path, query: values, explain: explainDuffel,
+		header: http.Header{"Authorization": {"Bearer " + call.key.Reveal()}, "Duffel-Version": {"v2"}},
+	}
+}
+
+func (o duffelOffer) quote() quote {
+	option := &schemas.FareOption{Price: priceOf(o.Amount, o.Currency), Carrier: o.Owner.Code}
+	for i, slice := range o.Slices {
+		if len(slice.Segments) == 0 {
+			continue
+		}
+		if i == 0 {
+			option.FareClass, option.DepartsAt = slice.Brand, localMinute(slice.Segments[0].DepartingAt)
+		}
+		option.Stops += int32(len(slice.Segments) - 1)
+	}
+	return quote{FareOption: option, staleAt: o.ExpiresAt}
+}
+
+func explainDuffel(problem *requestError, header http.Header, body []byte) {
+	var reply struct{ Errors []struct{ Message string } }
+	_ = json.Unmarshal(body, &reply) // A gateway's page has no messages.
+	for _, e := range reply.Errors {
+		problem.text = strings.TrimSpace(problem.text + " " + e.Message)
+	}
+	if reset := header.Get("Ratelimit-Reset"); reset != "" && problem.trouble == throttled {
+		problem.wait, _ = retryafter.Wait(http.Header{"Retry-After": {reset}, "Date": header.Values("Date")}, time.Now())
+	}
+}

@@ -1,0 +1,62 @@
+package provider
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	keptOptions  = 5
+	maxNameRunes = 100
+	minuteLayout = "2006-01-02T15:04"
+)
+
+// offerOf sums up one or more quotes of a fare.
+func offerOf(provider string, quotes []quote, now time.Time) *schemas.Offer {
+	slices.SortStableFunc(quotes, func(a, b quote) int { return cmp.Compare(a.GetPrice().GetMinor(), b.GetPrice().GetMinor()) })
+	kept := quotes[:min(len(quotes), keptOptions)]
+	for _, q := range kept { // A name that the topic refuses would hold up every check behind it.
+		q.Carrier, q.FareClass = fmt.Sprintf("%.*s", maxNameRunes, q.GetCarrier()), fmt.Sprintf("%.*s", maxNameRunes, q.GetFareClass())
+	}
+	best := quotes[0]
+	terms := &schemas.Fare{
+		Carrier: best.GetCarrier(), FareClass: best.GetFareClass(), Provider: provider,
+		Stale: !best.staleAt.IsZero() && now.After(best.staleAt),
+	}
+	if n := len(quotes); n > 1 {
+		low, high := quotes[(n-1)/2].GetPrice(), quotes[n/2].GetPrice()
+		terms.MedianPrice = &schemas.Money{Minor: (low.GetMinor() + high.GetMinor() + 1) / 2, Currency: low.GetCurrency()}
+	}
+	for _, q := range kept {
+		terms.Options = append(terms.Options, q.FareOption)
+	}
+	return &schemas.Offer{Price: best.GetPrice(), Fare: terms}
+}
+
+// priceOf gives nil for an amount that is missing or cannot be a price.
+func priceOf(amount, currency string) *schemas.Money {
+	price, err := schemas.ParseMoney(amount, currency)
+	if err != nil || price.Validate() != nil {
+		return nil
+	}
+	return price
+}
+
+// localMinute cuts a local time, with a space or a T after its date, down to the minute.
+func localMinute(text string) string {
+	if len(text) < len(minuteLayout) {
+		return ""
+	}
+	minute := text[:len(time.DateOnly)] + "T" + text[len(time.DateOnly)+1:len(minuteLayout)]
+	if _, err := time.Parse(minuteLayout, minute); err != nil {
+		return ""
+	}
+	return minute
+}
+
+func dateOf(day fare.Day) string { return fare.Date(day).Format(time.DateOnly) }

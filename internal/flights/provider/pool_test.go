@@ -1,0 +1,172 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/app/demo/fakeairline"
+	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+func serpAt(price float64) *fakeairline.SerpAPI {
+	return &fakeairline.SerpAPI{Prices: func(fakeairline.Search) []float64 { return []float64{price} }}
+}
+
+func aviasalesAt(price *atomic.Int32) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, aviasalesList(aviasalesFare(int(price.Load()), "2027-03-04", "", time.Now())))
+	}
+}
+
+func TestAReplyIsReusedExceptToConfirm(t *testing.T) {
+	serp := serpAt(100)
+	pool := newPool(t, services{serp: serp}, func(cfg *config.Flights) { cfg.CacheFor = time.Hour })
+	first, again := expect(t, pool, oneWay, Priced, 10000), expect(t, pool, oneWay, Priced, 10000)
+	if !again.ObservedAt.Equal(first.ObservedAt) || len(serp.Searches()) != 1 {
+		t.Errorf("seen at %v, then at %v, in %d searches", first.ObservedAt, again.ObservedAt, len(serp.Searches()))
+	}
+	if expect(t, pool, oneWay.at(Confirming), Priced, 10000); len(serp.Searches()) != 2 {
+		t.Error("a kept reply confirmed a price")
+	}
+}
+
+func TestColderSearchesStopFirst(t *testing.T) {
+	serp := serpAt(100)
+	pool := newPool(t, services{serp: serp}, func(cfg *config.Flights) { cfg.DailyCap, cfg.SerpAPI.Cost = 2, 0.1 })
+	for priority, total := range []int{Cold: 10, Cool: 13, Warm: 16, Hot: 18, Confirming: 20} {
+		query := oneWay.at(Priority(priority))
+		for len(serp.Searches()) < total {
+			expect(t, pool, query, Priced, 10000)
+		}
+		budget, err := pool.Budget(t.Context(), query.Priority)
+		if result := expect(t, pool, query, OverCap, 0); err != nil || budget.Left > 1e-9 || !result.RetryAt.Equal(budget.RenewsAt) {
+			t.Errorf("priority %d has %+v, %v", priority, budget, err)
+		}
+	}
+}
+
+func TestKeysTakeTurnsUnderALimitThatProcessesShare(t *testing.T) {
+	keys := make(chan string, 3)
+	pool := newPool(t, services{serp: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		keys <- r.FormValue("api_key")
+		fmt.Fprint(w, `{"search_metadata":{"status":"Success"}}`)
+	})}, func(cfg *config.Flights) {
+		cfg.SerpAPI.Keys, cfg.SerpAPI.Rate = []config.Secret{"first", "second"}, 0.001
+	})
+	other := New(pool.pipeline, pool.config)
+	expect(t, pool, oneWay, NoFares, 0)
+	expect(t, other, oneWay, NoFares, 0)
+	expect(t, pool, oneWay, Busy, 0)
+	if used := []string{<-keys, <-keys}; !slices.Equal(used, []string{"first", "second"}) || len(keys) > 0 {
+		t.Errorf("used %v and %d more", used, len(keys))
+	}
+}
+
+func TestABadKeyIsSkippedShownAndToldOnce(t *testing.T) {
+	const bad = "revoked-key"
+	pool := newPool(t, services{serp: serpAt(100)}, func(cfg *config.Flights) { cfg.SerpAPI.Keys = []config.Secret{bad, fakeairline.Key} })
+	p := pool.pipeline
+	admin, _, err := catalog.NewWriter(p).AddUser(t.Context(), "operator", true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		p.Redis().HDel(t.Context(), pool.accounts[0].stateKey(bad), "rest_until", "next")
+		expect(t, pool, oneWay, Priced, 10000)
+	}
+	statuses, err := Statuses(t.Context(), p.Redis())
+	status := statuses["serpapi"]
+	if err != nil || len(status.Problems) != 1 || status.RequestsLastHour != 4 || status.SpentToday != 0.03 || status.Strikes != 0 {
+		t.Fatalf("got %+v, %v", status, err)
+	}
+
+	last := &schemas.Alert{Id: 1, UserId: admin.GetId(), Detail: "last"}
+	if _, err := pipeline.Alerts.Publish(t.Context(), p, last); err != nil {
+		t.Fatal(err)
+	}
+	alerts := make(chan *schemas.Alert, 3)
+	enginetest.Run(t, func(ctx context.Context) error {
+		return pipeline.Sink[*schemas.Alert]{Name: "reader", Input: pipeline.Alerts, Handle: func(_ context.Context, records []pipeline.Record[*schemas.Alert]) error {
+			for _, record := range records {
+				alerts <- record.Event
+			}
+			return nil
+		}}.Run(ctx, p)
+	})
+	notice := <-alerts
+	if notice.GetReason() != "bad_key" || notice.GetDetail() != status.Problems[0] || !strings.HasPrefix(notice.GetDetail(), "Key 1 ") || strings.Contains(notice.String(), bad) {
+		t.Errorf("the notice is %v", notice)
+	}
+	if next := <-alerts; next.GetId() != last.GetId() {
+		t.Errorf("told again: %v", next)
+	}
+}
+
+func TestARefutedCachedPriceBuysOneLiveSearch(t *testing.T) {
+	serp, cached := serpAt(130), new(atomic.Int32)
+	pool := newPool(t, services{serp: serp, aviasales: aviasalesAt(cached)}, func(cfg *config.Flights) { cfg.Order = []string{"travelpayouts", "serpapi"} })
+	cached.Store(100)
+	if source := expect(t, pool, oneWay, Priced, 10000).Source; source != schemas.Source_SOURCE_CACHED_SEARCH {
+		t.Errorf("the source is %v", source)
+	}
+	expect(t, pool, oneWay.at(Confirming), Priced, 13000)
+	for _, price := range []int32{100, 150} {
+		cached.Store(price)
+		expect(t, pool, oneWay, NotCached, 0)
+		if results, err := pool.Month(t.Context(), oneWay); err != nil || len(results) > 0 {
+			t.Errorf("the month has %v, %v", results, err)
+		}
+	}
+	cached.Store(110)
+	if expect(t, pool, oneWay, Priced, 11000); len(serp.Searches()) != 1 {
+		t.Errorf("bought %d live searches", len(serp.Searches()))
+	}
+}
+
+func TestACacheStandsInButNeverConfirms(t *testing.T) {
+	cached := new(atomic.Int32)
+	cached.Store(100)
+	pool := newPool(t, services{serp: replying(429, "", "Retry-After", "600"), aviasales: aviasalesAt(cached)})
+	expect(t, pool, oneWay, Priced, 10000)
+	expect(t, pool, oneWay.at(Confirming), Busy, 0)
+	expect(t, pool, roundTrip, NotCached, 0)
+}
+
+func TestALiveStandInKeepsTheFare(t *testing.T) {
+	var recovered atomic.Bool
+	serp := serpAt(100)
+	pool := newPool(t, services{
+		serp: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if recovered.Swap(true) {
+				serp.ServeHTTP(w, r)
+			} else {
+				w.WriteHeader(http.StatusBadRequest)
+			}
+		}),
+		duffel: duffelWith(replying(200, `{"data":[{"total_amount":"120","total_currency":"EUR"}]}`)),
+	})
+	expect(t, pool, oneWay, Priced, 12000)
+	expect(t, pool, oneWay, Priced, 12000)
+	expect(t, pool, roundTrip, Priced, 10000)
+	if order := (memo{Holder: "duffel", Since: time.Now().Add(-2 * tenure)}).order(pool.accounts, time.Now()); order[0].name != "serpapi" {
+		t.Errorf("%s is still first after its tenure", order[0].name)
+	}
+}
+
+func TestAnOverlongCarrierCanBePublished(t *testing.T) {
+	pool := newPool(t, services{serp: replying(200,
+		`{"search_metadata":{"status":"Success"},"best_flights":[{"price":9,"flights":[{"airline":"`+strings.Repeat("Air ", 10_000)+`"}]}]}`)})
+	if _, err := pipeline.Observations.Publish(t.Context(), pool.pipeline, expect(t, pool, oneWay, Priced, 900).Observation()); err != nil {
+		t.Error(err)
+	}
+}

@@ -1,0 +1,186 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	aviasalesPageSize = 1000
+	// aviasalesMaxStay is the most days from departure to return that it takes.
+	aviasalesMaxStay = 30
+	monthLayout      = "2006-01"
+)
+
+// travelpayouts reads the Aviasales Data API: the prices that other people's searches found in the last days.
+type travelpayouts struct {
+	base, market string
+	staleAfter   time.Duration
+}
+
+type aviasalesReply struct {
+	Success         bool
+	Error, Currency string
+	Data            aviasalesRows
+}
+
+type aviasalesRow struct {
+	Origin, Destination string
+	OriginAirport       string `json:"origin_airport"`
+	DestinationAirport  string `json:"destination_airport"`
+	Price               json.Number
+	Airline, Link       string
+	DepartureAt         string `json:"departure_at"`
+	ReturnAt            string `json:"return_at"`
+	Transfers, Duration int32
+	ReturnTransfers     int32 `json:"return_transfers"`
+}
+
+// aviasalesRows comes as a list, or as an object by date.
+type aviasalesRows []aviasalesRow
+
+func (r *aviasalesRows) UnmarshalJSON(data []byte) error {
+	if data[0] != '{' {
+		return json.Unmarshal(data, (*[]aviasalesRow)(r))
+	}
+	var byDate map[string]aviasalesRow
+	err := json.Unmarshal(data, &byDate)
+	*r = slices.Collect(maps.Values(byDate))
+	return err
+}
+
+func (travelpayouts) Serves(query Query) bool {
+	route, days := query.Route, query.Days
+	return route.GetCabin() == schemas.Cabin_CABIN_ECONOMY && route.GetPassengers() == 1 &&
+		(len(route.GetLegs()) == 1 || fare.IsReturn(route)) && (len(days) < 2 || days[1]-days[0] <= aviasalesMaxStay)
+}
+
+func (t travelpayouts) Search(ctx context.Context, call *call, query Query) ([]quote, error) {
+	quotes, err := t.list(ctx, call, query, time.DateOnly)
+	return slices.DeleteFunc(quotes, func(q quote) bool { return !slices.Equal(q.days, query.Days) }), err
+}
+
+func (t travelpayouts) Month(ctx context.Context, call *call, query Query) ([]quote, error) {
+	if fare.IsReturn(query.Route) {
+		return t.list(ctx, call, query, monthLayout)
+	}
+	// A list of one-way fares is grouped down to as little as one row.
+	values := t.query(query, monthLayout)
+	values.Set("group_by", "departure_at")
+	rows, err := t.get(ctx, call, "grouped_prices", values)
+	return t.quotes(rows, query), err
+}
+
+func (t travelpayouts) list(ctx context.Context, call *call, query Query, layout string) ([]quote, error) {
+	values := t.query(query, layout)
+	values.Set("one_way", strconv.FormatBool(!fare.IsReturn(query.Route)))
+	values.Set("sorting", "price")
+	values.Set("limit", strconv.Itoa(aviasalesPageSize))
+	var quotes []quote
+	for page := range maxPages {
+		values.Set("page", strconv.Itoa(page+1))
+		rows, err := t.get(ctx, call, "prices_for_dates", values)
+		if err != nil {
+			return nil, err
+		}
+		if quotes = append(quotes, t.quotes(rows, query)...); len(rows) < aviasalesPageSize {
+			break
+		}
+	}
+	return quotes, nil
+}
+
+func (t travelpayouts) query(query Query, layout string) url.Values {
+	leg := query.Route.GetLegs()[0]
+	values := url.Values{
+		"origin": {leg.GetOrigin()}, "destination": {leg.GetDestination()}, "departure_at": {fare.Date(query.Days[0]).Format(layout)},
+		"currency": {strings.ToLower(query.Currency)}, "market": {t.market},
+	}
+	if fare.IsReturn(query.Route) {
+		values.Set("return_at", fare.Date(query.Days[1]).Format(layout))
+	}
+	return values
+}
+
+func (t travelpayouts) get(ctx context.Context, call *call, method string, values url.Values) (aviasalesRows, error) {
+	var reply aviasalesReply
+	err := call.do(ctx, request{
+		base: t.base, path: "/aviasales/v3/" + method, query: values,
+		header: http.Header{"X-Access-Token": {call.key.Reveal()}}, explain: explainAviasales,
+	}, &reply)
+	switch asked := values.Get("currency"); {
+	case err != nil:
+		return nil, err
+	case !reply.Success:
+		return nil, &requestError{text: cmp.Or(reply.Error, "the request did not succeed")}
+	case len(reply.Data) > 0 && !strings.EqualFold(reply.Currency, asked):
+		return nil, &requestError{text: fmt.Sprintf("its prices are in %q, not %q", reply.Currency, asked)}
+	}
+	return reply.Data, nil
+}
+
+// quotes leaves out rows of another kind of trip, or from another airport of the same city.
+func (t travelpayouts) quotes(rows aviasalesRows, query Query) []quote {
+	var quotes []quote
+	leg := query.Route.GetLegs()[0]
+	for _, row := range rows {
+		price, days := priceOf(row.Price.String(), query.Currency), row.days()
+		if price == nil || len(days) != len(query.Days) ||
+			!isPlace(leg.GetOrigin(), row.Origin, row.OriginAirport) || !isPlace(leg.GetDestination(), row.Destination, row.DestinationAirport) {
+			continue
+		}
+		quotes = append(quotes, quote{days: days, staleAt: row.staleAt(t.staleAfter), FareOption: &schemas.FareOption{
+			Price: price, Carrier: row.Airline, Stops: row.Transfers + row.ReturnTransfers, DurationMinutes: row.Duration, DepartsAt: localMinute(row.DepartureAt),
+		}})
+	}
+	return quotes
+}
+
+func isPlace(code, city, airport string) bool {
+	return airport == "" || code == airport || code == city
+}
+
+// days gives the dates at the airports, or none if one cannot be read.
+func (r aviasalesRow) days() []fare.Day {
+	var days []fare.Day
+	for _, text := range []string{r.DepartureAt, r.ReturnAt} {
+		if text == "" {
+			break
+		}
+		date, err := time.Parse(time.DateOnly, fmt.Sprintf("%.10s", text))
+		if err != nil {
+			return nil
+		}
+		days = append(days, fare.DayOf(date))
+	}
+	return days
+}
+
+// staleAt counts from the end of the day on which the price was seen, since the hour is not given.
+func (r aviasalesRow) staleAt(after time.Duration) time.Time {
+	_, rest, _ := strings.Cut(r.Link, "search_date=")
+	seen, err := time.Parse("02012006", fmt.Sprintf("%.8s", rest))
+	if err != nil {
+		return time.Time{}
+	}
+	return tomorrow(seen).Add(after)
+}
+
+func explainAviasales(problem *requestError, header http.Header, body []byte) {
+	problem.text = errorText(body)
+	if seconds, err := strconv.ParseUint(header.Get("X-Rate-Limit-Reset"), 10, 16); err == nil && problem.trouble == throttled {
+		problem.wait = time.Duration(seconds) * time.Second
+	}
+}

@@ -1,0 +1,115 @@
+// Package rows turns named text fields into observations. It holds the rules
+// that imported files and pushed readings share, and knows no file format but
+// the JSON array of a push.
+package rows
+
+import (
+	"fmt"
+
+	"github.com/pricetide/pricetide/internal/shop/link"
+)
+
+// Column is a named field of a row.
+type Column uint8
+
+// The columns of every kind of row.
+const (
+	ObservedAt Column = iota
+	Store
+	SKU
+	Title
+	Price
+	Currency
+	URL
+	InStock
+	Seller
+	ListPrice
+	CouponPrice
+	GTIN
+	Status
+	Cause
+	Origin
+	Destination
+	DepartureDate
+	ReturnDate
+	Legs
+	Cabin
+	Passengers
+	Carrier
+	SeatsLeft
+	FareClass
+	columnCount
+)
+
+var columns = [columnCount]struct {
+	name     string
+	maxBytes int
+	amount   bool
+}{
+	ObservedAt:  {name: "observed_at", maxBytes: 100},
+	Store:       {name: "store", maxBytes: 260},
+	SKU:         {name: "sku", maxBytes: 200},
+	Title:       {name: "title", maxBytes: 2000},
+	Price:       {name: "price", maxBytes: 128, amount: true},
+	Currency:    {name: "currency", maxBytes: 32},
+	URL:         {name: "url", maxBytes: link.MaxLength},
+	InStock:     {name: "in_stock", maxBytes: 64},
+	Seller:      {name: "seller", maxBytes: 200},
+	ListPrice:   {name: "list_price", maxBytes: 128, amount: true},
+	CouponPrice: {name: "coupon_price", maxBytes: 128, amount: true},
+	GTIN:        {name: "gtin", maxBytes: 32},
+	Status:      {name: "status", maxBytes: 32},
+	Cause:       {name: "cause", maxBytes: 500},
+
+	Origin:        {name: "origin", maxBytes: 100},
+	Destination:   {name: "destination", maxBytes: 100},
+	DepartureDate: {name: "departure_date", maxBytes: 100},
+	ReturnDate:    {name: "return_date", maxBytes: 100},
+	Legs:          {name: "legs", maxBytes: 200},
+	Cabin:         {name: "cabin", maxBytes: 32},
+	Passengers:    {name: "passengers", maxBytes: 32},
+	Carrier:       {name: "carrier", maxBytes: 200},
+	SeatsLeft:     {name: "seats_left", maxBytes: 32},
+	FareClass:     {name: "fare_class", maxBytes: 100},
+}
+
+// The columns that only one kind of row has.
+var (
+	ProductColumns = []Column{Store, SKU, Title, URL, Seller, ListPrice, CouponPrice, GTIN}
+	FareColumns    = []Column{Origin, Destination, DepartureDate, ReturnDate, Legs, Cabin, Passengers, Carrier, SeatsLeft, FareClass}
+)
+
+func (c Column) String() string { return columns[c].name }
+
+// IsAmount reports whether the column holds money.
+func (c Column) IsAmount() bool { return columns[c].amount }
+
+// Errorf blames the column for a problem.
+func (c Column) Errorf(format string, args ...any) *FieldError {
+	return &FieldError{Field: c.String(), Problem: fmt.Sprintf(format, args...)}
+}
+
+// Fields is the text of one row, by column. Amounts are plain decimals.
+type Fields [columnCount]string
+
+// Foreign gives the columns that belong to the other kind of row.
+func (f *Fields) Foreign() []Column {
+	if f.IsFare() {
+		return ProductColumns
+	}
+	return FareColumns
+}
+
+// FieldError says what is wrong with a field, and how to fix it.
+type FieldError struct {
+	// Field is empty when the row as a whole is at fault.
+	Field   string
+	Problem string
+}
+
+func (e *FieldError) Error() string {
+	if e.Field == "" {
+		return e.Problem
+	}
+	return e.Field + ": " + e.Problem
+}

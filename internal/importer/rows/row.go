@@ -1,0 +1,188 @@
+package rows
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bojanz/currency"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/pricetide/pricetide/internal/base/enum"
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/shop/link"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// roundedNumber is what a spreadsheet makes of a barcode: 7.29E+12.
+var roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
+
+// Read reads a row of either kind, whose time the caller has read already.
+func Read(fields Fields, observedAt time.Time) (*schemas.Observation, *FieldError) {
+	if err := fields.tidy(); err != nil {
+		return nil, err
+	}
+	for _, column := range fields.Foreign() {
+		if fields[column] != "" {
+			return nil, column.Errorf("a row is a product (store and sku, or url) or a fare (origin, destination and departure_date, or legs), " +
+				"and this field belongs to the other kind: leave it out")
+		}
+	}
+	item, err := fields.item()
+	if err != nil {
+		return nil, err
+	}
+	status, err := fields.status()
+	if err != nil {
+		return nil, err
+	}
+	observation := &schemas.Observation{Item: item, ObservedAtMs: observedAt.UnixMilli(), Status: status}
+	switch {
+	case status == schemas.Status_STATUS_PRICED, status == schemas.Status_STATUS_UNCHANGED && fields[Price] != "":
+		if observation.Offer, err = fields.offer(); err != nil {
+			return nil, err
+		}
+	case fields[Price] != "":
+		return nil, Price.Errorf("a check with status %s has no price: leave out one of the two", enum.Name(status))
+	case !status.Succeeded():
+		observation.Cause = fields[Cause]
+	}
+	return observation, nil
+}
+
+// tidy makes each field one trimmed line, and refuses what is not short, plain text.
+func (f *Fields) tidy() *FieldError {
+	for column := range columnCount {
+		text := strings.TrimSpace(f[column])
+		if limit := columns[column].maxBytes; len(text) > limit {
+			return column.Errorf("%.40q… is %d bytes long: shorten it to %d", text, len(text), limit)
+		}
+		if !utf8.ValidString(text) {
+			return column.Errorf("%.40q is not UTF-8 text: encode it as UTF-8", text)
+		}
+		if strings.ContainsFunc(text, unicode.IsControl) {
+			text = strings.Join(strings.FieldsFunc(text, isBlank), " ")
+		}
+		f[column] = text
+	}
+	// These decide identity, so both ways to encode "é" must be one.
+	for _, column := range [...]Column{Store, SKU, Seller} {
+		f[column] = norm.NFC.String(f[column])
+	}
+	return nil
+}
+
+func isBlank(r rune) bool { return r == ' ' || unicode.IsControl(r) }
+
+func (f *Fields) item() (*schemas.Item, *FieldError) {
+	if f.IsFare() {
+		return f.fareItem()
+	}
+	for _, column := range [...]Column{SKU, GTIN} {
+		if text := f[column]; strings.Contains(text, "+") && roundedNumber.MatchString(text) {
+			return nil, column.Errorf("%q was rounded by a spreadsheet: export it again with the column formatted as text", text)
+		}
+	}
+	item := &schemas.Item{Store: f[Store], Sku: f[SKU], Title: f[Title], Gtin: f[GTIN]}
+	switch {
+	case f[URL] != "":
+		parsed, err := link.Parse(f[URL])
+		if err != nil {
+			return nil, URL.Errorf("%v", err)
+		}
+		item.Id, item.Url, item.Store = parsed.ItemID, parsed.URL, cmp.Or(f[Store], parsed.Store)
+	case f[Store] == "":
+		return nil, Store.Errorf("missing: give a store and a sku, or a url")
+	case f[SKU] == "":
+		return nil, SKU.Errorf("missing: give a store and a sku, or a url")
+	default:
+		item.Id = ident.SKU(f[Store], f[SKU])
+	}
+	return item, nil
+}
+
+func (f *Fields) status() (schemas.Status, *FieldError) {
+	if f[Status] == "" {
+		return schemas.Status_STATUS_PRICED, nil
+	}
+	status, known := enum.Parse[schemas.Status](f[Status])
+	if !known {
+		return 0, Status.Errorf("%q is not a status: use one of %s", f[Status], strings.Join(enum.Names[schemas.Status](), ", "))
+	}
+	return status, nil
+}
+
+func (f *Fields) checkCurrency() *FieldError {
+	switch {
+	case f[Currency] == "":
+		return Currency.Errorf("missing: give an ISO 4217 code such as USD or EUR")
+	case !currency.IsValid(strings.ToUpper(f[Currency])):
+		return Currency.Errorf("unknown currency %q: use an ISO 4217 code such as USD or EUR", f[Currency])
+	}
+	return nil
+}
+
+func (f *Fields) offer() (*schemas.Offer, *FieldError) {
+	if f[Price] == "" {
+		return nil, Price.Errorf("missing: give a decimal such as 19.99")
+	}
+	if err := f.checkCurrency(); err != nil {
+		return nil, err
+	}
+	offer := &schemas.Offer{Seller: f[Seller]}
+	var err *FieldError
+	if offer.Price, err = f.money(Price); err != nil {
+		return nil, err
+	}
+	if offer.ListPrice, err = f.money(ListPrice); err != nil {
+		return nil, err
+	}
+	if offer.CouponPrice, err = f.money(CouponPrice); err != nil {
+		return nil, err
+	}
+	if offer.Stock, err = parseStock(f[InStock]); err != nil {
+		return nil, err
+	}
+	if f.IsFare() {
+		err = f.addFare(offer)
+	}
+	return offer, err
+}
+
+// money gives nil for an empty field.
+func (f *Fields) money(column Column) (*schemas.Money, *FieldError) {
+	if f[column] == "" {
+		return nil, nil
+	}
+	money, err := schemas.ParseMoney(f[column], f[Currency])
+	if err != nil {
+		return nil, column.Errorf("%v", err)
+	}
+	return money, nil
+}
+
+var stockPunctuation = strings.NewReplacer(" ", "", "_", "", "-", "")
+
+// parseStock also knows schema.org's words, and true and false as spreadsheets translate them.
+func parseStock(text string) (schemas.Stock, *FieldError) {
+	word := text
+	if _, term, isLink := strings.Cut(text, "schema.org/"); isLink {
+		word = term
+	} else if !strings.HasPrefix(text, "-") { // -1 is true to some programs, and unknown to others.
+		word = stockPunctuation.Replace(text)
+	}
+	switch strings.ToLower(word) {
+	case "", "unknown":
+		return schemas.Stock_STOCK_UNSPECIFIED, nil
+	case "true", "t", "yes", "y", "1", "1.0", "in", "instock", "available", "limitedavailability",
+		"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "ja", "oui", "si", "sí":
+		return schemas.Stock_STOCK_IN, nil
+	case "false", "f", "no", "n", "0", "0.0", "out", "outofstock", "soldout", "unavailable", "notavailable", "discontinued",
+		"falsch", "faux", "falso", "onwaar", "nein", "non":
+		return schemas.Stock_STOCK_OUT, nil
+	}
+	return 0, InStock.Errorf("%q does not say whether the item is in stock: write true or false, or leave it empty", text)
+}

@@ -1,0 +1,99 @@
+// Package feed reads many prices at once, from Google Merchant files and from the product lists of
+// Shopify and WooCommerce. Its readers stream, and where an entry is in doubt they give it no price.
+package feed
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/shop/link"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Entry is what a feed says about the product at a link.
+type Entry struct {
+	Link     string `json:"-"`
+	SKU      string `json:"sku,omitempty"`
+	Title    string `json:"title,omitempty"`
+	GTIN     string `json:"gtin,omitempty"`
+	ImageURL string `json:"image,omitempty"`
+	Terms
+	Stock schemas.Stock `json:"stock,omitempty"`
+}
+
+// Terms are an entry's amounts, as plain decimals. The zero value has no price.
+type Terms struct {
+	Currency string `json:"currency,omitempty"`
+	Price    string `json:"price,omitempty"`
+	// Former is shown beside Price.
+	Former string `json:"former,omitempty"`
+	// Sale replaces Price within Window, which is as a Merchant feed writes it.
+	Sale   string `json:"sale,omitempty"`
+	Window string `json:"window,omitempty"`
+}
+
+// Offer gives the offer in force at a time, or nil if that is unclear.
+// The currency serves an entry that names none.
+func (e Entry) Offer(at time.Time, currency string) *schemas.Offer {
+	price, former := e.Price, e.Former
+	if e.Sale != "" {
+		onSale, known := within(e.Window, at)
+		if !known {
+			return nil
+		}
+		if onSale {
+			price, former = e.Sale, e.Price
+		}
+	}
+	currency = cmp.Or(e.Currency, currency)
+	money, err := schemas.ParseMoney(price, currency)
+	if err != nil || money.Validate() != nil {
+		return nil
+	}
+	offer := &schemas.Offer{Price: money, Stock: e.Stock}
+	if list, err := schemas.ParseMoney(former, currency); err == nil && list.GetMinor() > money.GetMinor() {
+		offer.ListPrice = list
+	} else if price != e.Price && list.GetMinor() != money.GetMinor() {
+		return nil // A sale price above the regular one is a fault of the feed.
+	}
+	return offer
+}
+
+// merge joins two variants that share a link. The link has a price only if they agree on it.
+func (e Entry) merge(other Entry) Entry {
+	if e.Terms != other.Terms {
+		return Entry{Link: e.Link}
+	}
+	if e.SKU != other.SKU {
+		e.SKU, e.GTIN = "", ""
+	}
+	if e.Stock == schemas.Stock_STOCK_OUT || other.Stock == schemas.Stock_STOCK_IN {
+		e.Stock = other.Stock
+	}
+	return e
+}
+
+var collectionPath = regexp.MustCompile(`/collections/[^/?#]+/products/`)
+
+// keyOf is equal for a feed's link and a watched one that name the same product and variant.
+func keyOf(address string) (key uint64, ok bool) {
+	path, rest := address, ""
+	if end := strings.IndexAny(address, "?#"); end >= 0 {
+		path, rest = address[:end], address[end:]
+	}
+	path = collectionPath.ReplaceAllLiteralString(strings.TrimSuffix(path, "/"), "/products/")
+	parsed, err := link.Parse(path + rest)
+	return parsed.ItemID, err == nil
+}
+
+func stockOf(available *bool) schemas.Stock {
+	switch {
+	case available == nil:
+		return schemas.Stock_STOCK_UNSPECIFIED
+	case *available:
+		return schemas.Stock_STOCK_IN
+	}
+	return schemas.Stock_STOCK_OUT
+}

@@ -1,0 +1,89 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/url"
+	"strconv"
+
+	"github.com/pricetide/pricetide/internal/shop/polite"
+)
+
+// shopify pins the currency of the list, which names none and may otherwise be converted for the caller's country.
+func (d *Download) shopify(ctx context.Context, shop string) error {
+	// A shop ignores a currency that it does not sell in, so its cart has the last word.
+	currency := cmp.Or(d.cartCurrency(ctx, shop), d.Source.Currency)
+	list := fmt.Sprintf("%s/products.json?limit=%d", shop, shopifyPageSize)
+	if currency != "" {
+		list += "&currency=" + url.QueryEscape(currency)
+	}
+	root, err := url.Parse(shop)
+	if err != nil {
+		return errNotAnAddress
+	}
+	root.User = nil // Watched links have none.
+	return d.pages(ctx, list, maxShopifyPages, func(reply *polite.Stream, _ int) (bool, error) {
+		count, err := readShopify(reply, root.String(), currency, d.Visit)
+		return count > 0, err
+	})
+}
+
+// cartCurrency gives nothing at the many shops that keep robots from the cart.
+func (d *Download) cartCurrency(ctx context.Context, shop string) string {
+	address := shop + "/cart.js"
+	if d.Source.Currency != "" {
+		address += "?currency=" + url.QueryEscape(d.Source.Currency)
+	}
+	var cart struct {
+		Currency string `json:"currency"`
+	}
+	_ = d.get(ctx, address, func(reply *polite.Stream) error {
+		return json.NewDecoder(io.LimitReader(reply, maxEntryBytes)).Decode(&cart)
+	})
+	return cart.Currency
+}
+
+type image struct {
+	Src string `json:"src"`
+}
+
+func firstImage(images []image) string {
+	if len(images) == 0 {
+		return ""
+	}
+	return images[0].Src
+}
+
+type shopifyProduct struct {
+	Title    string  `json:"title"`
+	Handle   string  `json:"handle"`
+	Images   []image `json:"images"`
+	Variants []struct {
+		ID        uint64 `json:"id"`
+		SKU       string `json:"sku"`
+		Price     string `json:"price"`
+		CompareAt string `json:"compare_at_price"`
+		Available *bool  `json:"available"`
+	} `json:"variants"`
+}
+
+// readShopify streams a page of products.json and counts its products. Each variant is
+// visited under its own link and under its product's.
+func readShopify(body io.Reader, shop, currency string, visit func(Entry)) (int, error) {
+	return readList(body, "products", func(product shopifyProduct) {
+		page := shop + "/products/" + url.PathEscape(product.Handle)
+		for _, variant := range product.Variants {
+			entry := Entry{
+				Link: page, SKU: variant.SKU, Title: product.Title, ImageURL: firstImage(product.Images),
+				Terms: Terms{Currency: currency, Price: variant.Price, Former: variant.CompareAt},
+				Stock: stockOf(variant.Available),
+			}
+			visit(entry)
+			entry.Link += "?variant=" + strconv.FormatUint(variant.ID, 10)
+			visit(entry)
+		}
+	})
+}

@@ -1,0 +1,30 @@
+package reading
+
+import (
+	"fmt"
+
+	"github.com/pricetide/pricetide/internal/shop/extract"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// replaced gives what is told of a page that is not the known product's. It holds nothing of the other product.
+func replaced(known *Identity, page extract.Result) extract.Result {
+	moved := known.hasMoved(&page)
+	isListing := page.About.Kind == extract.ListingPage
+	if !moved && !isListing && page.Offer == nil && page.About.Kind != extract.ProductPage {
+		return withoutProduct(page) // The store may be down for maintenance, or its pages may have become unreadable.
+	}
+
+	what := "another product"
+	switch {
+	case isListing:
+		what = "a list of products"
+	case !describesProduct(&page):
+		what = "another page"
+	}
+	cause := fmt.Sprintf("the link now shows %s: to follow that, delete the watch and add it again", what)
+	if moved && page.About.Landing != "" {
+		cause = fmt.Sprintf("the link now leads to %s, at %s: to follow that, watch its link", what, shown(page.About.Landing))
+	}
+	return extract.Result{Status: schemas.Status_STATUS_GONE, Cause: cause}
+}

@@ -1,0 +1,42 @@
+package chaos
+
+import _ "embed"
+
+// edit replaces text that occurs once in a file. Without old, it adds the file.
+type edit struct{ file, old, new string }
+
+// stormVariable names the file whose presence turns flakySource on.
+const stormVariable = "CHAOS_STORM_FILE"
+
+//go:embed flaky.go.txt
+var flakySource string
+
+// flakyProduce is in every build. It interrupts a stage between saving its outputs and noting
+// that they were produced, an instant so short that a kill seldom lands in it.
+var flakyProduce = []edit{
+	{file: "pipeline/flaky.go", new: flakySource},
+	{"pipeline/partition.go", "pt.consumer.p.produce(", "flaky(pt.consumer.p.produce)("},
+}
+
+// sabotage removes one safeguard.
+var sabotage = map[string][]edit{
+	// Outputs that were saved, and perhaps never produced, are forgotten.
+	"outbox": {
+		{"pipeline/partition.go", "return pt.flush(ctx, outbox)", "outbox.Reset(); return pt.flush(ctx, outbox)"},
+		{"pipeline/resume.go", "return pt.flush(ctx, outbox)", "outbox.Reset(); return pt.flush(ctx, outbox)"},
+	},
+	// Outputs that were produced twice are taken twice. Any of these checks alone would stop a repeated alert.
+	"dedup": {
+		{"pipeline/origin.go", "sequence <= checkpoint.GetSeen()[origin]", "false"},
+		{"stages/internal/rules/notify/notify.go", "if slices.Contains(recent, alert.GetId())", "if false"},
+		{"stages/notify/queued.go", "return isRecent || isEarlier", "return (isRecent || isEarlier) && false"},
+	},
+	// A price that should be held for a second look is accepted at once.
+	"hold": {
+		{"stages/internal/rules/guard/sight.go", "s.hold(item, seen)", "s.accept(item, seen, reason)"},
+	},
+	// An email that the server may have taken is sent again.
+	"email": {
+		{"internal/channel/smtp.go", "Result: schemas.Result_RESULT_UNKNOWN", "Result: schemas.Result_RESULT_RETRY"},
+	},
+}

@@ -1,0 +1,108 @@
+package chaos
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/emersion/go-smtp"
+
+	"github.com/pricetide/pricetide/internal/test/smtptest"
+)
+
+// mishandleOneIn is how rare each of a flaky receiver's faults is.
+const mishandleOneIn = 20
+
+// A user's number is in the path of their webhook, or in their address.
+const (
+	webhookPath  = "/user/%d"
+	emailAddress = "user-%d@example.com"
+)
+
+// emailHeadline finds the price of each notification in an email.
+var emailHeadline = regexp.MustCompile(`(?m)(?: dropped from \S+ to| is now) \$([\d,]+\.\d\d)\.\r?$`)
+
+func (w *world) noteReceipt(r receipt) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.receipts = append(w.receipts, r)
+	w.closed[r.drop] = true
+}
+
+// mishandles reports whether a receiver is to fail this time.
+func (w *world) mishandles() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.flaky.Load() && w.dice.IntN(mishandleOneIn) == 0
+}
+
+// receiveWebhook answers some messages with an error after reading them, so that they must come again.
+func (w *world) receiveWebhook(response http.ResponseWriter, request *http.Request) {
+	var owner int
+	if _, err := fmt.Sscanf(request.URL.Path, webhookPath, &owner); err != nil {
+		http.NotFound(response, request)
+		return
+	}
+	var body struct {
+		Notifications []struct {
+			ID    string   `json:"id"`
+			Price *float64 `json:"price"`
+		} `json:"notifications"`
+	}
+	if err := json.NewDecoder(request.Body).Decode(&body); err != nil {
+		response.WriteHeader(http.StatusServiceUnavailable) // A fault cut it off.
+		return
+	}
+	for _, n := range body.Notifications {
+		if n.Price != nil { // A notice to the admin has none.
+			w.noteReceipt(receipt{drop{owner, centsOf(*n.Price)}, n.ID, request.Header.Get("Webhook-Id")})
+		}
+	}
+	if w.mishandles() {
+		response.WriteHeader(http.StatusServiceUnavailable)
+	}
+}
+
+// mailSession is one connection to the mail server.
+type mailSession struct {
+	world *world
+	conn  *smtp.Conn
+	owner int
+}
+
+func (w *world) newMailSession(conn *smtp.Conn) (smtp.Session, error) {
+	return &mailSession{world: w, conn: conn}, nil
+}
+
+func (*mailSession) Mail(string, *smtp.MailOptions) error { return nil }
+func (*mailSession) Reset()                               {}
+func (*mailSession) Logout() error                        { return nil }
+
+func (s *mailSession) Rcpt(to string, _ *smtp.RcptOptions) error {
+	_, err := fmt.Sscanf(to, emailAddress, &s.owner)
+	return err
+}
+
+// Data turns some emails away for now, so that they must come again.
+// It keeps some others and hangs up without saying so, and those must not.
+func (s *mailSession) Data(content io.Reader) error {
+	mail, err := smtptest.Decode(content)
+	if err != nil || s.world.mishandles() {
+		return &smtp.SMTPError{Code: 451, Message: "try again later"}
+	}
+	for _, headline := range emailHeadline.FindAllStringSubmatch(mail.Body, -1) {
+		dollars, err := strconv.ParseFloat(strings.ReplaceAll(headline[1], ",", ""), 64)
+		if err != nil {
+			return err
+		}
+		s.world.noteReceipt(receipt{drop: drop{s.owner, centsOf(dollars)}, messageID: mail.Header.Get("Message-Id")})
+	}
+	if s.world.mishandles() {
+		return s.conn.Conn().Close()
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package catalog
+
+import (
+	"regexp"
+
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// MaxRangeDays is the most days in the range of one leg.
+const MaxRangeDays = 366
+
+var airportPattern = regexp.MustCompile(`^[A-Z]{3}$`)
+
+// IsFlight reports whether a watch is on a route.
+func IsFlight(watch *schemas.Watch) bool { return watch.GetItem().GetFlight() != nil }
+
+func validateFlight(watch *schemas.Watch) error {
+	if !IsFlight(watch) {
+		if len(watch.GetDates()) > 0 || watch.GetCurrency() != "" || watch.GetBetterClass() {
+			return invalid("watch", "dates, currency and better_class are for a route: set item.flight, or leave them out")
+		}
+		return nil
+	}
+	item := watch.GetItem()
+	route := item.GetFlight().GetRoute()
+	if err := validateRoute(route); err != nil {
+		return err
+	}
+	switch currency := watch.GetCurrency(); {
+	case item.GetId() != route.GetId() || item.GetStore() != fare.Store || item.GetUrl() != "":
+		return invalid("watch", "a route's item has the route's id, the store %q and no url", fare.Store)
+	case len(watch.GetDates()) != len(route.GetLegs()):
+		return invalid("watch", "dates must hold one range for each leg")
+	case watch.GetTarget() != nil && currency != "" && watch.GetTarget().GetCurrency() != currency:
+		return invalid("watch", "target.currency must be the watch's own, %.10q", currency)
+	case currency != "" && (&schemas.Money{Minor: 1, Currency: currency}).Validate() != nil:
+		return invalid("watch", "currency %.10q must be an ISO 4217 code in capitals", currency)
+	}
+	return validateDates(watch.GetDates())
+}
+
+func validateRoute(route *schemas.Route) error {
+	legs := route.GetLegs()
+	switch {
+	case len(legs) == 0 || len(legs) > fare.MaxLegs:
+		return invalid("route", "it must have 1 to %d legs", fare.MaxLegs)
+	case route.GetCabin() < schemas.Cabin_CABIN_ECONOMY || route.GetCabin() > schemas.Cabin_CABIN_FIRST:
+		return invalid("route", "cabin must be economy, premium economy, business or first")
+	case route.GetPassengers() < 1 || route.GetPassengers() > fare.MaxPassengers:
+		return invalid("route", "passengers must be 1 to %d", fare.MaxPassengers)
+	}
+	for _, leg := range legs {
+		if !airportPattern.MatchString(leg.GetOrigin()) || !airportPattern.MatchString(leg.GetDestination()) || leg.GetOrigin() == leg.GetDestination() {
+			return invalid("route", "each leg must join two different IATA codes of three capitals")
+		}
+	}
+	if want := fare.NewRoute(legs, route.GetCabin(), route.GetPassengers()).GetId(); route.GetId() != want {
+		return invalid("route", "the id derives from the other fields, and must be %d", want)
+	}
+	return nil
+}
+
+func validateDates(dates []*schemas.DayRange) error {
+	for _, days := range dates {
+		if first, last := days.GetFirst(), days.GetLast(); first < 0 || last < first || last > fare.LastDay || last-first >= MaxRangeDays {
+			return invalid("watch", "each range of dates must run forwards, for at most %d days, between 1970 and 2149", MaxRangeDays)
+		}
+	}
+	return nil
+}

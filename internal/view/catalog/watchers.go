@@ -1,0 +1,36 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pricetide/pricetide/internal/base/watchlist"
+)
+
+const (
+	// maxWatchers keeps a popular subject from costing more than a rare one.
+	maxWatchers = 4
+	// watchersSample is larger, since one user may have several watches on a subject.
+	watchersSample = 16
+)
+
+// SomeWatchers gives up to four users with an active watch on each subject, in one round trip.
+func (c *Catalog) SomeWatchers(ctx context.Context, subjectIDs []uint64) ([][]uint64, error) {
+	spans := make([]Span, len(subjectIDs))
+	for i, id := range subjectIDs {
+		spans[i] = Span{SubjectID: id, To: watchlist.NoTarget, Limit: watchersSample}
+	}
+	pages, err := c.Targets(ctx, spans)
+	if err != nil {
+		return nil, err
+	}
+	users := make([][]uint64, len(pages))
+	for i, page := range pages {
+		for _, entry := range page.Entries {
+			if len(users[i]) < maxWatchers && !slices.Contains(users[i], entry.UserID) {
+				users[i] = append(users[i], entry.UserID)
+			}
+		}
+	}
+	return users, nil
+}

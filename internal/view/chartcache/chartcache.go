@@ -1,0 +1,81 @@
+// Package chartcache keeps each item's usual chart in Redis, ready to send.
+//
+// A reader takes a lease before it asks ClickHouse, and may store its chart only
+// while that lease stands. Invalidation deletes the lease with the chart, so a
+// chart that was built from older rows is never stored after it.
+package chartcache
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/pricetide/pricetide/internal/base/ident"
+)
+
+// Days is how many days the cached chart covers.
+const Days = 90
+
+const day = 24 * time.Hour
+
+var (
+	// Readers that miss together share one lease, so that they cannot starve each other.
+	takeLease = redis.NewScript(`
+		redis.call('HSETNX', KEYS[1], 'lease', ARGV[1])
+		redis.call('PEXPIRE', KEYS[1], ARGV[2], 'NX')
+		return redis.call('HGET', KEYS[1], 'lease')`)
+	storeChart = redis.NewScript(`
+		if redis.call('HGET', KEYS[1], 'lease') ~= ARGV[1] then return 0 end
+		return redis.call('HSET', KEYS[1], ARGV[2], ARGV[3])`)
+)
+
+// Cache is safe for concurrent use.
+type Cache struct {
+	redis redis.UniversalClient
+}
+
+// New gives a cache in the client's Redis.
+func New(client redis.UniversalClient) *Cache { return &Cache{redis: client} }
+
+// Get gives the item's chart as of now's UTC day, calling build if none is stored.
+func (c *Cache) Get(ctx context.Context, itemID uint64, now time.Time, build func(context.Context) ([]byte, error)) ([]byte, error) {
+	keys, today := []string{key(itemID)}, now.UTC().Format(time.DateOnly)
+	chart, err := c.redis.HGet(ctx, keys[0], today).Bytes()
+	if err == nil {
+		return chart, nil
+	}
+	if !errors.Is(err, redis.Nil) {
+		return nil, fmt.Errorf("read a cached chart: %w", err)
+	}
+
+	untilMidnight := now.Truncate(day).Add(day).Sub(now)
+	lease, err := takeLease.Run(ctx, c.redis, keys, rand.Text(), untilMidnight.Milliseconds()+1).Text()
+	if err != nil {
+		return nil, fmt.Errorf("reserve a chart's place: %w", err)
+	}
+	if chart, err = build(ctx); err != nil {
+		return nil, err
+	}
+	if err := storeChart.Run(ctx, c.redis, keys, lease, today, chart).Err(); err != nil {
+		return nil, fmt.Errorf("cache a chart: %w", err)
+	}
+	return chart, nil
+}
+
+// Invalidate forgets the items' charts. Call it once their new rows can be read.
+func (c *Cache) Invalidate(ctx context.Context, itemIDs []uint64) error {
+	pipe := c.redis.Pipeline()
+	for _, id := range itemIDs {
+		pipe.Del(ctx, key(id))
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return fmt.Errorf("invalidate charts: %w", err)
+	}
+	return nil
+}
+
+func key(itemID uint64) string { return "pt:chart:" + ident.Format(itemID) }

@@ -1,0 +1,60 @@
+package stores
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const maxNoteLength = 1000
+
+var (
+	// ErrNote reports a note that cannot be kept.
+	ErrNote = fmt.Errorf("a note must be UTF-8 text of at most %d characters", maxNoteLength)
+	// ErrPending reports an order that the broker holds and the guard has yet to read.
+	ErrPending = errors.New("the order is queued, but the guard has not applied it yet: it will once the guard role runs and has caught up")
+)
+
+// Outcome is a store before and after an order.
+type Outcome struct{ Before, After Store }
+
+// Pause quarantines a store's new prices until it is resumed. It returns once the guard has done so.
+func (d *Directory) Pause(ctx context.Context, name, note string) (Outcome, error) {
+	return d.order(ctx, &schemas.StoreCommand{Store: name, Action: schemas.StoreAction_STORE_ACTION_PAUSE, Note: note})
+}
+
+// Resume ends a store's pause, if it has one, and accepts or discards the quarantined prices.
+// It returns once the guard has ended the pause.
+func (d *Directory) Resume(ctx context.Context, name, note string, accept bool) (Outcome, error) {
+	return d.order(ctx, &schemas.StoreCommand{Store: name, Action: schemas.StoreAction_STORE_ACTION_RESUME, Note: note, Accept: accept})
+}
+
+// order is sent even if it seems to change nothing, since another may be queued ahead of it.
+func (d *Directory) order(ctx context.Context, command *schemas.StoreCommand) (Outcome, error) {
+	if note := command.GetNote(); !utf8.ValidString(note) || utf8.RuneCountInString(note) > maxNoteLength {
+		return Outcome{}, ErrNote
+	}
+	before, err := d.Get(ctx, command.GetStore())
+	if err != nil {
+		return Outcome{}, err
+	}
+	if before.Provider != nil {
+		return Outcome{}, fmt.Errorf("%w %q to pause or resume: it is a fare provider, and all fares belong to the store %q", ErrUnknown, before.Name, fare.Store)
+	}
+	command.Store = before.Name
+	positions, err := pipeline.Changes.Publish(ctx, d.pipeline, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Command{Command: command}})
+	if err != nil {
+		return Outcome{}, err
+	}
+	if pipeline.Changes.Await(ctx, d.pipeline, latest.Healths.Stage, positions) != nil { // Only the end of ctx stops it.
+		return Outcome{}, ErrPending
+	}
+	after, err := d.Get(ctx, before.Name)
+	return Outcome{Before: before, After: after}, err
+}

@@ -1,0 +1,139 @@
+// Package stores is the operator's side of the guard: how each store is doing,
+// and the orders that pause and resume one. It sends the stores nothing.
+package stores
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/flights/provider"
+	"github.com/pricetide/pricetide/internal/shop/link"
+	"github.com/pricetide/pricetide/internal/shop/polite"
+	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/internal/view/quarantine"
+	"github.com/pricetide/pricetide/internal/view/schedule"
+	"github.com/pricetide/pricetide/pipeline"
+)
+
+// ErrUnknown reports a store that has no watched page and has had no live reading.
+var ErrUnknown = errors.New("there is no store")
+
+// Directory knows every store that is polled or was ever read, and the fare providers in use.
+type Directory struct {
+	pipeline *pipeline.Pipeline
+	schedule *schedule.Schedule
+	polite   *polite.Client
+	rate     float64
+}
+
+// New gives a pipeline's stores. Rate is the configured requests a second to each.
+func New(p *pipeline.Pipeline, rate float64) *Directory {
+	return &Directory{
+		pipeline: p, rate: rate,
+		schedule: schedule.New(p.Redis(), polling.Rules{}),
+		polite:   polite.New(polite.Options{Redis: p.Redis()}),
+	}
+}
+
+// List describes, in order of name, up to limit stores whose names come after the one given.
+func (d *Directory) List(ctx context.Context, after string, limit int) ([]Store, error) {
+	names, providers, err := d.known(ctx, after, limit)
+	if err != nil {
+		return nil, err
+	}
+	return d.describe(ctx, names, providers)
+}
+
+// Get describes one store. Its name may differ in letter case, or be a link to one of its pages.
+func (d *Directory) Get(ctx context.Context, name string) (Store, error) {
+	names, providers, err := d.known(ctx, "", math.MaxInt)
+	if err != nil {
+		return Store{}, err
+	}
+	known, found := resolve(name, names)
+	if !found {
+		return Store{}, fmt.Errorf("%w %.100q", ErrUnknown, name)
+	}
+	described, err := d.describe(ctx, []string{known}, providers)
+	if err != nil {
+		return Store{}, err
+	}
+	return described[0], nil
+}
+
+// known gives a page of names, and the fare providers among them. A shop keeps its name if a provider has the same.
+func (d *Directory) known(ctx context.Context, after string, limit int) ([]string, map[string]provider.Status, error) {
+	guarded, err := latest.StoreNames(ctx, d.pipeline, after, limit)
+	if err != nil {
+		return nil, nil, err
+	}
+	polled, err := d.schedule.StoreNames(ctx, after, limit)
+	if err != nil {
+		return nil, nil, err
+	}
+	providers, err := provider.Statuses(ctx, d.pipeline.Redis())
+	if err != nil {
+		return nil, nil, err
+	}
+	names := slices.Concat(guarded, polled)
+	maps.DeleteFunc(providers, func(name string, _ provider.Status) bool { return name <= after || slices.Contains(names, name) })
+	names = slices.AppendSeq(names, maps.Keys(providers))
+	slices.Sort(names)
+	names = slices.Compact(names)
+	return names[:min(len(names), limit)], providers, nil
+}
+
+func (d *Directory) describe(ctx context.Context, names []string, providers map[string]provider.Status) ([]Store, error) {
+	queues, err := d.schedule.Stores(ctx, names...)
+	if err != nil {
+		return nil, err
+	}
+	healths, err := latest.ReadHealths(ctx, d.pipeline, names)
+	if err != nil {
+		return nil, err
+	}
+	requests, err := d.polite.States(ctx, names...)
+	if err != nil {
+		return nil, err
+	}
+	described := make([]Store, len(names))
+	for i, name := range names {
+		if status, isProvider := providers[name]; isProvider {
+			described[i] = newProvider(name, status)
+		} else {
+			described[i] = newStore(queues[i], healths[name], requests[i], d.rate)
+		}
+		// Few stores are paused at once, and one at a time bounds the memory that a count takes.
+		if pause := described[i].Pause; pause != nil {
+			if pause.Tally, err = quarantine.Count(ctx, d.pipeline, name, nil); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return described, nil
+}
+
+// resolve never guesses between two stores: an order must reach the one that was meant.
+func resolve(given string, names []string) (name string, found bool) {
+	if slices.Contains(names, given) {
+		return given, true
+	}
+	host := given
+	if page, err := link.Parse(given); err == nil {
+		host = page.Store
+	}
+	matches := 0
+	for _, known := range names {
+		if strings.EqualFold(known, given) || known == host {
+			name = known
+			matches++
+		}
+	}
+	return name, matches == 1
+}

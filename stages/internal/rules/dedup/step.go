@@ -1,0 +1,20 @@
+package dedup
+
+import (
+	"time"
+
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Take makes every decision of dedup on one observation, which was published at a time.
+// The outage, if any, comes after the result.
+func (p Patience) Take(seen *state.Seen, observation *schemas.Observation, published, now time.Time) (Result, *schemas.Outage) {
+	steppedBack := FollowClock(seen, observation, published, now)
+	outage := p.Track(seen, observation)
+	result := Decide(seen, observation)
+	if steppedBack {
+		result.MarkClockStep()
+	}
+	return result, outage
+}

@@ -1,0 +1,55 @@
+package guard
+
+import (
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Recall brings back what the guard knew of an item after it gave a verdict. Waits are counted afresh from the reading.
+func (r Rules) Recall(item *state.Guarded, price *schemas.Price) {
+	seen := &state.Sighting{Offer: price.GetOffer(), AtMs: price.GetObservedAtMs(), Source: price.GetSource(), Reason: price.GetReason()}
+	seen.Implausible = r.isImplausible(item, seen)
+	deadline := (&Store{Rules: r}).deadline(item, seen)
+	item.Item, item.AfterSoldOut = price.GetItem(), price.GetAfterSoldOut() && price.GetVerdict() == schemas.Verdict_VERDICT_UNCONFIRMED
+	if byMs := price.GetClockShiftMs() - item.GetClockShiftMs(); byMs > 0 {
+		shiftBack(item, byMs)
+	}
+	switch price.GetVerdict() {
+	case schemas.Verdict_VERDICT_UNCONFIRMED:
+		seen.DeadlineMs = deadline
+		fallthrough
+	case schemas.Verdict_VERDICT_ACCEPTED:
+		if seen.GetAtMs() != item.GetAccepted().GetAtMs() {
+			item.Plausible, item.Before = plausibleOf(item), firmOf(item)
+		}
+		if seen.GetImplausible() && seen.GetDeadlineMs() == 0 {
+			seen.FleetingUntilMs = r.doubtEnd(seen)
+		}
+		item.Accepted, item.Held = seen, nil
+	case schemas.Verdict_VERDICT_STANDING:
+		if item.GetAccepted() == nil {
+			item.Accepted = seen
+		}
+		return
+	case schemas.Verdict_VERDICT_HELD:
+		seen.DeadlineMs, item.Held, item.Custody = deadline, seen, state.Custody_CUSTODY_UNCONFIRMED
+	case schemas.Verdict_VERDICT_QUARANTINED:
+		item.Held, item.Custody = seen, state.Custody_CUSTODY_QUARANTINED
+	case schemas.Verdict_VERDICT_GLITCH, schemas.Verdict_VERDICT_DISCARDED:
+		if item.Held = nil; seen.GetAtMs() == item.GetAccepted().GetAtMs() {
+			item.Accepted, item.Before = item.GetBefore(), nil
+		}
+	case schemas.Verdict_VERDICT_LATE, schemas.Verdict_VERDICT_UNSPECIFIED:
+		return
+	}
+	item.ChangedAtMs = max(item.GetChangedAtMs(), seen.GetAtMs())
+}
+
+// RecallSample gives an item that waits back its sample in its store's evidence. Its checks only refresh
+// a sample, so without one it would never count as checked, and two such items would wait for each other.
+func RecallSample(evidence *state.Evidence, item *state.Guarded) {
+	if pending := pendingOf(item); pending != nil && len(evidence.GetSampled()) < maxSamples {
+		evidence.Sampled = append(evidence.Sampled, item.GetItem().GetId())
+		evidence.SampledAtMs = append(evidence.SampledAtMs, pending.GetAtMs())
+	}
+}

@@ -1,0 +1,223 @@
+package guard_test
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/base/enum"
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/internal/rules/dedup"
+	"github.com/pricetide/pricetide/stages/internal/rules/guard"
+)
+
+var (
+	defaults = guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 80, Window: time.Hour}
+	epoch    = time.Date(2026, time.March, 2, 0, 0, 0, 0, time.UTC)
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
+
+// requestGap is the time that one check takes out of a store's budget.
+const requestGap = 200 * time.Millisecond
+
+// rig is one store whose readings pass through dedup and the guard. It makes the checks that the guard asks for.
+type rig struct {
+	t      testing.TB
+	store  *guard.Store
+	source schemas.Source
+	// flight is set if the items are fares.
+	flight *schemas.Flight
+	random *rand.Rand
+	// shelf is what each item's page reads as, by id; nil yields no price.
+	shelf []*schemas.Offer
+	seen  map[uint64]*state.Seen
+	asked []guard.Recheck
+	// links holds the items' links, if they have any; gone the items that answer 404; unwatched those that are no longer checked.
+	links           map[uint64]string
+	gone, unwatched map[uint64]bool
+	// selector is that of the readings to come.
+	selector string
+	// forgetful keeps settled items from the guard at a routine check, as the stage does.
+	forgetful bool
+	forgotten int
+
+	prices []*schemas.Price
+	events []*schemas.StoreEvent
+	sweeps int
+}
+
+func newRig(t testing.TB, source schemas.Source, size int) *rig {
+	r := &rig{
+		t: t, source: source, random: rand.New(rand.NewPCG(1, uint64(size))), shelf: make([]*schemas.Offer, size), seen: map[uint64]*state.Seen{},
+		store: &guard.Store{
+			Rules: defaults, Name: "shop.example", Now: epoch,
+			Health: &state.Health{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.Guarded{},
+		},
+	}
+	if source != schemas.Source_SOURCE_PUSH {
+		r.store.Polled = size
+	}
+	return r
+}
+
+// stocked gives a store whose items have had confirmed prices, from 5 to 2,000, for longer than the window.
+func stocked(t testing.TB, source schemas.Source, size int) *rig {
+	r := newRig(t, source, size)
+	for id := range r.shelf {
+		r.shelf[id] = euros(499 + 100*r.random.Int64N(2_000))
+	}
+	r.sweep()
+	r.wait(2 * time.Hour)
+	r.sweep()
+	r.wait(2 * time.Hour)
+	r.prices = nil
+	return r
+}
+
+func euros(minor int64) *schemas.Offer {
+	return &schemas.Offer{Price: &schemas.Money{Minor: minor, Currency: "EUR"}}
+}
+
+func (r *rig) observe(id uint64, at time.Time, status schemas.Status, offer *schemas.Offer) {
+	if r.seen[id] == nil {
+		r.seen[id] = &state.Seen{}
+	}
+	switch result := dedup.Decide(r.seen[id], &schemas.Observation{
+		Item: &schemas.Item{Id: id, Store: r.store.Name, Url: r.links[id], Flight: r.flight, Selector: r.selector}, ObservedAtMs: at.UnixMilli(), Status: status, Offer: offer, Source: r.source,
+	}); {
+	case result.Change != nil:
+		r.store.Change(result.Change)
+	case result.Check != nil:
+		if item := r.store.Items[id]; r.forgetful && item != nil && guard.IsRoutine(result.Check) && defaults.IsSettled(item, result.Check.GetLastPricedAtMs()) {
+			delete(r.store.Items, id)
+			r.forgotten++
+			r.store.Check(result.Check)
+			r.store.Items[id] = item
+		} else {
+			r.store.Check(result.Check)
+		}
+	}
+	r.settle()
+}
+
+func (r *rig) settle() {
+	for _, id := range r.store.PolledSuspects() {
+		if r.unwatched[id] {
+			r.store.Dismiss(id)
+		}
+	}
+	r.store.Settle(r.store.ToReview(guard.MaxReview))
+	out := r.store.Out
+	r.store.Out = guard.Output{}
+	r.prices, r.events = append(r.prices, out.Prices...), append(r.events, out.Events...)
+	if out.Sweep && r.store.Polled > 0 {
+		r.sweeps++
+		out.Probe = len(r.shelf)
+	}
+	if out.Probe > 0 {
+		for _, id := range r.random.Perm(len(r.shelf))[:min(out.Probe, len(r.shelf))] {
+			out.Rechecks = append(out.Rechecks, guard.Recheck{ItemID: uint64(id), At: r.store.Now})
+		}
+	}
+	for _, recheck := range out.Rechecks {
+		at, _ := slices.BinarySearchFunc(r.asked, recheck.At, func(asked guard.Recheck, at time.Time) int { return cmp.Or(asked.At.Compare(at), -1) })
+		r.asked = slices.Insert(r.asked, at, recheck)
+	}
+}
+
+func (r *rig) check(id uint64) {
+	r.store.Now = r.store.Now.Add(requestGap)
+	switch {
+	case r.unwatched[id]:
+	case r.gone[id]:
+		r.observe(id, r.store.Now, schemas.Status_STATUS_GONE, nil)
+	case r.shelf[id] == nil:
+		r.observe(id, r.store.Now, schemas.Status_STATUS_NO_PRICE, nil)
+	default:
+		r.observe(id, r.store.Now, schemas.Status_STATUS_PRICED, r.shelf[id])
+	}
+}
+
+// sweep checks every item once, in a random order, after whatever the guard asks for meanwhile.
+func (r *rig) sweep() {
+	for _, id := range r.random.Perm(len(r.shelf)) {
+		r.wait(0)
+		r.check(uint64(id))
+	}
+}
+
+// wait lets time pass, with no checks but those that the guard asks for.
+func (r *rig) wait(d time.Duration) {
+	for end := r.store.Now.Add(d); ; {
+		wake := r.store.WakeAt()
+		switch {
+		case len(r.asked) > 0 && !r.asked[0].At.After(end) && (wake.IsZero() || r.asked[0].At.Before(wake)):
+			recheck := r.asked[0]
+			r.asked = r.asked[1:]
+			r.advance(recheck.At)
+			r.check(recheck.ItemID)
+		case !wake.IsZero() && !wake.After(end):
+			r.advance(wake)
+			r.settle()
+		default:
+			r.advance(end)
+			return
+		}
+	}
+}
+
+func (r *rig) advance(to time.Time) {
+	if to.After(r.store.Now) {
+		r.store.Now = to
+	}
+}
+
+func (r *rig) command(command *schemas.StoreCommand) {
+	r.store.Command(command)
+	r.settle()
+}
+
+// expectVerdicts compares the verdicts since it was last called, but for the daily "standing".
+func (r *rig) expectVerdicts(want ...string) {
+	r.t.Helper()
+	var got []string
+	for _, price := range r.prices {
+		if price.GetVerdict() != schemas.Verdict_VERDICT_STANDING {
+			got = append(got, fmt.Sprint(price.GetOffer().GetPrice().GetMinor(), " ", enum.Name(price.GetVerdict()), " ", price.GetReason()))
+		}
+	}
+	if r.prices = nil; !slices.Equal(got, want) {
+		r.t.Fatalf("verdicts = %q, want %q", got, want)
+	}
+}
+
+func (r *rig) expectEvents(want ...string) {
+	r.t.Helper()
+	var got []string
+	for _, event := range r.events {
+		got = append(got, enum.Name(event.GetAction())+" "+event.GetReason())
+	}
+	if !slices.Equal(got, want) {
+		r.t.Fatalf("store events = %q, want %q\n%v", got, want, r.events)
+	}
+}
+
+// expectShelfAccepted checks that every item's price is the one on its shelf, confirmed.
+func (r *rig) expectShelfAccepted() {
+	r.t.Helper()
+	for id, offer := range r.shelf {
+		item := r.store.Items[uint64(id)]
+		if accepted := item.GetAccepted(); accepted.GetOffer().Hash() != offer.Hash() || accepted.GetDeadlineMs() != 0 || item.GetHeld() != nil {
+			r.t.Fatalf("item %d shows %v, but the guard has %v", id, offer, item)
+		}
+	}
+}

@@ -1,0 +1,17 @@
+package guard
+
+import (
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// IsRoutine reports whether a check only repeats what was read earlier that day. Most checks do.
+func IsRoutine(check *schemas.Check) bool {
+	isSameDay := check.GetObservedAtMs()/dayMs == check.GetLastPricedAtMs()/dayMs
+	return check.GetStatus().Succeeded() && isSameDay && !check.GetClockSteppedBack()
+}
+
+// IsSettled reports whether, from a time until the item is next edited, a routine check can be judged without it.
+func (r Rules) IsSettled(item *state.Guarded, atMs int64) bool {
+	return pendingOf(item) == nil && r.moveOf(item, atMs) == nil
+}

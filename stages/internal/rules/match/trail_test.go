@@ -1,0 +1,71 @@
+package match
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+	"pgregory.net/rapid"
+
+	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/test/proptest"
+)
+
+func TestTrimmingKeepsLowsAndPeaks(t *testing.T) {
+	proptest.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		maxGap := rapid.Int64Range(1, lowWindowMs/100).Draw(t, "gap")
+		sellers := rapid.Uint32Range(1, 3).Draw(t, "sellers")
+		standing, all, atMs := &state.Standing{}, []*state.Point{}, int64(0)
+		for range 2 * maxTrail {
+			atMs += 1 + random.Int64N(maxGap)
+			point := &state.Point{AtMs: atMs, Minor: max(random.Int64N(1100)-100, 0), Seller: random.Uint32N(sellers)}
+			all = append(all, point)
+			addPoint(standing, proto.CloneOf(point))
+		}
+		if len(standing.GetTrail()) > maxTrail || len(standing.GetPeaks()) > maxPeaks {
+			t.Fatalf("%d points and %d peaks", len(standing.GetTrail()), len(standing.GetPeaks()))
+		}
+		now := &state.Point{AtMs: atMs + 1}
+		if got, want := defaults.pastOf(standing.GetTrail(), now).low, defaults.pastOf(all, now).low; got > want || got == 0 {
+			t.Fatalf("the low is %d, want %d or less", got, want)
+		}
+		for _, told := range all {
+			got, want := max(peakSince(standing, told.GetAtMs()), told.GetMinor()), highestSince(all, told.GetAtMs())
+			if told.GetMinor() != 0 && got != want {
+				t.Fatalf("the peak since %v is %d, want %d", told, got, want)
+			}
+		}
+	})
+}
+
+func TestALongDeclineKeepsItsHighestPeak(t *testing.T) {
+	standing := &state.Standing{}
+	for i := range int64(3 * maxPeaks) {
+		addPoint(standing, &state.Point{AtMs: i * lowWindowMs, Minor: 1000 - i})
+	}
+	if got := peakSince(standing, 0); got != 1000 || len(standing.GetPeaks()) != maxPeaks {
+		t.Errorf("got %d among %d peaks", got, len(standing.GetPeaks()))
+	}
+}
+
+func TestImportsGiveOneStandingInAnyOrder(t *testing.T) {
+	proptest.Check(t, func(t *rapid.T) {
+		steps := rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) step {
+			return step{hour: rapid.IntRange(0, 2000).Draw(t, "hour"), minor: rapid.Int64Range(1, 3).Draw(t, "minor"), imported: true}
+		}), 1, 20, func(s step) int { return s.hour }).Draw(t, "steps")
+		got, want := &state.Standing{}, &state.Standing{}
+		for _, s := range slices.Concat(steps, steps) {
+			s.apply(got)
+		}
+		slices.SortFunc(steps, func(a, b step) int { return cmp.Compare(a.hour, b.hour) })
+		for _, s := range steps {
+			s.apply(want)
+		}
+		if !proto.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}

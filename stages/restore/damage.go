@@ -1,0 +1,147 @@
+package restore
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+const (
+	usersStage   = "index-users"
+	watchesStage = "index"
+)
+
+// stage is one of pricetide's own that keeps state in Redis.
+type stage struct {
+	name  string
+	input interface {
+		Name() string
+		Survey(ctx context.Context, p *pipeline.Pipeline, stage string) (pipeline.Survey, error)
+		IsForeign(ctx context.Context, p *pipeline.Pipeline, stage string) (bool, error)
+	}
+}
+
+var stages = []stage{
+	{usersStage, pipeline.Users},
+	{watchesStage, pipeline.Watches},
+	{latest.Seen.Stage, pipeline.Observations},
+	{latest.Guarded.Stage, pipeline.Changes},
+	{latest.Standings.Stage, pipeline.Prices},
+	{latest.Inboxes.Stage, pipeline.Alerts},
+	{latest.Jobs.Stage, pipeline.Deliveries},
+}
+
+// Damage is what Redis and the broker have lost, as each shows of the other.
+type Damage struct {
+	surveys    map[string]pipeline.Survey
+	unfinished bool
+}
+
+// Inspect changes nothing, and roles may be running.
+func Inspect(ctx context.Context, p *pipeline.Pipeline) (Damage, error) {
+	unfinished, err := isUnfinished(ctx, p)
+	if err != nil {
+		return Damage{}, err
+	}
+	damage := Damage{surveys: map[string]pipeline.Survey{}, unfinished: unfinished}
+	for _, s := range stages {
+		damage.surveys[s.name], err = s.input.Survey(ctx, p, s.name)
+		if err != nil {
+			return Damage{}, err
+		}
+	}
+	return damage, nil
+}
+
+// Any reports whether there is something to repair.
+func (d Damage) Any() bool { return d.OfRedis() != "" || len(d.cutTopics()) > 0 }
+
+// OfRedis says why Redis must be restored, or nothing if it need not be.
+func (d Damage) OfRedis() string {
+	if d.unfinished {
+		return "A restore of Redis had not been finished"
+	}
+	var cause string
+	for name, survey := range d.surveys {
+		// The users stage has no checkpoint until it first runs in this form, and needs none to start.
+		if survey.Stateless && name != usersStage {
+			return "Redis had lost its state"
+		}
+		if survey.Behind {
+			cause = "Redis had lost its latest writes"
+		}
+	}
+	return cause
+}
+
+func (d Damage) cutTopics() []string {
+	var topics []string
+	for _, s := range stages {
+		if !d.surveys[s.name].Lost.IsZero() {
+			topics = append(topics, s.input.Name())
+		}
+	}
+	return topics
+}
+
+// MendTopics writes users and watches from Redis to topics that have lost them, and has every stage go on
+// from what is left, with its state. It says what it did, or nothing. It may be repeated after a failure.
+// It takes Redis and the broker to belong together, which the caller must know.
+func (d Damage) MendTopics(ctx context.Context, p *pipeline.Pipeline) (string, error) {
+	users, watches := d.surveys[usersStage], d.surveys[watchesStage]
+	lostUsers, lostWatches := users.Lost, watches.Lost
+	// A partition that no stage has read yet has no checkpoint to show its loss.
+	isNew := users.Foreign || watches.Foreign || (users.Empty && watches.Empty)
+	if isNew {
+		lostUsers, lostWatches = p.Everything(), p.Everything()
+	}
+	writer := catalog.NewWriter(p)
+	userRecords, err := writer.RepublishUsers(ctx, lostUsers)
+	if err != nil {
+		return "", err
+	}
+	watchRecords, err := writer.RepublishWatches(ctx, lostWatches)
+	if err != nil {
+		return "", err
+	}
+	// The catalog's stages come last, since their checkpoints show that the work is not done.
+	for _, s := range slices.Backward(stages) {
+		if err := d.surveys[s.name].Rebase(ctx, p); err != nil {
+			return "", err
+		}
+	}
+
+	cut := d.cutTopics()
+	if len(cut) == 0 && userRecords+watchRecords == 0 {
+		return "", nil
+	}
+	cause := "The broker had lost its topics"
+	if !isNew {
+		cause = "The broker had lost records of " + strings.Join(cut, ", ")
+	}
+	return fmt.Sprintf("%s. %d records of accounts and %d of watches were written again from Redis, "+
+		"which also keeps the latest prices and what each watch was told. "+
+		"Readings and notifications that were still on their way through the lost records are gone.",
+		cause, userRecords, watchRecords), nil
+}
+
+// CatchUpUsers applies the records that the index stage has yet to read, so that the API never sees
+// a token whose revocation Redis has lost. Roles may be running.
+func (d Damage) CatchUpUsers(ctx context.Context, p *pipeline.Pipeline) error {
+	from := pipeline.AtCommit(usersStage)
+	if d.surveys[usersStage].Stateless {
+		from = pipeline.AtStart()
+	}
+	view := catalog.New(p.Redis())
+	apply := func(records []pipeline.Record[*schemas.UserEvent]) error {
+		_, err := view.ApplyUsers(ctx, versioned(records, catalog.ValidateUserEvent))
+		return err
+	}
+	return pipeline.Users.ReplayFrom(ctx, p, from, pipeline.AtEnd(), apply)
+}
