@@ -18,7 +18,8 @@ func parseAmounts(text string) (Amounts, error) {
 	for _, pair := range splitList(text) {
 		code, amount, found := strings.Cut(pair, "=")
 		if !found {
-			return nil, fmt.Errorf("%.40q lacks a currency: write {USD: 50} in the file, USD=50 in the environment", pair)
+			const advice = "write {USD: 50} in the file, USD=50 in the environment"
+			return nil, fmt.Errorf("%.40q lacks a currency: %s", pair, advice)
 		}
 		money, err := schemas.ParseMoney(amount, code)
 		if err != nil {
@@ -29,11 +30,12 @@ func parseAmounts(text string) (Amounts, error) {
 	return amounts, nil
 }
 
-// String gives the form that parseAmounts reads.
+// String returns the form that parseAmounts reads.
 func (a Amounts) String() string {
 	var pairs []string
 	for _, code := range slices.Sorted(maps.Keys(a)) {
-		pairs = append(pairs, code+"="+(&schemas.Money{Minor: a[code], Currency: code}).Decimal())
+		money := &schemas.Money{Minor: a[code], Currency: code}
+		pairs = append(pairs, code+"="+money.Decimal())
 	}
 	return strings.Join(pairs, ",")
 }

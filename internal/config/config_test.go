@@ -41,6 +41,10 @@ func TestFileChangesOnlyWhatItNames(t *testing.T) {
 		},
 		"fetch: {rate: 0.5, allow_private: true}":              func(c *Config) { c.Fetch.Rate, c.Fetch.AllowPrivate = 0.5, true },
 		"match: {big_drop: {eur: 45.50}}":                      func(c *Config) { c.Match.BigDrop = Amounts{"EUR": 45_50} },
+		"flights: {order: [duffel]}":                           func(c *Config) { c.Flights.Order = []string{"duffel"} },
+		"flights: {order: []}":                                 func(c *Config) { c.Flights.Order = nil },
+		"match: {big_drop: {}}":                                func(c *Config) { c.Match.BigDrop = Amounts{} },
+		"notify.daily_cap: 010":                                func(c *Config) { c.Notify.DailyCap = 10 },
 		"kafka:\n  brokers: [a:1, b:2]":                        func(c *Config) { c.Kafka.Brokers = []string{"a:1", "b:2"} },
 		"redis: {addresses: 'a:1', password: 0123}":            func(c *Config) { c.Redis.Addresses, c.Redis.Password = []string{"a:1"}, "0123" },
 		"kafka: {sasl: {mechanism: SCRAM-SHA-512}}":            func(c *Config) { c.Kafka.SASL.Mechanism = "scram-sha-512" },
@@ -84,7 +88,7 @@ func TestBadFileNamesKeyAndFix(t *testing.T) {
 		"listen: a:1\n---\nlisten: b:1":            "more than one YAML document",
 		"fetch: {rate: 5":                          "yaml:",
 		strings.Repeat("[", 100_000):               "depth",
-		strings.Repeat("#", maxFileSize+1):         "larger than 256 KiB",
+		strings.Repeat("#", maxFileKiB<<10+1):      "larger than 256 KiB",
 	} {
 		_, err := loadText(t, text)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
@@ -121,6 +125,15 @@ func TestBadEnvironment(t *testing.T) {
 	}
 }
 
+func TestEachBadVariableIsBlamedForItsOwnValue(t *testing.T) {
+	t.Setenv("PRICETIDE_FETCH_RATE", "0")
+	t.Setenv("PRICETIDE_NOTIFY_DAILY_CAP", "3")
+	_, err := Load("")
+	if want := "PRICETIDE_FETCH_RATE (fetch.rate): 0 is too small: write at least 0.0001"; fmt.Sprint(err) != want {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
 func TestPathsStartAtTheFile(t *testing.T) {
 	got, err := loadText(t, "redis: {tls: {enabled: true, ca_file: pricetide.yaml}}")
 	if _, missing := os.Stat(got.Redis.TLS.CAFile); err != nil || missing != nil {
@@ -139,8 +152,8 @@ func TestExportReadsBack(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var got Config
-		err = got.applyYAML(text)
+		got := Default()
+		err = got.applyYAML(text, ".")
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Fatalf("error %v, difference %s", err, diff)
 		}
@@ -164,10 +177,10 @@ func TestDocsNameEveryKeyAndDefault(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, k := range new(Config).keys() {
+	for _, k := range keys {
 		name := regexp.MustCompile(`^\w+\.tls\.`).ReplaceAllString(k.name, "tls.")
 		want := "`" + name + "`"
-		if text, has := k.tag.Lookup("default"); has && k.name != "match.big_drop" {
+		if text, has := k.field.Tag.Lookup("default"); has && k.name != "match.big_drop" {
 			want += " | `" + text + "`"
 		}
 		if !bytes.Contains(docs, []byte(want)) {

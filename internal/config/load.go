@@ -1,28 +1,38 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 )
 
 const (
-	envPrefix   = "PRICETIDE_"
-	maxFileSize = 256 << 10
-	// typoDistance is how close to a key's variable another must be to count as
-	// a misspelling. The rest are left alone: other programs share the prefix.
+	envPrefix = "PRICETIDE_"
+	// typoDistance is the most edits by which an unknown variable may differ from a valid one to count as a typo.
+	// Other unknown variables are ignored, since other programs share the prefix.
 	typoDistance = 2
 )
 
-// Load gives the defaults, overridden by the file at path unless path is
-// empty, and then by the environment.
+// Default returns the settings that apply when nothing is configured.
+func Default() Config {
+	defaults := map[string]any{}
+	for _, k := range keys {
+		if text, ok := k.field.Tag.Lookup("default"); ok {
+			defaults[k.name] = text
+		}
+	}
+	var c Config
+	if err := c.decode(defaults); err != nil {
+		panic("config: bad default: " + err.Error())
+	}
+	return c
+}
+
+// Load returns the defaults, overridden by the file at path unless path is empty, and then by the environment.
 func Load(path string) (Config, error) {
 	c := Default()
 	if path != "" {
@@ -33,30 +43,10 @@ func Load(path string) (Config, error) {
 	if err := c.applyEnvironment(); err != nil {
 		return Config{}, err
 	}
-	return c, c.validate()
-}
-
-func (c *Config) applyFile(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	if len(text) > maxFileSize {
-		return fmt.Errorf("larger than %d KiB: check that it is the right file", maxFileSize>>10)
-	}
-	if err := c.applyYAML(text); err != nil {
-		return err
-	}
-	return c.anchorPaths(filepath.Dir(path))
+	return c, c.checkConflicts()
 }
 
 func (c *Config) applyEnvironment() error {
-	keys := c.keys()
 	var problems []error
 	for _, entry := range os.Environ() {
 		name, text, _ := strings.Cut(entry, "=")
@@ -65,33 +55,45 @@ func (c *Config) applyEnvironment() error {
 		}
 		k := nearest(keys, name, key.variable)
 		if k.variable() == name {
-			if err := k.set(text); err != nil {
+			if err := c.set(k, text, "."); err != nil {
 				problems = append(problems, fmt.Errorf("%s (%s): %w", name, k.name, err))
 			}
 		} else if levenshtein.ComputeDistance(name, k.variable()) <= typoDistance {
 			problems = append(problems, fmt.Errorf("unknown variable %s: did you mean %s?", name, k.variable()))
 		}
 	}
-	return errors.Join(append(problems, c.anchorPaths("."))...)
+	return errors.Join(problems...)
 }
 
-// anchorPaths makes relative paths absolute, so that they mean the same to a
-// command run from another folder.
-func (c *Config) anchorPaths(base string) error {
-	for _, k := range c.keys() {
-		if path := k.text(); k.tag.Get("format") == "path" && path != "" && !filepath.IsAbs(path) {
-			absolute, err := filepath.Abs(filepath.Join(base, path))
-			if err != nil {
-				return fmt.Errorf("%s: %w", k.name, err)
-			}
-			k.field.SetString(absolute)
-		}
+// set changes one setting, unless text is not valid for it. A relative path starts at dir.
+// Settings are applied one at a time so that an error can name the line or variable at fault.
+func (c *Config) set(k key, text, dir string) error {
+	normalized, err := k.normalize(text, dir)
+	if err != nil {
+		return err
 	}
+	changed := *c
+	if err := changed.decode(map[string]any{k.name: normalized}); err != nil {
+		return err
+	}
+	if err := changed.checkLimits(text); err != nil {
+		return err
+	}
+	*c = changed
 	return nil
 }
 
-func nearest[T any](candidates []T, name string, nameOf func(T) string) T {
-	return slices.MinFunc(candidates, func(a, b T) int {
-		return cmp.Compare(levenshtein.ComputeDistance(name, nameOf(a)), levenshtein.ComputeDistance(name, nameOf(b)))
-	})
+// normalize puts a choice in lower case. It makes a path absolute, so that the path means the same
+// to a command that runs in another folder.
+func (k key) normalize(text, dir string) (string, error) {
+	isChoice := strings.Contains(k.field.Tag.Get("validate"), "oneof=")
+	isPath := k.field.Tag.Get("path") == "true"
+	switch {
+	case isChoice:
+		return strings.ToLower(text), nil
+	case isPath && text != "" && !filepath.IsAbs(text):
+		return filepath.Abs(filepath.Join(dir, text))
+	default:
+		return text, nil
+	}
 }
