@@ -11,8 +11,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/net/html/charset"
-
 	"github.com/pricetide/pricetide/internal/shop/amount"
 	"github.com/pricetide/pricetide/internal/shop/extract"
 	"github.com/pricetide/pricetide/internal/test/corpus/pages"
@@ -52,12 +50,7 @@ func scoreMisreadPages() error {
 	}
 	var score tally
 	for _, page := range all {
-		encoding, _ := charset.Lookup(page.Charset)
-		body, err := encoding.NewEncoder().Bytes([]byte(page.HTML))
-		if err != nil {
-			return fmt.Errorf("%s: %w", page.Name, err)
-		}
-		got := extract.Read(extract.Page{URL: page.URL, Body: body})
+		got := extract.Read(extract.Page{URL: page.URL, ContentType: page.ContentType, Body: page.Body})
 		price, code := priceOf(got)
 		stockIsRight := got.Stock == schemas.Stock_STOCK_UNSPECIFIED
 		if page.Want.InStock != nil {

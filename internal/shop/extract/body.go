@@ -4,68 +4,56 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"mime"
-	"net/http"
-	"regexp"
-	"strings"
-	"unicode/utf8"
+	"io"
 
+	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/net/html/charset"
 )
 
-// maxCharsetOffset is how far into a page its encoding may be declared. Browsers, too, look past the standard's 1024 bytes.
-const maxCharsetOffset = 64 << 10
+var byteOrderMark = []byte("\ufeff")
 
-var (
-	metaCharset   = regexp.MustCompile(`(?i)<meta[^>]+charset\s*=\s*["']?([\w-]+)`)
-	byteOrderMark = []byte("\ufeff")
-)
-
-// decode gives a page's text as UTF-8, or says why the body is not a page.
-func decode(page Page) ([]byte, error) {
+// checkIsPage says why a body cannot be read as a web page, or returns nil.
+func checkIsPage(body []byte) error {
 	switch {
-	case len(bytes.TrimSpace(page.Body)) == 0:
-		return nil, errors.New("the page is empty")
-	case len(page.Body) > MaxBody:
-		return nil, fmt.Errorf("the page is larger than %d MiB", MaxBody>>20)
+	case len(bytes.TrimSpace(body)) == 0:
+		return errors.New("the page is empty")
+	case len(body) > MaxBody:
+		return fmt.Errorf("the page is larger than %d MiB", MaxBody>>20)
 	}
-	if kind := foreignKind(page.Body); kind != "" {
-		return nil, fmt.Errorf("the content is %s, not a web page: use the link of the product's page", kind)
+	if format := otherFormat(body); format != "" {
+		return fmt.Errorf("the content is %s, not a web page: use the link of the product's page", format)
 	}
-	encoding, name, certain := charset.DetermineEncoding(page.Body, page.ContentType)
-	// Legacy text is hardly ever valid UTF-8, whereas labels are often wrong, as in a page saved by a browser.
-	if !strings.HasPrefix(name, "utf-16") && name != "iso-2022-jp" && utf8.Valid(withoutCutRune(page.Body)) {
-		return bytes.TrimPrefix(page.Body, byteOrderMark), nil
-	}
-	if !certain || name == "utf-8" {
-		if match := metaCharset.FindSubmatch(page.Body[:min(len(page.Body), maxCharsetOffset)]); match != nil {
-			if declared, label := charset.Lookup(string(match[1])); declared != nil && !strings.HasPrefix(label, "utf-16") {
-				encoding = declared
-			}
-		}
-	}
-	return encoding.NewDecoder().Bytes(page.Body)
+	return nil
 }
 
-// withoutCutRune drops the last character, which a truncated page may have only part of.
-func withoutCutRune(body []byte) []byte {
-	end := len(body) - 1
-	for end > max(len(body)-utf8.UTFMax, 0) && !utf8.RuneStart(body[end]) {
-		end--
-	}
-	return body[:end]
-}
-
-// foreignKind names content that is not HTML. It goes by the bytes, since servers mislabel pages too.
-func foreignKind(body []byte) string {
+// otherFormat names the format of a body that is neither HTML nor other text. It goes by the bytes, since servers
+// send wrong content types.
+func otherFormat(body []byte) string {
 	start := bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark))
-	if bytes.HasPrefix(start, []byte(`{"`)) || bytes.HasPrefix(start, []byte("[{")) || bytes.HasPrefix(start, []byte("{\n")) {
+	startsWith := func(prefix string) bool { return bytes.HasPrefix(start, []byte(prefix)) }
+	switch {
+	case startsWith("<"):
+		return "" // One stray control character would make the page pass for binary data.
+	case startsWith(`{"`), startsWith("[{"), startsWith("{\n"):
 		return "JSON"
 	}
-	kind, _, _ := mime.ParseMediaType(http.DetectContentType(body))
-	// One stray control character makes text pass for binary data.
-	if strings.HasPrefix(kind, "text/") || kind == "application/octet-stream" && bytes.HasPrefix(start, []byte("<")) {
-		return ""
+	format := mimetype.Detect(body)
+	for family := format; family != nil; family = family.Parent() {
+		if family.Is("text/plain") {
+			return ""
+		}
 	}
-	return kind
+	return format.String()
+}
+
+// decode returns a page's text as UTF-8. The encoding comes from a byte order mark, the content type or the first
+// 1024 bytes of the page, in that order.
+func decode(page Page) ([]byte, error) {
+	decoded, err := charset.NewReader(bytes.NewReader(page.Body), page.ContentType)
+	if err != nil {
+		return nil, err
+	}
+	text := bytes.NewBuffer(make([]byte, 0, len(page.Body)+bytes.MinRead))
+	_, err = io.Copy(text, decoded)
+	return bytes.TrimPrefix(text.Bytes(), byteOrderMark), err
 }

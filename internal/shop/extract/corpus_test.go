@@ -55,7 +55,7 @@ func TestMisreadPages(t *testing.T) {
 	}
 	for _, page := range all {
 		t.Run(page.Name, func(t *testing.T) {
-			got := Read(Page{URL: page.URL, Body: encode(t, page.HTML, page.Charset)})
+			got := Read(Page{URL: page.URL, ContentType: page.ContentType, Body: page.Body})
 			right := decimalOf(got) == page.Want.Price && got.Offer.GetPrice().GetCurrency() == page.Want.Currency
 			if !right {
 				t.Errorf("got %+v, want %+v", got, page.Want)

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"net/http"
 
 	"github.com/pricetide/pricetide/internal/shop/storerule"
 	"github.com/pricetide/pricetide/schemas"
@@ -108,6 +107,10 @@ const (
 )
 
 func (r *Reader) measure() {
+	if err := checkIsPage(r.page.Body); err != nil {
+		r.general = failure(err)
+		return
+	}
 	text, err := decode(r.page)
 	if err != nil {
 		r.general = failure(err)
@@ -163,15 +166,29 @@ func failure(err error) Result {
 	return Result{Status: schemas.Status_STATUS_ERROR, Cause: err.Error()}
 }
 
+// The HTTP status codes that have a meaning here. They are spelled out because pure rule packages import this one,
+// and must not depend on net/http.
+const (
+	httpOK               = 200
+	httpNonAuthoritative = 203
+	httpNotModified      = 304
+	httpUnauthorized     = 401
+	httpForbidden        = 403
+	httpNotFound         = 404
+	httpGone             = 410
+	httpTooManyRequests  = 429
+)
+
+// statusOf maps an HTTP status code to a result's status. Decided is false if the body must be read to know it.
 func statusOf(code int) (status schemas.Status, decided bool) {
 	switch code {
-	case 0, http.StatusOK, http.StatusNonAuthoritativeInfo:
+	case 0, httpOK, httpNonAuthoritative:
 		return 0, false
-	case http.StatusNotModified:
+	case httpNotModified:
 		return schemas.Status_STATUS_UNCHANGED, true
-	case http.StatusNotFound, http.StatusGone:
+	case httpNotFound, httpGone:
 		return schemas.Status_STATUS_GONE, true
-	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests:
+	case httpUnauthorized, httpForbidden, httpTooManyRequests:
 		return schemas.Status_STATUS_BLOCKED, true
 	}
 	return schemas.Status_STATUS_ERROR, true

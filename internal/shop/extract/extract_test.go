@@ -13,7 +13,10 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-const fanLink = "https://shop.example/fan"
+const (
+	fanLink  = "https://shop.example/fan"
+	utf8HTML = "text/html; charset=utf-8"
+)
 
 func script(text string) string { return `<script type="application/ld+json">` + text + `</script>` }
 

@@ -9,7 +9,7 @@ import (
 // streamed gives a page whose title is followed by a slot, a footer and then the late parts.
 func streamed(slot, parts string) Page {
 	footer := `<footer>` + strings.Repeat(`<p>Help</p>`, 400) + `</footer>`
-	return Page{URL: fanLink, Body: []byte(`<title>Desk Fan</title><main><h1>Desk Fan</h1>` + slot + `</main>` + footer + parts)}
+	return Page{URL: fanLink, ContentType: utf8HTML, Body: []byte(`<title>Desk Fan</title><main><h1>Desk Fan</h1>` + slot + `</main>` + footer + parts)}
 }
 
 func TestStreamedPartsAreReadInTheirSlots(t *testing.T) {

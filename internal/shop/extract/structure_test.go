@@ -44,7 +44,7 @@ var structureCases = map[string]struct{ html, want string }{
 
 func TestPageStructures(t *testing.T) {
 	for name, test := range structureCases {
-		got := Read(Page{URL: fanLink, Body: []byte(`<title>Desk Fan | Shop</title>` + test.html), Explain: true})
+		got := Read(Page{URL: fanLink, ContentType: utf8HTML, Body: []byte(`<title>Desk Fan | Shop</title>` + test.html), Explain: true})
 		if summary(got) != test.want {
 			t.Errorf("%s: got %s, want %s: %+v", name, summary(got), test.want, got.Candidates)
 		}

@@ -121,7 +121,7 @@ func TestOtherModelsAreNotTheProduct(t *testing.T) {
 		"bar of another":       {`<nav><b>Gale</b><a href="/specs">Specs</a><p>From €19</p><a href="/buy">Buy now</a></nav>`, story, "no_price"},
 	} {
 		body := `<title>Breeze Pro</title>` + test.before + `<main><h1>Breeze Pro</h1>` + test.after + `</main>`
-		if got := Read(Page{URL: fanLink, Body: []byte(body), Explain: true}); summary(got) != test.want {
+		if got := Read(Page{URL: fanLink, ContentType: utf8HTML, Body: []byte(body), Explain: true}); summary(got) != test.want {
 			t.Errorf("%s: got %s, want %s: %+v", name, summary(got), test.want, got.Candidates)
 		}
 	}

@@ -30,13 +30,29 @@ func TestWallsAndOtherContent(t *testing.T) {
 	}
 }
 
-func TestEncodingsThatAreDeclaredLateOrWrongly(t *testing.T) {
-	const title = "Вентилятор"
-	padding := "<!--" + strings.Repeat(" ", 2000) + "-->"
-	page := padding + `<meta charset="windows-1251"><h1>` + title + "</h1>"
-	for _, label := range []string{"windows-1251", "utf-8"} {
-		if got := Read(Page{Body: encode(t, page, label)}); got.Title != title {
-			t.Errorf("saved as %s: got %q", label, got.Title)
+func TestWhereTheEncodingComesFrom(t *testing.T) {
+	const (
+		title   = "Вентилятор"
+		heading = "<h1>" + title + "</h1>"
+		tag     = `<meta charset="windows-1251">`
+	)
+	padding := "<!--" + strings.Repeat(" ", 1024) + "-->"
+	for name, test := range map[string]struct {
+		html, savedAs, contentType string
+		isRight                    bool
+	}{
+		"meta tag":                   {tag + heading, "windows-1251", "", true},
+		"content type over meta tag": {tag + heading, "utf-8", "text/html; charset=utf-8", true},
+		"byte order mark over both":  {"\ufeff" + tag + heading, "utf-8", "text/html; charset=koi8-r", true},
+		"UTF-16":                     {"\ufeff" + heading, "utf-16le", "", true},
+		"undeclared UTF-8, early":    {heading, "utf-8", "", true},
+		"undeclared UTF-8, late":     {padding + heading, "utf-8", "", false},
+		"late meta tag":              {padding + tag + heading, "windows-1251", "", false},
+		"wrong meta tag":             {tag + heading, "utf-8", "", false},
+	} {
+		got := Read(Page{ContentType: test.contentType, Body: encode(t, test.html, test.savedAs)})
+		if (got.Title == title) != test.isRight {
+			t.Errorf("%s: got %q", name, got.Title)
 		}
 	}
 }

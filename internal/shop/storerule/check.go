@@ -3,7 +3,7 @@ package storerule
 import (
 	"errors"
 	"fmt"
-	"net/http"
+	"net/textproto"
 	"net/url"
 	"slices"
 	"strings"
@@ -70,7 +70,7 @@ func checkHeaders(headers map[string]string) error {
 		switch {
 		case !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value):
 			return fmt.Errorf("%q cannot be sent: use a name without spaces and a value of one line", name)
-		case slices.Contains(reservedHeaders, http.CanonicalHeaderKey(name)):
+		case slices.Contains(reservedHeaders, textproto.CanonicalMIMEHeaderKey(name)):
 			return fmt.Errorf("pricetide sets %s itself: remove it", name)
 		}
 	}

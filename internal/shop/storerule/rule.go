@@ -2,7 +2,7 @@
 package storerule
 
 import (
-	"net/http"
+	"net/textproto"
 	"net/url"
 	"slices"
 
@@ -55,12 +55,12 @@ func (r *Rule) Fingerprint() uint64 {
 	return r.fingerprint
 }
 
-// Header gives the headers to send to the store. The rule may be nil.
-func (r *Rule) Header() http.Header {
+// Header returns the headers to send to the store, in a form that is assignable to http.Header. The rule may be nil.
+func (r *Rule) Header() map[string][]string {
 	if r == nil {
 		return nil
 	}
-	header := http.Header{}
+	header := textproto.MIMEHeader{}
 	for name, value := range r.Headers {
 		header.Set(name, value)
 	}

@@ -1,12 +1,22 @@
 package pages
 
-import "path/filepath"
+import (
+	"fmt"
+	"path/filepath"
+
+	"golang.org/x/net/html/charset"
+)
 
 // Misread is a small page of a kind that trackers misread. These pages are model-written and model-labelled.
 type Misread struct {
-	// HTML is to be served in Charset.
-	Name, URL, HTML, Charset string
-	Want                     struct {
+	Name, URL string
+	// HTML is the page's text, and Charset the encoding that its store uses.
+	HTML, Charset string
+	// Body and ContentType are the page as its store would serve it.
+	Body        []byte `json:"-"`
+	ContentType string `json:"-"`
+
+	Want struct {
 		Price, Currency string
 		InStock         *bool `json:"in_stock"`
 	}
@@ -21,5 +31,21 @@ func ReadMisread(dir string) (all []Misread, err error) {
 		}
 		all = append(all, rows...)
 	}
+	for i := range all {
+		if err := all[i].encode(); err != nil {
+			return nil, fmt.Errorf("%s: %w", all[i].Name, err)
+		}
+	}
 	return all, nil
+}
+
+// encode fills Body and ContentType.
+func (m *Misread) encode() (err error) {
+	encoding, name := charset.Lookup(m.Charset)
+	if encoding == nil {
+		return fmt.Errorf("unknown charset %q", m.Charset)
+	}
+	m.ContentType = "text/html; charset=" + name
+	m.Body, err = encoding.NewEncoder().Bytes([]byte(m.HTML))
+	return err
 }
