@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"strings"
@@ -10,16 +9,16 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/internal/view/health"
-	"github.com/pricetide/pricetide/stages/fetch"
-	"github.com/pricetide/pricetide/stages/guard"
+	"github.com/pricetide/pricetide/stages"
 )
 
 func TestAlertRulesNameExportedMetrics(t *testing.T) {
 	p := enginetest.Pipeline(t)
-	health.NewMonitor(p, health.Options{})
-	enginetest.Run(t, func(ctx context.Context) error { return fetch.Run(ctx, p, fetch.Options{}) })
-	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
+	health.NewMonitor(p, health.Options{AllRoles: stages.Consumers})
+	stagetest.Start(t, p, stages.Fetch)
+	stagetest.Start(t, p, stages.Guard)
 
 	uses := regexp.MustCompile(`(?:by \((\w+)\) \((?:increase\()?)?(pricetide_\w+)`).FindAllStringSubmatch(read(t, "alerts.yml"), -1)
 	if len(uses) == 0 {

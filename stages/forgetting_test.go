@@ -8,20 +8,20 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages"
 	"github.com/pricetide/pricetide/stages/dedup"
 	"github.com/pricetide/pricetide/stages/guard"
-	"github.com/pricetide/pricetide/stages/index"
 	"github.com/pricetide/pricetide/stages/match"
 )
 
@@ -52,14 +52,9 @@ func (c chain) must(err error) {
 }
 
 func (c chain) start() {
-	enginetest.Run(c, func(ctx context.Context) error {
-		group, ctx := errgroup.WithContext(ctx)
-		group.Go(func() error { return index.Run(ctx, c.p, index.Options{}) })
-		group.Go(func() error { return dedup.Run(ctx, c.p, dedup.Options{}) })
-		group.Go(func() error { return guard.Run(ctx, c.p, guard.Options{}) })
-		group.Go(func() error { return match.Run(ctx, c.p, match.Options{}) })
-		return group.Wait()
-	})
+	for _, role := range []stages.Role{stages.Index, stages.Dedup, stages.Guard, stages.Match} {
+		stagetest.Start(c, c.p, role)
+	}
 }
 
 // put stores a value of a stage that is not running.
@@ -83,19 +78,19 @@ func (c chain) seed(item *schemas.Item, source schemas.Source, days int, stages 
 	atMs := time.Now().AddDate(0, 0, -days).UnixMilli()
 	route, key := ident.Format(item.SubjectID()), ident.Pack(item.GetId())
 	if slices.Contains(stages, "dedup") {
-		seen := &state.Seen{Store: item.GetStore(), Hash: offer.Hash(), PricedAtMs: atMs, CheckedAtMs: atMs}
-		put(c, pipeline.Observations, latest.Seen, route, key, seen)
+		seen := &state.LastCheck{Store: item.GetStore(), Hash: offer.Hash(), PricedAtMs: atMs, CheckedAtMs: atMs}
+		put(c, pipeline.Observations, dedup.LastChecks, route, key, seen)
 	}
 	if slices.Contains(stages, "guard") {
-		guarded := &state.Guarded{Item: item, ChangedAtMs: atMs, Accepted: &state.Sighting{Offer: offer, AtMs: atMs}}
-		put(c, pipeline.Changes, latest.Guarded, item.GetStore(), key, guarded)
+		guarded := &state.GuardItem{Item: item, ChangedAtMs: atMs, Accepted: &state.Reading{Offer: offer, AtMs: atMs}}
+		put(c, pipeline.Changes, guard.Items, item.GetStore(), key, guarded)
 	}
 	if slices.Contains(stages, "match") {
 		quote := &state.Quote{Offer: offer, SinceMs: atMs, Source: source, Confirmed: true}
 		if source != schemas.Source_SOURCE_IMPORT {
 			quote.DecidedAtMs = atMs
 		}
-		put(c, pipeline.Prices, latest.Standings, route, key, &state.Standing{Item: item, Current: quote})
+		put(c, pipeline.Prices, match.Prices, route, key, &state.ItemPrice{Item: item, Current: quote})
 	}
 }
 
@@ -103,13 +98,13 @@ func (c chain) seed(item *schemas.Item, source schemas.Source, days int, stages 
 func (c chain) knowers(item *schemas.Item) []string {
 	route, key := ident.Format(item.SubjectID()), ident.Pack(item.GetId())
 	var stages []string
-	if has(c, latest.Seen, route, key) {
+	if has(c, dedup.LastChecks, route, key) {
 		stages = append(stages, "dedup")
 	}
-	if has(c, latest.Guarded, item.GetStore(), key) {
+	if has(c, guard.Items, item.GetStore(), key) {
 		stages = append(stages, "guard")
 	}
-	if has(c, latest.Standings, route, key) {
+	if has(c, match.Prices, route, key) {
 		stages = append(stages, "match")
 	}
 	return stages
@@ -161,19 +156,19 @@ func TestSweepsForgetOnlyWhatIsIdleAndUnwatched(t *testing.T) {
 	}
 	paused := &schemas.Watch{Id: 1, UserId: 1, Item: product(8), Paused: true}
 	c.must(catalog.NewWriter(c.p).PutWatch(t.Context(), paused))
-	board := &state.Board{Slots: []*state.Slot{{ItemId: 5, Days: flight(5, -3).GetFlight().GetDays()}}}
-	put(c, pipeline.Prices, latest.Boards, ident.Format(route.GetId()), ident.Pack(route.GetId()), board)
-	stores := map[string]*state.Health{"empty": {}, "stocked": {Items: 1}, "paused": {Pause: &state.Pause{}}}
+	board := &state.Board{Fares: []*state.BoardFare{{ItemId: 5, Days: flight(5, -3).GetFlight().GetDays()}}}
+	put(c, pipeline.Prices, match.Boards, ident.Format(route.GetId()), ident.Pack(route.GetId()), board)
+	stores := map[string]*state.StoreHealth{"empty": {}, "stocked": {Items: 1}, "paused": {Pause: &state.Pause{}}}
 	for name, health := range stores {
-		c.must(latest.AddStoreNames(t.Context(), c.p, []string{name}, nil))
-		put(c, pipeline.Changes, latest.Healths, name, name, health)
+		c.must(stages.Latest(c.p).AddStoreNames(t.Context(), []string{name}, nil))
+		put(c, pipeline.Changes, guard.Stores, name, name, health)
 	}
 
 	c.start()
 	c.await("the board is gone", func() bool {
-		return !has(c, latest.Boards, ident.Format(route.GetId()), ident.Pack(route.GetId()))
+		return !has(c, match.Boards, ident.Format(route.GetId()), ident.Pack(route.GetId()))
 	})
-	c.await("the empty store is gone", func() bool { return !has(c, latest.Healths, "empty", "empty") })
+	c.await("the empty store is gone", func() bool { return !has(c, guard.Stores, "empty", "empty") })
 	for _, test := range tests {
 		if test.forgetter != "" {
 			isForgotten := func() bool { return !slices.Contains(c.knowers(test.item), test.forgetter) }
@@ -182,7 +177,7 @@ func TestSweepsForgetOnlyWhatIsIdleAndUnwatched(t *testing.T) {
 			t.Errorf("%s: known to %q, want %q", test.name, got, test.before)
 		}
 	}
-	if names, err := latest.StoreNames(t.Context(), c.p, "", 9); !slices.Equal(names, []string{"paused", "stocked"}) {
+	if names, err := stages.Latest(c.p).StoreNames(t.Context(), "", 9); !slices.Equal(names, []string{"paused", "stocked"}) {
 		t.Errorf("the stores are %q, %v", names, err)
 	}
 }
@@ -198,7 +193,7 @@ func TestAnItemThatIsHalfForgottenGetsItsPriceBack(t *testing.T) {
 	}
 	c.start()
 	c.await("all have a price", func() bool {
-		items, err := latest.Read(t.Context(), c.p, []uint64{1, 2, 3})
+		items, err := stages.Latest(c.p).Items(t.Context(), []uint64{1, 2, 3})
 		c.must(err)
 		return items[1].Offer != nil && items[2].Offer != nil && items[3].Offer != nil
 	})
@@ -212,13 +207,13 @@ func TestADeletedWatchLosesWhatItWasToldEvenIfItsItemIsGone(t *testing.T) {
 	watches := make([]*schemas.Watch, 3)
 	for i := range watches {
 		watches[i] = &schemas.Watch{Id: uint64(i + 1), UserId: 1, Item: product(1), Paused: true}
-		put(c, pipeline.Prices, latest.Tolds, "1", latest.ToldKey(watches[i].GetId(), drop), &state.Told{})
+		put(c, pipeline.Prices, match.AlertLogs, "1", latest.AlertLogKey(watches[i].GetId(), drop), &state.AlertLog{})
 		alert := &schemas.Alert{Id: 1, WatchId: watches[i].GetId(), UserId: 1, Kind: drop, Item: product(1)}
 		_, err := pipeline.Alerts.Publish(ctx, c.p, alert)
 		c.must(err)
 	}
 	c.must(writer.PutWatches(ctx, []*schemas.Watch{watches[0], watches[2]}))
-	isTold := func(id uint64) bool { return has(c, latest.Tolds, "1", latest.ToldKey(id, drop)) }
+	isTold := func(id uint64) bool { return has(c, match.AlertLogs, "1", latest.AlertLogKey(id, drop)) }
 
 	c.start()
 	c.await("the second is forgotten", func() bool { return !isTold(2) })

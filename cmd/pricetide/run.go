@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"github.com/pricetide/pricetide/internal/app"
+	"github.com/pricetide/pricetide/stages"
 )
 
 type runCommand struct {
 	stackFlags
 
-	Roles  []app.Role `arg:"" name:"role" help:"Any of api, index, fetch, dedup, guard, history, match and notify."`
-	Listen string     `placeholder:"ADDR" help:"Address of the API, /readyz and /metrics. Without the api role there is none by default."`
+	Roles  []stages.Role `arg:"" name:"role" help:"Any of api, index, fetch, dedup, guard, history, match and notify."`
+	Listen string        `placeholder:"ADDR" help:"Address of the API, /readyz and /metrics. Without the api role there is none by default."`
 }
 
 func (c *runCommand) Run(ctx context.Context) error {

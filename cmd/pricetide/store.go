@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/view/stores"
+	"github.com/pricetide/pricetide/stages"
 )
 
 // storeTimeout outlasts the handover of a dead guard's partitions.
@@ -116,7 +117,7 @@ func printStores(ctx context.Context, stack *stackFlags, report func(context.Con
 	defer disconnect()
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	text, err := report(ctx, stores.New(p, cfg.Fetch.Rate))
+	text, err := report(ctx, stores.New(p, stages.Latest(p), cfg.Fetch.Rate))
 	if errors.Is(err, stores.ErrUnknown) {
 		return fmt.Errorf("%w; use a name from `pricetide store list`", err)
 	}

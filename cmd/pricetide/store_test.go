@@ -14,18 +14,19 @@ import (
 	"github.com/pricetide/pricetide/internal/base/polling"
 	"github.com/pricetide/pricetide/internal/shop/polite"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/internal/view/stores"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages"
 	"github.com/pricetide/pricetide/stages/guard"
 )
 
 func TestStoreCommands(t *testing.T) {
 	p := enginetest.Pipeline(t)
-	ctx, directory := t.Context(), stores.New(p, 5)
+	ctx, directory := t.Context(), stores.New(p, stages.Latest(p), 5)
 	prints := func(report func(context.Context, *stores.Directory) (string, error), words ...string) {
 		t.Helper()
 		text, err := report(ctx, directory)
@@ -48,7 +49,7 @@ func TestStoreCommands(t *testing.T) {
 	defer shop.Close()
 	name := shop.Listener.Addr().String()
 	watched := []schedule.Interest{{Item: &schemas.Item{Id: 1, Store: name, Url: shop.URL}, Watchers: 1}}
-	if err := schedule.New(p.Redis(), polling.Rules{}).Sync(ctx, time.Now(), watched); err != nil {
+	if err := schedule.New(p.Redis(), polling.Defaults()).Sync(ctx, time.Now(), watched); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := polite.New(polite.Options{Redis: p.Redis(), AllowPrivate: true}).Get(ctx, polite.Request{URL: shop.URL}); err == nil {
@@ -64,7 +65,7 @@ func TestStoreCommands(t *testing.T) {
 	if _, err := (&storePauseCommand{order}).report(impatient, directory); !errors.Is(err, stores.ErrPending) {
 		t.Errorf("with no guard, pausing gave %v", err)
 	}
-	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
+	stagetest.Start(t, p, stages.Guard)
 	prints((&storePauseCommand{storeOrder{Store: name}}).report, "is paused")
 	prints((&storeListCommand{Store: name, JSON: true}).report, `"health": "paused"`, `"detail": "New layout"`)
 
@@ -83,14 +84,14 @@ func TestStoreCommands(t *testing.T) {
 
 func TestAPausedStoreSaysHowManyPeopleAcceptingWouldTell(t *testing.T) {
 	p := enginetest.Pipeline(t)
-	ctx, directory := t.Context(), stores.New(p, 5)
+	ctx, directory := t.Context(), stores.New(p, stages.Latest(p), 5)
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
+	stagetest.Start(t, p, stages.Guard)
 	var (
 		watches []catalog.Versioned[*schemas.Watch]
 		changes []*schemas.ChangeEvent
@@ -110,7 +111,7 @@ func TestAPausedStoreSaysHowManyPeopleAcceptingWouldTell(t *testing.T) {
 	changes = slices.Insert(changes, 0, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Command{Command: pause}})
 	positions, err := pipeline.Changes.Publish(ctx, p, changes...)
 	must(err)
-	must(pipeline.Changes.Await(ctx, p, latest.Guarded.Stage, positions))
+	must(pipeline.Changes.Await(ctx, p, guard.Name, positions))
 
 	for _, test := range []struct {
 		report func(context.Context, *stores.Directory) (string, error)

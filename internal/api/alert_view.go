@@ -52,8 +52,8 @@ type currentFare struct {
 // quote is the cheapest fare within a watch's dates. Without one, it has at most a currency.
 type quote struct {
 	currency string
-	slot     *state.Slot
-	standing *state.Standing
+	slot     *state.BoardFare
+	standing *state.ItemPrice
 }
 
 func (s *server) showAlerts(ctx context.Context, watches []*schemas.Watch) ([]Alert, error) {
@@ -80,14 +80,14 @@ func (s *server) showAlerts(ctx context.Context, watches []*schemas.Watch) ([]Al
 }
 
 func (s *server) alertStatuses(ctx context.Context, watches []*schemas.Watch) ([]string, error) {
-	told, err := latest.ReadTold(ctx, s.pipeline, watches)
+	told, err := s.latest.AlertLogs(ctx, watches)
 	if err != nil {
 		return nil, redisServer.failed(err)
 	}
 	now := time.Now()
 	return convert(watches, func(watch *schemas.Watch) string {
 		status := watchStatus(watch, now)
-		if status == statusActive && len(told[watch].GetTellings()) > 0 {
+		if status == statusActive && len(told[watch].GetAlerts()) > 0 {
 			return statusTriggered
 		}
 		return status
@@ -96,7 +96,7 @@ func (s *server) alertStatuses(ctx context.Context, watches []*schemas.Watch) ([
 
 // quotes ranks each route's fares once, however many of the watches share it.
 func (s *server) quotes(ctx context.Context, watches []*schemas.Watch) ([]quote, error) {
-	boards, err := latest.ReadBoards(ctx, s.pipeline, convert(watches, catalog.SubjectOf))
+	boards, err := s.latest.Boards(ctx, convert(watches, catalog.SubjectOf))
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (s *server) quotes(ctx context.Context, watches []*schemas.Watch) ([]quote,
 		refs[i] = latest.Ref{SubjectID: routeID, ItemID: quotes[i].slot.GetItemId()}
 	}
 	priced := slices.DeleteFunc(slices.Clone(refs), func(ref latest.Ref) bool { return ref.ItemID == 0 })
-	standings, err := latest.ReadStandings(ctx, s.pipeline, priced)
+	standings, err := s.latest.Prices(ctx, priced)
 	for i, ref := range refs {
 		quotes[i].standing = standings[ref]
 	}

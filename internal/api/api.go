@@ -20,6 +20,7 @@ import (
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/chartcache"
 	"github.com/pricetide/pricetide/internal/view/health"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/internal/view/stores"
 	"github.com/pricetide/pricetide/internal/view/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
@@ -35,6 +36,8 @@ const (
 // Options are what the API stands on.
 type Options struct {
 	Pipeline *pipeline.Pipeline
+	// Latest reads current prices.
+	Latest latest.View
 	// ClickHouse is read for history, sparklines, routes and notifications.
 	ClickHouse *warehouse.DB
 	// Sender judges the addresses of new channels.
@@ -58,6 +61,7 @@ type Options struct {
 type server struct {
 	api          huma.API
 	pipeline     *pipeline.Pipeline
+	latest       latest.View
 	catalog      *catalog.Catalog
 	writer       *catalog.Writer
 	clickHouse   *warehouse.DB
@@ -82,11 +86,12 @@ func New(opts Options) http.Handler {
 	s := &server{
 		api:          humago.New(mux, humaConfig()),
 		pipeline:     opts.Pipeline,
+		latest:       opts.Latest,
 		catalog:      catalog.New(shared),
 		writer:       catalog.NewWriter(opts.Pipeline),
 		clickHouse:   opts.ClickHouse,
 		charts:       chartcache.New(shared),
-		stores:       stores.New(opts.Pipeline, cmp.Or(opts.FetchRate, config.Default().Fetch.Rate)),
+		stores:       stores.New(opts.Pipeline, opts.Latest, cmp.Or(opts.FetchRate, config.Default().Fetch.Rate)),
 		sender:       opts.Sender,
 		confirmEmail: opts.ConfirmEmail,
 		allowPrivate: opts.AllowPrivate,

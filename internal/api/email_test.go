@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/test/smtptest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
@@ -23,7 +24,7 @@ func newMailFixture(t *testing.T, behaviour smtptest.Options) (*fixture, *smtpte
 	t.Helper()
 	mail, server := smtptest.Start(t, behaviour), httptest.NewUnstartedServer(nil)
 	opts := Options{Pipeline: enginetest.Pipeline(t), ConfirmEmail: true, Sender: channel.New(channel.Options{
-		SMTP: channel.SMTP{Host: mail.Host, Port: mail.Port, From: "alerts@example.org"}, PublicURL: "http://" + server.Listener.Addr().String(),
+		SMTP: config.SMTP{Host: mail.Host, Port: mail.Port, From: "alerts@example.org"}, PublicURL: "http://" + server.Listener.Addr().String(),
 	})}
 	server.Config.Handler = New(opts)
 	server.Start()

@@ -17,10 +17,12 @@ import (
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/test/smtptest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/warehouse"
+	"github.com/pricetide/pricetide/stages"
 )
 
 func TestMain(m *testing.M) { enginetest.Main(m) }
@@ -35,8 +37,9 @@ type fixture struct {
 func newFixture(t testing.TB, opts Options) *fixture {
 	t.Helper()
 	opts.Pipeline = enginetest.Pipeline(t)
+	opts.Latest = stages.Latest(opts.Pipeline)
 	mail := smtptest.Start(t, smtptest.Options{})
-	opts.Sender = channel.New(channel.Options{AllowPrivate: opts.AllowPrivate, SMTP: channel.SMTP{Host: mail.Host, Port: mail.Port}})
+	opts.Sender = channel.New(channel.Options{AllowPrivate: opts.AllowPrivate, SMTP: config.SMTP{Host: mail.Host, Port: mail.Port}})
 	server := httptest.NewServer(New(opts))
 	t.Cleanup(server.Close)
 	return &fixture{Options: opts, url: server.URL}

@@ -84,7 +84,7 @@ func noSuchItem(id string) error {
 
 // findItem names an item by its readings or, until one has a price, by its watches. It may give catalog.ErrNotFound.
 func (s *server) findItem(ctx context.Context, id uint64) (*schemas.Item, latest.Item, error) {
-	all, err := latest.Read(ctx, s.pipeline, []uint64{id})
+	all, err := s.latest.Items(ctx, []uint64{id})
 	if err != nil {
 		return nil, latest.Item{}, redisServer.failed(err)
 	}

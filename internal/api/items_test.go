@@ -1,23 +1,22 @@
 package api
 
 import (
-	"context"
 	"net/http"
 	"testing"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/dedup"
-	"github.com/pricetide/pricetide/stages/match"
+	"github.com/pricetide/pricetide/stages"
 )
 
 func TestItemsAndWatchesShowTheLatestPriceAndCheck(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, Options{})
-	enginetest.Run(t, func(ctx context.Context) error { return dedup.Run(ctx, f.Pipeline, dedup.Options{}) })
-	enginetest.Run(t, func(ctx context.Context) error { return match.Run(ctx, f.Pipeline, match.Options{}) })
+	stagetest.Start(t, f.Pipeline, stages.Dedup)
+	stagetest.Start(t, f.Pipeline, stages.Match)
 	shopper, admin := f.user(t, "shopper"), f.admin(t)
 	created := shopper.do("POST /v1/watches", watchKettle).is(http.StatusCreated)
 	becomes := func(want string) {

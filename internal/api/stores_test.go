@@ -13,18 +13,18 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/dedup"
-	"github.com/pricetide/pricetide/stages/guard"
+	"github.com/pricetide/pricetide/stages"
 )
 
 // guardedAdmin gives an admin of an API whose pushes reach a guard.
 func guardedAdmin(t *testing.T) (*fixture, client) {
 	t.Parallel()
 	f := newFixture(t, Options{FetchRate: 2})
-	enginetest.Run(t, func(ctx context.Context) error { return dedup.Run(ctx, f.Pipeline, dedup.Options{}) })
-	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, f.Pipeline, guard.Options{}) })
+	stagetest.Start(t, f.Pipeline, stages.Dedup)
+	stagetest.Start(t, f.Pipeline, stages.Guard)
 	return f, f.admin(t)
 }
 

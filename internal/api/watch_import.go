@@ -15,7 +15,6 @@ import (
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/importer"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -84,7 +83,7 @@ func (s *server) importWatches(ctx context.Context, who caller, in *importReques
 		result.WatchID = new(ident.Format(watchOn[subject]))
 		return result
 	})
-	known, err := latest.Read(ctx, s.pipeline, convert(added, catalog.SubjectOf))
+	known, err := s.latest.Items(ctx, convert(added, catalog.SubjectOf))
 	if err != nil {
 		return nil, redisServer.failed(err)
 	}

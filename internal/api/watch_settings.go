@@ -45,7 +45,7 @@ func (s *server) watchEdit(settings WatchSettings) edit[Watch] {
 		if err := settings.applyTo(watch, now); err != nil {
 			return Watch{}, err
 		}
-		known, err := latest.Read(ctx, s.pipeline, []uint64{itemID})
+		known, err := s.latest.Items(ctx, []uint64{itemID})
 		if settings.TargetPrice.value != nil {
 			pinCurrency(watch.GetTarget(), known[itemID])
 		}

@@ -93,7 +93,7 @@ func (s *server) editWatch(ctx context.Context, who caller, in *editWatchRequest
 }
 
 func (s *server) showWatches(ctx context.Context, watches []*schemas.Watch) ([]Watch, error) {
-	known, err := latest.Read(ctx, s.pipeline, convert(watches, catalog.SubjectOf))
+	known, err := s.latest.Items(ctx, convert(watches, catalog.SubjectOf))
 	if err != nil {
 		return nil, redisServer.failed(err)
 	}

@@ -15,9 +15,11 @@ import (
 
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/app/connect"
+	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/view/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/stages"
 	"github.com/pricetide/pricetide/stages/restore"
 )
 
@@ -32,7 +34,7 @@ const (
 type Options struct {
 	// Config must name every server.
 	Config config.Config
-	Roles  []Role
+	Roles  []stages.Role
 	// Listener serves health, metrics and, with that role, the API. It may be nil.
 	Listener net.Listener
 	// Instance is a name that the process keeps over restarts; it may be empty.
@@ -51,6 +53,8 @@ type process struct {
 	pipeline *pipeline.Pipeline
 	history  *warehouse.DB
 	metrics  *prometheus.Registry
+	// channels is nil in a process whose roles send no messages.
+	channels *channel.Sender
 }
 
 // Run returns when ctx ends and the roles have stopped, or when one of them fails.
@@ -75,11 +79,17 @@ func Run(ctx context.Context, opts Options) error {
 		return err
 	}
 	defer pr.history.Close()
+	if pr.has(API) || pr.has(stages.Notify) {
+		pr.channels = channel.New(channel.OptionsOf(opts.Config))
+		if err := pr.channels.Check(); err != nil {
+			return err
+		}
+	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	for role, run := range stages {
+	for _, role := range stages.Roles {
 		if pr.has(role) {
-			group.Go(func() error { return run(ctx, pr) })
+			group.Go(func() error { return pr.runStages(ctx, role) })
 		}
 	}
 	if opts.Listener != nil {
@@ -99,7 +109,7 @@ func (pr *process) openHistory(ctx context.Context) (*warehouse.DB, error) {
 		return nil, err
 	}
 	db, err := warehouse.Open(opts)
-	if err != nil || !pr.has(History) {
+	if err != nil || !pr.has(stages.History) {
 		return db, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, migrateTimeout)

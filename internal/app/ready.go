@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pricetide/pricetide/internal/view/health"
+	"github.com/pricetide/pricetide/stages"
 )
 
 // ready answers whether this process does its work, and lists every stall, also those that it works in spite of.
@@ -33,6 +34,6 @@ func (pr *process) ready(w http.ResponseWriter, r *http.Request, stalls []health
 // isStoppedBy is false for another process's stall, or a load balancer would drop every API along with one worker.
 // Nor does history stop an API: watches are taken and alerts are sent without ClickHouse.
 func (pr *process) isStoppedBy(stall health.Stall) bool {
-	role := Role(stall.Part)
-	return stall.Part == health.Broker || (pr.has(role) && (role != History || !pr.has(API)))
+	role := stages.Role(stall.Part)
+	return stall.Part == health.Broker || (pr.has(role) && (role != stages.History || !pr.has(API)))
 }

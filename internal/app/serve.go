@@ -14,8 +14,8 @@ import (
 
 	"github.com/pricetide/pricetide/internal/api"
 	"github.com/pricetide/pricetide/internal/api/web"
-	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/view/health"
+	"github.com/pricetide/pricetide/stages"
 )
 
 const (
@@ -40,12 +40,12 @@ func Listen(ctx context.Context, address string) (net.Listener, error) {
 
 // serve answers HTTP, and watches the stages for the sake of those answers, until ctx ends.
 func (pr *process) serve(ctx context.Context) error {
-	sender, err := pr.newSender()
-	if err != nil {
-		return err
-	}
-	monitor := health.NewMonitor(pr.pipeline, health.Options{Roles: pr.roleNames(), Sender: sender})
-	handler, err := pr.routes(monitor, sender)
+	monitor := health.NewMonitor(pr.pipeline, health.Options{
+		AllRoles: stages.Consumers,
+		Roles:    pr.roleNames(),
+		Sender:   pr.channels,
+	})
+	handler, err := pr.routes(monitor)
 	if err != nil {
 		return err
 	}
@@ -53,18 +53,6 @@ func (pr *process) serve(ctx context.Context) error {
 	group.Go(func() error { return monitor.Run(ctx) })
 	group.Go(func() error { return pr.serveHTTP(ctx, handler) })
 	return group.Wait()
-}
-
-// newSender gives nil in a process whose roles need no settings for channels.
-func (pr *process) newSender() (sender *channel.Sender, err error) {
-	if cfg := pr.Config; pr.has(API) || pr.has(Notify) {
-		sender = channel.New(channel.Options{
-			AllowPrivate: cfg.Fetch.AllowPrivate, SMTP: channel.SMTP(smtpOf(cfg.SMTP)), PublicURL: cfg.PublicURL,
-			FCM: channel.FCM(cfg.FCM), APNs: channel.APNs(cfg.APNs),
-		})
-		err = sender.Check()
-	}
-	return sender, err
 }
 
 func (pr *process) roleNames() []string {
@@ -75,7 +63,7 @@ func (pr *process) roleNames() []string {
 	return names
 }
 
-func (pr *process) routes(monitor *health.Monitor, sender *channel.Sender) (http.Handler, error) {
+func (pr *process) routes(monitor *health.Monitor) (http.Handler, error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "alive") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) { pr.ready(w, r, monitor.Stalls()) })
@@ -88,7 +76,7 @@ func (pr *process) routes(monitor *health.Monitor, sender *channel.Sender) (http
 	}
 	cfg := pr.Config
 	mux.Handle("/", api.New(api.Options{
-		Pipeline: pr.pipeline, ClickHouse: pr.history, Sender: sender, Health: monitor,
+		Pipeline: pr.pipeline, ClickHouse: pr.history, Sender: pr.channels, Latest: stages.Latest(pr.pipeline), Health: monitor,
 		AllowPrivate: cfg.Fetch.AllowPrivate, FetchRate: cfg.Fetch.Rate, Limits: cfg.Limits,
 		ConfirmEmail: cfg.SMTP.Confirm, Flights: cfg.Flights, PublicURL: cfg.PublicURL,
 	}))

@@ -14,22 +14,13 @@ import (
 
 	"github.com/sideshow/apns2/token"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 const apnsEndpoint = "https://api.push.apple.com"
 
 var apnsToken = regexp.MustCompile(`^([0-9A-Fa-f]{2}){1,200}$`)
-
-// APNs is the operator's app at Apple. Without a KeyFile, APNs is off.
-type APNs struct {
-	// KeyFile is the .p8 file of the key with the id KeyID.
-	KeyFile, KeyID, TeamID string
-	// Topic is the app's bundle id.
-	Topic string
-	// Endpoint defaults to Apple's for production.
-	Endpoint string
-}
 
 type apns struct {
 	receiver
@@ -48,7 +39,7 @@ type apnsPayload struct {
 	URL string `json:"url,omitempty"`
 }
 
-func newAPNs(opts APNs, publicURL string) carrier {
+func newAPNs(opts config.APNs, publicURL string) carrier {
 	switch {
 	case opts.KeyFile == "":
 		return unavailable{reason: errors.New("APNs is not set up: the operator must set apns.key_file in the config")}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/enum"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -18,11 +19,22 @@ const sendTimeout = 20 * time.Second
 type Options struct {
 	// AllowPrivate lets the URLs that users give reach private and loopback addresses.
 	AllowPrivate bool
-	SMTP         SMTP
-	FCM          FCM
-	APNs         APNs
+	SMTP         config.SMTP
+	FCM          config.FCM
+	APNs         config.APNs
 	// PublicURL is where users reach this installation. It may be empty.
 	PublicURL string
+}
+
+// OptionsOf picks the channels' settings from a config.
+func OptionsOf(cfg config.Config) Options {
+	return Options{
+		AllowPrivate: cfg.Fetch.AllowPrivate,
+		SMTP:         cfg.SMTP,
+		FCM:          cfg.FCM,
+		APNs:         cfg.APNs,
+		PublicURL:    cfg.PublicURL,
+	}
 }
 
 // Result is how one attempt ended.
@@ -54,7 +66,7 @@ func New(opts Options) *Sender {
 		schemas.ChannelKind_CHANNEL_KIND_WEB_PUSH: webPush{usersReceiver("the push service", opts.AllowPrivate), opts.PublicURL},
 		schemas.ChannelKind_CHANNEL_KIND_FCM:      newFCM(opts.FCM, opts.PublicURL),
 		schemas.ChannelKind_CHANNEL_KIND_APNS:     newAPNs(opts.APNs, opts.PublicURL),
-		schemas.ChannelKind_CHANNEL_KIND_EMAIL:    &email{server: opts.SMTP, publicURL: opts.PublicURL},
+		schemas.ChannelKind_CHANNEL_KIND_EMAIL:    &email{server: mailServer(opts.SMTP), publicURL: opts.PublicURL},
 	}}
 }
 

@@ -19,7 +19,7 @@ const maxAddressBytes = 254
 var errNoSMTP = errors.New("email is not set up: the operator must set smtp.host and smtp.from in the config")
 
 type email struct {
-	server    SMTP
+	server    mailServer
 	publicURL string
 	// roots replace the system's certificate authorities, if set.
 	roots *x509.CertPool

@@ -8,14 +8,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/smtptest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 var shopper = &schemas.Channel{Kind: schemas.ChannelKind_CHANNEL_KIND_EMAIL, Address: "shopper@example.com"}
 
-func configFor(server *smtptest.Server) SMTP {
-	return SMTP{Host: server.Host, Port: server.Port, From: "pricetide <alerts@example.org>"}
+func configFor(server *smtptest.Server) config.SMTP {
+	return config.SMTP{Host: server.Host, Port: server.Port, From: "pricetide <alerts@example.org>"}
 }
 
 func TestEmailSaysWhatDroppedAndKeepsShopTextOutOfHeaders(t *testing.T) {
@@ -81,7 +82,7 @@ func TestOnlyARefusedAddressIsGoneAndTheOperatorsFaultsAreRetried(t *testing.T) 
 }
 
 func TestAMisspeltTLSModeIsRefused(t *testing.T) {
-	if err := New(Options{SMTP: SMTP{TLS: "start-tls"}}).Check(); err == nil || !strings.Contains(err.Error(), "smtp.tls") {
+	if err := New(Options{SMTP: config.SMTP{TLS: "start-tls"}}).Check(); err == nil || !strings.Contains(err.Error(), "smtp.tls") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -120,8 +121,8 @@ func TestEmailOutcomes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			test.server.Username, test.server.Password = "sender", "sesame"
 			server := smtptest.Start(t, test.server)
-			carrier := &email{server: configFor(server), roots: roots}
-			carrier.server.Username, carrier.server.Password, carrier.server.TLS = "sender", "sesame"+test.password, test.tls
+			carrier := &email{server: mailServer(configFor(server)), roots: roots}
+			carrier.server.Username, carrier.server.Password, carrier.server.TLS = "sender", config.Secret("sesame"+test.password), test.tls
 			if test.distrust {
 				carrier.roots = x509.NewCertPool()
 			}
@@ -139,7 +140,7 @@ func TestEmailOutcomes(t *testing.T) {
 
 func TestValidate(t *testing.T) {
 	const hook, mail = schemas.ChannelKind_CHANNEL_KIND_WEBHOOK, schemas.ChannelKind_CHANNEL_KIND_EMAIL
-	sender := New(Options{SMTP: SMTP{Host: "localhost"}})
+	sender := New(Options{SMTP: config.SMTP{Host: "localhost"}})
 	for _, test := range []struct {
 		kind    schemas.ChannelKind
 		address string

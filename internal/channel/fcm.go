@@ -19,6 +19,7 @@ import (
 	"golang.org/x/oauth2/jwt"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -31,14 +32,6 @@ const (
 
 var fcmToken = regexp.MustCompile(`^[-_:.A-Za-z0-9]+$`)
 
-// FCM is the operator's Firebase project. Without a CredentialsFile, FCM is off.
-type FCM struct {
-	// CredentialsFile is a service account's key, in JSON.
-	CredentialsFile string
-	// Endpoint defaults to Google's.
-	Endpoint string
-}
-
 type fcm struct {
 	receiver
 	url, publicURL string
@@ -46,7 +39,7 @@ type fcm struct {
 	logins         singleflight.Group
 }
 
-func newFCM(opts FCM, publicURL string) carrier {
+func newFCM(opts config.FCM, publicURL string) carrier {
 	if opts.CredentialsFile == "" {
 		return unavailable{reason: errors.New("FCM is not set up: the operator must set fcm.credentials_file in the config")}
 	}

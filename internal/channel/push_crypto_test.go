@@ -23,6 +23,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -113,7 +114,7 @@ func TestFCMLogsInOnceAndSurvivesARefusal(t *testing.T) {
 			"message.android.notification.tag": "77", "message.android.ttl": "86400s", "message.apns.headers.apns-collapse-id": "77",
 		})
 	})
-	sender := New(Options{FCM: FCM{Endpoint: google, CredentialsFile: keyFile(t, encodeJSON(map[string]string{
+	sender := New(Options{FCM: config.FCM{Endpoint: google, CredentialsFile: keyFile(t, encodeJSON(map[string]string{
 		"project_id": "prices", "client_email": "sender@example.com", "private_key": string(pemOf(key)), "token_uri": google + "/token",
 	}))}})
 	to := &schemas.Channel{Kind: schemas.ChannelKind_CHANNEL_KIND_FCM, Address: "device:1"}
@@ -146,7 +147,7 @@ func TestAPNsSignsAgainOnlyWhenItsTokenHasExpired(t *testing.T) {
 	apple.StartTLS()
 	t.Cleanup(apple.Close)
 
-	sender := New(Options{APNs: APNs{KeyFile: keyFile(t, pemOf(key)), KeyID: "KEY", TeamID: "TEAM", Topic: "com.example.app", Endpoint: apple.URL}})
+	sender := New(Options{APNs: config.APNs{KeyFile: keyFile(t, pemOf(key)), KeyID: "KEY", TeamID: "TEAM", Topic: "com.example.app", Endpoint: apple.URL}})
 	to := &schemas.Channel{Kind: schemas.ChannelKind_CHANNEL_KIND_APNS, Address: "0a1b"}
 	sender.carriers[to.GetKind()].(*apns).client = apple.Client() //nolint:forcetypeassert // Anything else should fail the test.
 	if got := sender.Send(t.Context(), to, drop(), nil); got.Result != resultRetry {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -140,10 +141,10 @@ func TestOnlyADeadAddressIsGone(t *testing.T) {
 func TestUnusableKeysAreReportedAtTheStart(t *testing.T) {
 	junk := keyFile(t, []byte("{}"))
 	for want, opts := range map[string]Options{
-		"no such file":      {FCM: FCM{CredentialsFile: junk + "-missing"}},
-		"service account's": {FCM: FCM{CredentialsFile: junk}},
-		"apns.team_id":      {APNs: APNs{KeyFile: junk}},
-		".p8":               {APNs: APNs{KeyFile: junk, KeyID: "K", TeamID: "T", Topic: "app"}},
+		"no such file":      {FCM: config.FCM{CredentialsFile: junk + "-missing"}},
+		"service account's": {FCM: config.FCM{CredentialsFile: junk}},
+		"apns.team_id":      {APNs: config.APNs{KeyFile: junk}},
+		".p8":               {APNs: config.APNs{KeyFile: junk, KeyID: "K", TeamID: "T", Topic: "app"}},
 	} {
 		if err := New(opts).Check(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wneessen/go-mail/smtp"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -41,16 +42,8 @@ var (
 	notTheAddress = regexp.MustCompile(`^5\.(7\.|2\.2\b)`)
 )
 
-// SMTP names the operator's mail server. Without a Host, email is off.
-type SMTP struct {
-	Host string
-	// Port defaults to 587, or to 465 with implicit TLS.
-	Port               int
-	Username, Password string
-	From               string
-	// TLS defaults to tlsAuto.
-	TLS string
-}
+// mailServer is the SMTP server that email goes through.
+type mailServer config.SMTP
 
 // setupError is a mismatch between the config and the server, worded for the operator.
 type setupError string
@@ -130,14 +123,14 @@ func (e *email) openEnvelope(conn net.Conn, letter *letter) (*smtp.Client, error
 }
 
 // check refuses a misspelt mode, which would otherwise allow a connection without TLS.
-func (s SMTP) check() error {
+func (s mailServer) check() error {
 	if !slices.Contains([]string{"", tlsAuto, tlsStart, tlsImplicit, tlsNone}, s.TLS) {
 		return fmt.Errorf("smtp.tls cannot be %.40q: write auto, starttls, implicit or none", s.TLS)
 	}
 	return nil
 }
 
-func (s SMTP) logIn(client *smtp.Client) error {
+func (s mailServer) logIn(client *smtp.Client) error {
 	if s.Username == "" {
 		return nil
 	}
@@ -148,18 +141,18 @@ func (s SMTP) logIn(client *smtp.Client) error {
 	_, offered := client.Extension("AUTH")
 	switch mechanisms := strings.Fields(offered); {
 	case slices.Contains(mechanisms, "PLAIN"):
-		return client.Auth(smtp.PlainAuth("", s.Username, s.Password, s.Host, inClear))
+		return client.Auth(smtp.PlainAuth("", s.Username, s.Password.Reveal(), s.Host, inClear))
 	case slices.Contains(mechanisms, "LOGIN"):
-		return client.Auth(smtp.LoginAuth(s.Username, s.Password, s.Host, inClear))
+		return client.Auth(smtp.LoginAuth(s.Username, s.Password.Reveal(), s.Host, inClear))
 	}
 	return setupError("the mail server offers neither PLAIN nor LOGIN: check smtp.username and smtp.tls")
 }
 
-func (s SMTP) implicitTLS() bool {
+func (s mailServer) implicitTLS() bool {
 	return s.TLS == tlsImplicit || s.Port == implicitTLSPort && (s.TLS == tlsAuto || s.TLS == "")
 }
 
-func (s SMTP) address() string {
+func (s mailServer) address() string {
 	port := s.Port
 	switch {
 	case port == 0 && s.TLS == tlsImplicit:

@@ -6,11 +6,14 @@ import (
 	"net"
 	netmail "net/mail"
 	"strings"
+
+	"github.com/pricetide/pricetide/internal/config"
 )
 
-// Try does all that sending an email does before it names a recipient: it connects, starts TLS, logs in
+// TrySMTP does all that sending an email does before it names a recipient: it connects, starts TLS, logs in
 // and names the sender. It reports whether the connection was encrypted. Its error holds no secret.
-func (s SMTP) Try(ctx context.Context) (encrypted bool, err error) {
+func TrySMTP(ctx context.Context, cfg config.SMTP) (encrypted bool, err error) {
+	s := mailServer(cfg)
 	from, err := netmail.ParseAddress(s.From)
 	if err != nil {
 		return false, errors.New("smtp.from is not an email address")

@@ -3,10 +3,8 @@
 package dedup
 
 import (
-	"cmp"
 	"context"
 	"iter"
-	"time"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
@@ -17,39 +15,39 @@ import (
 	rules "github.com/pricetide/pricetide/stages/internal/rules/dedup"
 )
 
-// Options say when an item's failed checks are an outage, of which its watchers are told.
+// Options are what the stage runs with.
 type Options struct {
-	// FailingChecks is how many must fail in a row. Zero means 5.
-	FailingChecks int
-	// FailingAfter is how long that must last.
-	FailingAfter time.Duration
+	Rules rules.Rules
+	// Latest reads the other stages' tables.
+	Latest latest.View
 }
 
 type deduper struct {
-	p        *pipeline.Pipeline
-	patience rules.Patience
+	p      *pipeline.Pipeline
+	rules  rules.Rules
+	latest latest.View
 }
 
 // Run runs the stage until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	d := deduper{p: p, patience: rules.Patience{Checks: cmp.Or(opts.FailingChecks, 5), Time: opts.FailingAfter}}
+	d := deduper{p: p, rules: opts.Rules, latest: opts.Latest}
 	return pipeline.Stage[*schemas.Observation]{
-		Name:   latest.Seen.Stage,
+		Name:   Name,
 		Input:  pipeline.Observations,
 		Handle: d.handle,
-		Sweeps: []pipeline.Sweep{latest.Seen.Sweep(d.forgetIdle)},
+		Sweeps: []pipeline.Sweep{LastChecks.Sweep(d.forgetIdle)},
 	}.Run(ctx, p)
 }
 
 func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Observation]) error {
 	for _, departed := range batch.Timers {
-		latest.Seen.Delete(batch.Tx, departed)
+		LastChecks.Delete(batch.Tx, departed)
 	}
 	keys := make([]string, len(batch.Records))
 	for i, record := range batch.Records {
 		keys[i] = ident.Pack(record.Event.GetItem().GetId())
 	}
-	items, err := latest.Seen.Load(ctx, batch.Tx, keys)
+	items, err := LastChecks.Load(ctx, batch.Tx, keys)
 	if err != nil {
 		return err
 	}
@@ -59,7 +57,7 @@ func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Obse
 	for i, record := range batch.Records {
 		seen := items[keys[i]]
 		if seen == nil {
-			seen = &state.Seen{}
+			seen = &state.LastCheck{}
 			items[keys[i]] = seen
 			if flight := record.Event.GetItem().GetFlight(); flight != nil {
 				batch.Tx.SetTimer(keys[i], fare.ForgetAt(flight, batch.Now))
@@ -72,12 +70,12 @@ func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Obse
 			replays[keys[i]]--
 			continue
 		}
-		result, outage := d.patience.Take(seen, record.Event, record.Time, batch.Now)
+		result, outage := d.rules.Observe(seen, record.Event, record.Time, batch.Now)
 		out.add(result)
 		if outage != nil {
 			out.emit(&schemas.ChangeEvent{Event: &schemas.ChangeEvent_Outage{Outage: outage}})
 		}
-		latest.Seen.Put(batch.Tx, keys[i], seen)
+		LastChecks.Put(batch.Tx, keys[i], seen)
 	}
 	out.flush()
 	return nil

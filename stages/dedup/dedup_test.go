@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/test/enginetest"
-	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/dedup"
+	"github.com/pricetide/pricetide/stages"
 )
 
 func TestChangesAndChecksKeepTheirOrderAndReplaysVanish(t *testing.T) {
@@ -24,7 +24,7 @@ func TestChangesAndChecksKeepTheirOrderAndReplaysVanish(t *testing.T) {
 	if _, err := pipeline.Observations.Publish(t.Context(), p, priced(10, 5), priced(20, 5), priced(20, 5), priced(30, 6), blocked); err != nil {
 		t.Fatal(err)
 	}
-	enginetest.Run(t, func(ctx context.Context) error { return dedup.Run(ctx, p, dedup.Options{}) })
+	stagetest.Start(t, p, stages.Dedup)
 
 	ctx, stop := context.WithTimeout(t.Context(), 30*time.Second)
 	defer stop()
@@ -48,7 +48,7 @@ func TestChangesAndChecksKeepTheirOrderAndReplaysVanish(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 
-	items, err := latest.Read(t.Context(), p, []uint64{7, 8, 7})
+	items, err := stages.Latest(p).Items(t.Context(), []uint64{7, 8, 7})
 	if last := items[7]; len(items) != 1 || last.Status != blocked.GetStatus() || last.Cause != blocked.GetCause() || last.CheckedAt.UnixMilli() != 40 {
 		t.Errorf("the latest checks are %+v, %v", items, err)
 	}

@@ -10,19 +10,19 @@ import (
 )
 
 // forgetIdle drops the items that are no longer checked or wanted. The next reading of one counts as a change.
-func (d deduper) forgetIdle(ctx context.Context, page *pipeline.Page[*state.Seen]) error {
+func (d deduper) forgetIdle(ctx context.Context, page *pipeline.Page[*state.LastCheck]) error {
 	var idle []uint64
 	for key, seen := range page.Values {
 		if latest.IsIdle(seen.GetCheckedAtMs(), page.Now) {
 			idle = append(idle, ident.Unpack(key, 0))
 		}
 	}
-	abandoned, err := latest.Abandoned(ctx, d.p, idle)
+	abandoned, err := d.latest.Abandoned(ctx, idle)
 	if err != nil {
 		return err
 	}
 	for _, id := range abandoned {
-		latest.Seen.Delete(page.Tx, ident.Pack(id))
+		LastChecks.Delete(page.Tx, ident.Pack(id))
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/polling"
-	"github.com/pricetide/pricetide/internal/view/latest"
 )
 
 // planner keeps the schedule's share-out of the allowance current, while there are checks to schedule.
@@ -34,7 +33,7 @@ func (w *worker) replan(ctx context.Context, batch []finished) error {
 	if err != nil {
 		return err
 	}
-	healths, err := latest.ReadHealths(ctx, w.pipeline, stores)
+	healths, err := w.latest.StoreHealths(ctx, stores)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func newFareRig(t *testing.T) *fareRig {
 	p, now := enginetest.Pipeline(t), time.Now().UTC()
 	r := &fareRig{
 		t: t, pipeline: p, config: config.Default().Flights,
-		checker: fareChecker{catalog: catalog.New(p.Redis()), rules: polling.RouteRules{}.Resolved(time.Hour), currency: "USD"},
+		checker: fareChecker{catalog: catalog.New(p.Redis()), rules: routeRules(t, time.Hour), currency: "USD"},
 		airline: &fakeairline.SerpAPI{Prices: func(fakeairline.Search) []float64 { return []float64{400} }},
 		route:   fare.NewRoute(fare.Legs("LIS", "FCO", false), schemas.Cabin_CABIN_ECONOMY, 1),
 		start:   fare.DayOf(time.Date(now.Year(), now.Month()+6, 1, 0, 0, 0, 0, time.UTC)),
@@ -211,4 +211,15 @@ func (r *fareRig) forgetLedger() {
 	if err := redis.Del(r.t.Context(), redis.Keys(r.t.Context(), "pt:{providers}:*").Val()...).Err(); err != nil {
 		r.t.Fatal(err)
 	}
+}
+
+func routeRules(t testing.TB, ceiling time.Duration) polling.RouteRules {
+	t.Helper()
+	cfg := config.Default().Polling
+	cfg.Ceiling = ceiling
+	rules, err := polling.NewRouteRules(cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rules
 }

@@ -74,7 +74,7 @@ func TestItemsAreCheckedAfterTheClockStepsBack(t *testing.T) {
 	r.must(client.HSet(ctx, budget+":robots", "http://"+store, unreachable).Err())
 	r.must(client.Set(ctx, budget+":lease:http://"+store, "another", time.Until(ahead)).Err())
 
-	r.start(Options{})
+	r.start(settings{})
 	for _, got := range r.await(store, 2) {
 		if got.GetStatus() != schemas.Status_STATUS_PRICED {
 			t.Errorf("observed %v", got)
@@ -85,7 +85,7 @@ func TestItemsAreCheckedAfterTheClockStepsBack(t *testing.T) {
 func TestTheKeysOfAStoreThatNobodyWatchesEnd(t *testing.T) {
 	r := newRig(t)
 	store, ctx, client := r.shop(1, serveProduct), t.Context(), r.pipeline.Redis()
-	r.start(Options{})
+	r.start(settings{})
 	item := r.await(store, 1)[0].GetItem()
 	r.must(r.schedule.Sync(ctx, time.Now(), []schedule.Interest{{Item: item}}))
 	enginetest.Eventually(t, func() error {

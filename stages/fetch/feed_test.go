@@ -50,11 +50,11 @@ func (*merchantShop) host(r *http.Request) string {
 	return fmt.Sprint(r.Context().Value(http.LocalAddrContextKey))
 }
 
-func (r *rig) feedOptions(store, path string) Options {
+func (r *rig) feedOptions(store, path string) settings {
 	file := filepath.Join(r.t.TempDir(), "rules.yaml")
 	rule := fmt.Sprintf("stores: [%q]\nfeed: {kind: merchant, url: 'http://%s%s'}\n", store, store, path)
 	r.must(os.WriteFile(file, []byte(rule), 0o600))
-	return Options{StoreRules: file, Rate: 500}
+	return settings{StoreRules: file, Rate: 500}
 }
 
 func (r *rig) recheck(store string, item int, at time.Time) {
@@ -137,7 +137,7 @@ func TestADiscoveredFeedOnlyVouchesForThePagesPrice(t *testing.T) {
 		}
 		fmt.Fprint(w, "]")
 	})
-	r.start(Options{Rate: 500, Ceiling: 500 * time.Millisecond})
+	r.start(settings{Rate: 500, Ceiling: 500 * time.Millisecond})
 	enginetest.Eventually(t, func() error {
 		if served := countFromFeed(r.await(store, items)); served < 2*items {
 			return fmt.Errorf("the feed served %d checks", served)
@@ -177,7 +177,7 @@ func TestARulesHeadersGoOnlyToAFeedAtItsOwnStores(t *testing.T) {
 	const rule = "stores: [%q]\nheaders: {X-Key: %s}\nfeed: {kind: merchant, url: 'http://%s/feed'}\n"
 	file := filepath.Join(t.TempDir(), "rules.yaml")
 	r.must(os.WriteFile(file, fmt.Appendf(nil, rule+"---\n"+rule, own, "own", own, stranger, "leaked", newShop(t, serve)), 0o600))
-	r.start(Options{StoreRules: file, Rate: 500})
+	r.start(settings{StoreRules: file, Rate: 500})
 	r.await(own, 1)
 	r.await(stranger, 1)
 	if got := <-keys + <-keys; got != "own" {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -14,60 +13,27 @@ import (
 	"github.com/pricetide/pricetide/internal/base/polling"
 	"github.com/pricetide/pricetide/internal/base/quota"
 	"github.com/pricetide/pricetide/internal/base/retry"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/flights/provider"
 	"github.com/pricetide/pricetide/internal/shop/feed"
 	"github.com/pricetide/pricetide/internal/shop/polite"
 	"github.com/pricetide/pricetide/internal/shop/render"
 	"github.com/pricetide/pricetide/internal/shop/storerule"
 	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
-// Options configure the stage. A zero value takes the default.
+// Options are what the stage runs with.
 type Options struct {
-	// Rate is the most requests a second to one store, from all processes together. Default 5.
-	Rate float64
-	// AllowPrivate lets links reach private and loopback addresses.
-	AllowPrivate bool
-	UserAgent    string
-	// Timeout bounds one request. Default 30 s.
-	Timeout time.Duration
-	// StoreRules names a file or folder of store rules, which add to the shipped ones.
-	StoreRules string
-	// Browser is Chromium's program, for stores whose rule says to render. By default it is looked for on PATH.
-	Browser string
+	// Config gives the settings under fetch, polling and flights.
+	Config config.Config
 	// Instance is a name that this process keeps over restarts and shares with
 	// no other. With one, a restart takes its leases back without waiting.
 	Instance string
-
-	// Start is a new item's gap between checks, which then adapts between Floor
-	// and Ceiling. Defaults 1 h, 15 min and 24 h.
-	Start, Floor, Ceiling time.Duration
-	// Hot and Warm cap the gap of items in demand. Defaults 15 min and 2 h.
-	Hot, Warm time.Duration
-	// DailyChecks is the allowance of requests to all shops together, from which the gaps follow. Default 1,300,000.
-	DailyChecks int
-	// Lease is how long a check may take before another worker takes it over. Default 5 min.
-	Lease time.Duration
-
-	// Providers search for fares. With none, routes are not polled.
-	// Only the pricetide command sets it, from its config.
-	Providers *provider.Pool
-	// Currency is that of the flight watches that name none. Default USD.
-	Currency string
-	// Routes says how often routes are searched. Ceiling caps its gaps.
-	Routes Routes
-}
-
-// Routes says how often the routes of each tier are searched. A zero takes the default.
-type Routes struct {
-	// Hot, Warm, Cool and Cold are the gaps between rounds. Defaults 15 min, 30 min, 2 h and 6 h.
-	Hot, Warm, Cool, Cold time.Duration
-	// Sample is the most trips that one round searches. Default 62.
-	Sample int
-	// Zone is that of the airlines' business hours. Default UTC.
-	Zone *time.Location
+	// Latest reads the other stages' tables.
+	Latest latest.View
 }
 
 // shutdownGrace bounds each step of stopping, should a server not answer.
@@ -76,34 +42,40 @@ const shutdownGrace = 3 * time.Second
 // Run checks items until ctx ends. It then publishes the checks that finished,
 // hands the others back and returns nil. Servers that do not answer are waited for.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	if min(opts.Timeout, opts.Start, opts.Floor, opts.Ceiling, opts.Hot, opts.Warm, opts.Lease) < 0 || opts.Rate < 0 || opts.DailyChecks < 0 {
-		return errors.New("fetch: a rate or duration is negative: use a positive one, or zero for the default")
+	cfg := opts.Config.Fetch
+	storeRules, err := storerule.Load(cfg.StoreRules)
+	if err != nil {
+		return err
 	}
-	storeRules, err := storerule.Load(opts.StoreRules)
+	routes, err := polling.NewRouteRules(opts.Config.Polling)
 	if err != nil {
 		return err
 	}
 	requests := polite.Options{
-		Redis: p.Redis(), Rate: opts.Rate, Timeout: opts.Timeout,
-		AllowPrivate: opts.AllowPrivate, UserAgent: opts.UserAgent,
+		Redis:        p.Redis(),
+		Rate:         cfg.Rate,
+		Timeout:      cfg.Timeout,
+		AllowPrivate: cfg.AllowPrivate,
+		UserAgent:    cfg.UserAgent,
 	}
 	pages := newPageChecker(requests, storeRules)
-	pages.browser = render.New(pages.client, opts.Browser)
+	pages.browser = render.New(pages.client, cfg.Browser)
 	defer pages.browser.Close()
-	newWorker(p, opts, pages).run(ctx)
+	newWorker(p, opts, routes, pages).run(ctx)
 	return nil
 }
 
-func newWorker(p *pipeline.Pipeline, opts Options, pages *pageChecker) *worker {
-	rules := polling.Rules{
-		Start: opts.Start, Floor: opts.Floor, Ceiling: opts.Ceiling, Hot: opts.Hot, Warm: opts.Warm, Lease: opts.Lease,
-		Rate: opts.Rate, DailyChecks: opts.DailyChecks,
-	}.Resolved()
+func newWorker(p *pipeline.Pipeline, opts Options, routes polling.RouteRules, pages *pageChecker) *worker {
+	rules := polling.New(opts.Config)
+	flights := opts.Config.Flights
+	// Under gaps of seconds, every round of searches would be answered from the cache.
+	flights.CacheFor = min(flights.CacheFor, rules.Ceiling/4)
 	w := &worker{
 		name:     cmp.Or(opts.Instance, rand.Text()),
 		lease:    rules.Lease,
 		client:   pages.client,
 		pipeline: p,
+		latest:   opts.Latest,
 		schedule: schedule.New(p.Redis(), rules),
 		catalog:  catalog.New(p.Redis()),
 		logger:   p.Logger().With("stage", "fetch"),
@@ -117,10 +89,10 @@ func newWorker(p *pipeline.Pipeline, opts Options, pages *pageChecker) *worker {
 		page: pages.check, client: pages.client, rules: pages.rules, polling: rules, schedule: w.schedule,
 		shelf: feed.Shelf{Redis: p.Redis()}, logger: w.logger, readings: quota.NewShares(maxDiscoveredReadings),
 	}
-	products := &recaller{next: feeds.check, pipeline: p, catalog: w.catalog}
+	products := &recaller{next: feeds.check, latest: opts.Latest, catalog: w.catalog}
 	fares := &fareChecker{
-		product: products.check, providers: opts.Providers, catalog: w.catalog,
-		rules: polling.RouteRules(opts.Routes).Resolved(rules.Ceiling), currency: cmp.Or(opts.Currency, "USD"),
+		product: products.check, providers: provider.New(p, flights), catalog: w.catalog,
+		rules: routes, currency: flights.Currency,
 	}
 	w.check = fares.check
 	return w
@@ -133,6 +105,7 @@ type worker struct {
 	check    checkFunc
 	client   *polite.Client
 	pipeline *pipeline.Pipeline
+	latest   latest.View
 	schedule *schedule.Schedule
 	catalog  *catalog.Catalog
 	logger   *slog.Logger

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -14,11 +15,16 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/shop/extract"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/dedup"
+	"github.com/pricetide/pricetide/stages/guard"
+	"github.com/pricetide/pricetide/stages/match"
 )
 
 const productPage = `<html><script type="application/ld+json">{"@context":"https://schema.org","@type":"Product",
@@ -61,7 +67,7 @@ func newRig(t *testing.T) *rig {
 	t.Parallel()
 	servers := pipeline.Options{Kafka: enginetest.Kafka(t), Redis: enginetest.Redis(t), Partitions: 2, Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
 	p := connect(t, servers)
-	r := &rig{t: t, servers: servers, pipeline: p, schedule: schedule.New(p.Redis(), polling.Rules{}), seen: map[string][]*schemas.Observation{}}
+	r := &rig{t: t, servers: servers, pipeline: p, schedule: schedule.New(p.Redis(), polling.Defaults()), seen: map[string][]*schemas.Observation{}}
 	sink := pipeline.Sink[*schemas.Observation]{Name: "test", Input: pipeline.Observations, Handle: r.collect}
 	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
 	return r
@@ -102,10 +108,29 @@ func (r *rig) watch(user uint64, store, prefix string, items int) {
 	r.must(r.schedule.Sync(r.t.Context(), time.Now(), interests))
 }
 
-func (r *rig) start(opts Options) (stop func()) {
-	opts.AllowPrivate = true
+// settings are those that tests change. A zero keeps the default.
+type settings struct {
+	Rate                          float64
+	Timeout, Ceiling, Lease       time.Duration
+	StoreRules, Browser, Instance string
+}
+
+func (s settings) options(p *pipeline.Pipeline) Options {
+	cfg := config.Default()
+	cfg.Fetch.AllowPrivate = true
+	cfg.Fetch.Rate = cmp.Or(s.Rate, cfg.Fetch.Rate)
+	cfg.Fetch.Timeout = cmp.Or(s.Timeout, cfg.Fetch.Timeout)
+	cfg.Fetch.StoreRules = s.StoreRules
+	cfg.Fetch.Browser = s.Browser
+	cfg.Polling.Ceiling = cmp.Or(s.Ceiling, cfg.Polling.Ceiling)
+	cfg.Polling.Lease = cmp.Or(s.Lease, cfg.Polling.Lease)
+	tables := latest.Tables{LastChecks: dedup.LastChecks, Stores: guard.Stores, Prices: match.Prices}
+	return Options{Config: cfg, Instance: s.Instance, Latest: latest.New(p, tables)}
+}
+
+func (r *rig) start(s settings) (stop func()) {
 	p := connect(r.t, r.servers) // Each start is a process, with metrics of its own.
-	return enginetest.Run(r.t, func(ctx context.Context) error { return Run(ctx, p, opts) })
+	return enginetest.Run(r.t, func(ctx context.Context) error { return Run(ctx, p, s.options(p)) })
 }
 
 func (r *rig) await(store string, count int) (seen []*schemas.Observation) {
@@ -131,7 +156,7 @@ func TestARecheckIsFreshAndA304RepeatsTheOffer(t *testing.T) {
 		w.Header().Set("ETag", `"v1"`)
 		serveProduct(w, request)
 	})
-	r.start(Options{})
+	r.start(settings{})
 	first := r.await(store, 1)[0]
 	if first.GetOffer().GetPrice().GetMinor() != 1999 || first.GetItem().GetTitle() != "Kettle" || first.GetSource() != schemas.Source_SOURCE_PAGE {
 		t.Fatalf("the first check is %v", first)
@@ -155,7 +180,7 @@ func TestARefusedItemIsCheckedAfterThePause(t *testing.T) {
 		}
 		serveProduct(w, request)
 	})
-	r.start(Options{})
+	r.start(settings{})
 	seen := r.await(store, 2)
 	if seen[0].GetStatus() != schemas.Status_STATUS_ERROR || seen[0].GetHttpStatus() != http.StatusTooManyRequests ||
 		seen[1].GetStatus() != schemas.Status_STATUS_PRICED || seen[1].GetObservedAtMs()-seen[0].GetObservedAtMs() < 1000 {
@@ -169,7 +194,7 @@ func TestAFailureOfRedisIsNotBlamedOnTheStore(t *testing.T) {
 	// With a key of the wrong type, Redis refuses the budget's script and still serves the queue.
 	budget := "pt:polite:{" + store + "}"
 	r.must(client.Set(ctx, budget, "broken", 0).Err())
-	r.start(Options{})
+	r.start(settings{})
 	enginetest.Eventually(t, func() error {
 		if stats := client.Info(ctx, "errorstats").Val(); !strings.Contains(stats, "WRONGTYPE") {
 			return fmt.Errorf("Redis has not refused the script: %s", stats)
@@ -185,7 +210,7 @@ func TestAFailureOfRedisIsNotBlamedOnTheStore(t *testing.T) {
 func TestAHangingStoreDelaysNoOtherAndStoppingHandsItsLeasesBack(t *testing.T) {
 	r := newRig(t)
 	slow, fast := r.shop(1000, hang), r.shop(1000, serveProduct)
-	stop := r.start(Options{Rate: 2000, Timeout: time.Hour})
+	stop := r.start(settings{Rate: 2000, Timeout: time.Hour})
 	r.await(fast, 1000)
 	stop()
 	stores, err := r.schedule.Stores(t.Context(), slow, fast)
@@ -203,7 +228,7 @@ func TestAHangingStoreDelaysNoOtherAndStoppingHandsItsLeasesBack(t *testing.T) {
 func TestALeaseShorterThanTheWaitForBudgetWorks(t *testing.T) {
 	r := newRig(t)
 	store := r.shop(2, serveProduct)
-	r.start(Options{Rate: 0.5, Lease: time.Second})
+	r.start(settings{Rate: 0.5, Lease: time.Second})
 	for _, observation := range r.await(store, 2) {
 		if observation.GetStatus() != schemas.Status_STATUS_PRICED {
 			t.Errorf("observed %v", observation)
@@ -216,7 +241,7 @@ func TestARestartResumesItsOwnLeasesAndKeepsPolling(t *testing.T) {
 	store := r.shop(1, serveProduct)
 	_, err := r.schedule.Claim(t.Context(), time.Now(), schedule.Claim{Store: store, Owner: "up", Limit: 1})
 	r.must(err)
-	r.start(Options{Instance: "up", Ceiling: time.Second})
+	r.start(settings{Instance: "up", Ceiling: time.Second})
 	r.await(store, 3)
 }
 

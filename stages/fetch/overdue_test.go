@@ -14,7 +14,7 @@ import (
 )
 
 func TestOnlyLateStoresAreReportedOverdue(t *testing.T) {
-	queues := schedule.New(enginetest.Redis(t), polling.Rules{})
+	queues := schedule.New(enginetest.Redis(t), polling.Defaults())
 	for store, late := range map[string]time.Duration{"late.example": time.Hour, "punctual.example": 0} {
 		watched := []schedule.Interest{{Item: &schemas.Item{Id: 1, Store: store, Url: "https://" + store}, Watchers: 1}}
 		if err := queues.Sync(t.Context(), time.Now().Add(-late), watched); err != nil {

@@ -11,7 +11,6 @@ import (
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/internal/view/schedule"
-	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -24,9 +23,9 @@ const watchSample = 16
 // Memos alone would not do. One is lost with Redis, or when the item's watches are paused. And
 // one outlives a watch that is deleted and added again before the schedule hears of it.
 type recaller struct {
-	next     checkFunc
-	pipeline *pipeline.Pipeline
-	catalog  *catalog.Catalog
+	next    checkFunc
+	latest  latest.View
+	catalog *catalog.Catalog
 }
 
 func (r *recaller) check(ctx context.Context, job schedule.Job) []report {
@@ -51,7 +50,7 @@ func (r *recaller) memoFor(ctx context.Context, task schedule.Task) ([]byte, err
 		return task.Memo, nil
 	}
 	ref := latest.Ref{SubjectID: task.ItemID, ItemID: task.ItemID}
-	checks, err := latest.ReadChecks(ctx, r.pipeline, []latest.Ref{ref})
+	checks, err := r.latest.LastChecks(ctx, []latest.Ref{ref})
 	seen := checks[ref]
 	if err != nil || memo.KnowsProduct() && seen.GetStatus() != schemas.Status_STATUS_GONE {
 		return task.Memo, err
@@ -65,7 +64,7 @@ func (r *recaller) memoFor(ctx context.Context, task schedule.Task) ([]byte, err
 	if memo.KnowsProduct() {
 		return task.Memo, nil
 	}
-	standings, err := latest.ReadStandings(ctx, r.pipeline, []latest.Ref{ref})
+	standings, err := r.latest.Prices(ctx, []latest.Ref{ref})
 	quote := standings[ref].GetCurrent()
 	return memo.Recalled(standings[ref].GetItem(), quote.GetOffer(), quote.GetSource()).Encode(), err
 }

@@ -30,7 +30,7 @@ func renderingRule(r *rig, store string) string {
 func TestOnlyAStoreWhoseRuleSaysSoIsRendered(t *testing.T) {
 	r := newRig(t)
 	rendered, plain := r.shop(1, serveScripted), r.shop(1, serveScripted)
-	r.start(Options{StoreRules: renderingRule(r, rendered), Browser: browsertest.Path(t)})
+	r.start(settings{StoreRules: renderingRule(r, rendered), Browser: browsertest.Path(t)})
 	if seen := r.await(rendered, 1)[0]; seen.GetOffer().GetPrice().GetMinor() != 1999 {
 		t.Errorf("the rendered check is %v", seen)
 	}
@@ -42,7 +42,7 @@ func TestOnlyAStoreWhoseRuleSaysSoIsRendered(t *testing.T) {
 func TestAMissingBrowserIsTheCauseOfAFailedCheck(t *testing.T) {
 	r := newRig(t)
 	store := r.shop(1, serveScripted)
-	r.start(Options{StoreRules: renderingRule(r, store), Browser: "no-such-browser"})
+	r.start(settings{StoreRules: renderingRule(r, store), Browser: "no-such-browser"})
 	if seen := r.await(store, 1)[0]; seen.GetStatus() != schemas.Status_STATUS_ERROR || !strings.Contains(seen.GetCause(), "fetch.browser") {
 		t.Errorf("the check is %v", seen)
 	}

@@ -26,7 +26,7 @@ import (
 func (r *rig) startChanged(change func(*worker)) {
 	p := connect(r.t, r.servers)
 	pages := newPageChecker(polite.Options{Redis: p.Redis(), Rate: 1000, AllowPrivate: true, Timeout: time.Hour}, nil)
-	w := newWorker(p, Options{}, pages)
+	w := newWorker(p, settings{}.options(p), routeRules(r.t, 24*time.Hour), pages)
 	change(w)
 	enginetest.Run(r.t, func(ctx context.Context) error {
 		w.run(ctx)
@@ -111,7 +111,7 @@ func TestOneRequestServesAllSelectorsOfALink(t *testing.T) {
 		r.must(r.schedule.Sync(t.Context(), time.Now().Add(-time.Minute), interests))
 	}
 	watch(1, selectors)
-	r.start(Options{})
+	r.start(settings{})
 	r.await(store, selectors)
 	r.awaitIdle(store)
 	r.must(r.schedule.Recheck(t.Context(), []schedule.Recheck{{Store: store, ItemID: 7, At: time.Now()}}))

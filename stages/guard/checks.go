@@ -11,7 +11,7 @@ import (
 )
 
 // requestChecks hands the scheduler the confirmations and probes that the stores ask for.
-func (g *guard) requestChecks(ctx context.Context, stores []*rules.Store) error {
+func (g *guard) requestChecks(ctx context.Context, stores []*rules.Judge) error {
 	var rechecks []schedule.Recheck
 	for _, store := range stores {
 		for _, recheck := range store.Out.Rechecks {
@@ -38,10 +38,10 @@ func (g *guard) requestChecks(ctx context.Context, stores []*rules.Store) error 
 }
 
 // dismissUnwatched drops the suspects that nobody watches any more. No check of them would ever end a pause.
-func (g *guard) dismissUnwatched(ctx context.Context, stores []*rules.Store) error {
+func (g *guard) dismissUnwatched(ctx context.Context, stores []*rules.Judge) error {
 	var (
 		spans  []catalog.Span
-		owners []*rules.Store
+		owners []*rules.Judge
 	)
 	for _, store := range stores {
 		for _, id := range store.PolledSuspects() {

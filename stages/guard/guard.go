@@ -3,9 +3,7 @@
 package guard
 
 import (
-	"cmp"
 	"context"
-	"time"
 
 	"github.com/pricetide/pricetide/internal/base/polling"
 	"github.com/pricetide/pricetide/internal/view/catalog"
@@ -16,23 +14,13 @@ import (
 	rules "github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
-// Options say which prices are held, and for how long.
+// Options are what the stage runs with.
 type Options struct {
-	// ConfirmAfter is how long a price must last if something speaks for it; other waits are multiples of it.
-	// With zero, the next reading confirms it.
-	ConfirmAfter time.Duration
-	// FareConfirmAfter is the same for a fare, of which every drop is held.
-	FareConfirmAfter time.Duration
-	// FareBounce is the time within which a fare that goes back up becomes a glitch.
-	FareBounce time.Duration
-	// HoldPercent is the fall past which a price is held, and so is a rise of the same factor. Zero means 40.
-	HoldPercent float64
-	// DeepPercent is the fall past which a price looks like a mistake. Zero means 80.
-	DeepPercent float64
-	// Window is how long a check counts as evidence about its store. Zero means an hour.
-	Window time.Duration
-	// Rate is the most requests a second to one store, by which it is swept as a sale begins. Zero means 5.
-	Rate float64
+	Rules rules.Rules
+	// Polling spaces the checks that the guard asks for.
+	Polling polling.Rules
+	// Latest reads the other stages' tables.
+	Latest latest.View
 }
 
 type changeBatch = pipeline.Batch[*schemas.ChangeEvent]
@@ -41,6 +29,7 @@ type guard struct {
 	catalog  *catalog.Catalog
 	metrics  metrics
 	p        *pipeline.Pipeline
+	latest   latest.View
 	rules    rules.Rules
 	schedule *schedule.Schedule
 }
@@ -51,17 +40,15 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		catalog:  catalog.New(p.Redis()),
 		metrics:  newMetrics(p.Metrics()),
 		p:        p,
-		schedule: schedule.New(p.Redis(), polling.Rules{Rate: opts.Rate}),
-		rules: rules.Rules{
-			ConfirmAfter: opts.ConfirmAfter, HoldPercent: cmp.Or(opts.HoldPercent, 40), DeepPercent: cmp.Or(opts.DeepPercent, 80),
-			Window: cmp.Or(opts.Window, time.Hour), FareConfirmAfter: opts.FareConfirmAfter, FareBounce: opts.FareBounce,
-		},
+		schedule: schedule.New(p.Redis(), opts.Polling),
+		rules:    opts.Rules,
+		latest:   opts.Latest,
 	}
 	return pipeline.Stage[*schemas.ChangeEvent]{
-		Name:   latest.Guarded.Stage,
+		Name:   Name,
 		Input:  pipeline.Changes,
 		Handle: g.handle,
-		Sweeps: []pipeline.Sweep{latest.Guarded.Sweep(g.forgetIdleItems), latest.Healths.Sweep(g.forgetIdleStores)},
+		Sweeps: []pipeline.Sweep{Items.Sweep(g.forgetIdleItems), Stores.Sweep(g.forgetIdleStores)},
 	}.Run(ctx, p)
 }
 
@@ -74,13 +61,13 @@ func (g *guard) handle(ctx context.Context, batch *changeBatch) error {
 		store := w.byName[record.Event.StoreName()]
 		switch event := record.Event.GetEvent().(type) {
 		case *schemas.ChangeEvent_Change:
-			store.Change(event.Change)
+			store.HandleChange(event.Change)
 		case *schemas.ChangeEvent_Checks:
 			for _, check := range event.Checks.GetChecks() {
-				store.Check(check)
+				store.HandleCheck(check)
 			}
 		case *schemas.ChangeEvent_Command:
-			store.Command(event.Command)
+			store.HandleCommand(event.Command)
 		}
 	}
 	if err := g.dismissUnwatched(ctx, w.stores); err != nil {

@@ -15,11 +15,12 @@ import (
 	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/internal/base/polling"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/guard"
+	"github.com/pricetide/pricetide/stages"
 )
 
 const (
@@ -88,7 +89,7 @@ func TestAdminsHearOfAPauseAndItsEnd(t *testing.T) {
 		})
 	}
 	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
-	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
+	stagetest.Start(t, p, stages.Guard)
 
 	start := time.Now().Add(-5 * time.Hour)
 	readAll(t, p, start, 100)
@@ -106,7 +107,7 @@ func TestASaleSweepsItsStoreAtTheGivenRate(t *testing.T) {
 	// At the default rate, so many would take minutes to come due.
 	const unread, rate = 1_000, 1e6
 	p, ctx, now := enginetest.Pipeline(t), t.Context(), time.Now()
-	queue := schedule.New(p.Redis(), polling.Rules{})
+	queue := schedule.New(p.Redis(), polling.Defaults())
 	var interests []schedule.Interest
 	for n := range uint64(unread) {
 		item := &schemas.Item{Id: items + 1 + n, Store: store, Url: fmt.Sprint("https://", store, "/", n)}
@@ -117,7 +118,9 @@ func TestASaleSweepsItsStoreAtTheGivenRate(t *testing.T) {
 	}
 	readAllFrom(t, p, schemas.Source_SOURCE_PAGE, now.Add(-time.Minute), 100)
 	readAllFrom(t, p, schemas.Source_SOURCE_PAGE, now, 80)
-	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{Rate: rate}) })
+	cfg := stagetest.Config()
+	cfg.Fetch.Rate = rate
+	stagetest.StartWith(t, p, stages.Guard, stages.Options{Config: cfg})
 	enginetest.Eventually(t, func() error {
 		queues, err := queue.Stores(ctx, store)
 		if err == nil && queues[0].Overdue != unread {

@@ -9,7 +9,6 @@ import (
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/flights/fare"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/guard"
@@ -23,13 +22,13 @@ const forgetTimer = "\x00"
 type items struct {
 	tx    *pipeline.Tx
 	rules rules.Rules
-	byID  map[uint64]*state.Guarded
+	byID  map[uint64]*state.GuardItem
 	// marked holds the routine checks whose items were marked as unsettled.
 	marked []*schemas.Check
 }
 
 func newItems(tx *pipeline.Tx, r rules.Rules) *items {
-	return &items{tx: tx, rules: r, byID: map[uint64]*state.Guarded{}}
+	return &items{tx: tx, rules: r, byID: map[uint64]*state.GuardItem{}}
 }
 
 func (it *items) loadFor(ctx context.Context, records []pipeline.Record[*schemas.ChangeEvent]) error {
@@ -53,7 +52,7 @@ func (it *items) loadFor(ctx context.Context, records []pipeline.Record[*schemas
 	for i, check := range routine {
 		keys[i] = ident.Pack(check.GetItemId())
 	}
-	marks, err := latest.Unsettled.Load(ctx, it.tx, keys)
+	marks, err := Unsettled.Load(ctx, it.tx, keys)
 	if err != nil {
 		return err
 	}
@@ -73,7 +72,7 @@ func (it *items) load(ctx context.Context, ids []uint64) error {
 			keys = append(keys, ident.Pack(id))
 		}
 	}
-	stored, err := latest.Guarded.Load(ctx, it.tx, keys)
+	stored, err := Items.Load(ctx, it.tx, keys)
 	for key, item := range stored {
 		it.byID[ident.Unpack(key, 0)] = item
 	}
@@ -83,10 +82,10 @@ func (it *items) load(ctx context.Context, ids []uint64) error {
 func (it *items) save(edited []uint64, now time.Time) {
 	for _, id := range edited {
 		key, item := ident.Pack(id), it.byID[id]
-		if latest.Guarded.Put(it.tx, key, item); it.rules.IsSettled(item, item.GetChangedAtMs()) {
-			latest.Unsettled.Delete(it.tx, key)
+		if Items.Put(it.tx, key, item); it.rules.IsSettled(item, item.GetChangedAtMs()) {
+			Unsettled.Delete(it.tx, key)
 		} else {
-			latest.Unsettled.Put(it.tx, key, &emptypb.Empty{})
+			Unsettled.Put(it.tx, key, &emptypb.Empty{})
 		}
 		if flight := item.GetItem().GetFlight(); flight != nil {
 			it.tx.SetTimer(forgetTimer+key, fare.ForgetAt(flight, now))
@@ -98,13 +97,13 @@ func (it *items) save(edited []uint64, now time.Time) {
 func (it *items) unmarkSettled() {
 	for _, check := range it.marked {
 		if it.rules.IsSettled(it.byID[check.GetItemId()], check.GetObservedAtMs()) {
-			latest.Unsettled.Delete(it.tx, ident.Pack(check.GetItemId()))
+			Unsettled.Delete(it.tx, ident.Pack(check.GetItemId()))
 		}
 	}
 }
 
 func forgetItem(tx *pipeline.Tx, store, key string) {
-	latest.Guarded.Delete(tx, key)
-	latest.Unsettled.Delete(tx, key)
-	latest.Quarantined(store).Delete(tx, key)
+	Items.Delete(tx, key)
+	Unsettled.Delete(tx, key)
+	Quarantined(store).Delete(tx, key)
 }

@@ -26,7 +26,7 @@ func newMetrics(registry prometheus.Registerer) metrics {
 	}
 }
 
-func (m metrics) record(stores []*rules.Store) {
+func (m metrics) record(stores []*rules.Judge) {
 	for _, store := range stores {
 		for _, price := range store.Out.Prices {
 			m.verdicts.WithLabelValues(enum.Name(price.GetVerdict()), price.GetReason()).Inc()

@@ -30,7 +30,7 @@ func (g *guard) announce(ctx context.Context, w *work) error {
 	for _, event := range events {
 		var tally quarantine.Tally
 		if event.GetAction() != schemas.StoreAction_STORE_ACTION_RESUME && len(admins) > 0 {
-			if tally, err = quarantine.Count(ctx, g.p, event.GetStore(), w.items.byID); err != nil {
+			if tally, err = quarantine.Count(ctx, g.p, g.latest, event.GetStore(), w.items.byID); err != nil {
 				return err
 			}
 		}

@@ -1,7 +1,6 @@
 package guard_test
 
 import (
-	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -10,10 +9,11 @@ import (
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages"
 	"github.com/pricetide/pricetide/stages/guard"
 )
 
@@ -30,17 +30,17 @@ func TestAReminderSaysHowManyPeopleAcceptingWouldTell(t *testing.T) {
 	must(err)
 	must(writer.PutWatch(ctx, &schemas.Watch{Id: 1, UserId: admin.GetId(), Item: item, Target: &schemas.Target{TenThousandths: 10_0000}}))
 	longAgoMs := time.Now().Add(-25 * time.Hour).UnixMilli()
-	must(pipeline.Changes.Restore(ctx, p, latest.Guarded.Stage, pipeline.AtStart(), func(txFor func(string) *pipeline.Tx) {
+	must(pipeline.Changes.Restore(ctx, p, guard.Name, pipeline.AtStart(), func(txFor func(string) *pipeline.Tx) {
 		tx, offer := txFor(store), &schemas.Offer{Price: &schemas.Money{Minor: 500, Currency: "USD"}}
-		latest.Guarded.Put(tx, ident.Pack(1), &state.Guarded{
-			Item: item, ChangedAtMs: longAgoMs, Held: &state.Sighting{Offer: offer, AtMs: longAgoMs}, Custody: state.Custody_CUSTODY_QUARANTINED,
+		guard.Items.Put(tx, ident.Pack(1), &state.GuardItem{
+			Item: item, ChangedAtMs: longAgoMs, Held: &state.Reading{Offer: offer, AtMs: longAgoMs}, HoldState: state.HoldState_HOLD_STATE_QUARANTINED,
 		})
-		latest.Evidence.Put(tx, store, &state.Evidence{Quarantined: []uint64{1}})
-		latest.Healths.Put(tx, store, &state.Health{Items: 1, Pause: &state.Pause{Reason: "operator", SinceMs: longAgoMs, ToldAtMs: longAgoMs}})
+		guard.Evidence.Put(tx, store, &state.Evidence{Quarantined: []uint64{1}})
+		guard.Stores.Put(tx, store, &state.StoreHealth{Items: 1, Pause: &state.Pause{Reason: "operator", SinceMs: longAgoMs, NotifiedAtMs: longAgoMs}})
 		tx.SetTimer(store, time.Now())
 	}))
 
-	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
+	stagetest.Start(t, p, stages.Guard)
 	var notice *schemas.Alert
 	enginetest.Eventually(t, func() error {
 		must(pipeline.Alerts.Replay(ctx, p, pipeline.AtEnd(), func(records []pipeline.Record[*schemas.Alert]) error {

@@ -12,9 +12,10 @@ import (
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
-	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages"
 	"github.com/pricetide/pricetide/stages/guard"
 )
 
@@ -35,15 +36,15 @@ func TestQuarantinedItemsStayOutOfTheEvidenceAndAllComeBack(t *testing.T) {
 		evidence := &state.Evidence{}
 		for id := uint64(1); id <= stored; id++ {
 			evidence.Quarantined = append(evidence.Quarantined, id)
-			latest.Guarded.Put(txFor(store), ident.Pack(id), &state.Guarded{
+			guard.Items.Put(txFor(store), ident.Pack(id), &state.GuardItem{
 				Item: &schemas.Item{Id: id, Store: store}, ChangedAtMs: now.UnixMilli(),
-				Held: &state.Sighting{Offer: offer, AtMs: now.UnixMilli()}, Custody: state.Custody_CUSTODY_QUARANTINED,
+				Held: &state.Reading{Offer: offer, AtMs: now.UnixMilli()}, HoldState: state.HoldState_HOLD_STATE_QUARANTINED,
 			})
 		}
-		latest.Evidence.Put(txFor(store), store, evidence)
-		latest.Healths.Put(txFor(store), store, &state.Health{Items: stored, Pause: &state.Pause{Reason: "operator"}})
+		guard.Evidence.Put(txFor(store), store, evidence)
+		guard.Stores.Put(txFor(store), store, &state.StoreHealth{Items: stored, Pause: &state.Pause{Reason: "operator"}})
 	}
-	must(pipeline.Changes.Restore(ctx, p, latest.Guarded.Stage, pipeline.AtStart(), fill))
+	must(pipeline.Changes.Restore(ctx, p, guard.Name, pipeline.AtStart(), fill))
 	var accepted atomic.Int64
 	sink := pipeline.Sink[*schemas.PriceEvent]{Name: "test", Input: pipeline.Prices}
 	sink.Handle = func(_ context.Context, records []pipeline.Record[*schemas.PriceEvent]) error {
@@ -55,7 +56,7 @@ func TestQuarantinedItemsStayOutOfTheEvidenceAndAllComeBack(t *testing.T) {
 		return nil
 	}
 	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
-	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
+	stagetest.Start(t, p, stages.Guard)
 
 	var changes []*schemas.ChangeEvent
 	for id := uint64(stored + 1); id <= stored+read; id++ {
@@ -67,8 +68,8 @@ func TestQuarantinedItemsStayOutOfTheEvidenceAndAllComeBack(t *testing.T) {
 	}
 	positions, err := pipeline.Changes.Publish(ctx, p, changes...)
 	must(err)
-	must(pipeline.Changes.Await(ctx, p, latest.Guarded.Stage, positions))
-	evidence, err := latest.Evidence.Peek(ctx, p, []pipeline.Lookup{{Route: store, Key: store}})
+	must(pipeline.Changes.Await(ctx, p, guard.Name, positions))
+	evidence, err := guard.Evidence.Peek(ctx, p, []pipeline.Lookup{{Route: store, Key: store}})
 	must(err)
 	if size := proto.Size(evidence[0]); size > maxEvidenceBytes {
 		t.Errorf("every batch rewrites %d bytes of evidence, want at most %d", size, maxEvidenceBytes)

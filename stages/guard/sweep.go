@@ -13,7 +13,7 @@ import (
 )
 
 // forgetIdleItems drops the products that the other stages have forgotten, and fares whose timer was lost.
-func (g *guard) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state.Guarded]) error {
+func (g *guard) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state.GuardItem]) error {
 	var idle []uint64
 	for key, item := range page.Values {
 		flight := item.GetItem().GetFlight()
@@ -24,11 +24,11 @@ func (g *guard) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state.
 			forgetItem(page.Tx, fare.Store, key)
 		}
 	}
-	unseen, err := latest.Unseen(ctx, g.p, idle)
+	unseen, err := g.latest.Unchecked(ctx, idle)
 	if err != nil {
 		return err
 	}
-	abandoned, err := latest.Abandoned(ctx, g.p, unseen)
+	abandoned, err := g.latest.Abandoned(ctx, unseen)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (g *guard) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state.
 	for i, id := range abandoned {
 		stores[i] = page.Values[ident.Pack(id)].GetItem().GetStore()
 	}
-	healths, err := latest.Healths.Load(ctx, page.Tx, stores)
+	healths, err := Stores.Load(ctx, page.Tx, stores)
 	if err != nil {
 		return err
 	}
@@ -45,14 +45,14 @@ func (g *guard) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state.
 		forgetItem(page.Tx, stores[i], key)
 		if health != nil && rules.CountsForStore(page.Values[key].GetItem()) {
 			health.Items--
-			latest.Healths.Put(page.Tx, stores[i], health)
+			Stores.Put(page.Tx, stores[i], health)
 		}
 	}
 	return nil
 }
 
 // forgetIdleStores drops the stores that have no items left. An operator's pause lasts until it is resumed.
-func (g *guard) forgetIdleStores(ctx context.Context, page *pipeline.Page[*state.Health]) error {
+func (g *guard) forgetIdleStores(ctx context.Context, page *pipeline.Page[*state.StoreHealth]) error {
 	var idle []string
 	for store, health := range page.Values {
 		isEmpty := health.GetItems() <= 0 && store != fare.Store
@@ -68,11 +68,11 @@ func (g *guard) forgetIdleStores(ctx context.Context, page *pipeline.Page[*state
 	for i, store := range idle {
 		if polled[i] == 0 {
 			forgotten = append(forgotten, store)
-			latest.Healths.Delete(page.Tx, store)
-			latest.Evidence.Delete(page.Tx, store)
+			Stores.Delete(page.Tx, store)
+			Evidence.Delete(page.Tx, store)
 			page.Tx.StopTimer(store)
 		}
 	}
 	// This goes before the save: after a crash the next sweep finds the health again, but would not find a name.
-	return latest.RemoveStoreNames(ctx, g.p, forgotten)
+	return g.latest.RemoveStoreNames(ctx, forgotten)
 }

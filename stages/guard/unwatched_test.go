@@ -1,7 +1,6 @@
 package guard_test
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -9,9 +8,10 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/guard"
+	"github.com/pricetide/pricetide/stages"
 )
 
 // A check that was under way can arrive after the store's last watch is deleted, and before the next probe is due.
@@ -20,7 +20,7 @@ func TestAPauseEndsThoughItsLastChecksComeAfterItsLastWatch(t *testing.T) {
 	readAllFrom(t, p, schemas.Source_SOURCE_PAGE, now.Add(-2*time.Minute), 100)
 	readAllFrom(t, p, schemas.Source_SOURCE_PAGE, now.Add(-time.Minute), 101)
 	readAllFrom(t, p, schemas.Source_SOURCE_PAGE, now, 1)
-	enginetest.Run(t, func(ctx context.Context) error { return guard.Run(ctx, p, guard.Options{}) })
+	stagetest.Start(t, p, stages.Guard)
 	enginetest.Eventually(t, func() error {
 		var got []string
 		err := pipeline.Prices.Replay(t.Context(), p, pipeline.AtEnd(), func(records []pipeline.Record[*schemas.PriceEvent]) error {

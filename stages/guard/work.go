@@ -7,7 +7,6 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/flights/fare"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/guard"
@@ -16,18 +15,18 @@ import (
 // work is the state that one batch reads and writes.
 type work struct {
 	tx     *pipeline.Tx
-	stores []*rules.Store
-	byName map[string]*rules.Store
+	stores []*rules.Judge
+	byName map[string]*rules.Judge
 	// items is shared by the stores.
 	items *items
 }
 
 func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
-	w := &work{tx: batch.Tx, byName: map[string]*rules.Store{}, items: newItems(batch.Tx, g.rules)}
+	w := &work{tx: batch.Tx, byName: map[string]*rules.Judge{}, items: newItems(batch.Tx, g.rules)}
 	var names []string
 	add := func(name string) {
 		if w.byName[name] == nil {
-			w.byName[name] = &rules.Store{Rules: g.rules, Name: name, Items: w.items.byID, Now: batch.Now}
+			w.byName[name] = &rules.Judge{Rules: g.rules, Name: name, Items: w.items.byID, Now: batch.Now}
 			w.stores, names = append(w.stores, w.byName[name]), append(names, name)
 		}
 	}
@@ -42,14 +41,14 @@ func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
 		}
 	}
 
-	healths, err := latest.Healths.Load(ctx, batch.Tx, names)
+	healths, err := Stores.Load(ctx, batch.Tx, names)
 	if err != nil {
 		return nil, err
 	}
-	if err := latest.AddStoreNames(ctx, g.p, names, healths); err != nil {
+	if err := g.latest.AddStoreNames(ctx, names, healths); err != nil {
 		return nil, err
 	}
-	evidence, err := latest.Evidence.Load(ctx, batch.Tx, names)
+	evidence, err := Evidence.Load(ctx, batch.Tx, names)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +57,7 @@ func (g *guard) load(ctx context.Context, batch *changeBatch) (*work, error) {
 		return nil, err
 	}
 	for i, store := range w.stores {
-		store.Health, store.Evidence = cmp.Or(healths[store.Name], &state.Health{}), cmp.Or(evidence[store.Name], &state.Evidence{})
+		store.Health, store.Evidence = cmp.Or(healths[store.Name], &state.StoreHealth{}), cmp.Or(evidence[store.Name], &state.Evidence{})
 		store.Polled = polled[i]
 	}
 	return w, w.items.loadFor(ctx, batch.Records)
@@ -78,7 +77,7 @@ func (w *work) settle(ctx context.Context) error {
 		return err
 	}
 	for i, store := range w.stores {
-		store.Settle(reviews[i])
+		store.Review(reviews[i])
 	}
 	return nil
 }
@@ -86,8 +85,8 @@ func (w *work) settle(ctx context.Context) error {
 func (w *work) save() {
 	for _, store := range w.stores {
 		saveQuarantined(w.tx, store)
-		latest.Healths.Put(w.tx, store.Name, store.Health)
-		latest.Evidence.Put(w.tx, store.Name, store.Evidence)
+		Stores.Put(w.tx, store.Name, store.Health)
+		Evidence.Put(w.tx, store.Name, store.Evidence)
 		w.items.save(store.Out.Edited, store.Now)
 		for _, price := range store.Out.Prices {
 			pipeline.Prices.Emit(w.tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Price{Price: price}})

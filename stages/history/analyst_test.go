@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -63,12 +64,12 @@ func TestRetentionFollowsTheSettings(t *testing.T) {
 	insert(7)
 	insert(30)
 	for range 2 {
-		f.must(f.db.retain(t.Context(), Retention{CheckDays: 7, VerdictDays: 7, NotificationDays: 7, StageLagDays: 7}))
+		f.must(f.db.retain(t.Context(), config.Retention{CheckDays: 7, VerdictDays: 7, NotificationDays: 7, StageLagDays: 7}))
 	}
 	f.eventually(kept, "7")
 	f.expect("SELECT count() FROM system.mutations WHERE database = currentDatabase() AND table = 'internal_stage_lag'", "1")
 
-	f.must(f.db.retain(t.Context(), Retention{}))
+	f.must(f.db.retain(t.Context(), config.Retention{}))
 	insert(60)
 	f.must(f.db.conn.Exec(t.Context(), "OPTIMIZE TABLE internal_stage_lag FINAL"))
 	f.expect(kept, "7", "60")

@@ -16,7 +16,7 @@ import (
 type guarded struct {
 	*fixture
 	p      *pipeline.Pipeline
-	store  guard.Store
+	store  guard.Judge
 	cents  int64
 	events []*schemas.PriceEvent
 }
@@ -24,9 +24,9 @@ type guarded struct {
 // newGuarded starts with a confirmed price of 100 on 1 March.
 func newGuarded(t *testing.T) *guarded {
 	t.Parallel()
-	g := &guarded{fixture: newFixture(t), store: guard.Store{
+	g := &guarded{fixture: newFixture(t), store: guard.Judge{
 		Rules: guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 80, Window: time.Hour},
-		Name:  kettle.GetStore(), Health: &state.Health{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.Guarded{},
+		Name:  kettle.GetStore(), Health: &state.StoreHealth{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.GuardItem{},
 	}}
 	g.p = g.start()
 	g.read(march(1), 10_000)
@@ -38,11 +38,11 @@ func (g *guarded) read(at time.Time, cents int64) {
 	lastMs := g.store.Now.UnixMilli()
 	g.store.Now = at
 	if cents == g.cents {
-		g.store.Check(&schemas.Check{
+		g.store.HandleCheck(&schemas.Check{
 			ItemId: kettle.GetId(), ObservedAtMs: at.UnixMilli(), Status: schemas.Status_STATUS_PRICED, Source: schemas.Source_SOURCE_PUSH, LastPricedAtMs: lastMs,
 		})
 	} else {
-		g.store.Change(&schemas.Change{Observation: &schemas.Observation{
+		g.store.HandleChange(&schemas.Change{Observation: &schemas.Observation{
 			Item: kettle, ObservedAtMs: at.UnixMilli(), Offer: &schemas.Offer{Price: euros(cents)}, Source: schemas.Source_SOURCE_PUSH,
 		}})
 	}
@@ -52,12 +52,12 @@ func (g *guarded) read(at time.Time, cents int64) {
 
 func (g *guarded) order(at time.Time, action schemas.StoreAction, accept bool) {
 	g.store.Now = at
-	g.store.Command(&schemas.StoreCommand{Action: action, Accept: accept})
+	g.store.HandleCommand(&schemas.StoreCommand{Action: action, Accept: accept})
 	g.settle()
 }
 
 func (g *guarded) settle() {
-	g.store.Settle(g.store.ToReview(1))
+	g.store.Review(g.store.ToReview(1))
 	for _, price := range g.store.Out.Prices {
 		g.events = append(g.events, &schemas.PriceEvent{Event: &schemas.PriceEvent_Price{Price: price}})
 	}

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -34,7 +35,7 @@ const (
 type Options struct {
 	// ClickHouse names the server, the database and a user that may create tables in it.
 	ClickHouse *chgo.Options
-	Retention  Retention
+	Retention  config.Retention
 }
 
 // Run brings the tables up to date, waiting for ClickHouse if it must, and then consumes until ctx ends.
@@ -72,10 +73,10 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 		Name: outcomesStage, Input: pipeline.Deliveries, Pace: pace, Handle: private.recordOutcomes,
 	}
 	watches := pipeline.Sink[*schemas.Watch]{
-		Name: "demand", Input: pipeline.Watches, Pace: checksPace, Handle: demand.record,
+		Name: demandStage, Input: pipeline.Watches, Pace: checksPace, Handle: demand.record,
 	}
 	erasures := pipeline.Sink[*schemas.UserEvent]{
-		Name: "erasures", Input: pipeline.Users, Pace: checksPace, Validate: catalog.ValidateUserEvent, Handle: private.erase,
+		Name: erasuresStage, Input: pipeline.Users, Pace: checksPace, Validate: catalog.ValidateUserEvent, Handle: private.erase,
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -95,12 +96,23 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	return group.Wait()
 }
 
-// The consumer groups whose topics have a retention.
+// The role is five sinks. Each name is that of a consumer group.
 const (
 	pricesStage   = "history"
 	checksStage   = "checks"
 	outcomesStage = "outcomes"
+	demandStage   = "demand"
+	erasuresStage = "erasures"
 )
+
+// Inputs gives the topic that each sink reads.
+var Inputs = map[string]string{
+	pricesStage:   pipeline.Prices.Name(),
+	checksStage:   pipeline.Changes.Name(),
+	outcomesStage: pipeline.Deliveries.Name(),
+	demandStage:   pipeline.Watches.Name(),
+	erasuresStage: pipeline.Users.Name(),
+}
 
 // reserveInputs keeps records from expiring while a new installation waits for ClickHouse.
 func reserveInputs(ctx context.Context, p *pipeline.Pipeline) {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/testing/protocmp"
 
 	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/view/chartcache"
 	"github.com/pricetide/pricetide/internal/view/warehouse"
@@ -57,7 +58,7 @@ func (f *fixture) must(err error) {
 func (f *fixture) start() *pipeline.Pipeline {
 	p := enginetest.Pipeline(f.TB)
 	enginetest.Run(f.TB, func(ctx context.Context) error {
-		return Run(ctx, p, Options{ClickHouse: f.opts, Retention: Retention{CheckDays: 90}})
+		return Run(ctx, p, Options{ClickHouse: f.opts, Retention: config.Retention{CheckDays: 90}})
 	})
 	return p
 }

@@ -4,14 +4,11 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/pricetide/pricetide/internal/config"
 )
 
-// Retention says for how many days rows are kept. Zero is for ever, as prices and fares always are.
-type Retention struct {
-	CheckDays, VerdictDays, NotificationDays, StageLagDays int
-}
-
-func (db database) retain(ctx context.Context, r Retention) error {
+func (db database) retain(ctx context.Context, r config.Retention) error {
 	for _, rule := range []struct {
 		table, timeColumn string
 		days              int

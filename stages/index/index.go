@@ -6,7 +6,6 @@ package index
 
 import (
 	"context"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,17 +16,14 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Options are the polling gaps, which should be those of the fetch stage. Zero means the default.
-type Options struct {
-	// Start is a new item's gap, which then adapts between Floor and Ceiling.
-	Start, Floor, Ceiling time.Duration
-	// Hot and Warm cap the gap of items with many watchers.
-	Hot, Warm time.Duration
-}
+// The role is two stages. Each name is that of a consumer group and of its keys in Redis.
+const (
+	UsersName   = "index-users"
+	WatchesName = "index"
+)
 
 // Run consumes both topics until ctx ends.
-func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	rules := polling.Rules{Start: opts.Start, Floor: opts.Floor, Ceiling: opts.Ceiling, Hot: opts.Hot, Warm: opts.Warm}
+func Run(ctx context.Context, p *pipeline.Pipeline, rules polling.Rules) error {
 	view := catalog.New(p.Redis())
 	users := userIndex{catalog: view}
 	watches := watchIndex{catalog: view, schedule: schedule.New(p.Redis(), rules)}
@@ -35,13 +31,13 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		return pipeline.Stage[*schemas.UserEvent]{
-			Name: "index-users", Input: pipeline.Users, Validate: catalog.ValidateUserEvent, Handle: users.handle,
+			Name: UsersName, Input: pipeline.Users, Validate: catalog.ValidateUserEvent, Handle: users.handle,
 			Recovery: pipeline.Recovery{Replay: true, Rewinding: view.NoteRewind, Truncated: view.DemoteUsers},
 		}.Run(ctx, p)
 	})
 	group.Go(func() error {
 		return pipeline.Stage[*schemas.Watch]{
-			Name: "index", Input: pipeline.Watches, Validate: catalog.ValidateWatch, Handle: watches.handle,
+			Name: WatchesName, Input: pipeline.Watches, Validate: catalog.ValidateWatch, Handle: watches.handle,
 			Recovery: pipeline.Recovery{Rewinding: view.NoteRewind, Truncated: view.DemoteWatches},
 		}.Run(ctx, p)
 	})

@@ -14,11 +14,12 @@ import (
 	"github.com/pricetide/pricetide/internal/base/polling"
 	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/index"
+	"github.com/pricetide/pricetide/stages"
 )
 
 const (
@@ -55,7 +56,7 @@ func (s stack) must(err error) {
 }
 
 func (s stack) start() (stop func()) {
-	return enginetest.Run(s, func(ctx context.Context) error { return index.Run(ctx, s.pipeline, index.Options{}) })
+	return stagetest.Start(s, s.pipeline, stages.Index)
 }
 
 // publish writes to the topic only, as a writer that then crashes would, and waits for the stage.
@@ -74,7 +75,7 @@ func (s stack) awaitState(targets int) {
 	enginetest.Eventually(s, func() error {
 		counts, err := s.view.CountTargets(s.Context(), []catalog.Span{{SubjectID: itemID, To: watchlist.NoTarget}})
 		s.must(err)
-		polled, err := schedule.New(s.pipeline.Redis(), polling.Rules{}).Sample(s.Context(), store, 1)
+		polled, err := schedule.New(s.pipeline.Redis(), polling.Defaults()).Sample(s.Context(), store, 1)
 		s.must(err)
 		if counts[0] != targets || len(polled) != min(targets, 1) {
 			return fmt.Errorf("%d targets and %d polled items, want %d targets", counts[0], len(polled), targets)

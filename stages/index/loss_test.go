@@ -14,10 +14,11 @@ import (
 
 	"github.com/pricetide/pricetide/internal/app/engine/broker"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/index"
+	"github.com/pricetide/pricetide/stages"
 )
 
 func check(t *testing.T, err error) {
@@ -38,7 +39,7 @@ func serveLog(t *testing.T, dir, address string) (listening string, stop func())
 func TestAnIdleIndexNoticesThatRedisWentBack(t *testing.T) {
 	t.Parallel()
 	ctx, p := t.Context(), enginetest.Pipeline(t)
-	enginetest.Run(t, func(ctx context.Context) error { return index.Run(ctx, p, index.Options{}) })
+	stagetest.Start(t, p, stages.Index)
 	client, view, writer := p.Redis(), catalog.New(p.Redis()), catalog.NewWriter(p)
 	awaitIndex := func(user *schemas.User) {
 		positions, err := pipeline.Users.Publish(ctx, p, &schemas.UserEvent{Event: &schemas.UserEvent_User{User: user}})
@@ -105,7 +106,7 @@ func TestEditsWinAfterTheLogLostItsTail(t *testing.T) {
 					_, err = pipeline.Users.Publish(ctx, p, &schemas.UserEvent{Event: &schemas.UserEvent_User{User: user}})
 					check(t, err)
 				}
-				defer enginetest.Run(t, func(ctx context.Context) error { return index.Run(ctx, p, index.Options{}) })()
+				defer stagetest.Start(t, p, stages.Index)()
 				view, edited, added := catalog.New(client), catalog.RefOf(newWatch(1)), catalog.RefOf(newWatch(round))
 				enginetest.Eventually(t, func() error {
 					stored, userErr := view.User(ctx, user.GetId())

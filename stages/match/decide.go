@@ -89,17 +89,17 @@ func (m *matcher) withdraw(ctx context.Context) error {
 	for _, request := range m.requests {
 		for _, kind := range alertKinds {
 			if request.withdrawn != 0 {
-				keys, alerts = append(keys, latest.ToldKey(request.WatchID, kind)), append(alerts, request.withdrawn)
+				keys, alerts = append(keys, latest.AlertLogKey(request.WatchID, kind)), append(alerts, request.withdrawn)
 			}
 		}
 	}
-	told, err := latest.Tolds.Load(ctx, m.Tx, keys)
+	told, err := AlertLogs.Load(ctx, m.Tx, keys)
 	if err != nil {
 		return err
 	}
 	for i, key := range keys {
 		if rules.Withdraw(told[key], alerts[i]) {
-			latest.Tolds.Put(m.Tx, key, told[key])
+			AlertLogs.Put(m.Tx, key, told[key])
 		}
 	}
 	return nil
@@ -110,41 +110,41 @@ func (m *matcher) decide(ctx context.Context) error {
 	for _, c := range m.cases {
 		stores = append(stores, m.standing(c.item).GetItem().GetStore())
 		for _, kind := range rules.KindsOf(c.entry, m.standing(c.item)) {
-			keys = append(keys, latest.ToldKey(c.entry.WatchID, kind))
+			keys = append(keys, latest.AlertLogKey(c.entry.WatchID, kind))
 		}
 	}
-	told, err := latest.Tolds.Load(ctx, m.Tx, keys)
+	told, err := AlertLogs.Load(ctx, m.Tx, keys)
 	if err != nil {
 		return err
 	}
 	if err := m.notePassedPeaks(ctx, told); err != nil {
 		return err
 	}
-	paused, err := latest.PausedStores(ctx, m.p, stores)
+	paused, err := m.latest.PausedStores(ctx, stores)
 	if err != nil {
 		return err
 	}
 	for i, c := range m.cases {
 		for _, kind := range rules.KindsOf(c.entry, m.standing(c.item)) {
-			key := latest.ToldKey(c.entry.WatchID, kind)
+			key := latest.AlertLogKey(c.entry.WatchID, kind)
 			if told[key] == nil {
-				told[key] = &state.Told{}
+				told[key] = &state.AlertLog{}
 			}
 			if c.pick != nil && kind == drop && rules.NotePeak(told[key], c.pick) {
-				latest.Tolds.Put(m.Tx, key, told[key])
+				AlertLogs.Put(m.Tx, key, told[key])
 			}
-			facts := rules.Case{Watch: c.entry, CreatedAtMs: c.createdAtMs, Standing: m.standing(c.item), Pick: c.pick, StorePaused: paused[stores[i]], Now: m.Now}
+			facts := rules.Case{Watch: c.entry, CreatedAtMs: c.createdAtMs, Price: m.standing(c.item), Pick: c.pick, StorePaused: paused[stores[i]], Now: m.Now}
 			m.carryOut(c, m.rules.Decide(facts, kind, told[key]), told[key])
 		}
 	}
 	return nil
 }
 
-func (m *matcher) carryOut(c watchCase, decision rules.Decision, told *state.Told) {
+func (m *matcher) carryOut(c watchCase, decision rules.Decision, told *state.AlertLog) {
 	switch {
 	case decision.Alert == nil:
 	case decision.Withheld == "":
-		latest.Tolds.Put(m.Tx, latest.ToldKey(c.entry.WatchID, decision.Alert.GetKind()), told)
+		AlertLogs.Put(m.Tx, latest.AlertLogKey(c.entry.WatchID, decision.Alert.GetKind()), told)
 		pipeline.Alerts.Emit(m.Tx, decision.Alert)
 	case !c.quiet:
 		m.withhold(decision.Alert, decision.Withheld)

@@ -13,7 +13,7 @@ import (
 
 // explain records, for each watch that a price would have fired, why it tells nobody.
 func (m *matcher) explain(price *schemas.Price) {
-	m.walks.start(explainWalkKey(price), &state.Sweep{Explain: price})
+	m.walks.start(explainWalkKey(price), &state.WatchScan{Explain: price})
 }
 
 // deals holds each item's lowest price of a batch that could have fired watches.
@@ -42,7 +42,7 @@ func (m *matcher) explainPassedDeals() {
 }
 
 // explainSoldOut answers a new or edited watch whose target is met by what cannot be bought.
-func (m *matcher) explainSoldOut(entry watchlist.Entry, standing *state.Standing) {
+func (m *matcher) explainSoldOut(entry watchlist.Entry, standing *state.ItemPrice) {
 	quote := standing.GetCurrent()
 	if quote == nil || quote.GetOffer().Buyable() || entry.Target == watchlist.NoTarget {
 		return

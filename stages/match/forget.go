@@ -14,21 +14,21 @@ func (m *matcher) forgetWatches(ctx context.Context, deleted []request) error {
 	var keys []string
 	for _, request := range deleted {
 		for _, kind := range alertKinds {
-			keys = append(keys, latest.ToldKey(request.WatchID, kind))
+			keys = append(keys, latest.AlertLogKey(request.WatchID, kind))
 		}
 	}
-	told, err := latest.Tolds.Load(ctx, m.Tx, keys)
+	told, err := AlertLogs.Load(ctx, m.Tx, keys)
 	if err != nil {
 		return err
 	}
 	for _, request := range deleted {
 		for _, kind := range alertKinds {
-			key := latest.ToldKey(request.WatchID, kind)
+			key := latest.AlertLogKey(request.WatchID, kind)
 			if told[key] == nil {
 				continue
 			}
 			delete(told, key)
-			latest.Tolds.Delete(m.Tx, key)
+			AlertLogs.Delete(m.Tx, key)
 			if request.owner != 0 {
 				alert := &schemas.Alert{WatchId: request.WatchID, UserId: request.owner, Kind: kind}
 				pipeline.Alerts.EmitTombstone(m.Tx, alert)

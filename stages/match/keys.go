@@ -17,7 +17,7 @@ const (
 )
 
 func watchKey(ref catalog.Ref, kind schemas.AlertKind) timerKey {
-	return timerKey(watchTimer + ident.Pack(ref.SubjectID) + latest.ToldKey(ref.WatchID, kind))
+	return timerKey(watchTimer + ident.Pack(ref.SubjectID) + latest.AlertLogKey(ref.WatchID, kind))
 }
 
 func matchWalkKey(subject uint64) timerKey { return timerKey(walkTimer + ident.Pack(subject)) }

@@ -3,9 +3,7 @@
 package match
 
 import (
-	"cmp"
 	"context"
-	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/view/catalog"
@@ -15,41 +13,24 @@ import (
 	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
-// Options are the thresholds of matching. Zero means zero, except where it says otherwise.
+// Options are what the stage runs with.
 type Options struct {
-	// Debounce is the least time between two alerts of one watch.
-	Debounce time.Duration
-	// RefirePercent is how far under the price last told a price must be to be told too.
-	RefirePercent float64
-	// RearmPercent is how far over its target a price must rise for a watch to start afresh.
-	RearmPercent float64
-	// MeanDropPercent is how far under the 7-day mean, or the usual price, counts as a drop.
-	MeanDropPercent float64
-	// MinDropPercent is the least fall from the last price that counts, and MinHistory what the rule of the mean needs.
-	MinDropPercent float64
-	MinHistory     time.Duration
-	// BigDrops holds, by currency, the fall in minor units from the usual price that counts whatever its percentage.
-	BigDrops map[string]int64
-	// PausedRetry is how often a watch that waits for a paused store is looked at; zero means a minute.
-	PausedRetry time.Duration
-	// FareGrace is how long a fare waits for a cheaper one on another of the watch's dates to be confirmed.
-	FareGrace time.Duration
+	Rules rules.Rules
+	// Latest reads the other stages' tables.
+	Latest latest.View
 }
-
-var savedWalks = pipeline.Table[*state.Sweep]{Stage: latest.Standings.Stage, Name: "sweeps"}
 
 // Run runs the stage until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	opts.PausedRetry = cmp.Or(opts.PausedRetry, time.Minute)
 	watches := catalog.New(p.Redis())
 	idle := sweeper{catalog: watches}
 	return pipeline.Stage[*schemas.PriceEvent]{
-		Name:  latest.Standings.Stage,
+		Name:  Name,
 		Input: pipeline.Prices,
 		Handle: func(ctx context.Context, batch *pipeline.Batch[*schemas.PriceEvent]) error {
-			return (&matcher{Batch: batch, p: p, rules: rules.Rules(opts), catalog: watches, deals: deals{}}).run(ctx)
+			return (&matcher{Batch: batch, p: p, rules: opts.Rules, latest: opts.Latest, catalog: watches, deals: deals{}}).run(ctx)
 		},
-		Sweeps: []pipeline.Sweep{latest.Standings.Sweep(idle.forgetIdleItems), latest.Boards.Sweep(idle.pruneBoards)},
+		Sweeps: []pipeline.Sweep{Prices.Sweep(idle.forgetIdleItems), Boards.Sweep(idle.pruneBoards)},
 	}.Run(ctx, p)
 }
 
@@ -58,11 +39,12 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 type matcher struct {
 	*pipeline.Batch[*schemas.PriceEvent]
 	p       *pipeline.Pipeline
+	latest  latest.View
 	rules   rules.Rules
 	catalog *catalog.Catalog
 
 	// standings is keyed by packed item id.
-	standings map[string]*state.Standing
+	standings map[string]*state.ItemPrice
 	routes    routes
 	walks     walks
 	deals     deals

@@ -8,11 +8,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/guard"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
 var fan = &schemas.Item{Id: 7, Store: "shop.example"}
@@ -58,10 +61,17 @@ func (r *rig) must(err error) {
 	}
 }
 
+func (r *rig) latest() latest.View {
+	return latest.New(r.p, latest.Tables{Stores: guard.Stores, Prices: Prices, Boards: Boards, AlertLogs: AlertLogs})
+}
+
 func (r *rig) start(debounce time.Duration) (stop func()) {
+	thresholds := config.Default().Match
+	thresholds.MinHistory = time.Hour
+	thresholds.BigDrop = config.Amounts{"USD": 50}
 	opts := Options{
-		Debounce: debounce, RefirePercent: 2, RearmPercent: 2, MeanDropPercent: 10, MinDropPercent: 2, MinHistory: time.Hour,
-		BigDrops: map[string]int64{"USD": 50}, FareGrace: time.Second,
+		Rules:  rules.Rules{Match: thresholds, Debounce: debounce, PausedRetry: time.Minute, FareGrace: time.Second},
+		Latest: r.latest(),
 	}
 	return enginetest.Run(r, func(ctx context.Context) error { return Run(ctx, r.p, opts) })
 }
@@ -102,7 +112,7 @@ func (r *rig) feed(events ...*schemas.PriceEvent) {
 	defer cancel()
 	positions, err := pipeline.Prices.Publish(ctx, r.p, events...)
 	r.must(err)
-	r.must(pipeline.Prices.Await(ctx, r.p, latest.Standings.Stage, positions))
+	r.must(pipeline.Prices.Await(ctx, r.p, Name, positions))
 }
 
 // expect waits for exactly these alerts, and gives the id of the last.

@@ -7,7 +7,6 @@ import (
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
@@ -23,7 +22,7 @@ func (m *matcher) loadStandings(ctx context.Context) (err error) {
 	for _, key := range m.Timers {
 		keys = append(keys, ident.Pack(timerKey(key).subject()))
 	}
-	m.standings, err = latest.Standings.Load(ctx, m.Tx, keys)
+	m.standings, err = Prices.Load(ctx, m.Tx, keys)
 	return err
 }
 
@@ -71,20 +70,20 @@ func (m *matcher) applyPrice(price *schemas.Price) {
 
 func (m *matcher) match(subject uint64, effect rules.Effect) {
 	key := matchWalkKey(subject)
-	if walk := effect.Walk(m.walks.sweeps[key]); walk != nil {
+	if walk := effect.NextScan(m.walks.sweeps[key]); walk != nil {
 		m.walks.start(key, walk)
 	}
 }
 
 // edit gives an item's standing, to be saved with the batch.
-func (m *matcher) edit(subject uint64) *state.Standing {
+func (m *matcher) edit(subject uint64) *state.ItemPrice {
 	key := ident.Pack(subject)
 	if m.standings[key] == nil {
-		m.standings[key] = &state.Standing{}
+		m.standings[key] = &state.ItemPrice{}
 	}
 	m.standings[key].UpdatedAtMs = m.Now.UnixMilli()
-	latest.Standings.Put(m.Tx, key, m.standings[key])
+	Prices.Put(m.Tx, key, m.standings[key])
 	return m.standings[key]
 }
 
-func (m *matcher) standing(subject uint64) *state.Standing { return m.standings[ident.Pack(subject)] }
+func (m *matcher) standing(subject uint64) *state.ItemPrice { return m.standings[ident.Pack(subject)] }

@@ -20,15 +20,15 @@ type pastPeak struct {
 
 // notePassedPeaks re-arms the flight watches whose fares rose and fell again before any walk came to them,
 // as they do in a backlog. It finds such a rise in the fares' trails.
-func (m *matcher) notePassedPeaks(ctx context.Context, told map[string]*state.Told) error {
+func (m *matcher) notePassedPeaks(ctx context.Context, told map[string]*state.AlertLog) error {
 	// fares has the ids of each pick's fares, and asked what each told-state needs to know.
 	fares, asked := map[*fareboard.Pick][]uint64{}, map[string]pastPeak{}
-	tellings := map[string]*state.Telling{}
+	tellings := map[string]*state.LoggedAlert{}
 	for _, c := range m.cases {
 		if c.pick == nil || c.quiet {
 			continue
 		}
-		key := latest.ToldKey(c.entry.WatchID, drop)
+		key := latest.AlertLogKey(c.entry.WatchID, drop)
 		last := rules.BehindOnPeak(told[key], m.standing(c.item))
 		if last == nil {
 			continue
@@ -52,7 +52,7 @@ func (m *matcher) notePassedPeaks(ctx context.Context, told map[string]*state.To
 		}
 		if last := tellings[key]; peaks[question] > max(last.GetPeakMinor(), last.GetPrice().GetMinor()) {
 			last.PeakMinor = peaks[question]
-			latest.Tolds.Put(m.Tx, key, told[key])
+			AlertLogs.Put(m.Tx, key, told[key])
 		}
 	}
 	return nil
@@ -66,13 +66,13 @@ func (m *matcher) loadFares(ctx context.Context, ids []uint64) error {
 			missing[ident.Pack(id)] = true
 		}
 	}
-	loaded, err := latest.Standings.Load(ctx, m.Tx, slices.Collect(maps.Keys(missing)))
+	loaded, err := Prices.Load(ctx, m.Tx, slices.Collect(maps.Keys(missing)))
 	maps.Copy(m.standings, loaded)
 	return err
 }
 
-func (m *matcher) standingsOf(ids []uint64) []*state.Standing {
-	standings := make([]*state.Standing, len(ids))
+func (m *matcher) standingsOf(ids []uint64) []*state.ItemPrice {
+	standings := make([]*state.ItemPrice, len(ids))
 	for i, id := range ids {
 		standings[i] = m.standing(id)
 	}

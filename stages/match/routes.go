@@ -9,7 +9,6 @@ import (
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/flights/fareboard"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
@@ -36,7 +35,7 @@ func (m *matcher) loadBoards(ctx context.Context) (err error) {
 		subjects[ident.Pack(timerKey(key).subject())] = true
 	}
 	m.routes = routes{edited: map[uint64]bool{}, rankings: map[uint64]*fareboard.Ranking{}}
-	m.routes.boards, err = latest.Boards.Load(ctx, m.Tx, slices.Collect(maps.Keys(subjects)))
+	m.routes.boards, err = Boards.Load(ctx, m.Tx, slices.Collect(maps.Keys(subjects)))
 	return err
 }
 
@@ -59,7 +58,7 @@ func (m *matcher) importFares(history *schemas.History) {
 	if item := history.GetItem(); !fareboard.HasDeparted(item.GetFlight().GetDays(), m.Now) {
 		standing := m.edit(item.GetId())
 		rules.Import(standing, history)
-		rules.Post(m.editBoard(item.SubjectID()), item, standing, nil, m.Now)
+		rules.UpdateBoard(m.editBoard(item.SubjectID()), item, standing, nil, m.Now)
 	}
 }
 
@@ -68,12 +67,12 @@ func (m *matcher) saveBoards() {
 	for route := range m.routes.edited {
 		departed, next := rules.Prune(m.board(route), m.Now)
 		for _, id := range departed {
-			latest.Standings.Delete(m.Tx, ident.Pack(id))
+			Prices.Delete(m.Tx, ident.Pack(id))
 		}
 		if next.IsZero() {
-			latest.Boards.Delete(m.Tx, ident.Pack(route))
+			Boards.Delete(m.Tx, ident.Pack(route))
 		} else {
-			latest.Boards.Put(m.Tx, ident.Pack(route), m.board(route))
+			Boards.Put(m.Tx, ident.Pack(route), m.board(route))
 			m.Tx.SetTimer(string(pruneKey(route)), next)
 		}
 	}

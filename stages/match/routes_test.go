@@ -8,7 +8,6 @@ import (
 
 	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -119,8 +118,8 @@ func TestADepartedFareIsNotKept(t *testing.T) {
 	r := newRig(t)
 	r.start(0)
 	r.feed(r.fare(-103, 300), r.fare(1, 300))
-	boards, err := latest.ReadBoards(t.Context(), r.p, []uint64{lisbonRome.GetId()})
-	if slots := boards[lisbonRome.GetId()].GetSlots(); err != nil || len(slots) != 1 || slots[0].GetDays()[0] != month+1 {
+	boards, err := r.latest().Boards(t.Context(), []uint64{lisbonRome.GetId()})
+	if slots := boards[lisbonRome.GetId()].GetFares(); err != nil || len(slots) != 1 || slots[0].GetDays()[0] != month+1 {
 		t.Errorf("the board has %v, %v", slots, err)
 	}
 }

@@ -23,18 +23,18 @@ const suppliedLife = 400 * 24 * time.Hour
 type sweeper struct{ catalog *catalog.Catalog }
 
 // forgetIdleItems drops departed fares, and products that have long had neither a reading nor a watch.
-func (s sweeper) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state.Standing]) error {
+func (s sweeper) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state.ItemPrice]) error {
 	var idle []uint64
 	for key, standing := range page.Values {
 		switch flight := standing.GetItem().GetFlight(); {
 		case flight != nil:
 			if fareboard.HasDeparted(flight.GetDays(), page.Now) {
-				latest.Standings.Delete(page.Tx, key)
+				Prices.Delete(page.Tx, key)
 			}
 		case standing.GetUpdatedAtMs() == 0 && standing.GetCurrent().GetSource() == schemas.Source_SOURCE_IMPORT:
 			// Its readings may be years older than the import, so its life counts from now.
 			standing.UpdatedAtMs = page.Now.UnixMilli()
-			latest.Standings.Put(page.Tx, key, standing)
+			Prices.Put(page.Tx, key, standing)
 		case isIdle(standing, page.Now):
 			idle = append(idle, ident.Unpack(key, 0))
 		}
@@ -44,12 +44,12 @@ func (s sweeper) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state
 		return err
 	}
 	for _, id := range unwatched {
-		latest.Standings.Delete(page.Tx, ident.Pack(id))
+		Prices.Delete(page.Tx, ident.Pack(id))
 	}
 	return nil
 }
 
-func isIdle(standing *state.Standing, now time.Time) bool {
+func isIdle(standing *state.ItemPrice, now time.Time) bool {
 	quote := standing.GetCurrent()
 	lastMs := max(standing.GetUpdatedAtMs(), standing.GetSeenAtMs(), standing.GetHeldAtMs(), quote.GetDecidedAtMs())
 	if quote != nil && !clock.IsPolled(quote.GetSource()) {

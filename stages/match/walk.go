@@ -23,15 +23,15 @@ var atOnce = time.UnixMilli(1)
 // walks are the range reads of a batch, one page each, in the order that they were started.
 type walks struct {
 	keys   []timerKey
-	sweeps map[timerKey]*state.Sweep
+	sweeps map[timerKey]*state.WatchScan
 	// saved marks those that an earlier batch left unfinished.
 	saved map[timerKey]bool
 }
 
 // start replaces a walk under way: a newer price begins again from the lowest target.
-func (w *walks) start(key timerKey, sweep *state.Sweep) {
+func (w *walks) start(key timerKey, sweep *state.WatchScan) {
 	if w.sweeps == nil {
-		w.sweeps, w.saved = map[timerKey]*state.Sweep{}, map[timerKey]bool{}
+		w.sweeps, w.saved = map[timerKey]*state.WatchScan{}, map[timerKey]bool{}
 	}
 	if w.sweeps[key] == nil {
 		w.keys = append(w.keys, key)
@@ -52,14 +52,14 @@ func (m *matcher) resume(ctx context.Context) error {
 			m.requests = append(m.requests, request{Ref: timer.ref(), waited: true})
 		}
 	}
-	stored, err := savedWalks.Load(ctx, m.Tx, unfinished)
+	stored, err := savedScans.Load(ctx, m.Tx, unfinished)
 	if err != nil {
 		return err
 	}
 	for key, sweep := range stored {
 		m.walks.start(timerKey(key), sweep)
 		m.walks.saved[timerKey(key)] = true
-		savedWalks.Delete(m.Tx, key)
+		savedScans.Delete(m.Tx, key)
 	}
 	return nil
 }
@@ -88,14 +88,14 @@ func (m *matcher) walk(ctx context.Context) error {
 		}
 		if page.Next != "" {
 			sweep.After = []byte(page.Next)
-			savedWalks.Put(m.Tx, string(key), sweep)
+			savedScans.Put(m.Tx, string(key), sweep)
 			m.Tx.SetTimer(string(key), atOnce)
 		}
 	}
 	return nil
 }
 
-func (m *matcher) visit(subject uint64, sweep *state.Sweep, entry watchlist.Entry) {
+func (m *matcher) visit(subject uint64, sweep *state.WatchScan, entry watchlist.Entry) {
 	if silent := sweep.GetExplain(); silent != nil {
 		if alert := rules.Explain(entry, silent, m.Now); alert != nil {
 			m.withhold(alert, silent.GetReason())
@@ -120,6 +120,6 @@ func (m *matcher) spanOf(key timerKey) (catalog.Span, bool) {
 		sharing = len(m.walks.saved)
 	}
 	sweep := m.walks.sweeps[key]
-	from, to, ok := m.rules.WalkTargets(sweep, m.standing(key.subject()))
+	from, to, ok := m.rules.ScanTargets(sweep, m.standing(key.subject()))
 	return catalog.Span{SubjectID: key.subject(), From: from, To: to, After: string(sweep.GetAfter()), Limit: max(batchEntries/sharing, minPage)}, ok
 }

@@ -19,7 +19,6 @@ import (
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/match"
 )
 
 const crowd = 100_000
@@ -43,7 +42,7 @@ func BenchmarkDelivery(b *testing.B) {
 	fireCrowd(b, p, receiver.URL)
 	debug.FreeOSMemory()
 
-	enginetest.Run(b, func(ctx context.Context) error { return Run(ctx, p, Options{AllowPrivate: true}) })
+	enginetest.Run(b, func(ctx context.Context) error { return Run(ctx, p, settings{}.options(p)) })
 	var memory runtime.MemStats
 	var peak uint64
 	for ; requests.Load() < crowd; time.Sleep(20 * time.Millisecond) {
@@ -92,7 +91,7 @@ func fireCrowd(b *testing.B, p *pipeline.Pipeline, webhook string) {
 		return nil
 	}}
 	defer enginetest.Run(b, func(ctx context.Context) error { return counter.Run(ctx, p) })()
-	defer enginetest.Run(b, func(ctx context.Context) error { return match.Run(ctx, p, match.Options{}) })()
+	defer startMatch(b, p, 0)()
 	r.price(1, 90)
 	enginetest.Eventually(b, func() error {
 		if got := alerts.Load(); got < crowd {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
@@ -16,7 +15,7 @@ import (
 const followLife = 3 * 24 * time.Hour
 
 // failureRuns is keyed by watch and kind. The gate reads it, to pace what it offers to channels that keep failing.
-var failureRuns = pipeline.Table[*state.Failures]{Stage: latest.Jobs.Stage, Name: "failures"}
+var failureRuns = pipeline.Table[*state.FailureRun]{Stage: SendName, Name: "failures"}
 
 // followDigests learns from a batch which alerts have reached their users, and has those that cannot matched afresh.
 // It goes by the topic alone, the stage's own outcomes included, so a replay or a restore comes to the same.
@@ -27,7 +26,7 @@ func followDigests(ctx context.Context, batch *deliveryBatch) error {
 			keys = append(keys, key)
 		}
 	}
-	digests, err := latest.Digests.Load(ctx, batch.Tx, keys)
+	digests, err := Digests.Load(ctx, batch.Tx, keys)
 	if err != nil {
 		return err
 	}
@@ -41,12 +40,12 @@ func followDigests(ctx context.Context, batch *deliveryBatch) error {
 		if digest == nil {
 			continue
 		}
-		latest.Digests.Put(batch.Tx, key, digest)
+		Digests.Put(batch.Tx, key, digest)
 		if outcome == nil {
-			rules.FollowMessage(digest, record.Event.GetMessage())
+			rules.RecordMessage(digest, record.Event.GetMessage())
 			continue
 		}
-		switch rules.FollowOutcome(digest, outcome) {
+		switch rules.RecordOutcome(digest, outcome) {
 		case rules.Reached:
 			failureRuns.Delete(batch.Tx, toldKeyOf(outcome.GetAlert()))
 		case rules.Lost:
@@ -58,7 +57,7 @@ func followDigests(ctx context.Context, batch *deliveryBatch) error {
 		}
 		if len(digest.GetUnreached()) == 0 {
 			delete(digests, key)
-			latest.Digests.Delete(batch.Tx, key)
+			Digests.Delete(batch.Tx, key)
 			if !digest.GetReached() {
 				lostDigests = append(lostDigests, outcome)
 			}
@@ -89,7 +88,7 @@ func noteFailures(ctx context.Context, tx *pipeline.Tx, failed []*schemas.Outcom
 	}
 	for i, key := range keys {
 		if runs[key] == nil {
-			runs[key] = &state.Failures{}
+			runs[key] = &state.FailureRun{}
 		}
 		rules.NoteFailure(runs[key], failed[i])
 		failureRuns.Put(tx, key, runs[key])
@@ -98,13 +97,13 @@ func noteFailures(ctx context.Context, tx *pipeline.Tx, failed []*schemas.Outcom
 }
 
 // readFailures gives the runs of failures of some alerts' watches, by alert id.
-func readFailures(ctx context.Context, p *pipeline.Pipeline, alerts []*schemas.Alert) (map[uint64]*state.Failures, error) {
+func readFailures(ctx context.Context, p *pipeline.Pipeline, alerts []*schemas.Alert) (map[uint64]*state.FailureRun, error) {
 	lookups := make([]pipeline.Lookup, len(alerts))
 	for i, alert := range alerts {
 		lookups[i] = pipeline.Lookup{Route: ident.Format(alert.GetUserId()), Key: toldKeyOf(alert)}
 	}
 	runs, err := failureRuns.Peek(ctx, p, lookups)
-	byAlert := map[uint64]*state.Failures{}
+	byAlert := map[uint64]*state.FailureRun{}
 	for i, run := range runs {
 		if run != nil {
 			byAlert[alerts[i].GetId()] = run
@@ -114,7 +113,7 @@ func readFailures(ctx context.Context, p *pipeline.Pipeline, alerts []*schemas.A
 }
 
 // sweepFailures ends the runs of watches that have no more to tell.
-func sweepFailures(_ context.Context, page *pipeline.Page[*state.Failures]) error {
+func sweepFailures(_ context.Context, page *pipeline.Page[*state.FailureRun]) error {
 	for key, run := range page.Values {
 		if page.Now.Sub(time.UnixMilli(run.GetFailedAtMs())) > followLife {
 			failureRuns.Delete(page.Tx, key)
@@ -127,7 +126,7 @@ func sweepFailures(_ context.Context, page *pipeline.Page[*state.Failures]) erro
 func sweepDigests(_ context.Context, page *pipeline.Page[*state.Digest]) error {
 	for key := range page.Values {
 		if page.Now.Sub(rules.DigestTime(key)) > followLife {
-			latest.Digests.Delete(page.Tx, key)
+			Digests.Delete(page.Tx, key)
 		}
 	}
 	return nil

@@ -109,7 +109,7 @@ func (s *sender) take(batch *deliveryBatch, t *turn) {
 		batch.Tx.SetTimer(t.key(), batch.Now.Add(min(t.review.AgainAt.Sub(batch.Now), settingsLag)))
 	default:
 		emitMessages(batch.Tx, t.detours...)
-		batch.Tx.SetTimer(t.key(), rules.LookAgainAt(message.GetId(), time.UnixMilli(message.GetCreatedAtMs()), batch.Now))
+		batch.Tx.SetTimer(t.key(), rules.NextReviewAt(message.GetId(), time.UnixMilli(message.GetCreatedAtMs()), batch.Now))
 		task := errand{to: t.to, message: message, attempt: job.GetAttempt(), readAt: batch.Now, lease: batch.Lease}
 		batch.Tx.AfterSave(func() { s.couriers.start(task) })
 	}

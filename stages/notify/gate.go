@@ -8,7 +8,6 @@ import (
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
@@ -37,7 +36,7 @@ type visit struct {
 	arrived []*schemas.Alert
 	// urgent are notices for an admin, which no limit holds back.
 	urgent []*schemas.Alert
-	queued *state.Queued
+	queued *state.QueuedAlerts
 }
 
 func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]) error {
@@ -52,10 +51,10 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 	var due []*visit
 	for _, v := range visits {
 		if len(v.arrived) == 0 && len(v.urgent) == 0 && len(v.inbox.GetPending()) == 0 {
-			latest.Inboxes.Delete(batch.Tx, v.key)
+			Inboxes.Delete(batch.Tx, v.key)
 			continue
 		}
-		latest.Inboxes.Put(batch.Tx, v.key, v.inbox)
+		Inboxes.Put(batch.Tx, v.key, v.inbox)
 		v.urgent = v.unqueued(v.urgent)
 		sendUrgent(batch, v)
 		accepted, superseded := rules.Accept(v.inbox, v.unqueued(v.arrived), batch.Now)
@@ -87,7 +86,7 @@ func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]
 	for _, v := range visits {
 		v.spill(batch.Tx)
 		if v.User == nil && len(v.inbox.GetPending()) == 0 {
-			latest.Inboxes.Delete(batch.Tx, v.key)
+			Inboxes.Delete(batch.Tx, v.key)
 			batch.Tx.StopTimer(v.key)
 		}
 	}
@@ -130,7 +129,7 @@ func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Al
 		visitOf(ident.Unpack(key, 0))
 	}
 
-	stored, err := latest.Inboxes.Load(ctx, batch.Tx, keys)
+	stored, err := Inboxes.Load(ctx, batch.Tx, keys)
 	if err != nil {
 		return nil, err
 	}

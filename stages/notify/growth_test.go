@@ -11,7 +11,6 @@ import (
 
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -59,7 +58,7 @@ func (r *rig) awaitOutcomes(entry string, want int) {
 func BenchmarkGrowthInbox(b *testing.B) {
 	growth(b, 1_000, func(r *rig, n int) func() {
 		shopper := r.user("shopper")
-		r.start(Options{DigestWait: time.Hour})
+		r.start(settings{DigestWait: time.Hour})
 		return func() {
 			for first := 1; first <= n; first += 10 {
 				alerts := make([]*schemas.Alert, 10)
@@ -68,7 +67,7 @@ func BenchmarkGrowthInbox(b *testing.B) {
 				}
 				positions, err := pipeline.Alerts.Publish(r.Context(), r.p, alerts...)
 				r.must(err)
-				r.must(pipeline.Alerts.Await(r.Context(), r.p, latest.Inboxes.Stage, positions))
+				r.must(pipeline.Alerts.Await(r.Context(), r.p, GatherName, positions))
 			}
 			r.awaitWaiting(shopper, n)
 		}
@@ -91,7 +90,7 @@ func (r *rig) digest(watches, channels int) (job func()) {
 		r.webhook(shopper, accept)
 	}
 	r.watchMany(shopper, 1, watches)
-	r.start(Options{DigestWait: time.Second})
+	r.start(settings{DigestWait: time.Second})
 	return func() {
 		r.price(1, 10)
 		r.awaitOutcomes("1 sent target_met", watches*channels)
@@ -106,7 +105,7 @@ func BenchmarkGrowthBacklog(b *testing.B) {
 		addCrowd(r, n, func(id uint64) string { return fmt.Sprint(receiver.URL, "/", id) })
 		r.price(1, 10)
 		return func() {
-			r.start(Options{})
+			r.start(settings{})
 			r.awaitOutcomes("1 sent target_met", n)
 		}
 	})

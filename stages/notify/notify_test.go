@@ -12,6 +12,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/smtptest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
@@ -25,7 +26,7 @@ func TestAlertsGatherIntoADigestAndTheNextWaits(t *testing.T) {
 	for id := range int64(5) {
 		r.fire(shopper, uint64(id+1), 10*(id+1))
 	}
-	r.start(Options{DigestWait: 500 * time.Millisecond, MinGap: time.Hour})
+	r.start(settings{DigestWait: 500 * time.Millisecond, MinGap: time.Hour})
 	r.outcomes.await(t, "5 sent target_met")
 	r.fire(shopper, 6, 60)
 	r.outcomes.await(t, "6 pending message_gap")
@@ -41,7 +42,7 @@ func TestWhatNoLongerHoldsIsWithdrawn(t *testing.T) {
 	r.fire(shopper, 1, 10)
 	r.price(1, 200)
 	r.must(r.writer.DeleteWatch(t.Context(), r.fire(shopper, 2, 20)))
-	r.start(Options{})
+	r.start(settings{})
 	r.outcomes.await(t, "1 withdrawn price_gone")
 	r.outcomes.await(t, "2 withdrawn watch_stopped")
 
@@ -56,7 +57,7 @@ func TestWhatNoLongerHoldsIsWithdrawn(t *testing.T) {
 func TestAnAlertWaitsForAChannelAndLeavesALowerPriceToTheNext(t *testing.T) {
 	r := newRig(t)
 	shopper := r.user("shopper")
-	r.start(Options{})
+	r.start(settings{})
 	r.fire(shopper, 1, 90)
 	r.outcomes.await(t, "1 pending no_channel")
 	r.price(1, 80)
@@ -66,7 +67,7 @@ func TestAnAlertWaitsForAChannelAndLeavesALowerPriceToTheNext(t *testing.T) {
 
 func TestABadWebhookDelaysNobodyAndIsRetriedUnderOneID(t *testing.T) {
 	r := newRig(t)
-	r.start(Options{})
+	r.start(settings{})
 	var ids journal
 	unlucky, othersTold := r.user("unlucky"), make(chan struct{})
 	requests := r.webhook(unlucky, func(w http.ResponseWriter, request *http.Request) {
@@ -127,7 +128,7 @@ func TestEmailIsSentAtMostOnce(t *testing.T) {
 			}
 			_, err := pipeline.Deliveries.Publish(t.Context(), r.p, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Message{Message: message}})
 			r.must(err)
-			r.start(Options{SMTP: SMTP{Host: server.Host, Port: server.Port, From: "alerts@example.com"}})
+			r.start(settings{SMTP: config.SMTP{Host: server.Host, Port: server.Port, From: "alerts@example.com"}})
 			r.outcomes.await(t, test.want)
 			if got := len(server.Mails()); got != test.mails {
 				t.Errorf("got %d mails, want %d", got, test.mails)
@@ -140,7 +141,7 @@ func TestANoticeForAnAdminPassesEveryLimitOnce(t *testing.T) {
 	r := newRig(t)
 	operator, absent := r.user("operator"), r.user("absent")
 	requests := r.webhook(operator, accept)
-	r.start(Options{DigestWait: time.Hour, MinGap: time.Hour, DailyCap: 1})
+	r.start(settings{DigestWait: time.Hour, MinGap: time.Hour, DailyCap: 1})
 	tell := func(id, userID uint64, reason string) {
 		_, err := pipeline.Alerts.Publish(t.Context(), r.p, &schemas.Alert{
 			Id: id, UserId: userID, Kind: schemas.AlertKind_ALERT_KIND_STORE_PAUSED, Item: item(0), Reason: reason, Detail: "Evidence.",
@@ -163,7 +164,7 @@ func TestAChannelThatIsGoneIsDisabledAndSaysWhy(t *testing.T) {
 	r := newRig(t)
 	shopper := r.user("shopper")
 	requests := r.webhook(shopper, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) })
-	r.start(Options{})
+	r.start(settings{})
 	r.fire(shopper, 1, 10)
 	r.outcomes.await(t, "1 failed delivery_failed")
 	r.fire(shopper, 2, 20)
@@ -188,7 +189,7 @@ func TestAChannelThatIsMendedDuringARefusalStaysOn(t *testing.T) {
 		}
 		w.WriteHeader(http.StatusGone)
 	})
-	r.start(Options{})
+	r.start(settings{})
 	r.fire(shopper, 1, 10)
 	r.outcomes.await(t, "1 failed delivery_failed")
 	r.outcomes.await(t, "1 sent target_met")
@@ -225,7 +226,7 @@ func TestALargeInboxIsStoredInPagesAndSentWhole(t *testing.T) {
 	r := newRig(t)
 	shopper := r.user("shopper")
 	requests := r.webhook(shopper, accept)
-	stop := r.start(Options{DigestWait: time.Hour})
+	stop := r.start(settings{DigestWait: time.Hour})
 	first := r.fire(shopper, 1, 90)
 	r.outcomes.await(t, "1 pending gathering_digest")
 	r.watchMany(shopper, 2, watches-1)
@@ -244,7 +245,7 @@ func TestALargeInboxIsStoredInPagesAndSentWhole(t *testing.T) {
 
 	stop()
 	r.fire(shopper, 3, 30)
-	r.start(Options{})
+	r.start(settings{})
 	requests.await(t, fmt.Sprint(append(slices.Repeat([]int{20}, watches-1), 30, 80)))
 	r.awaitWaiting(shopper, 0)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -17,9 +16,9 @@ const pageSize = 64
 
 var (
 	// parked is keyed by watch and kind, so that a newer alert finds the one that it replaces.
-	parked = pipeline.Table[*schemas.Alert]{Stage: latest.Inboxes.Stage, Name: "parked"}
+	parked = pipeline.Table[*schemas.Alert]{Stage: GatherName, Name: "parked"}
 	// pages list an inbox's parked alerts. They are keyed by user and number, oldest first.
-	pages = pipeline.Table[*state.Page]{Stage: latest.Inboxes.Stage, Name: "pages"}
+	pages = pipeline.Table[*state.InboxPage]{Stage: GatherName, Name: "pages"}
 )
 
 func (v *visit) pageKey(number uint32) string { return v.key + ident.Pack(uint64(number)) }
@@ -30,7 +29,7 @@ func (v *visit) waiting() int { return int(v.inbox.GetPages())*pageSize + len(v.
 // spill never empties an inbox, so one with no alerts has no pages.
 func (v *visit) spill(tx *pipeline.Tx) {
 	for inbox := v.inbox; len(inbox.GetPending()) > pageSize; inbox.Pages++ {
-		page := &state.Page{}
+		page := &state.InboxPage{}
 		for _, alert := range inbox.Pending[:pageSize] {
 			parked.Put(tx, toldKeyOf(alert), alert)
 			page.Keys = append(page.Keys, []byte(toldKeyOf(alert)))

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
@@ -26,7 +25,7 @@ const (
 // When Redis goes back in time, the gate reads old alerts again. It must neither put them in new messages
 // nor withdraw them, which would have them told again under new ids. The send stage keeps the table,
 // because it reads those messages again too.
-var queuedAlerts = pipeline.Table[*state.Queued]{Stage: latest.Jobs.Stage, Name: "queued"}
+var queuedAlerts = pipeline.Table[*state.QueuedAlerts]{Stage: SendName, Name: "queued"}
 
 func queuedKeyOf(timer string) (key string, isQueued bool) {
 	return strings.CutPrefix(timer, queuedTimerPrefix)
@@ -58,7 +57,7 @@ func rememberQueued(ctx context.Context, batch *deliveryBatch) error {
 		queued := stored[key]
 		beginsPeriod := queued == nil || expired[key]
 		if beginsPeriod {
-			queued = &state.Queued{EarlierAlertIds: queued.GetAlertIds(), LostDigestsAtMs: queued.GetLostDigestsAtMs()}
+			queued = &state.QueuedAlerts{EarlierAlertIds: queued.GetAlertIds(), LostDigestsAtMs: queued.GetLostDigestsAtMs()}
 		}
 		queued.AlertIds = append(queued.AlertIds, added[key]...)
 		slices.Sort(queued.AlertIds)
@@ -88,7 +87,7 @@ func rememberLost(ctx context.Context, tx *pipeline.Tx, endings []*schemas.Outco
 	for i, key := range keys {
 		queued := stored[key]
 		if queued == nil { // A restore brings back no entries.
-			queued = &state.Queued{}
+			queued = &state.QueuedAlerts{}
 			stored[key] = queued
 			tx.SetTimer(queuedTimerPrefix+key, time.UnixMilli(endings[i].GetAtMs()).Add(queuedPeriod))
 		}
@@ -100,7 +99,7 @@ func rememberLost(ctx context.Context, tx *pipeline.Tx, endings []*schemas.Outco
 }
 
 // loadQueued reads the users' entries, once the send stage has read all that earlier owners of the gate wrote.
-func (g *gate) loadQueued(ctx context.Context, lease *pipeline.Lease, users []uint64) ([]*state.Queued, error) {
+func (g *gate) loadQueued(ctx context.Context, lease *pipeline.Lease, users []uint64) ([]*state.QueuedAlerts, error) {
 	if err := lease.Await(ctx, queuedAlerts.Stage, pipeline.Deliveries.Name()); err != nil {
 		return nil, err
 	}

@@ -8,17 +8,17 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/test/smtptest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
 func (r *rig) notifyKeys() (keys []string) {
-	for _, pattern := range []string{"pt:stage:{" + latest.Inboxes.Stage + ":*", "pt:stage:{" + latest.Jobs.Stage + ":*", "pt:sending:*"} {
+	for _, pattern := range []string{"pt:stage:{" + GatherName + ":*", "pt:stage:{" + SendName + ":*", "pt:sending:*"} {
 		keys = append(keys, r.p.Redis().Keys(r.Context(), pattern).Val()...)
 	}
 	return keys
@@ -45,7 +45,7 @@ func TestNothingIsToldAgainWhenRedisGoesBack(t *testing.T) {
 	r, server := newRig(t), smtptest.Start(t, smtptest.Options{})
 	shopper := r.user("shopper")
 	r.channel(shopper, schemas.ChannelKind_CHANNEL_KIND_EMAIL, "shopper@example.com")
-	opts := Options{SMTP: SMTP{Host: server.Host, Port: server.Port, From: "alerts@example.com"}}
+	opts := settings{SMTP: config.SMTP{Host: server.Host, Port: server.Port, From: "alerts@example.com"}}
 	tell := func(itemID uint64) {
 		r.fire(shopper, itemID, 10)
 		r.outcomes.await(t, fmt.Sprint(itemID, " sent target_met"))
@@ -93,7 +93,7 @@ func TestAMessageIsNotSentBeforeTheBacklogThatShowsItSent(t *testing.T) {
 	}
 	_, err := pipeline.Deliveries.Publish(t.Context(), r.p, append(events, sent(1))...)
 	r.must(err)
-	r.start(Options{})
+	r.start(settings{})
 	requests.await(t, "[2]")
 	if got := requests.all(); len(got) != 1 {
 		t.Errorf("got %q, want only the message that was not sent", got)
@@ -110,7 +110,7 @@ func TestADeletedUserLeavesNoInboxOrJob(t *testing.T) {
 	r := newRig(t)
 	shopper := r.user("shopper")
 	refusals := r.webhook(shopper, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
-	r.start(Options{MinGap: 2 * time.Second})
+	r.start(settings{MinGap: 2 * time.Second})
 	r.fire(shopper, 1, 10)
 	refusals.await(t, "[10]")
 	waiting := r.fire(shopper, 2, 20)
@@ -118,7 +118,7 @@ func TestADeletedUserLeavesNoInboxOrJob(t *testing.T) {
 	_, err := pipeline.Alerts.Publish(t.Context(), r.p, &schemas.Alert{Id: 7, WatchId: waiting.GetId(), UserId: shopper, Item: item(2)})
 	r.must(err)
 	enginetest.Eventually(t, func() error {
-		for _, table := range []string{latest.Inboxes.Name, latest.Jobs.Name, parked.Name, pages.Name} {
+		for _, table := range []string{Inboxes.Name, Jobs.Name, parked.Name, pages.Name} {
 			if keys := r.p.Redis().Keys(t.Context(), "pt:stage:*:table:"+table).Val(); len(keys) > 0 {
 				return fmt.Errorf("%q is left", keys)
 			}
@@ -141,7 +141,7 @@ func TestAClockThatStepsBackLengthensNoWait(t *testing.T) {
 	aheadMs := now.AddDate(1, 0, 0).UnixMilli()
 	inbox := &state.Inbox{GatheringSinceMs: aheadMs, LastMessageAtMs: aheadMs, NotBeforeMs: aheadMs}
 	pullBack(inbox, now)
-	at, _ := rules.Rules{DigestWait: time.Minute, MinGap: time.Hour}.ReleaseAt(inbox, rules.Habits{Zone: time.UTC}, now)
+	at, _ := rules.Rules{Notify: config.Notify{DigestWait: time.Minute, MinGap: time.Hour}}.ReleaseAt(inbox, rules.Preferences{Zone: time.UTC}, now)
 	if wait := at.Sub(now); wait != time.Hour {
 		t.Errorf("the next message waits %s, want the gap of an hour", wait)
 	}

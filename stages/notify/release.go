@@ -57,7 +57,7 @@ func (g *gate) release(ctx context.Context, batch *pipeline.Batch[*schemas.Alert
 	for _, v := range due {
 		review := g.rules.Review(v.inbox, func(alert *schemas.Alert) rules.Facts {
 			facts := factsOf(alert)
-			facts.Unreachable = !v.hasChannelFor(facts.Watch) || g.rules.IsResting(v.inbox, failures[alert.GetId()], batch.Now)
+			facts.Unreachable = !v.hasChannelFor(facts.Watch) || g.rules.IsBackingOff(v.inbox, failures[alert.GetId()], batch.Now)
 			return facts
 		}, batch.Now)
 		for _, withdrawal := range review.Withdrawn {

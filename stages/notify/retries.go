@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
+	"github.com/pricetide/pricetide/stages/match"
 )
 
 // reviewTurns checks the messages that are retried, or go out late, against how things stand now.
@@ -31,7 +31,7 @@ func (s *sender) reviewTurns(ctx context.Context, batch *deliveryBatch, turns []
 	if err != nil {
 		return err
 	}
-	digests, err := latest.Digests.Load(ctx, batch.Tx, digestKeys)
+	digests, err := Digests.Load(ctx, batch.Tx, digestKeys)
 	if err != nil {
 		return err
 	}
@@ -42,11 +42,11 @@ func (s *sender) reviewTurns(ctx context.Context, batch *deliveryBatch, turns []
 			facts.Unreachable = !rules.GoesTo(facts.Watch, t.to)
 			return facts
 		}, batch.Now)
-		latest.Jobs.Put(batch.Tx, t.key(), t.job)
+		Jobs.Put(batch.Tx, t.key(), t.job)
 		toCheck = append(toCheck, t.review.Check...)
 		if digest := digests[digestKeys[i]]; digest != nil && t.review.GoesWhole() {
-			t.detours = rules.Detours(digest, t.job, t.recipient.Channels, factsOf)
-			latest.Digests.Put(batch.Tx, digestKeys[i], digest)
+			t.detours = rules.FallbackMessages(digest, t.job, t.recipient.Channels, factsOf)
+			Digests.Put(batch.Tx, digestKeys[i], digest)
 		}
 	}
 	return s.recheck(ctx, toCheck, batch.Now)
@@ -63,7 +63,7 @@ func (s *sender) loadRetryFacts(ctx context.Context, alerts []*schemas.Alert) (f
 		lookups[i] = pipeline.Lookup{Route: ident.Format(refOf(alert).SubjectID), Key: toldKeyOf(alert)}
 		places[alert.GetId()] = i
 	}
-	told, err := latest.Tolds.Peek(ctx, s.p, lookups)
+	told, err := match.AlertLogs.Peek(ctx, s.p, lookups)
 	if err != nil {
 		return nil, err
 	}

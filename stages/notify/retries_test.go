@@ -14,9 +14,9 @@ import (
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/test/smtptest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/dedup"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
@@ -43,7 +43,7 @@ func TestARetrySendsOnlyWhatStillHoldsUnderANewID(t *testing.T) {
 	r.fire(shopper, 1, 10)
 	stopped := r.fire(shopper, 2, 20)
 	r.fire(shopper, 3, 30)
-	r.start(Options{DigestWait: 500 * time.Millisecond})
+	r.start(settings{DigestWait: 500 * time.Millisecond})
 	requests.await(t, "[10 20 30]")
 	r.price(1, 200)
 	r.must(r.writer.DeleteWatch(t.Context(), stopped))
@@ -66,7 +66,7 @@ func TestADealWithdrawnFromOneChannelStaysToldByAnother(t *testing.T) {
 	reply, letGo := failFirst(t, &journal{})
 	late := r.webhook(shopper, reply)
 	r.webhook(shopper, accept)
-	r.start(Options{})
+	r.start(settings{})
 	watch := r.fire(shopper, 1, 10)
 	r.outcomes.await(t, "1 sent target_met")
 	r.price(1, 50)
@@ -84,7 +84,7 @@ func (r *rig) awaitTimer(messageID string) {
 	id, err := ident.Parse(messageID)
 	r.must(err)
 	enginetest.Eventually(r, func() error {
-		for _, key := range r.p.Redis().Keys(r.Context(), "pt:stage:{"+latest.Jobs.Stage+":*:timers").Val() {
+		for _, key := range r.p.Redis().Keys(r.Context(), "pt:stage:{"+SendName+":*:timers").Val() {
 			if atMs := r.p.Redis().ZScore(r.Context(), key, ident.Pack(id)).Val(); time.Until(time.UnixMilli(int64(atMs))) > time.Minute {
 				return nil
 			}
@@ -99,7 +99,7 @@ func TestARetryWaitsOutQuietHours(t *testing.T) {
 	shopper := r.user("shopper")
 	reply, letGo := failFirst(t, &ids)
 	requests := r.webhook(shopper, reply)
-	r.start(Options{})
+	r.start(settings{})
 	r.fire(shopper, 1, 10)
 	ids.awaitAny(t)
 
@@ -141,7 +141,7 @@ func TestALateEmailIsWithdrawnOnlyIfItCannotHaveBeenSent(t *testing.T) {
 					r.must((&couriers{p: r.p, ctx: t.Context()}).claim(errand{message: message, attempt: 1}))
 				}
 			})
-			r.start(mailingTo(server, Options{}))
+			r.start(mailingTo(server, settings{}))
 			r.outcomes.await(t, want)
 			if got := len(server.Mails()); got != 0 {
 				t.Errorf("got %d mails", got)
@@ -154,7 +154,7 @@ func TestADealIsToldAfterItsRetriesRanOut(t *testing.T) {
 	r := newRig(t)
 	shopper := r.user("shopper")
 	requests := r.webhook(shopper, accept)
-	stop := r.start(Options{DigestWait: time.Hour})
+	stop := r.start(settings{DigestWait: time.Hour})
 	watch := r.fire(shopper, 1, 10)
 	alert := r.awaitWaiting(shopper, 1).GetPending()[0]
 	stop()
@@ -166,7 +166,7 @@ func TestADealIsToldAfterItsRetriesRanOut(t *testing.T) {
 		}}})
 		r.must(err)
 	})
-	r.start(Options{})
+	r.start(settings{})
 	r.outcomes.await(t, "1 failed delivery_failed")
 	r.outcomes.await(t, "1 sent target_met")
 	r.awaitSettled()
@@ -182,13 +182,13 @@ func TestARetryWaitsForAFreshCheck(t *testing.T) {
 	reply, letGo := failFirst(t, &ids)
 	requests := r.webhook(shopper, reply)
 	checked := func(at time.Time) {
-		r.must(pipeline.Observations.Restore(t.Context(), r.p, latest.Seen.Stage, pipeline.AtEnd(), func(txFor func(string) *pipeline.Tx) {
-			latest.Seen.Put(txFor("1"), ident.Pack(1), &state.Seen{Hash: offer(10).Hash(), PricedAtMs: at.UnixMilli()})
+		r.must(pipeline.Observations.Restore(t.Context(), r.p, dedup.Name, pipeline.AtEnd(), func(txFor func(string) *pipeline.Tx) {
+			dedup.LastChecks.Put(txFor("1"), ident.Pack(1), &state.LastCheck{Hash: offer(10).Hash(), PricedAtMs: at.UnixMilli()})
 		}))
 	}
 	checked(time.Now())
 	r.source = schemas.Source_SOURCE_PAGE
-	r.start(Options{FreshFor: time.Hour})
+	r.start(settings{FreshFor: time.Hour})
 	r.fire(shopper, 1, 10)
 	ids.awaitAny(t)
 	checked(time.Now().Add(-2 * time.Hour))
@@ -197,7 +197,7 @@ func TestARetryWaitsForAFreshCheck(t *testing.T) {
 	messageID, err := ident.Parse(ids.all()[0])
 	r.must(err)
 	enginetest.Eventually(t, func() error {
-		jobs, err := latest.Jobs.Peek(t.Context(), r.p, []pipeline.Lookup{{Route: ident.Format(shopper), Key: ident.Pack(messageID)}})
+		jobs, err := Jobs.Peek(t.Context(), r.p, []pipeline.Lookup{{Route: ident.Format(shopper), Key: ident.Pack(messageID)}})
 		if len(jobs) == 0 || len(jobs[0].GetChecking()) == 0 {
 			return fmt.Errorf("no check is awaited by %v: %w", jobs, err)
 		}

@@ -15,6 +15,7 @@ import (
 // reviewer is what both stages need to check alerts against how things stand.
 type reviewer struct {
 	p        *pipeline.Pipeline
+	latest   latest.View
 	catalog  *catalog.Catalog
 	schedule *schedule.Schedule
 	rules    rules.Rules
@@ -36,15 +37,15 @@ func (r *reviewer) loadFacts(ctx context.Context, pending []*schemas.Alert) (fun
 	if err != nil {
 		return nil, err
 	}
-	standings, err := latest.ReadStandings(ctx, r.p, items)
+	standings, err := r.latest.Prices(ctx, items)
 	if err != nil {
 		return nil, err
 	}
-	checks, err := latest.ReadChecks(ctx, r.p, items)
+	checks, err := r.latest.LastChecks(ctx, items)
 	if err != nil {
 		return nil, err
 	}
-	paused, err := latest.PausedStores(ctx, r.p, stores)
+	paused, err := r.latest.PausedStores(ctx, stores)
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +68,8 @@ func (r *reviewer) recheck(ctx context.Context, alerts []*schemas.Alert, now tim
 	return r.schedule.Recheck(ctx, rechecks)
 }
 
-func (r *reviewer) habitsOf(user *schemas.User) rules.Habits {
-	return rules.Habits{Zone: r.zones.of(user), Quiet: user.GetQuietHours(), Hourly: user.GetHourly()}
+func (r *reviewer) habitsOf(user *schemas.User) rules.Preferences {
+	return rules.Preferences{Zone: r.zones.of(user), Quiet: user.GetQuietHours(), Hourly: user.GetHourly()}
 }
 
 // rematch has the match stage forget an alert, so that a deal that still holds is told later.
@@ -83,5 +84,5 @@ func refOf(alert *schemas.Alert) catalog.Ref {
 }
 
 func toldKeyOf(alert *schemas.Alert) string {
-	return latest.ToldKey(alert.GetWatchId(), alert.GetKind())
+	return latest.AlertLogKey(alert.GetWatchId(), alert.GetKind())
 }

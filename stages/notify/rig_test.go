@@ -16,11 +16,16 @@ import (
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/dedup"
+	"github.com/pricetide/pricetide/stages/guard"
+	matchrules "github.com/pricetide/pricetide/stages/internal/rules/match"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 	"github.com/pricetide/pricetide/stages/match"
 )
 
@@ -95,7 +100,7 @@ func startRig(t testing.TB) *rig {
 	r := &rig{TB: t, p: p, writer: catalog.NewWriter(p)}
 	sink := pipeline.Sink[*schemas.DeliveryEvent]{Name: "test", Input: pipeline.Deliveries, Handle: r.record}
 	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
-	enginetest.Run(t, func(ctx context.Context) error { return match.Run(ctx, p, match.Options{Debounce: time.Hour}) })
+	startMatch(t, p, time.Hour)
 	return r
 }
 
@@ -115,9 +120,39 @@ func (r *rig) must(err error) {
 	}
 }
 
-func (r *rig) start(opts Options) (stop func()) {
-	opts.AllowPrivate = true
-	return enginetest.Run(r, func(ctx context.Context) error { return Run(ctx, r.p, opts) })
+// settings are those that tests change. A zero is no wait and no limit.
+type settings struct {
+	DigestWait, MinGap, FreshFor time.Duration
+	DailyCap                     int
+	SMTP                         config.SMTP
+}
+
+func (s settings) options(p *pipeline.Pipeline) Options {
+	limits := config.Notify{DigestWait: s.DigestWait, MinGap: s.MinGap, DailyCap: s.DailyCap}
+	return Options{
+		Rules:    rules.Rules{Notify: limits, FreshFor: s.FreshFor},
+		Channels: channel.New(channel.Options{AllowPrivate: true, SMTP: s.SMTP}),
+		Latest:   viewOf(p),
+	}
+}
+
+func viewOf(p *pipeline.Pipeline) latest.View {
+	return latest.New(p, latest.Tables{
+		LastChecks: dedup.LastChecks,
+		Stores:     guard.Stores,
+		Prices:     match.Prices,
+		Boards:     match.Boards,
+		AlertLogs:  match.AlertLogs,
+	})
+}
+
+func startMatch(t testing.TB, p *pipeline.Pipeline, debounce time.Duration) (stop func()) {
+	opts := match.Options{Rules: matchrules.Rules{Debounce: debounce, PausedRetry: time.Minute}, Latest: viewOf(p)}
+	return enginetest.Run(t, func(ctx context.Context) error { return match.Run(ctx, p, opts) })
+}
+
+func (r *rig) start(s settings) (stop func()) {
+	return enginetest.Run(r, func(ctx context.Context) error { return Run(ctx, r.p, s.options(r.p)) })
 }
 
 func (r *rig) user(name string) uint64 {
@@ -180,7 +215,7 @@ func (r *rig) awaitWaiting(userID uint64, want int) *state.Inbox {
 	r.Helper()
 	var v visit
 	enginetest.Eventually(r, func() error {
-		found, err := latest.Inboxes.Peek(r.Context(), r.p, []pipeline.Lookup{{Route: ident.Format(userID), Key: ident.Pack(userID)}})
+		found, err := Inboxes.Peek(r.Context(), r.p, []pipeline.Lookup{{Route: ident.Format(userID), Key: ident.Pack(userID)}})
 		r.must(err)
 		if v.inbox = found[0]; v.waiting() != want {
 			return fmt.Errorf("%d alerts wait, want %d", v.waiting(), want)
@@ -203,5 +238,5 @@ func (r *rig) price(itemID uint64, dollars int64) {
 		Item: item(itemID), ObservedAtMs: r.clockMs, Offer: offer(dollars), Source: r.source, Verdict: schemas.Verdict_VERDICT_ACCEPTED,
 	}}})
 	r.must(err)
-	r.must(pipeline.Prices.Await(ctx, r.p, latest.Standings.Stage, positions))
+	r.must(pipeline.Prices.Await(ctx, r.p, match.Name, positions))
 }

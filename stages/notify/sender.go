@@ -7,7 +7,6 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
@@ -53,7 +52,7 @@ func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
 			keys = append(keys, ident.Pack(id))
 		}
 	}
-	open, err := latest.Jobs.Load(ctx, batch.Tx, keys)
+	open, err := Jobs.Load(ctx, batch.Tx, keys)
 	if err != nil {
 		return err
 	}
@@ -62,7 +61,7 @@ func (s *sender) handle(ctx context.Context, batch *deliveryBatch) error {
 		case *schemas.DeliveryEvent_Message:
 			if key := ident.Pack(event.Message.GetId()); open[key] == nil {
 				open[key], due[key] = rules.NewJob(event.Message), true
-				latest.Jobs.Put(batch.Tx, key, open[key])
+				Jobs.Put(batch.Tx, key, open[key])
 			}
 		case *schemas.DeliveryEvent_Attempt:
 			batch.Tx.AfterSave(func() { s.couriers.forget(errandID{event.Attempt.GetMessageId(), event.Attempt.GetNumber()}) })
@@ -92,7 +91,7 @@ func (s *sender) dueJobs(batch *deliveryBatch) (keys []string) {
 		id := ident.Unpack(key, 0)
 		switch held, has := s.couriers.holding(id); {
 		case has:
-			batch.Tx.SetTimer(key, rules.LookAgainAt(id, time.UnixMilli(held.createdAtMs), batch.Now))
+			batch.Tx.SetTimer(key, rules.NextReviewAt(id, time.UnixMilli(held.createdAtMs), batch.Now))
 		case batch.Lease.Age() < handoverWait:
 			batch.Tx.SetTimer(key, batch.Now.Add(max(handoverWait-batch.Lease.Age(), deferWait)))
 		default:
@@ -123,7 +122,7 @@ func settle(batch *deliveryBatch, open map[string]*state.Job, key string, attemp
 	case schemas.Result_RESULT_RETRY:
 		if at, ok := rules.RetryAt(job.GetMessage(), attempt); ok {
 			rules.NextAttempt(job, attempt)
-			latest.Jobs.Put(batch.Tx, key, job)
+			Jobs.Put(batch.Tx, key, job)
 			batch.Tx.SetTimer(key, at)
 			return true
 		}
@@ -152,6 +151,6 @@ func emitEnding(batch *deliveryBatch, message *schemas.Message, alert *schemas.A
 
 func closeJob(tx *pipeline.Tx, job *state.Job) {
 	key := ident.Pack(job.GetMessage().GetId())
-	latest.Jobs.Delete(tx, key)
+	Jobs.Delete(tx, key)
 	tx.StopTimer(key)
 }

@@ -8,15 +8,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/test/smtptest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // strict allows one message a day, so a failed one that counted would hold the next back.
-var strict = Options{MinGap: time.Hour, DailyCap: 1}
+var strict = settings{MinGap: time.Hour, DailyCap: 1}
 
 // receiver answers with the status that a test last set.
 type receiver struct {
@@ -33,8 +33,8 @@ func (r *receiver) reply(w http.ResponseWriter, _ *http.Request) {
 	w.WriteHeader(int(r.status.Load()))
 }
 
-func mailingTo(server *smtptest.Server, opts Options) Options {
-	opts.SMTP = SMTP{Host: server.Host, Port: server.Port, From: "alerts@example.com"}
+func mailingTo(server *smtptest.Server, opts settings) settings {
+	opts.SMTP = config.SMTP{Host: server.Host, Port: server.Port, From: "alerts@example.com"}
 	return opts
 }
 
@@ -52,7 +52,7 @@ func (r *rig) setEnabled(userID uint64, enabled bool) {
 func (r *rig) awaitSettled() {
 	r.Helper()
 	enginetest.Eventually(r, func() error {
-		for _, table := range []string{latest.Jobs.Name, latest.Digests.Name} {
+		for _, table := range []string{Jobs.Name, Digests.Name} {
 			if keys := r.p.Redis().Keys(r.Context(), "pt:stage:*:table:"+table).Val(); len(keys) > 0 {
 				return fmt.Errorf("%q is left", keys)
 			}
@@ -66,9 +66,9 @@ func (r *rig) expectStillTold(watch *schemas.Watch) {
 	r.Helper()
 	r.awaitSettled()
 	r.price(watch.GetItem().GetId(), 95) // It follows any request to forget.
-	told, err := latest.ReadTold(r.Context(), r.p, []*schemas.Watch{watch})
+	told, err := viewOf(r.p).AlertLogs(r.Context(), []*schemas.Watch{watch})
 	r.must(err)
-	if got := told[watch]; len(got.GetTellings()) != 1 || got.GetWithdrawals() != 0 {
+	if got := told[watch]; len(got.GetAlerts()) != 1 || got.GetWithdrawals() != 0 {
 		r.Errorf("the watch was told %v, after %q", got, r.outcomes.all())
 	}
 }
@@ -151,7 +151,7 @@ func TestADealIsToldWhenTheSameReceiverAnswersAgain(t *testing.T) {
 	}
 
 	emptied := smtptest.Start(t, smtptest.Options{})
-	r.start(mailingTo(emptied, Options{DailyCap: 1})) // With no gap between messages, the rest is short.
+	r.start(mailingTo(emptied, settings{DailyCap: 1})) // With no gap between messages, the rest is short.
 	r.outcomes.await(t, "1 sent target_met")
 	r.awaitSettled()
 	if got := len(emptied.Mails()); got != 1 {
@@ -196,13 +196,13 @@ func TestACancelledMessageStaysSoWhenRedisGoesBack(t *testing.T) {
 	r := newRig(t)
 	shopper, hook := r.user("shopper"), answering(http.StatusInternalServerError)
 	requests := r.webhook(shopper, hook.reply)
-	stop := r.start(Options{})
+	stop := r.start(settings{})
 	r.fire(shopper, 1, 10)
 	requests.await(t, "[10]")
 	stop()
 	restore := r.backUp()
 	r.setEnabled(shopper, false)
-	stop = r.start(Options{})
+	stop = r.start(settings{})
 	r.outcomes.await(t, "1 pending no_channel")
 	refused := len(requests.all())
 	hook.status.Store(http.StatusOK)
@@ -211,7 +211,7 @@ func TestACancelledMessageStaysSoWhenRedisGoesBack(t *testing.T) {
 	stop()
 
 	restore()
-	r.start(Options{})
+	r.start(settings{})
 	r.fire(shopper, 2, 20)
 	r.outcomes.await(t, "2 sent target_met")
 	r.awaitSettled()

@@ -10,11 +10,11 @@ import (
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/match"
-	"github.com/pricetide/pricetide/stages/internal/rules/notify"
+	matchrules "github.com/pricetide/pricetide/stages/internal/rules/match"
+	notifyrules "github.com/pricetide/pricetide/stages/internal/rules/notify"
+	"github.com/pricetide/pricetide/stages/notify"
 )
 
 // recordLife is within the retention of the deliveries topic. An older alert with no trace there was sent.
@@ -60,15 +60,15 @@ func (l *ledger) record(event *schemas.DeliveryEvent) {
 			known.alert, known.inMessage = alert, true
 		}
 		if !l.closed[message.GetId()] {
-			l.open[message.GetId()] = notify.NewJob(message)
+			l.open[message.GetId()] = notifyrules.NewJob(message)
 		}
-		notify.FollowMessage(l.digests[notify.DigestKey(message.GetUserId(), message.GetCreatedAtMs())], message)
+		notifyrules.RecordMessage(l.digests[notifyrules.DigestKey(message.GetUserId(), message.GetCreatedAtMs())], message)
 		if message.GetAlerts()[0].GetWatchId() != 0 {
 			l.sentAtMs[message.GetUserId()] = append(l.sentAtMs[message.GetUserId()], message.GetCreatedAtMs())
 		}
 	case attempt.GetResult() == schemas.Result_RESULT_RETRY:
 		if job := l.open[attempt.GetMessageId()]; job != nil {
-			notify.NextAttempt(job, attempt)
+			notifyrules.NextAttempt(job, attempt)
 		}
 	case attempt != nil:
 		l.close(attempt)
@@ -83,12 +83,12 @@ func (l *ledger) record(event *schemas.DeliveryEvent) {
 
 // follow counts an alert that reached no channel as withdrawn, as the send stage does.
 func (l *ledger) follow(outcome *schemas.Outcome) {
-	key, alert := notify.DigestKeyOf(outcome), outcome.GetAlert()
+	key, alert := notifyrules.DigestKeyOf(outcome), outcome.GetAlert()
 	if key == "" || (l.digests[key] == nil && outcome.GetDisposition() != schemas.Disposition_DISPOSITION_SENDING) {
 		return
 	}
 	digest := entry(l.digests, key)
-	if notify.FollowOutcome(digest, outcome) == notify.Lost {
+	if notifyrules.RecordOutcome(digest, outcome) == notifyrules.Lost {
 		known := entry(l.fates, alert.GetId())
 		known.alert, known.withdrawn = alert, true
 	}
@@ -125,20 +125,20 @@ func (r *restorer) alerts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tolds, waiting := map[toldRef]*state.Told{}, map[uint64][]*schemas.Alert{}
+	tolds, waiting := map[toldRef]*state.AlertLog{}, map[uint64][]*schemas.Alert{}
 	for _, known := range slices.SortedFunc(maps.Values(l.fates), func(a, b *fate) int { return cmp.Compare(a.alert.GetDecidedAtMs(), b.alert.GetDecidedAtMs()) }) {
 		alert := known.alert
 		if r.watched[alert.GetWatchId()] == 0 {
 			continue
 		}
-		match.RecallAlert(entry(tolds, toldRef{alert.GetWatchId(), alert.GetKind()}), alert, known.withdrawn)
+		matchrules.RestoreAlert(entry(tolds, toldRef{alert.GetWatchId(), alert.GetKind()}), alert, known.withdrawn)
 		if !known.withdrawn && !known.inMessage && r.now.Sub(time.UnixMilli(alert.GetDecidedAtMs())) < recordLife {
 			waiting[alert.GetUserId()] = append(waiting[alert.GetUserId()], alert)
 		}
 	}
 	inboxes := map[uint64]*state.Inbox{}
 	for user, alerts := range waiting {
-		accepted, superseded := notify.Accept(entry(inboxes, user), alerts, time.UnixMilli(alerts[0].GetDecidedAtMs()))
+		accepted, superseded := notifyrules.Accept(entry(inboxes, user), alerts, time.UnixMilli(alerts[0].GetDecidedAtMs()))
 		r.Pending += len(accepted) - len(superseded)
 	}
 	if err := r.match(ctx, tolds); err != nil {
@@ -168,17 +168,17 @@ func (r *restorer) inboxes(ctx context.Context, inboxes map[uint64]*state.Inbox,
 			}
 			// The messages of one digest, to several channels, share their time.
 			for _, atMs := range slices.Compact(sentAtMs[id]) {
-				notify.CountMessage(entry(inboxes, id), zone, time.UnixMilli(atMs))
+				notifyrules.CountMessage(entry(inboxes, id), zone, time.UnixMilli(atMs))
 			}
 		}
 	}
-	return pipeline.Alerts.Restore(ctx, r.p, latest.Inboxes.Stage, pipeline.AtEnd(), func(txFor func(string) *pipeline.Tx) {
+	return pipeline.Alerts.Restore(ctx, r.p, notify.GatherName, pipeline.AtEnd(), func(txFor func(string) *pipeline.Tx) {
 		for id, inbox := range inboxes {
 			tx, wakeAt := txFor(ident.Format(id)), r.now
 			if len(inbox.GetPending()) == 0 {
 				wakeAt = r.now.Add(48 * time.Hour) // An empty inbox is deleted when its timer runs out.
 			}
-			latest.Inboxes.Put(tx, ident.Pack(id), inbox)
+			notify.Inboxes.Put(tx, ident.Pack(id), inbox)
 			tx.SetTimer(ident.Pack(id), wakeAt)
 		}
 	})
@@ -190,23 +190,23 @@ func (r *restorer) jobs(ctx context.Context, l *ledger) error {
 	// A message that is too old is left out, unless its end has yet to show that an alert reached nobody.
 	maps.DeleteFunc(l.open, func(_ uint64, job *state.Job) bool {
 		userID, atMs := job.GetMessage().GetUserId(), job.GetMessage().GetCreatedAtMs()
-		return r.now.Sub(time.UnixMilli(atMs)) > notify.GiveUpAfter && l.digests[notify.DigestKey(userID, atMs)] == nil
+		return r.now.Sub(time.UnixMilli(atMs)) > notifyrules.GiveUpAfter && l.digests[notifyrules.DigestKey(userID, atMs)] == nil
 	})
 	r.Messages = len(l.open)
-	return pipeline.Deliveries.Restore(ctx, r.p, latest.Jobs.Stage, pipeline.AtEnd(), func(txFor func(string) *pipeline.Tx) {
+	return pipeline.Deliveries.Restore(ctx, r.p, notify.SendName, pipeline.AtEnd(), func(txFor func(string) *pipeline.Tx) {
 		for key, digest := range l.digests {
-			latest.Digests.Put(txFor(ident.Format(ident.Unpack(key, 0))), key, digest)
+			notify.Digests.Put(txFor(ident.Format(ident.Unpack(key, 0))), key, digest)
 		}
 		for id, ended := range l.endings() {
 			tx := txFor(ident.Format(ended.message.GetUserId()))
-			latest.Jobs.Put(tx, ident.Pack(id), &state.Job{Message: ended.message, Attempt: ended.attempt.GetNumber()})
+			notify.Jobs.Put(tx, ident.Pack(id), &state.Job{Message: ended.message, Attempt: ended.attempt.GetNumber()})
 			again := &schemas.DeliveryEvent_Attempt{Attempt: ended.attempt}
 			pipeline.Deliveries.Emit(tx, &schemas.DeliveryEvent{Event: again})
 		}
 		for id, job := range l.open {
 			tx := txFor(ident.Format(job.GetMessage().GetUserId()))
 			job.InDoubt = true
-			latest.Jobs.Put(tx, ident.Pack(id), job)
+			notify.Jobs.Put(tx, ident.Pack(id), job)
 			tx.SetTimer(ident.Pack(id), r.now)
 		}
 	})

@@ -8,10 +8,11 @@ import (
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/notify"
+	"github.com/pricetide/pricetide/stages"
+	notifyrules "github.com/pricetide/pricetide/stages/internal/rules/notify"
+	"github.com/pricetide/pricetide/stages/notify"
 )
 
 func TestMain(m *testing.M) { enginetest.Main(m) }
@@ -88,20 +89,20 @@ func TestOnlyWhatReachedAChannelOrStillMayIsRestoredAsTold(t *testing.T) {
 
 	report, err := Run(ctx, p, Options{ClickHouse: history, Force: true})
 	must(err)
-	told, err := latest.ReadTold(ctx, p, watches)
+	told, err := stages.Latest(p).AlertLogs(ctx, watches)
 	must(err)
 	for i, test := range tests {
-		if got := told[watches[i]].GetTellings(); len(got) != test.tellings {
+		if got := told[watches[i]].GetAlerts(); len(got) != test.tellings {
 			t.Errorf("after %v, the watch was told %v", test.endings, got)
 		}
 	}
 	route := ident.Format(user.GetId())
-	inboxes, err := latest.Inboxes.Peek(ctx, p, []pipeline.Lookup{{Route: route, Key: ident.Pack(user.GetId())}})
+	inboxes, err := notify.Inboxes.Peek(ctx, p, []pipeline.Lookup{{Route: route, Key: ident.Pack(user.GetId())}})
 	must(err)
 	if waiting := inboxes[0].GetPending(); len(waiting) != 1 || !waiting[0].GetMayBeError() || inboxes[0].GetMessagesThatDay() != 2 {
 		t.Errorf("the inbox is %v, want one doubted price and two messages counted", inboxes[0])
 	}
-	digests, err := latest.Digests.Peek(ctx, p, []pipeline.Lookup{{Route: route, Key: notify.DigestKey(user.GetId(), start.UnixMilli()+2)}})
+	digests, err := notify.Digests.Peek(ctx, p, []pipeline.Lookup{{Route: route, Key: notifyrules.DigestKey(user.GetId(), start.UnixMilli()+2)}})
 	must(err)
 	if trying := digests[0].GetUnreached()[3].GetChannelIds(); report.Messages != 1 || len(trying) != 1 || trying[0] != 2 {
 		t.Errorf("%d messages are open, and the channels %v are trying", report.Messages, trying)

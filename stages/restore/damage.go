@@ -7,9 +7,12 @@ import (
 	"strings"
 
 	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/dedup"
+	"github.com/pricetide/pricetide/stages/guard"
+	"github.com/pricetide/pricetide/stages/match"
+	"github.com/pricetide/pricetide/stages/notify"
 )
 
 const (
@@ -27,14 +30,14 @@ type stage struct {
 	}
 }
 
-var stages = []stage{
+var statefulStages = []stage{
 	{usersStage, pipeline.Users},
 	{watchesStage, pipeline.Watches},
-	{latest.Seen.Stage, pipeline.Observations},
-	{latest.Guarded.Stage, pipeline.Changes},
-	{latest.Standings.Stage, pipeline.Prices},
-	{latest.Inboxes.Stage, pipeline.Alerts},
-	{latest.Jobs.Stage, pipeline.Deliveries},
+	{dedup.Name, pipeline.Observations},
+	{guard.Name, pipeline.Changes},
+	{match.Name, pipeline.Prices},
+	{notify.GatherName, pipeline.Alerts},
+	{notify.SendName, pipeline.Deliveries},
 }
 
 // Damage is what Redis and the broker have lost, as each shows of the other.
@@ -50,7 +53,7 @@ func Inspect(ctx context.Context, p *pipeline.Pipeline) (Damage, error) {
 		return Damage{}, err
 	}
 	damage := Damage{surveys: map[string]pipeline.Survey{}, unfinished: unfinished}
-	for _, s := range stages {
+	for _, s := range statefulStages {
 		damage.surveys[s.name], err = s.input.Survey(ctx, p, s.name)
 		if err != nil {
 			return Damage{}, err
@@ -82,7 +85,7 @@ func (d Damage) OfRedis() string {
 
 func (d Damage) cutTopics() []string {
 	var topics []string
-	for _, s := range stages {
+	for _, s := range statefulStages {
 		if !d.surveys[s.name].Lost.IsZero() {
 			topics = append(topics, s.input.Name())
 		}
@@ -111,7 +114,7 @@ func (d Damage) MendTopics(ctx context.Context, p *pipeline.Pipeline) (string, e
 		return "", err
 	}
 	// The catalog's stages come last, since their checkpoints show that the work is not done.
-	for _, s := range slices.Backward(stages) {
+	for _, s := range slices.Backward(statefulStages) {
 		if err := d.surveys[s.name].Rebase(ctx, p); err != nil {
 			return "", err
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/view/keyspace"
-	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/stages/match"
 )
 
 // viewKey matches the catalog, the schedule and what is cached of them.
@@ -19,11 +19,11 @@ var viewKey = regexp.MustCompile(`^pt:(\{[us][0-9a-z]+\}|\{schedule[:}]|chart:|a
 // on providers, and the state of other programs' stages.
 func isRebuilt(key string) bool {
 	// What watches were told is written over, not deleted: a broker that was lost took its alerts with it.
-	if strings.HasSuffix(key, "}:table:"+latest.Tolds.Name) {
+	if strings.HasSuffix(key, "}:table:"+match.AlertLogs.Name) {
 		return false
 	}
 	ownsKey := func(s stage) bool { return strings.HasPrefix(key, "pt:stage:{"+s.name+":") }
-	return viewKey.MatchString(key) || slices.ContainsFunc(stages, ownsKey)
+	return viewKey.MatchString(key) || slices.ContainsFunc(statefulStages, ownsKey)
 }
 
 func deleteRebuiltKeys(ctx context.Context, client redis.UniversalClient) error {

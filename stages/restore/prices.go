@@ -13,9 +13,11 @@ import (
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/configured"
-	"github.com/pricetide/pricetide/stages/internal/rules/guard"
-	"github.com/pricetide/pricetide/stages/internal/rules/match"
+	"github.com/pricetide/pricetide/stages"
+	"github.com/pricetide/pricetide/stages/guard"
+	guardrules "github.com/pricetide/pricetide/stages/internal/rules/guard"
+	matchrules "github.com/pricetide/pricetide/stages/internal/rules/match"
+	"github.com/pricetide/pricetide/stages/match"
 )
 
 func (r *restorer) replayPrices(ctx context.Context, until pipeline.Mark, visit func(*schemas.PriceEvent)) error {
@@ -33,16 +35,16 @@ func (r *restorer) hasDeparted(item *schemas.Item) bool {
 
 // guard recalls each item from its verdicts. The evidence about stores is gone, so only an operator can end a pause.
 func (r *restorer) guard(ctx context.Context) error {
-	items, healths, evidence := map[uint64]*state.Guarded{}, map[string]*state.Health{}, map[string]*state.Evidence{}
+	items, healths, evidence := map[uint64]*state.GuardItem{}, map[string]*state.StoreHealth{}, map[string]*state.Evidence{}
 	err := r.replayPrices(ctx, pipeline.AtEnd(), func(event *schemas.PriceEvent) {
 		switch price, news := event.GetPrice(), event.GetStore(); {
 		case price != nil && !r.hasDeparted(price.GetItem()):
-			configured.Guard(r.Config).Recall(entry(items, price.GetItem().GetId()), price)
+			guardrules.Rules(r.Config.Guard).Restore(entry(items, price.GetItem().GetId()), price)
 		case news.GetAction() == schemas.StoreAction_STORE_ACTION_RESUME:
 			entry(healths, news.GetStore()).Pause = nil
 		case news != nil:
 			entry(healths, news.GetStore()).Pause = &state.Pause{
-				SinceMs: news.GetAtMs(), ToldAtMs: news.GetAtMs(), Reason: news.GetReason(), Detail: news.GetDetail(), Suspects: news.GetSuspects(),
+				SinceMs: news.GetAtMs(), NotifiedAtMs: news.GetAtMs(), Reason: news.GetReason(), Detail: news.GetDetail(), Suspects: news.GetSuspects(),
 			}
 		}
 	})
@@ -52,51 +54,51 @@ func (r *restorer) guard(ctx context.Context) error {
 	for id, item := range items {
 		store := item.GetItem().GetStore()
 		health := entry(healths, store)
-		if guard.CountsForStore(item.GetItem()) {
+		if guardrules.CountsForStore(item.GetItem()) {
 			health.Items++
-			guard.RecallSample(entry(evidence, store), item)
+			guardrules.RestoreSample(entry(evidence, store), item)
 		}
-		if item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_QUARANTINED {
+		if item.GetHeld() != nil && item.GetHoldState() == state.HoldState_HOLD_STATE_QUARANTINED {
 			entry(evidence, store).Quarantined = append(evidence[store].GetQuarantined(), id)
 		}
 	}
-	if err := latest.AddStoreNames(ctx, r.p, slices.Collect(maps.Keys(healths)), nil); err != nil {
+	if err := stages.Latest(r.p).AddStoreNames(ctx, slices.Collect(maps.Keys(healths)), nil); err != nil {
 		return err
 	}
-	return pipeline.Changes.Restore(ctx, r.p, latest.Guarded.Stage, pipeline.AtCommit(latest.Guarded.Stage), func(txFor func(string) *pipeline.Tx) {
+	return pipeline.Changes.Restore(ctx, r.p, guard.Name, pipeline.AtCommit(guard.Name), func(txFor func(string) *pipeline.Tx) {
 		for id, item := range items {
 			tx := txFor(item.GetItem().GetStore())
-			if latest.Guarded.Put(tx, ident.Pack(id), item); !configured.Guard(r.Config).IsSettled(item, item.GetChangedAtMs()) {
-				latest.Unsettled.Put(tx, ident.Pack(id), &emptypb.Empty{})
+			if guard.Items.Put(tx, ident.Pack(id), item); !guardrules.Rules(r.Config.Guard).IsSettled(item, item.GetChangedAtMs()) {
+				guard.Unsettled.Put(tx, ident.Pack(id), &emptypb.Empty{})
 			}
 		}
 		for store, health := range healths {
 			tx := txFor(store)
-			latest.Healths.Put(tx, store, health)
-			latest.Evidence.Put(tx, store, entry(evidence, store))
+			guard.Stores.Put(tx, store, health)
+			guard.Evidence.Put(tx, store, entry(evidence, store))
 			tx.SetTimer(store, r.now)
 		}
 	})
 }
 
 // match gives the stage its standings as they were at its last commit, and what each watch was told.
-func (r *restorer) match(ctx context.Context, tolds map[toldRef]*state.Told) error {
-	standings, boards := map[latest.Ref]*state.Standing{}, map[uint64]*state.Board{}
-	recall := func(item *schemas.Item, price *schemas.Price, apply func(*state.Standing)) {
+func (r *restorer) match(ctx context.Context, tolds map[toldRef]*state.AlertLog) error {
+	standings, boards := map[latest.Ref]*state.ItemPrice{}, map[uint64]*state.Board{}
+	recall := func(item *schemas.Item, price *schemas.Price, apply func(*state.ItemPrice)) {
 		if r.hasDeparted(item) {
 			return
 		}
 		standing := entry(standings, latest.RefOf(item))
 		if apply(standing); item.GetFlight() != nil {
-			match.Post(entry(boards, item.SubjectID()), item, standing, price, r.now)
+			matchrules.UpdateBoard(entry(boards, item.SubjectID()), item, standing, price, r.now)
 		}
 	}
-	err := r.replayPrices(ctx, pipeline.AtCommit(latest.Standings.Stage), func(event *schemas.PriceEvent) {
+	err := r.replayPrices(ctx, pipeline.AtCommit(match.Name), func(event *schemas.PriceEvent) {
 		switch event := event.GetEvent().(type) {
 		case *schemas.PriceEvent_Price:
-			recall(event.Price.GetItem(), event.Price, func(s *state.Standing) { configured.Match(r.Config).Apply(s, event.Price) })
+			recall(event.Price.GetItem(), event.Price, func(s *state.ItemPrice) { matchrules.New(r.Config).Apply(s, event.Price) })
 		case *schemas.PriceEvent_History:
-			recall(event.History.GetItem(), nil, func(s *state.Standing) { match.Import(s, event.History) })
+			recall(event.History.GetItem(), nil, func(s *state.ItemPrice) { matchrules.Import(s, event.History) })
 		case *schemas.PriceEvent_Outage:
 			// One that lasts is found again by dedup, which has forgotten it and so would never end this one.
 		}
@@ -107,21 +109,21 @@ func (r *restorer) match(ctx context.Context, tolds map[toldRef]*state.Told) err
 	// What was last pushed or imported before the topic's oldest record is only in ClickHouse.
 	err = eachLatest(ctx, r.ClickHouse, func(history *schemas.History) {
 		if item := history.GetItem(); standings[latest.RefOf(item)].GetCurrent() == nil {
-			recall(item, nil, func(s *state.Standing) { match.Import(s, history) })
+			recall(item, nil, func(s *state.ItemPrice) { matchrules.Import(s, history) })
 		}
 	})
 	if r.Items, r.Told = len(standings), len(tolds); err != nil {
 		return err
 	}
-	return pipeline.Prices.Restore(ctx, r.p, latest.Standings.Stage, pipeline.AtCommit(latest.Standings.Stage), func(txFor func(string) *pipeline.Tx) {
+	return pipeline.Prices.Restore(ctx, r.p, match.Name, pipeline.AtCommit(match.Name), func(txFor func(string) *pipeline.Tx) {
 		for ref, standing := range standings {
-			latest.Standings.Put(txFor(ident.Format(ref.SubjectID)), ident.Pack(ref.ItemID), standing)
+			match.Prices.Put(txFor(ident.Format(ref.SubjectID)), ident.Pack(ref.ItemID), standing)
 		}
 		for route, board := range boards {
-			latest.Boards.Put(txFor(ident.Format(route)), ident.Pack(route), board)
+			match.Boards.Put(txFor(ident.Format(route)), ident.Pack(route), board)
 		}
 		for ref, told := range tolds {
-			latest.Tolds.Put(txFor(ident.Format(r.watched[ref.watch])), latest.ToldKey(ref.watch, ref.kind), told)
+			match.AlertLogs.Put(txFor(ident.Format(r.watched[ref.watch])), latest.AlertLogKey(ref.watch, ref.kind), told)
 		}
 	})
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/keyspace"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/dedup"
 )
 
 // markerKey is set from the first write of a restore to its last.
@@ -74,7 +74,7 @@ func isUnfinished(ctx context.Context, p *pipeline.Pipeline) (bool, error) {
 }
 
 func refuseForeign(ctx context.Context, p *pipeline.Pipeline) error {
-	for _, stage := range stages {
+	for _, stage := range statefulStages {
 		foreign, err := stage.input.IsForeign(ctx, p, stage.name)
 		if err != nil {
 			return err
@@ -95,7 +95,7 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) (Report, error
 		}
 	}
 	// With no hashes, dedup passes each item's next reading on, and the guard knows it for the same.
-	if err := pipeline.Observations.Restore(ctx, p, latest.Seen.Stage, pipeline.AtCommit(latest.Seen.Stage), nil); err != nil {
+	if err := pipeline.Observations.Restore(ctx, p, dedup.Name, pipeline.AtCommit(dedup.Name), nil); err != nil {
 		return Report{}, err
 	}
 	return r.Report, p.Redis().Del(ctx, markerKey).Err()

@@ -11,11 +11,7 @@ func (o Options) checkMail(ctx context.Context) []Finding {
 	if cfg.Host == "" {
 		return []Finding{skipped("smtp.host is not set")}
 	}
-	server := channel.SMTP{
-		Host: cfg.Host, Port: cfg.Port, TLS: cfg.TLS, From: cfg.From,
-		Username: cfg.Username, Password: cfg.Password.Reveal(),
-	}
-	encrypted, err := server.Try(ctx)
+	encrypted, err := channel.TrySMTP(ctx, cfg)
 	switch {
 	case err != nil:
 		return []Finding{fault("cannot be sent through "+cfg.Host, err,
@@ -33,7 +29,7 @@ func (o Options) checkPush(context.Context) []Finding {
 	if fcm.CredentialsFile == "" && apns.KeyFile == "" {
 		return []Finding{skipped("neither fcm nor apns is set up")}
 	}
-	sender := channel.New(channel.Options{FCM: channel.FCM(fcm), APNs: channel.APNs(apns)})
+	sender := channel.New(channel.Options{FCM: fcm, APNs: apns})
 	if err := sender.Check(); err != nil {
 		return []Finding{fault("a key cannot be used", err, "Mend the settings under fcm or apns.")}
 	}

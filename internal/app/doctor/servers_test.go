@@ -16,8 +16,9 @@ import (
 	"github.com/pricetide/pricetide/internal/app/engine"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/pipeline"
-	"github.com/pricetide/pricetide/stages/dedup"
+	"github.com/pricetide/pricetide/stages"
 )
 
 func on(t *testing.T, engines ...engine.Name) Options {
@@ -80,7 +81,7 @@ func TestBrokerAndStages(t *testing.T) {
 	expect(t, checkProgress(ctx, impatient), Fault, "dedup is stalled", "->")
 
 	// The stage takes up its work, and sets the record aside.
-	enginetest.Run(t, func(ctx context.Context) error { return dedup.Run(ctx, p, dedup.Options{}) })
+	stagetest.Start(t, p, stages.Dedup)
 	enginetest.Eventually(t, func() error {
 		if finding := checkDeadLetters(ctx, p); finding.Status != Warning {
 			return errors.New(finding.Summary)

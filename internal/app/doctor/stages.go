@@ -13,6 +13,7 @@ import (
 	"github.com/pricetide/pricetide/internal/view/health"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/stages"
 	"github.com/pricetide/pricetide/stages/restore"
 )
 
@@ -66,7 +67,7 @@ func (o Options) wasStarted(ctx context.Context) (bool, error) {
 
 // checkFetching only warns, since a store's budget or back-off also makes checks late.
 func checkFetching(ctx context.Context, p *pipeline.Pipeline) Finding {
-	delays, err := schedule.New(p.Redis(), polling.Rules{}).Delays(ctx, time.Now())
+	delays, err := schedule.New(p.Redis(), polling.Defaults()).Delays(ctx, time.Now())
 	if err != nil {
 		return fault("the schedule cannot be read", err, mendServersFirst)
 	}
@@ -80,12 +81,12 @@ func checkFetching(ctx context.Context, p *pipeline.Pipeline) Finding {
 }
 
 func checkProgress(ctx context.Context, p *pipeline.Pipeline) []Finding {
-	stages, err := health.Check(ctx, p)
+	progress, err := health.Check(ctx, p, stages.Consumers)
 	if err != nil {
 		return []Finding{fault("their progress cannot be read", err, mendServersFirst)}
 	}
-	findings := make([]Finding, len(stages))
-	for i, stage := range stages {
+	findings := make([]Finding, len(progress))
+	for i, stage := range progress {
 		switch {
 		case stage.Stalled:
 			findings[i] = fault(stage.Role+" is stalled", nil, stage.Advice())

@@ -4,34 +4,30 @@ package polling
 import (
 	"cmp"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/config"
 )
 
-// Rules are the durations that govern polling. Methods other than Resolved
-// expect rules that Resolved returned.
+// Rules govern the gaps between an item's checks. Make them with New.
 type Rules struct {
-	// Start is a new item's gap, which then adapts between Floor and Ceiling.
-	Start, Floor, Ceiling time.Duration
-	// Hot and Warm cap the gap of their tiers.
-	Hot, Warm time.Duration
-	// Lease is how long a worker may hold a check.
-	Lease time.Duration
-	// Rate is the most requests a second to one store, and DailyChecks the allowance for all of them together.
-	Rate        float64
-	DailyChecks int
+	config.Polling
+	// Rate is the most requests a second to one store.
+	Rate float64
 }
 
-// Resolved gives r with defaults for its zeros, and every gap between Floor and
-// Ceiling. Where those two disagree, Ceiling wins.
-func (r Rules) Resolved() Rules {
-	r.Ceiling = cmp.Or(r.Ceiling, 24*time.Hour)
-	r.Floor = min(cmp.Or(r.Floor, 15*time.Minute), r.Ceiling)
-	r.Start = r.clamp(cmp.Or(r.Start, time.Hour))
-	r.Warm = r.clamp(cmp.Or(r.Warm, 2*time.Hour))
-	r.Hot = min(r.clamp(cmp.Or(r.Hot, 15*time.Minute)), r.Warm)
-	r.Lease = cmp.Or(r.Lease, 5*time.Minute)
-	r.Rate, r.DailyChecks = cmp.Or(r.Rate, 5), cmp.Or(r.DailyChecks, 1_300_000)
+// New gives the rules that a config asks for, with every gap between Floor and Ceiling.
+// Where those two disagree, Ceiling wins.
+func New(cfg config.Config) Rules {
+	r := Rules{Polling: cfg.Polling, Rate: cfg.Fetch.Rate}
+	r.Floor = min(r.Floor, r.Ceiling)
+	r.Start = r.clamp(r.Start)
+	r.Warm = r.clamp(r.Warm)
+	r.Hot = min(r.clamp(r.Hot), r.Warm)
 	return r
 }
+
+// Defaults gives the rules of an empty config.
+func Defaults() Rules { return New(config.Default()) }
 
 func (r Rules) clamp(gap time.Duration) time.Duration {
 	return min(max(gap, r.Floor), r.Ceiling)

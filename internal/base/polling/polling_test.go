@@ -7,25 +7,33 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/proptest"
 )
 
 const s, m, h = time.Second, time.Minute, time.Hour
 
 var (
-	defaults = Rules{}.Resolved()
+	defaults = Defaults()
 	epoch    = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
-func TestResolved(t *testing.T) {
-	for given, want := range map[Rules]Rules{
-		{}:                           {Start: h, Floor: 15 * m, Ceiling: 24 * h, Hot: 15 * m, Warm: 2 * h, Lease: 5 * m},
-		{Ceiling: s}:                 {Start: s, Floor: s, Ceiling: s, Hot: s, Warm: s, Lease: 5 * m},
-		{Floor: 3 * h, Lease: 2 * s}: {Start: 3 * h, Floor: 3 * h, Ceiling: 24 * h, Hot: 3 * h, Warm: 3 * h, Lease: 2 * s},
+func TestGapsStayBetweenFloorAndCeiling(t *testing.T) {
+	type gaps struct{ start, floor, ceiling, hot, warm time.Duration }
+	for _, want := range []struct {
+		givenFloor time.Duration
+		gaps
+	}{
+		{15 * m, gaps{start: h, floor: 15 * m, ceiling: 24 * h, hot: 15 * m, warm: 2 * h}},
+		{15 * m, gaps{start: s, floor: s, ceiling: s, hot: s, warm: s}},
+		{3 * h, gaps{start: 3 * h, floor: 3 * h, ceiling: 24 * h, hot: 3 * h, warm: 3 * h}},
 	} {
-		want.Rate, want.DailyChecks = 5, 1_300_000
-		if got := given.Resolved(); got != want {
-			t.Errorf("%+v resolves to %+v, want %+v", given, got, want)
+		cfg := config.Default()
+		cfg.Polling.Floor = want.givenFloor
+		cfg.Polling.Ceiling = want.ceiling
+		r := New(cfg)
+		if got := (gaps{r.Start, r.Floor, r.Ceiling, r.Hot, r.Warm}); got != want.gaps {
+			t.Errorf("with a floor of %v, the gaps are %+v, want %+v", want.givenFloor, got, want.gaps)
 		}
 	}
 }

@@ -1,8 +1,10 @@
 package polling
 
 import (
-	"cmp"
+	"fmt"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/config"
 )
 
 // RouteTier is how much a route's fares matter.
@@ -40,14 +42,18 @@ type RouteRules struct {
 
 const usualHotRoute = 15 * time.Minute
 
-// Resolved gives r with defaults for its zeros, and no gap above ceiling or that of a colder tier.
-func (r RouteRules) Resolved(ceiling time.Duration) RouteRules {
-	r.Cold = min(cmp.Or(r.Cold, 6*time.Hour), ceiling)
-	r.Cool = min(cmp.Or(r.Cool, 2*time.Hour), r.Cold)
-	r.Warm = min(cmp.Or(r.Warm, 30*time.Minute), r.Cool)
-	r.Hot = min(cmp.Or(r.Hot, usualHotRoute), r.Warm)
-	r.Sample, r.Zone = cmp.Or(r.Sample, 62), cmp.Or(r.Zone, time.UTC)
-	return r
+// NewRouteRules gives the rules that a config asks for, with no gap above the ceiling or that of a colder tier.
+func NewRouteRules(cfg config.Polling) (RouteRules, error) {
+	zone, err := time.LoadLocation(cfg.BusinessZone)
+	if err != nil {
+		return RouteRules{}, fmt.Errorf("polling.business_zone must be a time zone, such as America/New_York: %w", err)
+	}
+	r := RouteRules{Sample: cfg.RouteSample, Zone: zone}
+	r.Cold = min(cfg.RouteCold, cfg.Ceiling)
+	r.Cool = min(cfg.RouteCool, r.Cold)
+	r.Warm = min(cfg.RouteWarm, r.Cool)
+	r.Hot = min(cfg.RouteHot, r.Warm)
+	return r, nil
 }
 
 // Gap gives the time from one round of searches to the next. A volatility of 1 halves it,

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/config"
 )
 
 func TestRouteGaps(t *testing.T) {
 	sunday := time.Date(2027, time.June, 6, 12, 0, 0, 0, time.UTC)
-	rules := polling.RouteRules{}.Resolved(24 * time.Hour)
+	rules := routeRules(t, 24*time.Hour)
 	for _, c := range []struct {
 		watchers, days int
 		volatility     float64
@@ -31,17 +32,28 @@ func TestRouteGaps(t *testing.T) {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
-	if got := (polling.RouteRules{}).Resolved(time.Second).Gap(polling.HotRoute, 0, sunday); got != time.Second {
+	if got := routeRules(t, time.Second).Gap(polling.HotRoute, 0, sunday); got != time.Second {
 		t.Errorf("under a ceiling of a second, the gap is %v", got)
 	}
 }
 
 func TestScarceFundsShrinkRoundsAndThenSpaceThem(t *testing.T) {
-	rules := polling.RouteRules{}.Resolved(24 * time.Hour)
+	rules := routeRules(t, 24*time.Hour)
 	for searches, want := range map[float64][2]int{math.Inf(1): {62, 1}, 50: {5, 1}, 5: {1, 2}, 0: {1, 10}} {
 		trips, gap := rules.Afford(polling.Funds{Searches: searches, Lasting: 10 * time.Hour}, time.Hour)
 		if trips != want[0] || gap != time.Duration(want[1])*time.Hour {
 			t.Errorf("%v searches: %d trips every %v, want %v", searches, trips, gap, want)
 		}
 	}
+}
+
+func routeRules(t testing.TB, ceiling time.Duration) polling.RouteRules {
+	t.Helper()
+	cfg := config.Default().Polling
+	cfg.Ceiling = ceiling
+	rules, err := polling.NewRouteRules(cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rules
 }

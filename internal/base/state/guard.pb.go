@@ -9,14 +9,12 @@
 package state
 
 import (
+	schemas "github.com/pricetide/pricetide/schemas"
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
-
-	schemas "github.com/pricetide/pricetide/schemas"
 )
 
 const (
@@ -26,109 +24,109 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Custody is how a reading that waits is being kept.
-type Custody int32
+// HoldState is how a reading that waits is being kept.
+type HoldState int32
 
 const (
 	// Until a reading after its deadline.
-	Custody_CUSTODY_UNCONFIRMED Custody = 0
+	HoldState_HOLD_STATE_UNCONFIRMED HoldState = 0
 	// Confirmed, until enough other items show that the store is healthy.
-	Custody_CUSTODY_AWAITING_EVIDENCE Custody = 1
-	Custody_CUSTODY_QUARANTINED       Custody = 2
+	HoldState_HOLD_STATE_AWAITING_EVIDENCE HoldState = 1
+	HoldState_HOLD_STATE_QUARANTINED       HoldState = 2
 	// Dedup still has its hash, so if it is read again, it comes as an unchanged check.
-	Custody_CUSTODY_DISCARDED Custody = 3
+	HoldState_HOLD_STATE_DISCARDED HoldState = 3
 )
 
-// Enum value maps for Custody.
+// Enum value maps for HoldState.
 var (
-	Custody_name = map[int32]string{
-		0: "CUSTODY_UNCONFIRMED",
-		1: "CUSTODY_AWAITING_EVIDENCE",
-		2: "CUSTODY_QUARANTINED",
-		3: "CUSTODY_DISCARDED",
+	HoldState_name = map[int32]string{
+		0: "HOLD_STATE_UNCONFIRMED",
+		1: "HOLD_STATE_AWAITING_EVIDENCE",
+		2: "HOLD_STATE_QUARANTINED",
+		3: "HOLD_STATE_DISCARDED",
 	}
-	Custody_value = map[string]int32{
-		"CUSTODY_UNCONFIRMED":       0,
-		"CUSTODY_AWAITING_EVIDENCE": 1,
-		"CUSTODY_QUARANTINED":       2,
-		"CUSTODY_DISCARDED":         3,
+	HoldState_value = map[string]int32{
+		"HOLD_STATE_UNCONFIRMED":       0,
+		"HOLD_STATE_AWAITING_EVIDENCE": 1,
+		"HOLD_STATE_QUARANTINED":       2,
+		"HOLD_STATE_DISCARDED":         3,
 	}
 )
 
-func (x Custody) Enum() *Custody {
-	p := new(Custody)
+func (x HoldState) Enum() *HoldState {
+	p := new(HoldState)
 	*p = x
 	return p
 }
 
-func (x Custody) String() string {
+func (x HoldState) String() string {
 	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
 }
 
-func (Custody) Descriptor() protoreflect.EnumDescriptor {
+func (HoldState) Descriptor() protoreflect.EnumDescriptor {
 	return file_internal_base_state_guard_proto_enumTypes[0].Descriptor()
 }
 
-func (Custody) Type() protoreflect.EnumType {
+func (HoldState) Type() protoreflect.EnumType {
 	return &file_internal_base_state_guard_proto_enumTypes[0]
 }
 
-func (x Custody) Number() protoreflect.EnumNumber {
+func (x HoldState) Number() protoreflect.EnumNumber {
 	return protoreflect.EnumNumber(x)
 }
 
-// Deprecated: Use Custody.Descriptor instead.
-func (Custody) EnumDescriptor() ([]byte, []int) {
+// Deprecated: Use HoldState.Descriptor instead.
+func (HoldState) EnumDescriptor() ([]byte, []int) {
 	return file_internal_base_state_guard_proto_rawDescGZIP(), []int{0}
 }
 
-// Ending is how a pause ended.
-type Ending int32
+// PauseEnding is how a pause ended.
+type PauseEnding int32
 
 const (
-	Ending_ENDING_DISCARD Ending = 0
-	Ending_ENDING_ACCEPT  Ending = 1
-	Ending_ENDING_HEALED  Ending = 2
+	PauseEnding_PAUSE_ENDING_DISCARD PauseEnding = 0
+	PauseEnding_PAUSE_ENDING_ACCEPT  PauseEnding = 1
+	PauseEnding_PAUSE_ENDING_HEALED  PauseEnding = 2
 )
 
-// Enum value maps for Ending.
+// Enum value maps for PauseEnding.
 var (
-	Ending_name = map[int32]string{
-		0: "ENDING_DISCARD",
-		1: "ENDING_ACCEPT",
-		2: "ENDING_HEALED",
+	PauseEnding_name = map[int32]string{
+		0: "PAUSE_ENDING_DISCARD",
+		1: "PAUSE_ENDING_ACCEPT",
+		2: "PAUSE_ENDING_HEALED",
 	}
-	Ending_value = map[string]int32{
-		"ENDING_DISCARD": 0,
-		"ENDING_ACCEPT":  1,
-		"ENDING_HEALED":  2,
+	PauseEnding_value = map[string]int32{
+		"PAUSE_ENDING_DISCARD": 0,
+		"PAUSE_ENDING_ACCEPT":  1,
+		"PAUSE_ENDING_HEALED":  2,
 	}
 )
 
-func (x Ending) Enum() *Ending {
-	p := new(Ending)
+func (x PauseEnding) Enum() *PauseEnding {
+	p := new(PauseEnding)
 	*p = x
 	return p
 }
 
-func (x Ending) String() string {
+func (x PauseEnding) String() string {
 	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
 }
 
-func (Ending) Descriptor() protoreflect.EnumDescriptor {
+func (PauseEnding) Descriptor() protoreflect.EnumDescriptor {
 	return file_internal_base_state_guard_proto_enumTypes[1].Descriptor()
 }
 
-func (Ending) Type() protoreflect.EnumType {
+func (PauseEnding) Type() protoreflect.EnumType {
 	return &file_internal_base_state_guard_proto_enumTypes[1]
 }
 
-func (x Ending) Number() protoreflect.EnumNumber {
+func (x PauseEnding) Number() protoreflect.EnumNumber {
 	return protoreflect.EnumNumber(x)
 }
 
-// Deprecated: Use Ending.Descriptor instead.
-func (Ending) EnumDescriptor() ([]byte, []int) {
+// Deprecated: Use PauseEnding.Descriptor instead.
+func (PauseEnding) EnumDescriptor() ([]byte, []int) {
 	return file_internal_base_state_guard_proto_rawDescGZIP(), []int{1}
 }
 
@@ -189,52 +187,52 @@ func (Move_Kind) EnumDescriptor() ([]byte, []int) {
 	return file_internal_base_state_guard_proto_rawDescGZIP(), []int{2, 0}
 }
 
-// Guarded is what the guard knows of an item.
-type Guarded struct {
+// GuardItem is what the guard knows of an item.
+type GuardItem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Item  *schemas.Item          `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
 	// The price that is shown. It may alert once it has no deadline.
-	Accepted *Sighting `protobuf:"bytes,2,opt,name=accepted,proto3" json:"accepted,omitempty"`
+	Accepted *Reading `protobuf:"bytes,2,opt,name=accepted,proto3" json:"accepted,omitempty"`
 	// The confirmed price before it, which stands again if the accepted one has to be taken back.
-	Before *Sighting `protobuf:"bytes,3,opt,name=before,proto3" json:"before,omitempty"`
+	Previous *Reading `protobuf:"bytes,3,opt,name=previous,proto3" json:"previous,omitempty"`
 	// The newest reading, if it has not been accepted.
-	Held        *Sighting `protobuf:"bytes,4,opt,name=held,proto3" json:"held,omitempty"`
-	Custody     Custody   `protobuf:"varint,5,opt,name=custody,proto3,enum=pricetide.state.Custody" json:"custody,omitempty"`
+	Held        *Reading  `protobuf:"bytes,4,opt,name=held,proto3" json:"held,omitempty"`
+	HoldState   HoldState `protobuf:"varint,5,opt,name=hold_state,json=holdState,proto3,enum=pricetide.state.HoldState" json:"hold_state,omitempty"`
 	ChangedAtMs int64     `protobuf:"varint,6,opt,name=changed_at_ms,json=changedAtMs,proto3" json:"changed_at_ms,omitempty"`
 	// The price before the falls that have not been undone yet.
 	RegularMinor int64 `protobuf:"varint,9,opt,name=regular_minor,json=regularMinor,proto3" json:"regular_minor,omitempty"`
 	// Its page has stopped yielding a price.
-	Lost bool `protobuf:"varint,10,opt,name=lost,proto3" json:"lost,omitempty"`
+	PriceLost bool `protobuf:"varint,10,opt,name=price_lost,json=priceLost,proto3" json:"price_lost,omitempty"`
 	// When its last few glitches were seen, to know their replays.
 	GlitchesAtMs []int64 `protobuf:"varint,11,rep,packed,name=glitches_at_ms,json=glitchesAtMs,proto3" json:"glitches_at_ms,omitempty"`
 	// How far these times have been moved back in all, after steps of the clock.
 	ClockShiftMs int64 `protobuf:"varint,12,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
 	// The hashes of the last few offers that it really had, oldest first.
-	Known []uint64 `protobuf:"fixed64,13,rep,packed,name=known,proto3" json:"known,omitempty"`
+	KnownHashes []uint64 `protobuf:"fixed64,13,rep,packed,name=known_hashes,json=knownHashes,proto3" json:"known_hashes,omitempty"`
 	// The lowest recent reading that was never confirmed. A price that wavers above it shares its wait.
-	Dip *Sighting `protobuf:"bytes,14,opt,name=dip,proto3" json:"dip,omitempty"`
+	LowestUnconfirmed *Reading `protobuf:"bytes,14,opt,name=lowest_unconfirmed,json=lowestUnconfirmed,proto3" json:"lowest_unconfirmed,omitempty"`
 	// Its page said "sold out" before its first price, which has yet to be confirmed.
 	AfterSoldOut bool `protobuf:"varint,15,opt,name=after_sold_out,json=afterSoldOut,proto3" json:"after_sold_out,omitempty"`
 	// The last confirmed price that could be bought and did not look like a mistake.
-	Plausible     *schemas.Money `protobuf:"bytes,16,opt,name=plausible,proto3" json:"plausible,omitempty"`
+	LastPlausible *schemas.Money `protobuf:"bytes,16,opt,name=last_plausible,json=lastPlausible,proto3" json:"last_plausible,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Guarded) Reset() {
-	*x = Guarded{}
+func (x *GuardItem) Reset() {
+	*x = GuardItem{}
 	mi := &file_internal_base_state_guard_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Guarded) String() string {
+func (x *GuardItem) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Guarded) ProtoMessage() {}
+func (*GuardItem) ProtoMessage() {}
 
-func (x *Guarded) ProtoReflect() protoreflect.Message {
+func (x *GuardItem) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_guard_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -246,111 +244,111 @@ func (x *Guarded) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Guarded.ProtoReflect.Descriptor instead.
-func (*Guarded) Descriptor() ([]byte, []int) {
+// Deprecated: Use GuardItem.ProtoReflect.Descriptor instead.
+func (*GuardItem) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_guard_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *Guarded) GetItem() *schemas.Item {
+func (x *GuardItem) GetItem() *schemas.Item {
 	if x != nil {
 		return x.Item
 	}
 	return nil
 }
 
-func (x *Guarded) GetAccepted() *Sighting {
+func (x *GuardItem) GetAccepted() *Reading {
 	if x != nil {
 		return x.Accepted
 	}
 	return nil
 }
 
-func (x *Guarded) GetBefore() *Sighting {
+func (x *GuardItem) GetPrevious() *Reading {
 	if x != nil {
-		return x.Before
+		return x.Previous
 	}
 	return nil
 }
 
-func (x *Guarded) GetHeld() *Sighting {
+func (x *GuardItem) GetHeld() *Reading {
 	if x != nil {
 		return x.Held
 	}
 	return nil
 }
 
-func (x *Guarded) GetCustody() Custody {
+func (x *GuardItem) GetHoldState() HoldState {
 	if x != nil {
-		return x.Custody
+		return x.HoldState
 	}
-	return Custody_CUSTODY_UNCONFIRMED
+	return HoldState_HOLD_STATE_UNCONFIRMED
 }
 
-func (x *Guarded) GetChangedAtMs() int64 {
+func (x *GuardItem) GetChangedAtMs() int64 {
 	if x != nil {
 		return x.ChangedAtMs
 	}
 	return 0
 }
 
-func (x *Guarded) GetRegularMinor() int64 {
+func (x *GuardItem) GetRegularMinor() int64 {
 	if x != nil {
 		return x.RegularMinor
 	}
 	return 0
 }
 
-func (x *Guarded) GetLost() bool {
+func (x *GuardItem) GetPriceLost() bool {
 	if x != nil {
-		return x.Lost
+		return x.PriceLost
 	}
 	return false
 }
 
-func (x *Guarded) GetGlitchesAtMs() []int64 {
+func (x *GuardItem) GetGlitchesAtMs() []int64 {
 	if x != nil {
 		return x.GlitchesAtMs
 	}
 	return nil
 }
 
-func (x *Guarded) GetClockShiftMs() int64 {
+func (x *GuardItem) GetClockShiftMs() int64 {
 	if x != nil {
 		return x.ClockShiftMs
 	}
 	return 0
 }
 
-func (x *Guarded) GetKnown() []uint64 {
+func (x *GuardItem) GetKnownHashes() []uint64 {
 	if x != nil {
-		return x.Known
+		return x.KnownHashes
 	}
 	return nil
 }
 
-func (x *Guarded) GetDip() *Sighting {
+func (x *GuardItem) GetLowestUnconfirmed() *Reading {
 	if x != nil {
-		return x.Dip
+		return x.LowestUnconfirmed
 	}
 	return nil
 }
 
-func (x *Guarded) GetAfterSoldOut() bool {
+func (x *GuardItem) GetAfterSoldOut() bool {
 	if x != nil {
 		return x.AfterSoldOut
 	}
 	return false
 }
 
-func (x *Guarded) GetPlausible() *schemas.Money {
+func (x *GuardItem) GetLastPlausible() *schemas.Money {
 	if x != nil {
-		return x.Plausible
+		return x.LastPlausible
 	}
 	return nil
 }
 
-// Sighting is an offer as it was first seen.
-type Sighting struct {
+// Reading is an offer as it was first seen.
+type Reading struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Offer  *schemas.Offer         `protobuf:"bytes,1,opt,name=offer,proto3" json:"offer,omitempty"`
 	AtMs   int64                  `protobuf:"varint,2,opt,name=at_ms,json=atMs,proto3" json:"at_ms,omitempty"`
@@ -361,27 +359,27 @@ type Sighting struct {
 	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	Move   *Move  `protobuf:"bytes,6,opt,name=move,proto3" json:"move,omitempty"`
 	// From when another reading shows that the item really had this price; zero once that is known.
-	FleetingUntilMs int64 `protobuf:"varint,7,opt,name=fleeting_until_ms,json=fleetingUntilMs,proto3" json:"fleeting_until_ms,omitempty"`
+	TransientUntilMs int64 `protobuf:"varint,7,opt,name=transient_until_ms,json=transientUntilMs,proto3" json:"transient_until_ms,omitempty"`
 	// It is so far from the price before that it looks like a mistake, even if it lasts.
 	Implausible   bool `protobuf:"varint,8,opt,name=implausible,proto3" json:"implausible,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Sighting) Reset() {
-	*x = Sighting{}
+func (x *Reading) Reset() {
+	*x = Reading{}
 	mi := &file_internal_base_state_guard_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Sighting) String() string {
+func (x *Reading) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Sighting) ProtoMessage() {}
+func (*Reading) ProtoMessage() {}
 
-func (x *Sighting) ProtoReflect() protoreflect.Message {
+func (x *Reading) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_guard_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -393,61 +391,61 @@ func (x *Sighting) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Sighting.ProtoReflect.Descriptor instead.
-func (*Sighting) Descriptor() ([]byte, []int) {
+// Deprecated: Use Reading.ProtoReflect.Descriptor instead.
+func (*Reading) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_guard_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Sighting) GetOffer() *schemas.Offer {
+func (x *Reading) GetOffer() *schemas.Offer {
 	if x != nil {
 		return x.Offer
 	}
 	return nil
 }
 
-func (x *Sighting) GetAtMs() int64 {
+func (x *Reading) GetAtMs() int64 {
 	if x != nil {
 		return x.AtMs
 	}
 	return 0
 }
 
-func (x *Sighting) GetSource() schemas.Source {
+func (x *Reading) GetSource() schemas.Source {
 	if x != nil {
 		return x.Source
 	}
 	return schemas.Source(0)
 }
 
-func (x *Sighting) GetDeadlineMs() int64 {
+func (x *Reading) GetDeadlineMs() int64 {
 	if x != nil {
 		return x.DeadlineMs
 	}
 	return 0
 }
 
-func (x *Sighting) GetReason() string {
+func (x *Reading) GetReason() string {
 	if x != nil {
 		return x.Reason
 	}
 	return ""
 }
 
-func (x *Sighting) GetMove() *Move {
+func (x *Reading) GetMove() *Move {
 	if x != nil {
 		return x.Move
 	}
 	return nil
 }
 
-func (x *Sighting) GetFleetingUntilMs() int64 {
+func (x *Reading) GetTransientUntilMs() int64 {
 	if x != nil {
-		return x.FleetingUntilMs
+		return x.TransientUntilMs
 	}
 	return 0
 }
 
-func (x *Sighting) GetImplausible() bool {
+func (x *Reading) GetImplausible() bool {
 	if x != nil {
 		return x.Implausible
 	}
@@ -542,8 +540,8 @@ func (x *Move) GetPolled() bool {
 	return false
 }
 
-// Health is the small part of a store's state, which other stages read.
-type Health struct {
+// StoreHealth is the small part of a store's state, which other stages read.
+type StoreHealth struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Set while the store's alerts are paused.
 	Pause *Pause `protobuf:"bytes,1,opt,name=pause,proto3" json:"pause,omitempty"`
@@ -556,20 +554,20 @@ type Health struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Health) Reset() {
-	*x = Health{}
+func (x *StoreHealth) Reset() {
+	*x = StoreHealth{}
 	mi := &file_internal_base_state_guard_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Health) String() string {
+func (x *StoreHealth) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Health) ProtoMessage() {}
+func (*StoreHealth) ProtoMessage() {}
 
-func (x *Health) ProtoReflect() protoreflect.Message {
+func (x *StoreHealth) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_guard_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -581,33 +579,33 @@ func (x *Health) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Health.ProtoReflect.Descriptor instead.
-func (*Health) Descriptor() ([]byte, []int) {
+// Deprecated: Use StoreHealth.ProtoReflect.Descriptor instead.
+func (*StoreHealth) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_guard_proto_rawDescGZIP(), []int{3}
 }
 
-func (x *Health) GetPause() *Pause {
+func (x *StoreHealth) GetPause() *Pause {
 	if x != nil {
 		return x.Pause
 	}
 	return nil
 }
 
-func (x *Health) GetItems() int64 {
+func (x *StoreHealth) GetItems() int64 {
 	if x != nil {
 		return x.Items
 	}
 	return 0
 }
 
-func (x *Health) GetCheckedAtMs() int64 {
+func (x *StoreHealth) GetCheckedAtMs() int64 {
 	if x != nil {
 		return x.CheckedAtMs
 	}
 	return 0
 }
 
-func (x *Health) GetSaleAtMs() int64 {
+func (x *StoreHealth) GetSaleAtMs() int64 {
 	if x != nil {
 		return x.SaleAtMs
 	}
@@ -622,12 +620,12 @@ type Pause struct {
 	Detail   string                 `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
 	Suspects []*schemas.Suspect     `protobuf:"bytes,4,rep,name=suspects,proto3" json:"suspects,omitempty"`
 	// The reading that the suspects resemble. Absent if an operator paused the store.
-	Like *Move `protobuf:"bytes,5,opt,name=like,proto3" json:"like,omitempty"`
+	Pattern *Move `protobuf:"bytes,5,opt,name=pattern,proto3" json:"pattern,omitempty"`
 	// When the last suspect was read, and how many have read sanely since.
 	LastSuspectAtMs int64 `protobuf:"varint,6,opt,name=last_suspect_at_ms,json=lastSuspectAtMs,proto3" json:"last_suspect_at_ms,omitempty"`
 	Healed          int32 `protobuf:"varint,7,opt,name=healed,proto3" json:"healed,omitempty"`
 	// When the operator was last told; zero if not yet.
-	ToldAtMs      int64 `protobuf:"varint,8,opt,name=told_at_ms,json=toldAtMs,proto3" json:"told_at_ms,omitempty"`
+	NotifiedAtMs  int64 `protobuf:"varint,8,opt,name=notified_at_ms,json=notifiedAtMs,proto3" json:"notified_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -690,9 +688,9 @@ func (x *Pause) GetSuspects() []*schemas.Suspect {
 	return nil
 }
 
-func (x *Pause) GetLike() *Move {
+func (x *Pause) GetPattern() *Move {
 	if x != nil {
-		return x.Like
+		return x.Pattern
 	}
 	return nil
 }
@@ -711,9 +709,9 @@ func (x *Pause) GetHealed() int32 {
 	return 0
 }
 
-func (x *Pause) GetToldAtMs() int64 {
+func (x *Pause) GetNotifiedAtMs() int64 {
 	if x != nil {
-		return x.ToldAtMs
+		return x.NotifiedAtMs
 	}
 	return 0
 }
@@ -735,8 +733,8 @@ type Evidence struct {
 	ProbedAtMs int64 `protobuf:"varint,5,opt,name=probed_at_ms,json=probedAtMs,proto3" json:"probed_at_ms,omitempty"`
 	Probed     int32 `protobuf:"varint,6,opt,name=probed,proto3" json:"probed,omitempty"`
 	// The last pause that ended, and what is to become of its quarantined prices.
-	Ended  *Pause `protobuf:"bytes,7,opt,name=ended,proto3" json:"ended,omitempty"`
-	Ending Ending `protobuf:"varint,8,opt,name=ending,proto3,enum=pricetide.state.Ending" json:"ending,omitempty"`
+	Ended  *Pause      `protobuf:"bytes,7,opt,name=ended,proto3" json:"ended,omitempty"`
+	Ending PauseEnding `protobuf:"varint,8,opt,name=ending,proto3,enum=pricetide.state.PauseEnding" json:"ending,omitempty"`
 	// When the last re-reading of a quarantined item is due.
 	RereadUntilMs int64 `protobuf:"varint,9,opt,name=reread_until_ms,json=rereadUntilMs,proto3" json:"reread_until_ms,omitempty"`
 	// A bit for each of the last polled readings, set for a fall; and when they last, and first, looked like a sale.
@@ -842,11 +840,11 @@ func (x *Evidence) GetEnded() *Pause {
 	return nil
 }
 
-func (x *Evidence) GetEnding() Ending {
+func (x *Evidence) GetEnding() PauseEnding {
 	if x != nil {
 		return x.Ending
 	}
-	return Ending_ENDING_DISCARD
+	return PauseEnding_PAUSE_ENDING_DISCARD
 }
 
 func (x *Evidence) GetRereadUntilMs() int64 {
@@ -888,32 +886,34 @@ var File_internal_base_state_guard_proto protoreflect.FileDescriptor
 
 const file_internal_base_state_guard_proto_rawDesc = "" +
 	"\n" +
-	"\x1finternal/base/state/guard.proto\x12\x0fpricetide.state\x1a\x14schemas/prices.proto\"\xcf\x04\n" +
-	"\aGuarded\x12&\n" +
-	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x125\n" +
-	"\baccepted\x18\x02 \x01(\v2\x19.pricetide.state.SightingR\baccepted\x121\n" +
-	"\x06before\x18\x03 \x01(\v2\x19.pricetide.state.SightingR\x06before\x12-\n" +
-	"\x04held\x18\x04 \x01(\v2\x19.pricetide.state.SightingR\x04held\x122\n" +
-	"\acustody\x18\x05 \x01(\x0e2\x18.pricetide.state.CustodyR\acustody\x12\"\n" +
+	"\x1finternal/base/state/guard.proto\x12\x0fpricetide.state\x1a\x14schemas/prices.proto\"\x96\x05\n" +
+	"\tGuardItem\x12&\n" +
+	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x124\n" +
+	"\baccepted\x18\x02 \x01(\v2\x18.pricetide.state.ReadingR\baccepted\x124\n" +
+	"\bprevious\x18\x03 \x01(\v2\x18.pricetide.state.ReadingR\bprevious\x12,\n" +
+	"\x04held\x18\x04 \x01(\v2\x18.pricetide.state.ReadingR\x04held\x129\n" +
+	"\n" +
+	"hold_state\x18\x05 \x01(\x0e2\x1a.pricetide.state.HoldStateR\tholdState\x12\"\n" +
 	"\rchanged_at_ms\x18\x06 \x01(\x03R\vchangedAtMs\x12#\n" +
-	"\rregular_minor\x18\t \x01(\x03R\fregularMinor\x12\x12\n" +
-	"\x04lost\x18\n" +
-	" \x01(\bR\x04lost\x12$\n" +
+	"\rregular_minor\x18\t \x01(\x03R\fregularMinor\x12\x1d\n" +
+	"\n" +
+	"price_lost\x18\n" +
+	" \x01(\bR\tpriceLost\x12$\n" +
 	"\x0eglitches_at_ms\x18\v \x03(\x03R\fglitchesAtMs\x12$\n" +
-	"\x0eclock_shift_ms\x18\f \x01(\x03R\fclockShiftMs\x12\x14\n" +
-	"\x05known\x18\r \x03(\x06R\x05known\x12+\n" +
-	"\x03dip\x18\x0e \x01(\v2\x19.pricetide.state.SightingR\x03dip\x12$\n" +
-	"\x0eafter_sold_out\x18\x0f \x01(\bR\fafterSoldOut\x121\n" +
-	"\tplausible\x18\x10 \x01(\v2\x13.pricetide.v1.MoneyR\tplausibleJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"\xaa\x02\n" +
-	"\bSighting\x12)\n" +
+	"\x0eclock_shift_ms\x18\f \x01(\x03R\fclockShiftMs\x12!\n" +
+	"\fknown_hashes\x18\r \x03(\x06R\vknownHashes\x12G\n" +
+	"\x12lowest_unconfirmed\x18\x0e \x01(\v2\x18.pricetide.state.ReadingR\x11lowestUnconfirmed\x12$\n" +
+	"\x0eafter_sold_out\x18\x0f \x01(\bR\fafterSoldOut\x12:\n" +
+	"\x0elast_plausible\x18\x10 \x01(\v2\x13.pricetide.v1.MoneyR\rlastPlausibleJ\x04\b\a\x10\bJ\x04\b\b\x10\t\"\xab\x02\n" +
+	"\aReading\x12)\n" +
 	"\x05offer\x18\x01 \x01(\v2\x13.pricetide.v1.OfferR\x05offer\x12\x13\n" +
 	"\x05at_ms\x18\x02 \x01(\x03R\x04atMs\x12,\n" +
 	"\x06source\x18\x03 \x01(\x0e2\x14.pricetide.v1.SourceR\x06source\x12\x1f\n" +
 	"\vdeadline_ms\x18\x04 \x01(\x03R\n" +
 	"deadlineMs\x12\x16\n" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12)\n" +
-	"\x04move\x18\x06 \x01(\v2\x15.pricetide.state.MoveR\x04move\x12*\n" +
-	"\x11fleeting_until_ms\x18\a \x01(\x03R\x0ffleetingUntilMs\x12 \n" +
+	"\x04move\x18\x06 \x01(\v2\x15.pricetide.state.MoveR\x04move\x12,\n" +
+	"\x12transient_until_ms\x18\a \x01(\x03R\x10transientUntilMs\x12 \n" +
 	"\vimplausible\x18\b \x01(\bR\vimplausible\"\x96\x02\n" +
 	"\x04Move\x12.\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1a.pricetide.state.Move.KindR\x04kind\x12\x1d\n" +
@@ -929,23 +929,22 @@ const file_internal_base_state_guard_proto_rawDesc = "" +
 	"\n" +
 	"KIND_PRICE\x10\x02\x12\x11\n" +
 	"\rKIND_CURRENCY\x10\x03\x12\r\n" +
-	"\tKIND_LOST\x10\x04\"\x8e\x01\n" +
-	"\x06Health\x12,\n" +
+	"\tKIND_LOST\x10\x04\"\x93\x01\n" +
+	"\vStoreHealth\x12,\n" +
 	"\x05pause\x18\x01 \x01(\v2\x16.pricetide.state.PauseR\x05pause\x12\x14\n" +
 	"\x05items\x18\x02 \x01(\x03R\x05items\x12\"\n" +
 	"\rchecked_at_ms\x18\x03 \x01(\x03R\vcheckedAtMs\x12\x1c\n" +
 	"\n" +
-	"sale_at_ms\x18\x04 \x01(\x03R\bsaleAtMs\"\x93\x02\n" +
+	"sale_at_ms\x18\x04 \x01(\x03R\bsaleAtMs\"\xa1\x02\n" +
 	"\x05Pause\x12\x19\n" +
 	"\bsince_ms\x18\x01 \x01(\x03R\asinceMs\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x16\n" +
 	"\x06detail\x18\x03 \x01(\tR\x06detail\x121\n" +
-	"\bsuspects\x18\x04 \x03(\v2\x15.pricetide.v1.SuspectR\bsuspects\x12)\n" +
-	"\x04like\x18\x05 \x01(\v2\x15.pricetide.state.MoveR\x04like\x12+\n" +
+	"\bsuspects\x18\x04 \x03(\v2\x15.pricetide.v1.SuspectR\bsuspects\x12/\n" +
+	"\apattern\x18\x05 \x01(\v2\x15.pricetide.state.MoveR\apattern\x12+\n" +
 	"\x12last_suspect_at_ms\x18\x06 \x01(\x03R\x0flastSuspectAtMs\x12\x16\n" +
-	"\x06healed\x18\a \x01(\x05R\x06healed\x12\x1c\n" +
-	"\n" +
-	"told_at_ms\x18\b \x01(\x03R\btoldAtMs\"\xf6\x04\n" +
+	"\x06healed\x18\a \x01(\x05R\x06healed\x12$\n" +
+	"\x0enotified_at_ms\x18\b \x01(\x03R\fnotifiedAtMs\"\xfb\x04\n" +
 	"\bEvidence\x12\x18\n" +
 	"\asampled\x18\x01 \x03(\x06R\asampled\x12\"\n" +
 	"\rsampled_at_ms\x18\f \x03(\x10R\vsampledAtMs\x12:\n" +
@@ -956,8 +955,8 @@ const file_internal_base_state_guard_proto_rawDesc = "" +
 	"\fprobed_at_ms\x18\x05 \x01(\x03R\n" +
 	"probedAtMs\x12\x16\n" +
 	"\x06probed\x18\x06 \x01(\x05R\x06probed\x12,\n" +
-	"\x05ended\x18\a \x01(\v2\x16.pricetide.state.PauseR\x05ended\x12/\n" +
-	"\x06ending\x18\b \x01(\x0e2\x17.pricetide.state.EndingR\x06ending\x12&\n" +
+	"\x05ended\x18\a \x01(\v2\x16.pricetide.state.PauseR\x05ended\x124\n" +
+	"\x06ending\x18\b \x01(\x0e2\x1c.pricetide.state.PauseEndingR\x06ending\x12&\n" +
 	"\x0freread_until_ms\x18\t \x01(\x03R\rrereadUntilMs\x12\x14\n" +
 	"\x05falls\x18\n" +
 	" \x01(\rR\x05falls\x12\x1c\n" +
@@ -968,16 +967,16 @@ const file_internal_base_state_guard_proto_rawDesc = "" +
 	"\n" +
 	"MovesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x06R\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.pricetide.state.MoveR\x05value:\x028\x01*q\n" +
-	"\aCustody\x12\x17\n" +
-	"\x13CUSTODY_UNCONFIRMED\x10\x00\x12\x1d\n" +
-	"\x19CUSTODY_AWAITING_EVIDENCE\x10\x01\x12\x17\n" +
-	"\x13CUSTODY_QUARANTINED\x10\x02\x12\x15\n" +
-	"\x11CUSTODY_DISCARDED\x10\x03*B\n" +
-	"\x06Ending\x12\x12\n" +
-	"\x0eENDING_DISCARD\x10\x00\x12\x11\n" +
-	"\rENDING_ACCEPT\x10\x01\x12\x11\n" +
-	"\rENDING_HEALED\x10\x02B4Z2github.com/pricetide/pricetide/internal/base/stateb\x06proto3"
+	"\x05value\x18\x02 \x01(\v2\x15.pricetide.state.MoveR\x05value:\x028\x01*\x7f\n" +
+	"\tHoldState\x12\x1a\n" +
+	"\x16HOLD_STATE_UNCONFIRMED\x10\x00\x12 \n" +
+	"\x1cHOLD_STATE_AWAITING_EVIDENCE\x10\x01\x12\x1a\n" +
+	"\x16HOLD_STATE_QUARANTINED\x10\x02\x12\x18\n" +
+	"\x14HOLD_STATE_DISCARDED\x10\x03*Y\n" +
+	"\vPauseEnding\x12\x18\n" +
+	"\x14PAUSE_ENDING_DISCARD\x10\x00\x12\x17\n" +
+	"\x13PAUSE_ENDING_ACCEPT\x10\x01\x12\x17\n" +
+	"\x13PAUSE_ENDING_HEALED\x10\x02B4Z2github.com/pricetide/pricetide/internal/base/stateb\x06proto3"
 
 var (
 	file_internal_base_state_guard_proto_rawDescOnce sync.Once
@@ -994,13 +993,13 @@ func file_internal_base_state_guard_proto_rawDescGZIP() []byte {
 var file_internal_base_state_guard_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_internal_base_state_guard_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_internal_base_state_guard_proto_goTypes = []any{
-	(Custody)(0),            // 0: pricetide.state.Custody
-	(Ending)(0),             // 1: pricetide.state.Ending
+	(HoldState)(0),          // 0: pricetide.state.HoldState
+	(PauseEnding)(0),        // 1: pricetide.state.PauseEnding
 	(Move_Kind)(0),          // 2: pricetide.state.Move.Kind
-	(*Guarded)(nil),         // 3: pricetide.state.Guarded
-	(*Sighting)(nil),        // 4: pricetide.state.Sighting
+	(*GuardItem)(nil),       // 3: pricetide.state.GuardItem
+	(*Reading)(nil),         // 4: pricetide.state.Reading
 	(*Move)(nil),            // 5: pricetide.state.Move
-	(*Health)(nil),          // 6: pricetide.state.Health
+	(*StoreHealth)(nil),     // 6: pricetide.state.StoreHealth
 	(*Pause)(nil),           // 7: pricetide.state.Pause
 	(*Evidence)(nil),        // 8: pricetide.state.Evidence
 	nil,                     // 9: pricetide.state.Evidence.MovesEntry
@@ -1011,23 +1010,23 @@ var file_internal_base_state_guard_proto_goTypes = []any{
 	(*schemas.Suspect)(nil), // 14: pricetide.v1.Suspect
 }
 var file_internal_base_state_guard_proto_depIdxs = []int32{
-	10, // 0: pricetide.state.Guarded.item:type_name -> pricetide.v1.Item
-	4,  // 1: pricetide.state.Guarded.accepted:type_name -> pricetide.state.Sighting
-	4,  // 2: pricetide.state.Guarded.before:type_name -> pricetide.state.Sighting
-	4,  // 3: pricetide.state.Guarded.held:type_name -> pricetide.state.Sighting
-	0,  // 4: pricetide.state.Guarded.custody:type_name -> pricetide.state.Custody
-	4,  // 5: pricetide.state.Guarded.dip:type_name -> pricetide.state.Sighting
-	11, // 6: pricetide.state.Guarded.plausible:type_name -> pricetide.v1.Money
-	12, // 7: pricetide.state.Sighting.offer:type_name -> pricetide.v1.Offer
-	13, // 8: pricetide.state.Sighting.source:type_name -> pricetide.v1.Source
-	5,  // 9: pricetide.state.Sighting.move:type_name -> pricetide.state.Move
+	10, // 0: pricetide.state.GuardItem.item:type_name -> pricetide.v1.Item
+	4,  // 1: pricetide.state.GuardItem.accepted:type_name -> pricetide.state.Reading
+	4,  // 2: pricetide.state.GuardItem.previous:type_name -> pricetide.state.Reading
+	4,  // 3: pricetide.state.GuardItem.held:type_name -> pricetide.state.Reading
+	0,  // 4: pricetide.state.GuardItem.hold_state:type_name -> pricetide.state.HoldState
+	4,  // 5: pricetide.state.GuardItem.lowest_unconfirmed:type_name -> pricetide.state.Reading
+	11, // 6: pricetide.state.GuardItem.last_plausible:type_name -> pricetide.v1.Money
+	12, // 7: pricetide.state.Reading.offer:type_name -> pricetide.v1.Offer
+	13, // 8: pricetide.state.Reading.source:type_name -> pricetide.v1.Source
+	5,  // 9: pricetide.state.Reading.move:type_name -> pricetide.state.Move
 	2,  // 10: pricetide.state.Move.kind:type_name -> pricetide.state.Move.Kind
-	7,  // 11: pricetide.state.Health.pause:type_name -> pricetide.state.Pause
+	7,  // 11: pricetide.state.StoreHealth.pause:type_name -> pricetide.state.Pause
 	14, // 12: pricetide.state.Pause.suspects:type_name -> pricetide.v1.Suspect
-	5,  // 13: pricetide.state.Pause.like:type_name -> pricetide.state.Move
+	5,  // 13: pricetide.state.Pause.pattern:type_name -> pricetide.state.Move
 	9,  // 14: pricetide.state.Evidence.moves:type_name -> pricetide.state.Evidence.MovesEntry
 	7,  // 15: pricetide.state.Evidence.ended:type_name -> pricetide.state.Pause
-	1,  // 16: pricetide.state.Evidence.ending:type_name -> pricetide.state.Ending
+	1,  // 16: pricetide.state.Evidence.ending:type_name -> pricetide.state.PauseEnding
 	5,  // 17: pricetide.state.Evidence.MovesEntry.value:type_name -> pricetide.state.Move
 	18, // [18:18] is the sub-list for method output_type
 	18, // [18:18] is the sub-list for method input_type

@@ -9,14 +9,12 @@
 package state
 
 import (
+	schemas "github.com/pricetide/pricetide/schemas"
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
-
-	schemas "github.com/pricetide/pricetide/schemas"
 )
 
 const (
@@ -26,8 +24,8 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Seen is what dedup knows of an item.
-type Seen struct {
+// LastCheck is what dedup knows of an item.
+type LastCheck struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The store of its first price. Later readings keep it, so that one guard sees them all.
 	Store      string `protobuf:"bytes,1,opt,name=store,proto3" json:"store,omitempty"`
@@ -52,20 +50,20 @@ type Seen struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Seen) Reset() {
-	*x = Seen{}
+func (x *LastCheck) Reset() {
+	*x = LastCheck{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Seen) String() string {
+func (x *LastCheck) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Seen) ProtoMessage() {}
+func (*LastCheck) ProtoMessage() {}
 
-func (x *Seen) ProtoReflect() protoreflect.Message {
+func (x *LastCheck) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -77,113 +75,113 @@ func (x *Seen) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Seen.ProtoReflect.Descriptor instead.
-func (*Seen) Descriptor() ([]byte, []int) {
+// Deprecated: Use LastCheck.ProtoReflect.Descriptor instead.
+func (*LastCheck) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *Seen) GetStore() string {
+func (x *LastCheck) GetStore() string {
 	if x != nil {
 		return x.Store
 	}
 	return ""
 }
 
-func (x *Seen) GetHash() uint64 {
+func (x *LastCheck) GetHash() uint64 {
 	if x != nil {
 		return x.Hash
 	}
 	return 0
 }
 
-func (x *Seen) GetPricedAtMs() int64 {
+func (x *LastCheck) GetPricedAtMs() int64 {
 	if x != nil {
 		return x.PricedAtMs
 	}
 	return 0
 }
 
-func (x *Seen) GetTiedHashes() []uint64 {
+func (x *LastCheck) GetTiedHashes() []uint64 {
 	if x != nil {
 		return x.TiedHashes
 	}
 	return nil
 }
 
-func (x *Seen) GetCheckedAtMs() int64 {
+func (x *LastCheck) GetCheckedAtMs() int64 {
 	if x != nil {
 		return x.CheckedAtMs
 	}
 	return 0
 }
 
-func (x *Seen) GetStatus() schemas.Status {
+func (x *LastCheck) GetStatus() schemas.Status {
 	if x != nil {
 		return x.Status
 	}
 	return schemas.Status(0)
 }
 
-func (x *Seen) GetCause() string {
+func (x *LastCheck) GetCause() string {
 	if x != nil {
 		return x.Cause
 	}
 	return ""
 }
 
-func (x *Seen) GetChangedAtMs() int64 {
+func (x *LastCheck) GetChangedAtMs() int64 {
 	if x != nil {
 		return x.ChangedAtMs
 	}
 	return 0
 }
 
-func (x *Seen) GetCouponMinor() int64 {
+func (x *LastCheck) GetCouponMinor() int64 {
 	if x != nil {
 		return x.CouponMinor
 	}
 	return 0
 }
 
-func (x *Seen) GetFailures() int32 {
+func (x *LastCheck) GetFailures() int32 {
 	if x != nil {
 		return x.Failures
 	}
 	return 0
 }
 
-func (x *Seen) GetFailingSinceMs() int64 {
+func (x *LastCheck) GetFailingSinceMs() int64 {
 	if x != nil {
 		return x.FailingSinceMs
 	}
 	return 0
 }
 
-func (x *Seen) GetReported() bool {
+func (x *LastCheck) GetReported() bool {
 	if x != nil {
 		return x.Reported
 	}
 	return false
 }
 
-func (x *Seen) GetSoldOut() bool {
+func (x *LastCheck) GetSoldOut() bool {
 	if x != nil {
 		return x.SoldOut
 	}
 	return false
 }
 
-// Standing is an item's latest price, with as much of its past as matching needs.
-type Standing struct {
+// ItemPrice is an item's latest price, with as much of its past as matching needs.
+type ItemPrice struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Item    *schemas.Item          `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
 	Current *Quote                 `protobuf:"bytes,2,opt,name=current,proto3" json:"current,omitempty"`
 	// The last quote before it that was not waiting to be confirmed. It stands again if the current one is retracted.
-	Before *Quote `protobuf:"bytes,3,opt,name=before,proto3" json:"before,omitempty"`
+	Previous *Quote `protobuf:"bytes,3,opt,name=previous,proto3" json:"previous,omitempty"`
 	// A newer reading that contradicts the current quote is with the guard.
 	InDoubt bool `protobuf:"varint,4,opt,name=in_doubt,json=inDoubt,proto3" json:"in_doubt,omitempty"`
 	// The last 30 days and the price that led into them, oldest first.
-	Trail []*Point `protobuf:"bytes,5,rep,name=trail,proto3" json:"trail,omitempty"`
+	History []*Point `protobuf:"bytes,5,rep,name=history,proto3" json:"history,omitempty"`
 	// Of the points that left the trail, those higher than every later one.
 	Peaks []*Point `protobuf:"bytes,6,rep,name=peaks,proto3" json:"peaks,omitempty"`
 	// When the last reading that was held was taken.
@@ -199,25 +197,25 @@ type Standing struct {
 	// When a record last changed it, by the stage's clock. Zero if that is unknown.
 	UpdatedAtMs int64 `protobuf:"varint,12,opt,name=updated_at_ms,json=updatedAtMs,proto3" json:"updated_at_ms,omitempty"`
 	// Its past in the currency that its page showed before the current one, and may show again.
-	Shelf         *Shelf `protobuf:"bytes,13,opt,name=shelf,proto3" json:"shelf,omitempty"`
+	OtherCurrency *CurrencyHistory `protobuf:"bytes,13,opt,name=other_currency,json=otherCurrency,proto3" json:"other_currency,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Standing) Reset() {
-	*x = Standing{}
+func (x *ItemPrice) Reset() {
+	*x = ItemPrice{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Standing) String() string {
+func (x *ItemPrice) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Standing) ProtoMessage() {}
+func (*ItemPrice) ProtoMessage() {}
 
-func (x *Standing) ProtoReflect() protoreflect.Message {
+func (x *ItemPrice) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -229,107 +227,107 @@ func (x *Standing) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Standing.ProtoReflect.Descriptor instead.
-func (*Standing) Descriptor() ([]byte, []int) {
+// Deprecated: Use ItemPrice.ProtoReflect.Descriptor instead.
+func (*ItemPrice) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Standing) GetItem() *schemas.Item {
+func (x *ItemPrice) GetItem() *schemas.Item {
 	if x != nil {
 		return x.Item
 	}
 	return nil
 }
 
-func (x *Standing) GetCurrent() *Quote {
+func (x *ItemPrice) GetCurrent() *Quote {
 	if x != nil {
 		return x.Current
 	}
 	return nil
 }
 
-func (x *Standing) GetBefore() *Quote {
+func (x *ItemPrice) GetPrevious() *Quote {
 	if x != nil {
-		return x.Before
+		return x.Previous
 	}
 	return nil
 }
 
-func (x *Standing) GetInDoubt() bool {
+func (x *ItemPrice) GetInDoubt() bool {
 	if x != nil {
 		return x.InDoubt
 	}
 	return false
 }
 
-func (x *Standing) GetTrail() []*Point {
+func (x *ItemPrice) GetHistory() []*Point {
 	if x != nil {
-		return x.Trail
+		return x.History
 	}
 	return nil
 }
 
-func (x *Standing) GetPeaks() []*Point {
+func (x *ItemPrice) GetPeaks() []*Point {
 	if x != nil {
 		return x.Peaks
 	}
 	return nil
 }
 
-func (x *Standing) GetHeldAtMs() int64 {
+func (x *ItemPrice) GetHeldAtMs() int64 {
 	if x != nil {
 		return x.HeldAtMs
 	}
 	return 0
 }
 
-func (x *Standing) GetSeenAtMs() int64 {
+func (x *ItemPrice) GetSeenAtMs() int64 {
 	if x != nil {
 		return x.SeenAtMs
 	}
 	return 0
 }
 
-func (x *Standing) GetOwnCurrency() string {
+func (x *ItemPrice) GetOwnCurrency() string {
 	if x != nil {
 		return x.OwnCurrency
 	}
 	return ""
 }
 
-func (x *Standing) GetOutage() *schemas.Outage {
+func (x *ItemPrice) GetOutage() *schemas.Outage {
 	if x != nil {
 		return x.Outage
 	}
 	return nil
 }
 
-func (x *Standing) GetClockShiftMs() int64 {
+func (x *ItemPrice) GetClockShiftMs() int64 {
 	if x != nil {
 		return x.ClockShiftMs
 	}
 	return 0
 }
 
-func (x *Standing) GetUpdatedAtMs() int64 {
+func (x *ItemPrice) GetUpdatedAtMs() int64 {
 	if x != nil {
 		return x.UpdatedAtMs
 	}
 	return 0
 }
 
-func (x *Standing) GetShelf() *Shelf {
+func (x *ItemPrice) GetOtherCurrency() *CurrencyHistory {
 	if x != nil {
-		return x.Shelf
+		return x.OtherCurrency
 	}
 	return nil
 }
 
-// Shelf is a trail and its peaks, set aside.
-type Shelf struct {
+// CurrencyHistory is a trail and its peaks, set aside.
+type CurrencyHistory struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Currency string                 `protobuf:"bytes,1,opt,name=currency,proto3" json:"currency,omitempty"`
-	Trail    []*Point               `protobuf:"bytes,2,rep,name=trail,proto3" json:"trail,omitempty"`
+	History  []*Point               `protobuf:"bytes,2,rep,name=history,proto3" json:"history,omitempty"`
 	Peaks    []*Point               `protobuf:"bytes,3,rep,name=peaks,proto3" json:"peaks,omitempty"`
 	// When it was set aside, and how long the trail had run by then.
 	LeftAtMs      int64 `protobuf:"varint,4,opt,name=left_at_ms,json=leftAtMs,proto3" json:"left_at_ms,omitempty"`
@@ -338,20 +336,20 @@ type Shelf struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Shelf) Reset() {
-	*x = Shelf{}
+func (x *CurrencyHistory) Reset() {
+	*x = CurrencyHistory{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Shelf) String() string {
+func (x *CurrencyHistory) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Shelf) ProtoMessage() {}
+func (*CurrencyHistory) ProtoMessage() {}
 
-func (x *Shelf) ProtoReflect() protoreflect.Message {
+func (x *CurrencyHistory) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -363,40 +361,40 @@ func (x *Shelf) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Shelf.ProtoReflect.Descriptor instead.
-func (*Shelf) Descriptor() ([]byte, []int) {
+// Deprecated: Use CurrencyHistory.ProtoReflect.Descriptor instead.
+func (*CurrencyHistory) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *Shelf) GetCurrency() string {
+func (x *CurrencyHistory) GetCurrency() string {
 	if x != nil {
 		return x.Currency
 	}
 	return ""
 }
 
-func (x *Shelf) GetTrail() []*Point {
+func (x *CurrencyHistory) GetHistory() []*Point {
 	if x != nil {
-		return x.Trail
+		return x.History
 	}
 	return nil
 }
 
-func (x *Shelf) GetPeaks() []*Point {
+func (x *CurrencyHistory) GetPeaks() []*Point {
 	if x != nil {
 		return x.Peaks
 	}
 	return nil
 }
 
-func (x *Shelf) GetLeftAtMs() int64 {
+func (x *CurrencyHistory) GetLeftAtMs() int64 {
 	if x != nil {
 		return x.LeftAtMs
 	}
 	return 0
 }
 
-func (x *Shelf) GetLengthMs() int64 {
+func (x *CurrencyHistory) GetLengthMs() int64 {
 	if x != nil {
 		return x.LengthMs
 	}
@@ -560,7 +558,7 @@ type Point struct {
 	// It stands in for another seller's higher price too.
 	Mixed bool `protobuf:"varint,4,opt,name=mixed,proto3" json:"mixed,omitempty"`
 	// It was not seen to last, so no drop or rise is measured from it.
-	Fleeting      bool `protobuf:"varint,5,opt,name=fleeting,proto3" json:"fleeting,omitempty"`
+	Transient     bool `protobuf:"varint,5,opt,name=transient,proto3" json:"transient,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -623,18 +621,18 @@ func (x *Point) GetMixed() bool {
 	return false
 }
 
-func (x *Point) GetFleeting() bool {
+func (x *Point) GetTransient() bool {
 	if x != nil {
-		return x.Fleeting
+		return x.Transient
 	}
 	return false
 }
 
-// Told is what one watch was told, of one kind of alert.
-type Told struct {
+// AlertLog is what one watch was told, of one kind of alert.
+type AlertLog struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Oldest first. A few are kept, since the latest may yet be withdrawn.
-	Tellings []*Telling `protobuf:"bytes,1,rep,name=tellings,proto3" json:"tellings,omitempty"`
+	Alerts []*LoggedAlert `protobuf:"bytes,1,rep,name=alerts,proto3" json:"alerts,omitempty"`
 	// The time of the newest price whose alert was withdrawn. Up to it, the count gives alerts new ids.
 	WithdrawnSinceMs int64  `protobuf:"varint,2,opt,name=withdrawn_since_ms,json=withdrawnSinceMs,proto3" json:"withdrawn_since_ms,omitempty"`
 	Withdrawals      uint32 `protobuf:"varint,3,opt,name=withdrawals,proto3" json:"withdrawals,omitempty"`
@@ -642,20 +640,20 @@ type Told struct {
 	sizeCache        protoimpl.SizeCache
 }
 
-func (x *Told) Reset() {
-	*x = Told{}
+func (x *AlertLog) Reset() {
+	*x = AlertLog{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Told) String() string {
+func (x *AlertLog) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Told) ProtoMessage() {}
+func (*AlertLog) ProtoMessage() {}
 
-func (x *Told) ProtoReflect() protoreflect.Message {
+func (x *AlertLog) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -667,39 +665,39 @@ func (x *Told) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Told.ProtoReflect.Descriptor instead.
-func (*Told) Descriptor() ([]byte, []int) {
+// Deprecated: Use AlertLog.ProtoReflect.Descriptor instead.
+func (*AlertLog) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{5}
 }
 
-func (x *Told) GetTellings() []*Telling {
+func (x *AlertLog) GetAlerts() []*LoggedAlert {
 	if x != nil {
-		return x.Tellings
+		return x.Alerts
 	}
 	return nil
 }
 
-func (x *Told) GetWithdrawnSinceMs() int64 {
+func (x *AlertLog) GetWithdrawnSinceMs() int64 {
 	if x != nil {
 		return x.WithdrawnSinceMs
 	}
 	return 0
 }
 
-func (x *Told) GetWithdrawals() uint32 {
+func (x *AlertLog) GetWithdrawals() uint32 {
 	if x != nil {
 		return x.Withdrawals
 	}
 	return 0
 }
 
-// Telling is one alert.
-type Telling struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	AlertId  uint64                 `protobuf:"fixed64,1,opt,name=alert_id,json=alertId,proto3" json:"alert_id,omitempty"`
-	Price    *schemas.Money         `protobuf:"bytes,2,opt,name=price,proto3" json:"price,omitempty"`
-	SinceMs  int64                  `protobuf:"varint,3,opt,name=since_ms,json=sinceMs,proto3" json:"since_ms,omitempty"`
-	ToldAtMs int64                  `protobuf:"varint,4,opt,name=told_at_ms,json=toldAtMs,proto3" json:"told_at_ms,omitempty"`
+// LoggedAlert is one alert.
+type LoggedAlert struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	AlertId     uint64                 `protobuf:"fixed64,1,opt,name=alert_id,json=alertId,proto3" json:"alert_id,omitempty"`
+	Price       *schemas.Money         `protobuf:"bytes,2,opt,name=price,proto3" json:"price,omitempty"`
+	SinceMs     int64                  `protobuf:"varint,3,opt,name=since_ms,json=sinceMs,proto3" json:"since_ms,omitempty"`
+	AlertedAtMs int64                  `protobuf:"varint,4,opt,name=alerted_at_ms,json=alertedAtMs,proto3" json:"alerted_at_ms,omitempty"`
 	// The price before the drop, in minor units; zero if unknown.
 	BeforeMinor int64 `protobuf:"varint,5,opt,name=before_minor,json=beforeMinor,proto3" json:"before_minor,omitempty"`
 	// For a fare: which one it was, and the most that the watch's cheapest has cost since.
@@ -711,20 +709,20 @@ type Telling struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Telling) Reset() {
-	*x = Telling{}
+func (x *LoggedAlert) Reset() {
+	*x = LoggedAlert{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Telling) String() string {
+func (x *LoggedAlert) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Telling) ProtoMessage() {}
+func (*LoggedAlert) ProtoMessage() {}
 
-func (x *Telling) ProtoReflect() protoreflect.Message {
+func (x *LoggedAlert) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -736,61 +734,61 @@ func (x *Telling) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Telling.ProtoReflect.Descriptor instead.
-func (*Telling) Descriptor() ([]byte, []int) {
+// Deprecated: Use LoggedAlert.ProtoReflect.Descriptor instead.
+func (*LoggedAlert) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *Telling) GetAlertId() uint64 {
+func (x *LoggedAlert) GetAlertId() uint64 {
 	if x != nil {
 		return x.AlertId
 	}
 	return 0
 }
 
-func (x *Telling) GetPrice() *schemas.Money {
+func (x *LoggedAlert) GetPrice() *schemas.Money {
 	if x != nil {
 		return x.Price
 	}
 	return nil
 }
 
-func (x *Telling) GetSinceMs() int64 {
+func (x *LoggedAlert) GetSinceMs() int64 {
 	if x != nil {
 		return x.SinceMs
 	}
 	return 0
 }
 
-func (x *Telling) GetToldAtMs() int64 {
+func (x *LoggedAlert) GetAlertedAtMs() int64 {
 	if x != nil {
-		return x.ToldAtMs
+		return x.AlertedAtMs
 	}
 	return 0
 }
 
-func (x *Telling) GetBeforeMinor() int64 {
+func (x *LoggedAlert) GetBeforeMinor() int64 {
 	if x != nil {
 		return x.BeforeMinor
 	}
 	return 0
 }
 
-func (x *Telling) GetItemId() uint64 {
+func (x *LoggedAlert) GetItemId() uint64 {
 	if x != nil {
 		return x.ItemId
 	}
 	return 0
 }
 
-func (x *Telling) GetPeakMinor() int64 {
+func (x *LoggedAlert) GetPeakMinor() int64 {
 	if x != nil {
 		return x.PeakMinor
 	}
 	return 0
 }
 
-func (x *Telling) GetClockShiftMs() int64 {
+func (x *LoggedAlert) GetClockShiftMs() int64 {
 	if x != nil {
 		return x.ClockShiftMs
 	}
@@ -801,7 +799,7 @@ func (x *Telling) GetClockShiftMs() int64 {
 type Board struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In order of item id.
-	Slots []*Slot `protobuf:"bytes,1,rep,name=slots,proto3" json:"slots,omitempty"`
+	Fares []*BoardFare `protobuf:"bytes,1,rep,name=fares,proto3" json:"fares,omitempty"`
 	// That of its first fare, which is the currency of every watch that names none.
 	Currency      string `protobuf:"bytes,2,opt,name=currency,proto3" json:"currency,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -838,9 +836,9 @@ func (*Board) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{7}
 }
 
-func (x *Board) GetSlots() []*Slot {
+func (x *Board) GetFares() []*BoardFare {
 	if x != nil {
-		return x.Slots
+		return x.Fares
 	}
 	return nil
 }
@@ -852,8 +850,8 @@ func (x *Board) GetCurrency() string {
 	return ""
 }
 
-// Slot is one fare on a board.
-type Slot struct {
+// BoardFare is one fare on a board.
+type BoardFare struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	ItemId   uint64                 `protobuf:"fixed64,1,opt,name=item_id,json=itemId,proto3" json:"item_id,omitempty"`
 	Days     []int32                `protobuf:"varint,2,rep,packed,name=days,proto3" json:"days,omitempty"`
@@ -861,7 +859,7 @@ type Slot struct {
 	// Zero if it has no price.
 	Minor int64 `protobuf:"varint,4,opt,name=minor,proto3" json:"minor,omitempty"`
 	// The price may fire a watch.
-	Firm bool `protobuf:"varint,5,opt,name=firm,proto3" json:"firm,omitempty"`
+	Confirmed bool `protobuf:"varint,5,opt,name=confirmed,proto3" json:"confirmed,omitempty"`
 	// A price that waits to be confirmed; zero if none.
 	PendingMinor  int64 `protobuf:"varint,6,opt,name=pending_minor,json=pendingMinor,proto3" json:"pending_minor,omitempty"`
 	SeenAtMs      int64 `protobuf:"varint,7,opt,name=seen_at_ms,json=seenAtMs,proto3" json:"seen_at_ms,omitempty"`
@@ -869,20 +867,20 @@ type Slot struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Slot) Reset() {
-	*x = Slot{}
+func (x *BoardFare) Reset() {
+	*x = BoardFare{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Slot) String() string {
+func (x *BoardFare) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Slot) ProtoMessage() {}
+func (*BoardFare) ProtoMessage() {}
 
-func (x *Slot) ProtoReflect() protoreflect.Message {
+func (x *BoardFare) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -894,62 +892,62 @@ func (x *Slot) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Slot.ProtoReflect.Descriptor instead.
-func (*Slot) Descriptor() ([]byte, []int) {
+// Deprecated: Use BoardFare.ProtoReflect.Descriptor instead.
+func (*BoardFare) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{8}
 }
 
-func (x *Slot) GetItemId() uint64 {
+func (x *BoardFare) GetItemId() uint64 {
 	if x != nil {
 		return x.ItemId
 	}
 	return 0
 }
 
-func (x *Slot) GetDays() []int32 {
+func (x *BoardFare) GetDays() []int32 {
 	if x != nil {
 		return x.Days
 	}
 	return nil
 }
 
-func (x *Slot) GetCurrency() string {
+func (x *BoardFare) GetCurrency() string {
 	if x != nil {
 		return x.Currency
 	}
 	return ""
 }
 
-func (x *Slot) GetMinor() int64 {
+func (x *BoardFare) GetMinor() int64 {
 	if x != nil {
 		return x.Minor
 	}
 	return 0
 }
 
-func (x *Slot) GetFirm() bool {
+func (x *BoardFare) GetConfirmed() bool {
 	if x != nil {
-		return x.Firm
+		return x.Confirmed
 	}
 	return false
 }
 
-func (x *Slot) GetPendingMinor() int64 {
+func (x *BoardFare) GetPendingMinor() int64 {
 	if x != nil {
 		return x.PendingMinor
 	}
 	return 0
 }
 
-func (x *Slot) GetSeenAtMs() int64 {
+func (x *BoardFare) GetSeenAtMs() int64 {
 	if x != nil {
 		return x.SeenAtMs
 	}
 	return 0
 }
 
-// Sweep is a walk over an item's targets that did not fit one batch.
-type Sweep struct {
+// WatchScan is a walk over an item's targets that did not fit one batch.
+type WatchScan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	After []byte                 `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
 	// If set, the walk only records why this reading told nobody.
@@ -957,25 +955,25 @@ type Sweep struct {
 	// The walk follows one that was cut short or held back, so it looks for older news too.
 	CatchUp bool `protobuf:"varint,3,opt,name=catch_up,json=catchUp,proto3" json:"catch_up,omitempty"`
 	// On a route: the fares that changed, each with the lower of its old and new price.
-	Changed       []*Slot `protobuf:"bytes,4,rep,name=changed,proto3" json:"changed,omitempty"`
+	Changed       []*BoardFare `protobuf:"bytes,4,rep,name=changed,proto3" json:"changed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Sweep) Reset() {
-	*x = Sweep{}
+func (x *WatchScan) Reset() {
+	*x = WatchScan{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Sweep) String() string {
+func (x *WatchScan) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Sweep) ProtoMessage() {}
+func (*WatchScan) ProtoMessage() {}
 
-func (x *Sweep) ProtoReflect() protoreflect.Message {
+func (x *WatchScan) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -987,33 +985,33 @@ func (x *Sweep) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Sweep.ProtoReflect.Descriptor instead.
-func (*Sweep) Descriptor() ([]byte, []int) {
+// Deprecated: Use WatchScan.ProtoReflect.Descriptor instead.
+func (*WatchScan) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{9}
 }
 
-func (x *Sweep) GetAfter() []byte {
+func (x *WatchScan) GetAfter() []byte {
 	if x != nil {
 		return x.After
 	}
 	return nil
 }
 
-func (x *Sweep) GetExplain() *schemas.Price {
+func (x *WatchScan) GetExplain() *schemas.Price {
 	if x != nil {
 		return x.Explain
 	}
 	return nil
 }
 
-func (x *Sweep) GetCatchUp() bool {
+func (x *WatchScan) GetCatchUp() bool {
 	if x != nil {
 		return x.CatchUp
 	}
 	return false
 }
 
-func (x *Sweep) GetChanged() []*Slot {
+func (x *WatchScan) GetChanged() []*BoardFare {
 	if x != nil {
 		return x.Changed
 	}
@@ -1168,8 +1166,8 @@ func (x *Inbox) GetChannelsChangedAtMs() int64 {
 	return 0
 }
 
-// Queued lists the alerts of one user that were lately put into messages.
-type Queued struct {
+// QueuedAlerts lists the alerts of one user that were lately put into messages.
+type QueuedAlerts struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	AlertIds []uint64               `protobuf:"fixed64,1,rep,packed,name=alert_ids,json=alertIds,proto3" json:"alert_ids,omitempty"`
 	// Those of the period before.
@@ -1180,20 +1178,20 @@ type Queued struct {
 	sizeCache       protoimpl.SizeCache
 }
 
-func (x *Queued) Reset() {
-	*x = Queued{}
+func (x *QueuedAlerts) Reset() {
+	*x = QueuedAlerts{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Queued) String() string {
+func (x *QueuedAlerts) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Queued) ProtoMessage() {}
+func (*QueuedAlerts) ProtoMessage() {}
 
-func (x *Queued) ProtoReflect() protoreflect.Message {
+func (x *QueuedAlerts) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1205,54 +1203,54 @@ func (x *Queued) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Queued.ProtoReflect.Descriptor instead.
-func (*Queued) Descriptor() ([]byte, []int) {
+// Deprecated: Use QueuedAlerts.ProtoReflect.Descriptor instead.
+func (*QueuedAlerts) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{11}
 }
 
-func (x *Queued) GetAlertIds() []uint64 {
+func (x *QueuedAlerts) GetAlertIds() []uint64 {
 	if x != nil {
 		return x.AlertIds
 	}
 	return nil
 }
 
-func (x *Queued) GetEarlierAlertIds() []uint64 {
+func (x *QueuedAlerts) GetEarlierAlertIds() []uint64 {
 	if x != nil {
 		return x.EarlierAlertIds
 	}
 	return nil
 }
 
-func (x *Queued) GetLostDigestsAtMs() []int64 {
+func (x *QueuedAlerts) GetLostDigestsAtMs() []int64 {
 	if x != nil {
 		return x.LostDigestsAtMs
 	}
 	return nil
 }
 
-// Page lists some of an inbox's older alerts, by the keys that they are stored under.
-type Page struct {
+// InboxPage lists some of an inbox's older alerts, by the keys that they are stored under.
+type InboxPage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Keys          [][]byte               `protobuf:"bytes,1,rep,name=keys,proto3" json:"keys,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Page) Reset() {
-	*x = Page{}
+func (x *InboxPage) Reset() {
+	*x = InboxPage{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Page) String() string {
+func (x *InboxPage) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Page) ProtoMessage() {}
+func (*InboxPage) ProtoMessage() {}
 
-func (x *Page) ProtoReflect() protoreflect.Message {
+func (x *InboxPage) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1264,12 +1262,12 @@ func (x *Page) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Page.ProtoReflect.Descriptor instead.
-func (*Page) Descriptor() ([]byte, []int) {
+// Deprecated: Use InboxPage.ProtoReflect.Descriptor instead.
+func (*InboxPage) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{12}
 }
 
-func (x *Page) GetKeys() [][]byte {
+func (x *InboxPage) GetKeys() [][]byte {
 	if x != nil {
 		return x.Keys
 	}
@@ -1369,7 +1367,7 @@ func (x *Job) GetCheckingSinceMs() int64 {
 type Digest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// By alert id, for those that have reached no channel yet.
-	Unreached map[uint64]*Trying `protobuf:"bytes,1,rep,name=unreached,proto3" json:"unreached,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Unreached map[uint64]*OpenChannels `protobuf:"bytes,1,rep,name=unreached,proto3" json:"unreached,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Some alert of it has reached a channel, or may have.
 	Reached bool `protobuf:"varint,2,opt,name=reached,proto3" json:"reached,omitempty"`
 	// The channels at which a message of it has failed.
@@ -1408,7 +1406,7 @@ func (*Digest) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{14}
 }
 
-func (x *Digest) GetUnreached() map[uint64]*Trying {
+func (x *Digest) GetUnreached() map[uint64]*OpenChannels {
 	if x != nil {
 		return x.Unreached
 	}
@@ -1429,28 +1427,28 @@ func (x *Digest) GetFailedChannelIds() []uint64 {
 	return nil
 }
 
-// Trying lists the channels that have an open message with an alert.
-type Trying struct {
+// OpenChannels lists the channels that have an open message with an alert.
+type OpenChannels struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	ChannelIds    []uint64               `protobuf:"fixed64,1,rep,packed,name=channel_ids,json=channelIds,proto3" json:"channel_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Trying) Reset() {
-	*x = Trying{}
+func (x *OpenChannels) Reset() {
+	*x = OpenChannels{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Trying) String() string {
+func (x *OpenChannels) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Trying) ProtoMessage() {}
+func (*OpenChannels) ProtoMessage() {}
 
-func (x *Trying) ProtoReflect() protoreflect.Message {
+func (x *OpenChannels) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1462,20 +1460,20 @@ func (x *Trying) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Trying.ProtoReflect.Descriptor instead.
-func (*Trying) Descriptor() ([]byte, []int) {
+// Deprecated: Use OpenChannels.ProtoReflect.Descriptor instead.
+func (*OpenChannels) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{15}
 }
 
-func (x *Trying) GetChannelIds() []uint64 {
+func (x *OpenChannels) GetChannelIds() []uint64 {
 	if x != nil {
 		return x.ChannelIds
 	}
 	return nil
 }
 
-// Failures is a run of one watch's alerts, of one kind, that reached no channel.
-type Failures struct {
+// FailureRun is a run of one watch's alerts, of one kind, that reached no channel.
+type FailureRun struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Count int32                  `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
 	// When the last of them went out, and when it failed.
@@ -1485,20 +1483,20 @@ type Failures struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Failures) Reset() {
-	*x = Failures{}
+func (x *FailureRun) Reset() {
+	*x = FailureRun{}
 	mi := &file_internal_base_state_stages_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Failures) String() string {
+func (x *FailureRun) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Failures) ProtoMessage() {}
+func (*FailureRun) ProtoMessage() {}
 
-func (x *Failures) ProtoReflect() protoreflect.Message {
+func (x *FailureRun) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_base_state_stages_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1510,26 +1508,26 @@ func (x *Failures) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Failures.ProtoReflect.Descriptor instead.
-func (*Failures) Descriptor() ([]byte, []int) {
+// Deprecated: Use FailureRun.ProtoReflect.Descriptor instead.
+func (*FailureRun) Descriptor() ([]byte, []int) {
 	return file_internal_base_state_stages_proto_rawDescGZIP(), []int{16}
 }
 
-func (x *Failures) GetCount() int32 {
+func (x *FailureRun) GetCount() int32 {
 	if x != nil {
 		return x.Count
 	}
 	return 0
 }
 
-func (x *Failures) GetDigestAtMs() int64 {
+func (x *FailureRun) GetDigestAtMs() int64 {
 	if x != nil {
 		return x.DigestAtMs
 	}
 	return 0
 }
 
-func (x *Failures) GetFailedAtMs() int64 {
+func (x *FailureRun) GetFailedAtMs() int64 {
 	if x != nil {
 		return x.FailedAtMs
 	}
@@ -1540,8 +1538,8 @@ var File_internal_base_state_stages_proto protoreflect.FileDescriptor
 
 const file_internal_base_state_stages_proto_rawDesc = "" +
 	"\n" +
-	" internal/base/state/stages.proto\x12\x0fpricetide.state\x1a\x14schemas/alerts.proto\x1a\x14schemas/prices.proto\"\x9f\x03\n" +
-	"\x04Seen\x12\x14\n" +
+	" internal/base/state/stages.proto\x12\x0fpricetide.state\x1a\x14schemas/alerts.proto\x1a\x14schemas/prices.proto\"\xa4\x03\n" +
+	"\tLastCheck\x12\x14\n" +
 	"\x05store\x18\x01 \x01(\tR\x05store\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\x06R\x04hash\x12 \n" +
 	"\fpriced_at_ms\x18\x03 \x01(\x03R\n" +
@@ -1557,13 +1555,13 @@ const file_internal_base_state_stages_proto_rawDesc = "" +
 	" \x01(\x05R\bfailures\x12(\n" +
 	"\x10failing_since_ms\x18\v \x01(\x03R\x0efailingSinceMs\x12\x1a\n" +
 	"\breported\x18\f \x01(\bR\breported\x12\x19\n" +
-	"\bsold_out\x18\r \x01(\bR\asoldOut\"\x90\x04\n" +
-	"\bStanding\x12&\n" +
+	"\bsold_out\x18\r \x01(\bR\asoldOut\"\xb4\x04\n" +
+	"\tItemPrice\x12&\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.pricetide.v1.ItemR\x04item\x120\n" +
-	"\acurrent\x18\x02 \x01(\v2\x16.pricetide.state.QuoteR\acurrent\x12.\n" +
-	"\x06before\x18\x03 \x01(\v2\x16.pricetide.state.QuoteR\x06before\x12\x19\n" +
-	"\bin_doubt\x18\x04 \x01(\bR\ainDoubt\x12,\n" +
-	"\x05trail\x18\x05 \x03(\v2\x16.pricetide.state.PointR\x05trail\x12,\n" +
+	"\acurrent\x18\x02 \x01(\v2\x16.pricetide.state.QuoteR\acurrent\x122\n" +
+	"\bprevious\x18\x03 \x01(\v2\x16.pricetide.state.QuoteR\bprevious\x12\x19\n" +
+	"\bin_doubt\x18\x04 \x01(\bR\ainDoubt\x120\n" +
+	"\ahistory\x18\x05 \x03(\v2\x16.pricetide.state.PointR\ahistory\x12,\n" +
 	"\x05peaks\x18\x06 \x03(\v2\x16.pricetide.state.PointR\x05peaks\x12\x1c\n" +
 	"\n" +
 	"held_at_ms\x18\a \x01(\x03R\bheldAtMs\x12\x1c\n" +
@@ -1573,11 +1571,11 @@ const file_internal_base_state_stages_proto_rawDesc = "" +
 	"\x06outage\x18\n" +
 	" \x01(\v2\x14.pricetide.v1.OutageR\x06outage\x12$\n" +
 	"\x0eclock_shift_ms\x18\v \x01(\x03R\fclockShiftMs\x12\"\n" +
-	"\rupdated_at_ms\x18\f \x01(\x03R\vupdatedAtMs\x12,\n" +
-	"\x05shelf\x18\r \x01(\v2\x16.pricetide.state.ShelfR\x05shelf\"\xba\x01\n" +
-	"\x05Shelf\x12\x1a\n" +
-	"\bcurrency\x18\x01 \x01(\tR\bcurrency\x12,\n" +
-	"\x05trail\x18\x02 \x03(\v2\x16.pricetide.state.PointR\x05trail\x12,\n" +
+	"\rupdated_at_ms\x18\f \x01(\x03R\vupdatedAtMs\x12G\n" +
+	"\x0eother_currency\x18\r \x01(\v2 .pricetide.state.CurrencyHistoryR\rotherCurrency\"\xc8\x01\n" +
+	"\x0fCurrencyHistory\x12\x1a\n" +
+	"\bcurrency\x18\x01 \x01(\tR\bcurrency\x120\n" +
+	"\ahistory\x18\x02 \x03(\v2\x16.pricetide.state.PointR\ahistory\x12,\n" +
 	"\x05peaks\x18\x03 \x03(\v2\x16.pricetide.state.PointR\x05peaks\x12\x1c\n" +
 	"\n" +
 	"left_at_ms\x18\x04 \x01(\x03R\bleftAtMs\x12\x1b\n" +
@@ -1599,45 +1597,44 @@ const file_internal_base_state_stages_proto_rawDesc = "" +
 	"comparison\x18\f \x01(\v2\x18.pricetide.v1.ComparisonR\n" +
 	"comparison\x12 \n" +
 	"\fmay_be_error\x18\r \x01(\bR\n" +
-	"mayBeError\"|\n" +
+	"mayBeError\"~\n" +
 	"\x05Point\x12\x13\n" +
 	"\x05at_ms\x18\x01 \x01(\x03R\x04atMs\x12\x14\n" +
 	"\x05minor\x18\x02 \x01(\x03R\x05minor\x12\x16\n" +
 	"\x06seller\x18\x03 \x01(\rR\x06seller\x12\x14\n" +
-	"\x05mixed\x18\x04 \x01(\bR\x05mixed\x12\x1a\n" +
-	"\bfleeting\x18\x05 \x01(\bR\bfleeting\"\x8c\x01\n" +
-	"\x04Told\x124\n" +
-	"\btellings\x18\x01 \x03(\v2\x18.pricetide.state.TellingR\btellings\x12,\n" +
+	"\x05mixed\x18\x04 \x01(\bR\x05mixed\x12\x1c\n" +
+	"\ttransient\x18\x05 \x01(\bR\ttransient\"\x90\x01\n" +
+	"\bAlertLog\x124\n" +
+	"\x06alerts\x18\x01 \x03(\v2\x1c.pricetide.state.LoggedAlertR\x06alerts\x12,\n" +
 	"\x12withdrawn_since_ms\x18\x02 \x01(\x03R\x10withdrawnSinceMs\x12 \n" +
-	"\vwithdrawals\x18\x03 \x01(\rR\vwithdrawals\"\x89\x02\n" +
-	"\aTelling\x12\x19\n" +
+	"\vwithdrawals\x18\x03 \x01(\rR\vwithdrawals\"\x93\x02\n" +
+	"\vLoggedAlert\x12\x19\n" +
 	"\balert_id\x18\x01 \x01(\x06R\aalertId\x12)\n" +
 	"\x05price\x18\x02 \x01(\v2\x13.pricetide.v1.MoneyR\x05price\x12\x19\n" +
-	"\bsince_ms\x18\x03 \x01(\x03R\asinceMs\x12\x1c\n" +
-	"\n" +
-	"told_at_ms\x18\x04 \x01(\x03R\btoldAtMs\x12!\n" +
+	"\bsince_ms\x18\x03 \x01(\x03R\asinceMs\x12\"\n" +
+	"\ralerted_at_ms\x18\x04 \x01(\x03R\valertedAtMs\x12!\n" +
 	"\fbefore_minor\x18\x05 \x01(\x03R\vbeforeMinor\x12\x17\n" +
 	"\aitem_id\x18\x06 \x01(\x06R\x06itemId\x12\x1d\n" +
 	"\n" +
 	"peak_minor\x18\a \x01(\x03R\tpeakMinor\x12$\n" +
-	"\x0eclock_shift_ms\x18\b \x01(\x03R\fclockShiftMs\"P\n" +
-	"\x05Board\x12+\n" +
-	"\x05slots\x18\x01 \x03(\v2\x15.pricetide.state.SlotR\x05slots\x12\x1a\n" +
-	"\bcurrency\x18\x02 \x01(\tR\bcurrency\"\xbc\x01\n" +
-	"\x04Slot\x12\x17\n" +
+	"\x0eclock_shift_ms\x18\b \x01(\x03R\fclockShiftMs\"U\n" +
+	"\x05Board\x120\n" +
+	"\x05fares\x18\x01 \x03(\v2\x1a.pricetide.state.BoardFareR\x05fares\x12\x1a\n" +
+	"\bcurrency\x18\x02 \x01(\tR\bcurrency\"\xcb\x01\n" +
+	"\tBoardFare\x12\x17\n" +
 	"\aitem_id\x18\x01 \x01(\x06R\x06itemId\x12\x12\n" +
 	"\x04days\x18\x02 \x03(\x05R\x04days\x12\x1a\n" +
 	"\bcurrency\x18\x03 \x01(\tR\bcurrency\x12\x14\n" +
-	"\x05minor\x18\x04 \x01(\x03R\x05minor\x12\x12\n" +
-	"\x04firm\x18\x05 \x01(\bR\x04firm\x12#\n" +
+	"\x05minor\x18\x04 \x01(\x03R\x05minor\x12\x1c\n" +
+	"\tconfirmed\x18\x05 \x01(\bR\tconfirmed\x12#\n" +
 	"\rpending_minor\x18\x06 \x01(\x03R\fpendingMinor\x12\x1c\n" +
 	"\n" +
-	"seen_at_ms\x18\a \x01(\x03R\bseenAtMs\"\x98\x01\n" +
-	"\x05Sweep\x12\x14\n" +
+	"seen_at_ms\x18\a \x01(\x03R\bseenAtMs\"\xa1\x01\n" +
+	"\tWatchScan\x12\x14\n" +
 	"\x05after\x18\x01 \x01(\fR\x05after\x12-\n" +
 	"\aexplain\x18\x02 \x01(\v2\x13.pricetide.v1.PriceR\aexplain\x12\x19\n" +
-	"\bcatch_up\x18\x03 \x01(\bR\acatchUp\x12/\n" +
-	"\achanged\x18\x04 \x03(\v2\x15.pricetide.state.SlotR\achanged\"\x99\x04\n" +
+	"\bcatch_up\x18\x03 \x01(\bR\acatchUp\x124\n" +
+	"\achanged\x18\x04 \x03(\v2\x1a.pricetide.state.BoardFareR\achanged\"\x99\x04\n" +
 	"\x05Inbox\x12-\n" +
 	"\apending\x18\x01 \x03(\v2\x13.pricetide.v1.AlertR\apending\x12,\n" +
 	"\x12gathering_since_ms\x18\x02 \x01(\x03R\x10gatheringSinceMs\x12\"\n" +
@@ -1652,12 +1649,12 @@ const file_internal_base_state_stages_proto_rawDesc = "" +
 	" \x01(\rR\x05pages\x12\"\n" +
 	"\rcounted_at_ms\x18\v \x03(\x03R\vcountedAtMs\x12#\n" +
 	"\rchannels_hash\x18\f \x01(\x06R\fchannelsHash\x123\n" +
-	"\x16channels_changed_at_ms\x18\r \x01(\x03R\x13channelsChangedAtMs\"~\n" +
-	"\x06Queued\x12\x1b\n" +
+	"\x16channels_changed_at_ms\x18\r \x01(\x03R\x13channelsChangedAtMs\"\x84\x01\n" +
+	"\fQueuedAlerts\x12\x1b\n" +
 	"\talert_ids\x18\x01 \x03(\x06R\balertIds\x12*\n" +
 	"\x11earlier_alert_ids\x18\x02 \x03(\x06R\x0fearlierAlertIds\x12+\n" +
-	"\x12lost_digests_at_ms\x18\x03 \x03(\x03R\x0flostDigestsAtMs\"\x1a\n" +
-	"\x04Page\x12\x12\n" +
+	"\x12lost_digests_at_ms\x18\x03 \x03(\x03R\x0flostDigestsAtMs\"\x1f\n" +
+	"\tInboxPage\x12\x12\n" +
 	"\x04keys\x18\x01 \x03(\fR\x04keys\"\xd9\x01\n" +
 	"\x03Job\x12/\n" +
 	"\amessage\x18\x01 \x01(\v2\x15.pricetide.v1.MessageR\amessage\x12\x18\n" +
@@ -1665,18 +1662,19 @@ const file_internal_base_state_stages_proto_rawDesc = "" +
 	"\bin_doubt\x18\x03 \x01(\bR\ainDoubt\x12$\n" +
 	"\x0ereviewed_at_ms\x18\x04 \x01(\x03R\freviewedAtMs\x12\x1a\n" +
 	"\bchecking\x18\x05 \x03(\x06R\bchecking\x12*\n" +
-	"\x11checking_since_ms\x18\x06 \x01(\x03R\x0fcheckingSinceMs\"\xed\x01\n" +
+	"\x11checking_since_ms\x18\x06 \x01(\x03R\x0fcheckingSinceMs\"\xf3\x01\n" +
 	"\x06Digest\x12D\n" +
 	"\tunreached\x18\x01 \x03(\v2&.pricetide.state.Digest.UnreachedEntryR\tunreached\x12\x18\n" +
 	"\areached\x18\x02 \x01(\bR\areached\x12,\n" +
-	"\x12failed_channel_ids\x18\x03 \x03(\x06R\x10failedChannelIds\x1aU\n" +
+	"\x12failed_channel_ids\x18\x03 \x03(\x06R\x10failedChannelIds\x1a[\n" +
 	"\x0eUnreachedEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\x06R\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.pricetide.state.TryingR\x05value:\x028\x01\")\n" +
-	"\x06Trying\x12\x1f\n" +
+	"\x03key\x18\x01 \x01(\x06R\x03key\x123\n" +
+	"\x05value\x18\x02 \x01(\v2\x1d.pricetide.state.OpenChannelsR\x05value:\x028\x01\"/\n" +
+	"\fOpenChannels\x12\x1f\n" +
 	"\vchannel_ids\x18\x01 \x03(\x06R\n" +
-	"channelIds\"d\n" +
-	"\bFailures\x12\x14\n" +
+	"channelIds\"f\n" +
+	"\n" +
+	"FailureRun\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x05R\x05count\x12 \n" +
 	"\fdigest_at_ms\x18\x02 \x01(\x03R\n" +
 	"digestAtMs\x12 \n" +
@@ -1697,23 +1695,23 @@ func file_internal_base_state_stages_proto_rawDescGZIP() []byte {
 
 var file_internal_base_state_stages_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_internal_base_state_stages_proto_goTypes = []any{
-	(*Seen)(nil),               // 0: pricetide.state.Seen
-	(*Standing)(nil),           // 1: pricetide.state.Standing
-	(*Shelf)(nil),              // 2: pricetide.state.Shelf
+	(*LastCheck)(nil),          // 0: pricetide.state.LastCheck
+	(*ItemPrice)(nil),          // 1: pricetide.state.ItemPrice
+	(*CurrencyHistory)(nil),    // 2: pricetide.state.CurrencyHistory
 	(*Quote)(nil),              // 3: pricetide.state.Quote
 	(*Point)(nil),              // 4: pricetide.state.Point
-	(*Told)(nil),               // 5: pricetide.state.Told
-	(*Telling)(nil),            // 6: pricetide.state.Telling
+	(*AlertLog)(nil),           // 5: pricetide.state.AlertLog
+	(*LoggedAlert)(nil),        // 6: pricetide.state.LoggedAlert
 	(*Board)(nil),              // 7: pricetide.state.Board
-	(*Slot)(nil),               // 8: pricetide.state.Slot
-	(*Sweep)(nil),              // 9: pricetide.state.Sweep
+	(*BoardFare)(nil),          // 8: pricetide.state.BoardFare
+	(*WatchScan)(nil),          // 9: pricetide.state.WatchScan
 	(*Inbox)(nil),              // 10: pricetide.state.Inbox
-	(*Queued)(nil),             // 11: pricetide.state.Queued
-	(*Page)(nil),               // 12: pricetide.state.Page
+	(*QueuedAlerts)(nil),       // 11: pricetide.state.QueuedAlerts
+	(*InboxPage)(nil),          // 12: pricetide.state.InboxPage
 	(*Job)(nil),                // 13: pricetide.state.Job
 	(*Digest)(nil),             // 14: pricetide.state.Digest
-	(*Trying)(nil),             // 15: pricetide.state.Trying
-	(*Failures)(nil),           // 16: pricetide.state.Failures
+	(*OpenChannels)(nil),       // 15: pricetide.state.OpenChannels
+	(*FailureRun)(nil),         // 16: pricetide.state.FailureRun
 	nil,                        // 17: pricetide.state.Digest.UnreachedEntry
 	(schemas.Status)(0),        // 18: pricetide.v1.Status
 	(*schemas.Item)(nil),       // 19: pricetide.v1.Item
@@ -1727,31 +1725,31 @@ var file_internal_base_state_stages_proto_goTypes = []any{
 	(*schemas.Message)(nil),    // 27: pricetide.v1.Message
 }
 var file_internal_base_state_stages_proto_depIdxs = []int32{
-	18, // 0: pricetide.state.Seen.status:type_name -> pricetide.v1.Status
-	19, // 1: pricetide.state.Standing.item:type_name -> pricetide.v1.Item
-	3,  // 2: pricetide.state.Standing.current:type_name -> pricetide.state.Quote
-	3,  // 3: pricetide.state.Standing.before:type_name -> pricetide.state.Quote
-	4,  // 4: pricetide.state.Standing.trail:type_name -> pricetide.state.Point
-	4,  // 5: pricetide.state.Standing.peaks:type_name -> pricetide.state.Point
-	20, // 6: pricetide.state.Standing.outage:type_name -> pricetide.v1.Outage
-	2,  // 7: pricetide.state.Standing.shelf:type_name -> pricetide.state.Shelf
-	4,  // 8: pricetide.state.Shelf.trail:type_name -> pricetide.state.Point
-	4,  // 9: pricetide.state.Shelf.peaks:type_name -> pricetide.state.Point
+	18, // 0: pricetide.state.LastCheck.status:type_name -> pricetide.v1.Status
+	19, // 1: pricetide.state.ItemPrice.item:type_name -> pricetide.v1.Item
+	3,  // 2: pricetide.state.ItemPrice.current:type_name -> pricetide.state.Quote
+	3,  // 3: pricetide.state.ItemPrice.previous:type_name -> pricetide.state.Quote
+	4,  // 4: pricetide.state.ItemPrice.history:type_name -> pricetide.state.Point
+	4,  // 5: pricetide.state.ItemPrice.peaks:type_name -> pricetide.state.Point
+	20, // 6: pricetide.state.ItemPrice.outage:type_name -> pricetide.v1.Outage
+	2,  // 7: pricetide.state.ItemPrice.other_currency:type_name -> pricetide.state.CurrencyHistory
+	4,  // 8: pricetide.state.CurrencyHistory.history:type_name -> pricetide.state.Point
+	4,  // 9: pricetide.state.CurrencyHistory.peaks:type_name -> pricetide.state.Point
 	21, // 10: pricetide.state.Quote.offer:type_name -> pricetide.v1.Offer
 	22, // 11: pricetide.state.Quote.source:type_name -> pricetide.v1.Source
 	23, // 12: pricetide.state.Quote.previous_price:type_name -> pricetide.v1.Money
 	3,  // 13: pricetide.state.Quote.earlier_drop:type_name -> pricetide.state.Quote
 	3,  // 14: pricetide.state.Quote.earlier_restock:type_name -> pricetide.state.Quote
 	24, // 15: pricetide.state.Quote.comparison:type_name -> pricetide.v1.Comparison
-	6,  // 16: pricetide.state.Told.tellings:type_name -> pricetide.state.Telling
-	23, // 17: pricetide.state.Telling.price:type_name -> pricetide.v1.Money
-	8,  // 18: pricetide.state.Board.slots:type_name -> pricetide.state.Slot
-	25, // 19: pricetide.state.Sweep.explain:type_name -> pricetide.v1.Price
-	8,  // 20: pricetide.state.Sweep.changed:type_name -> pricetide.state.Slot
+	6,  // 16: pricetide.state.AlertLog.alerts:type_name -> pricetide.state.LoggedAlert
+	23, // 17: pricetide.state.LoggedAlert.price:type_name -> pricetide.v1.Money
+	8,  // 18: pricetide.state.Board.fares:type_name -> pricetide.state.BoardFare
+	25, // 19: pricetide.state.WatchScan.explain:type_name -> pricetide.v1.Price
+	8,  // 20: pricetide.state.WatchScan.changed:type_name -> pricetide.state.BoardFare
 	26, // 21: pricetide.state.Inbox.pending:type_name -> pricetide.v1.Alert
 	27, // 22: pricetide.state.Job.message:type_name -> pricetide.v1.Message
 	17, // 23: pricetide.state.Digest.unreached:type_name -> pricetide.state.Digest.UnreachedEntry
-	15, // 24: pricetide.state.Digest.UnreachedEntry.value:type_name -> pricetide.state.Trying
+	15, // 24: pricetide.state.Digest.UnreachedEntry.value:type_name -> pricetide.state.OpenChannels
 	25, // [25:25] is the sub-list for method output_type
 	25, // [25:25] is the sub-list for method input_type
 	25, // [25:25] is the sub-list for extension type_name

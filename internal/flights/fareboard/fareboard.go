@@ -16,17 +16,19 @@ const FareLife = 48 * time.Hour
 // HasDeparted reports whether a fare can no longer be flown.
 func HasDeparted(days []fare.Day, now time.Time) bool { return !now.Before(fare.End(days[0])) }
 
-func isRecent(slot *state.Slot, now time.Time) bool {
+func isRecent(slot *state.BoardFare, now time.Time) bool {
 	return now.UnixMilli()-slot.GetSeenAtMs() <= FareLife.Milliseconds()
 }
 
 // IsLive reports whether a fare may fire a watch: it is confirmed, and was seen lately.
-func IsLive(slot *state.Slot, now time.Time) bool { return slot.GetFirm() && isRecent(slot, now) }
+func IsLive(slot *state.BoardFare, now time.Time) bool {
+	return slot.GetConfirmed() && isRecent(slot, now)
+}
 
 // Pick is what a board holds within one watch's dates and currency. Amounts are zero where there is none.
 type Pick struct {
 	// Best is the cheapest fare that may fire a watch, and Shown the cheapest of all. Either may be nil.
-	Best, Shown *state.Slot
+	Best, Shown *state.BoardFare
 	// NextMinor is the cheapest that may fire after Best; PendingMinor, the cheapest that waits to be confirmed.
 	NextMinor, PendingMinor int64
 }
@@ -35,7 +37,7 @@ type Pick struct {
 type Ranking struct {
 	currency        string
 	now             time.Time
-	priced, pending []*state.Slot
+	priced, pending []*state.BoardFare
 	picks           map[pickKey]*Pick
 }
 
@@ -47,7 +49,7 @@ type pickKey struct {
 // Rank takes a board, which may be nil, as it is at a time.
 func Rank(board *state.Board, now time.Time) *Ranking {
 	r := &Ranking{currency: board.GetCurrency(), now: now, picks: map[pickKey]*Pick{}}
-	for _, slot := range board.GetSlots() {
+	for _, slot := range board.GetFares() {
 		if HasDeparted(slot.GetDays(), now) {
 			continue
 		}
@@ -58,10 +60,10 @@ func Rank(board *state.Board, now time.Time) *Ranking {
 			r.pending = append(r.pending, slot)
 		}
 	}
-	slices.SortFunc(r.priced, func(a, b *state.Slot) int {
+	slices.SortFunc(r.priced, func(a, b *state.BoardFare) int {
 		return cmp.Or(cmp.Compare(a.GetMinor(), b.GetMinor()), slices.Compare(a.GetDays(), b.GetDays()))
 	})
-	slices.SortFunc(r.pending, func(a, b *state.Slot) int { return cmp.Compare(a.GetPendingMinor(), b.GetPendingMinor()) })
+	slices.SortFunc(r.pending, func(a, b *state.BoardFare) int { return cmp.Compare(a.GetPendingMinor(), b.GetPendingMinor()) })
 	return r
 }
 
@@ -69,12 +71,14 @@ func Rank(board *state.Board, now time.Time) *Ranking {
 func (r *Ranking) Pick(dates fare.Ranges, currency string) *Pick {
 	key := pickKey{dates, cmp.Or(currency, r.currency)}
 	if r.picks[key] == nil {
-		r.picks[key] = r.find(func(slot *state.Slot) bool { return dates.Covers(slot.GetDays()) && slot.GetCurrency() == key.currency })
+		r.picks[key] = r.find(func(slot *state.BoardFare) bool {
+			return dates.Covers(slot.GetDays()) && slot.GetCurrency() == key.currency
+		})
 	}
 	return r.picks[key]
 }
 
-func (r *Ranking) find(isWithin func(*state.Slot) bool) *Pick {
+func (r *Ranking) find(isWithin func(*state.BoardFare) bool) *Pick {
 	pick := &Pick{}
 	if at := slices.IndexFunc(r.pending, isWithin); at >= 0 {
 		pick.PendingMinor = r.pending[at].GetPendingMinor()

@@ -14,12 +14,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/app"
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages"
 )
 
 const (
@@ -35,7 +35,7 @@ func BenchmarkChart(b *testing.B) {
 	cfg.Limits.RequestsPerMinute = 1 << 30
 	cfg.Fetch.AllowPrivate, cfg.Fetch.Rate = true, readers
 	s := startEngines(b, cfg)
-	s.serve(app.Index, app.Fetch, app.History)
+	s.serve(stages.Index, stages.Fetch, stages.History)
 
 	var storeRequests atomic.Int32
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/app"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/test/usage"
 	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/stages"
 )
 
 // BenchmarkGrowth runs jobs at one size and at ten times that. It reports the processor time of pricetide
@@ -93,7 +93,7 @@ func crowdedItem(pricetide program, watches int) func() {
 // longList imports a user's watches, and exports them.
 func longList(pricetide program, watches int) func() {
 	m := newMarket(pricetide, 0, 1)
-	m.serve(app.Index)
+	m.serve(stages.Index)
 	var list strings.Builder
 	for n := range watches {
 		fmt.Fprintf(&list, "https://shop%d.example/products/%d\n", n%20, n)

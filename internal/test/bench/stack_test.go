@@ -22,6 +22,7 @@ import (
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/stages"
 )
 
 func TestMain(m *testing.M) { enginetest.Main(m) }
@@ -64,7 +65,7 @@ func (s *stack) must(err error) {
 }
 
 // serve runs the API and other roles in this process.
-func (s *stack) serve(others ...app.Role) {
+func (s *stack) serve(others ...stages.Role) {
 	listener, err := app.Listen(s.Context(), "127.0.0.1:0")
 	s.must(err)
 	s.api = "http://" + listener.Addr().String()

@@ -16,7 +16,7 @@ import (
 	"github.com/pricetide/pricetide/internal/app/connect"
 	"github.com/pricetide/pricetide/internal/app/demo/fakeshop"
 	"github.com/pricetide/pricetide/internal/app/engine"
-	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/stages/dedup"
 )
 
 // ask gives the status and body of a GET. The token may be empty.
@@ -55,7 +55,7 @@ func TestAStallIsShownAndToldUntilItEnds(t *testing.T) {
 	defer redis.Close()
 	var tables []string
 	for partition := range max(cfg.Kafka.Partitions, 4) {
-		table := fmt.Sprintf("pt:stage:{%s:%d}:table:%s", latest.Seen.Stage, partition, latest.Seen.Name)
+		table := fmt.Sprintf("pt:stage:{%s:%d}:table:%s", dedup.Name, partition, dedup.LastChecks.Name)
 		must(t, redis.Set(t.Context(), table, "", 0).Err())
 		tables = append(tables, table)
 	}

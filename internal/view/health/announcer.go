@@ -47,11 +47,11 @@ type announcer struct {
 	incidents map[string]*incident
 }
 
-func newAnnouncer(p *pipeline.Pipeline, sender *channel.Sender) *announcer {
+func newAnnouncer(p *pipeline.Pipeline, sender *channel.Sender, roles []Role) *announcer {
 	// Any part may have an incident from before this process started.
 	incidents := map[string]*incident{Broker: {}, FetchRole: {}}
 	for _, role := range roles {
-		incidents[role.name] = &incident{}
+		incidents[role.Name] = &incident{}
 	}
 	return &announcer{p: p, sender: sender, incidents: incidents}
 }

@@ -27,7 +27,7 @@ type fetchTracker struct {
 }
 
 func newFetchTracker(p *pipeline.Pipeline) *fetchTracker {
-	return &fetchTracker{queues: schedule.New(p.Redis(), polling.Rules{}), interval: p.ProgressInterval(), pulse: -1}
+	return &fetchTracker{queues: schedule.New(p.Redis(), polling.Defaults()), interval: p.ProgressInterval(), pulse: -1}
 }
 
 // sample must be called once in each interval.

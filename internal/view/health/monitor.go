@@ -37,6 +37,8 @@ type Stall struct {
 
 // Options describe the process that a monitor runs in.
 type Options struct {
+	// AllRoles are the roles that read topics, in the order that work flows.
+	AllRoles []Role
 	// Roles are those that it runs. Any other counts only once it has run somewhere, as it may be left out on purpose.
 	Roles []string
 	// Sender is nil in a process that leaves the notices to others.
@@ -59,7 +61,7 @@ func NewMonitor(p *pipeline.Pipeline, opts Options) *Monitor {
 	stalled := promauto.With(p.Metrics()).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "pricetide_stalled", Help: "1 while a role has work and makes no progress, or the broker takes no writes.",
 	}, []string{"role"})
-	return &Monitor{p: p, opts: opts, tracker: newTracker(p), stalled: stalled, stalls: map[string]Stall{}}
+	return &Monitor{p: p, opts: opts, tracker: newTracker(p, opts.AllRoles), stalled: stalled, stalls: map[string]Stall{}}
 }
 
 // Stalls gives the stalls of the last look, by name.
@@ -83,7 +85,7 @@ func (m *Monitor) Run(ctx context.Context) error {
 	repeat(m.lookAtStages)
 	repeat(m.writeWatcher())
 	if m.opts.Sender != nil {
-		announcer := newAnnouncer(m.p, m.opts.Sender)
+		announcer := newAnnouncer(m.p, m.opts.Sender, m.opts.AllRoles)
 		repeat(func(ctx context.Context) { announcer.update(ctx, m.Stalls()) })
 	}
 	loops.Wait()

@@ -16,12 +16,17 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/polling"
 	"github.com/pricetide/pricetide/internal/channel"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages/dedup"
 	"github.com/pricetide/pricetide/stages/fetch"
+	"github.com/pricetide/pricetide/stages/guard"
+	"github.com/pricetide/pricetide/stages/match"
 )
 
 func TestMain(m *testing.M) { enginetest.Main(m) }
@@ -104,7 +109,7 @@ func TestAStallOfNotifyIsToldOncePerIncidentHoweverManySeeIt(t *testing.T) {
 	var monitor *Monitor
 	for range 2 {
 		sender := channel.New(channel.Options{AllowPrivate: true})
-		monitor = NewMonitor(connect(), Options{Roles: []string{notifyRole}, Sender: sender})
+		monitor = NewMonitor(connect(), Options{AllRoles: testRoles, Roles: []string{notifyRole}, Sender: sender})
 		enginetest.Run(t, monitor.Run)
 	}
 	stalled := stalledParts(monitor)
@@ -130,7 +135,7 @@ func TestAStallOfNotifyIsToldOncePerIncidentHoweverManySeeIt(t *testing.T) {
 func TestFetchHasStalledWhileChecksAreDueAndNoProcessLooksForThem(t *testing.T) {
 	connect := servers(t)
 	p := connect()
-	monitor := NewMonitor(p, Options{})
+	monitor := NewMonitor(p, Options{AllRoles: testRoles})
 	enginetest.Run(t, monitor.Run)
 	// The check of a shop that never answers stays unfinished, which is no stall.
 	asked := make(chan struct{}, 1)
@@ -143,11 +148,14 @@ func TestFetchHasStalledWhileChecksAreDueAndNoProcessLooksForThem(t *testing.T) 
 	}))
 	t.Cleanup(shop.Close)
 	item := &schemas.Item{Id: 1, Store: shop.Listener.Addr().String(), Url: shop.URL + "/kettle"}
-	must(t, schedule.New(p.Redis(), polling.Rules{}).Sync(t.Context(), time.Now(), []schedule.Interest{{Item: item, Watchers: 1}}))
+	must(t, schedule.New(p.Redis(), polling.Defaults()).Sync(t.Context(), time.Now(), []schedule.Interest{{Item: item, Watchers: 1}}))
 	startFetch := func() (stop func()) {
 		process := connect()
 		return enginetest.Run(t, func(ctx context.Context) error {
-			return fetch.Run(ctx, process, fetch.Options{AllowPrivate: true})
+			cfg := config.Default()
+			cfg.Fetch.AllowPrivate = true
+			tables := latest.Tables{LastChecks: dedup.LastChecks, Stores: guard.Stores, Prices: match.Prices}
+			return fetch.Run(ctx, process, fetch.Options{Config: cfg, Latest: latest.New(process, tables)})
 		})
 	}
 	stalled := stalledParts(monitor)
@@ -182,11 +190,16 @@ func drain[E proto.Message](p *pipeline.Pipeline, sink pipeline.Sink[E]) func(co
 func TestCheckWatchesUntilItKnows(t *testing.T) {
 	p := servers(t)()
 	publishAlert(t, p)
-	stages, err := Check(t.Context(), p)
+	stages, err := Check(t.Context(), p, testRoles)
 	must(t, err)
 	for _, stage := range stages {
 		if hasWork := stage.Role == notifyRole; stage.Stalled != hasWork || (stage.Records == 1) != hasWork || stage.Started {
 			t.Errorf("got %+v", stage)
 		}
 	}
+}
+
+var testRoles = []Role{
+	{Name: "dedup", Effect: "Prices are late.", Inputs: map[string]string{"dedup": pipeline.Observations.Name()}},
+	{Name: notifyRole, Effect: "Notifications are not being sent.", Inputs: map[string]string{"notify": pipeline.Alerts.Name()}},
 }

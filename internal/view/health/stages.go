@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/retry"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -17,36 +16,13 @@ const (
 	notifyRole  = "notify"
 )
 
-// role is a part of pricetide that reads topics.
-type role struct {
-	name string
-	// effect says what its stall means for users.
-	effect string
-	// inputs gives the topic of each of its stages.
-	inputs map[string]string
-}
-
-// roles are in the order that work flows.
-var roles = []role{
-	{"index", "New and changed watches are not being taken up.", map[string]string{
-		"index": pipeline.Watches.Name(), "index-users": pipeline.Users.Name(),
-	}},
-	{"dedup", "New prices are not coming through, so prices may be old and alerts late.", map[string]string{
-		latest.Seen.Stage: pipeline.Observations.Name(),
-	}},
-	{"guard", "Price changes are not being confirmed, so prices may be old and alerts late.", map[string]string{
-		latest.Guarded.Stage: pipeline.Changes.Name(),
-	}},
-	{historyRole, "Charts and the list of notifications are not being updated.", map[string]string{
-		"history": pipeline.Prices.Name(), "checks": pipeline.Changes.Name(), "outcomes": pipeline.Deliveries.Name(),
-		"demand": pipeline.Watches.Name(), "erasures": pipeline.Users.Name(),
-	}},
-	{"match", "Prices are not being compared with watches, so prices may be old and alerts late.", map[string]string{
-		latest.Standings.Stage: pipeline.Prices.Name(),
-	}},
-	{notifyRole, "Notifications are not being sent.", map[string]string{
-		latest.Inboxes.Stage: pipeline.Alerts.Name(), latest.Jobs.Stage: pipeline.Deliveries.Name(),
-	}},
+// Role is a part of pricetide that reads topics.
+type Role struct {
+	Name string
+	// Effect says what its stall means for users.
+	Effect string
+	// Inputs gives the topic of each of its stages, by the stage's name.
+	Inputs map[string]string
 }
 
 // Stage is the progress of one role, over all of its stages and processes.
@@ -76,16 +52,17 @@ func (s Stage) remedy() string {
 // tracker follows every role.
 type tracker struct {
 	p     *pipeline.Pipeline
+	roles []Role
 	fetch *fetchTracker
 }
 
-func newTracker(p *pipeline.Pipeline) tracker {
+func newTracker(p *pipeline.Pipeline, roles []Role) tracker {
 	for _, role := range roles {
-		for stage, topic := range role.inputs {
+		for stage, topic := range role.Inputs {
 			p.Follow(stage, topic)
 		}
 	}
-	return tracker{p: p, fetch: newFetchTracker(p)}
+	return tracker{p: p, roles: roles, fetch: newFetchTracker(p)}
 }
 
 func (t tracker) sample(ctx context.Context) ([]Stage, error) {
@@ -98,9 +75,9 @@ func (t tracker) sample(ctx context.Context) ([]Stage, error) {
 		return nil, err
 	}
 	stages := []Stage{fetch}
-	for _, role := range roles {
-		sum := Stage{Role: role.name, effect: role.effect}
-		for name := range role.inputs {
+	for _, role := range t.roles {
+		sum := Stage{Role: role.Name, effect: role.Effect}
+		for name := range role.Inputs {
 			part := progress[name]
 			sum.Started = sum.Started || part.Started
 			sum.Records += part.Records
@@ -115,8 +92,8 @@ func (t tracker) sample(ctx context.Context) ([]Stage, error) {
 
 // Check gives every role's progress, for a caller that asks once. It returns at once if all are idle.
 // Otherwise it watches until each has either moved or stalled, which takes 25 seconds at most by default.
-func Check(ctx context.Context, p *pipeline.Pipeline) ([]Stage, error) {
-	tracker := newTracker(p)
+func Check(ctx context.Context, p *pipeline.Pipeline, roles []Role) ([]Stage, error) {
+	tracker := newTracker(p, roles)
 	stages, err := tracker.sample(ctx)
 	undecided := slices.ContainsFunc(stages, func(s Stage) bool { return s.Busy })
 	for began := time.Now(); err == nil && undecided; {

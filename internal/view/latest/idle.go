@@ -21,17 +21,17 @@ const IdleLife = 30 * 24 * time.Hour
 func IsIdle(lastMs int64, now time.Time) bool { return now.Sub(time.UnixMilli(lastMs)) > IdleLife }
 
 // Abandoned gives those of some products that nobody watches and that the match stage has forgotten.
-func Abandoned(ctx context.Context, p *pipeline.Pipeline, itemIDs []uint64) ([]uint64, error) {
-	unwatched, err := catalog.New(p.Redis()).Unwatched(ctx, itemIDs)
+func (v View) Abandoned(ctx context.Context, itemIDs []uint64) ([]uint64, error) {
+	unwatched, err := catalog.New(v.p.Redis()).Unwatched(ctx, itemIDs)
 	if err != nil {
 		return nil, err
 	}
-	return lacking(ctx, p, Standings, unwatched)
+	return lacking(ctx, v.p, v.tables.Prices, unwatched)
 }
 
-// Unseen gives those of some products that dedup knows nothing of.
-func Unseen(ctx context.Context, p *pipeline.Pipeline, itemIDs []uint64) ([]uint64, error) {
-	return lacking(ctx, p, Seen, itemIDs)
+// Unchecked gives those of some products that dedup knows nothing of.
+func (v View) Unchecked(ctx context.Context, itemIDs []uint64) ([]uint64, error) {
+	return lacking(ctx, v.p, v.tables.LastChecks, itemIDs)
 }
 
 func lacking[V proto.Message](

@@ -1,5 +1,3 @@
-// Package latest is the latest-price cache. It has no copy of its own: it reads
-// the state of the stages that decide, so it can never disagree with them.
 package latest
 
 import (
@@ -33,17 +31,17 @@ type Item struct {
 	Cause     string
 }
 
-// Read leaves out the items that have neither a price nor a check.
-func Read(ctx context.Context, p *pipeline.Pipeline, itemIDs []uint64) (map[uint64]Item, error) {
+// Items leaves out the items that have neither a price nor a check.
+func (v View) Items(ctx context.Context, itemIDs []uint64) (map[uint64]Item, error) {
 	var (
 		reading errgroup.Group
-		checks  map[uint64]*state.Seen
+		checks  map[uint64]*state.LastCheck
 	)
 	reading.Go(func() (err error) {
-		checks, err = peekItems(ctx, p, Seen, itemIDs)
+		checks, err = peekItems(ctx, v.p, v.tables.LastChecks, itemIDs)
 		return err
 	})
-	standings, err := peekItems(ctx, p, Standings, itemIDs)
+	standings, err := peekItems(ctx, v.p, v.tables.Prices, itemIDs)
 	if err := cmp.Or(err, reading.Wait()); err != nil {
 		return nil, err
 	}
@@ -68,29 +66,29 @@ type Ref struct{ SubjectID, ItemID uint64 }
 // RefOf gives the place of an item.
 func RefOf(item *schemas.Item) Ref { return Ref{SubjectID: item.SubjectID(), ItemID: item.GetId()} }
 
-// ReadStandings gives the match stage's view of products and fares, with nil for those it does not know.
-func ReadStandings(ctx context.Context, p *pipeline.Pipeline, refs []Ref) (map[Ref]*state.Standing, error) {
-	return peek(ctx, p, Standings, refs, Ref.lookup)
+// Prices gives the match stage's view of products and fares, with nil for those it does not know.
+func (v View) Prices(ctx context.Context, refs []Ref) (map[Ref]*state.ItemPrice, error) {
+	return peek(ctx, v.p, v.tables.Prices, refs, Ref.lookup)
 }
 
-// ReadChecks gives dedup's view of products and fares, with nil for those it does not know.
-func ReadChecks(ctx context.Context, p *pipeline.Pipeline, refs []Ref) (map[Ref]*state.Seen, error) {
-	return peek(ctx, p, Seen, refs, Ref.lookup)
+// LastChecks gives dedup's view of products and fares, with nil for those it does not know.
+func (v View) LastChecks(ctx context.Context, refs []Ref) (map[Ref]*state.LastCheck, error) {
+	return peek(ctx, v.p, v.tables.LastChecks, refs, Ref.lookup)
 }
 
 func (r Ref) lookup() pipeline.Lookup {
 	return pipeline.Lookup{Route: ident.Format(r.SubjectID), Key: ident.Pack(r.ItemID)}
 }
 
-// ReadBoards gives the coming fares of routes, with nil for those that have none.
-func ReadBoards(ctx context.Context, p *pipeline.Pipeline, routeIDs []uint64) (map[uint64]*state.Board, error) {
-	return peekItems(ctx, p, Boards, routeIDs)
+// Boards gives the coming fares of routes, with nil for those that have none.
+func (v View) Boards(ctx context.Context, routeIDs []uint64) (map[uint64]*state.Board, error) {
+	return peekItems(ctx, v.p, v.tables.Boards, routeIDs)
 }
 
-// ReadTold gives the drops that watches were told of, with nil for those told of none.
-func ReadTold(ctx context.Context, p *pipeline.Pipeline, watches []*schemas.Watch) (map[*schemas.Watch]*state.Told, error) {
-	return peek(ctx, p, Tolds, watches, func(watch *schemas.Watch) pipeline.Lookup {
-		return pipeline.Lookup{Route: ident.Format(watch.GetItem().SubjectID()), Key: ToldKey(watch.GetId(), schemas.AlertKind_ALERT_KIND_PRICE_DROP)}
+// AlertLogs gives the drops that watches were told of, with nil for those told of none.
+func (v View) AlertLogs(ctx context.Context, watches []*schemas.Watch) (map[*schemas.Watch]*state.AlertLog, error) {
+	return peek(ctx, v.p, v.tables.AlertLogs, watches, func(watch *schemas.Watch) pipeline.Lookup {
+		return pipeline.Lookup{Route: ident.Format(watch.GetItem().SubjectID()), Key: AlertLogKey(watch.GetId(), schemas.AlertKind_ALERT_KIND_PRICE_DROP)}
 	})
 }
 

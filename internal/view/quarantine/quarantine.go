@@ -49,19 +49,19 @@ func inWords(count int, atLeast bool, one, many string) string {
 }
 
 // Count reads a paused store's tally. Unsaved holds items that the guard has in hand, of any store; it may be nil.
-func Count(ctx context.Context, p *pipeline.Pipeline, store string, unsaved map[uint64]*state.Guarded) (Tally, error) {
-	return count(ctx, p, store, unsaved, limit)
+func Count(ctx context.Context, p *pipeline.Pipeline, view latest.View, store string, unsaved map[uint64]*state.GuardItem) (Tally, error) {
+	return count(ctx, p, view, store, unsaved, limit)
 }
 
-func count(ctx context.Context, p *pipeline.Pipeline, store string, unsaved map[uint64]*state.Guarded, limit int) (Tally, error) {
-	items, hasMore, err := latest.ReadQuarantined(ctx, p, store, limit)
+func count(ctx context.Context, p *pipeline.Pipeline, view latest.View, store string, unsaved map[uint64]*state.GuardItem, limit int) (Tally, error) {
+	items, hasMore, err := view.QuarantinedItems(ctx, store, limit)
 	if err != nil {
 		return Tally{}, err
 	}
 	maps.Copy(items, unsaved)
-	var held []*state.Guarded
+	var held []*state.GuardItem
 	for _, item := range items {
-		if item.GetItem().GetStore() == store && item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_QUARANTINED {
+		if item.GetItem().GetStore() == store && item.GetHeld() != nil && item.GetHoldState() == state.HoldState_HOLD_STATE_QUARANTINED {
 			held = append(held, item)
 		}
 	}
@@ -70,7 +70,7 @@ func count(ctx context.Context, p *pipeline.Pipeline, store string, unsaved map[
 }
 
 // countPeople reads up to limit of the watches whose targets the held prices meet.
-func countPeople(ctx context.Context, watches *catalog.Catalog, held []*state.Guarded, limit int) (people int, hasMore bool, err error) {
+func countPeople(ctx context.Context, watches *catalog.Catalog, held []*state.GuardItem, limit int) (people int, hasMore bool, err error) {
 	spans := make([]catalog.Span, len(held))
 	for i, item := range held {
 		spans[i] = spanOf(item)
@@ -81,7 +81,7 @@ func countPeople(ctx context.Context, watches *catalog.Catalog, held []*state.Gu
 	}
 	var (
 		toRead []catalog.Span
-		items  []*state.Guarded
+		items  []*state.GuardItem
 	)
 	for i, span := range spans {
 		span.Limit = min(sizes[i], limit)
@@ -107,7 +107,7 @@ func countPeople(ctx context.Context, watches *catalog.Catalog, held []*state.Gu
 }
 
 // spanOf gives the targets that an item's held price meets. After a fall, that includes having none.
-func spanOf(item *state.Guarded) catalog.Span {
+func spanOf(item *state.GuardItem) catalog.Span {
 	offer, before := item.GetHeld().GetOffer(), item.GetAccepted().GetOffer()
 	span := catalog.Span{SubjectID: item.GetItem().SubjectID(), From: offer.GetPrice().TenThousandths(), To: watchlist.NoTarget - 1}
 	isComparable := offer.GetSeller() == before.GetSeller() && offer.GetPrice().GetCurrency() == before.GetPrice().GetCurrency()
@@ -118,7 +118,7 @@ func spanOf(item *state.Guarded) catalog.Span {
 }
 
 // wouldFire judges a watch of the item's span.
-func wouldFire(item *state.Guarded, watch watchlist.Entry, now time.Time) bool {
+func wouldFire(item *state.GuardItem, watch watchlist.Entry, now time.Time) bool {
 	offer, before := item.GetHeld().GetOffer(), item.GetAccepted().GetOffer().GetPrice()
 	switch {
 	case !offer.Buyable():

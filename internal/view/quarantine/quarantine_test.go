@@ -15,18 +15,27 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
+// tables stand in for those of the guard stage, which imports this package.
+var tables = latest.Tables{
+	GuardItems: pipeline.Table[*state.GuardItem]{Stage: "guard", Name: "items"},
+	Evidence:   pipeline.Table[*state.Evidence]{Stage: "guard", Name: "evidence"},
+	Quarantined: func(store string) pipeline.Table[*emptypb.Empty] {
+		return pipeline.Table[*emptypb.Empty]{Stage: "guard", Name: "quarantined:" + store}
+	},
+}
+
 func TestMain(m *testing.M) { enginetest.Main(m) }
 
 const store = "corner"
 
-func sighting(units int64, currency string) *state.Sighting {
-	return &state.Sighting{Offer: &schemas.Offer{Price: &schemas.Money{Minor: units * 100, Currency: currency}}}
+func sighting(units int64, currency string) *state.Reading {
+	return &state.Reading{Offer: &schemas.Offer{Price: &schemas.Money{Minor: units * 100, Currency: currency}}}
 }
 
 // quarantined gives an item that cost 100 dollars.
-func quarantined(id uint64, held *state.Sighting) *state.Guarded {
-	return &state.Guarded{
-		Item: &schemas.Item{Id: id, Store: store}, Accepted: sighting(100, "USD"), Held: held, Custody: state.Custody_CUSTODY_QUARANTINED,
+func quarantined(id uint64, held *state.Reading) *state.GuardItem {
+	return &state.GuardItem{
+		Item: &schemas.Item{Id: id, Store: store}, Accepted: sighting(100, "USD"), Held: held, HoldState: state.HoldState_HOLD_STATE_QUARANTINED,
 	}
 }
 
@@ -43,18 +52,18 @@ func TestATallyCountsEachPersonWhoseWatchWouldFireOnce(t *testing.T) {
 	p, ctx := enginetest.Pipeline(t), t.Context()
 	gone := sighting(1, "USD")
 	gone.Offer.Stock = schemas.Stock_STOCK_OUT
-	items := []*state.Guarded{
+	items := []*state.GuardItem{
 		quarantined(fell, sighting(10, "USD")), quarantined(fellToo, sighting(10, "USD")), quarantined(rose, sighting(200, "USD")),
 		quarantined(soldOut, gone), quarantined(inEuros, sighting(10, "EUR")), quarantined(unchanged, nil),
 	}
-	err := pipeline.Changes.Restore(ctx, p, latest.Guarded.Stage, pipeline.AtStart(), func(txFor func(string) *pipeline.Tx) {
+	err := pipeline.Changes.Restore(ctx, p, "guard", pipeline.AtStart(), func(txFor func(string) *pipeline.Tx) {
 		for _, item := range items {
-			latest.Guarded.Put(txFor(store), ident.Pack(item.GetItem().GetId()), item)
+			tables.GuardItems.Put(txFor(store), ident.Pack(item.GetItem().GetId()), item)
 		}
 		for _, item := range items[1:] {
-			latest.Quarantined(store).Put(txFor(store), ident.Pack(item.GetItem().GetId()), &emptypb.Empty{})
+			tables.Quarantined(store).Put(txFor(store), ident.Pack(item.GetItem().GetId()), &emptypb.Empty{})
 		}
-		latest.Evidence.Put(txFor(store), store, &state.Evidence{Quarantined: []uint64{fell}}) // As after a restore.
+		tables.Evidence.Put(txFor(store), store, &state.Evidence{Quarantined: []uint64{fell}}) // As after a restore.
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -75,13 +84,13 @@ func TestATallyCountsEachPersonWhoseWatchWouldFireOnce(t *testing.T) {
 
 	elsewhere := quarantined(99, sighting(10, "USD"))
 	elsewhere.Item.Store = "market"
-	inHand := map[uint64]*state.Guarded{unsaved: quarantined(unsaved, sighting(10, "USD")), 99: elsewhere}
-	for want, unsaved := range map[Tally]map[uint64]*state.Guarded{{Prices: 5, People: 3}: nil, {Prices: 6, People: 4}: inHand} {
-		if got, err := Count(ctx, p, store, unsaved); err != nil || got != want {
+	inHand := map[uint64]*state.GuardItem{unsaved: quarantined(unsaved, sighting(10, "USD")), 99: elsewhere}
+	for want, unsaved := range map[Tally]map[uint64]*state.GuardItem{{Prices: 5, People: 3}: nil, {Prices: 6, People: 4}: inHand} {
+		if got, err := Count(ctx, p, latest.New(p, tables), store, unsaved); err != nil || got != want {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}
 	}
-	if got, err := count(ctx, p, store, nil, 2); err != nil || got.Prices > 2 || !got.PricesAtLeast || !got.PeopleAtLeast {
+	if got, err := count(ctx, p, latest.New(p, tables), store, nil, 2); err != nil || got.Prices > 2 || !got.PricesAtLeast || !got.PeopleAtLeast {
 		t.Errorf("reading two items gives %+v, %v", got, err)
 	}
 	if people, hasMore, err := countPeople(ctx, catalog.New(p.Redis()), items[:1], 1); err != nil || people != 1 || !hasMore {

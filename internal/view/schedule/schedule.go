@@ -30,7 +30,7 @@ type Schedule struct {
 
 // New gives the schedule kept in a Redis. Rules left at zero take their defaults.
 func New(client redis.UniversalClient, rules polling.Rules) *Schedule {
-	return &Schedule{redis: client, rules: rules.Resolved()}
+	return &Schedule{redis: client, rules: rules}
 }
 
 // User stands for a user wherever work is shared out. The zero User owns the work that names none.

@@ -21,7 +21,7 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T, ids ...uint64) fixture {
-	f := fixture{New(enginetest.Redis(t), polling.Rules{}), t, time.Now().Truncate(time.Second)}
+	f := fixture{New(enginetest.Redis(t), polling.Defaults()), t, time.Now().Truncate(time.Second)}
 	f.watch(1, ids...)
 	return f
 }
@@ -240,7 +240,8 @@ func TestASweepBringsEveryCheckForwardTheHottestFirst(t *testing.T) {
 
 func TestEveryProcessPlansForTheLoadsThatAnyHasMeasured(t *testing.T) {
 	f := newFixture(t, 1, 2, 3)
-	scarce := polling.Rules{DailyChecks: 20}
+	scarce := polling.Defaults()
+	scarce.DailyChecks = 20
 	measuring, other := New(f.redis, scarce), New(f.redis, scarce)
 	f.must(measuring.Replan(t.Context(), map[string]polling.Load{shop: {}}))
 	f.must(other.Replan(t.Context(), nil))

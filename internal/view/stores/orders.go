@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/pricetide/pricetide/internal/flights/fare"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -52,7 +51,7 @@ func (d *Directory) order(ctx context.Context, command *schemas.StoreCommand) (O
 	if err != nil {
 		return Outcome{}, err
 	}
-	if pipeline.Changes.Await(ctx, d.pipeline, latest.Healths.Stage, positions) != nil { // Only the end of ctx stops it.
+	if d.latest.AwaitGuard(ctx, positions) != nil { // Only the end of ctx stops it.
 		return Outcome{}, ErrPending
 	}
 	after, err := d.Get(ctx, before.Name)

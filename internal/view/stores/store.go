@@ -85,7 +85,7 @@ type Suspect struct {
 	ReadCurrency     *string      `json:"read_currency"`
 }
 
-func newStore(queue schedule.Store, guarded *state.Health, requests polite.State, rate float64) Store {
+func newStore(queue schedule.Store, guarded *state.StoreHealth, requests polite.State, rate float64) Store {
 	store := Store{
 		Name:          queue.Name,
 		PricedItems:   guarded.GetItems(),

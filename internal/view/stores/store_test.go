@@ -12,10 +12,10 @@ import (
 )
 
 func TestHealth(t *testing.T) {
-	checked := &state.Health{CheckedAtMs: 1}
+	checked := &state.StoreHealth{CheckedAtMs: 1}
 	down, found := polite.RobotsState{Status: polite.RobotsUnreachable}, polite.RobotsState{Status: polite.RobotsFound}
 	for _, test := range []struct {
-		guarded  *state.Health
+		guarded  *state.StoreHealth
 		requests polite.State
 		want     Health
 	}{
@@ -25,7 +25,7 @@ func TestHealth(t *testing.T) {
 		{checked, polite.State{Strikes: 1}, BackingOff},
 		{checked, polite.State{PausedUntil: time.Now()}, BackingOff},
 		{checked, polite.State{Strikes: 1, Robots: []polite.RobotsState{down}}, Unreachable},
-		{&state.Health{Pause: &state.Pause{}}, polite.State{Robots: []polite.RobotsState{down}}, Paused},
+		{&state.StoreHealth{Pause: &state.Pause{}}, polite.State{Robots: []polite.RobotsState{down}}, Paused},
 	} {
 		if got := newStore(schedule.Store{}, test.guarded, test.requests, 5).Health; got != test.want {
 			t.Errorf("%+v: got %s", test, got)
@@ -53,7 +53,7 @@ func TestPrintingShowsTheEvidenceAsPlainText(t *testing.T) {
 		Strikes: 2, PausedUntil: time.Unix(60, 0), CrawlDelay: 2 * time.Second, RequestsLastMinute: 15,
 		Robots: []polite.RobotsState{{Origin: "https://shop.example.com", Status: polite.RobotsStale, Cause: "it answered 500"}},
 	}
-	store := newStore(schedule.Store{Name: "shop.example.com"}, &state.Health{Pause: pause}, requests, 5)
+	store := newStore(schedule.Store{Name: "shop.example.com"}, &state.StoreHealth{Pause: pause}, requests, 5)
 	for _, text := range []string{Table([]Store{store}), store.Details()} {
 		for _, want := range []string{"50% of 0.5/s", "strike 2, until 1970-01-01T00:01:00Z", "stale", "(prices_missing)", "K  1  was 19.99 USD  reads no price"} {
 			if !strings.Contains(text, want) {

@@ -27,16 +27,19 @@ var ErrUnknown = errors.New("there is no store")
 // Directory knows every store that is polled or was ever read, and the fare providers in use.
 type Directory struct {
 	pipeline *pipeline.Pipeline
+	latest   latest.View
 	schedule *schedule.Schedule
 	polite   *polite.Client
 	rate     float64
 }
 
 // New gives a pipeline's stores. Rate is the configured requests a second to each.
-func New(p *pipeline.Pipeline, rate float64) *Directory {
+func New(p *pipeline.Pipeline, view latest.View, rate float64) *Directory {
 	return &Directory{
-		pipeline: p, rate: rate,
-		schedule: schedule.New(p.Redis(), polling.Rules{}),
+		pipeline: p,
+		latest:   view,
+		rate:     rate,
+		schedule: schedule.New(p.Redis(), polling.Defaults()),
 		polite:   polite.New(polite.Options{Redis: p.Redis()}),
 	}
 }
@@ -69,7 +72,7 @@ func (d *Directory) Get(ctx context.Context, name string) (Store, error) {
 
 // known gives a page of names, and the fare providers among them. A shop keeps its name if a provider has the same.
 func (d *Directory) known(ctx context.Context, after string, limit int) ([]string, map[string]provider.Status, error) {
-	guarded, err := latest.StoreNames(ctx, d.pipeline, after, limit)
+	guarded, err := d.latest.StoreNames(ctx, after, limit)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -94,7 +97,7 @@ func (d *Directory) describe(ctx context.Context, names []string, providers map[
 	if err != nil {
 		return nil, err
 	}
-	healths, err := latest.ReadHealths(ctx, d.pipeline, names)
+	healths, err := d.latest.StoreHealths(ctx, names)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +114,7 @@ func (d *Directory) describe(ctx context.Context, names []string, providers map[
 		}
 		// Few stores are paused at once, and one at a time bounds the memory that a count takes.
 		if pause := described[i].Pause; pause != nil {
-			if pause.Tally, err = quarantine.Count(ctx, d.pipeline, name, nil); err != nil {
+			if pause.Tally, err = quarantine.Count(ctx, d.pipeline, d.latest, name, nil); err != nil {
 				return nil, err
 			}
 		}

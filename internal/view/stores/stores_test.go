@@ -7,16 +7,16 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/test/enginetest"
-	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/schemas"
+	"github.com/pricetide/pricetide/stages"
 )
 
 func TestMain(m *testing.M) { enginetest.Main(m) }
 
 func TestPagesOfAnySizeHavePolledAndGuardedStoresOnce(t *testing.T) {
 	p, ctx := enginetest.Pipeline(t), t.Context()
-	directory := New(p, 1)
+	directory := New(p, stages.Latest(p), 1)
 	var interests []schedule.Interest
 	for i, store := range []string{"e", "b", "a", "b"} {
 		interests = append(interests, schedule.Interest{Item: &schemas.Item{Id: uint64(i + 1), Store: store, Url: "https://" + store}, Watchers: 1})
@@ -24,7 +24,7 @@ func TestPagesOfAnySizeHavePolledAndGuardedStoresOnce(t *testing.T) {
 	if err := directory.schedule.Sync(ctx, time.Now(), interests); err != nil {
 		t.Fatal(err)
 	}
-	if err := latest.AddStoreNames(ctx, p, []string{"f", "d", "c", "b"}, nil); err != nil {
+	if err := stages.Latest(p).AddStoreNames(ctx, []string{"f", "d", "c", "b"}, nil); err != nil {
 		t.Fatal(err)
 	}
 	want := []string{"a:1", "b:2", "c:0", "d:0", "e:1", "f:0"}

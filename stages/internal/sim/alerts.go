@@ -17,8 +17,8 @@ func (t *tracker) applyPrices(prices []*schemas.Price) {
 		return
 	}
 	var subjects []int
-	walks := map[int]*state.Sweep{}
-	start := func(subject int, walk *state.Sweep) {
+	walks := map[int]*state.WatchScan{}
+	start := func(subject int, walk *state.WatchScan) {
 		if walk == nil {
 			return
 		}
@@ -35,12 +35,12 @@ func (t *tracker) applyPrices(prices []*schemas.Price) {
 			walk, _ := t.match.ApplyFare(&t.boards[index], &t.items[id].standing, price, walks[subject], timeOf(t.now))
 			start(subject, walk)
 		} else {
-			start(id, t.match.Apply(&t.items[id].standing, price).Walk(walks[id]))
+			start(id, t.match.Apply(&t.items[id].standing, price).NextScan(walks[id]))
 		}
 	}
 	for _, outage := range t.outages {
 		id := int(outage.GetItem().GetId())
-		start(id, match.ApplyOutage(&t.items[id].standing, outage).Walk(walks[id]))
+		start(id, match.ApplyOutage(&t.items[id].standing, outage).NextScan(walks[id]))
 	}
 	t.outages = nil
 	for _, subject := range subjects {
@@ -59,8 +59,8 @@ func (t *tracker) noteBelief(id int, price *schemas.Price) {
 	}
 }
 
-func (t *tracker) walk(subject int, walk *state.Sweep) {
-	from, to, ok := t.match.WalkTargets(walk, &t.items[subject].standing)
+func (t *tracker) walk(subject int, walk *state.WatchScan) {
+	from, to, ok := t.match.ScanTargets(walk, &t.items[subject].standing)
 	if !ok {
 		return
 	}
@@ -91,7 +91,7 @@ func (t *tracker) decide(id int, createdAtMs int64) {
 	subject := t.world.watches[id].product
 	it := &t.items[subject]
 	c := match.Case{
-		Watch: watchlist.EntryOf(t.world.watchEvent(id)), CreatedAtMs: createdAtMs, Standing: &it.standing,
+		Watch: watchlist.EntryOf(t.world.watchEvent(id)), CreatedAtMs: createdAtMs, Price: &it.standing,
 		StorePaused: it.lane.isPaused(), Now: timeOf(t.now),
 	}
 	if c.Pick = t.pick(subject, c.Watch); c.Pick != nil {
@@ -99,9 +99,9 @@ func (t *tracker) decide(id int, createdAtMs int64) {
 		if c.Pick.Best == nil {
 			return
 		}
-		c.Standing = &t.items[c.Pick.Best.GetItemId()].standing
+		c.Price = &t.items[c.Pick.Best.GetItemId()].standing
 	}
-	for _, kind := range match.KindsOf(c.Watch, c.Standing) {
+	for _, kind := range match.KindsOf(c.Watch, c.Price) {
 		decision := t.match.Decide(c, kind, t.toldOf(id, kind))
 		if !decision.RetryAt.IsZero() {
 			t.watchTimers.set(id, momentOf(decision.RetryAt.UnixMilli()))
@@ -112,7 +112,7 @@ func (t *tracker) decide(id int, createdAtMs int64) {
 	}
 }
 
-func (t *tracker) toldOf(id int, kind schemas.AlertKind) *state.Told {
+func (t *tracker) toldOf(id int, kind schemas.AlertKind) *state.AlertLog {
 	if kind == schemas.AlertKind_ALERT_KIND_WATCH_FAILING {
 		return &t.failures[id]
 	}

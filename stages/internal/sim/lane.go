@@ -19,7 +19,7 @@ type lane struct {
 	queue
 	index int
 	shop  *shop
-	guard *guard.Store
+	guard *guard.Judge
 	load  polling.Load
 	// freeAt is when the budget allows the next request.
 	freeAt moment
@@ -41,7 +41,7 @@ func (t *tracker) serve(l *lane) moment {
 	default:
 		t.observe(l, t.fetch(l))
 	}
-	l.guard.Settle(l.guard.ToReview(guard.MaxReview))
+	l.guard.Review(l.guard.ToReview(guard.MaxReview))
 	t.carryOut(l)
 	if wake := l.guard.WakeAt(); !wake.IsZero() {
 		return min(l.nextRequest(), momentOf(wake.UnixMilli()))
@@ -117,7 +117,7 @@ func (w *world) tierOf(id int, price int64) polling.Tier {
 
 // observe passes an observation through dedup to the guard.
 func (t *tracker) observe(l *lane, observation *schemas.Observation) {
-	result, outage := t.patience.Take(&t.items[observation.GetItem().GetId()].seen, observation, l.guard.Now, l.guard.Now)
+	result, outage := t.patience.Observe(&t.items[observation.GetItem().GetId()].seen, observation, l.guard.Now, l.guard.Now)
 	if outage != nil {
 		t.outages = append(t.outages, outage)
 	}
@@ -129,9 +129,9 @@ func (t *tracker) observe(l *lane, observation *schemas.Observation) {
 		})
 	case t.unguarded:
 	case result.Change != nil:
-		l.guard.Change(result.Change)
+		l.guard.HandleChange(result.Change)
 	case result.Check != nil:
-		l.guard.Check(result.Check)
+		l.guard.HandleCheck(result.Check)
 	}
 }
 

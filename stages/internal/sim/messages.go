@@ -15,7 +15,7 @@ func (t *tracker) accept(alert *schemas.Alert) {
 }
 
 func (t *tracker) releaseAt(user int) moment {
-	at, _ := t.notify.ReleaseAt(&t.inboxes[user], notify.Habits{Zone: t.world.zones[user]}, timeOf(t.now))
+	at, _ := t.notify.ReleaseAt(&t.inboxes[user], notify.Preferences{Zone: t.world.zones[user]}, timeOf(t.now))
 	return momentOf(at.UnixMilli())
 }
 

@@ -21,7 +21,7 @@ func TestTheQueueHandsOutWhatTheScheduleDoes(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	d, rules := dice{rand.New(rand.NewPCG(1, 0))}, polling.Rules{}.Resolved()
+	d, rules := dice{rand.New(rand.NewPCG(1, 0))}, polling.Defaults()
 	stored, model := schedule.New(enginetest.Redis(t), rules), newQueues(1, items+1)[0]
 	paces, tiers := make([]polling.Pace, items+1), make([]polling.Tier, items+1)
 	for id := 1; id <= items; id++ {

@@ -11,7 +11,6 @@ import (
 	"github.com/pricetide/pricetide/internal/shop/extract"
 	"github.com/pricetide/pricetide/internal/shop/reading"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/configured"
 	"github.com/pricetide/pricetide/stages/internal/rules/dedup"
 	"github.com/pricetide/pricetide/stages/internal/rules/guard"
 	"github.com/pricetide/pricetide/stages/internal/rules/match"
@@ -28,7 +27,7 @@ type tracker struct {
 
 	polling  polling.Rules
 	routes   polling.RouteRules
-	patience dedup.Patience
+	patience dedup.Rules
 	match    match.Rules
 	notify   notify.Rules
 	// requestGap has the margin that the polite client keeps.
@@ -42,7 +41,7 @@ type tracker struct {
 	// outages wait for the verdicts of their batch.
 	outages []*schemas.Outage
 	// tolds are of drops, and failures of notices that checks keep failing.
-	tolds, failures []state.Told
+	tolds, failures []state.AlertLog
 	inboxes         []state.Inbox
 	// The timers are by lane, watch and user.
 	laneTimers, watchTimers, userTimers *timers
@@ -59,25 +58,29 @@ type item struct {
 	// result is the page that the shop last served.
 	result extract.Result
 
-	seen     state.Seen
-	standing state.Standing
+	seen     state.LastCheck
+	standing state.ItemPrice
 }
 
 func newTracker(w *world, opts Options) *tracker {
 	cfg := opts.Config
+	routes, err := polling.NewRouteRules(cfg.Polling)
+	if err != nil {
+		panic(err) // Loading a config checks its time zone.
+	}
 	t := &tracker{
 		world: w, record: newRecord(w), dice: dice{rand.New(rand.NewPCG(opts.Seed, 1))}, unguarded: opts.Unguarded,
-		polling: configured.Polling(cfg), routes: configured.Routes(cfg), patience: configured.Dedup(cfg),
-		match: configured.Match(cfg), notify: configured.Notify(cfg),
+		polling: polling.New(cfg), routes: routes, patience: dedup.Rules(cfg.Notify),
+		match: match.New(cfg), notify: notify.New(cfg),
 		requestGap: time.Duration(1100/cfg.Fetch.Rate) * time.Millisecond,
 		items:      make([]item, len(w.products)), boards: make([]state.Board, len(w.routes)), inboxes: make([]state.Inbox, len(w.zones)),
-		tolds: make([]state.Told, len(w.watches)), failures: make([]state.Told, len(w.watches)),
+		tolds: make([]state.AlertLog, len(w.watches)), failures: make([]state.AlertLog, len(w.watches)),
 		laneTimers: newTimers(len(w.shops) + 1), watchTimers: newTimers(len(w.watches)), userTimers: newTimers(len(w.zones)),
 	}
 	t.record.beliefs = make([][]belief, len(w.products))
 	for i, q := range newQueues(len(w.shops)+1, len(t.items)) {
-		t.lanes = append(t.lanes, &lane{queue: q, index: i, guard: &guard.Store{
-			Rules: configured.Guard(cfg), Health: &state.Health{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.Guarded{},
+		t.lanes = append(t.lanes, &lane{queue: q, index: i, guard: &guard.Judge{
+			Rules: guard.Rules(cfg.Guard), Health: &state.StoreHealth{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.GuardItem{},
 		}})
 		t.laneTimers.set(i, 0)
 	}

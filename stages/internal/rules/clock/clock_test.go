@@ -8,6 +8,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/internal/rules/dedup"
 	"github.com/pricetide/pricetide/stages/internal/rules/guard"
@@ -20,7 +21,7 @@ var (
 	item    = &schemas.Item{Id: 7, Store: "shop.example"}
 	sources = []schemas.Source{schemas.Source_SOURCE_PAGE, schemas.Source_SOURCE_PUSH}
 	// matching has a debounce that is shorter than the gap between readings.
-	matching = match.Rules{Debounce: 5 * time.Minute, RefirePercent: 2, RearmPercent: 2}
+	matching = match.Rules{Debounce: 5 * time.Minute, Match: config.Match{RefirePercent: 2, RearmPercent: 2}}
 )
 
 // chain takes one item's readings through the decisions of dedup, guard and match, for a watch with a target of 90.
@@ -29,10 +30,10 @@ type chain struct {
 	source schemas.Source
 	now    time.Time
 
-	seen     *state.Seen
-	store    *guard.Store
-	standing *state.Standing
-	told     *state.Told
+	seen     *state.LastCheck
+	store    *guard.Judge
+	standing *state.ItemPrice
+	told     *state.AlertLog
 	alerts   []int64
 }
 
@@ -40,11 +41,11 @@ func newChain(t *testing.T, source schemas.Source) *chain {
 	t.Helper()
 	c := &chain{
 		t: t, source: source, now: time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC),
-		seen: &state.Seen{}, standing: &state.Standing{}, told: &state.Told{},
-		store: &guard.Store{
+		seen: &state.LastCheck{}, standing: &state.ItemPrice{}, told: &state.AlertLog{},
+		store: &guard.Judge{
 			Rules: guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 90, Window: time.Hour},
-			Name:  item.GetStore(), Health: &state.Health{}, Evidence: &state.Evidence{},
-			Items: map[uint64]*state.Guarded{},
+			Name:  item.GetStore(), Health: &state.StoreHealth{}, Evidence: &state.Evidence{},
+			Items: map[uint64]*state.GuardItem{},
 		},
 	}
 	c.read(100, 100)
@@ -71,15 +72,15 @@ func (c *chain) observe(price int64, observed, published time.Time) {
 	}
 	c.store.Now, c.store.Out = c.now, guard.Output{}
 	if result.Change != nil {
-		c.store.Change(result.Change)
+		c.store.HandleChange(result.Change)
 	} else {
-		c.store.Check(result.Check)
+		c.store.HandleCheck(result.Check)
 	}
 	for _, verdict := range c.store.Out.Prices {
 		if !matching.Apply(c.standing, verdict).Match {
 			continue
 		}
-		facts := match.Case{Watch: watchlist.Entry{WatchID: 1, Target: 90 * 10_000}, Standing: c.standing, Now: c.now}
+		facts := match.Case{Watch: watchlist.Entry{WatchID: 1, Target: 90 * 10_000}, Price: c.standing, Now: c.now}
 		decision := matching.Decide(facts, schemas.AlertKind_ALERT_KIND_PRICE_DROP, c.told)
 		if decision.Alert != nil && decision.Withheld == "" {
 			c.alerts = append(c.alerts, decision.Alert.GetOffer().GetPrice().GetMinor()/100)
@@ -171,7 +172,7 @@ func TestTheGuardFollowsAStepThatDedupHasForgotten(t *testing.T) {
 	c := newChain(t, schemas.Source_SOURCE_PAGE)
 	c.now = c.now.Add(year)
 	c.read(99)
-	c.now, c.seen = c.now.Add(-year), &state.Seen{}
+	c.now, c.seen = c.now.Add(-year), &state.LastCheck{}
 	c.read(85, 85, 85)
 	c.expect(85)
 }

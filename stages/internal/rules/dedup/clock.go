@@ -10,7 +10,7 @@ import (
 
 // FollowClock keeps a time from a wrong clock from making every later reading late. It comes before Track and
 // Decide, and reports whether it moved the time of the item's last price back, which the guard must be told.
-func FollowClock(seen *state.Seen, observation *schemas.Observation, published, now time.Time) (steppedBack bool) {
+func FollowClock(seen *state.LastCheck, observation *schemas.Observation, published, now time.Time) (steppedBack bool) {
 	arrival := clock.Arrival{
 		Source:      observation.GetSource(),
 		ObservedMs:  observation.GetObservedAtMs(),

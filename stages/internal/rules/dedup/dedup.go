@@ -15,7 +15,7 @@ type Result struct {
 }
 
 // Decide brings seen up to date with an observation, which it may keep and alter.
-func Decide(seen *state.Seen, observation *schemas.Observation) Result {
+func Decide(seen *state.LastCheck, observation *schemas.Observation) Result {
 	at, offer := observation.GetObservedAtMs(), observation.GetOffer()
 	if seen.GetStore() == "" && offer != nil {
 		seen.Store = observation.GetItem().GetStore()
@@ -58,18 +58,18 @@ func Decide(seen *state.Seen, observation *schemas.Observation) Result {
 	return result
 }
 
-func isReplay(seen *state.Seen, observation *schemas.Observation, hash uint64) bool {
+func isReplay(seen *state.LastCheck, observation *schemas.Observation, hash uint64) bool {
 	if !observation.GetStatus().Succeeded() {
 		return observation.GetObservedAtMs() == seen.GetCheckedAtMs() && observation.GetStatus() == seen.GetStatus()
 	}
 	return observation.GetObservedAtMs() == seen.GetPricedAtMs() && hash == seen.GetHash()
 }
 
-func changeOf(seen *state.Seen, observation *schemas.Observation) *schemas.Change {
+func changeOf(seen *state.LastCheck, observation *schemas.Observation) *schemas.Change {
 	return &schemas.Change{Observation: observation, LastPricedAtMs: seen.GetPricedAtMs(), AfterSoldOut: seen.GetSoldOut()}
 }
 
-func checkOf(seen *state.Seen, observation *schemas.Observation) *schemas.Check {
+func checkOf(seen *state.LastCheck, observation *schemas.Observation) *schemas.Check {
 	return &schemas.Check{
 		ItemId:         observation.GetItem().GetId(),
 		ObservedAtMs:   observation.GetObservedAtMs(),

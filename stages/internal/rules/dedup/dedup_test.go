@@ -55,7 +55,7 @@ func TestTimelines(t *testing.T) {
 		"ties go by arrival":          {{10, 5, "change at 10"}, {10, 6, "change at 11"}, {10, 6, "replay"}, {10, 5, "change at 12"}, {20, 5, "check"}},
 		"a change just after ties":    {{10, 5, "change at 10"}, {10, 6, "change at 11"}, {10, 7, "change at 12"}, {11, 8, "change at 13"}},
 	} {
-		seen := &state.Seen{}
+		seen := &state.LastCheck{}
 		for i, step := range steps {
 			if got := describe(dedup.Decide(seen, observe(step.atMs, step.minor))); got != step.want {
 				t.Errorf("%s, step %d: got %q, want %q", name, i, got, step.want)
@@ -65,7 +65,7 @@ func TestTimelines(t *testing.T) {
 }
 
 func TestAnItemKeepsItsFirstStore(t *testing.T) {
-	seen, moved := &state.Seen{}, observe(20, 6)
+	seen, moved := &state.LastCheck{}, observe(20, 6)
 	moved.Item.Store = "other.example"
 	dedup.Decide(seen, observe(10, 5))
 	if got := dedup.Decide(seen, moved); got.Store != "shop.example" || got.Change.GetObservation().GetItem().GetStore() != got.Store {
@@ -80,7 +80,7 @@ func TestOnlyAWholeRunOfTiesIsAReplay(t *testing.T) {
 		}
 		return observations
 	}
-	seen := &state.Seen{}
+	seen := &state.LastCheck{}
 	for _, observation := range run(100, 100, 60, 80) {
 		dedup.Decide(seen, observation)
 	}
@@ -95,7 +95,7 @@ func TestOnlyAWholeRunOfTiesIsAReplay(t *testing.T) {
 }
 
 func TestAPageThatSaysSoldOutIsNotFailingAndItsFirstPriceIsARestock(t *testing.T) {
-	seen, patience := &state.Seen{}, dedup.Patience{Checks: 2}
+	seen, patience := &state.LastCheck{}, dedup.Rules{FailingChecks: 2}
 	for atMs := range int64(5) {
 		observation := observe(10+atMs, failed)
 		observation.Status, observation.SoldOut = schemas.Status_STATUS_NO_PRICE, true

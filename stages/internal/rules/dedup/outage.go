@@ -2,21 +2,18 @@ package dedup
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Patience is how many checks in a row must fail, and for how long, before an item's watchers are told.
-type Patience struct {
-	Checks int
-	Time   time.Duration
-}
+// Rules say how many checks in a row must fail, and for how long, before an item's watchers are alerted.
+type Rules config.Notify
 
 // Track follows an item's run of failed checks, and gives its outage as it begins and as it ends.
 // It comes before Decide, which makes the observation an old one.
-func (p Patience) Track(seen *state.Seen, observation *schemas.Observation) *schemas.Outage {
+func (r Rules) Track(seen *state.LastCheck, observation *schemas.Observation) *schemas.Outage {
 	at, status := observation.GetObservedAtMs(), observation.GetStatus()
 	isRead := status.Succeeded() || observation.GetSoldOut()
 	// A date with no fare is no fault of a watch, and a provider's faults are the operator's to mend.
@@ -33,7 +30,7 @@ func (p Patience) Track(seen *state.Seen, observation *schemas.Observation) *sch
 	} else {
 		seen.Failures, seen.FailingSinceMs = seen.GetFailures()+1, outage.GetSinceMs()
 		isFinal := status == schemas.Status_STATUS_DISALLOWED || status == schemas.Status_STATUS_GONE
-		seen.Reported = wasReported || isFinal || (int(seen.GetFailures()) >= p.Checks && at-outage.GetSinceMs() >= p.Time.Milliseconds())
+		seen.Reported = wasReported || isFinal || (int(seen.GetFailures()) >= r.FailingChecks && at-outage.GetSinceMs() >= r.FailingAfter.Milliseconds())
 	}
 	if seen.GetReported() == wasReported {
 		return nil

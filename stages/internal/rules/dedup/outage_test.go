@@ -20,17 +20,17 @@ func TestOutages(t *testing.T) {
 	}
 	for _, test := range []struct {
 		checks   string
-		patience dedup.Patience
+		patience dedup.Rules
 		want     []string
 	}{
-		{"eeee.eeee", dedup.Patience{Checks: 5, Time: time.Hour}, nil},
-		{"eEEEEEe", dedup.Patience{Checks: 5, Time: time.Hour}, nil},
-		{"eeeee", dedup.Patience{Checks: 5, Time: 25 * time.Hour}, nil},
-		{"eeeeeee..", dedup.Patience{Checks: 5, Time: 24 * time.Hour}, []string{"4 error", "7 unchanged"}},
-		{".gg.d", dedup.Patience{Checks: 5, Time: 24 * time.Hour}, []string{"1 gone", "3 unchanged", "4 disallowed"}},
+		{"eeee.eeee", dedup.Rules{FailingChecks: 5, FailingAfter: time.Hour}, nil},
+		{"eEEEEEe", dedup.Rules{FailingChecks: 5, FailingAfter: time.Hour}, nil},
+		{"eeeee", dedup.Rules{FailingChecks: 5, FailingAfter: 25 * time.Hour}, nil},
+		{"eeeeeee..", dedup.Rules{FailingChecks: 5, FailingAfter: 24 * time.Hour}, []string{"4 error", "7 unchanged"}},
+		{".gg.d", dedup.Rules{FailingChecks: 5, FailingAfter: 24 * time.Hour}, []string{"1 gone", "3 unchanged", "4 disallowed"}},
 	} {
 		var got []string
-		seen, at := &state.Seen{}, int64(0)
+		seen, at := &state.LastCheck{}, int64(0)
 		for i, letter := range test.checks {
 			if letter != 'E' {
 				at += (6 * time.Hour).Milliseconds()

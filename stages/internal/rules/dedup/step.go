@@ -7,11 +7,11 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Take makes every decision of dedup on one observation, which was published at a time.
+// Observe makes every decision of dedup on one observation, which was published at a time.
 // The outage, if any, comes after the result.
-func (p Patience) Take(seen *state.Seen, observation *schemas.Observation, published, now time.Time) (Result, *schemas.Outage) {
+func (r Rules) Observe(seen *state.LastCheck, observation *schemas.Observation, published, now time.Time) (Result, *schemas.Outage) {
 	steppedBack := FollowClock(seen, observation, published, now)
-	outage := p.Track(seen, observation)
+	outage := r.Track(seen, observation)
 	result := Decide(seen, observation)
 	if steppedBack {
 		result.MarkClockStep()

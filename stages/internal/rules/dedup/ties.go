@@ -10,7 +10,7 @@ import (
 // maxTies bounds how many offers of one instant are remembered.
 const maxTies = 16
 
-func noteTie(seen *state.Seen, atMs int64) {
+func noteTie(seen *state.LastCheck, atMs int64) {
 	switch {
 	case atMs != seen.GetPricedAtMs():
 		seen.TiedHashes = nil
@@ -21,7 +21,7 @@ func noteTie(seen *state.Seen, atMs int64) {
 
 // ReplayedTies counts the item's coming observations that only repeat, in full and in order, the offers
 // that it had at one instant. Taken one by one, each would look like a return to an earlier price.
-func ReplayedTies(seen *state.Seen, coming iter.Seq[*schemas.Observation]) int {
+func ReplayedTies(seen *state.LastCheck, coming iter.Seq[*schemas.Observation]) int {
 	ties := seen.GetTiedHashes()
 	if len(ties) == 0 {
 		return 0

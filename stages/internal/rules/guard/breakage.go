@@ -80,7 +80,7 @@ func (t *tally) isWidespread(least int) bool {
 }
 
 // observe takes a reading as evidence, and pauses or resumes the store if that tips it.
-func (s *Store) observe(itemID uint64, atMs int64, was, move *state.Move) {
+func (s *Judge) observe(itemID uint64, atMs int64, was, move *state.Move) {
 	if s.apart {
 		return
 	}
@@ -94,7 +94,7 @@ func (s *Store) observe(itemID uint64, atMs int64, was, move *state.Move) {
 }
 
 // accuse pauses the store if enough of it shows a fault in the way that a move does.
-func (s *Store) accuse(move *state.Move, atMs int64, hasLasted bool) {
+func (s *Judge) accuse(move *state.Move, atMs int64, hasLasted bool) {
 	if move == nil {
 		return
 	}
@@ -103,14 +103,14 @@ func (s *Store) accuse(move *state.Move, atMs int64, hasLasted bool) {
 			continue
 		}
 		if t, isBroken := s.examine(sign, move); isBroken && (hasLasted || t.alike > coincidence) {
-			s.pause(&state.Pause{Reason: sign.reason, Like: move, LastSuspectAtMs: atMs, Detail: t.describe(move)})
+			s.pause(&state.Pause{Reason: sign.reason, Pattern: move, LastSuspectAtMs: atMs, Detail: t.describe(move)})
 			return
 		}
 	}
 }
 
 // isRare spares most moves an examination: all that show the sign are too few for the shortest stretch.
-func (s *Store) isRare(sign *sign, like *state.Move) bool {
+func (s *Judge) isRare(sign *sign, like *state.Move) bool {
 	t := tally{sign: sign, size: s.size}
 	for _, move := range s.Evidence.GetMoves() {
 		if sign.shows(s.Rules, like, move) {
@@ -121,7 +121,7 @@ func (s *Store) isRare(sign *sign, like *state.Move) bool {
 }
 
 // examine tries every stretch that ends with the newest sample and is long enough to judge by.
-func (s *Store) examine(sign *sign, like *state.Move) (tally, bool) {
+func (s *Judge) examine(sign *sign, like *state.Move) (tally, bool) {
 	t := tally{sign: sign, size: s.size}
 	for _, move := range s.informative() {
 		t.add(s.Rules, like, move)
@@ -133,7 +133,7 @@ func (s *Store) examine(sign *sign, like *state.Move) (tally, bool) {
 }
 
 // hasLookalike reports whether another item's sample shows a sign in the way that a move does.
-func (s *Store) hasLookalike(itemID uint64, like *state.Move) bool {
+func (s *Judge) hasLookalike(itemID uint64, like *state.Move) bool {
 	for _, sign := range signs {
 		if sign.reason == ReasonScattered || !sign.shows(s.Rules, like, like) {
 			continue

@@ -136,8 +136,8 @@ func TestNoReminderComesWithTheEndOfAPause(t *testing.T) {
 func TestTheEventsOfOneBatchKeepTheirOrder(t *testing.T) {
 	r := stocked(t, pushed, 10)
 	for range 2 {
-		r.store.Command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
-		r.store.Command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_RESUME})
+		r.store.HandleCommand(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
+		r.store.HandleCommand(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_RESUME})
 	}
 	r.settle()
 	r.expectEvents("pause operator", "resume operator", "pause operator", "resume operator")

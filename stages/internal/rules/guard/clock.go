@@ -13,7 +13,7 @@ const maxSkew = 5 * time.Minute
 
 // followClock moves an item's times to before a reading that is newer than they are, and reports whether it did.
 // Dedup usually says that the clock stepped back, but cannot if it has lost its own state.
-func (s *Store) followClock(item *state.Guarded, atMs int64, source schemas.Source, isKnownStep bool) bool {
+func (s *Judge) followClock(item *state.GuardItem, atMs int64, source schemas.Source, isKnownStep bool) bool {
 	lastMs := item.GetChangedAtMs()
 	isStep := isKnownStep || clock.At(s.Now.UnixMilli(), atMs, source).SteppedBackFrom(lastMs)
 	if !isStep || lastMs < atMs {
@@ -25,11 +25,11 @@ func (s *Store) followClock(item *state.Guarded, atMs int64, source schemas.Sour
 }
 
 // shiftBack moves all of an item's times alike, which keeps their order and what is left of a hold.
-func shiftBack(item *state.Guarded, byMs int64) {
+func shiftBack(item *state.GuardItem, byMs int64) {
 	times := []*int64{&item.ChangedAtMs}
-	for _, seen := range []*state.Sighting{item.GetAccepted(), item.GetBefore(), item.GetHeld(), item.GetDip()} {
+	for _, seen := range []*state.Reading{item.GetAccepted(), item.GetPrevious(), item.GetHeld(), item.GetLowestUnconfirmed()} {
 		if seen != nil {
-			times = append(times, &seen.AtMs, &seen.DeadlineMs, &seen.FleetingUntilMs)
+			times = append(times, &seen.AtMs, &seen.DeadlineMs, &seen.TransientUntilMs)
 		}
 	}
 	for i := range item.GetGlitchesAtMs() {
@@ -40,7 +40,7 @@ func shiftBack(item *state.Guarded, byMs int64) {
 }
 
 // followStoreClock brings a store's times back from the future, where they would make every new sample look old.
-func (s *Store) followStoreClock(atMs int64, source schemas.Source) {
+func (s *Judge) followStoreClock(atMs int64, source schemas.Source) {
 	nowMs, lastMs := s.Now.UnixMilli(), s.Health.GetCheckedAtMs()
 	if lastMs-max(nowMs, atMs) <= min(maxSkew, s.Rules.Window/2).Milliseconds() {
 		return
@@ -55,7 +55,7 @@ func (s *Store) followStoreClock(atMs int64, source schemas.Source) {
 	}
 	for _, pause := range []*state.Pause{s.Health.GetPause(), e.GetEnded()} {
 		if pause != nil {
-			times = append(times, &pause.SinceMs, &pause.LastSuspectAtMs, &pause.ToldAtMs)
+			times = append(times, &pause.SinceMs, &pause.LastSuspectAtMs, &pause.NotifiedAtMs)
 		}
 	}
 	for _, at := range times {

@@ -6,7 +6,7 @@ import (
 )
 
 // fail takes in a failed check, which neither confirms nor refutes.
-func (s *Store) fail(item *state.Guarded, check *schemas.Check) {
+func (s *Judge) fail(item *state.GuardItem, check *schemas.Check) {
 	id, at, status := check.GetItemId(), check.GetObservedAtMs(), check.GetStatus()
 	was := s.Rules.moveOf(item, at)
 	isRecent := at-check.GetLastPricedAtMs() < lostFor.Milliseconds()
@@ -22,8 +22,8 @@ func (s *Store) fail(item *state.Guarded, check *schemas.Check) {
 
 	// Many shops show no price for what is sold out.
 	isLost := isPriceless && isRecent && item.GetAccepted().GetOffer().Buyable() && !check.GetSoldOut()
-	if isLost != item.GetLost() {
-		item.Lost = isLost
+	if isLost != item.GetPriceLost() {
+		item.PriceLost = isLost
 		s.edit(item)
 	}
 	if isLost {
@@ -34,7 +34,7 @@ func (s *Store) fail(item *state.Guarded, check *schemas.Check) {
 }
 
 // dismiss has an item that cannot be read say nothing more about its store.
-func (s *Store) dismiss(itemID uint64) {
+func (s *Judge) dismiss(itemID uint64) {
 	was := s.Evidence.GetMoves()[itemID]
 	s.dropSample(itemID)
 	if s.paused() && s.isSuspect(s.Health.GetPause(), was) {
@@ -43,7 +43,7 @@ func (s *Store) dismiss(itemID uint64) {
 }
 
 // PolledSuspects gives, now and then, the polled items on which a pause rests. Pass those that nobody watches to Dismiss.
-func (s *Store) PolledSuspects() []uint64 {
+func (s *Judge) PolledSuspects() []uint64 {
 	if !s.paused() || (s.Polled > 0 && !s.isProbeDue()) {
 		return nil
 	}
@@ -57,7 +57,7 @@ func (s *Store) PolledSuspects() []uint64 {
 }
 
 // Dismiss takes in that an item will not be read again.
-func (s *Store) Dismiss(itemID uint64) {
+func (s *Judge) Dismiss(itemID uint64) {
 	s.size = s.readable()
 	s.dismiss(itemID)
 }

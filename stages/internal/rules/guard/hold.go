@@ -8,40 +8,40 @@ import (
 )
 
 // hold keeps a reading out of sight until it is confirmed.
-func (s *Store) hold(item *state.Guarded, seen *state.Sighting) {
-	item.Held, item.Custody = seen, state.Custody_CUSTODY_UNCONFIRMED
+func (s *Judge) hold(item *state.GuardItem, seen *state.Reading) {
+	item.Held, item.HoldState = seen, state.HoldState_HOLD_STATE_UNCONFIRMED
 	s.emit(item, seen, schemas.Verdict_VERDICT_HELD, seen.GetReason())
 }
 
 // dropHeld ends a hold because another reading contradicts it.
-func (s *Store) dropHeld(item *state.Guarded) {
+func (s *Judge) dropHeld(item *state.GuardItem) {
 	switch held := item.GetHeld(); {
-	case held == nil || item.GetCustody() == state.Custody_CUSTODY_DISCARDED:
-	case item.GetCustody() == state.Custody_CUSTODY_UNCONFIRMED:
+	case held == nil || item.GetHoldState() == state.HoldState_HOLD_STATE_DISCARDED:
+	case item.GetHoldState() == state.HoldState_HOLD_STATE_UNCONFIRMED:
 		s.reject(item, held, schemas.Verdict_VERDICT_GLITCH, ReasonGlitch)
 	default:
 		s.reject(item, held, schemas.Verdict_VERDICT_DISCARDED, ReasonSuperseded)
 	}
-	item.Held, item.Custody = nil, state.Custody_CUSTODY_UNCONFIRMED
+	item.Held, item.HoldState = nil, state.HoldState_HOLD_STATE_UNCONFIRMED
 }
 
 // supersedeHeld ends a hold that another reading carries on. If it has lasted, it was real, and goes to history without alerting.
-func (s *Store) supersedeHeld(item *state.Guarded, hasLasted bool) {
+func (s *Judge) supersedeHeld(item *state.GuardItem, hasLasted bool) {
 	switch held := item.GetHeld(); {
-	case held == nil || item.GetCustody() == state.Custody_CUSTODY_DISCARDED:
-	case hasLasted && !held.GetImplausible() && item.GetCustody() != state.Custody_CUSTODY_QUARANTINED:
+	case held == nil || item.GetHoldState() == state.HoldState_HOLD_STATE_DISCARDED:
+	case hasLasted && !held.GetImplausible() && item.GetHoldState() != state.HoldState_HOLD_STATE_QUARANTINED:
 		s.emit(item, held, schemas.Verdict_VERDICT_LATE, ReasonConfirmed)
 	default:
 		s.reject(item, held, schemas.Verdict_VERDICT_DISCARDED, ReasonSuperseded)
 	}
-	item.Held, item.Custody = nil, state.Custody_CUSTODY_UNCONFIRMED
+	item.Held, item.HoldState = nil, state.HoldState_HOLD_STATE_UNCONFIRMED
 }
 
 // acceptRise accepts a sane rise that lasted, but that a pause kept waiting until the next change.
 // Without it, watches would take the next deal for the one that they were told of.
-func (s *Store) acceptRise(item *state.Guarded, lastSeenAtMs int64) {
+func (s *Judge) acceptRise(item *state.GuardItem, lastSeenAtMs int64) {
 	held, firm := item.GetHeld(), firmOf(item)
-	if held == nil || isTrusted(item) || item.GetCustody() == state.Custody_CUSTODY_DISCARDED {
+	if held == nil || isTrusted(item) || item.GetHoldState() == state.HoldState_HOLD_STATE_DISCARDED {
 		return
 	}
 	isRise := held.GetOffer().GetPrice().GetCurrency() == firm.GetOffer().GetPrice().GetCurrency() && minorOf(held) > minorOf(firm)
@@ -58,11 +58,11 @@ func (s *Store) acceptRise(item *state.Guarded, lastSeenAtMs int64) {
 
 // seeAgain takes in a successful check that found the item's last reading unchanged.
 // Later stages know that the price stood at knownAtMs.
-func (s *Store) seeAgain(item *state.Guarded, check *schemas.Check, knownAtMs int64) {
+func (s *Judge) seeAgain(item *state.GuardItem, check *schemas.Check, knownAtMs int64) {
 	at, held, pending := check.GetObservedAtMs(), item.GetHeld(), pendingOf(item)
 	was := s.Rules.moveOf(item, at)
-	if item.GetLost() {
-		item.Lost = false
+	if item.GetPriceLost() {
+		item.PriceLost = false
 		s.edit(item)
 	}
 	s.sample(item, check.GetSource(), at, was, s.Rules.moveOf(item, at))
@@ -70,17 +70,17 @@ func (s *Store) seeAgain(item *state.Guarded, check *schemas.Check, knownAtMs in
 		s.noteFall(check.GetSource(), false)
 	}
 
-	again := &state.Sighting{AtMs: at, Source: check.GetSource()}
+	again := &state.Reading{AtMs: at, Source: check.GetSource()}
 	switch {
 	case held == nil:
 		s.stand(item, again, knownAtMs)
-	case item.GetCustody() != state.Custody_CUSTODY_QUARANTINED && s.confirm(item, again):
+	case item.GetHoldState() != state.HoldState_HOLD_STATE_QUARANTINED && s.confirm(item, again):
 		s.stand(item, again, held.GetAtMs())
 	}
 }
 
 // confirm takes a reading as the second of the one that waits, and reports whether that is now accepted.
-func (s *Store) confirm(item *state.Guarded, again *state.Sighting) bool {
+func (s *Judge) confirm(item *state.GuardItem, again *state.Reading) bool {
 	pending := pendingOf(item)
 	if !s.paused() && !confirms(again, pending.GetDeadlineMs()) {
 		s.recheck(item, pending, pending.GetDeadlineMs())
@@ -93,14 +93,14 @@ func (s *Store) confirm(item *state.Guarded, again *state.Sighting) bool {
 		return true
 	case s.paused():
 		s.impound(item)
-	case item.GetCustody() == state.Custody_CUSTODY_UNCONFIRMED:
+	case item.GetHoldState() == state.HoldState_HOLD_STATE_UNCONFIRMED:
 		s.await(item)
 	}
 	return false
 }
 
 // stand notes that the price that is shown was seen again. History hears of it once a day.
-func (s *Store) stand(item *state.Guarded, again *state.Sighting, knownAtMs int64) {
+func (s *Judge) stand(item *state.GuardItem, again *state.Reading, knownAtMs int64) {
 	accepted := item.GetAccepted()
 	if accepted.GetDeadlineMs() != 0 {
 		if !s.confirm(item, again) {
@@ -109,10 +109,10 @@ func (s *Store) stand(item *state.Guarded, again *state.Sighting, knownAtMs int6
 		knownAtMs = min(knownAtMs, accepted.GetAtMs())
 	}
 	if accepted != nil && again.GetAtMs()/dayMs > knownAtMs/dayMs {
-		standing := &state.Sighting{Offer: accepted.GetOffer(), AtMs: again.GetAtMs(), Source: again.GetSource()}
+		standing := &state.Reading{Offer: accepted.GetOffer(), AtMs: again.GetAtMs(), Source: again.GetSource()}
 		s.emit(item, standing, schemas.Verdict_VERDICT_STANDING, "")
 	}
 }
 
 // release accepts the reading that waits.
-func (s *Store) release(item *state.Guarded) { s.accept(item, pendingOf(item), ReasonConfirmed) }
+func (s *Judge) release(item *state.GuardItem) { s.accept(item, pendingOf(item), ReasonConfirmed) }

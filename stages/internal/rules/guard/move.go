@@ -19,16 +19,16 @@ const (
 // silent is shared, and never changed. A nil move is steady.
 var silent = &state.Move{Kind: state.Move_KIND_SILENT}
 
-func newMove(kind state.Move_Kind, item *state.Guarded, source schemas.Source) *state.Move {
+func newMove(kind state.Move_Kind, item *state.GuardItem, source schemas.Source) *state.Move {
 	return &state.Move{Kind: kind, Product: productOf(item.GetItem()), Polled: isPolled(source)}
 }
 
-func lostMove(item *state.Guarded, source schemas.Source) *state.Move {
+func lostMove(item *state.GuardItem, source schemas.Source) *state.Move {
 	return newMove(state.Move_KIND_LOST, item, source)
 }
 
 // classify says what a reading suggests about the parser: nothing, if a sale or its end explains it.
-func classify(item *state.Guarded, seen *state.Sighting) *state.Move {
+func classify(item *state.GuardItem, seen *state.Reading) *state.Move {
 	old, offer := baseOf(item, seen).GetOffer(), seen.GetOffer()
 	from, to := old.GetPrice().GetMinor(), offer.GetPrice().GetMinor()
 	switch {
@@ -67,9 +67,9 @@ func isRoundDiscount(list, price int64) bool {
 }
 
 // moveOf gives what an item's last reading says at a time. An accepted move stops being news after the window.
-func (r Rules) moveOf(item *state.Guarded, atMs int64) *state.Move {
+func (r Rules) moveOf(item *state.GuardItem, atMs int64) *state.Move {
 	switch accepted := item.GetAccepted(); {
-	case item.GetLost():
+	case item.GetPriceLost():
 		return lostMove(item, accepted.GetSource())
 	case item.GetHeld() != nil:
 		return item.GetHeld().GetMove()

@@ -22,34 +22,34 @@ const (
 
 const detailHealed = "The items that showed the fault read sanely again, or are gone."
 
-func (s *Store) paused() bool { return s.Health.GetPause() != nil }
+func (s *Judge) paused() bool { return s.Health.GetPause() != nil }
 
 // IsPausedByOperator reports whether a store has a pause that only an operator can end.
-func IsPausedByOperator(health *state.Health) bool {
-	return health.GetPause() != nil && health.GetPause().GetLike() == nil
+func IsPausedByOperator(health *state.StoreHealth) bool {
+	return health.GetPause() != nil && health.GetPause().GetPattern() == nil
 }
 
-func (s *Store) isSuspect(pause *state.Pause, move *state.Move) bool {
+func (s *Judge) isSuspect(pause *state.Pause, move *state.Move) bool {
 	sign := signOf(pause.GetReason())
 	if sign == nil {
 		return false
 	}
 	// One fault can show in several ways, as when a sale moves the prices that are being misread.
-	return sign.shows(s.Rules, pause.GetLike(), move) || isOver(move, extremePercent)
+	return sign.shows(s.Rules, pause.GetPattern(), move) || isOver(move, extremePercent)
 }
 
 // isStillMisread reports whether a suspect has moved without getting back the small factor that it lost.
 // When a sale begins or ends under such a fault, every price moves, and that is no healing.
-func (s *Store) isStillMisread(held, seen *state.Sighting) bool {
+func (s *Judge) isStillMisread(held, seen *state.Reading) bool {
 	const mostOfIt = 0.9
 	pause := s.Health.GetPause()
-	like := pause.GetLike()
+	like := pause.GetPattern()
 	return pause.GetReason() == ReasonSameFactor && isFall(like) && !isOver(like, extremePercent) &&
 		s.isSuspect(pause, held.GetMove()) && isPriceMove(seen.GetMove()) && isFall(seen.GetMove()) &&
 		float64(minorOf(seen)) < mostOfIt*factorOf(like)*float64(minorOf(held))
 }
 
-func (s *Store) suspects() []uint64 {
+func (s *Judge) suspects() []uint64 {
 	var ids []uint64
 	for itemID, move := range s.informative() {
 		if s.isSuspect(s.Health.GetPause(), move) {
@@ -59,7 +59,7 @@ func (s *Store) suspects() []uint64 {
 	return ids
 }
 
-func (s *Store) pause(pause *state.Pause) {
+func (s *Judge) pause(pause *state.Pause) {
 	pause.SinceMs = s.Now.UnixMilli()
 	s.Health.Pause = pause
 	evidence := s.Evidence
@@ -69,7 +69,7 @@ func (s *Store) pause(pause *state.Pause) {
 
 // watchHealing resumes the store once suspects read sanely again and few are left. Silence heals nothing,
 // but a suspect that is sold out or gone is no longer one.
-func (s *Store) watchHealing(itemID uint64, atMs int64, was, move *state.Move) {
+func (s *Judge) watchHealing(itemID uint64, atMs int64, was, move *state.Move) {
 	pause := s.Health.GetPause()
 	if s.isSuspect(pause, was) != s.isSuspect(pause, move) {
 		s.updateEvidence()
@@ -98,14 +98,14 @@ func (s *Store) watchHealing(itemID uint64, atMs int64, was, move *state.Move) {
 		isSample = pause.GetHealed() >= healedInARow
 	}
 	if isSample && (left == 0 || (left == 1 && checked > 1) || float64(left) < signOf(pause.GetReason()).share*float64(checked)/2) {
-		s.resume(state.Ending_ENDING_HEALED, detailHealed)
+		s.resume(state.PauseEnding_PAUSE_ENDING_HEALED, detailHealed)
 	}
 }
 
 // endIfForsaken resumes a polled store that has been read for a window with no trace of its suspects.
-func (s *Store) endIfForsaken() {
+func (s *Judge) endIfForsaken() {
 	pause, times := s.Health.GetPause(), s.Evidence.GetSampledAtMs()
-	if !pause.GetLike().GetPolled() || len(times) == 0 || times[len(times)-1]-pause.GetLastSuspectAtMs() <= s.Rules.Window.Milliseconds() {
+	if !pause.GetPattern().GetPolled() || len(times) == 0 || times[len(times)-1]-pause.GetLastSuspectAtMs() <= s.Rules.Window.Milliseconds() {
 		return
 	}
 	for _, move := range s.Evidence.GetMoves() {
@@ -113,25 +113,25 @@ func (s *Store) endIfForsaken() {
 			return
 		}
 	}
-	s.resume(state.Ending_ENDING_HEALED, detailHealed)
+	s.resume(state.PauseEnding_PAUSE_ENDING_HEALED, detailHealed)
 }
 
 // updateEvidence keeps a pause's figures current, since an operator decides by them.
-func (s *Store) updateEvidence() {
+func (s *Judge) updateEvidence() {
 	pause := s.Health.GetPause()
 	t := tally{sign: signOf(pause.GetReason())}
 	for _, move := range s.informative() {
-		if t.checked++; t.sign.shows(s.Rules, pause.GetLike(), move) {
+		if t.checked++; t.sign.shows(s.Rules, pause.GetPattern(), move) {
 			t.alike++
 		}
 	}
 	if t.alike > 0 {
-		pause.Detail = t.describe(pause.GetLike())
+		pause.Detail = t.describe(pause.GetPattern())
 	}
 }
 
 // probeSuspects has suspects read again: a few now and then, and all of them once some have healed.
-func (s *Store) probeSuspects() {
+func (s *Judge) probeSuspects() {
 	if IsPausedByOperator(s.Health) || s.Polled == 0 {
 		return
 	}
@@ -152,17 +152,17 @@ func (s *Store) probeSuspects() {
 	s.Evidence.Probed, s.Evidence.ProbedAtMs = int32(wanted), s.Now.UnixMilli()
 }
 
-func (s *Store) resume(ending state.Ending, detail string) {
-	if s.Health.GetPause().GetToldAtMs() == 0 {
+func (s *Judge) resume(ending state.PauseEnding, detail string) {
+	if s.Health.GetPause().GetNotifiedAtMs() == 0 {
 		s.tellOperator() // A pause that ends within its first batch is still on record.
 	}
 	evidence, reason := s.Evidence, ReasonRecovered
-	if ending != state.Ending_ENDING_HEALED {
+	if ending != state.PauseEnding_PAUSE_ENDING_HEALED {
 		reason = ReasonOperator
 	}
 	// What was seen during the pause must not pause the store again by itself.
 	for _, itemID := range evidence.GetSampled() {
-		if ending != state.Ending_ENDING_HEALED || s.isSuspect(s.Health.GetPause(), evidence.GetMoves()[itemID]) {
+		if ending != state.PauseEnding_PAUSE_ENDING_HEALED || s.isSuspect(s.Health.GetPause(), evidence.GetMoves()[itemID]) {
 			s.setMove(itemID, silent)
 		}
 	}
@@ -170,22 +170,22 @@ func (s *Store) resume(ending state.Ending, detail string) {
 	evidence.Review, evidence.Quarantined = append(evidence.Review, evidence.GetQuarantined()...), nil
 	evidence.RereadUntilMs, evidence.Probed = 0, 0
 	// What is discarded must be read again, and the hottest first.
-	s.Out.Sweep = s.Out.Sweep || ending != state.Ending_ENDING_ACCEPT
+	s.Out.Sweep = s.Out.Sweep || ending != state.PauseEnding_PAUSE_ENDING_ACCEPT
 	s.report(&schemas.StoreEvent{
 		Store: s.Name, Action: schemas.StoreAction_STORE_ACTION_RESUME, AtMs: s.Now.UnixMilli(), Reason: reason, Detail: strings.TrimSpace(detail),
 	})
 }
 
 // tellOperator reports a new pause, and an old one daily.
-func (s *Store) tellOperator() {
+func (s *Judge) tellOperator() {
 	pause, action := s.Health.GetPause(), schemas.StoreAction_STORE_ACTION_PAUSE
-	if pause.GetToldAtMs() != 0 {
-		if s.Now.UnixMilli() < pause.GetToldAtMs()+remindEvery.Milliseconds() {
+	if pause.GetNotifiedAtMs() != 0 {
+		if s.Now.UnixMilli() < pause.GetNotifiedAtMs()+remindEvery.Milliseconds() {
 			return
 		}
 		action = schemas.StoreAction_STORE_ACTION_REMIND
 	}
-	pause.ToldAtMs = s.Now.UnixMilli()
+	pause.NotifiedAtMs = s.Now.UnixMilli()
 	s.report(&schemas.StoreEvent{
 		Store: s.Name, Action: action, AtMs: s.Now.UnixMilli(), Reason: pause.GetReason(), Detail: pause.GetDetail(), Suspects: pause.GetSuspects(),
 	})
@@ -193,7 +193,7 @@ func (s *Store) tellOperator() {
 
 // report gives an event a later time than the last. A backlog can pause and resume a store
 // more than once in one batch, and events of one time would lose their order and share their ids.
-func (s *Store) report(event *schemas.StoreEvent) {
+func (s *Judge) report(event *schemas.StoreEvent) {
 	if count := len(s.Out.Events); count > 0 {
 		event.AtMs = max(event.GetAtMs(), s.Out.Events[count-1].GetAtMs()+1)
 	}

@@ -17,7 +17,7 @@ func TestTwoHeldItemsVouchForEachOtherAfterARestore(t *testing.T) {
 	}
 	r.store.Evidence = &state.Evidence{}
 	for _, item := range r.store.Items {
-		guard.RecallSample(r.store.Evidence, item)
+		guard.RestoreSample(r.store.Evidence, item)
 	}
 	r.wait(2*defaults.ConfirmAfter + time.Minute)
 	r.sweep()

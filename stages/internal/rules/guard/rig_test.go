@@ -32,14 +32,14 @@ const requestGap = 200 * time.Millisecond
 // rig is one store whose readings pass through dedup and the guard. It makes the checks that the guard asks for.
 type rig struct {
 	t      testing.TB
-	store  *guard.Store
+	store  *guard.Judge
 	source schemas.Source
 	// flight is set if the items are fares.
 	flight *schemas.Flight
 	random *rand.Rand
 	// shelf is what each item's page reads as, by id; nil yields no price.
 	shelf []*schemas.Offer
-	seen  map[uint64]*state.Seen
+	seen  map[uint64]*state.LastCheck
 	asked []guard.Recheck
 	// links holds the items' links, if they have any; gone the items that answer 404; unwatched those that are no longer checked.
 	links           map[uint64]string
@@ -57,10 +57,10 @@ type rig struct {
 
 func newRig(t testing.TB, source schemas.Source, size int) *rig {
 	r := &rig{
-		t: t, source: source, random: rand.New(rand.NewPCG(1, uint64(size))), shelf: make([]*schemas.Offer, size), seen: map[uint64]*state.Seen{},
-		store: &guard.Store{
+		t: t, source: source, random: rand.New(rand.NewPCG(1, uint64(size))), shelf: make([]*schemas.Offer, size), seen: map[uint64]*state.LastCheck{},
+		store: &guard.Judge{
 			Rules: defaults, Name: "shop.example", Now: epoch,
-			Health: &state.Health{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.Guarded{},
+			Health: &state.StoreHealth{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.GuardItem{},
 		},
 	}
 	if source != schemas.Source_SOURCE_PUSH {
@@ -89,21 +89,21 @@ func euros(minor int64) *schemas.Offer {
 
 func (r *rig) observe(id uint64, at time.Time, status schemas.Status, offer *schemas.Offer) {
 	if r.seen[id] == nil {
-		r.seen[id] = &state.Seen{}
+		r.seen[id] = &state.LastCheck{}
 	}
 	switch result := dedup.Decide(r.seen[id], &schemas.Observation{
 		Item: &schemas.Item{Id: id, Store: r.store.Name, Url: r.links[id], Flight: r.flight, Selector: r.selector}, ObservedAtMs: at.UnixMilli(), Status: status, Offer: offer, Source: r.source,
 	}); {
 	case result.Change != nil:
-		r.store.Change(result.Change)
+		r.store.HandleChange(result.Change)
 	case result.Check != nil:
 		if item := r.store.Items[id]; r.forgetful && item != nil && guard.IsRoutine(result.Check) && defaults.IsSettled(item, result.Check.GetLastPricedAtMs()) {
 			delete(r.store.Items, id)
 			r.forgotten++
-			r.store.Check(result.Check)
+			r.store.HandleCheck(result.Check)
 			r.store.Items[id] = item
 		} else {
-			r.store.Check(result.Check)
+			r.store.HandleCheck(result.Check)
 		}
 	}
 	r.settle()
@@ -115,7 +115,7 @@ func (r *rig) settle() {
 			r.store.Dismiss(id)
 		}
 	}
-	r.store.Settle(r.store.ToReview(guard.MaxReview))
+	r.store.Review(r.store.ToReview(guard.MaxReview))
 	out := r.store.Out
 	r.store.Out = guard.Output{}
 	r.prices, r.events = append(r.prices, out.Prices...), append(r.events, out.Events...)
@@ -182,7 +182,7 @@ func (r *rig) advance(to time.Time) {
 }
 
 func (r *rig) command(command *schemas.StoreCommand) {
-	r.store.Command(command)
+	r.store.HandleCommand(command)
 	r.settle()
 }
 

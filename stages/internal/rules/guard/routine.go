@@ -12,6 +12,6 @@ func IsRoutine(check *schemas.Check) bool {
 }
 
 // IsSettled reports whether, from a time until the item is next edited, a routine check can be judged without it.
-func (r Rules) IsSettled(item *state.Guarded, atMs int64) bool {
+func (r Rules) IsSettled(item *state.GuardItem, atMs int64) bool {
 	return pendingOf(item) == nil && r.moveOf(item, atMs) == nil
 }

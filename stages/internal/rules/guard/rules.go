@@ -2,21 +2,14 @@
 // is seen again after a wait, and a store whose parser looks broken is paused.
 package guard
 
-import "time"
+import (
+	"time"
+
+	"github.com/pricetide/pricetide/internal/config"
+)
 
 // Rules say which prices are held, and for how long.
-type Rules struct {
-	// ConfirmAfter is how long a price must last if something speaks for it. Other waits are multiples of it.
-	ConfirmAfter time.Duration
-	// FareConfirmAfter is the same for a fare, and FareBounce how long after that it can still prove a glitch.
-	FareConfirmAfter, FareBounce time.Duration
-	// HoldPercent is the fall past which a price is kept out of sight while it waits, and so is a rise of the same factor.
-	HoldPercent float64
-	// DeepPercent is the fall past which a price looks like a mistake.
-	DeepPercent float64
-	// Window is how long a check counts as evidence.
-	Window time.Duration
-}
+type Rules config.Guard
 
 // Why a reading is accepted.
 const (

@@ -14,7 +14,7 @@ const (
 )
 
 // noteFall has the store swept as a sale begins, since its other items have probably fallen too.
-func (s *Store) noteFall(source schemas.Source, fell bool) {
+func (s *Judge) noteFall(source schemas.Source, fell bool) {
 	if !isPolled(source) || s.apart {
 		return
 	}
@@ -41,11 +41,11 @@ func (s *Store) noteFall(source schemas.Source, fell bool) {
 }
 
 // isInSale reports whether many of the store's prices are falling just now.
-func (s *Store) isInSale() bool {
+func (s *Judge) isInSale() bool {
 	saleAtMs := s.Evidence.GetSaleAtMs()
 	return !s.apart && saleAtMs != 0 && s.Now.UnixMilli()-saleAtMs <= s.Rules.ConfirmAfter.Milliseconds()
 }
 
-func isFallOf(item *state.Guarded, offer *schemas.Offer) bool {
+func isFallOf(item *state.GuardItem, offer *schemas.Offer) bool {
 	return isComparable(item.GetAccepted().GetOffer(), offer) && fellOver(minorOf(item.GetAccepted()), offer.GetPrice().GetMinor(), salePercent)
 }

@@ -18,9 +18,9 @@ const sampleLife = 25 * time.Hour
 
 // sample takes a reading as evidence. One that was asked for because of what
 // the item showed would skew the share, so it only updates the item's sample.
-func (s *Store) sample(item *state.Guarded, source schemas.Source, atMs int64, was, move *state.Move) {
+func (s *Judge) sample(item *state.GuardItem, source schemas.Source, atMs int64, was, move *state.Move) {
 	pending := pendingOf(item)
-	isWaiting := pending != nil && !isSilent(pending.GetMove()) && item.GetCustody() != state.Custody_CUSTODY_DISCARDED
+	isWaiting := pending != nil && !isSilent(pending.GetMove()) && item.GetHoldState() != state.HoldState_HOLD_STATE_DISCARDED
 	isAskedFor := isPolled(source) || atMs-pending.GetAtMs() < s.Rules.Window.Milliseconds()
 	if isWaiting && isAskedFor && !s.paused() {
 		s.refresh(item.GetItem().GetId(), atMs, move)
@@ -30,7 +30,7 @@ func (s *Store) sample(item *state.Guarded, source schemas.Source, atMs int64, w
 }
 
 // note makes a check its item's one sample, and the newest.
-func (s *Store) note(itemID uint64, atMs int64, move *state.Move) {
+func (s *Judge) note(itemID uint64, atMs int64, move *state.Move) {
 	if s.apart {
 		return
 	}
@@ -44,7 +44,7 @@ func (s *Store) note(itemID uint64, atMs int64, move *state.Move) {
 	s.setMove(itemID, move)
 }
 
-func (s *Store) dropSample(itemID uint64) {
+func (s *Judge) dropSample(itemID uint64) {
 	e := s.Evidence
 	if at := slices.Index(e.GetSampled(), itemID); at >= 0 {
 		e.Sampled, e.SampledAtMs = slices.Delete(e.Sampled, at, at+1), slices.Delete(e.SampledAtMs, at, at+1)
@@ -53,17 +53,17 @@ func (s *Store) dropSample(itemID uint64) {
 }
 
 // readable gives how many of the store's polled items yield a price, up to maxSamples. Dead links have no sample.
-func (s *Store) readable() int { return min(s.Polled, len(s.Evidence.GetSampled())) }
+func (s *Judge) readable() int { return min(s.Polled, len(s.Evidence.GetSampled())) }
 
 // refresh updates an item's sample in its place, if it has one.
-func (s *Store) refresh(itemID uint64, atMs int64, move *state.Move) {
+func (s *Judge) refresh(itemID uint64, atMs int64, move *state.Move) {
 	if at := slices.Index(s.Evidence.GetSampled(), itemID); at >= 0 {
 		s.Evidence.SampledAtMs[at] = atMs
 		s.setMove(itemID, move)
 	}
 }
 
-func (s *Store) setMove(itemID uint64, move *state.Move) {
+func (s *Judge) setMove(itemID uint64, move *state.Move) {
 	switch {
 	case move == nil:
 		delete(s.Evidence.Moves, itemID)
@@ -74,12 +74,12 @@ func (s *Store) setMove(itemID uint64, move *state.Move) {
 	}
 }
 
-func (s *Store) isRecent(atMs int64) bool {
+func (s *Judge) isRecent(atMs int64) bool {
 	return s.Health.GetCheckedAtMs()-atMs <= s.Rules.Window.Milliseconds()
 }
 
 // informative yields the item and move of each sample of the window that says something of the parser, newest first.
-func (s *Store) informative() iter.Seq2[uint64, *state.Move] {
+func (s *Judge) informative() iter.Seq2[uint64, *state.Move] {
 	return func(yield func(uint64, *state.Move) bool) {
 		e := s.Evidence
 		for at, itemID := range slices.Backward(e.GetSampled()) {
@@ -91,7 +91,7 @@ func (s *Store) informative() iter.Seq2[uint64, *state.Move] {
 }
 
 // checkedSince counts, up to a limit, the other items that were read since a time.
-func (s *Store) checkedSince(sinceMs int64, except uint64, limit int) int {
+func (s *Judge) checkedSince(sinceMs int64, except uint64, limit int) int {
 	count := 0
 	for at, itemID := range slices.Backward(s.Evidence.GetSampled()) {
 		if count >= limit {

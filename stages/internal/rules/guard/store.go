@@ -9,18 +9,18 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Store is the guard of one store. Its methods do no I/O: they change its state and add to Out.
+// Judge is the guard of one store. Its methods do no I/O: they change its state and add to Out.
 //
 // Feed it events by Change, Check and Command. Then load the items that ToReview
 // names, and call Settle. Without events, do the same at WakeAt.
-type Store struct {
+type Judge struct {
 	Rules    Rules
 	Name     string
-	Health   *state.Health
+	Health   *state.StoreHealth
 	Evidence *state.Evidence
 	// Items must hold the state, if there is any, of each item that an event or ToReview names.
 	// Only a settled item may be left out, for a routine check.
-	Items map[uint64]*state.Guarded
+	Items map[uint64]*state.GuardItem
 	// Polled is how many of the store's items the scheduler checks.
 	Polled int
 	// Now times what is done to the store. Readings are judged by their own times.
@@ -58,15 +58,15 @@ type Recheck struct {
 	At     time.Time
 }
 
-// Change judges a reading that differs from the item's last.
-func (s *Store) Change(change *schemas.Change) {
+// HandleChange judges a reading that differs from the item's last.
+func (s *Judge) HandleChange(change *schemas.Change) {
 	observation := change.GetObservation()
-	seen := &state.Sighting{Offer: observation.GetOffer(), AtMs: observation.GetObservedAtMs(), Source: observation.GetSource()}
+	seen := &state.Reading{Offer: observation.GetOffer(), AtMs: observation.GetObservedAtMs(), Source: observation.GetSource()}
 	id := observation.GetItem().GetId()
 	item := s.Items[id]
 	s.apart = isApart(observation.GetItem())
 	if item == nil {
-		item = &state.Guarded{Item: observation.GetItem(), AfterSoldOut: change.GetAfterSoldOut()}
+		item = &state.GuardItem{Item: observation.GetItem(), AfterSoldOut: change.GetAfterSoldOut()}
 		s.Items[id] = item
 		if !s.apart {
 			s.Health.Items++
@@ -92,8 +92,8 @@ func (s *Store) Change(change *schemas.Change) {
 	s.edit(item)
 }
 
-// Check takes in a check that found no change. It may confirm a price, and is evidence about the store.
-func (s *Store) Check(check *schemas.Check) {
+// HandleCheck takes in a check that found no change. It may confirm a price, and is evidence about the store.
+func (s *Judge) HandleCheck(check *schemas.Check) {
 	item, at := s.Items[check.GetItemId()], check.GetObservedAtMs()
 	if at < check.GetLastPricedAtMs() {
 		return
@@ -114,25 +114,25 @@ func (s *Store) Check(check *schemas.Check) {
 	case item == nil: // It has never had a price, so it says nothing about the parser.
 	case !check.GetStatus().Succeeded():
 		s.fail(item, check)
-	case item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_DISCARDED:
-		s.sight(item, &state.Sighting{Offer: item.GetHeld().GetOffer(), AtMs: at, Source: check.GetSource()})
+	case item.GetHeld() != nil && item.GetHoldState() == state.HoldState_HOLD_STATE_DISCARDED:
+		s.sight(item, &state.Reading{Offer: item.GetHeld().GetOffer(), AtMs: at, Source: check.GetSource()})
 		s.edit(item)
 	default:
 		s.seeAgain(item, check, knownAtMs)
 	}
 }
 
-// Command carries out an operator's order.
-func (s *Store) Command(command *schemas.StoreCommand) {
+// HandleCommand carries out an operator's order.
+func (s *Judge) HandleCommand(command *schemas.StoreCommand) {
 	switch {
 	case command.GetAction() == schemas.StoreAction_STORE_ACTION_PAUSE && IsPausedByOperator(s.Health):
 	case command.GetAction() == schemas.StoreAction_STORE_ACTION_PAUSE:
 		s.pause(&state.Pause{Reason: ReasonOperator, Detail: command.GetNote()})
 	case command.GetAction() != schemas.StoreAction_STORE_ACTION_RESUME || !s.paused():
 	case command.GetAccept():
-		s.resume(state.Ending_ENDING_ACCEPT, "An operator accepted the quarantined prices. "+command.GetNote())
+		s.resume(state.PauseEnding_PAUSE_ENDING_ACCEPT, "An operator accepted the quarantined prices. "+command.GetNote())
 	default:
-		s.resume(state.Ending_ENDING_DISCARD, "An operator discarded the quarantined prices. "+command.GetNote())
+		s.resume(state.PauseEnding_PAUSE_ENDING_DISCARD, "An operator discarded the quarantined prices. "+command.GetNote())
 	}
 }
 
@@ -140,7 +140,7 @@ func (s *Store) Command(command *schemas.StoreCommand) {
 const MaxReview = 2_000
 
 // ToReview takes up to limit items that need another look, for Settle.
-func (s *Store) ToReview(limit int) []uint64 {
+func (s *Judge) ToReview(limit int) []uint64 {
 	evidence := s.Evidence
 	if len(evidence.GetReview()) == 0 {
 		evidence.Review, evidence.Awaiting = evidence.GetAwaiting(), nil
@@ -151,8 +151,8 @@ func (s *Store) ToReview(limit int) []uint64 {
 	return ids
 }
 
-// Settle looks at the items that ToReview gave, and does what is due by the clock.
-func (s *Store) Settle(review []uint64) {
+// Review looks at the items that ToReview gave, and does what is due by the clock.
+func (s *Judge) Review(review []uint64) {
 	for _, id := range review {
 		if item := s.Items[id]; item != nil {
 			s.apart, s.size = isApart(item.GetItem()), s.sizeFor(pendingOf(item).GetSource())
@@ -171,56 +171,56 @@ func (s *Store) Settle(review []uint64) {
 }
 
 // WakeAt gives the time at which the store needs to be settled again, or zero.
-func (s *Store) WakeAt() time.Time {
+func (s *Judge) WakeAt() time.Time {
 	nextProbe := time.UnixMilli(s.Evidence.GetProbedAtMs()).Add(s.Rules.probeEvery())
 	switch pause := s.Health.GetPause(); {
 	case len(s.Evidence.GetReview()) > 0, pause == nil && s.Evidence.GetHasQuarantineTable():
 		return s.Now
 	case len(s.Evidence.GetAwaiting()) > 0:
 		return s.Now.Add(s.Rules.lookEvery())
-	case pause.GetLike() != nil && s.Polled > 0:
+	case pause.GetPattern() != nil && s.Polled > 0:
 		return nextProbe
 	case pause != nil:
-		return time.UnixMilli(pause.GetToldAtMs()).Add(remindEvery)
+		return time.UnixMilli(pause.GetNotifiedAtMs()).Add(remindEvery)
 	default:
 		return time.Time{}
 	}
 }
 
 // begin comes before any work on an item, which may be nil.
-func (s *Store) begin(item *state.Guarded, source schemas.Source, atMs int64) {
+func (s *Judge) begin(item *state.GuardItem, source schemas.Source, atMs int64) {
 	s.followStoreClock(atMs, source)
 	if !s.apart {
 		s.Health.CheckedAtMs = max(s.Health.GetCheckedAtMs(), atMs)
 	}
 	s.size = s.sizeFor(source)
 	// The review after a long pause takes several batches, and may not have reached this item.
-	if item.GetHeld() != nil && item.GetCustody() == state.Custody_CUSTODY_QUARANTINED && !s.paused() {
+	if item.GetHeld() != nil && item.GetHoldState() == state.HoldState_HOLD_STATE_QUARANTINED && !s.paused() {
 		s.endQuarantine(item)
 		s.edit(item)
 	}
 }
 
-func (s *Store) sizeFor(source schemas.Source) int {
+func (s *Judge) sizeFor(source schemas.Source) int {
 	if isPolled(source) && s.Polled > 0 {
 		return s.readable()
 	}
 	return int(s.Health.GetItems())
 }
 
-func (s *Store) edit(item *state.Guarded) {
+func (s *Judge) edit(item *state.GuardItem) {
 	s.Out.Edited = append(s.Out.Edited, item.GetItem().GetId())
 }
 
-func (s *Store) emit(item *state.Guarded, seen *state.Sighting, verdict schemas.Verdict, reason string) {
+func (s *Judge) emit(item *state.GuardItem, seen *state.Reading, verdict schemas.Verdict, reason string) {
 	price := &schemas.Price{
 		Item: item.GetItem(), ObservedAtMs: seen.GetAtMs(), Offer: seen.GetOffer(), Source: seen.GetSource(),
 		Verdict: verdict, Reason: reason, DecidedAtMs: s.Now.UnixMilli(), ClockShiftMs: item.GetClockShiftMs(),
 	}
 	against := firmOf(item)
 	if item.GetAccepted() == seen {
-		against = item.GetBefore()
-		price.AfterFleeting, price.AfterSoldOut = against.GetFleetingUntilMs() != 0, item.GetAfterSoldOut()
+		against = item.GetPrevious()
+		price.AfterFleeting, price.AfterSoldOut = against.GetTransientUntilMs() != 0, item.GetAfterSoldOut()
 		price.MayBeError = mayBeError(item, seen)
 	}
 	if verdict != schemas.Verdict_VERDICT_STANDING && reason != ReasonLate && isComparable(against.GetOffer(), seen.GetOffer()) {
@@ -230,7 +230,7 @@ func (s *Store) emit(item *state.Guarded, seen *state.Sighting, verdict schemas.
 }
 
 // recheck does nothing for a pushed reading, which waits for the next push.
-func (s *Store) recheck(item *state.Guarded, seen *state.Sighting, atMs int64) {
+func (s *Judge) recheck(item *state.GuardItem, seen *state.Reading, atMs int64) {
 	if isPolled(seen.GetSource()) {
 		named := item.GetItem()
 		s.Out.Rechecks = append(s.Out.Rechecks, Recheck{ItemID: named.GetId(), URL: named.GetUrl(), Flight: named.GetFlight(), At: time.UnixMilli(atMs)})
@@ -246,7 +246,7 @@ func isPolled(source schemas.Source) bool {
 	return source != schemas.Source_SOURCE_PUSH && source != schemas.Source_SOURCE_UNSPECIFIED
 }
 
-func minorOf(seen *state.Sighting) int64 { return seen.GetOffer().GetPrice().GetMinor() }
+func minorOf(seen *state.Reading) int64 { return seen.GetOffer().GetPrice().GetMinor() }
 
 func isComparable(old, offer *schemas.Offer) bool {
 	return old != nil && old.GetPrice().GetCurrency() == offer.GetPrice().GetCurrency() && old.GetSeller() == offer.GetSeller()

@@ -25,7 +25,7 @@ const (
 const maxKnown = 8
 
 // pendingOf gives the reading that waits to be confirmed, or nil.
-func pendingOf(item *state.Guarded) *state.Sighting {
+func pendingOf(item *state.GuardItem) *state.Reading {
 	if item.GetHeld() == nil && item.GetAccepted().GetDeadlineMs() != 0 {
 		return item.GetAccepted()
 	}
@@ -33,20 +33,20 @@ func pendingOf(item *state.Guarded) *state.Sighting {
 }
 
 // isTrusted reports whether the reading that waits may count as one of two. What a broken parser read does not.
-func isTrusted(item *state.Guarded) bool {
-	return item.GetCustody() < state.Custody_CUSTODY_QUARANTINED && pendingOf(item).GetReason() != ReasonStorePaused
+func isTrusted(item *state.GuardItem) bool {
+	return item.GetHoldState() < state.HoldState_HOLD_STATE_QUARANTINED && pendingOf(item).GetReason() != ReasonStorePaused
 }
 
 // firmOf gives the last price that was confirmed, or nil.
-func firmOf(item *state.Guarded) *state.Sighting {
+func firmOf(item *state.GuardItem) *state.Reading {
 	if item.GetAccepted().GetDeadlineMs() != 0 {
-		return item.GetBefore()
+		return item.GetPrevious()
 	}
 	return item.GetAccepted()
 }
 
 // baseOf gives the price that a reading is measured from, or nil. Falls that wait are thus measured together.
-func baseOf(item *state.Guarded, seen *state.Sighting) *state.Sighting {
+func baseOf(item *state.GuardItem, seen *state.Reading) *state.Reading {
 	if firm := firmOf(item); isComparable(firm.GetOffer(), seen.GetOffer()) {
 		return firm
 	}
@@ -55,7 +55,7 @@ func baseOf(item *state.Guarded, seen *state.Sighting) *state.Sighting {
 
 // whyWait gives the reason that a reading needs a second one, and whether it is hidden meanwhile.
 // The reason is empty for a reading that can tell nobody anything new.
-func (r Rules) whyWait(item *state.Guarded, seen *state.Sighting) (reason string, isHidden bool) {
+func (r Rules) whyWait(item *state.GuardItem, seen *state.Reading) (reason string, isHidden bool) {
 	base, offer := baseOf(item, seen), seen.GetOffer()
 	from, to := minorOf(base), minorOf(seen)
 	switch {
@@ -87,17 +87,17 @@ func (r Rules) whyWait(item *state.Guarded, seen *state.Sighting) (reason string
 }
 
 // plausibleOf gives the last price of an item that was believed without doubt, or nil.
-func plausibleOf(item *state.Guarded) *schemas.Money {
+func plausibleOf(item *state.GuardItem) *schemas.Money {
 	firm := firmOf(item)
-	isDoubted := firm.GetImplausible() && firm.GetFleetingUntilMs() != 0
+	isDoubted := firm.GetImplausible() && firm.GetTransientUntilMs() != 0
 	if firm != nil && firm.GetOffer().Buyable() && !isDoubted {
 		return firm.GetOffer().GetPrice()
 	}
-	return item.GetPlausible()
+	return item.GetLastPlausible()
 }
 
 // isImplausible reports whether a reading is very far from that price, and no sale, or end of one, explains it.
-func (r Rules) isImplausible(item *state.Guarded, seen *state.Sighting) bool {
+func (r Rules) isImplausible(item *state.GuardItem, seen *state.Reading) bool {
 	from, to := plausibleOf(item), seen.GetOffer().GetPrice()
 	if from.GetCurrency() != to.GetCurrency() || isKnown(item, seen) {
 		return false
@@ -109,16 +109,16 @@ func (r Rules) isImplausible(item *state.Guarded, seen *state.Sighting) bool {
 }
 
 // doubtEnd gives the time from which a reading shows that an implausible price is simply the item's price.
-func (r Rules) doubtEnd(seen *state.Sighting) int64 {
+func (r Rules) doubtEnd(seen *state.Reading) int64 {
 	return seen.GetAtMs() + max(implausibleLife*r.ConfirmAfter.Milliseconds(), 1)
 }
 
-func mayBeError(item *state.Guarded, seen *state.Sighting) bool {
+func mayBeError(item *state.GuardItem, seen *state.Reading) bool {
 	return seen.GetImplausible() && minorOf(seen) < plausibleOf(item).GetMinor()
 }
 
 // waitFor gives how long a reading must last: the less speaks for it, the longer.
-func (s *Store) waitFor(item *state.Guarded, seen *state.Sighting) time.Duration {
+func (s *Judge) waitFor(item *state.GuardItem, seen *state.Reading) time.Duration {
 	base := baseOf(item, seen)
 	isFare := seen.GetOffer().GetFare() != nil
 	unit := s.Rules.ConfirmAfter
@@ -142,28 +142,28 @@ func (s *Store) waitFor(item *state.Guarded, seen *state.Sighting) time.Duration
 }
 
 // deadline gives the time from which another reading confirms this one.
-func (s *Store) deadline(item *state.Guarded, seen *state.Sighting) int64 {
+func (s *Judge) deadline(item *state.GuardItem, seen *state.Reading) int64 {
 	return seen.GetAtMs() + max(s.waitFor(item, seen).Milliseconds(), 1)
 }
 
 // confirms reports whether a reading is late and fresh enough to prove an earlier one.
-func confirms(seen *state.Sighting, deadlineMs int64) bool {
+func confirms(seen *state.Reading, deadlineMs int64) bool {
 	return seen.GetAtMs() >= deadlineMs && seen.GetSource() != schemas.Source_SOURCE_CACHED_SEARCH
 }
 
-func showsOldPrice(oldMinor int64, seen *state.Sighting) bool {
+func showsOldPrice(oldMinor int64, seen *state.Reading) bool {
 	list := seen.GetOffer().GetListPrice().GetMinor()
 	return list != 0 && !movedOver(list, oldMinor, 1)
 }
 
 // isKnown reports whether the item has really had a reading's offer before.
-func isKnown(item *state.Guarded, seen *state.Sighting) bool {
-	return slices.Contains(item.GetKnown(), seen.GetOffer().Hash())
+func isKnown(item *state.GuardItem, seen *state.Reading) bool {
+	return slices.Contains(item.GetKnownHashes(), seen.GetOffer().Hash())
 }
 
 // remember notes that the item really had a price.
-func remember(item *state.Guarded, had *state.Sighting) {
+func remember(item *state.GuardItem, had *state.Reading) {
 	hash := had.GetOffer().Hash()
-	item.Known = slices.DeleteFunc(item.Known, func(other uint64) bool { return other == hash })
-	item.Known = append(item.Known[max(len(item.Known)+1-maxKnown, 0):], hash)
+	item.KnownHashes = slices.DeleteFunc(item.KnownHashes, func(other uint64) bool { return other == hash })
+	item.KnownHashes = append(item.KnownHashes[max(len(item.KnownHashes)+1-maxKnown, 0):], hash)
 }

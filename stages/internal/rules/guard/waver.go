@@ -15,8 +15,8 @@ const (
 
 // sharedDeadline gives the deadline of an earlier reading whose wait this one carries on, or zero.
 // Starting afresh would never confirm a price that moves at every check.
-func sharedDeadline(item *state.Guarded, seen *state.Sighting) int64 {
-	dip, pending := item.GetDip(), pendingOf(item)
+func sharedDeadline(item *state.GuardItem, seen *state.Reading) int64 {
+	dip, pending := item.GetLowestUnconfirmed(), pendingOf(item)
 	if isComparable(dip.GetOffer(), seen.GetOffer()) && minorOf(seen) >= minorOf(dip) {
 		return dip.GetDeadlineMs()
 	}
@@ -27,14 +27,14 @@ func sharedDeadline(item *state.Guarded, seen *state.Sighting) int64 {
 	return 0
 }
 
-func (r Rules) isNear(a, b *state.Sighting) bool {
+func (r Rules) isNear(a, b *state.Reading) bool {
 	return !movedOver(minorOf(a), minorOf(b), r.HoldPercent)
 }
 
 // expireDip forgets a dip that a reading contradicts, or that has not been seen for long. Once the item is back
 // at its confirmed price, only a shop that shows the two in strict turn keeps it, and only if they are close.
-func (r Rules) expireDip(item *state.Guarded, seen *state.Sighting, lastSeenAtMs int64) {
-	dip := item.GetDip()
+func (r Rules) expireDip(item *state.GuardItem, seen *state.Reading, lastSeenAtMs int64) {
+	dip := item.GetLowestUnconfirmed()
 	if dip == nil {
 		return
 	}
@@ -44,14 +44,14 @@ func (r Rules) expireDip(item *state.Guarded, seen *state.Sighting, lastSeenAtMs
 	isInTurn := minorOf(seen) == minorOf(dip) && lastSeenAtMs <= firm.GetAtMs() && seen.GetAtMs()-dip.GetAtMs() <= r.Window.Milliseconds()
 	isAlike := seen.GetOffer().Buyable() && isComparable(dip.GetOffer(), seen.GetOffer()) && r.isNear(dip, seen)
 	if !isAlike || (goesBack && !isClose) || (pendingOf(item) == nil && !isInTurn) {
-		item.Dip = nil
+		item.LowestUnconfirmed = nil
 	}
 }
 
 // noteDip remembers a reading that waits, if it is the lowest.
-func noteDip(item *state.Guarded, seen *state.Sighting, deadlineMs int64) {
-	dip := cmp.Or(item.GetDip(), seen)
+func noteDip(item *state.GuardItem, seen *state.Reading, deadlineMs int64) {
+	dip := cmp.Or(item.GetLowestUnconfirmed(), seen)
 	if seen.GetOffer().Buyable() && minorOf(seen) <= minorOf(dip) {
-		item.Dip = &state.Sighting{Offer: seen.GetOffer(), AtMs: seen.GetAtMs(), DeadlineMs: deadlineMs}
+		item.LowestUnconfirmed = &state.Reading{Offer: seen.GetOffer(), AtMs: seen.GetAtMs(), DeadlineMs: deadlineMs}
 	}
 }

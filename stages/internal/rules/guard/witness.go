@@ -15,14 +15,14 @@ const (
 )
 
 // await has a reading that has lasted wait for its witnesses.
-func (s *Store) await(item *state.Guarded) {
-	item.Custody = state.Custody_CUSTODY_AWAITING_EVIDENCE
+func (s *Judge) await(item *state.GuardItem) {
+	item.HoldState = state.HoldState_HOLD_STATE_AWAITING_EVIDENCE
 	s.Evidence.Awaiting = append(s.Evidence.Awaiting, item.GetItem().GetId())
 }
 
 // isVouchedFor reports whether a reading that has lasted can be believed: enough of its store has been checked
 // since it was first seen that a broken parser would have shown. It asks for more checks, or pauses the store.
-func (s *Store) isVouchedFor(item *state.Guarded, seen *state.Sighting) bool {
+func (s *Judge) isVouchedFor(item *state.GuardItem, seen *state.Reading) bool {
 	if s.paused() {
 		return false
 	}
@@ -51,7 +51,7 @@ func (s *Store) isVouchedFor(item *state.Guarded, seen *state.Sighting) bool {
 
 // patience is how long a price waits for witnesses, since items that never answer must not hold a deal for ever.
 // With the longest wait of a plausible fall, it comes to under three times ConfirmAfter.
-func (r Rules) patience(seen *state.Sighting) time.Duration {
+func (r Rules) patience(seen *state.Reading) time.Duration {
 	if seen.GetImplausible() {
 		return r.Window
 	}
@@ -62,13 +62,13 @@ func (r Rules) patience(seen *state.Sighting) time.Duration {
 func (r Rules) lookEvery() time.Duration { return max(r.ConfirmAfter/20, time.Second) }
 
 // probe asks for random checks, unless as many have just been asked for.
-func (s *Store) probe(count int) {
+func (s *Judge) probe(count int) {
 	if count > int(s.Evidence.GetProbed()) || s.isProbeDue() {
 		s.Evidence.Probed, s.Evidence.ProbedAtMs = int32(count), s.Now.UnixMilli()
 		s.Out.Probe = max(s.Out.Probe, count)
 	}
 }
 
-func (s *Store) isProbeDue() bool {
+func (s *Judge) isProbeDue() bool {
 	return s.Now.UnixMilli() >= s.Evidence.GetProbedAtMs()+s.Rules.probeEvery().Milliseconds()
 }

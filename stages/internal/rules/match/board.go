@@ -12,18 +12,18 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Post brings a fare's slot into line with its standing, after a verdict or, with a nil price, an import.
+// UpdateBoard brings a fare's slot into line with its standing, after a verdict or, with a nil price, an import.
 // If that can alter a watch's cheapest fare, it gives a copy that has the lower of the old and new price.
-func Post(board *state.Board, item *schemas.Item, standing *state.Standing, price *schemas.Price, now time.Time) *state.Slot {
-	at, found := slices.BinarySearchFunc(board.GetSlots(), item.GetId(), func(slot *state.Slot, id uint64) int { return cmp.Compare(slot.GetItemId(), id) })
+func UpdateBoard(board *state.Board, item *schemas.Item, standing *state.ItemPrice, price *schemas.Price, now time.Time) *state.BoardFare {
+	at, found := slices.BinarySearchFunc(board.GetFares(), item.GetId(), func(slot *state.BoardFare, id uint64) int { return cmp.Compare(slot.GetItemId(), id) })
 	if !found {
 		flight := item.GetFlight()
-		board.Slots = slices.Insert(board.Slots, at, &state.Slot{ItemId: item.GetId(), Days: flight.GetDays(), Currency: flight.GetCurrency()})
+		board.Fares = slices.Insert(board.Fares, at, &state.BoardFare{ItemId: item.GetId(), Days: flight.GetDays(), Currency: flight.GetCurrency()})
 		board.Currency = cmp.Or(board.GetCurrency(), flight.GetCurrency())
 	}
-	slot, quote := board.Slots[at], standing.GetCurrent()
+	slot, quote := board.Fares[at], standing.GetCurrent()
 	oldMinor, couldFire := slot.GetMinor(), fareboard.IsLive(slot, now)
-	slot.Minor, slot.Firm, slot.PendingMinor = quote.GetOffer().GetPrice().GetMinor(), canFire(standing), 0
+	slot.Minor, slot.Confirmed, slot.PendingMinor = quote.GetOffer().GetPrice().GetMinor(), canFire(standing), 0
 	slot.SeenAtMs = max(quote.GetSinceMs(), standing.GetSeenAtMs())
 	if verdict := price.GetVerdict(); verdict == schemas.Verdict_VERDICT_HELD || verdict == schemas.Verdict_VERDICT_UNCONFIRMED {
 		if whyUntellable(price.GetOffer()) == "" {
@@ -35,12 +35,12 @@ func Post(board *state.Board, item *schemas.Item, standing *state.Standing, pric
 		return nil
 	}
 	lower := min(cmp.Or(oldMinor, slot.GetMinor()), cmp.Or(slot.GetMinor(), oldMinor))
-	return &state.Slot{ItemId: slot.GetItemId(), Days: slot.GetDays(), Currency: slot.GetCurrency(), Minor: lower}
+	return &state.BoardFare{ItemId: slot.GetItemId(), Days: slot.GetDays(), Currency: slot.GetCurrency(), Minor: lower}
 }
 
 // Prune takes departed fares off a board. It gives their ids, and when the next one departs, or zero.
 func Prune(board *state.Board, now time.Time) (departed []uint64, next time.Time) {
-	board.Slots = slices.DeleteFunc(board.Slots, func(slot *state.Slot) bool {
+	board.Fares = slices.DeleteFunc(board.Fares, func(slot *state.BoardFare) bool {
 		if fareboard.HasDeparted(slot.GetDays(), now) {
 			departed = append(departed, slot.GetItemId())
 			return true
@@ -54,7 +54,7 @@ func Prune(board *state.Board, now time.Time) (departed []uint64, next time.Time
 }
 
 // ChangedTargets gives the range of targets that some changed fares can fire or re-arm.
-func (r Rules) ChangedTargets(changed []*state.Slot) (from int64) {
+func (r Rules) ChangedTargets(changed []*state.BoardFare) (from int64) {
 	for _, slot := range changed {
 		price := &schemas.Money{Minor: slot.GetMinor(), Currency: slot.GetCurrency()}
 		lowest := int64(float64(price.TenThousandths()) / (1 + r.RearmPercent/100))
@@ -65,7 +65,7 @@ func (r Rules) ChangedTargets(changed []*state.Slot) (from int64) {
 
 // NotePeak remembers how dear a watch's cheapest fare has been since it was told, and reports whether that is news.
 // No one fare's history can say: the watch re-arms only when all its dates are dear at once.
-func NotePeak(told *state.Told, pick *fareboard.Pick) bool {
+func NotePeak(told *state.AlertLog, pick *fareboard.Pick) bool {
 	last := lastTelling(told, pick.Shown.GetCurrency())
 	// While a cheaper fare waits to be confirmed, the one that is shown may not be the cheapest.
 	cheapest := min(pick.Shown.GetMinor(), cmp.Or(pick.PendingMinor, math.MaxInt64))

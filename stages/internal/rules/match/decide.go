@@ -19,7 +19,7 @@ type Case struct {
 	Watch watchlist.Entry
 	// CreatedAtMs may be zero, for a watch that was there when the price was decided.
 	CreatedAtMs int64
-	Standing    *state.Standing
+	Price       *state.ItemPrice
 	// Pick is set for a route. Standing is then that of its best fare.
 	Pick        *fareboard.Pick
 	StorePaused bool
@@ -37,7 +37,7 @@ type Decision struct {
 
 // Targets gives the range of targets that a standing price can matter to; ok is false if there is none.
 // With catchUp, that includes the watches that may have missed an earlier drop or restock.
-func Targets(standing *state.Standing, catchUp bool) (from, to int64, ok bool) {
+func Targets(standing *state.ItemPrice, catchUp bool) (from, to int64, ok bool) {
 	quote := firmQuote(standing)
 	from, to = quote.GetOffer().GetPrice().TenThousandths(), watchlist.NoTarget-1
 	switch {
@@ -52,17 +52,17 @@ func Targets(standing *state.Standing, catchUp bool) (from, to int64, ok bool) {
 }
 
 // Decide says what a watch is to hear. If that is an alert, it is noted in told.
-func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision {
+func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.AlertLog) Decision {
 	switch {
 	case c.Watch.HasExpired(c.Now):
 		return Decision{}
 	case kind == schemas.AlertKind_ALERT_KIND_WATCH_FAILING:
 		return decideOutage(c, told)
-	case !canFire(c.Standing):
+	case !canFire(c.Price):
 		return Decision{}
 	}
 	alignTellings(told, c)
-	quote := firmQuote(c.Standing)
+	quote := firmQuote(c.Price)
 	last := lastTelling(told, "")
 	news, reason := trigger(c, kind)
 	isSameQuote := last.GetSinceMs() == quote.GetSinceMs() && last.GetItemId() == c.fareID()
@@ -75,7 +75,7 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 		withdrawals = told.GetWithdrawals()
 	}
 	isDrop := kind == schemas.AlertKind_ALERT_KIND_PRICE_DROP
-	alert := newAlert(c.Watch, kind, c.Standing.GetItem(), quote.GetSinceMs(), withdrawals, c.Now)
+	alert := newAlert(c.Watch, kind, c.Price.GetItem(), quote.GetSinceMs(), withdrawals, c.Now)
 	alert.Offer, alert.PreviousPrice, alert.Comparison, alert.Reason = quote.GetOffer(), quote.GetPreviousPrice(), quote.GetComparison(), reason
 	alert.MayBeError = quote.GetMayBeError()
 	if isDrop {
@@ -83,10 +83,10 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 	}
 
 	graceEnd := pastTime(quote.GetDecidedAtMs(), c.Now).Add(r.FareGrace)
-	switch readyAt := pastTime(last.GetToldAtMs(), c.Now).Add(r.Debounce); {
+	switch readyAt := pastTime(last.GetAlertedAtMs(), c.Now).Add(r.Debounce); {
 	case reason == "":
 		return Decision{Alert: alert, Withheld: ReasonSmallDrop}
-	case reason == ReasonTargetMet && c.Watch.Currency == "" && quote.GetOffer().GetPrice().GetCurrency() != c.Standing.GetOwnCurrency():
+	case reason == ReasonTargetMet && c.Watch.Currency == "" && quote.GetOffer().GetPrice().GetCurrency() != c.Price.GetOwnCurrency():
 		return Decision{Alert: alert, Withheld: ReasonOtherCurrency}
 	case isDrop && r.wasTold(c, told):
 		return Decision{Alert: alert, Withheld: ReasonAlreadyTold}
@@ -101,15 +101,15 @@ func (r Rules) Decide(c Case, kind schemas.AlertKind, told *state.Told) Decision
 	if c.Pick != nil && c.Pick.NextMinor != 0 {
 		before = min(before, c.Pick.NextMinor) // What the watch's cheapest fare cost before the drop.
 	}
-	told.Tellings = append(told.Tellings[max(len(told.Tellings)+1-maxTellings, 0):], &state.Telling{
+	told.Alerts = append(told.Alerts[max(len(told.Alerts)+1-maxTellings, 0):], &state.LoggedAlert{
 		AlertId: alert.GetId(), Price: quote.GetOffer().GetPrice(), SinceMs: quote.GetSinceMs(),
-		ToldAtMs: c.Now.UnixMilli(), BeforeMinor: before, ItemId: c.fareID(), ClockShiftMs: c.Standing.GetClockShiftMs(),
+		AlertedAtMs: c.Now.UnixMilli(), BeforeMinor: before, ItemId: c.fareID(), ClockShiftMs: c.Price.GetClockShiftMs(),
 	})
 	return Decision{Alert: alert}
 }
 
 // isFarUnder reports whether a price is a further third under the one last told. Such a deal seldom outlasts the debounce.
-func isFarUnder(quote *state.Quote, last *state.Telling) bool {
+func isFarUnder(quote *state.Quote, last *state.LoggedAlert) bool {
 	price, told := quote.GetOffer().GetPrice(), last.GetPrice()
 	return price.GetCurrency() == told.GetCurrency() && isAtLeastUnder(price.GetMinor(), told.GetMinor(), 100.0/3)
 }
@@ -130,7 +130,7 @@ func (r Rules) isUndercut(pick *fareboard.Pick) bool {
 // trigger gives the quote that concerns a watch, if any, and the rule that it meets.
 // The rule is empty for a held drop that turned out too small.
 func trigger(c Case, kind schemas.AlertKind) (news *state.Quote, reason string) {
-	quote := firmQuote(c.Standing)
+	quote := firmQuote(c.Price)
 	switch {
 	case kind == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK:
 		if c.Watch.BackInStock {
@@ -145,7 +145,7 @@ func trigger(c Case, kind schemas.AlertKind) (news *state.Quote, reason string) 
 		return quote, ReasonTargetMet
 	case dropOf(quote) != nil:
 		news, reason = dropOf(quote), dropOf(quote).GetDrop()
-	case wasHeldDrop(c.Standing):
+	case wasHeldDrop(c.Price):
 		news = quote
 	}
 	// A target can be met in advance; a drop or a restock is news only to those who were watching.
@@ -156,8 +156,8 @@ func trigger(c Case, kind schemas.AlertKind) (news *state.Quote, reason string) 
 }
 
 // lastTelling gives the newest telling in a currency, or in any if that is empty.
-func lastTelling(told *state.Told, currency string) *state.Telling {
-	for _, telling := range slices.Backward(told.GetTellings()) {
+func lastTelling(told *state.AlertLog, currency string) *state.LoggedAlert {
+	for _, telling := range slices.Backward(told.GetAlerts()) {
 		if currency == "" || telling.GetPrice().GetCurrency() == currency {
 			return telling
 		}
@@ -166,15 +166,15 @@ func lastTelling(told *state.Told, currency string) *state.Telling {
 }
 
 // wasTold reports whether the standing price is the deal that the watch last heard of.
-func (r Rules) wasTold(c Case, told *state.Told) bool {
-	price := firmQuote(c.Standing).GetOffer().GetPrice()
+func (r Rules) wasTold(c Case, told *state.AlertLog) bool {
+	price := firmQuote(c.Price).GetOffer().GetPrice()
 	last := lastTelling(told, price.GetCurrency())
 	return last != nil && !isAtLeastUnder(price.GetMinor(), last.GetPrice().GetMinor(), r.RefirePercent) && !r.hasRearmed(c, last)
 }
 
 // hasRearmed looks back at the peak since the last alert, so that a rise costs nothing per watch.
-func (r Rules) hasRearmed(c Case, last *state.Telling) bool {
-	peak := &schemas.Money{Minor: peakSince(c.Standing, last.GetSinceMs()), Currency: last.GetPrice().GetCurrency()}
+func (r Rules) hasRearmed(c Case, last *state.LoggedAlert) bool {
+	peak := &schemas.Money{Minor: peakSince(c.Price, last.GetSinceMs()), Currency: last.GetPrice().GetCurrency()}
 	if c.Pick != nil {
 		peak.Minor = last.GetPeakMinor()
 	}
@@ -183,21 +183,21 @@ func (r Rules) hasRearmed(c Case, last *state.Telling) bool {
 	}
 	told, before := last.GetPrice().GetMinor(), last.GetBeforeMinor()
 	// The old price may never come back, or the watch had a target then, which the price met without a drop.
-	if before <= told || c.Now.Sub(pastTime(last.GetToldAtMs(), c.Now)).Milliseconds() > meanWindowMs {
+	if before <= told || c.Now.Sub(pastTime(last.GetAlertedAtMs(), c.Now)).Milliseconds() > meanWindowMs {
 		return isAtLeastOver(peak.GetMinor(), told, r.RearmPercent)
 	}
 	return peak.GetMinor() >= before-(before-told)/10
 }
 
 // Withdraw makes an alert count as never told, and reports whether told knew of it.
-func Withdraw(told *state.Told, alertID uint64) bool {
-	at := slices.IndexFunc(told.GetTellings(), func(telling *state.Telling) bool { return telling.GetAlertId() == alertID })
+func Withdraw(told *state.AlertLog, alertID uint64) bool {
+	at := slices.IndexFunc(told.GetAlerts(), func(telling *state.LoggedAlert) bool { return telling.GetAlertId() == alertID })
 	if at < 0 {
 		return false
 	}
-	told.WithdrawnSinceMs = max(told.GetWithdrawnSinceMs(), told.Tellings[at].GetSinceMs())
+	told.WithdrawnSinceMs = max(told.GetWithdrawnSinceMs(), told.Alerts[at].GetSinceMs())
 	told.Withdrawals++
-	told.Tellings = slices.Delete(told.Tellings, at, at+1)
+	told.Alerts = slices.Delete(told.Alerts, at, at+1)
 	return true
 }
 
@@ -212,13 +212,13 @@ func newAlert(watch watchlist.Entry, kind schemas.AlertKind, item *schemas.Item,
 	return alert
 }
 
-func canFire(standing *state.Standing) bool {
+func canFire(standing *state.ItemPrice) bool {
 	quote := firmQuote(standing)
 	return quote != nil && whyUntellable(quote.GetOffer()) == "" && !standing.GetInDoubt() && standing.GetOutage() == nil
 }
 
 // wasHeldDrop is true if watches without a target were told to wait for the standing price.
-func wasHeldDrop(standing *state.Standing) bool {
+func wasHeldDrop(standing *state.ItemPrice) bool {
 	quote := firmQuote(standing)
 	return quote != nil && quote.GetOffer().GetFare() == nil && standing.GetHeldAtMs() == quote.GetSinceMs() &&
 		quote.GetOffer().GetPrice().GetMinor() < quote.GetPreviousPrice().GetMinor()

@@ -21,9 +21,9 @@ func Explain(watch watchlist.Entry, price *schemas.Price, now time.Time) *schema
 
 // Deal gives the standing price in the form that Explain takes. It has a previous
 // price only if it concerns the watches without a target.
-func Deal(standing *state.Standing) *schemas.Price { return dealOf(standing, standing.GetCurrent()) }
+func Deal(standing *state.ItemPrice) *schemas.Price { return dealOf(standing, standing.GetCurrent()) }
 
-func dealOf(standing *state.Standing, quote *state.Quote) *schemas.Price {
+func dealOf(standing *state.ItemPrice, quote *state.Quote) *schemas.Price {
 	deal := &schemas.Price{Item: standing.GetItem(), Offer: quote.GetOffer(), ObservedAtMs: quote.GetSinceMs()}
 	if quote.GetDrop() != "" || (quote.GetConfirmed() && wasHeldDrop(standing)) {
 		deal.PreviousPrice = quote.GetPreviousPrice()

@@ -23,7 +23,7 @@ func (r Rules) dropReason(offer *schemas.Offer, before past) string {
 	hasHistory := before.lengthMs >= r.MinHistory.Milliseconds()
 	// The end of a spell at a higher price is no drop.
 	from := min(before.dealLow, before.usual)
-	amount, hasAmount := r.BigDrops[offer.GetPrice().GetCurrency()]
+	amount, hasAmount := r.BigDrop[offer.GetPrice().GetCurrency()]
 	switch {
 	case hasHistory && isLow:
 		return ReasonNewLow
@@ -65,13 +65,13 @@ func (r Rules) carryNews(from, to *state.Quote) {
 }
 
 // restOfDrop gives what is left of the last drop after a rise, if that much would have been a drop by itself.
-func (r Rules) restOfDrop(standing *state.Standing, quote *state.Quote) *state.Quote {
-	drop := dropOf(standing.GetBefore())
+func (r Rules) restOfDrop(standing *state.ItemPrice, quote *state.Quote) *state.Quote {
+	drop := dropOf(standing.GetPrevious())
 	if drop == nil || r.isOldNews(drop, quote) || !isNoWorse(drop.GetOffer(), quote.GetOffer().GetPrice()) ||
 		drop.GetOffer().GetSeller() != quote.GetOffer().GetSeller() {
 		return nil
 	}
-	reason := r.dropReason(quote.GetOffer(), r.pastOf(standing.GetTrail(), pointOf(drop.GetSinceMs(), quote.GetOffer())))
+	reason := r.dropReason(quote.GetOffer(), r.pastOf(standing.GetHistory(), pointOf(drop.GetSinceMs(), quote.GetOffer())))
 	if reason == "" {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 
 func TestNoDropIsMeasuredFromAProductThatWasReplaced(t *testing.T) {
 	for title, want := range map[string]string{"Phone 14": ReasonBigDrop, "Phone 14 - Sale": ReasonBigDrop, "Phone 15": ""} {
-		standing := &state.Standing{}
+		standing := &state.ItemPrice{}
 		accept := func(atMs, minor int64, title string) {
 			defaults.Apply(standing, &schemas.Price{
 				Item: &schemas.Item{Title: title}, ObservedAtMs: atMs, Verdict: schemas.Verdict_VERDICT_ACCEPTED,

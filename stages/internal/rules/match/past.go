@@ -56,7 +56,7 @@ func (r Rules) pastOf(trail []*state.Point, now *state.Point) past {
 		if minor != 0 && (isOwn || point.GetMixed()) && end > now.GetAtMs()-lowWindowMs {
 			result.low = min(cmp.Or(result.low, minor), minor)
 		}
-		if point.GetFleeting() {
+		if point.GetTransient() {
 			continue // Its time goes to the price before it.
 		}
 		if isNewest {

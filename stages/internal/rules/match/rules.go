@@ -5,27 +5,29 @@ import (
 	"cmp"
 	"math/bits"
 	"time"
+
+	"github.com/pricetide/pricetide/internal/config"
 )
 
-// Rules are the thresholds of matching. Percentages are whole or fractional, such as 2 or 2.5.
+// Rules are the thresholds of matching.
 type Rules struct {
+	config.Match
 	// Debounce is the least time between two alerts of one watch.
 	Debounce time.Duration
-	// RefirePercent is how far under the price last told a price must be to be told too.
-	RefirePercent float64
-	// RearmPercent is how far over its target a price must rise for a watch to start afresh.
-	RearmPercent float64
-	// MeanDropPercent is how far under the 7-day mean, or the usual price, counts as a drop.
-	MeanDropPercent float64
-	// MinDropPercent is the least fall from the last price that counts, and MinHistory what the rule of the mean needs.
-	MinDropPercent float64
-	MinHistory     time.Duration
-	// BigDrops holds, by currency, the fall in minor units from the usual price that counts whatever its percentage.
-	BigDrops map[string]int64
 	// PausedRetry is how often a watch that waits for a paused store is looked at.
 	PausedRetry time.Duration
 	// FareGrace is how long a fare waits for a cheaper one on another of the watch's dates to be confirmed.
 	FareGrace time.Duration
+}
+
+// New gives the rules that a config asks for. The waits that have no setting shrink with the guard's.
+func New(cfg config.Config) Rules {
+	return Rules{
+		Match:       cfg.Match,
+		Debounce:    cfg.Notify.Debounce,
+		PausedRetry: min(max(cfg.Guard.ConfirmAfter, time.Second), time.Minute),
+		FareGrace:   min(cfg.Guard.FareConfirmAfter, 2*time.Minute),
+	}
 }
 
 // Why a watch fired.

@@ -19,7 +19,7 @@ type Effect struct {
 }
 
 // Apply brings an item's standing up to date with a verdict.
-func (r Rules) Apply(standing *state.Standing, price *schemas.Price) Effect {
+func (r Rules) Apply(standing *state.ItemPrice, price *schemas.Price) Effect {
 	steppedBack := followClock(standing, price)
 	dropFutureImport(standing, price)
 	forgetReplaced(standing, price)
@@ -31,7 +31,7 @@ func (r Rules) Apply(standing *state.Standing, price *schemas.Price) Effect {
 	return effect
 }
 
-func (r Rules) applyVerdict(standing *state.Standing, price *schemas.Price) Effect {
+func (r Rules) applyVerdict(standing *state.ItemPrice, price *schemas.Price) Effect {
 	at, current := price.GetObservedAtMs(), standing.GetCurrent()
 	switch price.GetVerdict() {
 	case schemas.Verdict_VERDICT_ACCEPTED, schemas.Verdict_VERDICT_UNCONFIRMED:
@@ -77,18 +77,18 @@ func (r Rules) applyVerdict(standing *state.Standing, price *schemas.Price) Effe
 	return Effect{}
 }
 
-func retract(standing *state.Standing) {
+func retract(standing *state.ItemPrice) {
 	removePoint(standing, standing.GetCurrent().GetSinceMs())
-	if standing.GetBefore() != nil {
-		followCurrency(standing, standing.GetBefore().GetOffer(), standing.GetCurrent().GetSinceMs())
+	if standing.GetPrevious() != nil {
+		followCurrency(standing, standing.GetPrevious().GetOffer(), standing.GetCurrent().GetSinceMs())
 	}
-	standing.Current, standing.Before = standing.GetBefore(), nil
+	standing.Current, standing.Previous = standing.GetPrevious(), nil
 	if restored := standing.GetCurrent(); restored != nil {
 		addPoint(standing, pointOf(restored.GetSinceMs(), restored.GetOffer()))
 	}
 }
 
-func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
+func (r Rules) quote(standing *state.ItemPrice, price *schemas.Price) Effect {
 	at, offer, current := price.GetObservedAtMs(), price.GetOffer(), standing.GetCurrent()
 	if at < current.GetSinceMs() {
 		return Effect{}
@@ -97,7 +97,7 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	switch {
 	case at == current.GetSinceMs():
 	case !isWaiting(current):
-		standing.Before = current
+		standing.Previous = current
 	case whyUntellable(current.GetOffer()) != "":
 	case isSameDeal(offer, current.GetOffer()):
 		effect.Explain = append(effect.Explain, because(dealOf(standing, current), ReasonSuperseded))
@@ -105,15 +105,15 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 		effect.Explain = append(effect.Explain, because(dealOf(standing, current), ReasonPriceGone))
 	}
 	if price.GetAfterFleeting() {
-		markFleeting(standing, standing.GetBefore().GetSinceMs())
+		markFleeting(standing, standing.GetPrevious().GetSinceMs())
 	}
 	followCurrency(standing, offer, at)
 	removePoint(standing, at)
 	creditListPrice(standing, offer, at)
 
 	point := pointOf(at, offer)
-	point.Fleeting = price.GetVerdict() == schemas.Verdict_VERDICT_UNCONFIRMED && offer.Buyable()
-	before := r.pastOf(standing.GetTrail(), point)
+	point.Transient = price.GetVerdict() == schemas.Verdict_VERDICT_UNCONFIRMED && offer.Buyable()
+	before := r.pastOf(standing.GetHistory(), point)
 	isRestock := (before.soldOut || price.GetAfterSoldOut()) && offer.Buyable()
 	quote := &state.Quote{
 		Offer: offer, SinceMs: at, DecidedAtMs: price.GetDecidedAtMs(), Source: price.GetSource(),
@@ -121,10 +121,10 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 		Restocked:  isRestock,
 		MayBeError: price.GetMayBeError(),
 		Drop:       r.dropReason(offer, before),
-		Upgraded:   r.isUpgrade(standing.GetBefore().GetOffer(), offer),
+		Upgraded:   r.isUpgrade(standing.GetPrevious().GetOffer(), offer),
 		Comparison: before.comparison(offer.GetPrice().GetCurrency()),
 	}
-	if r.isPassingCurrency(standing.GetShelf(), at) {
+	if r.isPassingCurrency(standing.GetOtherCurrency(), at) {
 		quote.Drop = ""
 	}
 	if before.last != 0 {
@@ -133,7 +133,7 @@ func (r Rules) quote(standing *state.Standing, price *schemas.Price) Effect {
 	if quote.GetConfirmed() {
 		standing.OwnCurrency = cmp.Or(standing.GetOwnCurrency(), offer.GetPrice().GetCurrency())
 	}
-	r.carryNews(standing.GetBefore(), quote)
+	r.carryNews(standing.GetPrevious(), quote)
 	if quote.GetDrop() == "" {
 		quote.EarlierDrop = cmp.Or(r.restOfDrop(standing, quote), quote.GetEarlierDrop())
 	}
@@ -162,8 +162,8 @@ func isWaiting(quote *state.Quote) bool {
 }
 
 // firmQuote gives the quote that may fire watches, or nil. While a lower price waits to be confirmed, the one before it holds.
-func firmQuote(standing *state.Standing) *state.Quote {
-	switch current, before := standing.GetCurrent(), standing.GetBefore(); {
+func firmQuote(standing *state.ItemPrice) *state.Quote {
+	switch current, before := standing.GetCurrent(), standing.GetPrevious(); {
 	case current.GetConfirmed():
 		return current
 	case isWaiting(current) && before.GetConfirmed() && isSameDeal(current.GetOffer(), before.GetOffer()):
@@ -180,14 +180,14 @@ func (r Rules) isUpgrade(from, to *schemas.Offer) bool {
 }
 
 // Import adds history to an item's past. It replaces the price only if it is newer, and never alerts.
-func Import(standing *state.Standing, history *schemas.History) {
+func Import(standing *state.ItemPrice, history *schemas.History) {
 	readings := history.GetReadings()
 	newest := readings[len(readings)-1]
 	current := standing.GetCurrent()
 	isNews := current.GetOffer().Hash() != newest.GetOffer().Hash() || current.GetSource() == schemas.Source_SOURCE_IMPORT
 	if newest.GetObservedAtMs() > max(current.GetSinceMs(), standing.GetSeenAtMs()) && isNews {
 		followCurrency(standing, newest.GetOffer(), newest.GetObservedAtMs())
-		standing.Item, standing.Before = withLabels(standing.GetItem(), history.GetItem()), nil
+		standing.Item, standing.Previous = withLabels(standing.GetItem(), history.GetItem()), nil
 		standing.Current = &state.Quote{Offer: newest.GetOffer(), SinceMs: newest.GetObservedAtMs(), Source: schemas.Source_SOURCE_IMPORT}
 	}
 	current = standing.GetCurrent()
@@ -200,7 +200,7 @@ func Import(standing *state.Standing, history *schemas.History) {
 }
 
 // StillHolds reports whether the deal of an alert can still be had.
-func StillHolds(standing *state.Standing, alert *schemas.Alert) bool {
+func StillHolds(standing *state.ItemPrice, alert *schemas.Alert) bool {
 	offer := standing.GetCurrent().GetOffer()
 	switch {
 	case standing.GetOutage() != nil:

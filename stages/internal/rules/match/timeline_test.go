@@ -8,6 +8,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -24,11 +25,8 @@ const (
 )
 
 var (
-	defaults = Rules{
-		Debounce: 4 * time.Hour, RefirePercent: 2, RearmPercent: 2, MeanDropPercent: 10, MinDropPercent: 2,
-		MinHistory: 72 * time.Hour, BigDrops: map[string]int64{"USD": 5000}, PausedRetry: time.Minute,
-	}
-	start = time.Date(2026, time.March, 1, 0, 0, 0, 0, time.UTC)
+	defaults = Rules{Match: config.Default().Match, Debounce: 4 * time.Hour, PausedRetry: time.Minute}
+	start    = time.Date(2026, time.March, 1, 0, 0, 0, 0, time.UTC)
 )
 
 // step is a reading of an item, and what each of its watches then hears.
@@ -50,7 +48,7 @@ type step struct {
 
 func (s step) at() time.Time { return start.Add(time.Duration(s.hour) * time.Hour) }
 
-func (s step) apply(standing *state.Standing) {
+func (s step) apply(standing *state.ItemPrice) {
 	atMs := s.at().UnixMilli()
 	offer := &schemas.Offer{
 		Price: &schemas.Money{Minor: s.minor, Currency: cmp.Or(s.currency, "USD")}, Stock: cmp.Or(s.stock, schemas.Stock_STOCK_IN), Seller: s.seller,
@@ -79,7 +77,7 @@ type timeline struct {
 
 func (l timeline) play(t *testing.T) {
 	t.Helper()
-	standing, tolds, ids := &state.Standing{}, make([]state.Told, len(l.targets)), map[uint64]bool{}
+	standing, tolds, ids := &state.ItemPrice{}, make([]state.AlertLog, len(l.targets)), map[uint64]bool{}
 	kind := schemas.AlertKind_ALERT_KIND_PRICE_DROP
 	if l.backInStock {
 		kind = schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK
@@ -93,7 +91,7 @@ func (l timeline) play(t *testing.T) {
 			}
 			watch := watchlist.Entry{WatchID: uint64(i + 1), Target: cmp.Or(target*100, watchlist.NoTarget), Currency: l.currency, BackInStock: l.backInStock}
 			createdAtMs := min(step{hour: l.createdHour}.at().UnixMilli(), s.at().UnixMilli()+1)
-			facts := Case{Watch: watch, CreatedAtMs: createdAtMs, Standing: standing, StorePaused: s.paused, Now: s.at()}
+			facts := Case{Watch: watch, CreatedAtMs: createdAtMs, Price: standing, StorePaused: s.paused, Now: s.at()}
 			got := defaults.Decide(facts, kind, &tolds[i])
 			heard = append(heard, cmp.Or(got.Withheld, got.Alert.GetReason(), "-"))
 			if waits := got.Withheld == ReasonDebounce || got.Withheld == ReasonStorePaused; waits != got.RetryAt.After(s.at()) {

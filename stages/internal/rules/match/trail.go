@@ -32,50 +32,50 @@ func findPoint(trail []*state.Point, atMs int64) (int, bool) {
 
 // addPoint puts a point in its place, unless the trail has one of that time. A point that
 // repeats the one before is kept, since an import may yet bring another between them.
-func addPoint(standing *state.Standing, point *state.Point) {
-	if at, taken := findPoint(standing.GetTrail(), point.GetAtMs()); !taken {
-		standing.Trail = slices.Insert(standing.Trail, at, point)
+func addPoint(standing *state.ItemPrice, point *state.Point) {
+	if at, taken := findPoint(standing.GetHistory(), point.GetAtMs()); !taken {
+		standing.History = slices.Insert(standing.History, at, point)
 		trim(standing)
 	}
 }
 
-func removePoint(standing *state.Standing, atMs int64) {
-	if at, found := findPoint(standing.GetTrail(), atMs); found {
-		standing.Trail = slices.Delete(standing.Trail, at, at+1)
+func removePoint(standing *state.ItemPrice, atMs int64) {
+	if at, found := findPoint(standing.GetHistory(), atMs); found {
+		standing.History = slices.Delete(standing.History, at, at+1)
 	}
 }
 
-func markFleeting(standing *state.Standing, atMs int64) {
-	if at, found := findPoint(standing.GetTrail(), atMs); found {
-		standing.Trail[at].Fleeting = true
+func markFleeting(standing *state.ItemPrice, atMs int64) {
+	if at, found := findPoint(standing.GetHistory(), atMs); found {
+		standing.History[at].Transient = true
 	}
 }
 
 // creditListPrice takes a shop's word that it had the price before an offer, if it shows that very price as the old one.
-func creditListPrice(standing *state.Standing, offer *schemas.Offer, atMs int64) {
-	at, _ := findPoint(standing.GetTrail(), atMs)
-	if list := offer.GetListPrice().GetMinor(); list != 0 && at > 0 && standing.Trail[at-1].GetMinor() == list {
-		standing.Trail[at-1].Fleeting = false
+func creditListPrice(standing *state.ItemPrice, offer *schemas.Offer, atMs int64) {
+	at, _ := findPoint(standing.GetHistory(), atMs)
+	if list := offer.GetListPrice().GetMinor(); list != 0 && at > 0 && standing.History[at-1].GetMinor() == list {
+		standing.History[at-1].Transient = false
 	}
 }
 
 // trim bounds the trail in age and length. It never forgets a low inside the window, and hands peaks on.
-func trim(standing *state.Standing) {
-	horizon := standing.Trail[len(standing.Trail)-1].GetAtMs() - lowWindowMs
-	for len(standing.Trail) > 1 && standing.Trail[1].GetAtMs() <= horizon {
+func trim(standing *state.ItemPrice) {
+	horizon := standing.History[len(standing.History)-1].GetAtMs() - lowWindowMs
+	for len(standing.History) > 1 && standing.History[1].GetAtMs() <= horizon {
 		retire(standing, 0)
 	}
-	if len(standing.Trail) <= maxTrail {
+	if len(standing.History) <= maxTrail {
 		return
 	}
 	// Of the briefest pair in the older half, the higher gives way, so the mean errs low and fires less.
 	briefest, least := 0, int64(math.MaxInt64)
 	for i := range maxTrail / 2 {
-		if span := standing.Trail[i+2].GetAtMs() - standing.Trail[i].GetAtMs(); span < least {
+		if span := standing.History[i+2].GetAtMs() - standing.History[i].GetAtMs(); span < least {
 			briefest, least = i, span
 		}
 	}
-	first, second := standing.Trail[briefest], standing.Trail[briefest+1]
+	first, second := standing.History[briefest], standing.History[briefest+1]
 	mixed := first.GetMixed() || second.GetMixed() || first.GetSeller() != second.GetSeller()
 	first.Mixed, second.Mixed = mixed, mixed
 	if first.GetMinor() != 0 && (second.GetMinor() == 0 || first.GetMinor() <= second.GetMinor()) {
@@ -87,10 +87,10 @@ func trim(standing *state.Standing) {
 }
 
 // retire moves a point from the trail to the peaks.
-func retire(standing *state.Standing, index int) {
-	point := standing.Trail[index]
-	standing.Trail = slices.Delete(standing.Trail, index, index+1)
-	if point.GetFleeting() || highestSince(standing.GetPeaks(), point.GetAtMs()) >= point.GetMinor() {
+func retire(standing *state.ItemPrice, index int) {
+	point := standing.History[index]
+	standing.History = slices.Delete(standing.History, index, index+1)
+	if point.GetTransient() || highestSince(standing.GetPeaks(), point.GetAtMs()) >= point.GetMinor() {
 		return
 	}
 	peaks := slices.DeleteFunc(standing.Peaks, func(peak *state.Point) bool {
@@ -118,7 +118,7 @@ func thin(peaks []*state.Point) []*state.Point {
 func highestSince(points []*state.Point, sinceMs int64) int64 {
 	var highest int64
 	for i := len(points) - 1; i >= 0 && points[i].GetAtMs() >= sinceMs; i-- {
-		if !points[i].GetFleeting() {
+		if !points[i].GetTransient() {
 			highest = max(highest, points[i].GetMinor())
 		}
 	}
@@ -126,6 +126,6 @@ func highestSince(points []*state.Point, sinceMs int64) int64 {
 }
 
 // peakSince gives the highest buyable price that lasted, and began at or after a time.
-func peakSince(standing *state.Standing, sinceMs int64) int64 {
-	return max(highestSince(standing.GetTrail(), sinceMs), highestSince(standing.GetPeaks(), sinceMs))
+func peakSince(standing *state.ItemPrice, sinceMs int64) int64 {
+	return max(highestSince(standing.GetHistory(), sinceMs), highestSince(standing.GetPeaks(), sinceMs))
 }

@@ -18,18 +18,18 @@ func TestTrimmingKeepsLowsAndPeaks(t *testing.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		maxGap := rapid.Int64Range(1, lowWindowMs/100).Draw(t, "gap")
 		sellers := rapid.Uint32Range(1, 3).Draw(t, "sellers")
-		standing, all, atMs := &state.Standing{}, []*state.Point{}, int64(0)
+		standing, all, atMs := &state.ItemPrice{}, []*state.Point{}, int64(0)
 		for range 2 * maxTrail {
 			atMs += 1 + random.Int64N(maxGap)
 			point := &state.Point{AtMs: atMs, Minor: max(random.Int64N(1100)-100, 0), Seller: random.Uint32N(sellers)}
 			all = append(all, point)
 			addPoint(standing, proto.CloneOf(point))
 		}
-		if len(standing.GetTrail()) > maxTrail || len(standing.GetPeaks()) > maxPeaks {
-			t.Fatalf("%d points and %d peaks", len(standing.GetTrail()), len(standing.GetPeaks()))
+		if len(standing.GetHistory()) > maxTrail || len(standing.GetPeaks()) > maxPeaks {
+			t.Fatalf("%d points and %d peaks", len(standing.GetHistory()), len(standing.GetPeaks()))
 		}
 		now := &state.Point{AtMs: atMs + 1}
-		if got, want := defaults.pastOf(standing.GetTrail(), now).low, defaults.pastOf(all, now).low; got > want || got == 0 {
+		if got, want := defaults.pastOf(standing.GetHistory(), now).low, defaults.pastOf(all, now).low; got > want || got == 0 {
 			t.Fatalf("the low is %d, want %d or less", got, want)
 		}
 		for _, told := range all {
@@ -42,7 +42,7 @@ func TestTrimmingKeepsLowsAndPeaks(t *testing.T) {
 }
 
 func TestALongDeclineKeepsItsHighestPeak(t *testing.T) {
-	standing := &state.Standing{}
+	standing := &state.ItemPrice{}
 	for i := range int64(3 * maxPeaks) {
 		addPoint(standing, &state.Point{AtMs: i * lowWindowMs, Minor: 1000 - i})
 	}
@@ -56,7 +56,7 @@ func TestImportsGiveOneStandingInAnyOrder(t *testing.T) {
 		steps := rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) step {
 			return step{hour: rapid.IntRange(0, 2000).Draw(t, "hour"), minor: rapid.Int64Range(1, 3).Draw(t, "minor"), imported: true}
 		}), 1, 20, func(s step) int { return s.hour }).Draw(t, "steps")
-		got, want := &state.Standing{}, &state.Standing{}
+		got, want := &state.ItemPrice{}, &state.ItemPrice{}
 		for _, s := range slices.Concat(steps, steps) {
 			s.apply(got)
 		}

@@ -10,31 +10,31 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Walk gives the walk over a product's watches that an effect calls for, or nil. It replaces the one under way, which may be nil.
-func (e Effect) Walk(under *state.Sweep) *state.Sweep {
+// NextScan gives the walk over a product's watches that an effect calls for, or nil. It replaces the one under way, which may be nil.
+func (e Effect) NextScan(under *state.WatchScan) *state.WatchScan {
 	if !e.Match {
 		return nil
 	}
-	return &state.Sweep{CatchUp: e.CatchUp || under != nil}
+	return &state.WatchScan{CatchUp: e.CatchUp || under != nil}
 }
 
 // ApplyFare is Apply and Walk for a fare, whose route's board it keeps up to date. IsSilent says that
 // the price tells nobody, and now has the reason.
 func (r Rules) ApplyFare(
-	board *state.Board, standing *state.Standing, price *schemas.Price, under *state.Sweep, now time.Time,
-) (walk *state.Sweep, isSilent bool) {
+	board *state.Board, standing *state.ItemPrice, price *schemas.Price, under *state.WatchScan, now time.Time,
+) (walk *state.WatchScan, isSilent bool) {
 	effect := r.Apply(standing, price)
-	if changed := Post(board, price.GetItem(), standing, price, now); changed != nil {
+	if changed := UpdateBoard(board, price.GetItem(), standing, price, now); changed != nil {
 		// Those that a walk under way has yet to reach may hold watches younger than its news.
 		isOld := effect.CatchUp || price.GetVerdict() != schemas.Verdict_VERDICT_ACCEPTED || under.GetCatchUp() || len(under.GetAfter()) > 0
-		walk = &state.Sweep{CatchUp: isOld, Changed: mergeChanged(under.GetChanged(), changed)}
+		walk = &state.WatchScan{CatchUp: isOld, Changed: mergeChanged(under.GetChanged(), changed)}
 	}
 	// Every fare is held or unconfirmed at first, on every date, which is not worth a word to each watch.
 	waits := price.GetVerdict() == schemas.Verdict_VERDICT_HELD || price.GetVerdict() == schemas.Verdict_VERDICT_UNCONFIRMED
 	return walk, !waits && slices.Contains(effect.Explain, price)
 }
 
-func mergeChanged(all []*state.Slot, changed *state.Slot) []*state.Slot {
+func mergeChanged(all []*state.BoardFare, changed *state.BoardFare) []*state.BoardFare {
 	for _, slot := range all {
 		if slot.GetItemId() == changed.GetItemId() {
 			slot.Minor = min(slot.GetMinor(), changed.GetMinor())
@@ -44,8 +44,8 @@ func mergeChanged(all []*state.Slot, changed *state.Slot) []*state.Slot {
 	return append(all, changed)
 }
 
-// WalkTargets gives the range of targets that a walk covers; ok is false if there is none. A route has no standing.
-func (r Rules) WalkTargets(walk *state.Sweep, standing *state.Standing) (from, to int64, ok bool) {
+// ScanTargets gives the range of targets that a walk covers; ok is false if there is none. A route has no standing.
+func (r Rules) ScanTargets(walk *state.WatchScan, standing *state.ItemPrice) (from, to int64, ok bool) {
 	switch {
 	case walk.GetExplain() != nil:
 		from, to = ExplainTargets(walk.GetExplain())
@@ -73,13 +73,13 @@ const (
 )
 
 // VisitOf gives what a walk does with a watch. Only for a flight watch is pick called.
-func VisitOf(walk *state.Sweep, watch watchlist.Entry, pick func() *fareboard.Pick) Visit {
-	hasChanged := func(is func(*state.Slot) bool) bool { return slices.ContainsFunc(walk.GetChanged(), is) }
+func VisitOf(walk *state.WatchScan, watch watchlist.Entry, pick func() *fareboard.Pick) Visit {
+	hasChanged := func(is func(*state.BoardFare) bool) bool { return slices.ContainsFunc(walk.GetChanged(), is) }
 	isFlight := watch.Dates != ""
 	switch {
-	case isFlight && !hasChanged(func(slot *state.Slot) bool { return watch.Dates.Covers(slot.GetDays()) }):
+	case isFlight && !hasChanged(func(slot *state.BoardFare) bool { return watch.Dates.Covers(slot.GetDays()) }):
 		return Pass
-	case isFlight && !hasChanged(func(slot *state.Slot) bool { return slot.GetItemId() == pick().Best.GetItemId() }):
+	case isFlight && !hasChanged(func(slot *state.BoardFare) bool { return slot.GetItemId() == pick().Best.GetItemId() }):
 		return DecideAsBefore
 	case walk.GetCatchUp() && (watch.Target == watchlist.NoTarget || watch.BackInStock || watch.BetterClass):
 		return LookUp
@@ -96,7 +96,7 @@ var (
 )
 
 // KindsOf gives the kinds of alert that a watch could get now. The result is shared.
-func KindsOf(watch watchlist.Entry, standing *state.Standing) []schemas.AlertKind {
+func KindsOf(watch watchlist.Entry, standing *state.ItemPrice) []schemas.AlertKind {
 	switch {
 	case standing.GetOutage() != nil:
 		return failureKinds

@@ -13,12 +13,12 @@ import (
 // are rare enough for each to ask again a channel that has refused the digest.
 const slowAttempt = 11
 
-// Fate is what an outcome settles about its alert.
-type Fate int
+// DigestResult is what an outcome settles about its alert.
+type DigestResult int
 
 const (
 	// Unsettled means that a channel is still trying, or that the alert's fate was known before.
-	Unsettled Fate = iota
+	Unsettled DigestResult = iota
 	// Reached means that a channel got the alert, or may have. It counts as told.
 	Reached
 	// Lost means that no channel got the alert and none is left to try. It does not count as told.
@@ -40,14 +40,14 @@ func DigestKeyOf(outcome *schemas.Outcome) string {
 	return DigestKey(outcome.GetAlert().GetUserId(), outcome.GetDigestAtMs())
 }
 
-// FollowOutcome applies one of a digest's outcomes. The digest is over once it has no unreached alert.
-func FollowOutcome(digest *state.Digest, outcome *schemas.Outcome) Fate {
+// RecordOutcome applies one of a digest's outcomes. The digest is over once it has no unreached alert.
+func RecordOutcome(digest *state.Digest, outcome *schemas.Outcome) DigestResult {
 	alertID, channels := outcome.GetAlert().GetId(), outcome.GetChannelIds()
 	if outcome.GetDisposition() == schemas.Disposition_DISPOSITION_SENDING {
 		if digest.Unreached == nil {
-			digest.Unreached = map[uint64]*state.Trying{}
+			digest.Unreached = map[uint64]*state.OpenChannels{}
 		}
-		digest.Unreached[alertID] = &state.Trying{ChannelIds: slices.Clone(channels)}
+		digest.Unreached[alertID] = &state.OpenChannels{ChannelIds: slices.Clone(channels)}
 		return Unsettled
 	}
 	trying := digest.GetUnreached()[alertID]
@@ -71,8 +71,8 @@ func FollowOutcome(digest *state.Digest, outcome *schemas.Outcome) Fate {
 	return Lost
 }
 
-// FollowMessage notes that a message's channel is trying its alerts.
-func FollowMessage(digest *state.Digest, message *schemas.Message) {
+// RecordMessage notes that a message's channel is trying its alerts.
+func RecordMessage(digest *state.Digest, message *schemas.Message) {
 	for _, alert := range message.GetAlerts() {
 		if trying := digest.GetUnreached()[alert.GetId()]; trying != nil {
 			trying.ChannelIds = withID(trying.GetChannelIds(), message.GetChannelId())
@@ -80,9 +80,9 @@ func FollowMessage(digest *state.Digest, message *schemas.Message) {
 	}
 }
 
-// Detours gives messages that take a job's unreached alerts to the working channels that have not had them,
+// FallbackMessages gives messages that take a job's unreached alerts to the working channels that have not had them,
 // so that a channel which is added or mended need not wait for another's retries to run out.
-func Detours(
+func FallbackMessages(
 	digest *state.Digest, job *state.Job, working []*schemas.Channel, factsOf func(*schemas.Alert) Facts,
 ) (detours []*schemas.Message) {
 	// A channel that is off now will have been mended by the time it is seen again.
@@ -102,7 +102,7 @@ func Detours(
 		}
 		if len(alerts) > 0 {
 			detour := messageFrom(job, to.GetId(), alerts)
-			FollowMessage(digest, detour)
+			RecordMessage(digest, detour)
 			detours = append(detours, detour)
 		}
 	}

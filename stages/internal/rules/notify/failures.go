@@ -13,7 +13,7 @@ import (
 const minRest, maxRest = time.Second, 6 * time.Hour
 
 // NoteFailure adds to a watch's run the outcome by which its alert was lost.
-func NoteFailure(failures *state.Failures, outcome *schemas.Outcome) {
+func NoteFailure(failures *state.FailureRun, outcome *schemas.Outcome) {
 	failures.Count++
 	failures.DigestAtMs = outcome.GetDigestAtMs()
 	failures.FailedAtMs = outcome.GetAtMs()
@@ -31,9 +31,9 @@ func NoteChannels(inbox *state.Inbox, working []*schemas.Channel, now time.Time)
 	}
 }
 
-// IsResting reports whether it is too soon to offer a watch's alert to the channels that failed its last one.
+// IsBackingOff reports whether it is too soon to offer a watch's alert to the channels that failed its last one.
 // Any change to the user's channels ends the rest.
-func (r Rules) IsResting(inbox *state.Inbox, failures *state.Failures, now time.Time) bool {
+func (r Rules) IsBackingOff(inbox *state.Inbox, failures *state.FailureRun, now time.Time) bool {
 	if failures.GetCount() == 0 || inbox.GetChannelsChangedAtMs() > failures.GetDigestAtMs() {
 		return false
 	}

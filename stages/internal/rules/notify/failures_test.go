@@ -11,12 +11,12 @@ import (
 )
 
 func TestAReceiverThatKeepsRefusingIsAskedEverMoreRarely(t *testing.T) {
-	inbox, failures, now := &state.Inbox{}, &state.Failures{}, noon
+	inbox, failures, now := &state.Inbox{}, &state.FailureRun{}, noon
 	var rests []int
 	for range 70 {
 		notify.NoteFailure(failures, &schemas.Outcome{AtMs: now.UnixMilli(), DigestAtMs: now.UnixMilli()})
 		minutes := 0
-		for ; defaults.IsResting(inbox, failures, now); minutes++ {
+		for ; defaults.IsBackingOff(inbox, failures, now); minutes++ {
 			now = now.Add(time.Minute)
 		}
 		rests = append(rests, minutes)
@@ -36,18 +36,18 @@ func TestAChangeOfChannelsEndsARest(t *testing.T) {
 		"one more":  {[]*schemas.Channel{hook, {Id: 2}}, false},
 		"a new key": {[]*schemas.Channel{{Id: 1, Address: hook.GetAddress(), Secret: "new"}}, false},
 	} {
-		inbox, failures := &state.Inbox{}, &state.Failures{}
+		inbox, failures := &state.Inbox{}, &state.FailureRun{}
 		notify.NoteChannels(inbox, []*schemas.Channel{hook}, noon)
 		notify.NoteFailure(failures, &schemas.Outcome{AtMs: noon.UnixMilli(), DigestAtMs: noon.UnixMilli()})
 		notify.NoteChannels(inbox, test.channels, noon.Add(time.Minute))
-		if got := defaults.IsResting(inbox, failures, noon.Add(time.Minute)); got != test.rests {
+		if got := defaults.IsBackingOff(inbox, failures, noon.Add(time.Minute)); got != test.rests {
 			t.Errorf("%s: resting is %v", name, got)
 		}
 	}
 }
 
 func TestALostDigestIsRefundedOnce(t *testing.T) {
-	inbox, habits := &state.Inbox{}, notify.Habits{Zone: time.UTC}
+	inbox, habits := &state.Inbox{}, notify.Preferences{Zone: time.UTC}
 	yesterday, third := noon.Add(-24*time.Hour), noon.Add(2*time.Hour)
 	for _, at := range []time.Time{yesterday, noon, noon.Add(time.Hour), third} {
 		notify.CountMessage(inbox, time.UTC, at)

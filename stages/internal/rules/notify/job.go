@@ -54,7 +54,7 @@ func (j JobReview) GoesWhole() bool { return !j.Ends() && j.AgainAt.IsZero() }
 
 // ReviewJob gives a message's alerts the review of a first send, once the user's quiet hours are over.
 // An alert is Unreachable in its facts if its watch no longer asks for the message's channel.
-func (r Rules) ReviewJob(job *state.Job, habits Habits, factsOf func(*schemas.Alert) Facts, now time.Time) JobReview {
+func (r Rules) ReviewJob(job *state.Job, habits Preferences, factsOf func(*schemas.Alert) Facts, now time.Time) JobReview {
 	message := job.GetMessage()
 	if now.Sub(time.UnixMilli(message.GetCreatedAtMs())) > GiveUpAfter {
 		return JobReview{Expired: true}
@@ -94,9 +94,9 @@ func (r Rules) ReviewJob(job *state.Job, habits Habits, factsOf func(*schemas.Al
 // whyOutdated covers what the gate settles before its review: it replaces a waiting
 // alert with its watch's next, and gives a restock the price of the moment.
 func whyOutdated(alert *schemas.Alert, facts Facts) string {
-	if tellings := facts.Told.GetTellings(); len(tellings) > 0 {
+	if tellings := facts.Told.GetAlerts(); len(tellings) > 0 {
 		newest := tellings[len(tellings)-1]
-		if newest.GetAlertId() != alert.GetId() && newest.GetToldAtMs() > alert.GetDecidedAtMs() {
+		if newest.GetAlertId() != alert.GetId() && newest.GetAlertedAtMs() > alert.GetDecidedAtMs() {
 			return ReasonSuperseded
 		}
 	}

@@ -21,7 +21,7 @@ func (s *shopper) retrying() *state.Job {
 func (s *shopper) factsOf(alert *schemas.Alert) notify.Facts { return s.items[alert.GetId()] }
 
 func (s *shopper) reviewJob(job *state.Job, quiet *schemas.QuietHours, at time.Time) string {
-	review := defaults.ReviewJob(job, notify.Habits{Zone: time.UTC, Quiet: quiet}, s.factsOf, at)
+	review := defaults.ReviewJob(job, notify.Preferences{Zone: time.UTC, Quiet: quiet}, s.factsOf, at)
 	var words []string
 	for _, withdrawal := range review.Withdrawn {
 		words = append(words, fmt.Sprint(withdrawal.Reason, " ", withdrawal.Alert.GetId()))
@@ -64,7 +64,7 @@ func TestARetryIsReviewedLikeAFirstSend(t *testing.T) {
 		"paused store":  {func(f *notify.Facts, _ *schemas.Alert) { f.StorePaused = true }, "store_paused" + rest},
 		"other channel": {func(f *notify.Facts, _ *schemas.Alert) { f.Unreachable = true }, "watch_edited" + rest},
 		"a newer alert": {func(f *notify.Facts, _ *schemas.Alert) {
-			f.Told = &state.Told{Tellings: []*state.Telling{{AlertId: 1}, {AlertId: 8, ToldAtMs: noon.UnixMilli()}}}
+			f.Told = &state.AlertLog{Alerts: []*state.LoggedAlert{{AlertId: 1}, {AlertId: 8, AlertedAtMs: noon.UnixMilli()}}}
 		}, "superseded" + rest},
 		"a dearer restock": {func(f *notify.Facts, alert *schemas.Alert) {
 			alert.Kind, alert.Offer, f.Watch.BackInStock = schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK, dollars(90), true
@@ -121,12 +121,12 @@ func TestOnlyARetryOrALateAttemptNeedsAReview(t *testing.T) {
 func TestADetourSparesAChannelThatRefusedUntilItIsMendedOrRetriesAreSlow(t *testing.T) {
 	s, digest := newShopper(1), &state.Digest{}
 	job, channels := s.retrying(), []*schemas.Channel{{Id: 1}, {Id: 2}}
-	follow := func(disposition schemas.Disposition, channelIDs ...uint64) notify.Fate {
-		return notify.FollowOutcome(digest, &schemas.Outcome{Alert: s.inbox.GetPending()[0], Disposition: disposition, ChannelIds: channelIDs})
+	follow := func(disposition schemas.Disposition, channelIDs ...uint64) notify.DigestResult {
+		return notify.RecordOutcome(digest, &schemas.Outcome{Alert: s.inbox.GetPending()[0], Disposition: disposition, ChannelIds: channelIDs})
 	}
 	expect := func(when string, working []*schemas.Channel, want int) {
 		t.Helper()
-		if got := notify.Detours(digest, job, working, s.factsOf); len(got) != want {
+		if got := notify.FallbackMessages(digest, job, working, s.factsOf); len(got) != want {
 			t.Errorf("%s: got %v, want %d detours", when, got, want)
 		}
 	}

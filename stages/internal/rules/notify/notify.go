@@ -6,23 +6,24 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // Rules limit how often a user hears from us. They delay and group; they never discard.
 type Rules struct {
-	// DigestWait is how long notifications gather.
-	DigestWait time.Duration
-	// MinGap is the least time between two messages.
-	MinGap time.Duration
-	// DailyCap is the most messages in the user's day; zero means no cap.
-	DailyCap int
+	config.Notify
 	// FreshFor is how old an item's last check may be when its notification is sent. Zero means any age.
 	FreshFor time.Duration
 }
 
-// Habits are a user's own limits.
-type Habits struct {
+// New gives the rules that a config asks for.
+func New(cfg config.Config) Rules {
+	return Rules{Notify: cfg.Notify, FreshFor: cfg.FreshFor()}
+}
+
+// Preferences are a user's own limits.
+type Preferences struct {
 	Zone   *time.Location
 	Quiet  *schemas.QuietHours
 	Hourly bool
@@ -103,7 +104,7 @@ func IsNew(inbox *state.Inbox, alert *schemas.Alert) bool {
 
 // ReleaseAt gives the earliest time for the inbox's next message, and the rule that sets it.
 // A wait for the morning is noted in the inbox, so that midnight does not end it.
-func (r Rules) ReleaseAt(inbox *state.Inbox, habits Habits, now time.Time) (time.Time, string) {
+func (r Rules) ReleaseAt(inbox *state.Inbox, habits Preferences, now time.Time) (time.Time, string) {
 	at, reason := time.UnixMilli(inbox.GetGatheringSinceMs()).Add(r.DigestWait), ReasonDigest
 	last, gap := time.UnixMilli(inbox.GetLastMessageAtMs()).In(habits.Zone), r.MinGap
 	if habits.Hourly {
@@ -128,7 +129,7 @@ func (r Rules) ReleaseAt(inbox *state.Inbox, habits Habits, now time.Time) (time
 }
 
 // quietUntil gives the end of the quiet hours that a time is in, if it is in any.
-func (h Habits) quietUntil(at time.Time) (time.Time, bool) {
+func (h Preferences) quietUntil(at time.Time) (time.Time, bool) {
 	local := at.In(h.Zone)
 	from, to, minute := int(h.Quiet.GetFromMinute()), int(h.Quiet.GetToMinute()), local.Hour()*60+local.Minute()
 	day := local.Day()

@@ -7,13 +7,14 @@ import (
 	_ "time/tzdata"
 
 	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
 func TestReleaseAt(t *testing.T) {
 	const layout = "01-02 15:04"
-	rules := notify.Rules{DigestWait: time.Minute, MinGap: 10 * time.Minute, DailyCap: 3}
+	rules := notify.Rules{Notify: config.Notify{DigestWait: time.Minute, MinGap: 10 * time.Minute, DailyCap: 3}}
 	// Clocks in New York go forward on 8 March 2026.
 	full := []string{"03-07 01:00", "03-07 12:00", "03-07 22:00"}
 	for _, zoneName := range []string{"UTC", "America/New_York", "Asia/Kathmandu", "Pacific/Kiritimati"} {
@@ -42,7 +43,7 @@ func TestReleaseAt(t *testing.T) {
 			notify.Accept(inbox, []*schemas.Alert{{Id: 1}}, now)
 			// Asking again later, even past midnight, changes nothing.
 			for _, asked := range []time.Time{now, local(test.want).Add(-time.Second)} {
-				if at, reason := rules.ReleaseAt(inbox, notify.Habits{Zone: zone}, asked); !at.Equal(local(test.want)) || reason != test.reason {
+				if at, reason := rules.ReleaseAt(inbox, notify.Preferences{Zone: zone}, asked); !at.Equal(local(test.want)) || reason != test.reason {
 					t.Errorf("%s, %+v: got %s for %s", zoneName, test, at.In(zone).Format(layout), reason)
 				}
 			}
@@ -81,7 +82,7 @@ func TestWhyWithdraw(t *testing.T) {
 		"expired":        {func(f *notify.Facts) { f.Watch.ExpiresAtMs = 1 }, notify.ReasonWatchStopped},
 		"lower target":   {func(f *notify.Facts) { f.Watch.Target = &schemas.Target{TenThousandths: 9999} }, notify.ReasonWatchEdited},
 	} {
-		facts := notify.Facts{Watch: &schemas.Watch{}, Standing: &state.Standing{Current: &state.Quote{Offer: offer(100), Confirmed: true}}}
+		facts := notify.Facts{Watch: &schemas.Watch{}, Standing: &state.ItemPrice{Current: &state.Quote{Offer: offer(100), Confirmed: true}}}
 		test.change(&facts)
 		inbox, got := &state.Inbox{Pending: []*schemas.Alert{{Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, Offer: offer(100)}}}, ""
 		review := notify.Rules{}.Review(inbox, func(*schemas.Alert) notify.Facts { return facts }, time.UnixMilli(1))
@@ -115,11 +116,11 @@ func TestRetryAt(t *testing.T) {
 
 func TestABacklogIsLookedAtLessOftenAsItAges(t *testing.T) {
 	created, looks := time.UnixMilli(0), 0
-	if first := notify.LookAgainAt(255, created, created); first.Sub(created) != 4*time.Second {
+	if first := notify.NextReviewAt(255, created, created); first.Sub(created) != 4*time.Second {
 		t.Errorf("a new message is looked at after %s", first.Sub(created))
 	}
 	for now := created; now.Sub(created) < time.Hour; looks++ {
-		next := notify.LookAgainAt(0, created, now)
+		next := notify.NextReviewAt(0, created, now)
 		if next.Sub(now) > 5*time.Minute {
 			t.Fatalf("at the age of %s, the wait is %s", now.Sub(created), next.Sub(now))
 		}
@@ -141,11 +142,11 @@ func TestAlertsWithNoChannelDoNotCutTheNextDigestShort(t *testing.T) {
 
 	later := noon.Add(time.Hour)
 	notify.Accept(&s.inbox, nil, later.Add(-time.Second))
-	if at, _ := defaults.ReleaseAt(&s.inbox, notify.Habits{Zone: time.UTC}, later); at.After(later) {
+	if at, _ := defaults.ReleaseAt(&s.inbox, notify.Preferences{Zone: time.UTC}, later); at.After(later) {
 		t.Errorf("with nothing new, the alert that has no channel waits until %s", at)
 	}
 	notify.Accept(&s.inbox, []*schemas.Alert{{Id: 2, WatchId: 2}}, later)
-	if at, reason := defaults.ReleaseAt(&s.inbox, notify.Habits{Zone: time.UTC}, later); len(s.inbox.GetPending()) != 2 || !at.Equal(later.Add(time.Minute)) {
+	if at, reason := defaults.ReleaseAt(&s.inbox, notify.Preferences{Zone: time.UTC}, later); len(s.inbox.GetPending()) != 2 || !at.Equal(later.Add(time.Minute)) {
 		t.Errorf("%d alerts go at %s for %s, want two after the digest's minute", len(s.inbox.GetPending()), at, reason)
 	}
 }

@@ -22,9 +22,9 @@ func RetryAt(message *schemas.Message, attempt *schemas.Attempt) (at time.Time, 
 	return at, at.Sub(time.UnixMilli(message.GetCreatedAtMs())) <= GiveUpAfter
 }
 
-// LookAgainAt gives the time to offer an attempt again, in case it found no room or died with its process.
+// NextReviewAt gives the time to offer an attempt again, in case it found no room or died with its process.
 // The wait grows with age, or a backlog would cost its size times the time that it takes to clear.
-func LookAgainAt(messageID uint64, createdAt, now time.Time) time.Time {
+func NextReviewAt(messageID uint64, createdAt, now time.Time) time.Time {
 	return now.Add(min(max(spread(now.Sub(createdAt)/8, messageID), minAttemptWait), maxAttemptWait))
 }
 

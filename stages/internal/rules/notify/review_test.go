@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
-var defaults = notify.Rules{DigestWait: time.Minute, MinGap: 10 * time.Minute, DailyCap: 3, FreshFor: 3 * time.Minute}
+var defaults = notify.Rules{Notify: config.Notify{DigestWait: time.Minute, MinGap: 10 * time.Minute, DailyCap: 3}, FreshFor: 3 * time.Minute}
 
 // shopper is an inbox with the items of its alerts, which all cost 100 and were last checked at noon.
 type shopper struct {
@@ -28,7 +29,7 @@ func dollars(minor int64) *schemas.Offer {
 func newShopper(ids ...uint64) *shopper {
 	s := &shopper{items: map[uint64]notify.Facts{}}
 	for _, id := range ids {
-		s.items[id] = notify.Facts{Watch: &schemas.Watch{}, Standing: &state.Standing{}, Seen: &state.Seen{}}
+		s.items[id] = notify.Facts{Watch: &schemas.Watch{}, Standing: &state.ItemPrice{}, Seen: &state.LastCheck{}}
 		s.check(id, 100, noon)
 		s.settle(id, 100)
 		notify.Accept(&s.inbox, []*schemas.Alert{{Id: id, WatchId: id, Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, Offer: dollars(100)}}, noon)
@@ -71,7 +72,7 @@ func TestAFourthMessageComesNextMorningOnlyIfThePriceHolds(t *testing.T) {
 	for range 3 {
 		notify.CountMessage(&s.inbox, time.UTC, noon)
 	}
-	morning, _ := defaults.ReleaseAt(&s.inbox, notify.Habits{Zone: time.UTC}, noon)
+	morning, _ := defaults.ReleaseAt(&s.inbox, notify.Preferences{Zone: time.UTC}, noon)
 	if want := noon.Add(20 * time.Hour); !morning.Equal(want) {
 		t.Fatalf("the message is due at %v, want %v", morning, want)
 	}
@@ -108,16 +109,16 @@ func TestAUsersOwnLimits(t *testing.T) {
 	}
 	night, siesta := &schemas.QuietHours{FromMinute: 22 * 60, ToMinute: 7*60 + 30}, &schemas.QuietHours{FromMinute: 13 * 60, ToMinute: 15 * 60}
 	for _, test := range []struct {
-		habits        notify.Habits
+		habits        notify.Preferences
 		arrives, want string
 	}{
-		{notify.Habits{Quiet: night}, "03-02 21:58", "03-02 21:59 gathering_digest"},
-		{notify.Habits{Quiet: night}, "03-02 21:59", "03-03 07:30 quiet_hours"},
-		{notify.Habits{Quiet: night}, "03-03 03:00", "03-03 07:30 quiet_hours"},
-		{notify.Habits{Quiet: night}, "03-28 23:00", "03-29 07:30 quiet_hours"}, // The clocks go forward.
-		{notify.Habits{Quiet: siesta}, "03-02 14:00", "03-02 15:00 quiet_hours"},
-		{notify.Habits{Quiet: siesta}, "03-02 15:00", "03-02 15:01 gathering_digest"},
-		{notify.Habits{Hourly: true}, "03-02 13:20", "03-02 14:00 message_gap"},
+		{notify.Preferences{Quiet: night}, "03-02 21:58", "03-02 21:59 gathering_digest"},
+		{notify.Preferences{Quiet: night}, "03-02 21:59", "03-03 07:30 quiet_hours"},
+		{notify.Preferences{Quiet: night}, "03-03 03:00", "03-03 07:30 quiet_hours"},
+		{notify.Preferences{Quiet: night}, "03-28 23:00", "03-29 07:30 quiet_hours"}, // The clocks go forward.
+		{notify.Preferences{Quiet: siesta}, "03-02 14:00", "03-02 15:00 quiet_hours"},
+		{notify.Preferences{Quiet: siesta}, "03-02 15:00", "03-02 15:01 gathering_digest"},
+		{notify.Preferences{Hourly: true}, "03-02 13:20", "03-02 14:00 message_gap"},
 	} {
 		inbox := &state.Inbox{LastMessageAtMs: noon.UnixMilli()}
 		now, _ := time.ParseInLocation("2006-01-02 15:04", "2026-"+test.arrives, zone)

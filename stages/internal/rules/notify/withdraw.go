@@ -13,14 +13,14 @@ import (
 type Facts struct {
 	// Watch is nil if it was deleted.
 	Watch    *schemas.Watch
-	Standing *state.Standing
+	Standing *state.ItemPrice
 	// Seen is the item's last check, which may be ahead of Standing.
-	Seen        *state.Seen
+	Seen        *state.LastCheck
 	StorePaused bool
 	// Unreachable is set if the user has no working channel that the watch asks for, or if the watch rests after a failure.
 	Unreachable bool
 	// Told is what the watch has been told, of the alert's kind. Only the review of a job needs it.
-	Told *state.Told
+	Told *state.AlertLog
 }
 
 // whyWithdraw gives the reason not to send an alert after all, or nothing.
