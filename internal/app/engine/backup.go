@@ -1,12 +1,9 @@
 package engine
 
 import (
-	"archive/tar"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"syscall"
 	"time"
@@ -21,6 +18,8 @@ const (
 	freezeLimit = 10 * time.Second
 	// engineWait is how long a backup waits for an engine that is restarting.
 	engineWait = 10 * time.Second
+	// backupWait is how long a backup waits for another backup.
+	backupWait = time.Minute
 )
 
 // ErrNotEmbedded refuses a backup that would lack a server's data.
@@ -60,8 +59,9 @@ func Backup(ctx context.Context, dir, path string) error {
 	return archive.CloseAtomicallyReplace()
 }
 
+// snapshot captures the folder, whether or not a stack runs in it.
 func (f folder) snapshot(ctx context.Context) (snapshot, error) {
-	lock, err := acquire(ctx, f.path(lockFile), 0)
+	lock, err := acquireLock(ctx, f.path(lockFile), 0)
 	if errors.Is(err, errLocked) {
 		return f.snapshotRunning(ctx)
 	}
@@ -70,17 +70,17 @@ func (f folder) snapshot(ctx context.Context) (snapshot, error) {
 	}
 	defer lock.Close()
 	for _, name := range allEngines {
-		if !exists(filepath.Join(f.path(string(name)), storages[name].dir)) {
+		if !exists(f.dataDir(name)) {
 			return nil, fmt.Errorf("%s has no data of %s: if that was lost, `pricetide up` rebuilds it; otherwise %w",
 				f, name, ErrNotEmbedded)
 		}
 	}
-	return f.captureSteady(ctx)
+	return f.captureStable(ctx)
 }
 
 func (f folder) snapshotRunning(ctx context.Context) (snapshot, error) {
-	// The first of two backups to finish would let the engines go on under the other.
-	turn, err := acquire(ctx, f.path("backup.lock"), time.Minute)
+	// Backups take turns. Otherwise the first to finish would thaw the engines while the other lists their files.
+	turn, err := acquireLock(ctx, f.path("backup.lock"), backupWait)
 	if err != nil {
 		return nil, fmt.Errorf("waiting for another backup: %w", err)
 	}
@@ -89,7 +89,7 @@ func (f folder) snapshotRunning(ctx context.Context) (snapshot, error) {
 		return nil, err
 	}
 	var thaw func()
-	err = tryFor(ctx, engineWait, func() (err error) {
+	err = retryWithin(ctx, engineWait, func() (err error) {
 		thaw, err = f.freeze()
 		return err
 	})
@@ -99,10 +99,10 @@ func (f folder) snapshotRunning(ctx context.Context) (snapshot, error) {
 	defer thaw()
 	ctx, cancel := context.WithTimeoutCause(ctx, freezeLimit, errors.New("listing the files took too long"))
 	defer cancel()
-	return f.captureSteady(ctx)
+	return f.captureStable(ctx)
 }
 
-// refuseNamedServers finds out from the running stack's config whether all its servers are the embedded ones.
+// refuseNamedServers returns ErrNotEmbedded if the running stack uses any server that is not embedded.
 func (f folder) refuseNamedServers() error {
 	running, err := Find(string(f))
 	if err != nil {
@@ -113,7 +113,9 @@ func (f folder) refuseNamedServers() error {
 		return err
 	}
 	addresses := map[Name][]string{
-		Redis: running.Redis.Addresses, Broker: running.Kafka.Brokers, ClickHouse: running.ClickHouse.Addresses,
+		Redis:      running.Redis.Addresses,
+		Broker:     running.Kafka.Brokers,
+		ClickHouse: running.ClickHouse.Addresses,
 	}
 	for name, used := range addresses {
 		if len(used) != 1 || used[0] != loopback(*id.portsOf(name)[0]) {
@@ -121,40 +123,4 @@ func (f folder) refuseNamedServers() error {
 		}
 	}
 	return nil
-}
-
-func (f folder) captureSteady(ctx context.Context) (snapshot, error) {
-	const tries = 20
-	for range tries {
-		if files, err := f.capture(ctx); !errors.Is(err, errChanging) {
-			return files, err
-		}
-	}
-	return nil, errChanging
-}
-
-func (s snapshot) archive(ctx context.Context, w io.Writer) error {
-	// Most of it is compressed already, and the stack needs the processor.
-	compressor, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
-	if err != nil {
-		return err
-	}
-	archive := tar.NewWriter(compressor)
-	for _, e := range s {
-		header, err := tar.FileInfoHeader(e.info, e.link)
-		if err != nil {
-			return err
-		}
-		header.Name = e.name
-		if e.info.IsDir() {
-			header.Name += "/"
-		}
-		if err := errors.Join(archive.WriteHeader(header), ctx.Err()); err != nil {
-			return err
-		}
-		if err := e.writeTo(archive); err != nil {
-			return err
-		}
-	}
-	return errors.Join(archive.Close(), compressor.Close())
 }

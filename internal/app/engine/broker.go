@@ -17,7 +17,7 @@ const (
 	brokerSettingsFile = "broker.json"
 )
 
-// brokerSettings is what the parent leaves for the child.
+// brokerSettings is the file through which the parent configures the broker's child process.
 type brokerSettings struct {
 	Login login `json:"login"`
 	// ClusterID lets clients tell one folder's log from another's.
@@ -27,15 +27,21 @@ type brokerSettings struct {
 func embedBroker(cfg *config.Kafka, id identity) server {
 	address := loopback(id.Broker.Port)
 	cfg.Brokers = []string{address}
-	cfg.SASL = config.SASL{Mechanism: "scram-sha-256", Username: brokerUser, Password: config.Secret(id.Broker.Key)}
-	cfg.TLS, cfg.Replicas = config.TLS{}, 0
+	cfg.SASL = config.SASL{
+		Mechanism: "scram-sha-256",
+		Username:  brokerUser,
+		Password:  config.Secret(id.Broker.Password),
+	}
+	cfg.TLS = config.TLS{}
+	cfg.Replicas = 0
 	client := *cfg
 	return server{
 		name:      Broker,
 		endpoints: []Endpoint{{Name: "Kafka", Address: address}},
 		ping:      func(ctx context.Context) error { return connect.PingKafka(ctx, client) },
 		prepare: func(_ context.Context, dir string) ([]string, error) {
-			if err := writeJSON(filepath.Join(dir, brokerSettingsFile), brokerSettings{Login: id.Broker, ClusterID: id.Instance}); err != nil {
+			settings := brokerSettings{Login: id.Broker, ClusterID: id.Instance}
+			if err := writeJSON(filepath.Join(dir, brokerSettingsFile), settings); err != nil {
 				return nil, err
 			}
 			return selfCommand(Broker, dir)
@@ -54,10 +60,10 @@ func serveBroker(ctx context.Context, dir string) error {
 	}
 	return broker.Serve(ctx, listener, broker.Options{
 		Dir:       filepath.Join(dir, "log"),
-		DamageDir: filepath.Join(dir, "damaged"),
+		DamageDir: filepath.Join(dir, damagedDir),
 		ClusterID: settings.ClusterID,
 		Username:  brokerUser,
-		Password:  settings.Login.Key,
+		Password:  settings.Login.Password,
 		Logger:    slog.New(slog.NewTextHandler(os.Stderr, nil)),
 	})
 }

@@ -22,12 +22,12 @@ import (
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
-// tooLarge is more than a cramped broker can write.
+// tooLarge is more than the broker of runOnFullDisk can write.
 var tooLarge = strings.Repeat("x", 64<<10)
 
-// runCramped runs the broker of a stopped folder, and kills it once a write has failed.
+// runOnFullDisk runs the broker of a stopped folder, and kills it once a write has failed.
 // A limit on the size of files fails its writes as a full disk does.
-func runCramped(t *testing.T, dir string) {
+func runOnFullDisk(t *testing.T, dir string) {
 	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
@@ -57,7 +57,7 @@ func TestBrokerLosesNothingIfCompactionHasNoRoom(t *testing.T) {
 	}
 	must(t, engines.Close())
 
-	runCramped(t, opts.Dir)
+	runOnFullDisk(t, opts.Dir)
 
 	engines = start(t, opts)
 	enginetest.Eventually(t, func() error {
@@ -87,7 +87,7 @@ func TestBrokerAcknowledgesOnlyWhatItWrote(t *testing.T) {
 	client.Produce(t.Context(), &kgo.Record{Topic: "marks", Value: []byte(tooLarge)}, func(_ *kgo.Record, err error) {
 		answer(cmp.Or(err, errors.New("an acknowledgement")))
 	})
-	runCramped(t, opts.Dir)
+	runOnFullDisk(t, opts.Dir)
 
 	got, err := firstValue(t, start(t, opts).Config, "marks")
 	if got != tooLarge {

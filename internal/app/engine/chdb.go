@@ -46,10 +46,13 @@ func serveClickHouse(ctx context.Context, dir string) error {
 	}
 }
 
+// runLocal loads the library and calls its command line. It returns only if ClickHouse fails.
 func runLocal(library string, args ...string) error {
 	runtime.LockOSThread() // The engine keeps state per thread.
-	// Its threads inherit this, so merges and analysts yield to alerts and the API. It fails only if the process is already nicer.
-	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, 10)
+	// The engine's threads inherit this priority, so merges and analysts' queries yield to alerts and the API.
+	// The call fails only if the process has a lower priority already.
+	const niceness = 10
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, niceness)
 	handle, err := purego.Dlopen(library, purego.RTLD_NOW|purego.RTLD_GLOBAL)
 	if err != nil {
 		return fmt.Errorf("loading ClickHouse: %w: delete %s to download it again", err, library)
@@ -67,7 +70,7 @@ func runLocal(library string, args ...string) error {
 	for i, arg := range args {
 		argv[i] = &[]byte(arg + "\x00")[0]
 	}
-	setSignalHandlers(0) // They would displace the Go runtime's.
+	setSignalHandlers(0) // Its signal handlers would displace the Go runtime's.
 	result := queryCmdline(int32(len(args)), &argv[0])
 	runtime.KeepAlive(argv)
 	return fmt.Errorf("ClickHouse stopped: %s", resultError(result))

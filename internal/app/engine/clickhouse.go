@@ -30,7 +30,8 @@ SELECT count() FROM system.numbers WHERE sleepEachRow(1) SETTINGS max_block_size
 `
 
 // `clickhouse local` lets any user read any file with the scalar function file(), whatever their
-// grants. A stored function hides the built-in one of its name, though SQL would refuse to create it.
+// grants. A user-defined function of the same name hides it. SQL refuses to create such a
+// function, so its definition is written straight to disk.
 const (
 	fileFunctionPath = "data/user_defined/function_file.sql"
 	fileFunction     = "CREATE FUNCTION file AS path -> throwIf(1, 'file() is turned off')\n"
@@ -58,9 +59,9 @@ func embedClickHouse(cfg *config.ClickHouse, id identity, progress io.Writer) se
 		HTTPAddress:     loopback(id.ClickHouseHTTP),
 		Database:        cfg.Database,
 		Username:        "app",
-		Password:        config.Secret(id.ClickHouse.Key),
+		Password:        config.Secret(id.ClickHouse.Password),
 		AnalystUsername: "analyst",
-		AnalystPassword: config.Secret(id.AnalystKey),
+		AnalystPassword: config.Secret(id.AnalystPassword),
 	}
 	*cfg = client
 	return server{
@@ -69,8 +70,8 @@ func embedClickHouse(cfg *config.ClickHouse, id identity, progress io.Writer) se
 			{Name: "ClickHouse", Address: address},
 			{Name: "ClickHouse HTTP", Address: client.HTTPAddress},
 		},
-		ping:  func(ctx context.Context) error { return connect.PingClickHouse(ctx, client) },
-		check: func(ctx context.Context, dir string) error { return checkWrites(ctx, client, dir) },
+		ping:         func(ctx context.Context) error { return connect.PingClickHouse(ctx, client) },
+		verifyWrites: func(ctx context.Context, dir string) error { return verifyWrites(ctx, client, dir) },
 		prepare: func(ctx context.Context, dir string) ([]string, error) {
 			if err := FetchClickHouse(ctx, progress); err != nil {
 				return nil, err
@@ -92,7 +93,8 @@ func embedClickHouse(cfg *config.ClickHouse, id identity, progress io.Writer) se
 }
 
 func (s clickHouseSettings) write(dir string) error {
-	for name, source := range map[string]string{clickHouseConfigFile: clickHouseConfig, clickHouseUsersFile: clickHouseUsers} {
+	templates := map[string]string{clickHouseConfigFile: clickHouseConfig, clickHouseUsersFile: clickHouseUsers}
+	for name, source := range templates {
 		var text bytes.Buffer
 		if err := template.Must(template.New(name).Parse(source)).Execute(&text, s); err != nil {
 			return err

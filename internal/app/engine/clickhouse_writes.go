@@ -19,24 +19,24 @@ import (
 
 // Unlike a ClickHouse server, the embedded build goes on when a write to a file fails, as on a full disk, and reports
 // success. It only counts the failure. So the supervisor watches that count, and restarts the engine when it rises.
-// A start finds the parts that are short, and goes back to those that they were merged from. It cannot get past
-// an empty definition or mutation, so those are mended first.
+// At its start, ClickHouse finds truncated parts and goes back to the parts that they were merged from. It cannot
+// start with an empty definition or mutation file, so repairEmptyFiles deals with those first.
 
 var errWritesFailed = errors.New("it could not write to its files; is the disk full?")
 
 const (
 	// definitionsFile holds the definitions of tables and views, by path, as they were while all writes succeeded.
 	definitionsFile = "definitions.json"
-	// These are within the engine's folder.
+	// The patterns are relative to the engine's folder.
 	definitionPattern = "data/store/*/*/*.sql"
 	mutationPattern   = "data/store/*/*/mutation_*.txt"
 
 	failedWritesQuery = `SELECT sum(value) FROM system.events WHERE event = 'WriteBufferFromFileDescriptorWriteFailed'`
 )
 
-// checkWrites gives errWritesFailed if the engine has lost a write. Otherwise it keeps a copy of the definitions.
-func checkWrites(ctx context.Context, server config.ClickHouse, dir string) error {
-	// They are read first, so that the count speaks for all that was read.
+// verifyWrites returns errWritesFailed if the engine has lost a write. Otherwise it keeps a copy of the definitions.
+func verifyWrites(ctx context.Context, server config.ClickHouse, dir string) error {
+	// The definitions are read before the count, so that a count of zero proves that they are intact.
 	definitions, readErr := readDefinitions(dir)
 	failed, err := countFailedWrites(ctx, server)
 	switch {
@@ -46,7 +46,7 @@ func checkWrites(ctx context.Context, server config.ClickHouse, dir string) erro
 		return errors.Join(err, readErr)
 	}
 	path := filepath.Join(dir, definitionsFile)
-	kept, _ := readJSON[map[string]string](path) // One that is missing or unreadable is replaced.
+	kept, _ := readJSON[map[string]string](path) // A missing or unreadable copy is replaced.
 	if maps.Equal(kept, definitions) {
 		return nil
 	}
@@ -89,7 +89,7 @@ func readDefinitions(dir string) (map[string]string, error) {
 // repairEmptyFiles puts back the last copy of each definition that is empty. An empty file that has
 // no copy was new, and is deleted: the history stage makes a table that is missing, and fills it.
 func repairEmptyFiles(data folder) (*Repair, error) {
-	dir := data.path(string(ClickHouse))
+	dir := data.engineDir(ClickHouse)
 	definitions, definitionsErr := fs.Glob(os.DirFS(dir), definitionPattern)
 	mutations, mutationsErr := fs.Glob(os.DirFS(dir), mutationPattern)
 	if err := errors.Join(definitionsErr, mutationsErr); err != nil {

@@ -23,7 +23,7 @@ func init() { signal.Ignore(unix.SIGXFSZ) }
 func TestClickHouseKeepsItsRowsWhenItsWritesFail(t *testing.T) {
 	t.Parallel()
 	opts := options(t, engine.ClickHouse)
-	opts.Patience = 10 * time.Second
+	opts.SilenceLimit = 10 * time.Second
 	engines := start(t, opts)
 	db := openSQL(t, connect.ClickHouse, engines.Config.ClickHouse)
 	execute(t, db,

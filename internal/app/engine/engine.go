@@ -3,13 +3,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -31,9 +31,7 @@ const (
 
 var allEngines = []Name{Redis, Broker, ClickHouse}
 
-// ChildCommand is the first argument with which Start runs this executable
-// again. The program must pass the two that follow to Serve.
-const ChildCommand = "engine"
+const defaultSilenceLimit = 20 * time.Second
 
 // Options configures Start.
 type Options struct {
@@ -45,16 +43,15 @@ type Options struct {
 	Progress io.Writer
 	// Only limits the engines that may start. Empty allows all.
 	Only []Name
-	// Patience is how long an engine may stay silent before it is restarted.
-	// Zero is 20 seconds.
-	Patience time.Duration
+	// SilenceLimit is how long an engine may fail to answer before it is restarted. Zero means 20 seconds.
+	SilenceLimit time.Duration
 }
 
 // Engines is a locked data folder and the children that run in it.
 type Engines struct {
 	// Config names every server, embedded or not.
 	Config config.Config
-	// Instance is the same at every start in one folder.
+	// Instance identifies the data folder. It is the same at every start.
 	Instance string
 	// Endpoints lists where the embedded engines listen.
 	Endpoints []Endpoint
@@ -83,21 +80,26 @@ func Start(ctx context.Context, opts Options) (*Engines, error) {
 	if opts.Progress == nil {
 		opts.Progress = io.Discard
 	}
-	if opts.Patience == 0 {
-		opts.Patience = 20 * time.Second
-	}
+	opts.SilenceLimit = cmp.Or(opts.SilenceLimit, defaultSilenceLimit)
 	data, lock, err := lockFolder(ctx, opts.Dir)
 	if err != nil {
 		return nil, err
 	}
 	lifetime, stop := context.WithCancel(context.WithoutCancel(ctx))
-	e := &Engines{Config: opts.Config, folder: data, lock: lock, repairs: &repairLog{logger: opts.Logger}, stop: stop}
+	e := &Engines{
+		Config:  opts.Config,
+		folder:  data,
+		lock:    lock,
+		repairs: &repairLog{logger: opts.Logger},
+		stop:    stop,
+	}
 	if err := e.start(ctx, lifetime, opts); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
 }
 
+// start launches the engines within ctx, and supervises them until lifetime ends.
 func (e *Engines) start(ctx, lifetime context.Context, opts Options) error {
 	id, err := e.folder.identity(e.repairs)
 	if err != nil {
@@ -106,7 +108,7 @@ func (e *Engines) start(ctx, lifetime context.Context, opts Options) error {
 	e.Instance = id.Instance
 	names := opts.embedded()
 	for _, name := range names {
-		if err := e.leaveTakenPorts(ctx, &id, name); err != nil {
+		if err := e.replaceTakenPorts(ctx, &id, name); err != nil {
 			return fmt.Errorf("starting %s: %w", name, err)
 		}
 	}
@@ -114,16 +116,16 @@ func (e *Engines) start(ctx, lifetime context.Context, opts Options) error {
 		server := e.embed(name, id, opts.Progress)
 		e.Endpoints = append(e.Endpoints, server.endpoints...)
 		e.supervisors = append(e.supervisors, &supervisor{
-			server:   server,
-			folder:   e.folder,
-			patience: opts.Patience,
-			logger:   opts.Logger.With("engine", name),
-			repairs:  e.repairs,
+			server:       server,
+			folder:       e.folder,
+			silenceLimit: opts.SilenceLimit,
+			logger:       opts.Logger.With("engine", name),
+			repairs:      e.repairs,
 		})
 	}
 	if e.folder.hasData() {
 		for _, s := range e.supervisors {
-			s.noteIfMissing()
+			s.reportMissingData()
 		}
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -140,7 +142,7 @@ func (e *Engines) start(ctx, lifetime context.Context, opts Options) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return e.folder.announce(e.Config)
+	return e.folder.writeRunningConfig(e.Config)
 }
 
 // embedded lists the engines to run: those for which the config names no server.
@@ -155,7 +157,7 @@ func (o Options) embedded() []Name {
 	})
 }
 
-// embed points the config at an embedded server.
+// embed points the config at an embedded engine, and returns how to run that engine.
 func (e *Engines) embed(name Name, id identity, progress io.Writer) server {
 	switch name {
 	case Redis:
@@ -167,21 +169,21 @@ func (e *Engines) embed(name Name, id identity, progress io.Writer) server {
 	}
 }
 
-// Generation counts the starts of Redis and the broker, each before the new child can answer,
-// and tells whether the latest ones have answered.
+// Generation returns how often Redis and the broker have been started, and whether their latest children have
+// answered. The count rises before a new child can answer, so a caller cannot reach one without seeing the restart.
 func (e *Engines) Generation() (starts int64, answered bool) {
 	answered = true
 	for _, s := range e.supervisors {
 		if s.name != ClickHouse {
 			launches := s.launches.Load()
 			starts += launches
-			answered = answered && s.answered.Load() == launches
+			answered = answered && s.lastAnswered.Load() == launches
 		}
 	}
 	return starts, answered
 }
 
-// PID gives the process id of an engine's latest child, or 0 if it is not embedded.
+// PID returns the process id of an engine's latest child, or 0 if it is not embedded.
 func (e *Engines) PID(name Name) int {
 	for _, s := range e.supervisors {
 		if s.name == name {
@@ -191,38 +193,14 @@ func (e *Engines) PID(name Name) int {
 	return 0
 }
 
-// ConfigFile gives the path of a file that holds Config, passwords included,
+// ConfigFile returns the path of a file that holds Config, passwords included,
 // for as long as the engines run.
 func (e *Engines) ConfigFile() string { return e.folder.path(runningFile) }
 
 // Close stops the engines and frees the data folder.
 func (e *Engines) Close() error {
-	err := e.folder.withdraw()
+	err := e.folder.removeRunningConfig()
 	e.stop()
 	e.running.Wait()
 	return errors.Join(err, e.lock.Close())
-}
-
-// Serve is the body of a child process. It returns when ctx ends or the engine fails.
-func Serve(ctx context.Context, name Name, dir string) error {
-	switch name {
-	case Broker:
-		return serveBroker(ctx, dir)
-	case ClickHouse:
-		return serveClickHouse(ctx, dir)
-	default:
-		return fmt.Errorf("%q is not an engine that this program serves", name)
-	}
-}
-
-// selfCommand gives the command line that reaches Serve.
-func selfCommand(name Name, dir string) ([]string, error) {
-	self, err := os.Executable()
-	return []string{self, ChildCommand, string(name), dir}, err
-}
-
-// cacheDir holds downloads, which all data folders share.
-func cacheDir() (string, error) {
-	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "pricetide"), err
 }

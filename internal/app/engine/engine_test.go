@@ -150,7 +150,7 @@ func TestSilentChildIsReplaced(t *testing.T) {
 		t.Run(string(name), func(t *testing.T) {
 			t.Parallel()
 			opts := options(t, name)
-			opts.Patience = 2 * time.Second
+			opts.SilenceLimit = 2 * time.Second
 			awaitReplacement(t, start(t, opts), name, syscall.SIGSTOP)
 		})
 	}

@@ -13,14 +13,14 @@ import (
 // pidFile names an engine's process while it runs.
 const pidFile = "pid"
 
-// freezer stops the processes that it is given, and lets them go on when its input ends. That happens
-// however its parent ends, so a backup that is killed cannot leave the engines stopped.
-const freezer = `trap '' HUP INT TERM PIPE; kill -s STOP "$@" && echo; exec >&-; read -r _; kill -s CONT "$@"`
+// freezeScript stops the processes that it is given, prints a line, and resumes them when its input ends.
+// The input ends however the parent exits, so a backup that is killed cannot leave the engines stopped.
+const freezeScript = `trap '' HUP INT TERM PIPE; kill -s STOP "$@" && echo; exec >&-; read -r _; kill -s CONT "$@"`
 
 // freeze stops the running engines until thaw is called. Each stops with all that it has acknowledged
 // on disk, so their files together are as a crash would leave them.
 func (f folder) freeze() (thaw func(), err error) {
-	args := []string{"-c", freezer, "pricetide-freezer"}
+	args := []string{"-c", freezeScript, "pricetide-freezer"}
 	for _, name := range allEngines {
 		pid, err := f.pidOf(name)
 		if err != nil {
@@ -52,9 +52,9 @@ func (f folder) freeze() (thaw func(), err error) {
 	return thaw, nil
 }
 
-// pidOf trusts the file only while the engine holds its lock, since process ids are used again.
+// pidOf returns an engine's process id. It trusts pidFile only while the engine holds its lock, since ids are reused.
 func (f folder) pidOf(name Name) (int, error) {
-	dir := f.path(string(name))
+	dir := f.engineDir(name)
 	running, err := isLocked(filepath.Join(dir, lockFile))
 	if err != nil {
 		return 0, err
@@ -75,7 +75,7 @@ type processID struct {
 	Namespace string `json:"namespace"`
 }
 
-// pidNamespace names the set of processes that an id counts in. It is empty where there is only one.
+// pidNamespace names this process's PID namespace. It is empty on a system that has no namespaces.
 func pidNamespace() string {
 	name, _ := os.Readlink("/proc/self/ns/pid")
 	return name

@@ -30,7 +30,7 @@ func TestTheFreezerLetsGoWhenItsParentEnds(t *testing.T) {
 
 	input, parentsEnd, err := os.Pipe()
 	check(err)
-	guard := exec.CommandContext(t.Context(), "/bin/sh", "-c", freezer, "freezer", strconv.Itoa(engine.Process.Pid))
+	guard := exec.CommandContext(t.Context(), "/bin/sh", "-c", freezeScript, "freezer", strconv.Itoa(engine.Process.Pid))
 	guard.Stdin = input
 	output, err := guard.StdoutPipe()
 	check(err)

@@ -12,21 +12,22 @@ import (
 	"strings"
 )
 
-// identity is what is chosen once for a data folder.
+// identity holds a data folder's name, ports and passwords, which are chosen once and kept in identityFile.
 type identity struct {
-	Instance       string `json:"instance"`
-	Redis          login  `json:"redis"`
-	Broker         login  `json:"broker"`
-	ClickHouse     login  `json:"clickhouse"`
-	ClickHouseHTTP int    `json:"clickhouse_http_port"`
-	AnalystKey     string `json:"clickhouse_analyst_password"`
+	Instance        string `json:"instance"`
+	Redis           login  `json:"redis"`
+	Broker          login  `json:"broker"`
+	ClickHouse      login  `json:"clickhouse"`
+	ClickHouseHTTP  int    `json:"clickhouse_http_port"`
+	AnalystPassword string `json:"clickhouse_analyst_password"`
 }
 
 type login struct {
-	Port int    `json:"port"`
-	Key  string `json:"password"`
+	Port     int    `json:"port"`
+	Password string `json:"password"`
 }
 
+// portsOf returns the fields that hold an engine's ports, with the main port first.
 func (id *identity) portsOf(name Name) []*int {
 	switch name {
 	case Redis:
@@ -56,37 +57,40 @@ func (f folder) identity(repairs *repairLog) (identity, error) {
 	if err != nil {
 		return id, err
 	}
-	repairs.add(Repair{What: identityFile + " was damaged, so the engines have new ports and passwords.", Copy: copyDir})
+	what := identityFile + " was damaged, so the engines have new ports and passwords."
+	repairs.add(Repair{What: what, Copy: copyDir})
 	return f.newIdentity()
 }
 
 func (f folder) newIdentity() (identity, error) {
-	ports, err := FreePorts(4)
+	const portCount = 4
+	const instanceLength = 12
+	ports, err := FreePorts(portCount)
 	if err != nil {
 		return identity{}, err
 	}
 	id := identity{
-		Instance:       strings.ToLower(rand.Text()[:12]),
-		Redis:          login{Port: ports[0], Key: rand.Text()},
-		Broker:         login{Port: ports[1], Key: rand.Text()},
-		ClickHouse:     login{Port: ports[2], Key: rand.Text()},
-		ClickHouseHTTP: ports[3],
-		AnalystKey:     rand.Text(),
+		Instance:        strings.ToLower(rand.Text()[:instanceLength]),
+		Redis:           login{Port: ports[0], Password: rand.Text()},
+		Broker:          login{Port: ports[1], Password: rand.Text()},
+		ClickHouse:      login{Port: ports[2], Password: rand.Text()},
+		ClickHouseHTTP:  ports[3],
+		AnalystPassword: rand.Text(),
 	}
 	return id, writeJSON(f.path(identityFile), id)
 }
 
-// leaveTakenPorts moves an engine off the ports that another program listens on,
+// replaceTakenPorts moves an engine off the ports that another program listens on,
 // such as the stack that this folder is a backup of.
-func (e *Engines) leaveTakenPorts(ctx context.Context, id *identity, name Name) error {
-	// The engine of a parent that was just killed may still be leaving.
+func (e *Engines) replaceTakenPorts(ctx context.Context, id *identity, name Name) error {
+	// The engine of a parent that was just killed may still be exiting.
 	lock, err := e.folder.lockEngine(ctx, name)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
 	for _, port := range id.portsOf(name) {
-		if tryFor(ctx, releaseGrace, func() error { return checkFree(loopback(*port)) }) == nil {
+		if awaitFree(ctx, loopback(*port)) == nil {
 			continue
 		}
 		if ctx.Err() != nil {

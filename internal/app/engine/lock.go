@@ -7,22 +7,18 @@ import (
 	"os"
 	"syscall"
 	"time"
-
-	"github.com/pricetide/pricetide/internal/base/retry"
 )
-
-const retryInterval = 20 * time.Millisecond
 
 var errLocked = errors.New("locked by another process")
 
-// acquire takes an exclusive lock, which lasts until every process that has
-// the file open has closed it or ended, however it ends.
-func acquire(ctx context.Context, path string, wait time.Duration) (*os.File, error) {
+// acquireLock takes an exclusive lock on a file, or returns errLocked once wait is over. The lock lasts
+// until every process that has the file open has closed it or ended, however it ends.
+func acquireLock(ctx context.Context, path string, wait time.Duration) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	if err := tryFor(ctx, wait, func() error { return flock(file, syscall.LOCK_EX) }); err != nil {
+	if err := retryWithin(ctx, wait, func() error { return flock(file, syscall.LOCK_EX) }); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
@@ -49,18 +45,4 @@ func flock(file *os.File, mode int) error {
 		return errLocked
 	}
 	return os.NewSyscallError("flock", err)
-}
-
-// tryFor calls try until it succeeds, and gives its last error once wait is over.
-func tryFor(ctx context.Context, wait time.Duration, try func() error) error {
-	deadline := time.Now().Add(wait)
-	for {
-		err := try()
-		if err == nil || time.Now().After(deadline) {
-			return err
-		}
-		if err := retry.Sleep(ctx, retryInterval); err != nil {
-			return err
-		}
-	}
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 )
 
-// Ports are chosen below the range that the system lends to outgoing
+// Ports are chosen below the range that the system uses for outgoing
 // connections, so that they are still free at the next start.
 const (
 	firstPort = 12000
@@ -17,15 +17,17 @@ const (
 
 func loopback(port int) string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) }
 
-// FreePorts gives loopback ports that nothing listens on.
+// FreePorts returns loopback ports that nothing listens on.
 func FreePorts(count int) ([]int, error) {
 	var (
 		ports []int
 		err   error
 	)
 	for _, offset := range rand.Perm(lastPort - firstPort) {
-		if err = checkFree(loopback(firstPort + offset)); err == nil {
-			ports = append(ports, firstPort+offset)
+		port := firstPort + offset
+		err = checkFree(loopback(port))
+		if err == nil {
+			ports = append(ports, port)
 		}
 		if len(ports) == count {
 			return ports, nil
@@ -40,6 +42,11 @@ func checkFree(address string) error {
 		return err
 	}
 	return listener.Close()
+}
+
+// awaitFree gives a process that was just killed time to release an address, and fails if it stays in use.
+func awaitFree(ctx context.Context, address string) error {
+	return retryWithin(ctx, releaseGrace, func() error { return checkFree(address) })
 }
 
 func checkListening(ctx context.Context, address string) error {

@@ -17,24 +17,24 @@ import (
 
 const (
 	logFile = "output.log"
-	// stopGrace is how long a child gets to end in good order.
+	// stopGrace is how long a child gets to shut down cleanly.
 	stopGrace = 10 * time.Second
-	// orphanGrace is how long the children of a killed parent get to vanish.
+	// orphanGrace is how long the children of a killed parent get to exit.
 	orphanGrace = 30 * time.Second
 )
 
-// tether runs its arguments in place of the shell, beside a subshell that
+// dieWithParentScript runs its arguments in place of the shell, beside a subshell that
 // kills their process group once descriptor 3 reaches its end. Only the parent
 // holds the other end of that pipe, so the child cannot outlive it, even after
 // kill -9. Unlike a parent-death signal, this also works on macOS.
-const tether = `{ read -r _ <&3; kill -s KILL 0; } & exec "$@"`
+const dieWithParentScript = `{ read -r _ <&3; kill -s KILL 0; } & exec "$@"`
 
 var errEnded = errors.New("it ended")
 
 // process is one run of a child.
 type process struct {
-	cmd   *exec.Cmd
-	leash *os.File // closing it kills the child
+	cmd      *exec.Cmd
+	killPipe *os.File // closing it kills the child
 	// alive ends when the child has, with the reason as its cause.
 	alive context.Context
 }
@@ -50,7 +50,7 @@ func spawn(command []string, dir string, lock *os.File) (*process, error) {
 		return nil, err
 	}
 	defer output.Close()
-	cmd, leash, err := StartTethered(command, dir, output, lock)
+	cmd, killPipe, err := StartChild(command, dir, output, lock)
 	if err != nil {
 		return nil, err
 	}
@@ -59,30 +59,34 @@ func spawn(command []string, dir string, lock *os.File) (*process, error) {
 		_ = cmd.Wait() // ProcessState says how it ended.
 		ended(fmt.Errorf("%w (%s); %s says: %s", errEnded, cmd.ProcessState, logPath, lastLines(logPath)))
 	}()
-	return &process{cmd: cmd, leash: leash, alive: alive}, nil
+	return &process{cmd: cmd, killPipe: killPipe, alive: alive}, nil
 }
 
-// StartTethered starts a command that is killed when leash is closed or this process ends.
-func StartTethered(command []string, dir string, output *os.File, inherited ...*os.File) (cmd *exec.Cmd, leash *os.File, err error) {
-	collar, leash, err := os.Pipe()
+// StartChild starts a command that cannot outlive this process. Closing killPipe kills it sooner.
+func StartChild(
+	command []string, dir string, output *os.File, inherited ...*os.File,
+) (cmd *exec.Cmd, killPipe *os.File, err error) {
+	childEnd, killPipe, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
 	}
-	defer collar.Close()
+	defer childEnd.Close()
 
-	cmd = exec.Command("/bin/sh", append([]string{"-c", tether, "pricetide-tether"}, command...)...) //nolint:gosec,noctx // The script is constant, and the leash ends the child.
+	args := append([]string{"-c", dieWithParentScript, "pricetide-tether"}, command...)
+	cmd = exec.Command("/bin/sh", args...) //nolint:gosec,noctx // The script is constant, and killPipe ends the child.
 	cmd.Dir = dir
 	cmd.Stdout, cmd.Stderr = output, output
-	cmd.ExtraFiles = append([]*os.File{collar}, inherited...)
-	// A group of its own also keeps Ctrl-C from reaching an engine before its clients have finished.
+	cmd.ExtraFiles = append([]*os.File{childEnd}, inherited...)
+	// The script kills the whole process group, so the child needs its own. That also keeps
+	// Ctrl-C from reaching an engine before its clients have finished.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
-		return nil, nil, errors.Join(err, leash.Close())
+		return nil, nil, errors.Join(err, killPipe.Close())
 	}
-	return cmd, leash, nil
+	return cmd, killPipe, nil
 }
 
-// within gives a context that also ends when the child does.
+// within returns a context that also ends when the child does.
 func (p *process) within(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	unhook := context.AfterFunc(p.alive, func() { cancel(context.Cause(p.alive)) })
@@ -101,12 +105,13 @@ func (p *process) stop() {
 
 func (p *process) kill() {
 	_ = p.cmd.Process.Kill() // It may have ended already.
-	_ = p.leash.Close()
+	_ = p.killPipe.Close()
 	<-p.alive.Done()
 }
 
+// lastLines returns the end of a log file, for an error message.
 func lastLines(path string) string {
-	const most = 1000
+	const maxBytes = 1000
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err.Error()
@@ -114,5 +119,5 @@ func lastLines(path string) string {
 	if len(text) == 0 {
 		return "nothing"
 	}
-	return strings.TrimSpace(string(text[max(0, len(text)-most):]))
+	return strings.TrimSpace(string(text[max(0, len(text)-maxBytes):]))
 }

@@ -24,14 +24,14 @@ hash-max-listpack-value 256
 zset-max-listpack-value 128
 `
 
-const installRedis = "install Redis 7 or Valkey with `sudo apt install redis-server`, `sudo dnf install valkey` or `brew install redis`, " +
-	"or name a server in redis.addresses"
+const installRedis = "install Redis 7 or Valkey with `sudo apt install redis-server`, " +
+	"`sudo dnf install valkey` or `brew install redis`, or name a server in redis.addresses"
 
 var tooOldRedis = regexp.MustCompile(` v=[0-6]\.`)
 
 func embedRedis(cfg *config.Redis, id identity) server {
 	address := loopback(id.Redis.Port)
-	client := config.Redis{Addresses: []string{address}, Password: config.Secret(id.Redis.Key)}
+	client := config.Redis{Addresses: []string{address}, Password: config.Secret(id.Redis.Password)}
 	*cfg = client
 	return server{
 		name:      Redis,
@@ -44,12 +44,13 @@ func embedRedis(cfg *config.Redis, id identity) server {
 				return nil, err
 			}
 			path := filepath.Join(dir, "redis.conf")
-			return []string{program, path}, writePrivate(path, fmt.Appendf(nil, redisSettings, id.Redis.Port, id.Redis.Key))
+			settings := fmt.Appendf(nil, redisSettings, id.Redis.Port, id.Redis.Password)
+			return []string{program, path}, writePrivate(path, settings)
 		},
 	}
 }
 
-// FindRedis gives the path of a Redis or Valkey server that is new enough.
+// FindRedis returns the path of a Redis or Valkey server that is new enough.
 func FindRedis(ctx context.Context) (string, error) {
 	candidates := []string{"redis-server", "valkey-server"}
 	if cache, err := cacheDir(); err == nil {

@@ -34,7 +34,7 @@ type npmPackage struct {
 	integrity string
 }
 
-// userRegistry gives the registry that npm would use for this user.
+// userRegistry returns the registry that npm would use for this user.
 func userRegistry() registry {
 	chosen := cmp.Or(os.Getenv("npm_config_registry"), os.Getenv("NPM_CONFIG_REGISTRY"), npmrcRegistry())
 	return cmp.Or(registry(strings.TrimRight(chosen, "/")), defaultRegistry)
@@ -52,7 +52,7 @@ func npmrcRegistry() string {
 	return chosen
 }
 
-// integrity gives the pinned digest of a package, or else the published one.
+// integrity returns the pinned digest of a package, or else the published one.
 func (r registry) integrity(ctx context.Context, pkg npmPackage) (string, error) {
 	if pkg.integrity != "" {
 		return pkg.integrity, nil
@@ -82,14 +82,18 @@ func (r registry) integrity(ctx context.Context, pkg npmPackage) (string, error)
 // isTamperProof reports whether nobody on the way could swap both a package and its digest.
 func (r registry) isTamperProof() bool {
 	address, err := url.Parse(string(r))
-	return err == nil && (address.Scheme == "https" || address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
+	if err != nil {
+		return false
+	}
+	host := address.Hostname()
+	return address.Scheme == "https" || host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
 func (r registry) tarball(ctx context.Context, pkg npmPackage) (body io.ReadCloser, size int64, err error) {
 	return r.get(ctx, fmt.Sprintf("%s/-/%s-%s.tgz", pkg.name, path.Base(pkg.name), chdbVersion))
 }
 
-// get allows a slow answer any time it needs, but gives up on one that has stopped.
+// get lets a slow response take any time, but gives up after stallLimit without data.
 func (r registry) get(ctx context.Context, resource string) (body io.ReadCloser, size int64, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	stall := time.AfterFunc(stallLimit, func() { cancel(errStalled) })
@@ -105,16 +109,16 @@ func (r registry) get(ctx context.Context, resource string) (body io.ReadCloser,
 		_ = response.Body.Close()
 		return nil, 0, fmt.Errorf("%s answered %s", request.URL.Host, response.Status)
 	}
-	return watchedBody{ReadCloser: response.Body, stall: stall}, response.ContentLength, nil
+	return stallTimedBody{ReadCloser: response.Body, stall: stall}, response.ContentLength, nil
 }
 
-// watchedBody puts off its timer with every read.
-type watchedBody struct {
+// stallTimedBody restarts the stall timer at every read.
+type stallTimedBody struct {
 	io.ReadCloser
 	stall *time.Timer
 }
 
-func (b watchedBody) Read(p []byte) (int, error) {
+func (b stallTimedBody) Read(p []byte) (int, error) {
 	b.stall.Reset(stallLimit)
 	return b.ReadCloser.Read(p)
 }

@@ -128,7 +128,7 @@ func TestClickHouseWithAnUnreadableTableStarts(t *testing.T) {
 func TestLogsAreTrimmedWhileAnEngineRuns(t *testing.T) {
 	t.Parallel()
 	opts := options(t, engine.Redis)
-	opts.Patience = 4 * time.Second
+	opts.SilenceLimit = 4 * time.Second
 	client := redisOf(t, start(t, opts))
 	must(t, client.Set(t.Context(), "mark", "a secret", 0).Err())
 	must(t, client.Del(t.Context(), "mark").Err())

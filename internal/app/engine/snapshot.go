@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"archive/tar"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -12,12 +14,12 @@ import (
 	"slices"
 )
 
-// smallFile is the size up to which a file is read at once. Most of ClickHouse's are small,
-// and a process may hold only so many open.
-const smallFile = 4 << 10
+// maxSmallFileBytes is the size up to which a file is read at once. Most of ClickHouse's
+// files are small, and a process may hold only so many open.
+const maxSmallFileBytes = 4 << 10
 
-// transient matches what an engine is still writing under a temporary name, or deleting.
-var transient = regexp.MustCompile(`^(temp-|tmp_|delete_tmp_|tmp$)`)
+// temporaryName matches what an engine is still writing under a temporary name, or deleting.
+var temporaryName = regexp.MustCompile(`^(temp-|tmp_|delete_tmp_|tmp$)`)
 
 // entry is a file, folder or link of a snapshot.
 type entry struct {
@@ -26,7 +28,7 @@ type entry struct {
 	path string
 	info fs.FileInfo
 	link string
-	// A small file has its content, and any other is held open.
+	// content is set for a small file, and file for a large one.
 	content []byte
 	file    *os.File
 }
@@ -45,11 +47,22 @@ func (s snapshot) close() {
 
 var errChanging = errors.New("the engines' files keep changing")
 
-// capture takes a snapshot, and fails if the files changed meanwhile: an engine takes a moment to stop.
+// captureStable repeats capture until the files stop changing, since a frozen engine takes a moment to stop.
+func (f folder) captureStable(ctx context.Context) (snapshot, error) {
+	const tries = 20
+	for range tries {
+		if files, err := f.capture(ctx); !errors.Is(err, errChanging) {
+			return files, err
+		}
+	}
+	return nil, errChanging
+}
+
+// capture takes a snapshot, or returns errChanging if the files changed meanwhile.
 func (f folder) capture(ctx context.Context) (snapshot, error) {
 	taken, err := f.list()
 	for i := 0; i < len(taken) && err == nil; i++ {
-		err = errors.Join(taken[i].hold(), ctx.Err())
+		err = errors.Join(taken[i].pin(), ctx.Err())
 	}
 	var again snapshot
 	if err == nil {
@@ -65,7 +78,7 @@ func (f folder) capture(ctx context.Context) (snapshot, error) {
 	return taken, nil
 }
 
-// list gives the identity and each engine's data. The rest is written again at every start.
+// list returns the identity file and each engine's data. The rest is written again at every start.
 func (f folder) list() (snapshot, error) {
 	roots := []string{identityFile}
 	for _, name := range allEngines {
@@ -79,9 +92,9 @@ func (f folder) list() (snapshot, error) {
 		}
 		err = filepath.Walk(resolved, func(path string, info fs.FileInfo, err error) error {
 			switch {
-			case transient.MatchString(filepath.Base(path)) && info != nil && info.IsDir():
+			case temporaryName.MatchString(filepath.Base(path)) && info != nil && info.IsDir():
 				return fs.SkipDir
-			case transient.MatchString(filepath.Base(path)):
+			case temporaryName.MatchString(filepath.Base(path)):
 				return nil
 			case err != nil:
 				return err
@@ -96,12 +109,13 @@ func (f folder) list() (snapshot, error) {
 	return entries, nil
 }
 
-func (e *entry) hold() (err error) {
+// pin reads or opens the file, so that the entry keeps its content when the engine goes on.
+func (e *entry) pin() (err error) {
 	switch {
 	case e.info.Mode()&fs.ModeSymlink != 0:
 		e.link, err = os.Readlink(e.path)
 	case !e.info.Mode().IsRegular():
-	case e.info.Size() <= smallFile:
+	case e.info.Size() <= maxSmallFileBytes:
 		e.content, err = os.ReadFile(e.path)
 	default:
 		e.file, err = os.Open(e.path)
@@ -114,6 +128,33 @@ func (e entry) isSame(other entry) bool {
 		return false
 	}
 	return e.info.IsDir() || (e.info.Size() == other.info.Size() && e.info.ModTime().Equal(other.info.ModTime()))
+}
+
+// archive writes the snapshot as a gzipped tar file.
+func (s snapshot) archive(ctx context.Context, w io.Writer) error {
+	// Most of the data is compressed already, and the stack needs the processor.
+	compressor, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
+	if err != nil {
+		return err
+	}
+	archive := tar.NewWriter(compressor)
+	for _, e := range s {
+		header, err := tar.FileInfoHeader(e.info, e.link)
+		if err != nil {
+			return err
+		}
+		header.Name = e.name
+		if e.info.IsDir() {
+			header.Name += "/"
+		}
+		if err := errors.Join(archive.WriteHeader(header), ctx.Err()); err != nil {
+			return err
+		}
+		if err := e.writeTo(archive); err != nil {
+			return err
+		}
+	}
+	return errors.Join(archive.Close(), compressor.Close())
 }
 
 func (e entry) writeTo(w io.Writer) error {

@@ -25,7 +25,7 @@ type sharedServer struct {
 
 var shared sharedServer
 
-// ClickHouse gives the options that reach a new, empty database. The package's
+// ClickHouse returns the options that reach a new, empty database. The package's
 // TestMain must call Main.
 func ClickHouse(t testing.TB) *chgo.Options {
 	t.Helper()
@@ -48,7 +48,8 @@ func ClickHouse(t testing.TB) *chgo.Options {
 }
 
 func (s *sharedServer) start() {
-	if s.dir, s.err = os.MkdirTemp("", "pricetide-test-"); s.err != nil {
+	s.dir, s.err = os.MkdirTemp("", "pricetide-test-")
+	if s.err != nil {
 		return
 	}
 	s.engines, s.err = engine.Start(context.Background(), engine.Options{

@@ -4,12 +4,10 @@ package enginetest
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net"
 	"os"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -20,10 +18,7 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 )
 
-// eventuallyLimit is long because it only matters to a test that fails.
-const eventuallyLimit = 30 * time.Second
-
-// Redis gives a client of a new server that no other test uses.
+// Redis returns a client of a new server that no other test uses.
 func Redis(t testing.TB) redis.UniversalClient {
 	t.Helper()
 	client, err := connect.Redis(start(t, engine.Redis).Config.Redis)
@@ -32,12 +27,12 @@ func Redis(t testing.TB) redis.UniversalClient {
 	return client
 }
 
-// Kafka gives the options that reach a new broker that no other test uses.
+// Kafka returns the options that reach a new broker that no other test uses.
 func Kafka(t testing.TB) []kgo.Opt {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	must(t, err)
-	opts := broker.Options{Dir: t.TempDir(), Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	opts := broker.Options{Dir: t.TempDir(), Logger: testLogger(t)}
 	// The test's context ends before its cleanups run, and they may still need the broker.
 	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
 	ended := make(chan error)
@@ -59,45 +54,18 @@ func Stack(t testing.TB, only ...engine.Name) *engine.Engines {
 
 func start(t testing.TB, only ...engine.Name) *engine.Engines {
 	t.Helper()
-	engines, err := engine.Start(t.Context(), engine.Options{Dir: t.TempDir(), Config: config.Default(), Progress: os.Stderr, Only: only})
+	engines, err := engine.Start(t.Context(), engine.Options{
+		Dir:      t.TempDir(),
+		Config:   config.Default(),
+		Progress: os.Stderr,
+		Only:     only,
+	})
 	must(t, err)
 	t.Cleanup(func() { must(t, engines.Close()) })
 	return engines
 }
 
-// Eventually calls check until it gives nil, and fails the test with its last
-// error if it never does.
-func Eventually(t testing.TB, check func() error) {
-	t.Helper()
-	deadline := time.Now().Add(eventuallyLimit)
-	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
-			t.Fatalf("still, after %s: %v", eventuallyLimit, err)
-		}
-		time.Sleep(20 * time.Millisecond)
-	}
-}
-
-// Run calls run in the background, and fails the test if it gives an error
-// other than its cancellation. It is stopped and awaited when the test ends, or
-// earlier by the function that Run returns.
-func Run(t testing.TB, run func(ctx context.Context) error) (stop func()) {
-	t.Helper()
-	ctx, cancel := context.WithCancel(t.Context())
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		if err := run(ctx); err != nil && !errors.Is(err, context.Canceled) {
-			t.Errorf("in the background: %v", err)
-		}
-	}()
-	stop = func() {
-		cancel()
-		<-done
-	}
-	t.Cleanup(stop)
-	return stop
-}
+func testLogger(t testing.TB) *slog.Logger { return slog.New(slog.NewTextHandler(t.Output(), nil)) }
 
 func must(t testing.TB, err error) {
 	t.Helper()

@@ -1,7 +1,6 @@
 package enginetest
 
 import (
-	"log/slog"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -11,7 +10,7 @@ import (
 	"github.com/pricetide/pricetide/pipeline"
 )
 
-// Pipeline gives a pipeline of two partitions on a broker and a Redis of its
+// Pipeline returns a pipeline of two partitions on a broker and a Redis of its
 // own. It logs to the test, and its metrics are a *prometheus.Registry.
 func Pipeline(t testing.TB) *pipeline.Pipeline {
 	t.Helper()
@@ -19,7 +18,7 @@ func Pipeline(t testing.TB) *pipeline.Pipeline {
 		Kafka:      Kafka(t),
 		Redis:      Redis(t),
 		Partitions: 2,
-		Logger:     slog.New(slog.NewTextHandler(t.Output(), nil)),
+		Logger:     testLogger(t),
 		Metrics:    prometheus.NewRegistry(),
 	})
 	must(t, err)
@@ -30,7 +29,7 @@ func Pipeline(t testing.TB) *pipeline.Pipeline {
 // DurablePipeline is for benchmarks. Its broker is a process of its own that writes to disk, as under `pricetide up`.
 func DurablePipeline(t testing.TB) *pipeline.Pipeline {
 	t.Helper()
-	process := connect.Process{Logger: slog.New(slog.NewTextHandler(t.Output(), nil)), Metrics: prometheus.NewRegistry()}
+	process := connect.Process{Logger: testLogger(t), Metrics: prometheus.NewRegistry()}
 	p, disconnect, err := connect.Pipeline(t.Context(), Stack(t, engine.Broker, engine.Redis).Config, process)
 	must(t, err)
 	t.Cleanup(disconnect)

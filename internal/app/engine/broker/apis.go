@@ -2,7 +2,6 @@ package broker
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -16,10 +15,11 @@ type api struct {
 	handle                 func(context.Context, *connection, kmsg.Request, kmsg.Response)
 }
 
-// apis stops each range before the version that changes the request's shape, such as by naming topics by id.
+// apis lists the requests that are served. Each range of versions stops
+// before the version that changes the request's shape, such as by naming topics by id.
 var apis map[kmsg.Key]api
 
-// The table is filled here because one of its handlers lists it.
+// The table is filled here because the apiVersions handler refers to it, which an initialiser cannot allow.
 func init() {
 	apis = map[kmsg.Key]api{
 		kmsg.ApiVersions:      serves(0, 4, (*connection).apiVersions),
@@ -54,16 +54,20 @@ func init() {
 func serves[Request kmsg.Request, Response kmsg.Response](
 	minVersion, maxVersion int16, handle func(*connection, context.Context, Request, Response),
 ) api {
-	return api{minVersion, maxVersion, func(ctx context.Context, c *connection, req kmsg.Request, resp kmsg.Response) {
-		handle(c, ctx, req.(Request), resp.(Response))
-	}}
+	return api{
+		minVersion: minVersion,
+		maxVersion: maxVersion,
+		handle: func(ctx context.Context, c *connection, req kmsg.Request, resp kmsg.Response) {
+			handle(c, ctx, req.(Request), resp.(Response))
+		},
+	}
 }
 
 func (*connection) apiVersions(_ context.Context, _ *kmsg.ApiVersionsRequest, resp *kmsg.ApiVersionsResponse) {
 	resp.ApiKeys = servedVersions()
 }
 
-// unsupportedVersion tells a newer client, in the oldest format, which versions to use.
+// unsupportedVersion is the response to a newer client. It lists the served versions in the oldest format.
 func unsupportedVersion() *kmsg.ApiVersionsResponse {
 	return &kmsg.ApiVersionsResponse{ErrorCode: kerr.UnsupportedVersion.Code, ApiKeys: servedVersions()}
 }
@@ -76,28 +80,4 @@ func servedVersions() []kmsg.ApiVersionsResponseApiKey {
 		})
 	}
 	return served
-}
-
-// errorCode gives the protocol's code for an error. One that has none came from the disk, and clients retry it.
-func (b *broker) errorCode(err error) int16 {
-	if err == nil {
-		return 0
-	}
-	if refusal, isRefusal := errors.AsType[*kerr.Error](err); isRefusal {
-		return refusal.Code
-	}
-	b.warnOfDisk(err)
-	return kerr.KafkaStorageError.Code
-}
-
-func (b *broker) warnOfDisk(err error) {
-	b.diskWarnings.Do(func() { b.Logger.Warn("the broker cannot use its folder", "cause", err) })
-}
-
-// errorMessage gives the text that goes with an error code.
-func errorMessage(err error) *string {
-	if err == nil {
-		return nil
-	}
-	return new(err.Error())
 }

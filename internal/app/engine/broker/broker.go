@@ -48,13 +48,13 @@ type Options struct {
 type broker struct {
 	Options
 
-	topics  *topicStore
-	offsets *offsetStore
+	topics  *topicRegistry
+	offsets *offsetJournal
 	groups  group.Coordinator
 	// logins is nil if no login is asked for.
 	logins    *scram.Server
 	startedAt time.Time
-	// diskWarnings keeps a disk that stays full from filling the log as well.
+	// diskWarnings keeps a disk that stays full from flooding the output with warnings.
 	diskWarnings rate.Sometimes
 }
 
@@ -70,8 +70,9 @@ func Serve(ctx context.Context, listener net.Listener, opts Options) (err error)
 
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { b.keepClean(ctx) })
-	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+	running.Go(func() { b.runCleaner(ctx) })
+	unhook := context.AfterFunc(ctx, func() { _ = listener.Close() })
+	defer unhook()
 	for ctx.Err() == nil {
 		conn, err := listener.Accept()
 		if err != nil {
@@ -89,20 +90,23 @@ func open(opts Options) (*broker, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.logins, err = newLogins(opts.Username, opts.Password); err != nil {
+	b.logins, err = newLogins(opts.Username, opts.Password)
+	if err != nil {
 		return nil, err
 	}
-	if b.offsets, err = openOffsets(opts.Dir); err != nil {
+	b.offsets, err = openOffsets(opts.Dir)
+	if err != nil {
 		return nil, err
 	}
-	if b.topics, err = openTopics(opts.Dir, commitlog.Options{DamageDir: opts.DamageDir, Logger: opts.Logger}); err != nil {
+	b.topics, err = openTopics(opts.Dir, commitlog.Options{DamageDir: opts.DamageDir, Logger: opts.Logger})
+	if err != nil {
 		return nil, errors.Join(err, b.offsets.close())
 	}
 	if version < folderVersion {
 		err = b.upgradeFolder()
 	}
 	if err == nil {
-		err = b.findLosses()
+		err = b.markLosses()
 	}
 	if err != nil {
 		return nil, errors.Join(err, b.close())
@@ -110,11 +114,12 @@ func open(opts Options) (*broker, error) {
 	return b, nil
 }
 
-// findLosses marks what the logs have lost before any client is served, so that it can be written again.
-func (b *broker) findLosses() error {
-	for at, log := range b.topics.partitions() {
-		// Otherwise new records would get offsets that their readers have left behind.
-		if err := log.SkipTo(b.offsets.highest(at)); err != nil {
+// markLosses puts fillers where the logs have lost records, before any client is served.
+// Readers learn of a loss from a filler, and can then have the records written again.
+func (b *broker) markLosses() error {
+	for p, log := range b.topics.partitions() {
+		// Otherwise new records would get offsets that their readers have already passed.
+		if err := log.SkipTo(b.offsets.highest(p)); err != nil {
 			return err
 		}
 	}

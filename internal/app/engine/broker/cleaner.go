@@ -13,8 +13,8 @@ import (
 // joinGrace is how long after the broker's start a group without members is still expected to come back.
 const joinGrace = time.Hour
 
-// keepClean applies retention and compaction to every log, at once and then regularly, until ctx ends.
-func (b *broker) keepClean(ctx context.Context) {
+// runCleaner applies retention and compaction to every log, at once and then regularly, until ctx ends.
+func (b *broker) runCleaner(ctx context.Context) {
 	for {
 		for _, t := range b.topics.all() {
 			if err := b.clean(ctx, t); err != nil && ctx.Err() == nil {
@@ -27,7 +27,7 @@ func (b *broker) keepClean(ctx context.Context) {
 	}
 }
 
-// clean gives the first error, but tries every partition.
+// clean applies a topic's policy to every partition, even after a failure, and returns the first error.
 func (b *broker) clean(ctx context.Context, t topic) (err error) {
 	policy, err := t.Configs.policy()
 	if err != nil {
@@ -40,10 +40,11 @@ func (b *broker) clean(ctx context.Context, t topic) (err error) {
 	return err
 }
 
-// lowestUnread gives the first offset that a group in use has yet to read. Records are kept for such a group past
+// lowestUnread returns the first offset that a group in use has yet to read. Records are kept for such a group past
 // their retention, so that nothing is lost when ClickHouse was down, or the whole stack was off, for a long time.
 func (b *broker) lowestUnread(p partition) int64 {
-	commits, withMembers := b.offsets.all(), b.groups.Names()
+	commits := b.offsets.all()
+	withMembers := b.groups.Names()
 	hasJustStarted := time.Since(b.startedAt) < joinGrace
 	lowest := int64(math.MaxInt64)
 	for key := range commits {

@@ -87,10 +87,13 @@ func (c *connection) readFrame(maxBytes uint32) ([]byte, error) {
 	return frame, err
 }
 
-// answer gives an error if the connection must be closed, which is how Kafka refuses a request that it cannot read.
+// answer handles one request. It returns an error if the connection must be closed,
+// which is how Kafka refuses a request that it cannot read.
 func (c *connection) answer(ctx context.Context, frame []byte) error {
 	header := kbin.Reader{Src: frame}
-	key, version, correlationID := kmsg.Key(header.Int16()), header.Int16(), header.Int32()
+	key := kmsg.Key(header.Int16())
+	version := header.Int16()
+	correlationID := header.Int32()
 	header.NullableString() // The client's id.
 
 	api, isKnown := apis[key]
@@ -122,7 +125,8 @@ func (c *connection) answer(ctx context.Context, frame []byte) error {
 
 func (c *connection) send(correlationID int32, resp kmsg.Response) error {
 	frame := kbin.AppendInt32(make([]byte, sizeBytes), correlationID)
-	// The header has no tags. That of ApiVersions has no room for them, so that any client can read it.
+	// A flexible header ends in a count of tags, here zero. The header of ApiVersions never
+	// has that count, so that any client can read it.
 	if resp.IsFlexible() && kmsg.Key(resp.Key()) != kmsg.ApiVersions {
 		frame = append(frame, 0)
 	}
@@ -132,7 +136,7 @@ func (c *connection) send(correlationID int32, resp kmsg.Response) error {
 	return err
 }
 
-// address gives the host and port at which the client reached the broker.
+// address returns the host and port at which the client reached the broker.
 func (c *connection) address() (host string, port int32) {
 	local, _ := c.socket.LocalAddr().(*net.TCPAddr)
 	return local.IP.String(), int32(local.Port)

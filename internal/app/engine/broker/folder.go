@@ -24,7 +24,7 @@ type folderMeta struct {
 	Version int `json:"version"`
 }
 
-// prepareFolder makes the folder if it is missing, and gives the version of its layout, or zero if it names none.
+// prepareFolder makes the folder if it is missing, and returns the version of its layout, or zero if it names none.
 func prepareFolder(dir string) (version int, err error) {
 	if err := undoInterruptedCompaction(dir); err != nil {
 		return 0, err

@@ -10,7 +10,9 @@ import (
 	"github.com/pricetide/pricetide/internal/app/engine/broker/group"
 )
 
-func (c *connection) findCoordinator(_ context.Context, _ *kmsg.FindCoordinatorRequest, resp *kmsg.FindCoordinatorResponse) {
+func (c *connection) findCoordinator(
+	_ context.Context, _ *kmsg.FindCoordinatorRequest, resp *kmsg.FindCoordinatorResponse,
+) {
 	resp.NodeID = nodeID
 	resp.Host, resp.Port = c.address()
 }
@@ -63,12 +65,15 @@ func (c *connection) listGroups(_ context.Context, _ *kmsg.ListGroupsRequest, re
 	}
 }
 
-func (c *connection) describeGroups(_ context.Context, req *kmsg.DescribeGroupsRequest, resp *kmsg.DescribeGroupsResponse) {
+func (c *connection) describeGroups(
+	_ context.Context, req *kmsg.DescribeGroupsRequest, resp *kmsg.DescribeGroupsResponse,
+) {
 	known := c.groupNames()
 	for _, name := range req.Groups {
 		described := c.groups.Describe(name)
 		if !slices.Contains(known, name) {
-			described.State, described.ProtocolType = "Dead", ""
+			described.State = "Dead"
+			described.ProtocolType = ""
 		}
 		resp.Groups = append(resp.Groups, described)
 	}

@@ -16,7 +16,7 @@ const (
 	scramIterations = 4096
 )
 
-// newLogins gives the server's side of SCRAM for one user, or nil if there is no password.
+// newLogins returns the server's side of SCRAM for one user, or nil if there is no password.
 func newLogins(username, password string) (*scram.Server, error) {
 	if password == "" {
 		return nil, nil
@@ -41,7 +41,9 @@ func isLoginRequest(key kmsg.Key) bool {
 	return key == kmsg.ApiVersions || key == kmsg.SASLHandshake || key == kmsg.SASLAuthenticate
 }
 
-func (c *connection) saslHandshake(_ context.Context, req *kmsg.SASLHandshakeRequest, resp *kmsg.SASLHandshakeResponse) {
+func (c *connection) saslHandshake(
+	_ context.Context, req *kmsg.SASLHandshakeRequest, resp *kmsg.SASLHandshakeResponse,
+) {
 	resp.SupportedMechanisms = []string{saslMechanism}
 	if c.logins == nil || req.Mechanism != saslMechanism {
 		resp.ErrorCode = kerr.UnsupportedSaslMechanism.Code
@@ -60,7 +62,8 @@ func (c *connection) saslAuthenticate(
 	challenge, err := c.login.Step(string(req.SASLAuthBytes))
 	if err != nil {
 		c.login = nil
-		resp.ErrorCode, resp.ErrorMessage = kerr.SaslAuthenticationFailed.Code, new("wrong user name or password")
+		resp.ErrorCode = kerr.SaslAuthenticationFailed.Code
+		resp.ErrorMessage = new("wrong user name or password")
 		return
 	}
 	resp.SASLAuthBytes = []byte(challenge)

@@ -9,7 +9,13 @@ import (
 	"github.com/pricetide/pricetide/internal/app/engine/broker/group"
 )
 
-// offsetCommit stores all of a request's offsets, or none.
+// The protocol's values for a partition that has no commit, and for a leader epoch that is unknown.
+const (
+	noOffset      = -1
+	noLeaderEpoch = -1
+)
+
+// offsetCommit saves all of a request's offsets, or none.
 func (c *connection) offsetCommit(_ context.Context, req *kmsg.OffsetCommitRequest, resp *kmsg.OffsetCommitResponse) {
 	code := c.groups.CheckCommit(group.Identity{
 		Group: req.Group, MemberID: req.MemberID, InstanceID: req.InstanceID, Generation: req.Generation,
@@ -27,7 +33,7 @@ func (c *connection) offsetCommit(_ context.Context, req *kmsg.OffsetCommitReque
 		}
 	}
 	if code == 0 {
-		if err := c.offsets.store(commits); err != nil {
+		if err := c.offsets.save(commits); err != nil {
 			c.warnOfDisk(err)
 			code = kerr.CoordinatorNotAvailable.Code // Clients expect no storage error here, and retry this one.
 		}
@@ -57,9 +63,14 @@ func (c *connection) offsetFetch(_ context.Context, req *kmsg.OffsetFetchRequest
 	for topic, ids := range wanted {
 		result := kmsg.OffsetFetchResponseTopic{Topic: topic}
 		for _, id := range ids {
-			fetched := kmsg.OffsetFetchResponseTopicPartition{Partition: id, Offset: -1, LeaderEpoch: -1}
+			fetched := kmsg.OffsetFetchResponseTopicPartition{
+				Partition:   id,
+				Offset:      noOffset,
+				LeaderEpoch: noLeaderEpoch,
+			}
 			if found, exists := commits[commitKey{req.Group, partition{topic, id}}]; exists {
-				fetched.Offset, fetched.Metadata = found.Offset, found.Metadata
+				fetched.Offset = found.Offset
+				fetched.Metadata = found.Metadata
 			}
 			result.Partitions = append(result.Partitions, fetched)
 		}

@@ -9,13 +9,16 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// initProducerID gives a random id, which is unique without anything being stored.
-func (*connection) initProducerID(_ context.Context, req *kmsg.InitProducerIDRequest, resp *kmsg.InitProducerIDResponse) {
+// initProducerID returns a random id, which is unique without anything being stored.
+func (*connection) initProducerID(
+	_ context.Context, req *kmsg.InitProducerIDRequest, resp *kmsg.InitProducerIDResponse,
+) {
 	if req.TransactionalID != nil {
 		resp.ErrorCode = kerr.TransactionalIDAuthorizationFailed.Code
 		return
 	}
-	resp.ProducerID, resp.ProducerEpoch = rand.Int64(), 0
+	resp.ProducerID = rand.Int64()
+	resp.ProducerEpoch = 0
 }
 
 // produce appends to all partitions at once, so that they wait for the disk together.
@@ -39,6 +42,7 @@ func (b *broker) appendBatch(to partition, batch []byte) kmsg.ProduceResponseTop
 		result.BaseOffset, err = log.Append(batch)
 		result.LogStartOffset, _ = log.Bounds()
 	}
-	result.ErrorCode, result.ErrorMessage = b.errorCode(err), errorMessage(err)
+	result.ErrorCode = b.errorCode(err)
+	result.ErrorMessage = errorMessage(err)
 	return result
 }

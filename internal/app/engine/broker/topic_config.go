@@ -47,6 +47,7 @@ func (c topicConfig) withDefaults() topicConfig {
 	return all
 }
 
+// policy parses the settings into the rules by which the topic's logs are cleaned.
 func (c topicConfig) policy() (commitlog.Policy, error) {
 	var policy commitlog.Policy
 	c = c.withDefaults()

@@ -4,22 +4,20 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// brokersChoice is the count of partitions that leaves it to the broker.
-const brokersChoice = -1
-
-var errOnlyTopics = fmt.Errorf("%w: only topics have settings here", kerr.InvalidRequest)
+// useDefaultPartitions is the number of partitions by which a client leaves the choice to the broker.
+const useDefaultPartitions = -1
 
 func (c *connection) metadata(_ context.Context, req *kmsg.MetadataRequest, resp *kmsg.MetadataResponse) {
 	host, port := c.address()
 	resp.Brokers = []kmsg.MetadataResponseBroker{{NodeID: nodeID, Host: host, Port: port}}
-	resp.ClusterID, resp.ControllerID = &c.ClusterID, nodeID
+	resp.ClusterID = &c.ClusterID
+	resp.ControllerID = nodeID
 	topics := c.topics.all()
 	if req.Topics == nil {
 		for _, t := range topics {
@@ -35,14 +33,17 @@ func (c *connection) metadata(_ context.Context, req *kmsg.MetadataRequest, resp
 			continue
 		}
 		unknown := kmsg.NewMetadataResponseTopic()
-		unknown.Topic, unknown.TopicID, unknown.ErrorCode = wanted.Topic, wanted.TopicID, kerr.UnknownTopicOrPartition.Code
+		unknown.Topic = wanted.Topic
+		unknown.TopicID = wanted.TopicID
+		unknown.ErrorCode = kerr.UnknownTopicOrPartition.Code
 		resp.Topics = append(resp.Topics, unknown)
 	}
 }
 
 func (t topic) metadata() kmsg.MetadataResponseTopic {
 	described := kmsg.NewMetadataResponseTopic()
-	described.Topic, described.TopicID = &t.Name, [topicIDBytes]byte(t.ID)
+	described.Topic = &t.Name
+	described.TopicID = [topicIDBytes]byte(t.ID)
 	for id := range t.Partitions {
 		described.Partitions = append(described.Partitions, kmsg.MetadataResponseTopicPartition{
 			Partition: id, Leader: nodeID, Replicas: []int32{nodeID}, ISR: []int32{nodeID},
@@ -54,7 +55,7 @@ func (t topic) metadata() kmsg.MetadataResponseTopic {
 func (c *connection) createTopics(_ context.Context, req *kmsg.CreateTopicsRequest, resp *kmsg.CreateTopicsResponse) {
 	for _, wanted := range req.Topics {
 		t := topic{Name: wanted.Topic, Partitions: wanted.NumPartitions, Configs: topicConfig{}}
-		if t.Partitions == brokersChoice {
+		if t.Partitions == useDefaultPartitions {
 			t.Partitions = 1
 		}
 		for _, setting := range wanted.Configs {
@@ -70,9 +71,12 @@ func (c *connection) createTopics(_ context.Context, req *kmsg.CreateTopicsReque
 			t.ID, err = c.topics.create(t)
 		}
 		result := kmsg.NewCreateTopicsResponseTopic()
-		result.Topic, result.ErrorCode, result.ErrorMessage = t.Name, c.errorCode(err), errorMessage(err)
+		result.Topic = t.Name
+		result.ErrorCode = c.errorCode(err)
+		result.ErrorMessage = errorMessage(err)
 		if err == nil {
-			result.NumPartitions, result.ReplicationFactor = t.Partitions, 1
+			result.NumPartitions = t.Partitions
+			result.ReplicationFactor = 1
 			copy(result.TopicID[:], t.ID)
 		}
 		resp.Topics = append(resp.Topics, result)
@@ -87,77 +91,4 @@ func (c *connection) deleteTopics(_ context.Context, req *kmsg.DeleteTopicsReque
 		}
 		resp.Topics = append(resp.Topics, kmsg.DeleteTopicsResponseTopic{Topic: &name, ErrorCode: c.errorCode(err)})
 	}
-}
-
-func (c *connection) describeConfigs(
-	_ context.Context, req *kmsg.DescribeConfigsRequest, resp *kmsg.DescribeConfigsResponse,
-) {
-	for _, wanted := range req.Resources {
-		t, err := c.topics.get(wanted.ResourceName)
-		if wanted.ResourceType != kmsg.ConfigResourceTypeTopic {
-			err = errOnlyTopics
-		}
-		result := kmsg.DescribeConfigsResponseResource{
-			ResourceType: wanted.ResourceType, ResourceName: wanted.ResourceName,
-			ErrorCode: c.errorCode(err), ErrorMessage: errorMessage(err),
-		}
-		if err == nil {
-			result.Configs = t.Configs.describe(wanted.ConfigNames)
-		}
-		resp.Resources = append(resp.Resources, result)
-	}
-}
-
-// describe gives the settings that are named, or all if none is.
-func (c topicConfig) describe(names []string) []kmsg.DescribeConfigsResponseResourceConfig {
-	var described []kmsg.DescribeConfigsResponseResourceConfig
-	all := c.withDefaults()
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if len(names) > 0 && !slices.Contains(names, name) {
-			continue
-		}
-		setting := kmsg.DescribeConfigsResponseResourceConfig{
-			Name: name, Value: new(all[name]), Source: kmsg.ConfigSourceDynamicTopicConfig,
-		}
-		if _, isSet := c[name]; !isSet {
-			setting.IsDefault, setting.Source = true, kmsg.ConfigSourceDefaultConfig
-		}
-		described = append(described, setting)
-	}
-	return described
-}
-
-func (c *connection) alterConfigs(
-	_ context.Context, req *kmsg.IncrementalAlterConfigsRequest, resp *kmsg.IncrementalAlterConfigsResponse,
-) {
-	for _, wanted := range req.Resources {
-		var err error
-		switch {
-		case wanted.ResourceType != kmsg.ConfigResourceTypeTopic:
-			err = errOnlyTopics
-		case req.ValidateOnly:
-			err = topicConfig{}.alter(wanted.Configs)
-		default:
-			err = c.topics.configure(wanted.ResourceName, func(config topicConfig) error { return config.alter(wanted.Configs) })
-		}
-		resp.Resources = append(resp.Resources, kmsg.IncrementalAlterConfigsResponseResource{
-			ResourceType: wanted.ResourceType, ResourceName: wanted.ResourceName,
-			ErrorCode: c.errorCode(err), ErrorMessage: errorMessage(err),
-		})
-	}
-}
-
-func (c topicConfig) alter(edits []kmsg.IncrementalAlterConfigsRequestResourceConfig) error {
-	for _, edit := range edits {
-		switch {
-		case edit.Op == kmsg.IncrementalAlterConfigOpSet && edit.Value != nil:
-			c[edit.Name] = *edit.Value
-		case edit.Op == kmsg.IncrementalAlterConfigOpDelete:
-			delete(c, edit.Name)
-		default:
-			return fmt.Errorf("%w: a setting can only be set or deleted", kerr.InvalidRequest)
-		}
-	}
-	_, err := c.policy()
-	return err
 }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 )
 
-// Version 1 of the folder has the same segments, topics and offsets. These are the files that it had besides.
+// obsoleteFiles are the files that only version 1 of the folder has. Its segments, topics and offsets need no change.
 var obsoleteFiles = []string{
 	"acls.json", "broker_configs.json", "pids.log", "quotas.json", "sasl.json", "seq_windows.json",
 	"session_state.json", "*.tmp", "partitions/*/*.idx", "partitions/*/snapshot.json*",
@@ -24,12 +24,12 @@ func (b *broker) upgradeFolder() error {
 	for p, log := range b.topics.partitions() {
 		committed := b.offsets.highest(p)
 		if _, end := log.Bounds(); end < committed {
-			// Nobody has read what was appended after the fresh start.
+			// Nobody has read what was appended since the partition began again at zero.
 			if err := log.Renumber(committed); err != nil {
 				return err
 			}
 		}
-		// Until the next start, this file still knew the end. A partition need not have one.
+		// Version 1 kept the true end in this file until its next start. The file may be missing.
 		last, _ := readJSON[snapshot](filepath.Join(b.topics.folderOf(p), "snapshot.json"))
 		if err := log.SkipTo(last.End); err != nil {
 			return err
@@ -41,9 +41,10 @@ func (b *broker) upgradeFolder() error {
 	return writeJSON(filepath.Join(b.Dir, metaFile), folderMeta{Version: folderVersion})
 }
 
-// undoInterruptedCompaction is for a folder of version 1, which kept a whole copy beside it while it compacted.
+// undoInterruptedCompaction restores the whole copy that version 1 kept beside the folder while it compacted.
 func undoInterruptedCompaction(dir string) error {
-	whole, partial := dir+".snapshot", dir+".scratch"
+	whole := dir + ".snapshot"
+	partial := dir + ".scratch"
 	if err := os.RemoveAll(partial); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/app/engine"
+	"github.com/pricetide/pricetide/internal/base/retry"
 )
 
 const startLimit = 3 * time.Minute
@@ -30,21 +31,22 @@ func (n *Node) Start() error {
 		return err
 	}
 	defer log.Close()
-	command, leash, err := engine.StartTethered(n.args, n.dir, log)
+	command, killPipe, err := engine.StartChild(n.args, n.dir, log)
 	if err != nil {
 		return err
 	}
 	ended := make(chan struct{})
-	n.process, n.ended = command.Process, ended
+	n.process = command.Process
+	n.ended = ended
 	go func() {
 		_ = command.Wait() // A node only ends by a kill or a failure, which its log explains.
-		_ = leash.Close()
+		_ = killPipe.Close()
 		close(ended)
 	}()
 	return nil
 }
 
-// PID gives the id of the node's latest process.
+// PID returns the id of the node's latest process.
 func (n *Node) PID() int { return n.process.Pid }
 
 // Ended is closed when the node's latest process has ended.
@@ -67,17 +69,20 @@ func (n *Node) writeConfig(name, text string) error {
 	return os.WriteFile(filepath.Join(n.dir, name), []byte(text), 0o600)
 }
 
-// await calls ready until it gives nil, the node ends or time is up.
+// await calls ready until it returns nil, the node ends or time is up.
 func (n *Node) await(ctx context.Context, ready func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
-	for err := ready(ctx); err != nil; err = ready(ctx) {
+	ended := n.ended
+	go func() {
 		select {
-		case <-time.After(100 * time.Millisecond):
-			continue
-		case <-n.ended:
+		case <-ended:
+			cancel()
 		case <-ctx.Done():
 		}
+	}()
+	ignoreFailure := func(error, bool) {}
+	if err := retry.Persist(ctx, ready, ignoreFailure); err != nil {
 		log, _ := os.ReadFile(n.logFile())
 		return fmt.Errorf("%s at %s is not ready: %w\n%s", filepath.Base(n.args[0]), n.Address, err, log)
 	}

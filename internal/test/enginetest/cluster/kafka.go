@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -51,7 +52,9 @@ func Kafka(ctx context.Context, dir string, brokers int) (Nodes, error) {
 	for id, port := range controllers {
 		voters[id] = fmt.Sprintf("%d@127.0.0.1:%d", id, port)
 	}
-	var clusterID [11]byte // Kafka wants 22 characters of Base64.
+	quorum := strings.Join(voters, ",")
+	majority := brokers/2 + 1
+	var clusterID [11]byte // Kafka wants 22 characters of Base64, and hex digits are among those.
 	_, _ = rand.Read(clusterID[:])
 
 	nodes := make(Nodes, brokers)
@@ -64,15 +67,12 @@ func Kafka(ctx context.Context, dir string, brokers int) (Nodes, error) {
 		}
 		nodes[id] = n
 		group.Go(func() error {
-			properties := fmt.Sprintf(kafkaProperties, id, n.Address, controllers[id], strings.Join(voters, ","), brokers, brokers/2+1)
+			properties := fmt.Sprintf(kafkaProperties, id, n.Address, controllers[id], quorum, brokers, majority)
 			if err := n.writeConfig("server.properties", properties); err != nil {
 				return err
 			}
-			format := exec.CommandContext(ctx, java[0], append(java[1:], "kafka.tools.StorageTool", "format", //nolint:gosec // Java, with constant arguments and a random id.
-				"--config", "server.properties", "--cluster-id", hex.EncodeToString(clusterID[:]))...)
-			format.Dir = n.dir
-			if out, err := format.CombinedOutput(); err != nil {
-				return fmt.Errorf("formatting Kafka's storage: %w\n%s", err, out)
+			if err := formatStorage(ctx, java, n.dir, hex.EncodeToString(clusterID[:])); err != nil {
+				return err
 			}
 			if err := n.Start(); err != nil {
 				return err
@@ -87,7 +87,19 @@ func Kafka(ctx context.Context, dir string, brokers int) (Nodes, error) {
 	return nodes, nil
 }
 
-// javaCommand favours a quick start and a small heap over peak speed.
+// formatStorage prepares a node's folder, which KRaft needs before the first start.
+func formatStorage(ctx context.Context, java []string, dir, clusterID string) error {
+	tool := []string{"kafka.tools.StorageTool", "format", "--config", "server.properties", "--cluster-id", clusterID}
+	args := slices.Concat(java[1:], tool)
+	format := exec.CommandContext(ctx, java[0], args...) //nolint:gosec // Constant arguments and a random id.
+	format.Dir = dir
+	if out, err := format.CombinedOutput(); err != nil {
+		return fmt.Errorf("formatting Kafka's storage: %w\n%s", err, out)
+	}
+	return nil
+}
+
+// javaCommand returns a command line that favours a quick start and a small heap over peak speed.
 func javaCommand() ([]string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {

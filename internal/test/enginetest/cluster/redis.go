@@ -43,7 +43,11 @@ func Redis(ctx context.Context, dir string) (nodes Nodes, err error) {
 		}
 	}()
 	for i, bus := range buses {
-		n := &Node{Address: fmt.Sprint("127.0.0.1:", ports[i]), dir: filepath.Join(dir, fmt.Sprint("redis-", i)), args: []string{program, "redis.conf"}}
+		n := &Node{
+			Address: fmt.Sprint("127.0.0.1:", ports[i]),
+			dir:     filepath.Join(dir, fmt.Sprint("redis-", i)),
+			args:    []string{program, "redis.conf"},
+		}
 		nodes = append(nodes, n)
 		if err := n.writeConfig("redis.conf", fmt.Sprintf(redisSettings, ports[i], bus)); err != nil {
 			return nodes, err
@@ -51,11 +55,14 @@ func Redis(ctx context.Context, dir string) (nodes Nodes, err error) {
 		if err := n.Start(); err != nil {
 			return nodes, err
 		}
-		if err := n.awaitRedis(ctx, func(ctx context.Context, client *redis.Client) error {
+		firstSlot := i * redisSlots / redisMasters
+		lastSlot := (i+1)*redisSlots/redisMasters - 1
+		join := func(ctx context.Context, client *redis.Client) error {
 			return errors.Join(
 				client.Do(ctx, "CLUSTER", "MEET", "127.0.0.1", ports[0], buses[0]).Err(),
-				client.Do(ctx, "CLUSTER", "ADDSLOTSRANGE", i*redisSlots/redisMasters, (i+1)*redisSlots/redisMasters-1).Err())
-		}); err != nil {
+				client.Do(ctx, "CLUSTER", "ADDSLOTSRANGE", firstSlot, lastSlot).Err())
+		}
+		if err := n.awaitRedis(ctx, join); err != nil {
 			return nodes, err
 		}
 	}

@@ -36,7 +36,7 @@ func isAvailable() bool {
 	return err == nil && runtime.GOOS == "linux" && runtime.GOARCH == "amd64"
 }
 
-// New gives a clock that shows the real time, or skips the test if the machine cannot have one.
+// New returns a clock that shows the real time, or skips the test if the machine cannot have one.
 func New(tb testing.TB) *Clock {
 	tb.Helper()
 	if !isAvailable() {
@@ -60,7 +60,7 @@ func New(tb testing.TB) *Clock {
 	return c
 }
 
-// mapInt64 gives a number that lives in a new file until the test ends.
+// mapInt64 returns a number that lives in a new file until the test ends.
 func mapInt64(tb testing.TB, path string) (*atomic.Int64, error) {
 	const size = 8
 	file, err := os.Create(path)
@@ -79,12 +79,12 @@ func mapInt64(tb testing.TB, path string) (*atomic.Int64, error) {
 	return (*atomic.Int64)(unsafe.Pointer(&memory[0])), nil //nolint:gosec // A mapping is aligned to a page.
 }
 
-// Env gives the variables that put a dynamically linked program, and its children, on this clock.
+// Env returns the variables that put a dynamically linked program, and its children, on this clock.
 func (c *Clock) Env() []string {
 	return []string{"LD_PRELOAD=" + c.library, "FAKECLOCK_FILE=" + c.file}
 }
 
-// Now gives the time that the programs read.
+// Now returns the time that the programs read.
 func (c *Clock) Now() time.Time {
 	return time.Now().Round(0).Add(time.Duration(c.shift.Load()))
 }

@@ -71,7 +71,7 @@ func (b batch) seal() batch {
 	return b
 }
 
-// firstBatch gives the batch that data begins with, if a whole and undamaged one is there.
+// firstBatch returns the batch that data begins with, if a whole and undamaged one is there.
 func firstBatch(data []byte) (batch, bool) {
 	if len(data) < headerBytes || data[magicAt] != formatVersion {
 		return nil, false
@@ -84,7 +84,7 @@ func firstBatch(data []byte) (batch, bool) {
 	return found, uint32(found.int32At(checksumAt)) == found.checksum()
 }
 
-// batchesIn gives the undamaged batches in data, and passes over whatever lies between them.
+// batchesIn returns the undamaged batches in data, and skips whatever lies between them.
 func batchesIn(data []byte) iter.Seq[batch] {
 	return func(yield func(batch) bool) {
 		for len(data) > 0 {
@@ -101,8 +101,8 @@ func batchesIn(data []byte) iter.Seq[batch] {
 	}
 }
 
-// produced checks what a producer sent for one partition.
-func produced(data []byte) (batch, error) {
+// parseProduced checks what a producer sent for one partition.
+func parseProduced(data []byte) (batch, error) {
 	found, isWhole := firstBatch(data)
 	switch {
 	case len(data) > MaxBatchBytes:

@@ -28,7 +28,8 @@ func (sb *segmentBuilder) flush() {
 		return
 	}
 	packed := newBatch(0, sb.pending...)
-	sb.pending, sb.pendingBytes = nil, 0
+	sb.pending = nil
+	sb.pendingBytes = 0
 	sb.addBatch(packed)
 }
 

@@ -13,8 +13,10 @@ type Policy struct {
 	Retention time.Duration
 	// Compact keeps only the last record of each key.
 	Compact bool
-	// A record is left out of compaction until it is MinCompactionLag old. MaxCompactionLag is the longest wait after that.
-	MinCompactionLag, MaxCompactionLag time.Duration
+	// MinCompactionLag is the age until which a record is left out of compaction.
+	MinCompactionLag time.Duration
+	// MaxCompactionLag is the longest that a record then waits to be compacted.
+	MaxCompactionLag time.Duration
 	// TombstoneLife is how long the record that deletes a key is kept.
 	TombstoneLife time.Duration
 	// Unread is the lowest offset that some reader still waits for. Nothing is removed from there on.
@@ -53,7 +55,7 @@ func (l *Log) expire(policy Policy, now time.Time) error {
 		}
 		age := now.Sub(time.UnixMilli(s.maxTimestamp))
 		if age < -segmentSpan {
-			continue // A wrong clock stamped it, so it goes when the segment after it does.
+			continue // A wrong clock stamped it, so it expires with the segment after it.
 		}
 		if age < policy.Retention || s.next > policy.Unread {
 			break

@@ -20,7 +20,8 @@ type compactionState struct {
 	revisitAt time.Time
 }
 
-// isDue is true once the log has doubled, so that the work stays in proportion to what was appended.
+// isDue reports whether to compact: once the log has doubled, so that the work stays in proportion
+// to what was appended, or else after MaxCompactionLag.
 func (last compactionState) isDue(policy Policy, now time.Time, end, size int64) bool {
 	if end == last.end && (last.revisitAt.IsZero() || now.Before(last.revisitAt)) {
 		return false
@@ -66,7 +67,7 @@ func (l *Log) scannedSize() (size int64) {
 	return size
 }
 
-// sealAll begins a new segment. It gives the others, and the offset at which they end.
+// sealAll begins a new segment. It returns the others, and the offset at which they end.
 func (l *Log) sealAll() (sealed []*segment, end int64, err error) {
 	l.writing.Lock()
 	defer l.writing.Unlock()
@@ -96,7 +97,7 @@ func (l *Log) nextRun(sealed []*segment, end int64) (count int, until int64) {
 }
 
 // replace puts a new file in the place of a run of segments. If that is cut short, the later segments
-// remain beside it. They hold all that it holds of their offsets, so readers miss nothing.
+// remain beside it. They still hold every record in their own range, so readers miss nothing.
 func (l *Log) replace(run []*segment, file *renameio.PendingFile, merged *contents) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -114,96 +115,4 @@ func (l *Log) replace(run []*segment, file *renameio.PendingFile, merged *conten
 		l.segments = slices.DeleteFunc(l.segments, func(s *segment) bool { return s == old })
 	}
 	return nil
-}
-
-// compactor is one compaction of a log up to an offset.
-type compactor struct {
-	log    *Log
-	policy Policy
-	now    time.Time
-	end    int64
-	// latest holds the offset of each key's last record.
-	latest    map[string]int64
-	revisitAt time.Time
-}
-
-func (c *compactor) findLatest(ctx context.Context, start int64) error {
-	return c.log.eachBatch(start, c.end, func(b batch) error {
-		records, _ := b.records() // A batch that cannot be decoded replaces nothing, and is kept as it is.
-		for _, r := range records {
-			if !c.mustWait(r, c.policy.MinCompactionLag) {
-				c.latest[string(r.Key)] = r.offset
-			}
-		}
-		return ctx.Err()
-	})
-}
-
-// keeps always keeps the log's last record, by which readers know that they have reached the end.
-func (c *compactor) keeps(r record) bool {
-	switch {
-	case r.Key == nil || r.offset == c.end-1 || c.mustWait(r, c.policy.MinCompactionLag):
-		return true
-	case c.latest[string(r.Key)] != r.offset:
-		return false
-	default:
-		return !r.isTombstone() || c.mustWait(r, c.policy.TombstoneLife)
-	}
-}
-
-// keepsFiller keeps the mark of a loss for as long as that of a deletion.
-func (c *compactor) keepsFiller(b batch) bool {
-	filler := record{offset: b.firstOffset(), timestamp: b.maxTimestamp()}
-	return filler.offset == c.end-1 || c.mustWait(filler, c.policy.TombstoneLife)
-}
-
-// mustWait reports whether a record is unread or under an age, and notes when to look at it again.
-// Leaving unread records alone lets a reader see repeats in the order that they were produced.
-func (c *compactor) mustWait(r record, age time.Duration) bool {
-	until := time.UnixMilli(r.timestamp).Add(age)
-	if r.offset < c.policy.Unread && (age == 0 || !c.now.Before(until)) {
-		return false
-	}
-	if c.revisitAt.IsZero() || until.Before(c.revisitAt) {
-		c.revisitAt = until
-	}
-	return true
-}
-
-// rewrite merges what is kept of a run of segments into the first of them.
-func (c *compactor) rewrite(ctx context.Context, run []*segment, until int64) error {
-	out := &segmentBuilder{contents: &contents{next: run[0].base}}
-	next := run[0].base
-	err := c.log.eachBatch(next, until, func(b batch) error {
-		records, err := b.records()
-		if err != nil || (b.isControl() && b.firstOffset() >= next && c.keepsFiller(b)) {
-			out.addBatch(b)
-		}
-		for _, r := range records {
-			// A batch from a rewrite that was cut short may reach beyond either end.
-			if r.offset >= next && r.offset < until && c.keeps(r) {
-				out.addRecord(r)
-			}
-		}
-		next = b.nextOffset()
-		return ctx.Err()
-	})
-	if err != nil {
-		return err
-	}
-	out.flush()
-
-	file, err := renameio.NewPendingFile(run[0].path, renameio.WithTempDir(c.log.dir), renameio.WithPermissions(fileMode))
-	if err != nil {
-		return err
-	}
-	defer file.Cleanup() //nolint:errcheck // The next start deletes what is left.
-	if _, err := file.Write(out.data); err != nil {
-		return err
-	}
-	// Syncing here leaves little to wait for while readers are locked out.
-	if err := file.Sync(); err != nil {
-		return err
-	}
-	return c.log.replace(run, file, out.contents)
 }

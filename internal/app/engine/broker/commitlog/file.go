@@ -13,7 +13,7 @@ const (
 	folderMode = 0o700
 )
 
-// WriteFile replaces a file at once, and returns when the change is on disk.
+// WriteFile replaces a file atomically, and returns when the change is on disk.
 // A kill may leave a file beside it whose name begins with a dot.
 func WriteFile(path string, data []byte) error {
 	dir := filepath.Dir(path)

@@ -4,7 +4,10 @@
 // its last segment, and memory holds only a sparse index of the segments that have been read since. Files are appended
 // to, replaced by a rename or deleted, so a copy of the folder made at any one instant is a valid log.
 //
-// Where the Kafka protocol has an error for a refusal, that is the error given.
+// Where records were lost, the log holds a filler: a control batch that clients hide from their users,
+// but that a search by time finds. Readers learn of a loss from it.
+//
+// A refusal is returned as the Kafka protocol's own error, where the protocol has one.
 package commitlog
 
 import (
@@ -88,10 +91,10 @@ func (l *Log) Delete() error {
 	return errors.Join(l.Close(), os.RemoveAll(l.dir))
 }
 
-// Append stores one batch in Kafka's wire format, which it may change, and gives the offset of its first record.
+// Append stores one batch in Kafka's wire format, which it may change, and returns the offset of its first record.
 // A batch that an idempotent producer sends again is stored once.
 func (l *Log) Append(data []byte) (int64, error) {
-	b, err := produced(data)
+	b, err := parseProduced(data)
 	if err != nil {
 		return 0, err
 	}
@@ -110,11 +113,12 @@ func (l *Log) Append(data []byte) (int64, error) {
 	return b.firstOffset(), nil
 }
 
-// SkipTo gives up the offsets below one for lost, so that no record which is appended later gets them.
+// SkipTo marks the unused offsets below offset as lost, so that no later record gets them.
 func (l *Log) SkipTo(offset int64) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	firstLost, lastLost := l.active().next, offset-1
+	firstLost := l.active().next
+	lastLost := offset - 1
 	if lastLost < firstLost {
 		return nil
 	}
@@ -138,16 +142,19 @@ func (l *Log) Notify(appended chan<- struct{}) (stop func()) {
 	}
 }
 
-// active gives the segment that is appended to. It changes only while writing is held.
+// active returns the segment that is appended to. It changes only while writing is held.
 func (l *Log) active() *segment {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.segments[len(l.segments)-1]
 }
 
-// write needs writing to be held.
+// write appends a batch, syncs it and wakes the listeners. It needs writing to be held.
 func (l *Log) write(b batch) error {
-	if last := l.active(); last.size >= segmentBytes || b.maxTimestamp()-last.firstTimestamp >= segmentSpan.Milliseconds() {
+	last := l.active()
+	isFull := last.size >= segmentBytes
+	isOld := b.maxTimestamp()-last.firstTimestamp >= segmentSpan.Milliseconds()
+	if isFull || isOld {
 		if err := l.roll(); err != nil {
 			return err
 		}

@@ -22,22 +22,22 @@ type producers map[int64]*producer
 type producer struct {
 	epoch        int16
 	nextSequence int32
-	recent       []storedBatch
+	recent       []writtenBatch
 	seenAt       time.Time
 }
 
-type storedBatch struct {
+type writtenBatch struct {
 	firstSequence, recordCount int32
 	offset                     int64
 }
 
-// admit reports whether a batch is stored already, and where. It refuses one that is out of turn.
+// admit reports whether a batch is stored already, and where. It refuses a batch that is out of sequence.
 func (ps producers) admit(b batch, now time.Time) (offset int64, isRepeat bool, err error) {
 	if b.producerID() == noProducer {
 		return 0, false, nil
 	}
 	// A new producer is noted before its batch is written. If that fails, its next batch cannot overtake it.
-	p := ps.of(b, now)
+	p := ps.producerOf(b, now)
 	if b.producerEpoch() < p.epoch {
 		return 0, false, kerr.InvalidProducerEpoch
 	}
@@ -57,16 +57,16 @@ func (ps producers) remember(b batch, now time.Time) {
 	if b.producerID() == noProducer {
 		return
 	}
-	p := ps.of(b, now)
+	p := ps.producerOf(b, now)
 	p.nextSequence = b.nextSequence()
 	if len(p.recent) == maxInFlight {
 		p.recent = p.recent[1:]
 	}
-	p.recent = append(p.recent, storedBatch{b.firstSequence(), b.recordCount(), b.firstOffset()})
+	p.recent = append(p.recent, writtenBatch{b.firstSequence(), b.recordCount(), b.firstOffset()})
 }
 
-// of gives a batch's producer. One that is unknown, or has a new epoch, begins with this batch.
-func (ps producers) of(b batch, now time.Time) *producer {
+// producerOf returns a batch's producer. A producer that is unknown, or has a new epoch, begins with this batch.
+func (ps producers) producerOf(b batch, now time.Time) *producer {
 	p := ps[b.producerID()]
 	if p == nil || b.producerEpoch() > p.epoch {
 		p = &producer{epoch: b.producerEpoch(), nextSequence: b.firstSequence()}

@@ -2,13 +2,14 @@ package commitlog
 
 import (
 	"errors"
+	"iter"
 	"slices"
 	"sort"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 )
 
-// Bounds gives the lowest offset that can be read, and the one that the next record will get.
+// Bounds returns the lowest offset that can be read, and the one that the next record will get.
 func (l *Log) Bounds() (start, end int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -19,8 +20,8 @@ func (l *Log) bounds() (start, end int64) {
 	return l.segments[0].base, l.segments[len(l.segments)-1].next
 }
 
-// Read gives about maxBytes of whole batches, beginning with the first that reaches an offset.
-// It gives at least one batch, however large, unless the offset is the end.
+// Read returns about maxBytes of whole batches, beginning with the first that reaches an offset.
+// It returns at least one batch, however large, unless the offset is the end.
 func (l *Log) Read(offset int64, maxBytes int) ([]byte, error) {
 	data, s, err := l.read(offset, maxBytes)
 	if !errors.Is(err, errDamaged) {
@@ -33,7 +34,7 @@ func (l *Log) Read(offset int64, maxBytes int) ([]byte, error) {
 	return data, err
 }
 
-// read also gives the segment that it read.
+// read is Read without repair. It also returns the segment that it read.
 func (l *Log) read(offset int64, maxBytes int) ([]byte, *segment, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -53,40 +54,41 @@ func (l *Log) read(offset int64, maxBytes int) ([]byte, *segment, error) {
 	return nil, nil, nil
 }
 
-// OffsetAt gives the offset and time of the first record that is no older than a time. Both are -1 if there is none.
+// notFound is the protocol's offset and time for a search that finds no record.
+const notFound = -1
+
+// OffsetAt returns the offset and time of the first record that is no older than a time. Both are -1 if there is none.
 // A filler counts as a record. Segments that have yet to be read are searched only until one is wholly older.
 func (l *Log) OffsetAt(timestampMs int64) (offset, foundMs int64, err error) {
-	offset, foundMs = -1, -1
-	start, end, err := l.since(timestampMs)
+	start, end, err := l.rangeSince(timestampMs)
 	if err != nil {
-		return offset, foundMs, err
+		return notFound, notFound, err
 	}
-	errFound := errors.New("found")
-	err = l.eachBatch(start, end, func(b batch) error {
+	for b, err := range l.batches(start, end) {
+		if err != nil {
+			return notFound, notFound, err
+		}
 		if b.maxTimestamp() < timestampMs {
-			return nil
+			continue
 		}
 		if b.isControl() {
-			offset, foundMs = b.firstOffset(), b.maxTimestamp()
-			return errFound
+			return b.firstOffset(), b.maxTimestamp(), nil
 		}
 		records, err := b.records()
+		if err != nil {
+			return notFound, notFound, err
+		}
 		for _, r := range records {
 			if r.timestamp >= timestampMs {
-				offset, foundMs = r.offset, r.timestamp
-				return errFound
+				return r.offset, r.timestamp, nil
 			}
 		}
-		return err
-	})
-	if errors.Is(err, errFound) {
-		err = nil
 	}
-	return offset, foundMs, err
+	return notFound, notFound, nil
 }
 
-// since gives the offsets between which the records from a time on lie.
-func (l *Log) since(timestampMs int64) (from, to int64, err error) {
+// rangeSince returns the offsets between which the records from a time on lie.
+func (l *Log) rangeSince(timestampMs int64) (from, to int64, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	_, to = l.bounds()
@@ -110,22 +112,25 @@ func (l *Log) since(timestampMs int64) (from, to int64, err error) {
 	return from, to, nil
 }
 
-// eachBatch visits the batches between two offsets. It holds no lock meanwhile, so appends go on.
-func (l *Log) eachBatch(from, to int64, visit func(batch) error) error {
-	for from < to {
-		data, err := l.Read(from, MaxBatchBytes)
-		if err != nil || len(data) == 0 {
-			return err
-		}
-		for b := range batchesIn(data) {
-			if b.firstOffset() >= to {
-				return nil
+// batches yields the batches between two offsets, and ends after an error. It holds no lock
+// between reads, so appends go on.
+func (l *Log) batches(from, to int64) iter.Seq2[batch, error] {
+	return func(yield func(batch, error) bool) {
+		for next := from; next < to; {
+			data, err := l.Read(next, MaxBatchBytes)
+			if err != nil {
+				yield(nil, err)
+				return
 			}
-			if err := visit(b); err != nil {
-				return err
+			if len(data) == 0 {
+				return
 			}
-			from = b.nextOffset()
+			for b := range batchesIn(data) {
+				if b.firstOffset() >= to || !yield(b, nil) {
+					return
+				}
+				next = b.nextOffset()
+			}
 		}
 	}
-	return nil
 }

@@ -70,7 +70,8 @@ func newBatch(attributes int16, records ...record) batch {
 	var encoded []byte
 	for _, r := range records {
 		r.OffsetDelta = int32(r.offset - first.offset)
-		r.TimestampDelta, r.TimestampDelta64 = 0, r.timestamp-first.timestamp
+		r.TimestampDelta = 0
+		r.TimestampDelta64 = r.timestamp - first.timestamp
 		// A record begins with its own length. Zero takes one byte, which the true length then replaces.
 		r.Length = 0
 		encoded = r.AppendTo(encoded[:0])
@@ -82,7 +83,8 @@ func newBatch(attributes int16, records ...record) batch {
 	return batch(header.AppendTo(nil)).seal()
 }
 
-// newFiller gives a batch to stand in for lost records. Clients hide it from their users, as a transaction's commit marker.
+// newFiller returns a batch that marks lost records. It has the form of a transaction's
+// commit marker, so clients hide it from their users.
 func newFiller(offset int64, now time.Time) batch {
 	key := kmsg.ControlRecordKey{Type: kmsg.ControlRecordKeyTypeCommit}
 	marker := kmsg.Record{Key: key.AppendTo(nil), Value: new(kmsg.EndTxnMarker).AppendTo(nil)}

@@ -2,7 +2,7 @@ package commitlog
 
 import "os"
 
-// Renumber moves the records of a log that began at offset zero, so that they begin at another.
+// Renumber moves the records of a log that began at offset zero, so that they begin at start.
 // It does nothing to a log of several segments, and must not run beside any other call.
 func (l *Log) Renumber(start int64) error {
 	old := l.segments[0]

@@ -12,7 +12,8 @@ import (
 
 var errDamaged = errors.New("the segment is damaged")
 
-// Verify reads every segment now, and repairs those that are damaged. Otherwise each waits for its first reader.
+// Verify reads every segment now, and repairs those that are damaged. Otherwise a segment
+// is scanned only when it is first read.
 func (l *Log) Verify() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -25,7 +26,7 @@ func (l *Log) Verify() error {
 }
 
 // scan reads a segment that has not been read yet, and repairs it if it is damaged.
-// It gives the number of bytes that were lost after the last whole batch. Visit may be nil.
+// It returns the number of bytes that were lost after the last whole batch. Visit may be nil.
 func (l *Log) scan(s *segment, visit func(batch)) (tornBytes int64, err error) {
 	if s.contents != nil {
 		return 0, nil
@@ -68,11 +69,12 @@ func (l *Log) rangeOf(s *segment) offsetRange {
 	return offsetRange{base: s.base, nextBase: following[0].base, limit: following[len(following)-1].base}
 }
 
-// salvage gives the whole batches of a segment, in order of offset.
+// salvage returns the whole batches of a segment, in order of offset.
 // It puts a filler where records were lost, unless they were the last of the log.
 func salvage(data []byte, offsets offsetRange) (batches []batch, tornBytes int64, isDamaged bool) {
 	found := slices.Collect(batchesIn(data))
-	next, position := offsets.base, 0
+	next := offsets.base
+	position := 0
 	markLoss := func(until int64) {
 		isDamaged = true
 		if next < until {
@@ -92,7 +94,8 @@ func salvage(data []byte, offsets offsetRange) (batches []batch, tornBytes int64
 		}
 		// The checksum does not cover a batch's offset, so a wrong one shows only by being out of order.
 		if b.firstOffset() < next || (b.firstOffset() > next && b.nextOffset() > following) {
-			b, isDamaged = slices.Clone(b), true
+			isDamaged = true
+			b = slices.Clone(b)
 			b.setFirstOffset(next)
 		}
 		batches = append(batches, b)
@@ -105,7 +108,7 @@ func salvage(data []byte, offsets offsetRange) (batches []batch, tornBytes int64
 	return batches, tornBytes, isDamaged
 }
 
-// replaceDamaged keeps a copy of a segment as it was found.
+// replaceDamaged saves a copy of a damaged segment, and then writes the repaired one in its place.
 func (l *Log) replaceDamaged(s *segment, damaged, repaired []byte) error {
 	if err := os.MkdirAll(l.opts.DamageDir, folderMode); err != nil {
 		return err
@@ -155,6 +158,6 @@ func (l *Log) rescan(s *segment) error {
 	if err != nil {
 		return err
 	}
-	// The lost batches may have been the last, and readers need one to reach the end.
+	// The lost batches may have been the last, and readers need a last batch to reach the end.
 	return l.write(newFiller(l.active().next, time.Now()))
 }

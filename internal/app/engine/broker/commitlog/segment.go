@@ -83,7 +83,7 @@ func (c *contents) add(b batch) {
 	c.maxTimestamp = max(c.maxTimestamp, b.maxTimestamp())
 }
 
-// span gives the part of the file to read for about maxBytes from an offset below next.
+// span returns the part of the file to read for about maxBytes from an offset below next.
 // It holds the first batch that reaches the offset, and may begin before it.
 func (c *contents) span(offset int64, maxBytes int) (from, to int64) {
 	after := sort.Search(len(c.index), func(i int) bool { return c.index[i].offset > offset })
@@ -95,13 +95,13 @@ func (c *contents) span(offset int64, maxBytes int) (from, to int64) {
 	return from, c.index[end].position
 }
 
-// offsetBefore gives an offset below which every record is older than a time.
+// offsetBefore returns an offset below which every record is older than a time.
 func (c *contents) offsetBefore(timestampMs int64) int64 {
 	after := sort.Search(len(c.index), func(i int) bool { return c.index[i].maxTimestamp >= timestampMs })
 	return c.index[max(after-1, 0)].offset
 }
 
-// read gives whole batches from an offset below next, or errDamaged.
+// read returns whole batches from an offset below next, or errDamaged.
 func (s *segment) read(offset int64, maxBytes int) ([]byte, error) {
 	file, err := os.Open(s.path)
 	if err != nil {
@@ -113,7 +113,7 @@ func (s *segment) read(offset int64, maxBytes int) ([]byte, error) {
 	if _, err := file.ReadAt(data, from); err != nil {
 		return nil, errors.Join(errDamaged, err)
 	}
-	skipped, whole := 0, 0
+	var skipped, whole int
 	for b := range batchesIn(data) {
 		whole += len(b)
 		if b.nextOffset() <= offset {

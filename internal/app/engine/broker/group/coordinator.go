@@ -1,8 +1,8 @@
 // Package group keeps the membership of consumer groups, by Kafka's classic protocol.
 //
-// Members join, the first of them assigns the partitions, and all fetch their share by a sync. A member that joins,
-// leaves or falls silent starts this again. Membership is kept in memory only: after a restart of the broker every
-// member is unknown, and so joins anew.
+// Members join, the first of them assigns the partitions, and all fetch their assignment by a sync. A member that
+// joins, leaves or falls silent starts this again. Membership is kept in memory only: after a restart of the broker
+// every member is unknown, and so joins anew.
 package group
 
 import (
@@ -23,13 +23,13 @@ type Coordinator struct {
 // Identity is who a request says that it comes from.
 type Identity struct {
 	Group, MemberID string
-	// InstanceID is set by a static member: one that keeps its name over restarts.
+	// InstanceID is set by a static member, which keeps its name over restarts.
 	InstanceID *string
 	Generation int32
 }
 
 // Join answers once every member has joined, or the rebalance has run out of time.
-// If ctx ends first, which means that the client has gone, so has the member.
+// If ctx ends first, the client has gone, and the member is removed.
 func (c *Coordinator) Join(ctx context.Context, req *kmsg.JoinGroupRequest, resp *kmsg.JoinGroupResponse) {
 	joined := make(chan *kerr.Error, 1)
 	g, m, refusal := c.beginJoin(req, resp, joined)
@@ -46,6 +46,7 @@ func (c *Coordinator) Join(ctx context.Context, req *kmsg.JoinGroupRequest, resp
 	resp.ErrorCode = codeOf(refusal)
 }
 
+// beginJoin adds the member and starts a rebalance, whose outcome is sent to joined.
 func (c *Coordinator) beginJoin(
 	req *kmsg.JoinGroupRequest, resp *kmsg.JoinGroupResponse, joined chan<- *kerr.Error,
 ) (*group, *member, *kerr.Error) {
@@ -64,18 +65,20 @@ func (c *Coordinator) beginJoin(
 	}
 	c.groups[req.Group] = g
 	m.answer(kerr.RebalanceInProgress)
-	m.waiting, m.joinResponse = joined, resp
+	m.waiting = joined
+	m.joinResponse = resp
 	g.rebalance()
 	return g, m, nil
 }
 
-// Sync answers with a member's share, once the leader has sent everyone's.
+// Sync answers with a member's assignment, once the leader has sent everyone's.
 func (c *Coordinator) Sync(ctx context.Context, req *kmsg.SyncGroupRequest, resp *kmsg.SyncGroupResponse) {
 	synced := make(chan *kerr.Error, 1)
 	c.mu.Lock()
 	g, m, refusal := c.find(Identity{req.Group, req.MemberID, req.InstanceID, req.Generation})
 	if refusal == nil {
-		resp.ProtocolType, resp.Protocol = new(g.protocolType), new(g.protocol)
+		resp.ProtocolType = new(g.protocolType)
+		resp.Protocol = new(g.protocol)
 		g.sync(m, req.GroupAssignment, synced)
 	}
 	c.mu.Unlock()
@@ -95,7 +98,7 @@ func (c *Coordinator) Sync(ctx context.Context, req *kmsg.SyncGroupRequest, resp
 	}
 }
 
-// Heartbeat keeps a member in its group. The code that it gives tells the member when to join again.
+// Heartbeat keeps a member in its group. The code that it returns says whether the member has to join again.
 func (c *Coordinator) Heartbeat(from Identity) (errorCode int16) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -124,7 +127,7 @@ func (c *Coordinator) Leave(from Identity) (errorCode int16) {
 	return codeOf(refusal)
 }
 
-// CheckCommit gives zero if the sender may commit offsets: it is a current member, or the group has none.
+// CheckCommit returns zero if the sender may commit offsets: it is a current member, or the group has none.
 func (c *Coordinator) CheckCommit(from Identity) (errorCode int16) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -150,17 +153,21 @@ func (c *Coordinator) Names() []string {
 	return names
 }
 
-// Describe gives a group's state and members.
+// Describe returns a group's state and members.
 func (c *Coordinator) Describe(name string) kmsg.DescribeGroupsResponseGroup {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	described := kmsg.NewDescribeGroupsResponseGroup()
-	described.Group, described.State, described.ProtocolType = name, "Empty", "consumer"
+	described.Group = name
+	described.State = "Empty"
+	described.ProtocolType = "consumer"
 	g := c.groups[name]
 	if g == nil {
 		return described
 	}
-	described.State, described.ProtocolType, described.Protocol = string(g.state), g.protocolType, g.protocol
+	described.State = string(g.state)
+	described.ProtocolType = g.protocolType
+	described.Protocol = g.protocol
 	for _, m := range g.members {
 		described.Members = append(described.Members, kmsg.DescribeGroupsResponseGroupMember{
 			MemberID:         m.id,
@@ -172,7 +179,7 @@ func (c *Coordinator) Describe(name string) kmsg.DescribeGroupsResponseGroup {
 	return described
 }
 
-// find gives the member of the current generation that a request comes from, and notes that it is alive.
+// find returns the member of the current generation that a request comes from, and notes that it is alive.
 func (c *Coordinator) find(from Identity) (*group, *member, *kerr.Error) {
 	g := c.groups[from.Group]
 	if g == nil {

@@ -32,7 +32,7 @@ type group struct {
 	deadline *time.Timer
 }
 
-// admit gives the member that a join comes from, which it adds if it is new.
+// admit returns the member that a join comes from, which it adds if it is new.
 func (g *group) admit(req *kmsg.JoinGroupRequest) (*member, *kerr.Error) {
 	if req.SessionTimeoutMillis <= 0 {
 		return nil, kerr.InvalidSessionTimeout
@@ -40,7 +40,8 @@ func (g *group) admit(req *kmsg.JoinGroupRequest) (*member, *kerr.Error) {
 	m := g.instance(req.InstanceID)
 	if req.MemberID != "" {
 		var refusal *kerr.Error
-		if m, refusal = g.member(req.MemberID, req.InstanceID); refusal != nil {
+		m, refusal = g.member(req.MemberID, req.InstanceID)
+		if refusal != nil {
 			return nil, refusal
 		}
 	}
@@ -49,7 +50,7 @@ func (g *group) admit(req *kmsg.JoinGroupRequest) (*member, *kerr.Error) {
 		return nil, kerr.InconsistentGroupProtocol
 	}
 	if req.MemberID == "" {
-		// A static member that has restarted takes the place of its earlier self, without waiting for that to time out.
+		// A static member that has restarted replaces its old membership, without waiting for a timeout.
 		if m != nil {
 			m.dismiss(kerr.FencedInstanceID)
 		}
@@ -67,10 +68,10 @@ func (g *group) admit(req *kmsg.JoinGroupRequest) (*member, *kerr.Error) {
 	return m, nil
 }
 
-// sharedProtocol gives the first of some protocols that all members know, or nothing.
+// sharedProtocol returns the first of some protocols that all members support, or "".
 func sharedProtocol(protocols []kmsg.JoinGroupRequestProtocol, members []*member) string {
 	for _, protocol := range protocols {
-		if !slices.ContainsFunc(members, func(m *member) bool { return !m.knows(protocol.Name) }) {
+		if !slices.ContainsFunc(members, func(m *member) bool { return !m.supports(protocol.Name) }) {
 			return protocol.Name
 		}
 	}
@@ -89,7 +90,7 @@ func (g *group) member(id string, instanceID *string) (*member, *kerr.Error) {
 	return nil, kerr.UnknownMemberID
 }
 
-// instance gives the static member with a name, or nil.
+// instance returns the static member with a name, or nil.
 func (g *group) instance(instanceID *string) *member {
 	for _, m := range g.members {
 		if instanceID != nil && m.instanceID != nil && *m.instanceID == *instanceID {
@@ -122,16 +123,19 @@ func (g *group) rebalance() {
 	}
 	for _, m := range g.members {
 		resp := m.joinResponse
-		resp.Generation, resp.LeaderID, resp.MemberID = g.generation, leader.id, m.id
-		resp.ProtocolType, resp.Protocol = new(g.protocolType), new(g.protocol)
+		resp.Generation = g.generation
+		resp.LeaderID = leader.id
+		resp.MemberID = m.id
+		resp.ProtocolType = new(g.protocolType)
+		resp.Protocol = new(g.protocol)
 		m.assignment = nil
 		m.answer(nil)
 	}
 	g.enter(syncing)
 }
 
-// sync answers a member at once if its share is known. The leader's request brings the shares.
-func (g *group) sync(m *member, shares []kmsg.SyncGroupRequestGroupAssignment, synced chan<- *kerr.Error) {
+// sync answers a member at once if its assignment is known. The leader's request brings the assignments.
+func (g *group) sync(m *member, assignments []kmsg.SyncGroupRequestGroupAssignment, synced chan<- *kerr.Error) {
 	if g.state == joining {
 		synced <- kerr.RebalanceInProgress
 		return
@@ -139,9 +143,9 @@ func (g *group) sync(m *member, shares []kmsg.SyncGroupRequestGroupAssignment, s
 	m.answer(kerr.RebalanceInProgress)
 	m.waiting = synced
 	if g.state == syncing && m == g.members[0] {
-		for _, share := range shares {
-			if assignee, refusal := g.member(share.MemberID, nil); refusal == nil {
-				assignee.assignment = share.MemberAssignment
+		for _, assignment := range assignments {
+			if assignee, refusal := g.member(assignment.MemberID, nil); refusal == nil {
+				assignee.assignment = assignment.MemberAssignment
 			}
 		}
 		g.enter(stable)
@@ -153,7 +157,7 @@ func (g *group) sync(m *member, shares []kmsg.SyncGroupRequestGroupAssignment, s
 	}
 }
 
-// enter moves to a state. Unless that is stable, members that do not follow in time are removed.
+// enter moves to a state. Unless the state is stable, members that do not join or sync in time are removed.
 func (g *group) enter(next state) {
 	g.state = next
 	if g.deadline != nil {
@@ -182,16 +186,17 @@ func (g *group) enter(next state) {
 	g.deadline = deadline
 }
 
-// expire removes a member whose session has run out. One that waits for an answer cannot send heartbeats, and stays.
+// expire removes a member whose session has run out. A member that waits for an answer
+// cannot send heartbeats, so it stays.
 func (g *group) expire(m *member) {
 	g.coordinator.mu.Lock()
 	defer g.coordinator.mu.Unlock()
-	if m.waiting == nil && time.Since(m.heardAt) >= m.sessionTimeout {
+	if m.waiting == nil && time.Since(m.lastSeen) >= m.sessionTimeout {
 		g.remove(m)
 	}
 }
 
-// remove ends the group with its last member.
+// remove takes a member out and rebalances the rest. The group is deleted with its last member.
 func (g *group) remove(m *member) {
 	at := slices.Index(g.members, m)
 	if at < 0 {

@@ -65,7 +65,7 @@ func (c *consumer) sync() string {
 	return string(resp.MemberAssignment)
 }
 
-func (c *consumer) expectShare() {
+func (c *consumer) expectAssignment() {
 	c.t.Helper()
 	if share := c.sync(); share != c.MemberID {
 		c.t.Fatalf("member %s got the share %q", c.MemberID, share)
@@ -84,7 +84,7 @@ func withMember(t *testing.T, instance *string, test func(t *testing.T, first *c
 	synctest.Test(t, func(t *testing.T) {
 		first := newConsumer(t, &group.Coordinator{}, instance)
 		first.join(t.Context())
-		first.expectShare()
+		first.expectAssignment()
 		test(t, first)
 	})
 }
@@ -98,8 +98,8 @@ func TestMembersShareTheWork(t *testing.T) {
 			t.Errorf("a last commit before the rebalance gave code %d", code)
 		}
 		first.join(t.Context())
-		first.expectShare()
-		second.expectShare()
+		first.expectAssignment()
+		second.expectAssignment()
 		if code := first.coordinator.CheckCommit(before); code != kerr.IllegalGeneration.Code {
 			t.Errorf("a commit from the last generation gave code %d", code)
 		}
@@ -107,7 +107,7 @@ func TestMembersShareTheWork(t *testing.T) {
 		first.coordinator.Leave(first.Identity)
 		second.expectHeartbeat(kerr.RebalanceInProgress)
 		second.join(t.Context())
-		second.expectShare()
+		second.expectAssignment()
 	})
 }
 
@@ -120,7 +120,7 @@ func TestRestartedStaticMemberTakesOverAtOnce(t *testing.T) {
 			restarted.join(t.Context())
 			old.expectHeartbeat(kerr.FencedInstanceID)
 			if !isKilledBeforeSync {
-				restarted.expectShare()
+				restarted.expectAssignment()
 			}
 			old = restarted
 		}
@@ -134,7 +134,7 @@ func TestSilentMemberIsRemoved(t *testing.T) {
 		second := newConsumer(t, silent.coordinator, nil)
 		second.join(t.Context())
 		time.Sleep(sessionTimeout)
-		second.expectShare()
+		second.expectAssignment()
 		silent.expectHeartbeat(kerr.UnknownMemberID)
 
 		time.Sleep(sessionTimeout)
@@ -153,7 +153,7 @@ func TestMemberThatNeverJoinsAgainIsRemoved(t *testing.T) {
 			stuck.expectHeartbeat(kerr.RebalanceInProgress)
 			time.Sleep(time.Second)
 		}
-		second.expectShare()
+		second.expectAssignment()
 		stuck.expectHeartbeat(kerr.UnknownMemberID)
 	})
 }

@@ -17,17 +17,17 @@ type member struct {
 
 	sessionTimeout, rebalanceTimeout time.Duration
 	session                          *time.Timer
-	heardAt                          time.Time
+	lastSeen                         time.Time
 
-	// waiting takes the outcome of the join or sync that the member is waiting for, if any.
+	// waiting receives the outcome of the join or sync that the member is waiting for. It is nil if there is none.
 	waiting chan<- *kerr.Error
-	// joinResponse is set while that is a join.
+	// joinResponse is set while the member waits for a join.
 	joinResponse *kmsg.JoinGroupResponse
 }
 
 func (m *member) isJoining() bool { return m.joinResponse != nil }
 
-func (m *member) knows(protocol string) bool {
+func (m *member) supports(protocol string) bool {
 	return slices.ContainsFunc(m.protocols, func(p kmsg.JoinGroupRequestProtocol) bool { return p.Name == protocol })
 }
 
@@ -41,20 +41,22 @@ func (m *member) metadata(protocol string) []byte {
 }
 
 func (m *member) renewSession() {
-	m.heardAt = time.Now()
+	m.lastSeen = time.Now()
 	m.session.Reset(m.sessionTimeout)
 }
 
-// answer ends the member's wait, if it is waiting. No refusal means success.
+// answer ends the member's wait, if it is waiting. A nil refusal means success.
 func (m *member) answer(refusal *kerr.Error) {
 	if m.waiting == nil {
 		return
 	}
 	m.waiting <- refusal
-	m.waiting, m.joinResponse = nil, nil
+	m.waiting = nil
+	m.joinResponse = nil
 	m.renewSession()
 }
 
+// dismiss ends the wait and the session of a member that is leaving its group.
 func (m *member) dismiss(cause *kerr.Error) {
 	m.answer(cause)
 	m.session.Stop()

@@ -57,7 +57,7 @@ time_t time(time_t *out) {
 }
 
 // The kernel compares a deadline with the real clock, so one on the wall clock is moved back.
-// It is told from a monotonic one, which counts from the boot, by its size.
+// Its size distinguishes it from a monotonic deadline, which counts from the boot.
 
 static int (*real_cond_timedwait)(pthread_cond_t *, pthread_mutex_t *, const struct timespec *);
 

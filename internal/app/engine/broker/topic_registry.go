@@ -34,7 +34,7 @@ type partition struct {
 	id    int32
 }
 
-// topic is never changed once it is in the store, so it is read without a lock.
+// topic is never changed once it is in the registry, so it is read without a lock.
 type topic struct {
 	Name       string      `json:"name"`
 	ID         []byte      `json:"id"`
@@ -44,12 +44,13 @@ type topic struct {
 	logs []*commitlog.Log
 }
 
-type storedTopics struct {
+// topicList is what topicsFile holds.
+type topicList struct {
 	Topics []topic `json:"topics"`
 }
 
-// topicStore is the topics and their logs. It is safe for concurrent use.
-type topicStore struct {
+// topicRegistry holds the topics and their logs. It is safe for concurrent use.
+type topicRegistry struct {
 	dir        string
 	logOptions commitlog.Options
 
@@ -57,30 +58,30 @@ type topicStore struct {
 	byName map[string]topic
 }
 
-func openTopics(dir string, logOptions commitlog.Options) (*topicStore, error) {
-	stored, err := readJSON[storedTopics](filepath.Join(dir, topicsFile))
+func openTopics(dir string, logOptions commitlog.Options) (*topicRegistry, error) {
+	saved, err := readJSON[topicList](filepath.Join(dir, topicsFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	s := &topicStore{dir: dir, logOptions: logOptions, byName: map[string]topic{}}
-	for _, t := range stored.Topics {
+	r := &topicRegistry{dir: dir, logOptions: logOptions, byName: map[string]topic{}}
+	for _, t := range saved.Topics {
 		if len(t.ID) != topicIDBytes {
 			err = fmt.Errorf("%w: %s gives no id for topic %s", ErrDamaged, topicsFile, t.Name)
 		} else {
-			t.logs, err = s.openLogs(t)
+			t.logs, err = r.openLogs(t)
 		}
 		if err != nil {
-			return nil, errors.Join(err, s.close())
+			return nil, errors.Join(err, r.close())
 		}
-		s.byName[t.Name] = t
+		r.byName[t.Name] = t
 	}
-	return s, nil
+	return r, nil
 }
 
-func (s *topicStore) openLogs(t topic) ([]*commitlog.Log, error) {
+func (r *topicRegistry) openLogs(t topic) ([]*commitlog.Log, error) {
 	logs := make([]*commitlog.Log, t.Partitions)
 	for id := range t.Partitions {
-		log, err := commitlog.Open(s.folderOf(partition{t.Name, id}), s.logOptions)
+		log, err := commitlog.Open(r.folderOf(partition{t.Name, id}), r.logOptions)
 		if err != nil {
 			return nil, err
 		}
@@ -89,33 +90,33 @@ func (s *topicStore) openLogs(t topic) ([]*commitlog.Log, error) {
 	return logs, nil
 }
 
-func (s *topicStore) folderOf(p partition) string {
-	return filepath.Join(s.dir, partitionsFolder, p.topic+"-"+strconv.Itoa(int(p.id)))
+func (r *topicRegistry) folderOf(p partition) string {
+	return filepath.Join(r.dir, partitionsFolder, p.topic+"-"+strconv.Itoa(int(p.id)))
 }
 
-func (s *topicStore) get(name string) (topic, error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	t, exists := s.byName[name]
+func (r *topicRegistry) get(name string) (topic, error) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	t, exists := r.byName[name]
 	if !exists {
 		return t, kerr.UnknownTopicOrPartition
 	}
 	return t, nil
 }
 
-func (s *topicStore) log(p partition) (*commitlog.Log, error) {
-	t, err := s.get(p.topic)
+func (r *topicRegistry) log(p partition) (*commitlog.Log, error) {
+	t, err := r.get(p.topic)
 	if err != nil || p.id < 0 || p.id >= t.Partitions {
 		return nil, kerr.UnknownTopicOrPartition
 	}
 	return t.logs[p.id], nil
 }
 
-// all gives the topics in order of name.
-func (s *topicStore) all() []topic {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return inOrder(s.byName)
+// all returns the topics in order of name.
+func (r *topicRegistry) all() []topic {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return inOrder(r.byName)
 }
 
 func inOrder(byName map[string]topic) []topic {
@@ -126,9 +127,9 @@ func inOrder(byName map[string]topic) []topic {
 	return topics
 }
 
-func (s *topicStore) partitions() iter.Seq2[partition, *commitlog.Log] {
+func (r *topicRegistry) partitions() iter.Seq2[partition, *commitlog.Log] {
 	return func(yield func(partition, *commitlog.Log) bool) {
-		for _, t := range s.all() {
+		for _, t := range r.all() {
 			for id, log := range t.logs {
 				if !yield(partition{t.Name, int32(id)}, log) {
 					return
@@ -149,23 +150,23 @@ func (t topic) validate() error {
 	return err
 }
 
-// create adds a valid topic, and gives it an id.
-func (s *topicStore) create(t topic) (id []byte, err error) {
+// create adds a valid topic, and returns its new id.
+func (r *topicRegistry) create(t topic) (id []byte, err error) {
 	t.ID = make([]byte, topicIDBytes)
 	rand.Read(t.ID)
-	return t.ID, s.change(func(byName map[string]topic) error {
+	return t.ID, r.change(func(byName map[string]topic) error {
 		if _, exists := byName[t.Name]; exists {
 			return kerr.TopicAlreadyExists
 		}
-		t.logs, err = s.openLogs(t)
+		t.logs, err = r.openLogs(t)
 		byName[t.Name] = t
 		return err
 	})
 }
 
 // configure replaces a topic's settings with what edit makes of a copy of them.
-func (s *topicStore) configure(name string, edit func(topicConfig) error) error {
-	return s.change(func(byName map[string]topic) error {
+func (r *topicRegistry) configure(name string, edit func(topicConfig) error) error {
+	return r.change(func(byName map[string]topic) error {
 		t, exists := byName[name]
 		if !exists {
 			return kerr.UnknownTopicOrPartition
@@ -176,9 +177,9 @@ func (s *topicStore) configure(name string, edit func(topicConfig) error) error 
 	})
 }
 
-// delete removes the records first, so that a later topic of the same name cannot inherit them.
-func (s *topicStore) delete(name string) error {
-	return s.change(func(byName map[string]topic) error {
+// delete removes a topic. Its records go first, so that a later topic of the same name cannot inherit them.
+func (r *topicRegistry) delete(name string) error {
+	return r.change(func(byName map[string]topic) error {
 		t, exists := byName[name]
 		if !exists {
 			return kerr.UnknownTopicOrPartition
@@ -193,22 +194,22 @@ func (s *topicStore) delete(name string) error {
 }
 
 // change edits a copy of the topics, which takes their place once it is on disk.
-func (s *topicStore) change(edit func(byName map[string]topic) error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	edited := maps.Clone(s.byName)
+func (r *topicRegistry) change(edit func(byName map[string]topic) error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	edited := maps.Clone(r.byName)
 	if err := edit(edited); err != nil {
 		return err
 	}
-	if err := writeJSON(filepath.Join(s.dir, topicsFile), storedTopics{Topics: inOrder(edited)}); err != nil {
+	if err := writeJSON(filepath.Join(r.dir, topicsFile), topicList{Topics: inOrder(edited)}); err != nil {
 		return err
 	}
-	s.byName = edited
+	r.byName = edited
 	return nil
 }
 
-func (s *topicStore) close() (err error) {
-	for _, log := range s.partitions() {
+func (r *topicRegistry) close() (err error) {
+	for _, log := range r.partitions() {
 		err = errors.Join(err, log.Close())
 	}
 	return err

@@ -21,6 +21,7 @@ const (
 	maxJournalGrowth = 256 << 10
 
 	// An entry is its size and checksum, then what they cover: a version and JSON. Numbers are little-endian.
+	entryChecksumAt   = 4
 	entryHeaderBytes  = 8
 	entryVersionBytes = 2
 	entryVersion      = 1
@@ -48,54 +49,59 @@ type commitKey struct {
 
 func (c commit) key() commitKey { return commitKey{c.Group, partition{c.Topic, c.Partition}} }
 
-// offsetStore is the groups' committed offsets, with a journal of them. It is safe for concurrent use.
+// offsetJournal holds the groups' committed offsets in memory, and appends them to a file.
+// It is safe for concurrent use.
 //
-// A commit does not wait for the disk. One that is lost with the power makes a consumer read some records again,
-// which it must be ready for anyway.
-type offsetStore struct {
+// A commit does not wait for the disk. A commit that a power cut loses makes a consumer read some records
+// again, which every consumer must be ready for anyway.
+type offsetJournal struct {
 	path string
 
 	mu      sync.Mutex
 	commits map[commitKey]commit
-	// journal is nil if the file must be rewritten before anything is appended, since it may end in a torn entry.
-	journal  *os.File
+	// file is nil if the journal must be rewritten before anything is appended, since it may end in a torn entry.
+	file     *os.File
 	appended int
 }
 
-func openOffsets(dir string) (*offsetStore, error) {
-	s := &offsetStore{path: filepath.Join(dir, offsetsFile), commits: map[commitKey]commit{}}
-	data, err := os.ReadFile(s.path)
+func openOffsets(dir string) (*offsetJournal, error) {
+	j := &offsetJournal{path: filepath.Join(dir, offsetsFile), commits: map[commitKey]commit{}}
+	data, err := os.ReadFile(j.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	for len(data) > 0 {
-		entry, size := firstEntry(data)
+		entry, size, ok := firstEntry(data)
+		if !ok {
+			data = data[1:] // Damage is skipped a byte at a time, until an intact entry begins.
+			continue
+		}
 		switch entry.Type {
 		case commitEntry:
-			s.commits[entry.key()] = entry
+			j.commits[entry.key()] = entry
 		case deleteEntry:
-			delete(s.commits, entry.key())
+			delete(j.commits, entry.key())
 		}
 		data = data[size:]
 	}
-	return s, nil
+	return j, nil
 }
 
-// firstEntry gives the entry that data begins with, and its size. Damage is passed over a byte at a time.
-func firstEntry(data []byte) (entry commit, size int) {
+// firstEntry returns the entry that data begins with, and its size, if an intact one is there.
+func firstEntry(data []byte) (entry commit, size int, ok bool) {
 	if len(data) < entryHeaderBytes {
-		return commit{}, 1
+		return commit{}, 0, false
 	}
 	size = entryHeaderBytes + int(binary.LittleEndian.Uint32(data))
 	if size <= entryHeaderBytes+entryVersionBytes || size > len(data) {
-		return commit{}, 1
+		return commit{}, 0, false
 	}
 	body := data[entryHeaderBytes:size]
-	isWhole := crc32.Checksum(body, castagnoli) == binary.LittleEndian.Uint32(data[4:])
+	isWhole := crc32.Checksum(body, castagnoli) == binary.LittleEndian.Uint32(data[entryChecksumAt:])
 	if !isWhole || json.Unmarshal(body[entryVersionBytes:], &entry) != nil {
-		return commit{}, 1
+		return commit{}, 0, false
 	}
-	return entry, size
+	return entry, size, true
 }
 
 func encodeEntries(commits []commit) ([]byte, error) {
@@ -113,15 +119,15 @@ func encodeEntries(commits []commit) ([]byte, error) {
 	return data, nil
 }
 
-func (s *offsetStore) all() map[commitKey]commit {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return maps.Clone(s.commits)
+func (j *offsetJournal) all() map[commitKey]commit {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return maps.Clone(j.commits)
 }
 
-// highest gives the furthest that any group has read a partition.
-func (s *offsetStore) highest(p partition) (offset int64) {
-	for key, entry := range s.all() {
+// highest returns the furthest that any group has read a partition.
+func (j *offsetJournal) highest(p partition) (offset int64) {
+	for key, entry := range j.all() {
 		if key.partition == p {
 			offset = max(offset, entry.Offset)
 		}
@@ -129,62 +135,63 @@ func (s *offsetStore) highest(p partition) (offset int64) {
 	return offset
 }
 
-func (s *offsetStore) store(commits []commit) error {
+func (j *offsetJournal) save(commits []commit) error {
 	data, err := encodeEntries(commits)
 	if err != nil {
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.journal == nil || s.appended > maxJournalGrowth {
-		if err := s.rewrite(s.commits); err != nil {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.file == nil || j.appended > maxJournalGrowth {
+		if err := j.rewrite(j.commits); err != nil {
 			return err
 		}
 	}
-	if _, err := s.journal.Write(data); err != nil {
-		return errors.Join(err, s.closeJournal())
+	if _, err := j.file.Write(data); err != nil {
+		return errors.Join(err, j.closeFile())
 	}
-	s.appended += len(data)
+	j.appended += len(data)
 	for _, entry := range commits {
-		s.commits[entry.key()] = entry
+		j.commits[entry.key()] = entry
 	}
 	return nil
 }
 
 // forget deletes the commits that match.
-func (s *offsetStore) forget(matches func(commitKey) bool) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	kept := maps.Clone(s.commits)
+func (j *offsetJournal) forget(matches func(commitKey) bool) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	kept := maps.Clone(j.commits)
 	maps.DeleteFunc(kept, func(key commitKey, _ commit) bool { return matches(key) })
-	return s.rewrite(kept)
+	return j.rewrite(kept)
 }
 
 // rewrite replaces the commits, and begins a new journal with them.
-func (s *offsetStore) rewrite(commits map[commitKey]commit) error {
+func (j *offsetJournal) rewrite(commits map[commitKey]commit) error {
 	data, err := encodeEntries(slices.Collect(maps.Values(commits)))
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.closeJournal(), commitlog.WriteFile(s.path, data)); err != nil {
+	if err := errors.Join(j.closeFile(), commitlog.WriteFile(j.path, data)); err != nil {
 		return err
 	}
-	s.commits, s.appended = commits, 0
-	s.journal, err = os.OpenFile(s.path, os.O_WRONLY|os.O_APPEND, fileMode)
+	j.commits = commits
+	j.appended = 0
+	j.file, err = os.OpenFile(j.path, os.O_WRONLY|os.O_APPEND, fileMode)
 	return err
 }
 
-func (s *offsetStore) closeJournal() error {
-	if s.journal == nil {
+func (j *offsetJournal) closeFile() error {
+	if j.file == nil {
 		return nil
 	}
-	err := errors.Join(s.journal.Sync(), s.journal.Close())
-	s.journal = nil
+	err := errors.Join(j.file.Sync(), j.file.Close())
+	j.file = nil
 	return err
 }
 
-func (s *offsetStore) close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.closeJournal()
+func (j *offsetJournal) close() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.closeFile()
 }

@@ -26,7 +26,7 @@ var (
 // repairAOF cuts Redis's log off after its last whole command or transaction. Redis refuses a log that
 // ends in zeros, as one may after a power loss, or takes them for the rest of a value.
 func repairAOF(data folder) (*Repair, error) {
-	dir := filepath.Join(data.path(string(Redis)), aofDir)
+	dir := filepath.Join(data.engineDir(Redis), aofDir)
 	manifest, err := os.ReadFile(filepath.Join(dir, aofManifest))
 	if errors.Is(err, fs.ErrNotExist) {
 		return setAsideUnlisted(data, dir)
@@ -35,7 +35,8 @@ func repairAOF(data folder) (*Repair, error) {
 	if err != nil || len(listed) == 0 {
 		return nil, err
 	}
-	path := filepath.Join(dir, filepath.Base(string(listed[len(listed)-1][1])))
+	newest := string(listed[len(listed)-1][1])
+	path := filepath.Join(dir, filepath.Base(newest))
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil // Redis will refuse to start, and say so.
@@ -48,40 +49,43 @@ func repairAOF(data folder) (*Repair, error) {
 	if err != nil {
 		return nil, err
 	}
-	sound, err := soundLength(file)
-	if err != nil || sound == info.Size() {
+	intact, err := intactLength(file)
+	if err != nil || intact == info.Size() {
 		return nil, err
 	}
 
 	repair := &Repair{Engine: Redis}
-	repair.What = fmt.Sprintf("The last %d bytes of Redis's log were damaged, and were cut off.", info.Size()-sound)
+	repair.What = fmt.Sprintf("The last %d bytes of Redis's log were damaged, and were cut off.", info.Size()-intact)
 	repair.Copy, err = data.keepCopy(Redis, path)
 	if err != nil {
 		// A full disk is a likely cause of the damage, and must not also prevent the repair.
 		repair.What += fmt.Sprintf(" No copy could be kept: %v.", err)
 	}
-	return repair, os.Truncate(path, sound)
+	return repair, os.Truncate(path, intact)
 }
 
-// setAsideUnlisted saves a log without its manifest from Redis, which would start empty and write over it.
+// setAsideUnlisted moves away a log that has lost its manifest, since Redis would start empty and overwrite it.
 func setAsideUnlisted(data folder, dir string) (*Repair, error) {
 	logs, _ := filepath.Glob(filepath.Join(dir, "*.aof"))
 	if len(logs) == 0 {
 		return nil, nil
 	}
 	copyDir, err := data.setAside(Redis, dir)
-	return &Repair{Engine: Redis, What: "Redis's log had lost its manifest, so Redis started empty.", Copy: copyDir}, err
+	const what = "Redis's log had lost its manifest, so Redis started empty."
+	return &Repair{Engine: Redis, What: what, Copy: copyDir}, err
 }
 
-// soundLength gives how many bytes at the start of a log are whole commands, outside any open transaction.
-func soundLength(log io.Reader) (int64, error) {
-	r := &aofReader{source: bufio.NewReaderSize(log, 64<<10)}
-	var sound int64
-	for inTransaction := false; ; {
+// intactLength returns how many bytes at the start of a log are whole commands, outside any open transaction.
+func intactLength(log io.Reader) (int64, error) {
+	const bufferBytes = 64 << 10
+	r := &aofReader{source: bufio.NewReaderSize(log, bufferBytes)}
+	var intact int64
+	inTransaction := false
+	for {
 		name, err := r.command()
 		switch {
 		case errors.Is(err, io.EOF), errors.Is(err, errMalformed), errors.Is(err, bufio.ErrBufferFull):
-			return sound, nil
+			return intact, nil
 		case err != nil:
 			return 0, err
 		case bytes.EqualFold(name, []byte("multi")):
@@ -90,7 +94,7 @@ func soundLength(log io.Reader) (int64, error) {
 			inTransaction = false
 		}
 		if !inTransaction {
-			sound = r.offset
+			intact = r.offset
 		}
 	}
 }
@@ -102,7 +106,7 @@ type aofReader struct {
 	name   []byte
 }
 
-// command passes over the next command, and gives the start of its name.
+// command skips the next command, and returns the start of its name.
 func (r *aofReader) command() ([]byte, error) {
 	const longestName = 32
 	count, err := r.number('*')
@@ -115,7 +119,7 @@ func (r *aofReader) command() ([]byte, error) {
 			return nil, err
 		}
 		if i == 0 {
-			name, _ := r.source.Peek(min(size, longestName)) // A failure comes again below.
+			name, _ := r.source.Peek(min(size, longestName)) // Discard reports the same failure.
 			r.name = append(r.name[:0], name...)
 		}
 		if _, err := r.source.Discard(size); err != nil {
@@ -133,6 +137,7 @@ func (r *aofReader) command() ([]byte, error) {
 	return r.name, nil
 }
 
+// number reads a line that holds a marker and a count, such as "*3".
 func (r *aofReader) number(marker byte) (int, error) {
 	line, err := r.line()
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestALogIsSoundUpToItsLastWholeTransaction(t *testing.T) {
+func TestALogIsIntactUpToItsLastWholeTransaction(t *testing.T) {
 	const (
 		set   = "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$7\r\n*1\r\n\x00$4\r\n"
 		multi = "*1\r\n$5\r\nMULTI\r\n"
@@ -23,7 +23,7 @@ func TestALogIsSoundUpToItsLastWholeTransaction(t *testing.T) {
 		}
 		tails := []string{"", strings.Repeat("\x00", len(log)-cut), strings.Repeat("\x00", 100<<10), "~~~~~~~~~~\r\n" + set}
 		for _, tail := range tails {
-			got, err := soundLength(strings.NewReader(log[:cut] + tail))
+			got, err := intactLength(strings.NewReader(log[:cut] + tail))
 			if err != nil || got != int64(want) {
 				t.Errorf("cut at %d, with %d bytes after it: got %d, %v, want %d", cut, len(tail), got, err, want)
 			}

@@ -1,0 +1,24 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/base/retry"
+)
+
+// retryWithin calls try until it succeeds. It makes a last attempt when limit has passed, and returns that
+// attempt's error. If ctx ends first, it returns the cause.
+func retryWithin(ctx context.Context, limit time.Duration, try func() error) error {
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	attempt := func(context.Context) error { return try() }
+	ignoreFailure := func(error, bool) {}
+	if retry.Persist(limited, attempt, ignoreFailure) == nil {
+		return nil
+	}
+	if cause := context.Cause(ctx); cause != nil {
+		return cause
+	}
+	return try()
+}
