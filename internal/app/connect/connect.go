@@ -21,9 +21,13 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 )
 
-const dialTimeout = 5 * time.Second
+const (
+	dialTimeout = 5 * time.Second
+	// redisReadTimeout is long because a large batch waits for the disk.
+	redisReadTimeout = 30 * time.Second
+)
 
-// Redis gives a client that connects on first use. The caller closes it.
+// Redis returns a client that connects on first use. The caller closes it.
 func Redis(cfg config.Redis) (redis.UniversalClient, error) {
 	if len(cfg.Addresses) == 0 {
 		return nil, errors.New("no Redis server is named: set redis.addresses")
@@ -39,13 +43,13 @@ func Redis(cfg config.Redis) (redis.UniversalClient, error) {
 		Password:                 cfg.Password.Reveal(),
 		TLSConfig:                secure,
 		DialTimeout:              dialTimeout,
-		ReadTimeout:              30 * time.Second, // A large batch waits for the disk.
+		ReadTimeout:              redisReadTimeout,
 		ContextTimeoutEnabled:    true,
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 	}), nil
 }
 
-// Kafka gives the options that reach and log in to the brokers.
+// Kafka returns the options that reach and log in to the brokers.
 func Kafka(cfg config.Kafka) ([]kgo.Opt, error) {
 	if len(cfg.Brokers) == 0 {
 		return nil, errors.New("no Kafka broker is named: set kafka.brokers")
@@ -65,7 +69,8 @@ func Kafka(cfg config.Kafka) ([]kgo.Opt, error) {
 }
 
 func mechanism(login config.SASL) sasl.Mechanism {
-	user, password := login.Username, login.Password.Reveal()
+	user := login.Username
+	password := login.Password.Reveal()
 	switch login.Mechanism {
 	case "plain":
 		return plain.Auth{User: user, Pass: password}.AsMechanism()
@@ -76,7 +81,7 @@ func mechanism(login config.SASL) sasl.Mechanism {
 	}
 }
 
-// ClickHouse gives the options of the user that writes history.
+// ClickHouse returns the options of the user that writes history.
 func ClickHouse(cfg config.ClickHouse) (*chgo.Options, error) {
 	if len(cfg.Addresses) == 0 {
 		return nil, errors.New("no ClickHouse server is named: set clickhouse.addresses")
@@ -94,7 +99,7 @@ func ClickHouse(cfg config.ClickHouse) (*chgo.Options, error) {
 	}, nil
 }
 
-// Analyst gives the options of the read-only user. Where none is configured it
+// Analyst returns the options of the read-only user. Where none is configured it
 // is the writing user, in a session that the server keeps read-only.
 func Analyst(cfg config.ClickHouse) (*chgo.Options, error) {
 	opts, err := ClickHouse(cfg)
@@ -104,12 +109,13 @@ func Analyst(cfg config.ClickHouse) (*chgo.Options, error) {
 	if cfg.AnalystUsername == "" {
 		opts.Settings = chgo.Settings{"readonly": 1}
 	} else {
-		opts.Auth.Username, opts.Auth.Password = cfg.AnalystUsername, cfg.AnalystPassword.Reveal()
+		opts.Auth.Username = cfg.AnalystUsername
+		opts.Auth.Password = cfg.AnalystPassword.Reveal()
 	}
 	return opts, nil
 }
 
-// tlsConfig gives nil when TLS is off.
+// tlsConfig loads the files of a TLS section, whose name it uses in errors. It returns nil when TLS is off.
 func tlsConfig(section string, cfg config.TLS) (*tls.Config, error) {
 	if !cfg.Enabled {
 		return nil, nil

@@ -20,8 +20,10 @@ type Process struct {
 	Metrics  prometheus.Registerer
 }
 
-// Pipeline reaches Redis and the brokers. Calling disconnect closes both.
-func Pipeline(ctx context.Context, cfg config.Config, process Process) (p *pipeline.Pipeline, disconnect func(), err error) {
+// Pipeline connects to Redis and the brokers. Calling disconnect closes both connections.
+func Pipeline(
+	ctx context.Context, cfg config.Config, process Process,
+) (p *pipeline.Pipeline, disconnect func(), err error) {
 	kafka, err := Kafka(cfg.Kafka)
 	if err != nil {
 		return nil, nil, err
@@ -32,7 +34,9 @@ func Pipeline(ctx context.Context, cfg config.Config, process Process) (p *pipel
 	}
 	if err := client.Ping(ctx).Err(); err != nil {
 		_ = client.Close()
-		return nil, nil, fmt.Errorf("reaching Redis at %s: %w: check that it runs, and the settings under redis", strings.Join(cfg.Redis.Addresses, ", "), err)
+		const advice = "check that it runs, and the settings under redis"
+		addresses := strings.Join(cfg.Redis.Addresses, ", ")
+		return nil, nil, fmt.Errorf("reaching Redis at %s: %w: %s", addresses, err, advice)
 	}
 	p, err = pipeline.Connect(ctx, pipeline.Options{
 		Kafka:       kafka,
@@ -46,7 +50,8 @@ func Pipeline(ctx context.Context, cfg config.Config, process Process) (p *pipel
 	})
 	if err != nil {
 		_ = client.Close()
-		return nil, nil, fmt.Errorf("%w: check that a broker runs at %s, and the settings under kafka", err, strings.Join(cfg.Kafka.Brokers, ", "))
+		brokers := strings.Join(cfg.Kafka.Brokers, ", ")
+		return nil, nil, fmt.Errorf("%w: check that a broker runs at %s, and the settings under kafka", err, brokers)
 	}
 	return p, func() {
 		p.Close()

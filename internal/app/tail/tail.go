@@ -9,58 +9,31 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/internal/app/connect"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/pipeline"
-	"github.com/pricetide/pricetide/schemas"
 )
-
-// events has an empty event of each topic. Dead letters have none.
-var events = map[string]proto.Message{
-	pipeline.Users.Name():        &schemas.UserEvent{},
-	pipeline.Watches.Name():      &schemas.Watch{},
-	pipeline.Observations.Name(): &schemas.Observation{},
-	pipeline.Changes.Name():      &schemas.ChangeEvent{},
-	pipeline.Prices.Name():       &schemas.PriceEvent{},
-	pipeline.Alerts.Name():       &schemas.Alert{},
-	pipeline.Deliveries.Name():   &schemas.DeliveryEvent{},
-	pipeline.DeadLetters:         nil,
-}
 
 // Options pick the records.
 type Options struct {
 	Kafka config.Kafka
 	Topic string
 	// Last is how many records before each partition's end to start, unless All is set.
-	Last   int64
-	All    bool
+	Last int64
+	// All starts at the first record.
+	All bool
+	// Follow waits for new records at the end.
 	Follow bool
 }
 
-type line struct {
-	Partition int32             `json:"partition"`
-	Offset    int64             `json:"offset"`
-	Time      time.Time         `json:"time"`
-	Key       string            `json:"key"`
-	Event     json.RawMessage   `json:"event,omitempty"`
-	Headers   map[string]string `json:"headers,omitempty"`
-	// Tombstone is set for a record without a value, such as the one that follows a deletion.
-	Tombstone bool `json:"tombstone,omitempty"`
-	// Value is set for a record that holds no event.
-	Value []byte `json:"value,omitempty"`
-}
-
-// Print returns at the topic's end or, when following, once ctx ends.
+// Print writes a topic's records to out. It returns at the topic's end or, when following, once ctx ends.
 func Print(ctx context.Context, out io.Writer, opts Options) error {
 	if _, known := events[opts.Topic]; !known {
-		return fmt.Errorf("there is no topic %.40q: choose from %s", opts.Topic, strings.Join(slices.Sorted(maps.Keys(events)), ", "))
+		topics := slices.Sorted(maps.Keys(events))
+		return fmt.Errorf("there is no topic %.40q: choose from %s", opts.Topic, strings.Join(topics, ", "))
 	}
 	kafka, err := connect.Kafka(opts.Kafka)
 	if err != nil {
@@ -89,8 +62,8 @@ func Print(ctx context.Context, out io.Writer, opts Options) error {
 			if record.Offset+1 >= ends[record.Partition] {
 				delete(ends, record.Partition)
 			}
-			if record.Value == nil && string(record.Key) == "end" {
-				continue // It only gives a log an end that can be read.
+			if isEndMarker(record) {
+				continue
 			}
 			if err := encoder.Encode(lineOf(opts.Topic, record)); err != nil {
 				return err
@@ -100,9 +73,13 @@ func Print(ctx context.Context, out io.Writer, opts Options) error {
 	return nil
 }
 
-// seek starts consuming, and gives the end of each partition that has records to read.
+// isEndMarker reports whether a record was written only so that its partition has a last record to read.
+func isEndMarker(record *kgo.Record) bool { return record.Value == nil && string(record.Key) == "end" }
+
+// seek starts consuming, and returns the end of each partition that has records to read.
 func seek(ctx context.Context, client *kgo.Client, opts Options) (map[int32]int64, error) {
-	topic, admin := opts.Kafka.TopicPrefix+opts.Topic, kadm.NewClient(client)
+	topic := opts.Kafka.TopicPrefix + opts.Topic
+	admin := kadm.NewClient(client)
 	starts, err := admin.ListStartOffsets(ctx, topic)
 	if err != nil {
 		return nil, err
@@ -111,7 +88,8 @@ func seek(ctx context.Context, client *kgo.Client, opts Options) (map[int32]int6
 	if err != nil {
 		return nil, err
 	}
-	offsets, unread := map[int32]kgo.Offset{}, map[int32]int64{}
+	offsets := map[int32]kgo.Offset{}
+	unread := map[int32]int64{}
 	for partition, end := range ends[topic] {
 		from := starts[topic][partition].Offset
 		if !opts.All {
@@ -124,30 +102,4 @@ func seek(ctx context.Context, client *kgo.Client, opts Options) (map[int32]int6
 	}
 	client.AddConsumePartitions(map[string]map[int32]kgo.Offset{topic: offsets})
 	return unread, ends.Error()
-}
-
-func lineOf(topic string, record *kgo.Record) line {
-	printed := line{Partition: record.Partition, Offset: record.Offset, Time: record.Timestamp.UTC(), Key: string(record.Key)}
-	if topic == pipeline.DeadLetters {
-		printed.Headers = map[string]string{}
-		for _, header := range record.Headers {
-			if header.Key != "origin" {
-				printed.Headers[header.Key] = string(header.Value)
-			}
-		}
-	} else if record.Value == nil {
-		printed.Tombstone = true
-		return printed
-	} else if event := events[topic].ProtoReflect().New().Interface(); proto.Unmarshal(record.Value, event) == nil {
-		if user, ok := event.(*schemas.UserEvent); ok && user.GetChannel() != nil {
-			user.GetChannel().Address, user.GetChannel().Secret = "", ""
-		}
-		printed.Event, _ = protojson.MarshalOptions{UseProtoNames: true}.Marshal(event) // What decoded, encodes.
-		return printed
-	}
-	// A broken record of the users topic may still hold a secret.
-	if users := pipeline.Users.Name(); topic != users && !strings.HasSuffix(printed.Headers["topic"], users) {
-		printed.Value = record.Value
-	}
-	return printed
 }

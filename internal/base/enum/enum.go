@@ -1,4 +1,4 @@
-// Package enum spells the events' enums as the API and SQL do: STATUS_NO_PRICE is "no_price".
+// Package enum names the values of the events' enums as the API and SQL do: STATUS_NO_PRICE is "no_price".
 package enum
 
 import (
@@ -13,7 +13,7 @@ type Value interface {
 	protoreflect.Enum
 }
 
-// Name spells a value. The zero value and unknown ones are empty.
+// Name returns a value's name, or "" for the zero value and for an unknown one.
 func Name[E Value](value E) string {
 	values := value.Descriptor().Values()
 	described := values.ByNumber(value.Number())

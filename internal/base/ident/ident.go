@@ -1,4 +1,4 @@
-// Package ident makes and spells ids: positive 63-bit numbers, written in
+// Package ident makes and formats ids: positive 63-bit numbers, written in
 // decimal, so that one id reads the same in the API, in SQL and on the topics.
 //
 // Ids are stored, so no derivation here may ever change.
@@ -12,15 +12,20 @@ import (
 	"strconv"
 )
 
-// Link gives the id of the item at a canonical link's identity.
+const (
+	idBits  = 63
+	idBytes = 8
+)
+
+// Link returns the id of the item at a canonical link's identity.
 func Link(identity string) uint64 { return Derive("link", identity) }
 
-// SKU gives the id of an item that has no link.
+// SKU returns the id of an item that has no link.
 func SKU(store, sku string) uint64 { return Derive("sku", store, sku) }
 
-// Derive gives the id of some content. Different lists of parts give different ids.
+// Derive returns the id of some content. Different lists of parts yield different ids.
 func Derive(parts ...string) uint64 {
-	var scratch [192]byte
+	var scratch [192]byte // Keeps the usual input off the heap.
 	text := scratch[:0]
 	for _, part := range parts {
 		text = append(binary.AppendUvarint(text, uint64(len(part))), part...)
@@ -29,19 +34,19 @@ func Derive(parts ...string) uint64 {
 	return fromBytes(sum[:])
 }
 
-// New gives a random id, for what a person creates.
+// New returns a random id, for what a person creates.
 func New() uint64 {
-	var random [8]byte
+	var random [idBytes]byte
 	_, _ = rand.Read(random[:]) // Documented never to fail.
 	return fromBytes(random[:])
 }
 
-// Format spells an id.
+// Format writes an id in decimal.
 func Format(id uint64) string { return strconv.FormatUint(id, 10) }
 
 // Parse reads what Format wrote.
 func Parse(text string) (uint64, error) {
-	id, err := strconv.ParseUint(text, 10, 63)
+	id, err := strconv.ParseUint(text, 10, idBits)
 	if err != nil || id == 0 {
 		return 0, fmt.Errorf("%.40q is not an id: ids are positive whole numbers", text)
 	}
@@ -50,7 +55,7 @@ func Parse(text string) (uint64, error) {
 
 // Pack joins ids into a compact Redis field, eight bytes each.
 func Pack(ids ...uint64) string {
-	var scratch [32]byte
+	var scratch [4 * idBytes]byte // Keeps up to four ids off the heap.
 	packed := scratch[:0]
 	for _, id := range ids {
 		packed = binary.BigEndian.AppendUint64(packed, id)
@@ -58,11 +63,13 @@ func Pack(ids ...uint64) string {
 	return string(packed)
 }
 
-// Unpack gives the id at an index of what Pack wrote.
+// Unpack returns the id at an index of what Pack wrote.
 func Unpack(packed string, index int) uint64 {
-	return binary.BigEndian.Uint64([]byte(packed[8*index : 8*index+8]))
+	start := index * idBytes
+	return binary.BigEndian.Uint64([]byte(packed[start : start+idBytes]))
 }
 
+// fromBytes makes an id of the first 63 bits. Zero, which is no id, becomes one.
 func fromBytes(bytes []byte) uint64 {
 	return max(binary.BigEndian.Uint64(bytes)>>1, 1)
 }

@@ -17,31 +17,41 @@ import (
 )
 
 // ErrPrivate reports an address outside the public internet.
-var ErrPrivate = errors.New("private, loopback and link-local addresses are refused: use a public address, or set fetch.allow_private")
+var ErrPrivate = errors.New("private, loopback and link-local addresses are refused: " +
+	"use a public address, or set fetch.allow_private")
 
-var guardian = ssrf.New(ssrf.WithAnyPort())
+const (
+	dialTimeout         = 15 * time.Second
+	handshakeTimeout    = 15 * time.Second
+	idleTimeout         = 90 * time.Second
+	maxIdleConns        = 512
+	maxIdleConnsPerHost = 64
+	maxHeaderBytes      = 1 << 20
+)
 
-// Transport gives a new transport that, unless allowPrivate, judges every
+var publicOnly = ssrf.New(ssrf.WithAnyPort())
+
+// Transport returns a new transport that, unless allowPrivate, checks every
 // address as it connects, after DNS has answered. It uses no proxy, since a
 // proxy would connect on its behalf unchecked.
 func Transport(allowPrivate bool) *http.Transport {
-	dialer := &net.Dialer{Timeout: 15 * time.Second}
+	dialer := &net.Dialer{Timeout: dialTimeout}
 	if !allowPrivate {
 		dialer.Control = refusePrivate
 	}
 	return &http.Transport{
 		DialContext:            dialer.DialContext,
 		ForceAttemptHTTP2:      true,
-		TLSHandshakeTimeout:    15 * time.Second,
-		IdleConnTimeout:        90 * time.Second,
-		MaxIdleConns:           512,
-		MaxIdleConnsPerHost:    64,
-		MaxResponseHeaderBytes: 1 << 20,
+		TLSHandshakeTimeout:    handshakeTimeout,
+		IdleConnTimeout:        idleTimeout,
+		MaxIdleConns:           maxIdleConns,
+		MaxIdleConnsPerHost:    maxIdleConnsPerHost,
+		MaxResponseHeaderBytes: maxHeaderBytes,
 	}
 }
 
 func refusePrivate(network, address string, conn syscall.RawConn) error {
-	if guardian.Safe(network, address, conn) != nil {
+	if publicOnly.Safe(network, address, conn) != nil {
 		return ErrPrivate
 	}
 	return nil
@@ -64,7 +74,7 @@ func CheckURL(raw string, allowPrivate bool) error {
 func isPrivate(host string) bool {
 	host = strings.TrimSuffix(strings.ToLower(host), ".")
 	if ip, err := netip.ParseAddr(host); err == nil {
-		return guardian.SafeAddr(ip.Unmap()) != nil
+		return publicOnly.SafeAddr(ip.Unmap()) != nil
 	}
 	return host == "localhost" || strings.HasSuffix(host, ".localhost")
 }

@@ -7,10 +7,10 @@ import (
 	"runtime/debug"
 )
 
-// ErrPanic is wrapped by the error that stands for a panic.
+// ErrPanic is wrapped by the error that Catch makes of a panic.
 var ErrPanic = errors.New("panic")
 
-// Catch gives the error of call or, if it panics, one with the panic's value and stack.
+// Catch returns the error of call or, if call panics, an error with the panic's value and stack.
 func Catch(call func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {

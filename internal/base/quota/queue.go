@@ -8,24 +8,24 @@ import (
 )
 
 // Queue hands out an amount to those who wait for it. Each user waits for their own share
-// first, so however much one user asks for, no more than a share of it is ahead of another.
+// first, so however much one user asks for, no more than one share is ahead of another user.
 // It is safe for concurrent use.
 type Queue struct {
 	total *semaphore.Weighted
 	share int64
 
 	mu    sync.Mutex
-	users map[string]*account // Only those who hold or wait.
+	users map[string]*userShare // Only the users who hold or wait for an amount.
 }
 
-type account struct {
+type userShare struct {
 	share *semaphore.Weighted
-	calls int // Guarded by Queue.mu.
+	calls int // Calls of Acquire that wait or are not yet released. Guarded by Queue.mu.
 }
 
-// NewQueue gives a Queue for a total amount, of which one user may hold a share.
+// NewQueue returns a Queue for a total amount, of which one user may hold a share.
 func NewQueue(total, share int64) *Queue {
-	return &Queue{total: semaphore.NewWeighted(total), share: min(share, total), users: map[string]*account{}}
+	return &Queue{total: semaphore.NewWeighted(total), share: min(share, total), users: map[string]*userShare{}}
 }
 
 // Acquire waits for an amount, or for a whole share if that is less. It fails only when ctx ends.
@@ -54,7 +54,7 @@ func (q *Queue) join(user string) *semaphore.Weighted {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.users[user] == nil {
-		q.users[user] = &account{share: semaphore.NewWeighted(q.share)}
+		q.users[user] = &userShare{share: semaphore.NewWeighted(q.share)}
 	}
 	q.users[user].calls++
 	return q.users[user].share

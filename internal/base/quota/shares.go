@@ -4,7 +4,7 @@ package quota
 import "sync"
 
 // Shares hands out an amount without waiting. A user gets more only while holding less than is free, so one
-// user gets half of it at most, two get a third each, and there is room for one who comes later.
+// user gets half of it at most, two get a third each, and there is room for a user who comes later.
 // It is safe for concurrent use.
 type Shares struct {
 	mu   sync.Mutex
@@ -12,7 +12,7 @@ type Shares struct {
 	held map[string]int64
 }
 
-// NewShares gives Shares of a total amount.
+// NewShares returns Shares of a total amount.
 func NewShares(total int64) *Shares {
 	return &Shares{free: total, held: map[string]int64{}}
 }
@@ -29,7 +29,7 @@ func (s *Shares) TryAcquire(user string, amount int64) bool {
 	return true
 }
 
-// Release returns an amount that a user acquired.
+// Release frees an amount that a user acquired.
 func (s *Shares) Release(user string, amount int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

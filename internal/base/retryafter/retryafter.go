@@ -10,7 +10,7 @@ import (
 // Max is the longest wait that is honoured.
 const Max = 24 * time.Hour
 
-// Wait gives the wait that a response asks for, from zero to Max, and whether it names one.
+// Wait returns the wait that a response asks for, from zero to Max, and whether it names one.
 func Wait(header http.Header, now time.Time) (wait time.Duration, named bool) {
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {

@@ -7,7 +7,7 @@ import (
 )
 
 func TestBothFormsOfRetryAfterAreWaitedOut(t *testing.T) {
-	onBothLedgers(t, 1000, func(t *testing.T, first, second *Client) {
+	onBothBackends(t, 1000, func(t *testing.T, first, second *Client) {
 		shop := newShop(t, pages{"/p": inTurn(
 			withHeader(http.StatusTooManyRequests, "Retry-After", "1"),
 			func(w http.ResponseWriter, r *http.Request) {
@@ -32,11 +32,11 @@ func TestBothFormsOfRetryAfterAreWaitedOut(t *testing.T) {
 }
 
 func TestBackOffGrowsOncePerRound(t *testing.T) {
-	onBothLedgers(t, 1000, func(t *testing.T, client, _ *Client) {
+	onBothBackends(t, 1000, func(t *testing.T, client, _ *Client) {
 		for _, strikes := range []int{0, 1, 1, 1, 5, 5000} {
 			want, before := min(firstPause<<min(strikes, 20), maxPause), time.Now()
-			ticket := ticket{claim: claim{store: "shop.example"}, strikes: strikes}
-			err := client.gate.heed(t.Context(), ticket, &http.Response{StatusCode: http.StatusTooManyRequests})
+			permit := permit{request: slotRequest{store: "shop.example"}, strikes: strikes}
+			err := client.limiter.recordOutcome(t.Context(), permit, &http.Response{StatusCode: http.StatusTooManyRequests})
 			if until := wantBusy(t, err, http.StatusTooManyRequests); until.Sub(before) < want || time.Until(until) > want {
 				t.Errorf("after %d strikes: paused for %s, want %s", strikes, until.Sub(before), want)
 			}
@@ -48,7 +48,7 @@ func TestBackOffGrowsOncePerRound(t *testing.T) {
 }
 
 func TestServerErrorsSlowAStoreEvenBehindARedirect(t *testing.T) {
-	onBothLedgers(t, 50, func(t *testing.T, client, _ *Client) {
+	onBothBackends(t, 50, func(t *testing.T, client, _ *Client) {
 		shop := newShop(t, pages{"/moved": redirect("/p"), "/p": status(http.StatusBadGateway)})
 		for range 6 {
 			mustGet(t, client, Request{URL: shop.URL + "/moved"})

@@ -12,7 +12,7 @@ import (
 )
 
 func TestBudgetCoversAllClientsAndHops(t *testing.T) {
-	onBothLedgers(t, 10, func(t *testing.T, first, second *Client) {
+	onBothBackends(t, 10, func(t *testing.T, first, second *Client) {
 		shop := newShop(t, pages{"/moved": redirect("/p")})
 		var fetches sync.WaitGroup
 		for i := range 10 {
@@ -31,7 +31,7 @@ func TestBudgetCoversAllClientsAndHops(t *testing.T) {
 }
 
 func TestCrawlDelay(t *testing.T) {
-	onBothLedgers(t, 1000, func(t *testing.T, first, second *Client) {
+	onBothBackends(t, 1000, func(t *testing.T, first, second *Client) {
 		shop := newShop(t, pages{"/robots.txt": text("User-agent: *\nCrawl-delay: 0.3")})
 		mustGet(t, first, Request{URL: shop.URL})
 		mustGet(t, second, Request{URL: shop.URL})
@@ -43,7 +43,7 @@ func TestCrawlDelay(t *testing.T) {
 }
 
 func TestNoBudgetBeforeTheDeadline(t *testing.T) {
-	onBothLedgers(t, 1000, func(t *testing.T, client, _ *Client) {
+	onBothBackends(t, 1000, func(t *testing.T, client, _ *Client) {
 		shop := newShop(t, pages{"/robots.txt": text("User-agent: *\nCrawl-delay: 3600")})
 		if until := wantBusy(t, get(t, client, shop.URL), 0); time.Until(until) < 59*time.Minute {
 			t.Errorf("busy only until %s", until)
@@ -53,7 +53,7 @@ func TestNoBudgetBeforeTheDeadline(t *testing.T) {
 }
 
 func TestSilentRetryTakesBudget(t *testing.T) {
-	onBothLedgers(t, 2, func(t *testing.T, client, _ *Client) {
+	onBothBackends(t, 2, func(t *testing.T, client, _ *Client) {
 		shop := newShop(t, pages{"/p": inTurn(hangUp, text("price"))})
 		mustGet(t, client, Request{URL: shop.URL + "/p"})
 		shop.wantPaths(t, "/robots.txt", "/p", "/p")
@@ -71,7 +71,7 @@ func beforeDial(client *Client, run func()) {
 }
 
 func TestSlowConnectionDoesNotBunchRequests(t *testing.T) {
-	onBothLedgers(t, 2, func(t *testing.T, client, _ *Client) {
+	onBothBackends(t, 2, func(t *testing.T, client, _ *Client) {
 		shop := newShop(t, nil)
 		beforeDial(client, sync.OnceFunc(func() { time.Sleep(400 * time.Millisecond) }))
 		mustGet(t, client, Request{URL: shop.URL})
@@ -80,25 +80,25 @@ func TestSlowConnectionDoesNotBunchRequests(t *testing.T) {
 	})
 }
 
-func TestStaleTicketIsRenewedWithoutAnotherGap(t *testing.T) {
-	onBothLedgers(t, 0.001, func(t *testing.T, client, _ *Client) {
+func TestStalePermitIsRenewedWithoutAnotherGap(t *testing.T) {
+	onBothBackends(t, 0.001, func(t *testing.T, client, _ *Client) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		stale, err := client.gate.admit(ctx, "shop.example", 0)
+		stale, err := client.limiter.admit(ctx, "shop.example", 0)
 		if err != nil {
 			t.Fatal(err)
 		}
 		time.Sleep(time.Millisecond)
-		if _, err := client.gate.renew(ctx, stale); err != nil {
+		if _, err := client.limiter.renew(ctx, stale); err != nil {
 			t.Fatal(err)
 		}
-		_, err = client.gate.renew(ctx, stale)
+		_, err = client.limiter.renew(ctx, stale)
 		wantBusy(t, err, 0)
 	})
 }
 
 func TestPauseStopsARequestThatIsWaiting(t *testing.T) {
-	onBothLedgers(t, 1, func(t *testing.T, first, second *Client) {
+	onBothBackends(t, 1, func(t *testing.T, first, second *Client) {
 		arrived := make(chan struct{})
 		shop := newShop(t, pages{"/busy": func(w http.ResponseWriter, r *http.Request) {
 			close(arrived)
@@ -124,8 +124,8 @@ func TestPauseStopsARequestThatIsConnecting(t *testing.T) {
 		client := quickClient()
 		client.transport.TLSClientConfig = shop.Client().Transport.(*http.Transport).TLSClientConfig
 		beforeDial(client, func() {
-			_, _ = client.ledger.penalize(t.Context(), shop.store(), penalty{pause: time.Minute})
-			time.Sleep(2 * ticketLife)
+			_, _ = client.backend.penalize(t.Context(), shop.store(), penalty{pause: time.Minute})
+			time.Sleep(2 * permitLife)
 		})
 		wantBusy(t, get(t, client, shop.URL), 0)
 		time.Sleep(50 * time.Millisecond) // For a request that did leave to arrive.

@@ -20,7 +20,13 @@ import (
 // productToken is the name that robots.txt files know this crawler by.
 const productToken = "pricetide"
 
-// What a connection holds outside the spool. Thousands may be open.
+const (
+	defaultRate    = 5
+	defaultTimeout = 30 * time.Second
+	defaultMaxBody = 10 << 20
+)
+
+// These bound the memory that a connection holds outside the spool, since thousands may be open.
 const (
 	maxHeaderBytes = 128 << 10
 	maxUnreadBytes = 256 << 10
@@ -30,17 +36,17 @@ const (
 type Options struct {
 	Redis        redis.UniversalClient // Nil keeps budgets and robots.txt in this Client alone.
 	Rate         float64               // Most requests a second to one store. Default 5.
-	AllowPrivate bool
-	UserAgent    string        // Gains the word "pricetide" if it lacks it.
-	Timeout      time.Duration // For one request and its body, after the wait for budget. Default 30 s.
-	MaxBody      int64         // Bytes after decompression. Default 10 MiB.
-	Spool        *spool.Spool  // Holds bodies as they arrive. Default one of its own.
+	AllowPrivate bool                  // Allows private and loopback addresses.
+	UserAgent    string                // Gains the word "pricetide" if it lacks it.
+	Timeout      time.Duration         // For one request and its body, after the wait for budget. Default 30 s.
+	MaxBody      int64                 // Bytes after decompression. Default 10 MiB.
+	Spool        *spool.Spool          // Holds bodies as they arrive. Default a new Spool.
 }
 
-// Client is safe for concurrent use.
+// Client fetches pages from stores. It is safe for concurrent use.
 type Client struct {
-	ledger       ledger
-	gate         *gate
+	backend      backend
+	limiter      *limiter
 	rules        *rulesCache
 	spool        *spool.Spool
 	decoders     *quota.Queue
@@ -53,9 +59,9 @@ type Client struct {
 
 // New makes a Client.
 func New(opts Options) *Client {
-	var ledger ledger = newMemoryLedger()
+	var backend backend = newMemoryBackend()
 	if opts.Redis != nil {
-		ledger = redisLedger{opts.Redis}
+		backend = redisBackend{opts.Redis}
 	}
 	userAgent := cmp.Or(opts.UserAgent, productToken+" (+https://github.com/pricetide/pricetide)")
 	if !strings.Contains(strings.ToLower(userAgent), productToken) {
@@ -65,16 +71,16 @@ func New(opts Options) *Client {
 	transport.MaxResponseHeaderBytes = maxHeaderBytes
 	transport.HTTP2 = &http.HTTP2Config{MaxReceiveBufferPerStream: maxUnreadBytes}
 	return &Client{
-		ledger:       ledger,
-		gate:         newGate(ledger, cmp.Or(opts.Rate, 5)),
+		backend:      backend,
+		limiter:      newLimiter(backend, cmp.Or(opts.Rate, defaultRate)),
 		rules:        newRulesCache(),
 		spool:        cmp.Or(opts.Spool, spool.New()),
 		decoders:     quota.NewQueue(maxDecoders, decodersPerStore),
 		transport:    transport,
 		allowPrivate: opts.AllowPrivate,
 		userAgent:    userAgent,
-		timeout:      cmp.Or(opts.Timeout, 30*time.Second),
-		maxBody:      cmp.Or(opts.MaxBody, 10<<20),
+		timeout:      cmp.Or(opts.Timeout, defaultTimeout),
+		maxBody:      cmp.Or(opts.MaxBody, defaultMaxBody),
 	}
 }
 
@@ -100,12 +106,12 @@ func (c *Client) Get(ctx context.Context, request Request) (*Response, error) {
 
 // Download is Get for a caller that fetches many pages at once, and brings only a few of them into memory.
 func (c *Client) Download(ctx context.Context, request Request) (*Download, error) {
-	hops, err := c.chainFor(request, acceptPage)
+	chain, err := c.chainFor(request, acceptPage)
 	if err != nil {
 		return nil, err
 	}
 	for {
-		answer, err := hops.follow(ctx)
+		answer, err := chain.follow(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -113,18 +119,14 @@ func (c *Client) Download(ctx context.Context, request Request) (*Download, erro
 		if err != nil {
 			return nil, err
 		}
-		target := hops.refreshTarget(download)
+		target := chain.refreshTarget(download)
 		if target == nil {
 			return download, nil
 		}
 		download.Spooled.Close()
-		hops.moveTo(target)
+		chain.moveTo(target)
 	}
 }
 
 // IsWaiting reports whether any of this Client's requests waits for a store's budget.
-func (c *Client) IsWaiting(store string) bool {
-	c.gate.mu.Lock()
-	defer c.gate.mu.Unlock()
-	return c.gate.queues[store] != nil
-}
+func (c *Client) IsWaiting(store string) bool { return c.limiter.hasQueue(store) }

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
-// cookies are those that one chain of redirects has been given. The zero value has none.
+// cookies holds the cookies that one chain of redirects has been given. The zero value has none.
 type cookies struct{ jar *cookiejar.Jar }
 
 func (c *cookies) keep(address *url.URL, response *http.Response) {
@@ -22,7 +22,8 @@ func (c *cookies) keep(address *url.URL, response *http.Response) {
 	c.jar.SetCookies(address, given)
 }
 
-// addTo leaves alone a cookie that the header has already: a store's rule may pin a region with it.
+// addTo adds the cookies for an address to header. A cookie that header already has is left
+// alone, since a store's rule may pin a region with it.
 func (c *cookies) addTo(header http.Header, address *url.URL) {
 	if c.jar == nil {
 		return

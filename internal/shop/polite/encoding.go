@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"compress/zlib"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"net/http"
@@ -25,22 +26,28 @@ const (
 	decodersPerStore = 2
 	// maxZstdWindow is the most that RFC 9659 lets a server use.
 	maxZstdWindow = 8 << 20
-	// maxEncodings allows for a proxy that packs an answer a second time.
+	// maxEncodings allows for a proxy that compresses an answer a second time.
 	maxEncodings = 2
+
+	zlibHeaderBytes = 2
 )
 
 var decoders = map[string]func(io.Reader) (io.ReadCloser, error){
-	"gzip": openGzip, "x-gzip": openGzip, "deflate": openDeflate, "br": openBrotli, "zstd": openZstd,
+	"gzip":    openGzip,
+	"x-gzip":  openGzip,
+	"deflate": openDeflate,
+	"br":      openBrotli,
+	"zstd":    openZstd,
 }
 
-func openGzip(packed io.Reader) (io.ReadCloser, error) { return gzip.NewReader(packed) }
+func openGzip(compressed io.Reader) (io.ReadCloser, error) { return gzip.NewReader(compressed) }
 
-func openBrotli(packed io.Reader) (io.ReadCloser, error) {
-	return io.NopCloser(brotli.NewReader(packed)), nil
+func openBrotli(compressed io.Reader) (io.ReadCloser, error) {
+	return io.NopCloser(brotli.NewReader(compressed)), nil
 }
 
-func openZstd(packed io.Reader) (io.ReadCloser, error) {
-	decoder, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+func openZstd(compressed io.Reader) (io.ReadCloser, error) {
+	decoder, err := zstd.NewReader(compressed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 	if err != nil {
 		return nil, err
 	}
@@ -48,16 +55,29 @@ func openZstd(packed io.Reader) (io.ReadCloser, error) {
 }
 
 // openDeflate takes the zlib format that the name stands for, and the bare stream that some servers send instead.
-func openDeflate(packed io.Reader) (io.ReadCloser, error) {
-	buffered := bufio.NewReader(packed)
-	start, _ := buffered.Peek(2) // An error comes again with the first read.
-	if len(start) == 2 && start[0]&0x0f == 8 && (int(start[0])<<8|int(start[1]))%31 == 0 {
+func openDeflate(compressed io.Reader) (io.ReadCloser, error) {
+	buffered := bufio.NewReader(compressed)
+	start, _ := buffered.Peek(zlibHeaderBytes) // The first read reports the same error.
+	if isZlibHeader(start) {
 		return zlib.NewReader(buffered)
 	}
 	return flate.NewReader(buffered), nil
 }
 
-// decode makes a response's body plain, as the transport does for gzip.
+// isZlibHeader applies the test of RFC 1950, section 2.2.
+func isZlibHeader(header []byte) bool {
+	const (
+		methodBits    = 0x0f
+		deflateMethod = 8
+		checkDivisor  = 31
+	)
+	if len(header) < zlibHeaderBytes {
+		return false
+	}
+	return header[0]&methodBits == deflateMethod && binary.BigEndian.Uint16(header)%checkDivisor == 0
+}
+
+// decode makes a response's body decompress as it is read, as the transport does for gzip.
 // Like a browser, it ignores a name that is no encoding, such as "none" or "UTF-8".
 func (c *Client) decode(ctx context.Context, response *http.Response) {
 	named := strings.ToLower(strings.Join(response.Header.Values("Content-Encoding"), ","))
@@ -68,9 +88,9 @@ func (c *Client) decode(ctx context.Context, response *http.Response) {
 	}
 	store := link.Store(response.Request.URL)
 	response.Body = &decodedBody{
-		packed:    response.Body,
-		encodings: encodings,
-		awaitTurn: func() (func(), error) { return c.decoders.Acquire(ctx, store, int64(len(encodings))) },
+		compressed: response.Body,
+		encodings:  encodings,
+		awaitTurn:  func() (func(), error) { return c.decoders.Acquire(ctx, store, int64(len(encodings))) },
 	}
 	response.Header.Del("Content-Encoding")
 	response.Header.Del("Content-Length")
@@ -79,9 +99,9 @@ func (c *Client) decode(ctx context.Context, response *http.Response) {
 
 // decodedBody opens its decoders at the first read.
 type decodedBody struct {
-	packed    io.ReadCloser
-	encodings []string
-	awaitTurn func() (release func(), err error)
+	compressed io.ReadCloser
+	encodings  []string
+	awaitTurn  func() (release func(), err error)
 
 	plain   io.Reader
 	err     error
@@ -100,14 +120,15 @@ func (b *decodedBody) Read(buffer []byte) (int, error) {
 }
 
 func (b *decodedBody) open() (_ io.Reader, err error) {
-	buffered := bufio.NewReader(b.packed)
+	buffered := bufio.NewReader(b.compressed)
 	if _, err := buffered.Peek(1); err != nil {
 		return nil, err // A 304 or a 404 may name an encoding and have no body.
 	}
 	if len(b.encodings) > maxEncodings {
 		return nil, fmt.Errorf("it is compressed %d times over", len(b.encodings))
 	}
-	if b.release, err = b.awaitTurn(); err != nil {
+	b.release, err = b.awaitTurn()
+	if err != nil {
 		return nil, fmt.Errorf("waiting to decompress it: %w", err)
 	}
 	var plain io.Reader = buffered
@@ -116,18 +137,19 @@ func (b *decodedBody) open() (_ io.Reader, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("it is not in the encoding %s that it names: %w", name, err)
 		}
-		b.opened, plain = append(b.opened, decoder), decoder
+		b.opened = append(b.opened, decoder)
+		plain = decoder
 	}
 	return plain, nil
 }
 
 func (b *decodedBody) Close() error {
 	for _, decoder := range b.opened {
-		_ = decoder.Close() // Its errors are those of reading.
+		_ = decoder.Close() // Read has already reported any error.
 	}
 	if b.release != nil {
 		b.release()
 	}
 	b.opened, b.release = nil, nil
-	return b.packed.Close()
+	return b.compressed.Close()
 }

@@ -23,7 +23,7 @@ type BusyError struct {
 	// Status is 429 or 503 if the store has just said so. It is 0 if the store
 	// was paused already or had no budget in time, and the page was not requested.
 	Status int
-	// Elsewhere is set if it is not the store that was asked, but one that its page redirects to.
+	// Elsewhere is set if the busy store is not the one that was asked, but one that the page redirects to.
 	Elsewhere bool
 }
 

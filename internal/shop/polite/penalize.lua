@@ -1,11 +1,11 @@
 -- Raises a store's strikes and waits, never lowering one. Times are microseconds.
 -- Returns how long the store is now paused for.
-local account = KEYS[1]
+local budget = KEYS[1]
 local strikes, pause, delay, keep_seconds = tonumber(ARGV[1]), ARGV[2], ARGV[3], ARGV[4]
 
 local function raise(field, value)
-  value = math.max(value, tonumber(redis.call('HGET', account, field)) or 0)
-  redis.call('HSET', account, field, value)
+  value = math.max(value, tonumber(redis.call('HGET', budget, field)) or 0)
+  redis.call('HSET', budget, field, value)
   return value
 end
 
@@ -14,5 +14,5 @@ local now = clock[1] * 1e6 + clock[2]
 raise('strikes', strikes)
 raise('next', now + delay)
 local paused_until = raise('paused_until', now + pause)
-redis.call('EXPIRE', account, keep_seconds)
+redis.call('EXPIRE', budget, keep_seconds)
 return paused_until - now

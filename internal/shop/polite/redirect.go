@@ -16,18 +16,18 @@ import (
 const maxRedirects = 10
 
 // admitFunc waits until one request to an address may leave.
-type admitFunc func(context.Context, *url.URL) (ticket, error)
+type admitFunc func(context.Context, *url.URL) (permit, error)
 
-// chain is one request and those that it is redirected to. Its cookies end with it.
-type chain struct {
+// redirectChain is one request and those that it is redirected to. Its cookies end with it.
+type redirectChain struct {
 	client  *Client
 	request Request
 	accept  string
 	admit   admitFunc
-	// asked is the store of the first address.
-	asked string
+	// firstStore is the store of the first address.
+	firstStore string
 
-	// address is that of the next request, or of the last until that leads on.
+	// address is where the latest request went or, after a redirect, where the next will go.
 	address *url.URL
 	// storeHeader may hold secrets. It is dropped for good once the chain leaves the store.
 	storeHeader http.Header
@@ -37,24 +37,30 @@ type chain struct {
 	hasReloaded bool
 }
 
-func (c *Client) chainFor(request Request, accept string) (*chain, error) {
+func (c *Client) chainFor(request Request, accept string) (*redirectChain, error) {
 	address, err := url.Parse(request.URL)
 	if err != nil {
-		return nil, errors.New("not a web address") // Unquoted, since a feed's may hold a key.
+		return nil, errors.New("not a web address") // Not quoted, since a feed's address may hold a key.
 	}
 	header := withCredentials(request.StoreHeader, address.User)
 	address.User = nil
-	return &chain{
-		client: c, request: request, accept: accept, admit: c.admitPage,
-		asked: link.Store(address), address: address, storeHeader: header,
+	return &redirectChain{
+		client:      c,
+		request:     request,
+		accept:      accept,
+		admit:       c.admitPage,
+		firstStore:  link.Store(address),
+		address:     address,
+		storeHeader: header,
 	}, nil
 }
 
 // follow requests the chain's address and those it redirects to, each admitted on its own.
-func (c *chain) follow(ctx context.Context) (*answer, error) {
+func (c *redirectChain) follow(ctx context.Context) (*openResponse, error) {
 	for c.redirects <= maxRedirects {
 		answer, err := c.send(ctx)
-		if busy, isBusy := errors.AsType[*BusyError](err); isBusy && link.Store(c.address) != c.asked {
+		busy, isBusy := errors.AsType[*BusyError](err)
+		if isBusy && link.Store(c.address) != c.firstStore {
 			busy.Elsewhere = true
 		}
 		if err != nil {
@@ -75,18 +81,18 @@ func (c *chain) follow(ctx context.Context) (*answer, error) {
 	return nil, errTooManyRedirects
 }
 
-func (c *chain) send(ctx context.Context) (*answer, error) {
+func (c *redirectChain) send(ctx context.Context) (*openResponse, error) {
 	if err := netguard.CheckURL(c.address.String(), c.client.allowPrivate); err != nil {
 		return nil, err
 	}
-	ticket, err := c.admit(ctx, c.address)
+	permit, err := c.admit(ctx, c.address)
 	if err != nil {
 		return nil, err
 	}
-	return c.client.send(ctx, Hop{Method: http.MethodGet, URL: c.address, Header: c.header()}, ticket)
+	return c.client.send(ctx, Hop{Method: http.MethodGet, URL: c.address, Header: c.header()}, permit)
 }
 
-func (c *chain) header() http.Header {
+func (c *redirectChain) header() http.Header {
 	header := http.Header{"Accept": {c.accept}}
 	maps.Copy(header, c.storeHeader)
 	c.request.addConditions(header, c.address)
@@ -94,7 +100,7 @@ func (c *chain) header() http.Header {
 	return header
 }
 
-func (c *chain) moveTo(target *url.URL) {
+func (c *redirectChain) moveTo(target *url.URL) {
 	if !MayShareHeaders(c.address, target) {
 		c.storeHeader = nil
 	}
@@ -102,7 +108,8 @@ func (c *chain) moveTo(target *url.URL) {
 	c.redirects++
 }
 
-// MayShareHeaders reports whether the headers meant for one address may go to another: at the same store, and no less protected.
+// MayShareHeaders reports whether the headers meant for one address may go to another.
+// The other must be at the same store, and must use HTTPS if the first does.
 func MayShareHeaders(meant, other *url.URL) bool {
 	return link.Store(meant) == link.Store(other) && (meant.Scheme != "https" || other.Scheme == "https")
 }
@@ -122,7 +129,7 @@ func redirectTarget(from *url.URL, location string) (*url.URL, error) {
 		return nil, fmt.Errorf("the store redirects to %.100q, which is not a web address", location)
 	}
 	target.User = nil
-	if target.Fragment == "" { // It carries over, as in a browser, and may pick the variant.
+	if target.Fragment == "" { // The fragment carries over, as in a browser, since it may pick the variant.
 		target.Fragment, target.RawFragment = from.Fragment, from.RawFragment
 	}
 	return target, nil

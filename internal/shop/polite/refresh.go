@@ -15,11 +15,12 @@ import (
 // maxRefreshOffset is how far into a page a refresh is looked for. A page that only forwards is short.
 const maxRefreshOffset = 32 << 10
 
-// instantRefresh has a delay of 0 or 1 s, and then perhaps an address. After a longer one the page is meant to be read.
+// instantRefresh matches a refresh with a delay of 0 or 1 s, and captures its address, if any.
+// A page with a longer delay is meant to be read.
 var instantRefresh = regexp.MustCompile(`(?is)^\s*0*[01](?:\.\d*)?(?:[\s;,]+(?:url\s*=\s*)?(.*))?$`)
 
-// refreshTarget gives the address that a page sends its reader to at once, or nil.
-func (c *chain) refreshTarget(page *Download) *url.URL {
+// refreshTarget returns the address that a page sends its reader to at once, or nil.
+func (c *redirectChain) refreshTarget(page *Download) *url.URL {
 	match := instantRefresh.FindStringSubmatch(refreshOf(page))
 	if match == nil {
 		return nil
@@ -28,7 +29,8 @@ func (c *chain) refreshTarget(page *Download) *url.URL {
 	if err != nil || target.Scheme != "http" && target.Scheme != "https" {
 		return nil // A page may try to open an app, and stays if it cannot.
 	}
-	if target.Scheme != c.address.Scheme || target.Host != c.address.Host || target.RequestURI() != c.address.RequestURI() {
+	isSameOrigin := target.Scheme == c.address.Scheme && target.Host == c.address.Host
+	if !isSameOrigin || target.RequestURI() != c.address.RequestURI() {
 		return target
 	}
 	// The same address can answer differently only to a cookie that it has just set.
@@ -39,7 +41,7 @@ func (c *chain) refreshTarget(page *Download) *url.URL {
 	return target
 }
 
-// refreshOf gives a page's Refresh header, or the content of its meta tag.
+// refreshOf returns a page's Refresh header, or the content of its meta tag.
 func refreshOf(page *Download) string {
 	media, _, _ := mime.ParseMediaType(page.Header.Get("Content-Type"))
 	if page.Status != http.StatusOK || strings.HasSuffix(media, "json") {
@@ -48,14 +50,15 @@ func refreshOf(page *Download) string {
 	if header := page.Header.Get("Refresh"); header != "" {
 		return header
 	}
-	start, err := page.Spooled.Start(maxRefreshOffset)
+	start, err := page.Spooled.Head(maxRefreshOffset)
 	if err != nil || !bytes.Contains(bytes.ToLower(start), []byte("refresh")) {
 		return "" // Whoever reads the page meets the same error.
 	}
 	return metaRefresh(start)
 }
 
-// metaRefresh passes over a tag in noscript, which the tokenizer takes for text. That one leads to a plea for JavaScript.
+// metaRefresh returns the content of a page's refresh tag. It skips a tag inside noscript, which the
+// tokenizer takes for text: such a tag only leads to a page that asks for JavaScript.
 func metaRefresh(page []byte) string {
 	tokens := html.NewTokenizer(bytes.NewReader(page))
 	for tokens.Next() != html.ErrorToken {

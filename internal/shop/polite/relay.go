@@ -8,8 +8,8 @@ import (
 	"github.com/pricetide/pricetide/internal/base/netguard"
 )
 
-// browserAccount is the share of the spool for what a browser loads.
-const browserAccount = "browser"
+// browserUser is the spool's user for everything that a browser loads.
+const browserUser = "browser"
 
 // Hop is one request that a browser wants made.
 type Hop struct {
@@ -19,23 +19,23 @@ type Hop struct {
 	Body   []byte
 }
 
-// Relay is Get for a browser, which follows redirects itself to keep its cookies
-// and origins apart. A redirect comes back as the Response.
+// Relay is Get for a browser, which follows redirects itself to keep each origin's
+// cookies separate. A redirect comes back as the Response.
 func (c *Client) Relay(ctx context.Context, hop Hop) (*Response, error) {
 	if err := netguard.CheckURL(hop.URL.String(), c.allowPrivate); err != nil {
 		return nil, err
 	}
-	ticket, err := c.admitPage(ctx, hop.URL)
+	permit, err := c.admitPage(ctx, hop.URL)
 	if err != nil {
 		return nil, err
 	}
 	hop.Header = hop.Header.Clone()
 	hop.Header.Del("Accept-Encoding") // The transport unpacks gzip only if it asked for that itself.
-	answer, err := c.send(ctx, hop, ticket)
+	answer, err := c.send(ctx, hop, permit)
 	if err != nil {
 		return nil, err
 	}
-	download, err := c.download(ctx, browserAccount, answer)
+	download, err := c.download(ctx, browserUser, answer)
 	if err != nil {
 		return nil, err
 	}

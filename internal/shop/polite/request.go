@@ -15,12 +15,12 @@ type Request struct {
 	// URL may hold a user name and password, which are sent as StoreHeader is.
 	URL                string
 	ETag, LastModified string // From an earlier Response, to get a 304 if nothing changed.
-	// ValidAt, if set, is the only address among the redirects that is sent those validators.
+	// ValidAt, if set, is the page that ETag and LastModified came from. Other hops of a redirect do not get them.
 	ValidAt string
 	Fresh   bool // Ask caches on the way not to answer for the store.
 	// StoreHeader is sent to the store of URL alone. It cannot change the user agent.
 	StoreHeader http.Header
-	// User is whose share of the spool the body takes.
+	// User names the user whose share of the spool the body counts against.
 	User string
 }
 
@@ -29,7 +29,8 @@ func (r Request) addConditions(header http.Header, address *url.URL) {
 	if r.Fresh {
 		header.Set("Cache-Control", "no-cache")
 	}
-	if hop := address.String(); r.ValidAt != "" && r.ValidAt != hop && !link.SamePage(r.ValidAt, hop) {
+	hop := address.String()
+	if r.ValidAt != "" && r.ValidAt != hop && !link.SamePage(r.ValidAt, hop) {
 		return
 	}
 	if r.ETag != "" {
@@ -40,7 +41,8 @@ func (r Request) addConditions(header http.Header, address *url.URL) {
 	}
 }
 
-// withCredentials adds those of a link, if it has any. A transport, unlike an http.Client, leaves them out.
+// withCredentials returns header with a link's user name and password, if the link has any.
+// An http.Transport, unlike an http.Client, does not send them itself.
 func withCredentials(header http.Header, user *url.Userinfo) http.Header {
 	if user == nil {
 		return header

@@ -17,23 +17,24 @@ import (
 )
 
 const (
-	leaseTerm = 3 * time.Second // Short, so that a killed process holds nobody up.
-	leasePoll = 50 * time.Millisecond
+	leaseTerm    = 3 * time.Second // Short, so that a killed process holds nobody up.
+	leaseRenewal = leaseTerm / 3
+	leasePoll    = 50 * time.Millisecond
 )
 
-// robotsAccount is the share of the spool for all robots.txt files, which are no one user's.
-const robotsAccount = "robots.txt"
+// robotsUser is the spool's user for all robots.txt files, which belong to no real user.
+const robotsUser = "robots.txt"
 
-// currentRules gives an origin's rules. If its record is out of date, one process
+// currentRules returns an origin's rules. If its record is out of date, one process
 // fetches the file and the others wait for it.
 func (c *Client) currentRules(ctx context.Context, origin origin) (loadedRules, error) {
 	holder := rand.Text()
 	for {
 		loaded, err := c.loadRules(ctx, origin)
-		if err != nil || loaded.record.current() {
+		if err != nil || loaded.record.isCurrent() {
 			return loaded, err
 		}
-		held, err := c.ledger.leaseRobots(ctx, origin, holder, leaseTerm)
+		held, err := c.backend.leaseRobots(ctx, origin, holder, leaseTerm)
 		if err != nil {
 			return loaded, err
 		}
@@ -48,26 +49,28 @@ func (c *Client) currentRules(ctx context.Context, origin origin) (loadedRules, 
 	}
 }
 
-// keepLease ignores errors: a lost lease costs one more fetch, within the budget.
+// keepLease renews a lease until release is called. It ignores errors, since
+// a lost lease only costs one more fetch, within the budget.
 func (c *Client) keepLease(ctx context.Context, origin origin, holder string) (release func()) {
 	renewing, stop := context.WithCancel(ctx)
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
-		for retry.Sleep(renewing, leaseTerm/3) == nil {
-			_, _ = c.ledger.leaseRobots(renewing, origin, holder, leaseTerm)
+		for retry.Sleep(renewing, leaseRenewal) == nil {
+			_, _ = c.backend.leaseRobots(renewing, origin, holder, leaseTerm)
 		}
 	})
 	return func() {
 		stop()
 		renewer.Wait()
-		_, _ = c.ledger.leaseRobots(ctx, origin, holder, 0)
+		_, _ = c.backend.leaseRobots(ctx, origin, holder, 0)
 	}
 }
 
+// refreshRules fetches an origin's robots.txt and returns its rules. The caller holds the lease.
 func (c *Client) refreshRules(ctx context.Context, origin origin) (loadedRules, error) {
 	// The lease's last holder may have saved since the record was read.
 	loaded, err := c.loadRules(ctx, origin)
-	if err != nil || loaded.record.current() {
+	if err != nil || loaded.record.isCurrent() {
 		return loaded, err
 	}
 	err = c.fetchRobots(ctx, origin)
@@ -89,24 +92,25 @@ func (c *Client) refreshRules(ctx context.Context, origin origin) (loadedRules, 
 }
 
 func (c *Client) saveFailure(ctx context.Context, origin origin, cause string) error {
-	defer c.rules.holdFile()()
-	previous, err := c.ledger.loadRobots(ctx, origin)
+	release := c.rules.reserveFile()
+	defer release()
+	previous, err := c.backend.loadRobots(ctx, origin)
 	if err != nil {
 		return err
 	}
-	return c.ledger.saveRobots(ctx, origin, previous.failed(cause, time.Now()))
+	return c.backend.saveRobots(ctx, origin, previous.failed(cause, time.Now()))
 }
 
 // fetchRobots saves what an origin answers, unless that is a failure.
 func (c *Client) fetchRobots(ctx context.Context, origin origin) error {
-	hops, err := c.chainFor(Request{URL: origin.url + "/robots.txt"}, "text/plain,*/*;q=0.8")
+	chain, err := c.chainFor(Request{URL: origin.url + "/robots.txt"}, "text/plain,*/*;q=0.8")
 	if err != nil {
 		return err
 	}
-	hops.admit = c.admitRobots
-	answer, err := hops.follow(ctx)
+	chain.admit = c.admitRobots
+	answer, err := chain.follow(ctx)
 	if errors.Is(err, errTooManyRedirects) {
-		return c.ledger.saveRobots(ctx, origin, answeredRobots(RobotsMissing, nil, time.Now()))
+		return c.backend.saveRobots(ctx, origin, answeredRobots(RobotsMissing, nil, time.Now()))
 	}
 	if err != nil {
 		return err
@@ -117,23 +121,25 @@ func (c *Client) fetchRobots(ctx context.Context, origin origin) error {
 		return errors.New(statusCause(answer.StatusCode))
 	case answer.StatusCode >= http.StatusMultipleChoices:
 		answer.drain()
-		return c.ledger.saveRobots(ctx, origin, answeredRobots(RobotsMissing, nil, time.Now()))
+		return c.backend.saveRobots(ctx, origin, answeredRobots(RobotsMissing, nil, time.Now()))
 	}
-	body, err := c.spoolBody(ctx, robotsAccount, answer, robots.MaxSize+1) // The extra byte shows a cut.
+	body, err := c.spoolBody(ctx, robotsUser, answer, robots.MaxSize+1) // One more byte shows it was cut.
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	defer c.rules.holdFile()()
+	release := c.rules.reserveFile()
+	defer release()
 	file, err := body.Bytes()
 	if err != nil {
 		return err
 	}
-	return c.ledger.saveRobots(ctx, origin, answeredRobots(RobotsFound, file, time.Now()))
+	return c.backend.saveRobots(ctx, origin, answeredRobots(RobotsFound, file, time.Now()))
 }
 
-func (c *Client) admitRobots(ctx context.Context, address *url.URL) (ticket, error) {
-	return c.gate.admit(ctx, link.Store(address), 0)
+// admitRobots waits for the store's budget alone, since no robots.txt governs its own fetch.
+func (c *Client) admitRobots(ctx context.Context, address *url.URL) (permit, error) {
+	return c.limiter.admit(ctx, link.Store(address), 0)
 }
 
 func statusCause(status int) string { return fmt.Sprintf("it answered %d", status) }

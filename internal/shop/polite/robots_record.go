@@ -3,7 +3,9 @@ package polite
 import "time"
 
 const (
-	robotsLife       = 24 * time.Hour
+	// robotsLife is how long an answer is used before the file is fetched again.
+	robotsLife = 24 * time.Hour
+	// robotsGiveUp is how long a file may be unreachable before it counts as missing.
 	robotsGiveUp     = 30 * 24 * time.Hour
 	firstRobotsRetry = time.Second
 	maxRobotsRetry   = 15 * time.Minute
@@ -37,7 +39,7 @@ func answeredRobots(status RobotsStatus, file []byte, now time.Time) robotsRecor
 	return robotsRecord{Status: status, File: file, FetchedAt: now, RefreshAt: now.Add(robotsLife)}
 }
 
-// failed gives the record after a server error or no answer, by RFC 9309 section 2.3.1.4.
+// failed returns the record after a server error or no answer, by RFC 9309 section 2.3.1.4.
 func (r robotsRecord) failed(cause string, now time.Time) robotsRecord {
 	if r.Failures == 0 {
 		r.FailingSince = now
@@ -56,8 +58,9 @@ func (r robotsRecord) failed(cause string, now time.Time) robotsRecord {
 	return r
 }
 
-// current is false for a record that has more time left than it was given, since the clock has then stepped back.
-func (r robotsRecord) current() bool {
+// isCurrent reports whether the record needs no refresh yet. A record with more time left
+// than it was given does need one, since the clock has stepped back.
+func (r robotsRecord) isCurrent() bool {
 	life := robotsLife
 	if r.Failures > 0 {
 		life = doubled(firstRobotsRetry, r.Failures-1, maxRobotsRetry)

@@ -55,7 +55,7 @@ func TestRobotsAnswers(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			shop := newShop(t, pages{"/robots.txt": test.answer, "/rules": text(closedShop)})
 			client := New(Options{Redis: redis, Rate: 1000, AllowPrivate: true})
-			if err := client.ledger.saveRobots(t.Context(), shop.origin(), test.before); err != nil {
+			if err := client.backend.saveRobots(t.Context(), shop.origin(), test.before); err != nil {
 				t.Fatal(err)
 			}
 			if got := outcome(get(t, client, shop.URL+"/p")); got != test.outcome {
@@ -72,7 +72,7 @@ func TestRobotsAnswers(t *testing.T) {
 }
 
 func TestUnreachableRobotsIsRetriedSoon(t *testing.T) {
-	onBothLedgers(t, 1000, func(t *testing.T, first, second *Client) {
+	onBothBackends(t, 1000, func(t *testing.T, first, second *Client) {
 		shop := newShop(t, pages{"/robots.txt": inTurn(status(http.StatusBadGateway), text(""))})
 		if got := outcome(get(t, first, shop.URL)); got != "unreachable" {
 			t.Fatal(got)
@@ -102,7 +102,7 @@ func TestLeaseOfADeadProcessRunsOut(t *testing.T) {
 	client := New(Options{Redis: enginetest.Redis(t), Rate: 1000, AllowPrivate: true})
 	const term = 300 * time.Millisecond
 	leased := time.Now()
-	if held, err := client.ledger.leaseRobots(t.Context(), shop.origin(), "dead", term); err != nil || !held {
+	if held, err := client.backend.leaseRobots(t.Context(), shop.origin(), "dead", term); err != nil || !held {
 		t.Fatal(held, err)
 	}
 	mustGet(t, client, Request{URL: shop.URL})

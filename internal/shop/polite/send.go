@@ -3,17 +3,14 @@ package polite
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/http/httptrace"
 	"time"
 )
 
-// answer is a response whose body has yet to be read.
-type answer struct {
+// openResponse is a response whose body has yet to be read.
+type openResponse struct {
 	*http.Response
 	requestedAt time.Time
 	release     func()
@@ -22,15 +19,18 @@ type answer struct {
 }
 
 // drain reads a short unwanted body, which lets its connection be used again.
-func (a *answer) drain() { _, _ = io.CopyN(io.Discard, a.Body, 16<<10) }
+func (a *openResponse) drain() {
+	const maxBytes = 16 << 10
+	_, _ = io.CopyN(io.Discard, a.Body, maxBytes)
+}
 
-func (a *answer) close() {
+func (a *openResponse) close() {
 	_ = a.Body.Close()
 	a.release()
 }
 
-// send makes the one request that a ticket admits, and heeds the status.
-func (c *Client) send(ctx context.Context, hop Hop, ticket ticket) (*answer, error) {
+// send makes the one request that a permit admits, and records what the status says about the store.
+func (c *Client) send(ctx context.Context, hop Hop, permit permit) (*openResponse, error) {
 	timeout := fmt.Errorf("the store took over %s to answer: %w", c.timeout, context.DeadlineExceeded)
 	ctx, cancel := context.WithCancelCause(ctx)
 	deadline := time.Now().Add(c.timeout)
@@ -39,8 +39,9 @@ func (c *Client) send(ctx context.Context, hop Hop, ticket ticket) (*answer, err
 		timer.Stop()
 		cancel(nil)
 	}
-	departure := &departure{gate: c.gate, ticket: ticket}
-	request, err := http.NewRequestWithContext(departure.watch(ctx), hop.Method, hop.URL.String(), bytes.NewReader(hop.Body))
+	hook := &sendHook{limiter: c.limiter, permit: permit}
+	traced := hook.attach(ctx)
+	request, err := http.NewRequestWithContext(traced, hop.Method, hop.URL.String(), bytes.NewReader(hop.Body))
 	if err != nil {
 		release()
 		return nil, err
@@ -51,15 +52,19 @@ func (c *Client) send(ctx context.Context, hop Hop, ticket ticket) (*answer, err
 	response, err := c.transport.RoundTrip(request) //nolint:bodyclose // The answer owns the body.
 	if err != nil {
 		release()
-		if departure.refusal != nil {
-			return nil, departure.refusal
+		if hook.err != nil {
+			return nil, hook.err
 		}
 		return nil, fmt.Errorf("requesting from %s: %w", hop.URL.Host, err)
 	}
-	answer := &answer{
-		Response: response, requestedAt: departure.leftAt, release: release, timer: timer, deadline: deadline,
+	answer := &openResponse{
+		Response:    response,
+		requestedAt: hook.sentAt,
+		release:     release,
+		timer:       timer,
+		deadline:    deadline,
 	}
-	if err := c.gate.heed(ctx, departure.ticket, response); err != nil {
+	if err := c.limiter.recordOutcome(ctx, hook.permit, response); err != nil {
 		answer.close()
 		return nil, err
 	}
@@ -67,45 +72,4 @@ func (c *Client) send(ctx context.Context, hop Hop, ticket ticket) (*answer, err
 		c.decode(ctx, response)
 	}
 	return answer, nil
-}
-
-// departure checks a ticket when the connection is ready, the last moment
-// before a request is written. A slow handshake would bunch requests that were
-// admitted apart, and net/http silently sends again when a connection drops.
-type departure struct {
-	gate    *gate
-	ticket  ticket
-	leftAt  time.Time
-	refusal error
-}
-
-func (d *departure) watch(ctx context.Context) context.Context {
-	ctx, abort := context.WithCancelCause(ctx)
-	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) {
-		if d.refusal = d.check(ctx); d.refusal == nil {
-			return
-		}
-		abort(d.refusal)
-		// HTTP/1 writes before it looks at the context. HTTP/2 looks first, and
-		// its connection carries other requests.
-		if !isHTTP2(info.Conn) {
-			_ = info.Conn.Close()
-		}
-	}})
-}
-
-func (d *departure) check(ctx context.Context) (err error) {
-	switch {
-	case !d.leftAt.IsZero():
-		d.ticket, err = d.gate.admitRetry(ctx, d.ticket)
-	case time.Since(d.ticket.due) > ticketLife:
-		d.ticket, err = d.gate.renew(ctx, d.ticket)
-	}
-	d.leftAt = time.Now()
-	return err
-}
-
-func isHTTP2(conn net.Conn) bool {
-	secure, ok := conn.(*tls.Conn)
-	return ok && secure.ConnectionState().NegotiatedProtocol == "h2"
 }

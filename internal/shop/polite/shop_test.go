@@ -116,9 +116,9 @@ func inTurn(handlers ...http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-// onBothLedgers runs a test with two Clients that share a Redis, and again with
+// onBothBackends runs a test with two Clients that share a Redis, and again with
 // one Client that has none in both roles.
-func onBothLedgers(t *testing.T, rate float64, test func(t *testing.T, first, second *Client)) {
+func onBothBackends(t *testing.T, rate float64, test func(t *testing.T, first, second *Client)) {
 	t.Parallel()
 	t.Run("redis", func(t *testing.T) {
 		t.Parallel()

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// State is how a store is being treated.
+// State describes a store's budget, back-off and robots.txt files, for an operator.
 type State struct {
 	PausedUntil time.Time     // Zero unless paused by a 429 or 503.
 	NextRequest time.Time     // The earliest that budget, back-off and pause allow.
@@ -32,12 +32,12 @@ type RobotsState struct {
 // statesPerCall bounds memory, since each state is read with its robots.txt files.
 const statesPerCall = 100
 
-// States tells an operator about stores, as named by link.Store, in their order.
-// It sends them nothing.
+// States returns the state of each store, as named by link.Store, in the same order.
+// It sends no request to the stores.
 func (c *Client) States(ctx context.Context, stores ...string) ([]State, error) {
 	states := make([]State, 0, len(stores))
 	for chunk := range slices.Chunk(stores, statesPerCall) {
-		read, err := c.ledger.states(ctx, chunk)
+		read, err := c.backend.states(ctx, chunk)
 		if err != nil {
 			return nil, err
 		}
@@ -46,17 +46,17 @@ func (c *Client) States(ctx context.Context, stores ...string) ([]State, error) 
 	return states, nil
 }
 
-func newState(account account, records map[string]robotsRecord, now time.Time) State {
+func newState(budget budget, records map[string]robotsRecord, now time.Time) State {
 	state := State{
-		NextRequest:        later(now, later(account.next, account.pausedUntil)),
-		Strikes:            account.strikes,
-		CrawlDelay:         account.crawlDelay,
-		RequestsLastMinute: account.requests[unixMinute(now)-1],
+		NextRequest:        later(now, later(budget.next, budget.pausedUntil)),
+		Strikes:            budget.strikes,
+		CrawlDelay:         budget.crawlDelay,
+		RequestsLastMinute: budget.requests[unixMinute(now)-1],
 	}
-	if account.pausedUntil.After(now) {
-		state.PausedUntil = account.pausedUntil
+	if budget.pausedUntil.After(now) {
+		state.PausedUntil = budget.pausedUntil
 	}
-	for minute, count := range account.requests {
+	for minute, count := range budget.requests {
 		if minute > unixMinute(now.Add(-time.Hour)) {
 			state.RequestsLastHour += count
 		}
@@ -64,7 +64,11 @@ func newState(account account, records map[string]robotsRecord, now time.Time) S
 	for _, origin := range slices.Sorted(maps.Keys(records)) {
 		record := records[origin]
 		state.Robots = append(state.Robots, RobotsState{
-			Origin: origin, Status: record.Status, FetchedAt: record.FetchedAt, RefreshAt: record.RefreshAt, Cause: record.Cause,
+			Origin:    origin,
+			Status:    record.Status,
+			FetchedAt: record.FetchedAt,
+			RefreshAt: record.RefreshAt,
+			Cause:     record.Cause,
 		})
 	}
 	return state

@@ -11,18 +11,18 @@ type Stream struct {
 	Status int
 	Header http.Header
 
-	answer  *answer
+	answer  *openResponse
 	timeout time.Duration
 }
 
 // Open is Get for a body of any size. The timeout bounds each silence, and ctx the whole.
 // It follows no refresh.
 func (c *Client) Open(ctx context.Context, request Request) (*Stream, error) {
-	hops, err := c.chainFor(request, "*/*")
+	chain, err := c.chainFor(request, "*/*")
 	if err != nil {
 		return nil, err
 	}
-	answer, err := hops.follow(ctx)
+	answer, err := chain.follow(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -21,15 +21,16 @@ type group struct {
 
 var productToken = regexp.MustCompile(`^[\w*-]*`)
 
-// findGroup gives the group that names a token, or else the one for "*".
+// findGroup returns the group that names a token, or else the one for "*".
 func findGroup(file []byte, token string) group {
 	var own, everyone group
-	listingAgents := false
+	listingAgents := false // Consecutive User-agent lines share the rules that follow them.
 	for key, value := range records(file) {
 		switch key {
 		case "user-agent":
 			if !listingAgents {
-				own.open, everyone.open, listingAgents = false, false, true
+				own.open, everyone.open = false, false
+				listingAgents = true
 			}
 			if agent := productToken.FindString(value); strings.EqualFold(agent, token) {
 				own.named, own.open = true, true
@@ -59,7 +60,8 @@ func (g *group) add(key, value string) {
 		}
 	case "crawl-delay":
 		if seconds, err := strconv.ParseFloat(strings.TrimSuffix(value, "s"), 64); err == nil && seconds > 0 {
-			g.crawlDelay = max(g.crawlDelay, time.Duration(min(seconds, maxCrawlDelay.Seconds())*float64(time.Second)))
+			seconds = min(seconds, maxCrawlDelay.Seconds())
+			g.crawlDelay = max(g.crawlDelay, time.Duration(seconds*float64(time.Second)))
 		}
 	}
 }

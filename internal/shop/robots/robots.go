@@ -1,7 +1,7 @@
 // Package robots reads robots.txt files as RFC 9309 says to.
 //
-// temoto/robotstxt decides among plain path prefixes. This package adds what
-// it gets wrong: finding a crawler's groups, percent-encoding, and wildcards.
+// temoto/robotstxt decides among plain path prefixes. This package handles what
+// that library gets wrong: finding a crawler's groups, percent-encoding, and wildcards.
 package robots
 
 import (
@@ -53,13 +53,13 @@ func Parse(file []byte, token string) (*Rules, error) {
 	return rules, nil
 }
 
-// Allows tells whether the crawler may request an address.
+// Allows reports whether the crawler may request an address.
 func (r *Rules) Allows(address *url.URL) bool {
-	sent := spellTarget(address.RequestURI())
+	sent := escapeTarget(address.RequestURI())
 	if sent == "/robots.txt" {
 		return true
 	}
-	target := openQuery(sent)
+	target := unescapeQuery(sent)
 	for _, wildcard := range r.wildcards {
 		// A wildcard may reach into the query with no "?" to show it, so its
 		// pattern may be in either spelling.

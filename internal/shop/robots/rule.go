@@ -11,6 +11,7 @@ const (
 	disallow = "disallow"
 )
 
+// rule is one Allow or Disallow line.
 type rule struct {
 	directive string
 	pattern   string // Normalised: "*" is a wildcard, and "$" can only be the last byte.
@@ -18,15 +19,15 @@ type rule struct {
 
 func newRule(directive, pattern string) rule {
 	body, anchored := strings.CutSuffix(pattern, "$")
-	pattern = openQuery(strings.ReplaceAll(link.NormalizeEscapes(body), "$", "%24"))
+	pattern = unescapeQuery(strings.ReplaceAll(link.NormalizeEscapes(body), "$", "%24"))
 	if anchored {
 		pattern += "$"
 	}
 	return rule{directive, pattern}
 }
 
-// matches takes the earliest place for each piece between wildcards. That
-// leaves the most room for the rest, so it never has to go back.
+// matches reports whether the pattern matches a target. It takes the earliest place for each piece
+// between wildcards. That leaves the most room for the rest, so it never has to go back.
 func (r rule) matches(target string) bool {
 	pattern, anchored := strings.CutSuffix(r.pattern, "$")
 	piece, pattern, wild := strings.Cut(pattern, "*")
@@ -43,16 +44,24 @@ func (r rule) matches(target string) bool {
 
 var (
 	specialCharacters = strings.NewReplacer("*", "%2A", "$", "%24")
-	queryDelimiters   = strings.NewReplacer("%3A", ":", "%2F", "/", "%3F", "?", "%40", "@", "%2C", ",", "%5B", "[", "%5D", "]")
+	queryDelimiters   = strings.NewReplacer(
+		"%3A", ":",
+		"%2F", "/",
+		"%3F", "?",
+		"%40", "@",
+		"%2C", ",",
+		"%5B", "[",
+		"%5D", "]",
+	)
 )
 
-// spellTarget spells a path and query as a pattern for just them would.
-func spellTarget(target string) string {
+// escapeTarget escapes a path and query in the same way as a pattern that matches them literally.
+func escapeTarget(target string) string {
 	return specialCharacters.Replace(link.NormalizeEscapes(target))
 }
 
-// openQuery unescapes the delimiters that mean the same in a query either way.
-func openQuery(text string) string {
+// unescapeQuery unescapes the delimiters that mean the same in a query either way.
+func unescapeQuery(text string) string {
 	path, query, found := strings.Cut(text, "?")
 	if !found {
 		return text

@@ -28,13 +28,13 @@ const (
 // ErrNoRoom reports that the context ended while a body waited for room.
 var ErrNoRoom = errors.New("too many large pages are being downloaded")
 
-// Spool is safe for concurrent use.
+// Spool shares memory and disk space for bodies among users. It is safe for concurrent use.
 type Spool struct {
 	memory *quota.Shares
 	disk   *quota.Queue
 }
 
-// New gives an empty Spool.
+// New returns an empty Spool.
 func New() *Spool {
 	return &Spool{memory: quota.NewShares(totalMemory), disk: quota.NewQueue(totalDisk, diskPerUser)}
 }
@@ -51,7 +51,7 @@ type Body struct {
 	releaseDisk func()
 }
 
-// Fill reads up to limit bytes, on a user's account.
+// Fill reads up to limit bytes, which count against the user's share.
 func (s *Spool) Fill(ctx context.Context, user string, source io.Reader, limit int64) (*Body, error) {
 	body := &Body{spool: s, user: user}
 	source = io.LimitReader(source, limit)
@@ -66,6 +66,7 @@ func (s *Spool) Fill(ctx context.Context, user string, source io.Reader, limit i
 	return body, nil
 }
 
+// fillMemory reads until the source ends or the body may take no more memory.
 func (b *Body) fillMemory(source io.Reader) (complete bool, err error) {
 	for {
 		chunk := bytes.NewBuffer(make([]byte, 0, chunkSize))
@@ -85,7 +86,8 @@ func (b *Body) fillMemory(source io.Reader) (complete bool, err error) {
 	}
 }
 
-// fillFile reserves the whole limit at once. Bodies that each held a part could wait for one another for ever.
+// fillFile moves the body to a file and reads the rest. It reserves the whole limit at once,
+// since bodies that each held a part could wait for one another for ever.
 func (b *Body) fillFile(ctx context.Context, source io.Reader, limit int64) (err error) {
 	b.releaseDisk, err = b.spool.disk.Acquire(ctx, b.user, limit)
 	if err != nil {
@@ -106,7 +108,7 @@ func (b *Body) fillFile(ctx context.Context, source io.Reader, limit int64) (err
 	return err
 }
 
-// createUnlinked gives a file without a name, of which a crash leaves nothing.
+// createUnlinked returns a file without a name, of which a crash leaves nothing.
 // It prefers /var/tmp, since /tmp is often in memory.
 func createUnlinked() (*os.File, error) {
 	file, err := os.CreateTemp(cmp.Or(os.Getenv("TMPDIR"), "/var/tmp"), "pricetide-page-")
@@ -123,7 +125,7 @@ func createUnlinked() (*os.File, error) {
 // Size is the number of bytes.
 func (b *Body) Size() int64 { return b.size }
 
-// Bytes gives a copy of the content, whose memory the caller must account for.
+// Bytes returns a copy of the content, whose memory the caller must account for.
 func (b *Body) Bytes() ([]byte, error) {
 	if b.file == nil {
 		return bytes.Join(b.chunks, nil), nil
@@ -133,8 +135,8 @@ func (b *Body) Bytes() ([]byte, error) {
 	return content, err
 }
 
-// Start gives a copy of the content's first bytes, up to a limit.
-func (b *Body) Start(limit int64) ([]byte, error) {
+// Head returns a copy of the content's first bytes, up to a limit.
+func (b *Body) Head(limit int64) ([]byte, error) {
 	start := make([]byte, min(b.size, limit))
 	if b.file != nil {
 		_, err := b.file.ReadAt(start, 0)
@@ -160,5 +162,6 @@ func (b *Body) Close() {
 
 func (b *Body) freeMemory() {
 	b.spool.memory.Release(b.user, b.memory)
-	b.chunks, b.memory = nil, 0
+	b.chunks = nil
+	b.memory = 0
 }

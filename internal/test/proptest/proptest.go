@@ -9,7 +9,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// fixSeed goes through the flag, since rapid takes a seed in no other way. Zero would be a random one.
+// fixSeed sets rapid's seed unless the user has. It sets the flag, since rapid takes a seed
+// in no other way. The flag's default of zero means a random seed.
 var fixSeed = sync.OnceValue(func() error {
 	seed := flag.Lookup("rapid.seed").Value
 	if seed.String() != "0" {

@@ -3,14 +3,9 @@ package smtptest
 
 import (
 	"crypto/tls"
-	"errors"
 	"io"
-	"mime"
-	"mime/multipart"
 	"net"
-	"net/mail"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -25,22 +20,10 @@ type Options struct {
 	// TLS is offered by STARTTLS or, with Implicit, spoken from the start.
 	TLS      *tls.Config
 	Implicit bool
-	// These refuse the sender, the recipient or the content with that reply.
+	// SenderCode, RecipientCode and DataCode, if set, are the replies that refuse a mail at each step.
 	SenderCode, RecipientCode, DataCode int
-	// HangUp keeps each mail, but closes the connection instead of saying so.
+	// HangUp keeps each mail, but closes the connection instead of acknowledging it.
 	HangUp bool
-}
-
-// Mail is one received message, decoded.
-type Mail struct {
-	// Greeting is the name that the client gave itself.
-	Greeting string
-	From     string
-	To       []string
-	Header   mail.Header
-	Subject  string
-	// Body is the plain text part.
-	Body, HTML string
 }
 
 // Server is a running mail server.
@@ -64,7 +47,7 @@ func Start(t testing.TB, opts Options) *Server {
 	s := &Server{Host: address.IP.String(), Port: address.Port, opts: opts}
 
 	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
-		return &session{server: s, conn: conn, admitted: opts.Username == ""}, nil
+		return &session{server: s, conn: conn, isLoggedIn: opts.Username == ""}, nil
 	}))
 	server.AllowInsecureAuth = opts.TLS == nil
 	server.TLSConfig = opts.TLS
@@ -80,7 +63,7 @@ func Start(t testing.TB, opts Options) *Server {
 	return s
 }
 
-// Mails gives what has arrived so far.
+// Mails returns what has arrived so far.
 func (s *Server) Mails() []Mail {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -88,10 +71,10 @@ func (s *Server) Mails() []Mail {
 }
 
 type session struct {
-	server   *Server
-	conn     *smtp.Conn
-	admitted bool
-	mail     Mail
+	server     *Server
+	conn       *smtp.Conn
+	isLoggedIn bool
+	mail       Mail
 }
 
 func (s *session) AuthMechanisms() []string { return []string{sasl.Plain} }
@@ -101,19 +84,20 @@ func (s *session) Auth(string) (sasl.Server, error) {
 		if username != s.server.opts.Username || password != s.server.opts.Password {
 			return smtp.ErrAuthFailed
 		}
-		s.admitted = true
+		s.isLoggedIn = true
 		return nil
 	}), nil
 }
 
 func (s *session) Mail(from string, _ *smtp.MailOptions) error {
-	if !s.admitted {
+	if !s.isLoggedIn {
 		return smtp.ErrAuthRequired
 	}
 	if code := s.server.opts.SenderCode; code != 0 {
 		return &smtp.SMTPError{Code: code, Message: "not from " + from}
 	}
-	s.mail.Greeting, s.mail.From = s.conn.Hostname(), from
+	s.mail.Greeting = s.conn.Hostname()
+	s.mail.From = from
 	return nil
 }
 
@@ -144,35 +128,3 @@ func (s *session) Data(content io.Reader) error {
 func (s *session) Reset() { s.mail = Mail{} }
 
 func (s *session) Logout() error { return nil }
-
-func (m *Mail) decode(content io.Reader) error {
-	message, err := mail.ReadMessage(content)
-	if err != nil {
-		return err
-	}
-	m.Header = message.Header
-	if m.Subject, err = new(mime.WordDecoder).DecodeHeader(m.Header.Get("Subject")); err != nil {
-		return err
-	}
-	_, params, err := mime.ParseMediaType(m.Header.Get("Content-Type"))
-	if err != nil {
-		return err
-	}
-	for parts := multipart.NewReader(message.Body, params["boundary"]); ; {
-		part, err := parts.NextPart()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		text, err := io.ReadAll(part)
-		if err != nil {
-			return err
-		}
-		if strings.HasPrefix(part.Header.Get("Content-Type"), "text/html") {
-			m.HTML = string(text)
-		} else {
-			m.Body = string(text)
-		}
-	}
-}

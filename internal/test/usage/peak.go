@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// PeakBytes gives the most memory that a running process has held. It is named by the last of its arguments.
-// If several have those, as a program and the shell that started it do, the largest counts.
+// PeakBytes returns the most memory that a running process has held. The process is found by its last
+// arguments. If several processes match, as a program and the shell that started it do, the largest counts.
 func PeakBytes(lastArgs ...string) (int64, error) {
 	var peak int64
 	ending := strings.Join(lastArgs, "\x00") + "\x00"

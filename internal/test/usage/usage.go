@@ -2,6 +2,7 @@
 package usage
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,26 +12,37 @@ import (
 
 const ticksPerSecond = 100
 
+// The fields of /proc/PID/stat, numbered as in proc_pid_stat(5).
+const (
+	firstFieldAfterName = 3
+	userTicks           = 14
+	systemTicks         = 15
+	childUserTicks      = 16
+	childSystemTicks    = 17
+	residentPages       = 24
+)
+
 // Usage is the time that processes have taken so far, and the memory that they hold now.
 type Usage struct {
 	CPUSeconds    float64
 	ResidentBytes int64
 }
 
-// OfTree sums a process and its descendants. The time of those that have ended is in their parent's.
+// OfTree sums a process and its descendants. The time of an ended child is counted in its parent's.
 func OfTree(pid int) (sum Usage) {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return sum // It has just ended.
 	}
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	// Fields are numbered as in proc_pid_stat(5), where the first after the name is 3.
+	nameEnd := bytes.LastIndexByte(stat, ')')
+	fields := strings.Fields(string(stat[nameEnd+1:]))
 	field := func(number int) int64 {
-		value, _ := strconv.ParseInt(fields[number-3], 10, 64)
+		value, _ := strconv.ParseInt(fields[number-firstFieldAfterName], 10, 64)
 		return value
 	}
-	sum.CPUSeconds = float64(field(14)+field(15)+field(16)+field(17)) / ticksPerSecond
-	sum.ResidentBytes = field(24) * int64(os.Getpagesize())
+	ticks := field(userTicks) + field(systemTicks) + field(childUserTicks) + field(childSystemTicks)
+	sum.CPUSeconds = float64(ticks) / ticksPerSecond
+	sum.ResidentBytes = field(residentPages) * int64(os.Getpagesize())
 
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 	for _, list := range lists {

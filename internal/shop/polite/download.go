@@ -18,8 +18,8 @@ type Download struct {
 	Spooled *spool.Body
 }
 
-// download spools a whole answer on a user's account, and closes it.
-func (c *Client) download(ctx context.Context, user string, answer *answer) (*Download, error) {
+// download reads a whole response into the user's share of the spool, and closes the response.
+func (c *Client) download(ctx context.Context, user string, answer *openResponse) (*Download, error) {
 	defer answer.close()
 	if answer.ContentLength > c.maxBody {
 		return nil, c.tooLarge()
@@ -41,7 +41,7 @@ func (c *Client) download(ctx context.Context, user string, answer *answer) (*Do
 	return &Download{Response: response, Spooled: body}, nil
 }
 
-func (c *Client) spoolBody(ctx context.Context, user string, answer *answer, limit int64) (*spool.Body, error) {
+func (c *Client) spoolBody(ctx context.Context, user string, answer *openResponse, limit int64) (*spool.Body, error) {
 	source := &timedBody{answer: answer, left: time.Until(answer.deadline)}
 	body, err := c.spool.Fill(ctx, user, source, limit)
 	switch {
@@ -53,7 +53,7 @@ func (c *Client) spoolBody(ctx context.Context, user string, answer *answer, lim
 	return body, nil
 }
 
-// inMemory gives the Response with its Body, and closes the Download.
+// inMemory returns the Response with its Body, and closes the Download.
 func (d *Download) inMemory() (_ *Response, err error) {
 	defer d.Spooled.Close()
 	d.Body, err = d.Spooled.Bytes()
@@ -63,9 +63,10 @@ func (d *Download) inMemory() (_ *Response, err error) {
 	return &d.Response, nil
 }
 
-// timedBody runs a request's timer only while the store is waited for, so that a wait for room is not blamed on it.
+// timedBody runs a request's timer only during reads, so that a wait for room
+// in the spool does not count as the store being slow.
 type timedBody struct {
-	answer *answer
+	answer *openResponse
 	left   time.Duration
 }
 
