@@ -40,7 +40,7 @@ func TestDocumentedQueriesRun(t *testing.T) {
 	}
 	pool := chgo.OpenDB(opts)
 	defer pool.Close()
-	page, err := os.ReadFile("../docs/sql.md")
+	page, err := os.ReadFile("../docs/reference/sql.md")
 	examples := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 	if len(examples) == 0 {
 		t.Fatalf("no examples: %v", err)

@@ -1,12 +1,9 @@
-// Package clickhouse holds pricetide's tables and views. Programs read the views with
-// any ClickHouse client: docs/sql.md describes them, and the examples folder has queries.
 package clickhouse
 
 import (
 	"context"
 	"database/sql"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 
@@ -30,7 +27,7 @@ func Migrate(ctx context.Context, opts *chgo.Options) error {
 	pool := chgo.OpenDB(new(*opts))
 	defer pool.Close()
 	err := pool.PingContext(ctx)
-	if refusal, ok := errors.AsType[*chgo.Exception](err); ok && refusal.Code == codeUnknownDatabase {
+	if hasCode(err, codeUnknownDatabase) {
 		err = createDatabase(ctx, *opts)
 	}
 	if err == nil {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/pipeline"
@@ -46,11 +47,11 @@ func TestLagIsOfAStoppedStageToo(t *testing.T) {
 			t.Fatal(err)
 		}
 	})
-	f.must(f.db.recordLags(t.Context(), p, march(1)))
+	f.must(recordLags(t.Context(), f.db, p, march(1)))
 	_, err = pipeline.Watches.Publish(t.Context(), p, watch, watch, watch)
 	f.must(err)
 	for _, after := range []time.Duration{16 * time.Second, 17 * time.Second} {
-		f.must(f.db.recordLags(t.Context(), p, march(1).Add(after)))
+		f.must(recordLags(t.Context(), f.db, p, march(1).Add(after)))
 	}
 	f.expect("SELECT stage, toSecond(sampled_at), records FROM stage_lag ORDER BY sampled_at", "idle 0 0", "idle 15 3")
 }
@@ -59,19 +60,25 @@ func TestRetentionFollowsTheSettings(t *testing.T) {
 	f := newFixture(t)
 	const kept = "SELECT records FROM stage_lag ORDER BY records"
 	insert := func(daysAgo int) {
-		f.must(lagTable.insert(t.Context(), f.db, []lagRow{{stage: "guard", at: time.Now().AddDate(0, 0, -daysAgo), records: int64(daysAgo)}}))
+		f.must(f.db.WriteLags(t.Context(), time.Now().AddDate(0, 0, -daysAgo), map[string]int64{"guard": int64(daysAgo)}))
+	}
+	retain := func(retention config.Retention) {
+		db, err := clickhouse.Open(f.opts, retention)
+		f.must(err)
+		defer db.Close()
+		f.must(db.Prepare(t.Context()))
 	}
 	insert(7)
 	insert(30)
 	for range 2 {
-		f.must(f.db.retain(t.Context(), config.Retention{CheckDays: 7, VerdictDays: 7, NotificationDays: 7, StageLagDays: 7}))
+		retain(config.Retention{CheckDays: 7, VerdictDays: 7, NotificationDays: 7, StageLagDays: 7})
 	}
 	f.eventually(kept, "7")
 	f.expect("SELECT count() FROM system.mutations WHERE database = currentDatabase() AND table = 'internal_stage_lag'", "1")
 
-	f.must(f.db.retain(t.Context(), config.Retention{}))
+	retain(config.Retention{})
 	insert(60)
-	f.must(f.db.conn.Exec(t.Context(), "OPTIMIZE TABLE internal_stage_lag FINAL"))
+	f.exec("OPTIMIZE TABLE internal_stage_lag FINAL")
 	f.expect(kept, "7", "60")
 }
 
@@ -83,7 +90,7 @@ func TestDelayIsFromSightingToDelivery(t *testing.T) {
 		outcome := &schemas.Outcome{Alert: alert, Disposition: disposition, AtMs: march(1).UnixMilli() + 61_500}
 		records = append(records, pipeline.Record[*schemas.DeliveryEvent]{Event: &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: outcome}}})
 	}
-	f.must(f.db.recordOutcomes(t.Context(), records))
+	f.must(f.db.WriteOutcomes(t.Context(), records))
 	f.expect("SELECT status, delay_seconds FROM notifications ORDER BY status", "pending null", "sent 61.5")
 }
 

@@ -18,7 +18,6 @@ import (
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 func (f *fixture) askAsAnalyst(server config.ClickHouse, query string) []byte {
@@ -58,12 +57,12 @@ func TestWorkedQueriesGiveKnownAnswers(t *testing.T) {
 		}
 		return pipeline.Record[*schemas.PriceEvent]{Event: &schemas.PriceEvent{Event: &schemas.PriceEvent_History{History: history}}}
 	}
-	flight := &schemas.Flight{Route: economy("LIS", "FCO", false), Days: []int32{int32(today.UnixMilli()/rollup.MsPerDay) + 4}, Currency: "EUR"}
-	f.must(f.db.apply(t.Context(), groupByItem([]pipeline.Record[*schemas.PriceEvent]{
+	flight := &schemas.Flight{Route: economy("LIS", "FCO", false), Days: []int32{int32(today.UnixMilli()/(24*time.Hour).Milliseconds()) + 4}, Currency: "EUR"}
+	f.must(f.write([]pipeline.Record[*schemas.PriceEvent]{
 		series(&schemas.Item{Id: 1, Store: "a", Title: "Kettle", Gtin: "012345678905"}, map[int]int64{-4: 100, -3: 120, -2: 110, -1: 90}),
 		series(&schemas.Item{Id: 2, Store: "b", Title: "Kettle", Gtin: "0012345678905"}, map[int]int64{-2: 99, -1: 99}),
 		series(&schemas.Item{Id: 3, Store: "flights", Flight: flight}, map[int]int64{-4: 80, -2: 120, -1: 120}),
-	}, 1)))
+	}))
 
 	want := map[string][]string{
 		"price_index":        {"a " + day(-3) + " 1 120", "a " + day(-2) + " 1 110", "a " + day(-1) + " 1 90", "b " + day(-1) + " 1 100"},
@@ -74,7 +73,7 @@ func TestWorkedQueriesGiveKnownAnswers(t *testing.T) {
 		"price_as_of":        {"a Kettle 120 90 EUR"},
 		"export_parquet":     {"6 618"},
 	}
-	page, err := os.ReadFile("../../docs/queries.md")
+	page, err := os.ReadFile("../../docs/guides/queries.md")
 	f.must(err)
 	files, err := filepath.Glob("../../clickhouse/examples/*.sql")
 	f.must(err)
@@ -83,7 +82,7 @@ func TestWorkedQueriesGiveKnownAnswers(t *testing.T) {
 		query, err := os.ReadFile("../../clickhouse/examples/" + name + ".sql")
 		f.must(err)
 		if !strings.Contains(string(page), "```sql\n"+string(query)+"```") {
-			t.Errorf("docs/queries.md does not show %s.sql as it is", name)
+			t.Errorf("docs/guides/queries.md does not show %s.sql as it is", name)
 		}
 		if name == "export_parquet" {
 			f.same(want[name], f.lines("SELECT count(), sum(close) FROM format(Parquet, unhex('"+hex.EncodeToString(f.askAsAnalyst(server, string(query)))+"'))"))

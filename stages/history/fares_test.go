@@ -114,7 +114,7 @@ func TestVerdictsAndNotificationsNameTheRoute(t *testing.T) {
 	f.expect("SELECT count() FROM fare_changes UNION ALL SELECT count() FROM current_fares", "0", "0")
 
 	alert := &schemas.Alert{Id: 1, UserId: 2, Item: item, Offer: &schemas.Offer{Price: euros(500), Fare: &schemas.Fare{Carrier: "TP"}}}
-	f.must(f.db.recordOutcomes(t.Context(), []pipeline.Record[*schemas.DeliveryEvent]{
+	f.must(f.db.WriteOutcomes(t.Context(), []pipeline.Record[*schemas.DeliveryEvent]{
 		{Event: &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: &schemas.Outcome{Alert: alert}}}},
 	}))
 	outcomes, err := f.queries.Notifications(t.Context(), warehouse.NotificationQuery{UserID: 2})

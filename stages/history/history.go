@@ -1,5 +1,7 @@
-// Package history writes prices, verdicts, store events, checks, notifications, watch demand and stage lag to ClickHouse.
+// Package history is the stage that writes prices, verdicts, store events, checks, notifications, watch demand
+// and stage lag to ClickHouse.
 //
+// The tables and their writing are in package clickhouse; this package feeds them from the topics.
 // It is five consumer groups: history reads the prices topic, checks the changes topic, outcomes
 // the deliveries topic, demand the watches topic and erasures the users topic. Each can take
 // a record again, or stop between two inserts, and still ends with the same rows. Each keeps
@@ -12,23 +14,22 @@ import (
 	"time"
 
 	chgo "github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/sethvargo/go-retry"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/base/retry"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/chartcache"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 const (
 	// Every insert makes a part that ClickHouse must merge, so a trickle is gathered first.
-	pace       = 250 * time.Millisecond
-	checksPace = time.Second
-
-	migrateInterval = time.Second
+	fastPace = 250 * time.Millisecond
+	slowPace = time.Second
 )
 
 // Options says where history goes.
@@ -40,57 +41,55 @@ type Options struct {
 
 // Run brings the tables up to date, waiting for ClickHouse if it must, and then consumes until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	if opts.ClickHouse == nil {
-		return errors.New("history: Options.ClickHouse is required")
-	}
-	conn, err := chgo.Open(opts.ClickHouse)
+	db, err := clickhouse.Open(opts.ClickHouse, opts.Retention)
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	db := database{conn}
+	defer db.Close()
 	reserveInputs(ctx, p)
-	if err := db.prepare(ctx, p, opts); err != nil {
-		if ctx.Err() != nil {
-			return nil
+	err = retry.Persist(ctx, db.Prepare, func(err error, isNew bool) {
+		if isNew {
+			p.Logger().Warn("history waits for ClickHouse", "cause", err)
 		}
+	})
+	if ctx.Err() != nil {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	checkLog := checkLog{db: db, keptDays: opts.Retention.CheckDays}
-	demand := demand{db: db, epochs: newEpochs(p, db, pipeline.Watches.Name())}
-	private := eraser{db: db, catalog: catalog.New(p.Redis())}
 
-	recorder := newRecorder(p, db)
-	keeper := &keeper{p: p, db: db, opts: opts}
-
+	priceWriter := &priceWriter{p: p, db: db, charts: chartcache.New(p.Redis())}
+	eraser := eraser{db: db, catalog: catalog.New(p.Redis())}
 	prices := pipeline.Sink[*schemas.PriceEvent]{
-		Name: pricesStage, Input: pipeline.Prices, Pace: pace, Handle: recorder.record,
+		Name: pricesStage, Input: pipeline.Prices, Pace: fastPace, Handle: priceWriter.write,
 	}
 	checks := pipeline.Sink[*schemas.ChangeEvent]{
-		Name: checksStage, Input: pipeline.Changes, Pace: checksPace, Handle: checkLog.record,
+		Name: checksStage, Input: pipeline.Changes, Pace: slowPace, Handle: db.WriteChecks,
 	}
 	outcomes := pipeline.Sink[*schemas.DeliveryEvent]{
-		Name: outcomesStage, Input: pipeline.Deliveries, Pace: pace, Handle: private.recordOutcomes,
+		Name: outcomesStage, Input: pipeline.Deliveries, Pace: fastPace, Handle: eraser.recordOutcomes,
 	}
 	watches := pipeline.Sink[*schemas.Watch]{
-		Name: demandStage, Input: pipeline.Watches, Pace: checksPace, Handle: demand.record,
+		Name: demandStage, Input: pipeline.Watches, Pace: slowPace, Handle: watchWriter{p: p, db: db}.write,
 	}
 	erasures := pipeline.Sink[*schemas.UserEvent]{
-		Name: erasuresStage, Input: pipeline.Users, Pace: checksPace, Validate: catalog.ValidateUserEvent, Handle: private.erase,
+		Name: erasuresStage, Input: pipeline.Users, Pace: slowPace, Handle: eraser.erase,
+		Validate: catalog.ValidateUserEvent,
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return runSink(ctx, keeper, prices, recorder.rewinding) })
-	group.Go(func() error { return runSink(ctx, keeper, checks, nil) })
-	group.Go(func() error { return runSink(ctx, keeper, outcomes, nil) })
-	group.Go(func() error { return runSink(ctx, keeper, erasures, nil) })
-	group.Go(func() error { return runSink(ctx, keeper, watches, nil) })
+	group.Go(func() error { return runSink(ctx, p, db, prices, priceWriter.announceLoss) })
+	group.Go(func() error { return runSink(ctx, p, db, checks, nil) })
+	group.Go(func() error { return runSink(ctx, p, db, outcomes, nil) })
+	group.Go(func() error { return runSink(ctx, p, db, erasures, nil) })
+	group.Go(func() error { return runSink(ctx, p, db, watches, nil) })
 	group.Go(func() error {
-		db.sampleLags(ctx, p)
+		sampleLags(ctx, db, p)
 		return nil
 	})
 	group.Go(func() error {
-		keeper.run(ctx)
+		keepRepaired(ctx, db, p.Logger())
 		return nil
 	})
 	return group.Wait()
@@ -127,31 +126,20 @@ func reserveInputs(ctx context.Context, p *pipeline.Pipeline) {
 	}
 }
 
-// runSink runs a sink with its bookmarks in ClickHouse. onLoss, if set, hears of each loss before it is made up.
+// runSink runs a sink with its bookmarks in ClickHouse.
 func runSink[E proto.Message](
-	ctx context.Context, k *keeper, sink pipeline.Sink[E], onLoss func(context.Context, pipeline.Rewind) error,
+	ctx context.Context,
+	p *pipeline.Pipeline,
+	db *clickhouse.DB,
+	sink pipeline.Sink[E],
+	onLoss func(context.Context, pipeline.Rewind) error,
 ) error {
-	sink.Destination = bookmarks{keeper: k, stage: sink.Name, topic: sink.Input.Name(), onLoss: onLoss}
+	sink.Destination = bookmarks{p: p, db: db, stage: sink.Name, topic: sink.Input.Name(), onLoss: onLoss}
 	handle := sink.Handle
 	sink.Handle = func(ctx context.Context, records []pipeline.Record[E]) error {
 		err := handle(ctx, records)
-		k.noteFailure(err)
+		db.NoteFailure(err)
 		return err
 	}
-	return sink.Run(ctx, k.p)
-}
-
-func (db database) prepare(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	var logged string
-	return retry.Constant(ctx, migrateInterval, func(ctx context.Context) error {
-		err := clickhouse.Migrate(ctx, opts.ClickHouse)
-		if err == nil {
-			err = db.retain(ctx, opts.Retention)
-		}
-		if err != nil && ctx.Err() == nil && err.Error() != logged {
-			logged = err.Error()
-			p.Logger().Warn("history waits for ClickHouse", "cause", err)
-		}
-		return retry.RetryableError(err)
-	})
+	return sink.Run(ctx, p)
 }

@@ -27,7 +27,7 @@ func TestMain(m *testing.M) { enginetest.Main(m) }
 type fixture struct {
 	testing.TB
 	opts    *chgo.Options
-	db      database
+	db      *clickhouse.DB
 	queries *warehouse.DB
 	pool    *sql.DB
 }
@@ -40,11 +40,22 @@ func fixtureOn(tb testing.TB, opts *chgo.Options) *fixture {
 	f.queries, err = warehouse.Open(f.opts)
 	f.must(err)
 	f.must(clickhouse.Migrate(tb.Context(), f.opts))
-	f.db.conn, err = chgo.Open(f.opts)
+	f.db, err = clickhouse.Open(f.opts, config.Retention{})
 	f.must(err)
 	f.pool = chgo.OpenDB(f.opts)
-	tb.Cleanup(func() { _, _, _ = f.queries.Close(), f.db.conn.Close(), f.pool.Close() })
+	tb.Cleanup(func() { _, _, _ = f.queries.Close(), f.db.Close(), f.pool.Close() })
 	return f
+}
+
+func (f *fixture) write(records []pipeline.Record[*schemas.PriceEvent]) error {
+	_, err := f.db.WritePrices(f.Context(), clickhouse.PriceBatch{Records: records, Epoch: 1})
+	return err
+}
+
+func (f *fixture) exec(statement string) {
+	f.Helper()
+	_, err := f.pool.ExecContext(f.Context(), statement)
+	f.must(err)
 }
 
 func (f *fixture) must(err error) {
@@ -255,7 +266,7 @@ func TestLabelsAreTheNewestThatAreNotEmpty(t *testing.T) {
 		labelled(live(schemas.Verdict_VERDICT_STANDING, march(3), 100), "", ""),
 		labelled(live(schemas.Verdict_VERDICT_HELD, march(4), 1), "Misread", ""),
 	} {
-		f.must(f.db.apply(t.Context(), groupByItem(batchOf(offset, event), 1)))
+		f.must(f.write(batchOf(offset, event)))
 	}
 	f.expect("SELECT title, gtin FROM current_prices", "New 123")
 }

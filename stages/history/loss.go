@@ -12,20 +12,24 @@ import (
 
 const lossTimeLayout = "2006-01-02 15:04 MST"
 
-// rewinding tells the admins what history comes back. It speaks for all five sinks, since prices matter most.
-func (r *recorder) rewinding(ctx context.Context, rewind pipeline.Rewind) error {
-	_, knewLog, err := r.epochs.latest(ctx)
+// announceLoss notifies the admins of what history comes back. Prices matter most, so the other sinks say nothing.
+func (w *priceWriter) announceLoss(ctx context.Context, rewind pipeline.Rewind) error {
+	logID, err := w.p.LogID(ctx, pipeline.Prices.Name())
 	if err != nil {
 		return err
 	}
-	var brokenParts uint64
-	if err := r.db.conn.QueryRow(ctx, `SELECT count() FROM internal_broken_parts`).Scan(&brokenParts); err != nil {
-		return fmt.Errorf("count broken parts: %w", err)
+	knewLog, err := w.db.KnowsLog(ctx, logID)
+	if err != nil {
+		return err
+	}
+	lostParts, err := w.db.HasLostParts(ctx)
+	if err != nil {
+		return err
 	}
 	var detail string
 	switch {
-	case rewind.Unmarked && brokenParts > 0:
-		r.distrusted = rewind.Missing
+	case rewind.Unmarked && lostParts:
+		w.rebuildBelow = rewind.Missing
 		detail = "ClickHouse had broken or missing files; it keeps the broken ones in its tables' detached folders. " +
 			replayed(rewind) + " Older rows that were in those files are not recovered."
 	case rewind.Unmarked && knewLog:
@@ -40,11 +44,11 @@ func (r *recorder) rewinding(ctx context.Context, rewind pipeline.Rewind) error 
 			"which are being written again.", rewind.Newest.UTC().Format(lossTimeLayout))
 	}
 	detail += " Lost checks come back for 7 days and notifications for 30; samples of stage lag do not."
-	r.p.Logger().Warn("rebuilding history", "result", detail)
-	news := notice.Notice{
+	w.p.Logger().Warn("rebuilding history", "result", detail)
+	repaired := notice.Notice{
 		Kind: schemas.AlertKind_ALERT_KIND_REPAIRED, Subject: "ClickHouse", Detail: detail, At: time.Now(),
 	}
-	return news.Publish(ctx, r.p)
+	return repaired.Publish(ctx, w.p)
 }
 
 func replayed(rewind pipeline.Rewind) string {

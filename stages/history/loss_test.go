@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/app/connect"
 	"github.com/pricetide/pricetide/internal/app/engine"
 	"github.com/pricetide/pricetide/internal/config"
@@ -136,7 +138,7 @@ func TestAMissingTableIsMadeAndFilledAgain(t *testing.T) {
 	f := newFixture(t)
 	p := f.start()
 	f.publish(p, imported(march(1), 1999))
-	f.must(f.db.conn.Exec(t.Context(), "DROP TABLE internal_readings SYNC"))
+	f.exec("DROP TABLE internal_readings SYNC")
 	enginetest.Eventually(t, func() error {
 		var price string
 		return f.pool.QueryRowContext(t.Context(), "SELECT toString(price) FROM price_changes").Scan(&price)
@@ -146,14 +148,26 @@ func TestAMissingTableIsMadeAndFilledAgain(t *testing.T) {
 func TestALaterEditWinsInWatchDemandAfterTheLogLostItsTail(t *testing.T) {
 	f := newFixture(t)
 	p := enginetest.Pipeline(t)
-	sink := demand{db: f.db, epochs: newEpochs(p, f.db, pipeline.Watches.Name())}
+	sink := watchWriter{p: p, db: f.db}
 	record := func(ctx context.Context, offset int64, paused bool) {
 		watch := &schemas.Watch{Id: 1, UserId: 1, Item: kettle, Paused: paused}
-		f.must(sink.record(ctx, []pipeline.Record[*schemas.Watch]{{Event: watch, Position: pipeline.Position{Offset: offset}}}))
+		f.must(sink.write(ctx, []pipeline.Record[*schemas.Watch]{{Event: watch, Position: pipeline.Position{Offset: offset}}}))
 	}
 	record(t.Context(), 9, false)
-	destination := bookmarks{keeper: &keeper{p: p, db: f.db}, topic: pipeline.Watches.Name()}
+	destination := bookmarks{p: p, db: f.db, topic: pipeline.Watches.Name()}
 	f.must(destination.Rewinding(t.Context(), pipeline.Rewind{Truncated: true}))
 	record(t.Context(), 2, true)
 	f.expect("SELECT paused FROM internal_watches FINAL", "true")
+}
+
+func TestATableWithARetentionIsMadeAgain(t *testing.T) {
+	f := newFixture(t)
+	f.exec("DROP TABLE internal_checks SYNC")
+	db, err := clickhouse.Open(f.opts, config.Retention{CheckDays: 7})
+	f.must(err)
+	defer db.Close()
+	f.must(db.Prepare(t.Context()))
+	f.must(db.Repair(t.Context(), slog.New(slog.DiscardHandler)))
+	f.expect(`SELECT toString(position(engine_full, 'toIntervalDay(8)') > 0) FROM system.tables
+		WHERE database = currentDatabase() AND name = 'internal_checks'`, "1")
 }

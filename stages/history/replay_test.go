@@ -54,15 +54,15 @@ func TestCrashesAndReplaysGiveTheRowsOfOneCleanRun(t *testing.T) {
 
 // apply takes the events at offsets from up to to as one batch.
 func (f *fixture) apply(log []*schemas.PriceEvent, from, to int) error {
-	return f.db.apply(f.Context(), groupByItem(batchOf(from, log[from:to]...), 1))
+	return f.write(batchOf(from, log[from:to]...))
 }
 
 // crashAt applies a batch only as far as its insert into a table.
 func (f *fixture) crashAt(table string, log []*schemas.PriceEvent, from, to int) {
 	f.Helper()
-	f.must(f.db.conn.Exec(f.Context(), "ALTER TABLE "+table+" ADD CONSTRAINT refuse CHECK item_id = 0"))
+	f.exec("ALTER TABLE " + table + " ADD CONSTRAINT refuse CHECK item_id = 0")
 	if f.apply(log, from, to) == nil {
 		f.Fatal("the insert was not refused")
 	}
-	f.must(f.db.conn.Exec(f.Context(), "ALTER TABLE "+table+" DROP CONSTRAINT refuse"))
+	f.exec("ALTER TABLE " + table + " DROP CONSTRAINT refuse")
 }

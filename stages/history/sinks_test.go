@@ -83,7 +83,7 @@ func TestANoticeHasNullsForWhatItLacks(t *testing.T) {
 	notice := &schemas.Outcome{Disposition: schemas.Disposition_DISPOSITION_SENT, Alert: &schemas.Alert{
 		Id: 1, UserId: 1, Kind: schemas.AlertKind_ALERT_KIND_STORE_RESUMED, Item: &schemas.Item{Store: "corner"}, Detail: "Sane.",
 	}}
-	f.must(f.db.recordOutcomes(t.Context(), []pipeline.Record[*schemas.DeliveryEvent]{
+	f.must(f.db.WriteOutcomes(t.Context(), []pipeline.Record[*schemas.DeliveryEvent]{
 		{Event: &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: notice}}},
 	}))
 	f.expect("SELECT kind, store, detail, watch_id, item_id, price, observed_at FROM notifications", "store_resumed corner Sane. null null null null")
@@ -97,7 +97,7 @@ func BenchmarkChecks(b *testing.B) {
 		checks[i] = &schemas.Check{ItemId: uint64(i) * 0x9E3779B97F4A7C15, ObservedAtMs: time.Now().UnixMilli(), Status: schemas.Status_STATUS_PRICED}
 	}
 	for b.Loop() {
-		f.must(checkLog{db: f.db}.record(b.Context(), []pipeline.Record[*schemas.ChangeEvent]{{Event: packed(checks...)}}))
+		f.must(f.db.WriteChecks(b.Context(), []pipeline.Record[*schemas.ChangeEvent]{{Event: packed(checks...)}}))
 	}
 	b.ReportMetric(float64(b.N*batchSize)/b.Elapsed().Seconds(), "checks/s")
 }

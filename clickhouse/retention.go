@@ -1,23 +1,23 @@
-package history
+package clickhouse
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/pricetide/pricetide/internal/config"
 )
 
-func (db database) retain(ctx context.Context, r config.Retention) error {
+func (db *DB) applyRetention(ctx context.Context) error {
 	for _, rule := range []struct {
 		table, timeColumn string
 		days              int
 	}{
-		{checksTable.name, "observed_at", r.CheckDays},
-		{verdictsTable.name, "observed_at", r.VerdictDays},
-		{notificationsTable.name, "decided_at", r.NotificationDays},
-		{attemptsTable.name, "attempted_at", r.NotificationDays},
-		{lagTable.name, "sampled_at", r.StageLagDays},
+		{checksTable.name, "observed_at", db.retention.CheckDays},
+		{verdictsTable.name, "observed_at", db.retention.VerdictDays},
+		{notificationsTable.name, "decided_at", db.retention.NotificationDays},
+		{attemptsTable.name, "attempted_at", db.retention.NotificationDays},
+		{lagTable.name, "sampled_at", db.retention.StageLagDays},
 	} {
 		if err := db.setTTL(ctx, rule.table, rule.timeColumn, rule.days); err != nil {
 			return fmt.Errorf("set the retention of %s: %w", rule.table, err)
@@ -27,9 +27,13 @@ func (db database) retain(ctx context.Context, r config.Retention) error {
 }
 
 // setTTL leaves a table alone if its TTL is right, since a new one is applied to every part.
-func (db database) setTTL(ctx context.Context, table, timeColumn string, days int) error {
+func (db *DB) setTTL(ctx context.Context, table, timeColumn string, days int) error {
 	var engine string
-	err := db.conn.QueryRow(ctx, "SELECT engine_full FROM system.tables WHERE database = currentDatabase() AND name = ?", table).Scan(&engine)
+	const query = `SELECT engine_full FROM system.tables WHERE database = currentDatabase() AND name = ?`
+	err := db.conn.QueryRow(ctx, query, table).Scan(&engine)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil // The table is lost. Repair makes it again, and then sets its retention.
+	}
 	if err != nil {
 		return err
 	}

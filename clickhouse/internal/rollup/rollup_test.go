@@ -9,9 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/pricetide/pricetide/clickhouse/internal/rollup"
 	"github.com/pricetide/pricetide/internal/test/proptest"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 const firstDay, dayCount = 19_000, 12

@@ -1,13 +1,10 @@
-package history
+package clickhouse
 
 import (
+	"github.com/pricetide/pricetide/clickhouse/internal/rollup"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
-
-// offsetBits is the part of a row's version that the offset takes. The log's epoch lies above it.
-const offsetBits = 48
 
 // update is what one batch says about one item.
 type update struct {
@@ -15,14 +12,14 @@ type update struct {
 	flight   *schemas.Flight
 	labels   labels
 	readings []rollup.Reading
-	echoes   []echo
+	repeats  []dailyRepeats
 	version  uint64
 	// stored is zero for an item that is new.
 	stored item
 }
 
 // groupByItem gives an update for each item that the records name, with its readings normalized.
-func groupByItem(records []pipeline.Record[*schemas.PriceEvent], epoch uint16) []*update {
+func groupByItem(records []pipeline.Record[*schemas.PriceEvent], epoch Epoch) []*update {
 	// Items share the last offset of their partition, since equal versions take no room on disk.
 	lastOffsets := map[int32]int64{}
 	for _, record := range records {
@@ -33,8 +30,9 @@ func groupByItem(records []pipeline.Record[*schemas.PriceEvent], epoch uint16) [
 	updateOf := func(item *schemas.Item, partition int32) *update {
 		u := byID[item.GetId()]
 		if u == nil {
-			u = &update{id: item.GetId(), flight: item.GetFlight(), version: versionOf(epoch, lastOffsets[partition])}
-			byID[u.id], updates = u, append(updates, u)
+			u = &update{id: item.GetId(), flight: item.GetFlight(), version: epoch.version(lastOffsets[partition])}
+			byID[u.id] = u
+			updates = append(updates, u)
 		}
 		return u
 	}
@@ -53,17 +51,23 @@ func groupByItem(records []pipeline.Record[*schemas.PriceEvent], epoch uint16) [
 }
 
 func (u *update) addPrice(price *schemas.Price) {
-	reading := rollup.Reading{AtMs: price.GetObservedAtMs(), Offer: rollup.OfferOf(price.GetOffer()), Source: price.GetSource()}
+	reading := rollup.Reading{
+		AtMs:   price.GetObservedAtMs(),
+		Offer:  rollup.OfferOf(price.GetOffer()),
+		Source: price.GetSource(),
+	}
 	// A page whose price is in doubt may have been misread altogether, so its labels only fill blanks.
 	var labelledAtMs int64
 	switch price.GetVerdict() {
-	case schemas.Verdict_VERDICT_ACCEPTED, schemas.Verdict_VERDICT_UNCONFIRMED, schemas.Verdict_VERDICT_STANDING, schemas.Verdict_VERDICT_LATE:
-		u.readings, labelledAtMs = append(u.readings, reading), reading.AtMs
+	case schemas.Verdict_VERDICT_ACCEPTED, schemas.Verdict_VERDICT_UNCONFIRMED,
+		schemas.Verdict_VERDICT_STANDING, schemas.Verdict_VERDICT_LATE:
+		u.readings = append(u.readings, reading)
+		labelledAtMs = reading.AtMs
 	case schemas.Verdict_VERDICT_GLITCH, schemas.Verdict_VERDICT_DISCARDED:
 		reading.Retracted = true
 		u.readings = append(u.readings, reading)
-		if e, ok := echoOf(price); ok {
-			u.echoes = append(u.echoes, e)
+		if repeats, ok := repeatsOf(price); ok {
+			u.repeats = append(u.repeats, repeats)
 		}
 	}
 	u.labels = u.labels.merge(labelsOf(price.GetItem(), labelledAtMs))
@@ -74,7 +78,9 @@ func (u *update) addImport(history *schemas.History) {
 	for _, reading := range history.GetReadings() {
 		newestMs = max(newestMs, reading.GetObservedAtMs())
 		u.readings = append(u.readings, rollup.Reading{
-			AtMs: reading.GetObservedAtMs(), Offer: rollup.OfferOf(reading.GetOffer()), Source: schemas.Source_SOURCE_IMPORT,
+			AtMs:   reading.GetObservedAtMs(),
+			Offer:  rollup.OfferOf(reading.GetOffer()),
+			Source: schemas.Source_SOURCE_IMPORT,
 		})
 	}
 	u.labels = u.labels.merge(labelsOf(history.GetItem(), newestMs))

@@ -24,9 +24,17 @@ func (p Prices) with(offer Offer) Prices {
 	case !offer.buyable():
 		return p
 	case offer.Currency != p.Currency:
-		return Prices{Currency: offer.Currency, Open: offer.Price, Low: offer.Price, High: offer.Price, Close: offer.Price}
+		return Prices{
+			Currency: offer.Currency,
+			Open:     offer.Price,
+			Low:      offer.Price,
+			High:     offer.Price,
+			Close:    offer.Price,
+		}
 	default:
-		p.Low, p.High, p.Close = min(p.Low, offer.Price), max(p.High, offer.Price), offer.Price
+		p.Low = min(p.Low, offer.Price)
+		p.High = max(p.High, offer.Price)
+		p.Close = offer.Price
 		return p
 	}
 }
@@ -70,13 +78,14 @@ func (h Head) Continues(readings []Reading) bool {
 // for each reading, and the days that are new or altered.
 //
 // A day is known if it has a reading or lies between two imported ones. It opens
-// with the standing offer if the day before is known too.
+// with the offer of the day before if that day is known too.
 func (h Head) Fold(readings []Reading) (Head, History) {
 	f := folder{Head: h, storedDay: Day{Number: dayOf(h.SeenAtMs), Prices: h.Today}}
 	f.Rows = make([]Row, len(readings))
 	importedTo := lastImport(readings)
 	for i, reading := range readings {
-		f.Rows[i].Reading, f.FoldedToMs = reading, reading.AtMs
+		f.Rows[i].Reading = reading
+		f.FoldedToMs = reading.AtMs
 		if reading.Retracted {
 			continue
 		}
@@ -118,12 +127,15 @@ func (f *folder) advanceTo(day int64, unbroken bool) {
 
 func (f *folder) accept(row *Row) {
 	if row.differsFrom(f.Offer) {
-		row.IsChange, f.ChangedAtMs = true, row.AtMs
+		row.IsChange = true
+		f.ChangedAtMs = row.AtMs
 		if row.Currency == f.Offer.Currency && row.Seller == f.Offer.Seller {
 			row.PreviousPrice = f.Offer.Price
 		}
 	}
-	f.Offer, f.SeenAtMs, f.Today = row.Offer, row.AtMs, f.Today.with(row.Offer)
+	f.Offer = row.Offer
+	f.SeenAtMs = row.AtMs
+	f.Today = f.Today.with(row.Offer)
 }
 
 func (f *folder) emit(number int64, prices Prices) {

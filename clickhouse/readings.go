@@ -1,12 +1,12 @@
-package history
+package clickhouse
 
 import (
 	"context"
 	"fmt"
 	"time"
 
+	"github.com/pricetide/pricetide/clickhouse/internal/rollup"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // readingRow is a row of internal_readings.
@@ -55,28 +55,32 @@ type period struct{ fromMs, toMs int64 }
 
 var allTime = period{toMs: time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli()}
 
+type readingVisitor func(u *update, row rollup.Row, version uint64)
+
 // eachReading visits the stored readings of the updates' items, in no order.
-func (db database) eachReading(ctx context.Context, updates []*update, within period, visit func(u *update, row rollup.Row, version uint64)) error {
+func (db *DB) eachReading(ctx context.Context, updates []*update, within period, visit readingVisitor) error {
 	var (
 		row           rollup.Row
 		stock, source uint8
 		version       uint64
 	)
-	err := selection{
+	err := itemQuery{
 		updates: updates,
 		query: fmt.Sprintf(`
-			SELECT item_id, toUnixTimestamp64Milli(observed_at), price, currency, stock, seller, list_price, coupon_price,
-				source, retracted, is_change, previous_price, version, %s
+			SELECT item_id, toUnixTimestamp64Milli(observed_at), price, currency, stock, seller, list_price,
+				coupon_price, source, retracted, is_change, previous_price, version, %s
 			FROM internal_readings FINAL
 			WHERE item_id IN wanted
-				AND observed_at BETWEEN fromUnixTimestamp64Milli(toInt64(%d)) AND fromUnixTimestamp64Milli(toInt64(%d))`,
+				AND observed_at BETWEEN fromUnixTimestamp64Milli(toInt64(%d))
+					AND fromUnixTimestamp64Milli(toInt64(%d))`,
 			fareNames, within.fromMs, within.toMs),
 		into: append([]any{
 			&row.AtMs, &row.Price, &row.Currency, &stock, &row.Seller, &row.ListPrice, &row.CouponPrice,
 			&source, &row.Retracted, &row.IsChange, &row.PreviousPrice, &version,
 		}, fareFields(&row.Fare)...),
 		visit: func(u *update) {
-			row.Stock, row.Source = schemas.Stock(stock), schemas.Source(source)
+			row.Stock = schemas.Stock(stock)
+			row.Source = schemas.Source(source)
 			visit(u, row, version)
 		},
 	}.run(ctx, db)
@@ -87,7 +91,7 @@ func (db database) eachReading(ctx context.Context, updates []*update, within pe
 }
 
 // loadHistories gives all that is stored of the updates' items.
-func (db database) loadHistories(ctx context.Context, updates []*update) (map[uint64]*rollup.History, error) {
+func (db *DB) loadHistories(ctx context.Context, updates []*update) (map[uint64]*rollup.History, error) {
 	histories := make(map[uint64]*rollup.History, len(updates))
 	for _, u := range updates {
 		histories[u.id] = &rollup.History{}
@@ -99,7 +103,7 @@ func (db database) loadHistories(ctx context.Context, updates []*update) (map[ui
 		return nil, err
 	}
 	var day rollup.Day
-	err = selection{
+	err = itemQuery{
 		updates: updates,
 		query: `
 			SELECT item_id, toInt64(day), currency, open, low, high, close

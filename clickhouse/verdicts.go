@@ -1,11 +1,11 @@
-package history
+package clickhouse
 
 import (
 	"context"
 
+	"github.com/pricetide/pricetide/clickhouse/internal/rollup"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 var verdictsTable = table[*schemas.Price]{name: "internal_verdicts", columns: []column[*schemas.Price]{
@@ -24,7 +24,7 @@ var verdictsTable = table[*schemas.Price]{name: "internal_verdicts", columns: []
 	columnOf("decided_at", (*schemas.Price).GetDecidedAtMs),
 }}
 
-func (db database) recordVerdicts(ctx context.Context, records []pipeline.Record[*schemas.PriceEvent]) error {
+func (db *DB) writeVerdicts(ctx context.Context, records []pipeline.Record[*schemas.PriceEvent]) error {
 	var verdicts []*schemas.Price
 	for _, record := range records {
 		if price := record.Event.GetPrice(); price != nil && price.GetVerdict() != schemas.Verdict_VERDICT_STANDING {

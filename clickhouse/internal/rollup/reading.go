@@ -43,7 +43,10 @@ func AmountBeside(price, other *schemas.Money) int64 {
 
 // differsFrom compares what the price hash covers.
 func (o Offer) differsFrom(other Offer) bool {
-	return o.Price != other.Price || o.Currency != other.Currency || o.Stock != other.Stock || o.Seller != other.Seller ||
+	return o.Price != other.Price ||
+		o.Currency != other.Currency ||
+		o.Stock != other.Stock ||
+		o.Seller != other.Seller ||
 		o.Fare.differsFrom(other.Fare)
 }
 
@@ -72,7 +75,11 @@ func (r Reading) Key() Key {
 
 // Compare orders keys by time. At one instant live comes before imported, then the lower price.
 func (k Key) Compare(other Key) int {
-	return cmp.Or(cmp.Compare(k.AtMs, other.AtMs), trueFirst(!k.Imported, !other.Imported), cmp.Compare(k.Price, other.Price))
+	return cmp.Or(
+		cmp.Compare(k.AtMs, other.AtMs),
+		trueFirst(!k.Imported, !other.Imported),
+		cmp.Compare(k.Price, other.Price),
+	)
 }
 
 // Covers reports whether other adds nothing to a history that has r.

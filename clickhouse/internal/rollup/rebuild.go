@@ -11,7 +11,8 @@ func Rebuild(stored History, more []Reading) (Head, History) {
 	readings := slices.Grow(slices.Clone(more), len(stored.Rows))
 	storedRows := make(map[Key]Row, len(stored.Rows))
 	for _, row := range stored.Rows {
-		readings, storedRows[row.Key()] = append(readings, row.Reading), row
+		readings = append(readings, row.Reading)
+		storedRows[row.Key()] = row
 	}
 	storedDays := make(map[int64]Prices, len(stored.Days))
 	for _, day := range stored.Days {

@@ -1,14 +1,16 @@
-package history
+package clickhouse
 
 import (
 	"context"
 
+	"github.com/pricetide/pricetide/internal/base/reason"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
-var storeEventsTable = table[*schemas.StoreEvent]{name: "internal_store_events", columns: []column[*schemas.StoreEvent]{
+var storeEventsTable = table[*schemas.StoreEvent]{name: "internal_store_events", columns: storeEventColumns}
+
+var storeEventColumns = []column[*schemas.StoreEvent]{
 	columnOf("store", (*schemas.StoreEvent).GetStore),
 	columnOf("occurred_at", (*schemas.StoreEvent).GetAtMs),
 	enumColumn("action", (*schemas.StoreEvent).GetAction),
@@ -22,7 +24,7 @@ var storeEventsTable = table[*schemas.StoreEvent]{name: "internal_store_events",
 	suspectsColumn("accepted_currency", func(s *schemas.Suspect) string { return s.GetAcceptedPrice().GetCurrency() }),
 	suspectsColumn("read_price", func(s *schemas.Suspect) int64 { return s.GetReadPrice().TenThousandths() }),
 	suspectsColumn("read_currency", func(s *schemas.Suspect) string { return s.GetReadPrice().GetCurrency() }),
-}}
+}
 
 // suspectsColumn is an array with one value for each of an event's suspects.
 func suspectsColumn[V any](name string, value func(*schemas.Suspect) V) column[*schemas.StoreEvent] {
@@ -36,13 +38,13 @@ func suspectsColumn[V any](name string, value func(*schemas.Suspect) V) column[*
 }
 
 func deciderOf(event *schemas.StoreEvent) string {
-	if event.GetReason() == guard.ReasonOperator {
+	if event.GetReason() == reason.Operator {
 		return "operator"
 	}
 	return "guard"
 }
 
-func (db database) recordStoreEvents(ctx context.Context, records []pipeline.Record[*schemas.PriceEvent]) error {
+func (db *DB) writeStoreEvents(ctx context.Context, records []pipeline.Record[*schemas.PriceEvent]) error {
 	var events []*schemas.StoreEvent
 	for _, record := range records {
 		if event := record.Event.GetStore(); event != nil {

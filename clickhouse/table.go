@@ -1,4 +1,4 @@
-package history
+package clickhouse
 
 import (
 	"context"
@@ -6,14 +6,10 @@ import (
 	"strings"
 
 	chgo "github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/ClickHouse/clickhouse-go/v2/ext"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"github.com/pricetide/pricetide/internal/base/enum"
 )
-
-// database is the connection that writes.
-type database struct{ conn driver.Conn }
 
 // table says how rows of type R are inserted.
 type table[R any] struct {
@@ -52,7 +48,7 @@ func enumColumn[R any, E enum.Value](name string, value func(R) E) column[R] {
 }
 
 // insert returns once the rows can be read.
-func (t table[R]) insert(ctx context.Context, db database, rows []R) error {
+func (t table[R]) insert(ctx context.Context, db *DB, rows []R) error {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -62,7 +58,7 @@ func (t table[R]) insert(ctx context.Context, db database, rows []R) error {
 	return nil
 }
 
-func (t table[R]) send(ctx context.Context, db database, rows []R) error {
+func (t table[R]) send(ctx context.Context, db *DB, rows []R) error {
 	names := make([]string, len(t.columns))
 	for i, column := range t.columns {
 		names[i] = column.name
@@ -83,46 +79,4 @@ func (t table[R]) send(ctx context.Context, db database, rows []R) error {
 		}
 	}
 	return batch.Send()
-}
-
-// selection is a query about some items. It finds their ids in the table `wanted`,
-// since thousands of them would not fit in its text.
-type selection struct {
-	updates []*update
-	query   string
-	// Each row is the item id and then the columns that into takes.
-	into []any
-	// visit is called after each row is scanned.
-	visit func(*update)
-}
-
-func (s selection) run(ctx context.Context, db database) error {
-	if len(s.updates) == 0 {
-		return nil
-	}
-	wanted, err := ext.NewTable("wanted", ext.Column("item_id", "UInt64"))
-	if err != nil {
-		return err
-	}
-	byID := make(map[uint64]*update, len(s.updates))
-	for _, u := range s.updates {
-		byID[u.id] = u
-		if err := wanted.Append(u.id); err != nil {
-			return err
-		}
-	}
-	rows, err := db.conn.Query(chgo.Context(ctx, chgo.WithExternalTable(wanted)), s.query)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	var id uint64
-	into := append([]any{&id}, s.into...)
-	for rows.Next() {
-		if err := rows.Scan(into...); err != nil {
-			return err
-		}
-		s.visit(byID[id])
-	}
-	return rows.Err()
 }

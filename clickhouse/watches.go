@@ -1,4 +1,4 @@
-package history
+package clickhouse
 
 import (
 	"context"
@@ -31,20 +31,11 @@ var watchesTable = table[watchRow]{name: "internal_watches", columns: []column[w
 	columnOf("version", func(w watchRow) uint64 { return w.version }),
 }}
 
-// demand keeps the watches that watch_demand counts.
-type demand struct {
-	db     database
-	epochs *epochs
-}
-
-func (d demand) record(ctx context.Context, records []pipeline.Record[*schemas.Watch]) error {
-	epoch, err := d.epochs.current(ctx)
-	if err != nil {
-		return err
-	}
+// WriteWatches records the watches that the view watch_demand counts.
+func (db *DB) WriteWatches(ctx context.Context, epoch Epoch, records []pipeline.Record[*schemas.Watch]) error {
 	rows := make([]watchRow, len(records))
 	for i, record := range records {
-		rows[i] = watchRow{Watch: record.Event, version: versionOf(epoch, record.Offset)}
+		rows[i] = watchRow{Watch: record.Event, version: epoch.version(record.Offset)}
 	}
-	return watchesTable.insert(ctx, d.db, rows)
+	return watchesTable.insert(ctx, db, rows)
 }

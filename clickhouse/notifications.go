@@ -1,11 +1,13 @@
-package history
+package clickhouse
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
+	"github.com/pricetide/pricetide/clickhouse/internal/rollup"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // timeBits is the part of a notification's version that its time takes. The disposition lies above it.
@@ -19,6 +21,9 @@ type notificationRow struct {
 
 func (n notificationRow) price() *schemas.Money { return n.GetOffer().GetPrice() }
 
+func (n notificationRow) flight() *schemas.Flight { return n.GetItem().GetFlight() }
+
+// version lets a later stage of a notification replace an earlier one, in whatever order they are written.
 func (n notificationRow) version() uint64 {
 	rank := n.outcome.GetDisposition()
 	if rank == schemas.Disposition_DISPOSITION_WITHDRAWN && len(n.outcome.GetChannelIds()) > 0 {
@@ -27,7 +32,12 @@ func (n notificationRow) version() uint64 {
 	return uint64(rank)<<timeBits | uint64(n.outcome.GetAtMs())&(1<<timeBits-1)
 }
 
-var notificationsTable = table[notificationRow]{name: "internal_notifications", columns: append([]column[notificationRow]{
+var notificationsTable = table[notificationRow]{
+	name:    "internal_notifications",
+	columns: slices.Concat(notificationColumns, flightColumns(notificationRow.flight)),
+}
+
+var notificationColumns = []column[notificationRow]{
 	columnOf("user_id", notificationRow.GetUserId),
 	columnOf("notification_id", notificationRow.GetId),
 	columnOf("watch_id", notificationRow.GetWatchId),
@@ -43,7 +53,9 @@ var notificationsTable = table[notificationRow]{name: "internal_notifications", 
 	columnOf("seller", func(n notificationRow) string { return n.GetOffer().GetSeller() }),
 	columnOf("carrier", func(n notificationRow) string { return n.GetOffer().GetFare().GetCarrier() }),
 	columnOf("fare_class", func(n notificationRow) string { return n.GetOffer().GetFare().GetFareClass() }),
-	columnOf("previous_price", func(n notificationRow) int64 { return rollup.AmountBeside(n.price(), n.GetPreviousPrice()) }),
+	columnOf("previous_price", func(n notificationRow) int64 {
+		return rollup.AmountBeside(n.price(), n.GetPreviousPrice())
+	}),
 	columnOf("target_price", func(n notificationRow) int64 { return n.GetTarget().GetTenThousandths() }),
 	columnOf("target_currency", func(n notificationRow) string { return n.GetTarget().GetCurrency() }),
 	columnOf("rule", notificationRow.GetReason),
@@ -55,7 +67,7 @@ var notificationsTable = table[notificationRow]{name: "internal_notifications", 
 	columnOf("reason", func(n notificationRow) string { return n.outcome.GetReason() }),
 	columnOf("updated_at", func(n notificationRow) int64 { return n.outcome.GetAtMs() }),
 	columnOf("version", notificationRow.version),
-}, flightColumns(func(n notificationRow) *schemas.Flight { return n.GetItem().GetFlight() })...)}
+}
 
 var attemptsTable = table[*schemas.Attempt]{name: "internal_attempts", columns: []column[*schemas.Attempt]{
 	columnOf("user_id", (*schemas.Attempt).GetUserId),
@@ -68,13 +80,15 @@ var attemptsTable = table[*schemas.Attempt]{name: "internal_attempts", columns: 
 	columnOf("attempted_at", (*schemas.Attempt).GetAtMs),
 }}
 
-func (db database) recordOutcomes(ctx context.Context, records []pipeline.Record[*schemas.DeliveryEvent]) error {
+// WriteOutcomes records what became of notifications, and each attempt to send a message.
+func (db *DB) WriteOutcomes(ctx context.Context, records []pipeline.Record[*schemas.DeliveryEvent]) error {
 	var notifications []notificationRow
 	var attempts []*schemas.Attempt
 	for _, record := range records {
 		switch event := record.Event.GetEvent().(type) {
 		case *schemas.DeliveryEvent_Outcome:
-			notifications = append(notifications, notificationRow{Alert: event.Outcome.GetAlert(), outcome: event.Outcome})
+			row := notificationRow{Alert: event.Outcome.GetAlert(), outcome: event.Outcome}
+			notifications = append(notifications, row)
 		case *schemas.DeliveryEvent_Attempt:
 			attempts = append(attempts, event.Attempt)
 		}
@@ -83,4 +97,20 @@ func (db database) recordOutcomes(ctx context.Context, records []pipeline.Record
 		return err
 	}
 	return attemptsTable.insert(ctx, db, attempts)
+}
+
+// usersPerErasure keeps a statement within ClickHouse's limit on its size.
+const usersPerErasure = 5000
+
+// EraseUsers deletes users' notifications and attempts.
+// It rewrites the parts, where a lightweight DELETE would only hide the rows.
+func (db *DB) EraseUsers(ctx context.Context, userIDs []uint64) error {
+	for some := range slices.Chunk(userIDs, usersPerErasure) {
+		for _, table := range [...]string{notificationsTable.name, attemptsTable.name} {
+			if err := db.conn.Exec(ctx, "ALTER TABLE "+table+" DELETE WHERE user_id IN ?", some); err != nil {
+				return fmt.Errorf("erase users from %s: %w", table, err)
+			}
+		}
+	}
+	return nil
 }

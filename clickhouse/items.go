@@ -1,18 +1,19 @@
-package history
+package clickhouse
 
 import (
 	"cmp"
 	"context"
 	"fmt"
 
+	"github.com/pricetide/pricetide/clickhouse/internal/rollup"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // item is a row of internal_items.
 type item struct {
 	id uint64
 	labels
+	// head is where its history ends.
 	head rollup.Head
 	// size is about how many rows and days a rebuild would load.
 	size    int64
@@ -28,8 +29,15 @@ type labels struct {
 
 func labelsOf(item *schemas.Item, atMs int64) labels {
 	return labels{
-		store: item.GetStore(), sku: item.GetSku(), title: titleOf(item), routeID: item.GetFlight().GetRoute().GetId(),
-		url: item.GetUrl(), gtin: item.GetGtin(), imageURL: item.GetImageUrl(), selector: item.GetSelector(), atMs: atMs,
+		store:    item.GetStore(),
+		sku:      item.GetSku(),
+		title:    titleOf(item),
+		url:      item.GetUrl(),
+		gtin:     item.GetGtin(),
+		imageURL: item.GetImageUrl(),
+		selector: item.GetSelector(),
+		routeID:  item.GetFlight().GetRoute().GetId(),
+		atMs:     atMs,
 	}
 }
 
@@ -83,11 +91,11 @@ var itemsTable = table[*item]{name: "internal_items", columns: append([]column[*
 }, fareColumns(func(i *item) *rollup.Fare { return &i.head.Offer.Fare })...)}
 
 // loadItems sets the stored item of each update that has one.
-func (db database) loadItems(ctx context.Context, updates []*update) error {
+func (db *DB) loadItems(ctx context.Context, updates []*update) error {
 	var row item
 	var stock uint8
 	head, offer, today := &row.head, &row.head.Offer, &row.head.Today
-	err := selection{
+	err := itemQuery{
 		updates: updates,
 		query: `
 			SELECT item_id, store, sku, title, url, gtin, image_url, selector, route_id, labelled_at_ms,
@@ -96,13 +104,15 @@ func (db database) loadItems(ctx context.Context, updates []*update) error {
 				day_currency, day_open, day_low, day_high, day_close, size, version, ` + fareNames + `
 			FROM internal_items FINAL PREWHERE item_id IN wanted`,
 		into: append([]any{
-			&row.store, &row.sku, &row.title, &row.url, &row.gtin, &row.imageURL, &row.selector, &row.routeID, &row.atMs,
+			&row.store, &row.sku, &row.title, &row.url, &row.gtin, &row.imageURL, &row.selector,
+			&row.routeID, &row.atMs,
 			&offer.Price, &offer.Currency, &stock, &offer.Seller, &offer.ListPrice, &offer.CouponPrice,
 			&head.ChangedAtMs, &head.SeenAtMs, &head.FoldedToMs, &head.ImportedToMs,
 			&today.Currency, &today.Open, &today.Low, &today.High, &today.Close, &row.size, &row.version,
 		}, fareFields(&offer.Fare)...),
 		visit: func(u *update) {
-			row.id, offer.Stock = u.id, schemas.Stock(stock)
+			row.id = u.id
+			offer.Stock = schemas.Stock(stock)
 			u.stored = row
 		},
 	}.run(ctx, db)

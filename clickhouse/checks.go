@@ -1,4 +1,4 @@
-package history
+package clickhouse
 
 import (
 	"context"
@@ -25,39 +25,35 @@ var checksTable = table[checkRow]{name: "internal_checks", columns: []column[che
 	columnOf("changed", func(c checkRow) bool { return c.changed }),
 }}
 
-// checkLog writes the checks that are within their retention.
-type checkLog struct {
-	db       database
-	keptDays int
-}
-
-func (l checkLog) record(ctx context.Context, records []pipeline.Record[*schemas.ChangeEvent]) error {
+// WriteChecks records the checks that are within their retention.
+func (db *DB) WriteChecks(ctx context.Context, records []pipeline.Record[*schemas.ChangeEvent]) error {
+	keptDays := db.retention.CheckDays
 	// Late readings from years ago would each make a part, only for it to be dropped.
-	expiredMs := time.Now().AddDate(0, 0, -l.keptDays).UnixMilli()
+	expiredMs := time.Now().AddDate(0, 0, -keptDays).UnixMilli()
 	count := len(records)
 	for _, record := range records {
 		count += len(record.Event.GetChecks().GetChecks())
 	}
 	rows := make([]checkRow, 0, count)
 	add := func(row checkRow) {
-		if l.keptDays == 0 || row.GetObservedAtMs() > expiredMs {
+		if keptDays == 0 || row.GetObservedAtMs() > expiredMs {
 			rows = append(rows, row)
 		}
 	}
 	for _, record := range records {
 		switch event := record.Event.GetEvent().(type) {
 		case *schemas.ChangeEvent_Change:
-			add(checkBehind(event.Change))
+			add(checkOfChange(event.Change))
 		case *schemas.ChangeEvent_Checks:
 			for _, check := range event.Checks.GetChecks() {
 				add(checkRow{Check: check, store: event.Checks.GetStore()})
 			}
 		}
 	}
-	return checksTable.insert(ctx, l.db, rows)
+	return checksTable.insert(ctx, db, rows)
 }
 
-func checkBehind(change *schemas.Change) checkRow {
+func checkOfChange(change *schemas.Change) checkRow {
 	observation := change.GetObservation()
 	return checkRow{
 		Check: &schemas.Check{

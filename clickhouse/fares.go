@@ -1,12 +1,12 @@
-package history
+package clickhouse
 
 import (
 	"time"
 
+	"github.com/pricetide/pricetide/clickhouse/internal/rollup"
 	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/rollup"
 )
 
 // faresTable says which flight an item is. Its prices are in the tables of all items.
