@@ -1,5 +1,5 @@
 # pricetide on real servers, with Grafana. Start it with `make compose`, which
-# first writes the passwords to .env. See docs/deploy.md.
+# first writes the passwords to .env. See docs/guides/deploy.md.
 name: pricetide
 
 x-service: &service

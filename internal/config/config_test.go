@@ -173,7 +173,7 @@ func TestSecretNeverPrints(t *testing.T) {
 }
 
 func TestDocsNameEveryKeyAndDefault(t *testing.T) {
-	docs, err := os.ReadFile("../../docs/configuration.md")
+	docs, err := os.ReadFile("../../docs/reference/configuration.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -184,7 +184,7 @@ func TestDocsNameEveryKeyAndDefault(t *testing.T) {
 			want += " | `" + text + "`"
 		}
 		if !bytes.Contains(docs, []byte(want)) {
-			t.Errorf("docs/configuration.md lacks %s", want)
+			t.Errorf("docs/reference/configuration.md lacks %s", want)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Command chaos runs pricetide under faults and checks the outcome; see docs/chaos.md.
+// Command chaos runs pricetide under faults and checks the outcome; see docs/development/chaos.md.
 package main
 
 import (

@@ -1,4 +1,4 @@
-/** Why a notification has its status, in plain words. The codes are those of docs/notifications.md and docs/api.md. */
+/** Why a notification has its status, in plain words. docs/reference/notifications.md lists the codes. */
 const reasons: Readonly<Record<string, string>> = {
   target_met: "The price met your target.",
   new_30_day_low: "It was lower than every recent price that was seen.",
