@@ -14,7 +14,6 @@ import (
 	"github.com/pricetide/pricetide/internal/shop/amount"
 	"github.com/pricetide/pricetide/internal/shop/extract"
 	"github.com/pricetide/pricetide/internal/test/corpus/pages"
-	"github.com/pricetide/pricetide/schemas"
 )
 
 var verbose = flag.Bool("v", false, "list the misses")
@@ -28,6 +27,7 @@ func main() {
 	}
 }
 
+// tally counts right answers, and lists the misses under -v.
 type tally struct{ right, total int }
 
 func (t *tally) add(right bool, miss string, details ...any) {
@@ -52,11 +52,8 @@ func scoreMisreadPages() error {
 	for _, page := range all {
 		got := extract.Read(extract.Page{URL: page.URL, ContentType: page.ContentType, Body: page.Body})
 		price, code := priceOf(got)
-		stockIsRight := got.Stock == schemas.Stock_STOCK_UNSPECIFIED
-		if page.Want.InStock != nil {
-			stockIsRight = !stockIsRight && *page.Want.InStock == (got.Stock == schemas.Stock_STOCK_IN)
-		}
-		score.add(price == page.Want.Price && code == page.Want.Currency && stockIsRight, "%s: got %q %s, %s", page.Name, price, code, got.Stock)
+		right := price == page.Want.Price && code == page.Want.Currency && got.Stock == page.WantStock()
+		score.add(right, "%s: got %q %s, %s", page.Name, price, code, got.Stock)
 	}
 	fmt.Println("Commonly misread pages, model-written and model-labelled:", &score)
 	if score.right < score.total {
@@ -78,7 +75,8 @@ func scorePriceStrings(dir string) error {
 	for _, row := range all {
 		if !row.BadLabel {
 			got, _ := amount.Parse(row.Text, amount.Place{}.Resolve(row.Hint))
-			score.add(asFraction(got.Decimal) == asFraction(row.Amount), "%q: got %q, want %q", row.Text, got.Decimal, row.Amount)
+			right := asFraction(got.Decimal) == asFraction(row.Amount)
+			score.add(right, "%q: got %q, want %q", row.Text, got.Decimal, row.Amount)
 		}
 	}
 	fmt.Println("Amounts in price texts:", &score)

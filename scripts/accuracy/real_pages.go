@@ -26,7 +26,8 @@ var targets = []target{
 
 func (t target) check(score pages.Score) error {
 	if score.Precision() < t.precision || score.F1() < t.f1 {
-		return fmt.Errorf("the pages of %s need a precision of %.3f and an F1 of %.3f, and have %s", t.years, t.precision, t.f1, score)
+		return fmt.Errorf("the pages of %s need a precision of %.3f and an F1 of %.3f, and have %s",
+			t.years, t.precision, t.f1, score)
 	}
 	return nil
 }
@@ -55,10 +56,16 @@ func scoreRealPages(dir string) error {
 func scorePages(all []pages.Page, rules *storerule.Set) (score pages.Score) {
 	var answers, unpriced, currency, soldOut, soldOutPrice, forSale tally
 	for _, page := range all {
-		got := extract.Read(extract.Page{URL: page.URL, ContentType: pages.ContentType, Body: page.HTML, Rule: rules.ForURL(page.URL)})
+		got := extract.Read(extract.Page{
+			URL:         page.URL,
+			ContentType: pages.ContentType,
+			Body:        page.HTML,
+			Rule:        rules.ForURL(page.URL),
+		})
 		price, code := priceOf(got)
 		right := score.Add(page, price)
-		answers.add(right, "%.9s %.60s: got %q, want %v. %s", page.ID, page.URL, price, page.Prices, cmp.Or(got.Cause, got.Evidence))
+		why := cmp.Or(got.Cause, got.Evidence)
+		answers.add(right, "%.9s %.60s: got %q, want %v. %s", page.ID, page.URL, price, page.Prices, why)
 		if len(page.Prices) == 0 {
 			unpriced.add(right, "%.9s has no price", page.ID)
 		}

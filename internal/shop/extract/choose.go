@@ -2,75 +2,67 @@ package extract
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// choose weighs what the markup says of the page's product against what the page shows.
+// choose decides what a page says of its product, by weighing its markup against its text. Found has the products of
+// each source.
 func choose(doc *document, found [][]*product, explain bool) Result {
 	subject := subjectOf(doc)
 	own := subject.ownProducts(found)
-	appraiser := appraiserOf(doc)
-	appraiser.declare(doc, own)
-	page := viewOf(layOut(doc.root), namesOf(doc, own), appraiser.place.Resolve(""))
-	appraiser.witness(page.figures)
+	parser := newPriceParser(doc)
+	parser.learnFromMarkup(doc, own)
+	page := viewOf(layOut(doc.root), namesOf(doc, own), parser.place.Resolve(""))
+	parser.learnFromText(page.figures)
 
-	all := make([]testimony, len(own))
-	for i, products := range own {
-		all[i] = testify(products, subject, appraiser)
+	c := choice{subject: subject, own: own, parser: parser, page: page}
+	for _, products := range own {
+		c.markup = append(c.markup, gatherEvidence(products, subject, parser))
 	}
-	text := page.judge(appraiser, foreignPrices(found, all, subject, appraiser))
-	heard, ranked, doubt := rank(all, text, subject.namesVariant())
+	c.text = page.textPrices(parser, c.othersPrices(found))
+	c.rank()
 
-	doubt = cmp.Or(doubt, appraiser.doubt)
-	least, unpriced := enough, page.buyArea(nowhere).unpricedStock(all)
-	if unpriced == schemas.Stock_STOCK_OUT || isMarkedZero(all) {
-		least = enoughWhenSoldOut
+	unpricedStock := page.buyArea(nowhere).unpricedStock(c.markup)
+	winner, err := c.pickWinner(unpricedStock)
+	var result Result
+	if err != nil {
+		result = c.unpricedResult(err, unpricedStock)
+	} else {
+		result = c.pricedResult(winner)
 	}
-	winner, err := decide(ranked, least)
-	if winner != nil && winner.isLowestOfRange() && subject.namesVariant() {
-		winner, err = nil, fmt.Errorf("the page gives only a range of prices, from %s, and not that of the variant", winner.price)
-	}
-	if page.isFree(all, winner) {
-		winner, err = nil, errFree
-	}
-	var (
-		result Result
-		named  labels
-	)
-	switch {
-	case winner != nil:
-		result = priced(winner, heard, text, page)
-		if winner.quote != nil {
-			named = winner.quote.offer.labels
-		}
-	case errors.Is(err, errFree):
-		result = Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: err.Error(), Stock: stockIn(all)}
-	case !errors.Is(err, errNoPrice):
-		result = Result{Status: schemas.Status_STATUS_AMBIGUOUS, Cause: err.Error(), Stock: unpriced}
-	case doubt != nil:
-		result = Result{Status: schemas.Status_STATUS_AMBIGUOUS, Cause: doubt.Error(), Stock: unpriced}
-	default:
-		result = Result{Status: schemas.Status_STATUS_NO_PRICE, Cause: err.Error(), Stock: unpriced}
-	}
-	for _, t := range all {
-		named = named.or(t.labels)
-	}
-	result.Title, result.SKU, result.GTIN, result.ImageURL = cmp.Or(named.title, page.name), named.sku, named.gtin, named.image
-	result.About = subject.about(own)
-	if winner != nil && winner.quote != nil {
-		result.About.Variants = subject.variantsBeside(winner.quote.offer, own, appraiser)
-	}
+	c.describeProduct(&result, winner)
 	if explain {
-		result.Candidates = candidatesOf(ranked, winner, heard, text)
+		result.Candidates = c.explain(winner)
 	}
 	return result
 }
 
-// namesOf gives what the page calls its product outside its text.
+// choice holds what is known of a page while its price is chosen.
+type choice struct {
+	subject subject
+	// own has the products of each source that are the page's own.
+	own    [][]*product
+	parser *priceParser
+	page   *view
+
+	// markup has what each source says of the page's product, and text the amounts that the page shows.
+	markup []sourceEvidence
+	text   []*textPrice
+
+	// rank sets the rest.
+
+	// relevant is the part of markup that knows the variant that the link names or, if none does, all of it.
+	relevant []sourceEvidence
+	// ranked are the candidates, the best first.
+	ranked []*candidate
+	// ambiguity is why a source could not give a price that it seems to have.
+	ambiguity error
+}
+
+// namesOf returns what the page calls its product in its title and its markup, prepared by words.
 func namesOf(doc *document, own [][]*product) (names []string) {
 	given := []string{doc.title, doc.metaValue("og:title")}
 	for _, products := range own {
@@ -79,120 +71,94 @@ func namesOf(doc *document, own [][]*product) (names []string) {
 		}
 	}
 	for _, name := range given {
-		if name = words(name); name != " " && !slices.Contains(names, name) {
+		name = words(name)
+		if name != " " && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// foreignPrices are those that the markup gives only to other products than the page's.
-func foreignPrices(found [][]*product, own []testimony, subject subject, appraiser *appraiser) map[price]bool {
-	foreign := map[price]bool{}
+// othersPrices returns the prices that the markup gives only to other products than the page's.
+func (c *choice) othersPrices(found [][]*product) map[price]bool {
+	others := map[price]bool{}
 	for _, p := range slices.Concat(found...) {
-		if !p.isPage && p.title != "" && subject.fit(p) < 0 {
-			for _, q := range testify([]*product{p}, subject, appraiser).prices {
-				foreign[q.price] = true
+		if !p.isPage && p.title != "" && c.subject.fit(p) < 0 {
+			for _, m := range gatherEvidence([]*product{p}, c.subject, c.parser).prices {
+				others[m.price] = true
 			}
 		}
 	}
-	for _, t := range own {
-		for _, q := range t.prices {
-			delete(foreign, q.price)
+	for _, e := range c.markup {
+		for _, m := range e.prices {
+			delete(others, m.price)
 		}
 	}
-	return foreign
+	return others
 }
 
-// rank weighs the witnesses that know the variant that the link names or, if none does, all.
-// The others describe the default variant, as the text often does until a script changes it.
-func rank(all []testimony, text []*shown, variantNamed bool) (heard []testimony, ranked []*contender, doubt error) {
-	heard = slices.DeleteFunc(slices.Clone(all), func(t testimony) bool { return !t.picked })
-	if slices.ContainsFunc(heard, func(t testimony) bool { return len(t.prices) > 0 }) {
-		text = slices.DeleteFunc(slices.Clone(text), func(s *shown) bool { return !concerns(s, heard, text) })
-	} else if len(heard) == 0 {
-		heard = all
+// rank scores the candidates. If a source prices the variant that the link names, the other sources are ignored:
+// they describe the default variant, as the text often does until a script changes it.
+func (c *choice) rank() {
+	matching := slices.DeleteFunc(slices.Clone(c.markup), func(e sourceEvidence) bool { return !e.matchesLink })
+	c.relevant = matching
+	if len(matching) == 0 {
+		c.relevant = c.markup
 	}
-	for _, t := range heard {
-		doubt = cmp.Or(doubt, t.doubt)
+	for _, e := range c.relevant {
+		c.ambiguity = cmp.Or(c.ambiguity, e.ambiguity)
 	}
-	if slices.ContainsFunc(heard, func(t testimony) bool { return t.picked && len(t.prices) > 0 }) {
-		return heard, weigh(heard, text), doubt
+
+	if slices.ContainsFunc(matching, sourceEvidence.hasPrice) {
+		isUnrelated := func(s *textPrice) bool { return !isAboutVariant(s, matching, c.text) }
+		c.ranked = rankCandidates(matching, slices.DeleteFunc(slices.Clone(c.text), isUnrelated))
+		return
 	}
-	for _, t := range heard {
-		if err := several(t.prices); variantNamed && err != nil && !t.prices[0].origin.isWeak() || t.picked && t.doubt != nil {
-			return heard, nil, cmp.Or(err, t.doubt)
+	for _, e := range c.relevant {
+		several := severalPrices(e.prices)
+		cannotPickVariant := c.subject.namesVariant() && several != nil && !e.prices[0].origin.isWeak()
+		if cannotPickVariant || e.matchesLink && e.ambiguity != nil {
+			c.ambiguity = cmp.Or(several, e.ambiguity)
+			return
 		}
 	}
-	return heard, weigh(all, text), doubt
+	c.ranked = rankCandidates(c.markup, c.text)
 }
 
-// concerns reports whether a shown amount is about the picked variant: its price, or a reduction of that.
-func concerns(s *shown, picked []testimony, text []*shown) bool {
-	isPicked := func(p price) bool {
-		return slices.ContainsFunc(picked, func(t testimony) bool { return len(t.prices) > 0 && t.prices[0].price == p })
+// isAboutVariant reports whether an amount in the text is the price that the matching sources give the linked
+// variant, or a reduction of that price.
+func isAboutVariant(s *textPrice, matching []sourceEvidence, text []*textPrice) bool {
+	isVariantPrice := func(p price) bool {
+		return slices.ContainsFunc(matching, func(e sourceEvidence) bool {
+			return e.hasPrice() && e.prices[0].price == p
+		})
 	}
-	return isPicked(s.price) || slices.Contains(s.reasons, reasonReduced) &&
-		slices.ContainsFunc(beside(s, text), func(old *shown) bool { return old.role == roleList && isPicked(old.price) })
+	wasVariantPrice := func(old *textPrice) bool { return old.role == roleList && isVariantPrice(old.price) }
+	return isVariantPrice(s.price) ||
+		slices.Contains(s.reasons, reasonReduced) && slices.ContainsFunc(pricesBeside(s, text), wasVariantPrice)
 }
 
-// beside gives the amounts that are read together with one.
-func beside(s *shown, text []*shown) []*shown {
-	from := func(position int) int {
-		i, _ := slices.BinarySearchFunc(text, position, func(s *shown, position int) int { return cmp.Compare(s.first, position) })
-		return i
-	}
-	return text[from(s.first-2*besideRuns):from(s.last+2*besideRuns)]
+// pricesBeside returns the amounts that are near enough to s to be its list or member price, and s itself.
+func pricesBeside(s *textPrice, text []*textPrice) []*textPrice {
+	byPosition := func(s *textPrice, position int) int { return cmp.Compare(s.first, position) }
+	start, _ := slices.BinarySearchFunc(text, s.first-listPriceReach, byPosition)
+	end, _ := slices.BinarySearchFunc(text, s.last+listPriceReach, byPosition)
+	return text[start:end]
 }
 
-// priced completes the winner with what its offers and its neighbours in the text say.
-func priced(winner *contender, heard []testimony, text []*shown, page *view) Result {
-	chosen := &schemas.Offer{Price: winner.price.money()}
-	note := func(role role, other price) {
-		switch {
-		case other.currency != winner.price.currency:
-		case role == roleList && other.minor > winner.price.minor:
-			chosen.ListPrice = cmp.Or(chosen.GetListPrice(), other.money())
-		case role == roleMember && other.minor < winner.price.minor:
-			chosen.CouponPrice = cmp.Or(chosen.GetCouponPrice(), other.money())
-		}
+// pickWinner returns the candidate that is the product's price, or why none is.
+func (c *choice) pickWinner(unpricedStock schemas.Stock) (*candidate, error) {
+	minTextScore := minScore
+	if unpricedStock == schemas.Stock_STOCK_OUT || isMarkedZero(c.markup) {
+		minTextScore = minScoreSoldOut
 	}
-	for _, t := range heard {
-		offers := t.offersAt(winner.price)
-		chosen.Stock = cmp.Or(chosen.GetStock(), stockAmong(offers))
-		for _, q := range t.others {
-			if len(offers) > 0 && q.offer == offers[0] {
-				note(q.role, q.price)
-			}
-		}
+	winner, err := decide(c.ranked, minTextScore)
+	if winner != nil && winner.isLowestOfRange() && c.subject.namesVariant() {
+		err = fmt.Errorf("the page gives only a range of prices, from %s, and not that of the variant", winner.price)
+		winner = nil
 	}
-	priceAt := nowhere
-	if winner.shown != nil && winner.shown.score > 0 {
-		priceAt = winner.shown.first
-		for _, s := range beside(winner.shown, text) {
-			if !s.region.has(cueOthers | cueHidden) {
-				note(s.role, s.price)
-			}
-		}
+	if c.page.isFree(c.markup, winner) {
+		return nil, errFree
 	}
-	area := page.buyArea(priceAt)
-	chosen.Stock, chosen.Seller = area.stock(cmp.Or(chosen.GetStock(), stockIn(heard))), area.seller
-	if winner.quote != nil {
-		chosen.Seller = cmp.Or(winner.quote.offer.seller, area.seller)
-	}
-	origin, evidence := winner.source()
-	return Result{Status: schemas.Status_STATUS_PRICED, Offer: chosen, Stock: chosen.GetStock(), Origin: origin, Evidence: evidence}
-}
-
-func (e *contender) source() (origin Origin, evidence string) {
-	if e.quote != nil {
-		return e.quote.origin, e.quote.cite()
-	}
-	return Visible, e.shown.cite()
-}
-
-func (q *quote) cite() string { return fmt.Sprintf("%s = %.60q", q.evidence, q.amount) }
-
-func (f *figure) cite() string {
-	return fmt.Sprintf("%.80q", tidy(lastBytes(f.before, 40)+f.text+f.after))
+	return winner, err
 }

@@ -1,107 +1,98 @@
 package extract
 
-import (
-	"slices"
-	"strings"
-	"unicode"
-)
+// Markup is often stale, before tax or in another currency. This file checks it against what the page shows.
 
-// Markup is often stale, before tax or in another currency. This file settles it against what the page shows.
-
-const (
-	// convincing is the score from which the text alone is taken to show the product's price.
-	convincing = 60
-	// commanding is the score from which it outweighs markup whose price is shown somewhere too.
-	commanding = 70
-	// outshone is how far under the best amount another must be to count as not shown.
-	outshone = 50
-)
-
-// findMisnamed finds the markup to which a currency switcher has given the visitor's currency and the shop's own amount, or the reverse.
-func (c *contest) findMisnamed(text []*shown) {
-	byAmount := map[string]*shown{}
+// findOtherRole finds the candidates that the text shows as a list price, a member price or a part, in a better
+// place than it shows them as the price.
+func (r *ranking) findOtherRole(text []*textPrice) {
 	for _, s := range text {
-		if s.role == rolePrice && s.score >= enough && s.Mark != "" {
-			byAmount[shortest(s.price.money().Decimal())] = s
+		c := r.byPrice[s.price]
+		if c == nil || s.role == rolePrice || s.score <= scoreForOtherRole {
+			continue
 		}
-	}
-	for _, e := range c.ranked {
-		if e.shown == nil {
-			e.misnamed = byAmount[shortest(e.price.money().Decimal())]
+		if c.inText == nil || c.inText.score < s.score-marginOtherRole && !c.inText.cues.has(cueOnce) {
+			c.inOtherRole = s
 		}
 	}
 }
 
-// addText adds what the text says of a price, given the one that it shows best.
-func (e *contender) addText(headline *shown) {
+// findOtherCurrency finds the candidates whose number the text shows only in another currency. A currency switcher
+// may leave the markup with the visitor's currency and the shop's own amount, or the reverse.
+func (r *ranking) findOtherCurrency(text []*textPrice) {
+	byNumber := map[string]*textPrice{}
+	for _, s := range text {
+		if s.role == rolePrice && s.score >= minScore && s.Mark != "" {
+			byNumber[trimZeros(s.price.money().Decimal())] = s
+		}
+	}
+	for _, c := range r.candidates {
+		if c.inText == nil {
+			c.inOtherCurrency = byNumber[trimZeros(c.price.money().Decimal())]
+		}
+	}
+}
+
+// scoreText adds what the text says for or against a candidate. Headline is the price that the text shows best.
+func (c *candidate) scoreText(headline *textPrice) {
 	switch {
-	case e.denied != nil && (e.denied.cues.has(cueStruck) || headline.score >= enough):
-		e.countOnce()
-		e.add(-40, "is shown as a "+e.denied.role.String()+" price")
-	case e.misnamed != nil:
-		e.countOnce()
-		e.add(-40, "is shown in "+e.misnamed.price.currency)
-	case e.shown != nil && e.shown.score > 0 && !e.isOutshoneBy(headline):
-		e.score += e.shown.score
-		e.reasons = append(e.reasons, e.shown.reasons...)
-		if e.quote != nil && e.quote.origin.isWeak() && e.shown.score+20 < headline.score {
-			e.add(-15, "is not the price that the page shows best")
+	case c.inOtherRole != nil && (c.inOtherRole.cues.has(cueStruck) || headline.score >= minScore):
+		c.countOnce()
+		c.add(pointsOtherRole, "is shown as a "+c.inOtherRole.role.String()+" price")
+	case c.inOtherCurrency != nil:
+		c.countOnce()
+		c.add(pointsOtherCurrency, "is shown in "+c.inOtherCurrency.price.currency)
+	case c.inText != nil && c.inText.score > 0 && !c.isOvershadowedBy(headline):
+		c.score += c.inText.score
+		c.reasons = append(c.reasons, c.inText.reasons...)
+		if c.inMarkup != nil && c.inMarkup.origin.isWeak() && c.inText.score+marginNotShownBest < headline.score {
+			c.add(pointsNotShownBest, "is not the price that the page shows best")
 		}
-	case headline.score < enough || e.quote == nil:
-	case headline.score >= enoughWhenSoldOut && headline.isPlain() && lacksTax(e.price, headline.price):
-		e.countOnce()
-		e.add(-25, "is the price shown, without its tax")
-	case !e.quote.origin.isWeak() && e.price.currency == headline.price.currency && !mayBeStale(e.price.minor, headline.price.minor):
-		e.add(20, "is too unlike the amount shown, which must be something else")
-	case headline.score >= convincing, e.price.minor == 1000*headline.price.minor: // "24,000" may have three places.
-		if headline.isPlain() {
-			e.countOnce()
-		}
-		e.add(-15, "is not the price that the page shows")
+	case c.inMarkup != nil && headline.score >= minScore:
+		c.scoreUnshown(headline)
 	}
 }
 
-// isOutshoneBy reports whether a price in markup is shown only out of the way, while another has the place of the price.
-func (e *contender) isOutshoneBy(headline *shown) bool {
-	return e.quote != nil && headline.score >= commanding && headline.isPlain() && e.shown.score+outshone <= headline.score
+// scoreUnshown scores a price in markup when the page shows the headline instead.
+func (c *candidate) scoreUnshown(headline *textPrice) {
+	marked, shown := c.price, headline.price
+	isThousandfold := marked.minor == 1000*shown.minor // "24,000" may have three decimals.
+	switch {
+	case headline.score >= scoreOverNetMarkup && headline.isPlain() && commonTax.explain(marked, shown):
+		c.countOnce()
+		c.add(pointsLacksTax, "is the price shown, without its tax")
+	case !c.inMarkup.origin.isWeak() && marked.currency == shown.currency && !mayBeStale(marked.minor, shown.minor):
+		c.add(pointsUnlikeText, "is too unlike the amount shown, which must be something else")
+	case headline.score >= scoreOverUnshownMarkup, isThousandfold:
+		if headline.isPlain() {
+			c.countOnce()
+		}
+		c.add(pointsNotShown, "is not the price that the page shows")
+	}
 }
 
-// countOnce takes back what further sources added to a price that the page contradicts. They have their fault from one place.
-func (e *contender) countOnce() {
-	e.add(min(trustIn(JSONLD)-e.score, 0), "counts once against the page")
+// isOvershadowedBy reports whether a price in markup is shown only out of the way, while the headline is where the
+// price belongs.
+func (c *candidate) isOvershadowedBy(headline *textPrice) bool {
+	isStrong := headline.score >= scoreOverShownMarkup && headline.isPlain()
+	return c.inMarkup != nil && isStrong && c.inText.score+marginOvershadowed <= headline.score
+}
+
+// countOnce caps a price that the page contradicts at the points of one source. A shop fills all its sources from
+// the same field, so their agreement proves nothing.
+func (c *candidate) countOnce() {
+	c.add(min(pointsSource-c.score, 0), "counts once against the page")
 }
 
 // isPlain reports whether nothing suggests that an amount is for other terms, or for another variant.
-func (s *shown) isPlain() bool {
+func (s *textPrice) isPlain() bool {
 	return s.Mark != "" && !s.captioned &&
-		!s.cues.has(cueNet|cueUnit|cueSpecial|cueFrom) && !s.region.has(cueChoice|cueShelf|cueHidden|cueOtherModel)
+		!s.cues.has(cueNet|cueUnit|cueSpecial|cueFrom) &&
+		!s.region.has(cueChoice|cueCarousel|cueHidden|cueOtherModel)
 }
 
-// isCaptioned reports whether an amount shares a small box with a name before it, as that of an extra does.
-func (v *view) isCaptioned(s *shown) bool {
-	if s.first == 0 || s.score < enough {
-		return false
-	}
-	caption, both := v.runs[s.first-1].text, v.shared(s.first-1, s.last)
-	if both.size() > s.last-s.first+4 || both.holds(v.title) || caption == v.name || markIn(caption) != "" {
-		return false
-	}
-	isLabel := strings.Contains(caption, "%") || textCues.in(words(caption)).has(cuePrice|cueCurrent|cueList)
-	return !isLabel && strings.ContainsFunc(caption, unicode.IsLetter)
-}
-
-// taxRates are the common rates of tax on goods, in thousandths.
-var taxRates = []int64{50, 55, 70, 77, 81, 90, 100, 120, 150, 160, 170, 180, 190, 200, 210, 220, 230, 240, 250, 255, 270}
-
-// lacksTax reports whether one price is another before a common rate of tax, to within rounding.
-func lacksTax(net, gross price) bool {
-	return net.currency == gross.currency && slices.ContainsFunc(taxRates, func(rate int64) bool {
-		gap := net.minor*(1000+rate) - gross.minor*1000
-		return -1200 < gap && gap < 1200
-	})
-}
-
-// mayBeStale reports whether markup could differ so from the shown price by a sale, by tax or by being in hundredths.
+// mayBeStale reports whether a price in markup could be a faulty copy of the shown one: from before a sale, without
+// tax, or with its decimal point two or three places off.
 func mayBeStale(marked, shown int64) bool {
-	return marked <= 3*shown && shown <= 3*marked || marked == 100*shown || 100*marked == shown || marked == 1000*shown || 1000*marked == shown
+	low, high := min(marked, shown), max(marked, shown)
+	return high <= maxStaleRatio*low || high == 100*low || high == 1000*low
 }

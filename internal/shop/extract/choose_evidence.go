@@ -9,37 +9,40 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// quote is a candidate whose amount could be read.
-type quote struct {
-	candidate
+// markupPrice is a raw price that could be parsed, with the offer that it belongs to.
+type markupPrice struct {
+	rawPrice
 	price price
 	offer *offer
 }
 
-// testimony is what one source says about the page's own product.
-type testimony struct {
+// sourceEvidence is what one source says about the page's own product.
+type sourceEvidence struct {
 	labels labels
 	offers []*offer
-	// prices are the quotes with the role of a price, bounds the ends of a range, and others the rest.
-	prices, bounds, others []quote
-	// picked is whether the link singled these offers out.
-	picked bool
-	// hasZero is whether the source gives a price of nothing.
+	// prices have the role of the price, bounds are the ends of a range, and others have any other role.
+	prices, bounds, others []markupPrice
+	// matchesLink is whether the page's link singled these offers out.
+	matchesLink bool
+	// hasZero is whether the source gives a price of zero.
 	hasZero bool
-	// doubt is why the source could not give a price that it seems to have.
-	doubt error
+	// ambiguity is why the source could not give a price that it seems to have.
+	ambiguity error
 }
+
+func (e sourceEvidence) hasPrice() bool { return len(e.prices) > 0 }
 
 var errOtherVariant = errors.New("the page prices other variants than the one that the link names")
 
-func testify(products []*product, subject subject, appraiser *appraiser) (t testimony) {
+// gatherEvidence picks the offers that the page's link is about from one source's products, and parses their prices.
+func gatherEvidence(products []*product, subject subject, parser *priceParser) (e sourceEvidence) {
 	var offers []*offer
 	for _, p := range products {
-		t.labels = t.labels.or(p.labels)
+		e.labels = e.labels.or(p.labels)
 		offers = append(offers, p.offers...)
 	}
 	if len(offers) == 0 {
-		return t
+		return e
 	}
 	if !subject.namesVariant() {
 		offers = best(offers, ordinariness)
@@ -47,22 +50,18 @@ func testify(products []*product, subject subject, appraiser *appraiser) (t test
 	named := best(offers, subject.match)
 	match := subject.match(named[0])
 	if match == otherVariant {
-		return testimony{labels: t.labels, picked: true, doubt: errOtherVariant}
+		return sourceEvidence{labels: e.labels, matchesLink: true, ambiguity: errOtherVariant}
 	}
-	t.picked = len(subject.parameters) > 0 && match > 0 && (len(named) < len(offers) || match > 1 && subject.namesVariant())
-	t.offers = best(named, ordinariness)
-	if !t.picked && !subject.namesVariant() {
-		t.offers = defaultsAmong(t.offers)
+	isSingledOut := len(named) < len(offers) || match > 1 && subject.namesVariant()
+	e.matchesLink = len(subject.parameters) > 0 && match > 0 && isSingledOut
+	e.offers = best(named, ordinariness)
+	if !e.matchesLink && !subject.namesVariant() {
+		e.offers = defaultsAmong(e.offers)
 	}
-	for _, o := range t.offers {
-		t.hasZero = t.hasZero || o.isZero
-		for _, c := range o.candidates {
-			t.hasZero = t.hasZero || c.role == rolePrice && isNothing(c.amount)
-			price, err := appraiser.appraise(c)
-			t.record(quote{candidate: c, price: price, offer: o}, err)
-		}
+	for _, o := range e.offers {
+		e.addPrices(o, parser)
 	}
-	return t
+	return e
 }
 
 // defaultsAmong keeps the variants that the page opens on, if the source says which.
@@ -73,7 +72,7 @@ func defaultsAmong(offers []*offer) []*offer {
 	return slices.DeleteFunc(slices.Clone(offers), func(o *offer) bool { return !o.isDefault })
 }
 
-// ordinariness puts new goods by the piece before used ones and bulk prices.
+// ordinariness is a score for best that puts new goods by the piece before used ones and bulk prices.
 func ordinariness(o *offer) int {
 	if o.used || o.bulk {
 		return 0
@@ -81,56 +80,54 @@ func ordinariness(o *offer) int {
 	return 1
 }
 
-func (t *testimony) record(q quote, err error) {
-	switch {
-	case err == nil && q.role == rolePrice:
-		t.prices = append(t.prices, q)
-	case err == nil && q.role == roleBound:
-		t.bounds = append(t.bounds, q)
-	case err == nil:
-		t.others = append(t.others, q)
-	case q.role == rolePrice && !errors.Is(err, errNoAmount):
-		t.doubt = err
+// addPrices parses an offer's prices, and files each by its role.
+func (e *sourceEvidence) addPrices(o *offer, parser *priceParser) {
+	e.hasZero = e.hasZero || o.isZero
+	for _, raw := range o.prices {
+		e.hasZero = e.hasZero || raw.role == rolePrice && isZeroAmount(raw.amount)
+		price, err := parser.parse(raw)
+		parsed := markupPrice{rawPrice: raw, price: price, offer: o}
+		switch {
+		case err == nil && raw.role == rolePrice:
+			e.prices = append(e.prices, parsed)
+		case err == nil && raw.role == roleBound:
+			e.bounds = append(e.bounds, parsed)
+		case err == nil:
+			e.others = append(e.others, parsed)
+		case raw.role == rolePrice && !errors.Is(err, errNoAmount):
+			e.ambiguity = err
+		}
 	}
 }
 
-func several(quotes []quote) error {
-	for _, q := range quotes {
-		if q.price != quotes[0].price {
-			return fmt.Errorf("%s gives several prices, such as %s and %s: link to one variant", q.origin, quotes[0].price, q.price)
+// severalPrices returns an error for the user if the prices differ.
+func severalPrices(prices []markupPrice) error {
+	for _, m := range prices {
+		if first := prices[0].price; m.price != first {
+			return fmt.Errorf("%s gives several prices, such as %s and %s: link to one variant",
+				m.origin, first, m.price)
 		}
 	}
 	return nil
 }
 
-// offersAt gives the offers that ask a price or, from a source with no prices, all.
-func (t *testimony) offersAt(p price) (offers []*offer) {
-	if len(t.prices) == 0 {
-		return t.offers
+// offersAt returns the offers that have a price or, from a source with no prices, all offers.
+func (e *sourceEvidence) offersAt(p price) (offers []*offer) {
+	if !e.hasPrice() {
+		return e.offers
 	}
-	for _, q := range t.prices {
-		if q.price == p {
-			offers = append(offers, q.offer)
+	for _, m := range e.prices {
+		if m.price == p {
+			offers = append(offers, m.offer)
 		}
 	}
 	return offers
 }
 
-// stockIn gives what the most trusted source that knows says.
-func stockIn(all []testimony) (stock schemas.Stock) {
+// stockIn returns the stock according to the most trusted source that gives one.
+func stockIn(all []sourceEvidence) (stock schemas.Stock) {
 	for _, t := range all {
 		stock = cmp.Or(stock, stockAmong(t.offers))
 	}
 	return stock
-}
-
-// stockAmong is in stock if any offer is, and out only if all are.
-func stockAmong(offers []*offer) schemas.Stock {
-	switch {
-	case slices.ContainsFunc(offers, func(o *offer) bool { return o.stock == schemas.Stock_STOCK_IN }):
-		return schemas.Stock_STOCK_IN
-	case len(offers) == 0, slices.ContainsFunc(offers, func(o *offer) bool { return o.stock != schemas.Stock_STOCK_OUT }):
-		return schemas.Stock_STOCK_UNSPECIFIED
-	}
-	return schemas.Stock_STOCK_OUT
 }

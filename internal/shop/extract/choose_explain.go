@@ -23,41 +23,64 @@ type Candidate struct {
 	Why    string
 }
 
-// candidatesOf lists the contenders, and then the amounts that were taken for something else than the price.
-func candidatesOf(ranked []*contender, winner *contender, heard []testimony, text []*shown) (list []Candidate) {
-	for _, e := range ranked {
-		origin, evidence := e.source()
+// explain lists the candidates, and then the amounts that were taken for something other than the price.
+func (c *choice) explain(winner *candidate) (list []Candidate) {
+	for _, ranked := range c.ranked {
+		origin, evidence := ranked.source()
 		list = append(list, Candidate{
-			Price: e.price.String(), Role: rolePrice.String(), Origin: origin, Evidence: evidence,
-			Score: e.score, Chosen: e == winner, Why: strings.Join(e.reasons, ", "),
+			Price:    ranked.price.String(),
+			Role:     rolePrice.String(),
+			Origin:   origin,
+			Evidence: evidence,
+			Score:    ranked.score,
+			Chosen:   ranked == winner,
+			Why:      strings.Join(ranked.reasons, ", "),
 		})
 	}
-	for _, t := range heard {
-		for _, q := range t.others {
-			list = append(list, Candidate{Price: q.price.String(), Role: q.role.String(), Origin: q.origin, Evidence: q.cite(), Why: "is marked up as not the price"})
+	for _, e := range c.relevant {
+		for _, m := range e.others {
+			list = append(list, Candidate{
+				Price:    m.price.String(),
+				Role:     m.role.String(),
+				Origin:   m.origin,
+				Evidence: m.cite(),
+				Why:      "is marked up as not the price",
+			})
 		}
 	}
-	text = slices.SortedStableFunc(slices.Values(text), func(a, b *shown) int { return cmp.Compare(b.score, a.score) })
-	for _, s := range text {
+	bestFirst := func(a, b *textPrice) int { return cmp.Compare(b.score, a.score) }
+	for _, s := range slices.SortedStableFunc(slices.Values(c.text), bestFirst) {
 		if s.role != rolePrice && s.score > 0 {
-			list = append(list, Candidate{Price: s.price.String(), Role: s.role.String(), Origin: Visible, Evidence: s.cite(), Why: s.objection()})
+			list = append(list, Candidate{
+				Price:    s.price.String(),
+				Role:     s.role.String(),
+				Origin:   Visible,
+				Evidence: s.cite(),
+				Why:      s.rejectionReason(),
+			})
 		}
 	}
 	return list[:min(len(list), maxCandidates)]
 }
 
-var objections = []struct {
+var rejectionReasons = []struct {
 	cue  cue
 	text string
 }{
-	{cueStruck, "is struck through"}, {cueSaving, "is a saving"}, {cueFee, "is a fee or a threshold"}, {cueInstalment, "is an instalment"},
-	{cueUnit | cueMeasure, "is per unit"}, {cueUsed, "is another offer, or a conversion"}, {cueMember, "needs a membership or coupon"}, {cueNet, "leaves out tax"},
+	{cueStruck, "is struck through"},
+	{cueSaving, "is a saving"},
+	{cueFee, "is a fee or a threshold"},
+	{cueInstalment, "is an instalment"},
+	{cueUnit | cueMeasure, "is per unit"},
+	{cueUsed, "is another offer, or a conversion"},
+	{cueMember, "needs a membership or coupon"},
+	{cueNet, "leaves out tax"},
 	{cueSpecial, "is for another quantity, buyer or time"},
 }
 
-// objection says why an amount is not the price.
-func (s *shown) objection() string {
-	for _, o := range objections {
+// rejectionReason says why an amount is not the price.
+func (s *textPrice) rejectionReason() string {
+	for _, o := range rejectionReasons {
 		if s.cues.has(o.cue) {
 			return o.text
 		}

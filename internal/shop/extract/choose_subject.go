@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// subject tells the page's own product, and the variant that its link names, from the rest.
+// subject is what a page is about, going by its names and its link. It picks the page's own product, and the variant
+// that the link names, from all that the markup describes.
 type subject struct {
 	doc *document
 	// names and paths are what the page calls itself.
@@ -29,43 +30,47 @@ func subjectOf(doc *document) subject {
 	return s
 }
 
-// fit is above zero if a product seems to be the page's own, and below if it seems to be another.
-func (s subject) fit(p *product) (fit int) {
-	if link := s.doc.resolve(p.link); link != nil && len(s.paths) > 0 {
-		fit = -1
-		if slices.Contains(s.paths, pathOf(link)) {
-			fit = 3
-		}
+// fit is above zero if a product seems to be the page's own, and below zero if it seems to be another.
+func (s subject) fit(p *product) int { return s.linkFit(p.link) + s.nameFit(p.title) }
+
+func (s subject) linkFit(reference string) int {
+	switch link := s.doc.resolve(reference); {
+	case link == nil || len(s.paths) == 0:
+		return 0
+	case slices.Contains(s.paths, pathOf(link)):
+		return fitSameLink
 	}
-	name := words(p.title)
-	switch {
-	case p.title == "" || len(s.names) == 0:
-		return fit
-	case slices.Contains(s.names, name):
-		return fit + 3
-	case slices.ContainsFunc(s.names, func(own string) bool { return strings.Contains(own, name) || strings.Contains(name, own) }):
-		return fit + 2
-	case slices.ContainsFunc(s.names, func(own string) bool { return hasEveryWord(own, name) }):
-		return fit + 1
-	}
-	return fit - 1
+	return fitOtherLink
 }
 
-// hasEveryWord reports whether a name of several words is in another in any order, as "Fan, Acme" is in "Acme Desk Fan".
+func (s subject) nameFit(title string) int {
+	name := words(title)
+	overlaps := func(own string) bool { return strings.Contains(own, name) || strings.Contains(name, own) }
+	switch {
+	case title == "" || len(s.names) == 0:
+		return 0
+	case slices.Contains(s.names, name):
+		return fitSameName
+	case slices.ContainsFunc(s.names, overlaps):
+		return fitNameContains
+	case slices.ContainsFunc(s.names, func(own string) bool { return hasEveryWord(own, name) }):
+		return fitSameWords
+	}
+	return fitOtherName
+}
+
+// hasEveryWord reports whether a name has all of several words in any order, as "Acme Desk Fan" has "Fan, Acme".
 func hasEveryWord(name, part string) bool {
 	wanted := strings.Fields(part)
-	return len(wanted) > 1 && !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(name, " "+word+" ") })
+	return len(wanted) > 1 && !slices.ContainsFunc(wanted, func(word string) bool { return !hasWord(name, word) })
 }
-
-// foreign is the fit of a product whose name and link both differ from the page's.
-const foreign = -2
 
 // ownProducts keeps the products of each source that fit the page best.
 func (s subject) ownProducts(found [][]*product) [][]*product {
-	least := foreign + 1
+	least := fitOfAnother + 1
 	for _, products := range found {
 		if slices.ContainsFunc(products, func(p *product) bool { return !p.isPage && s.fit(p) > 0 }) {
-			least = 0
+			least = 0 // One product is known to fit, so those in doubt can go.
 		}
 	}
 	own := make([][]*product, len(found))
@@ -85,7 +90,7 @@ func (s subject) ownProducts(found [][]*product) [][]*product {
 	return own
 }
 
-// otherVariant is the match of an offer whose link contradicts the page's.
+// otherVariant is the score of an offer whose link contradicts the page's. It is below that of an offer with no link.
 const otherVariant = -1
 
 // match counts the ways in which the page's link names an offer.
@@ -123,7 +128,7 @@ func (s subject) namesVariant() bool {
 	return false
 }
 
-// parametersOf includes those in the fragment, and leaves out campaign tags.
+// parametersOf returns the parameters in a link's query and fragment, without campaign tags.
 func parametersOf(link *url.URL) url.Values {
 	parameters, _ := url.ParseQuery(link.RawQuery + "&" + link.Fragment) // What is well formed is enough.
 	for key := range parameters {

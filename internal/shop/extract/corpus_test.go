@@ -10,7 +10,6 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/pricetide/pricetide/internal/test/corpus/pages"
-	"github.com/pricetide/pricetide/schemas"
 )
 
 func decimalOf(result Result) string {
@@ -60,11 +59,7 @@ func TestMisreadPages(t *testing.T) {
 			if !right {
 				t.Errorf("got %+v, want %+v", got, page.Want)
 			}
-			want := schemas.Stock_STOCK_UNSPECIFIED
-			if page.Want.InStock != nil {
-				want = map[bool]schemas.Stock{true: schemas.Stock_STOCK_IN, false: schemas.Stock_STOCK_OUT}[*page.Want.InStock]
-			}
-			if got.Stock != want {
+			if want := page.WantStock(); got.Stock != want {
 				t.Errorf("got %v, want %v", got.Stock, want)
 			}
 		})

@@ -85,7 +85,7 @@ var readCases = map[string]struct{ query, html, want string }{
 	"currency unknown": {"", fan(`{"price":10}`), "ambiguous"},
 
 	"loose microdata":   {"", `<b itemprop="price">1 299,50 zł</b>`, "1299.50 PLN"},
-	"loose shelf":       {"", fan(euros("10", "")) + `<b itemprop="price">€3</b><b itemprop="price">€4</b>`, "10.00 EUR"},
+	"loose list":        {"", fan(euros("10", "")) + `<b itemprop="price">€3</b><b itemprop="price">€4</b>`, "10.00 EUR"},
 	"superscript cents": {"", item("Offer", `<b itemprop="price"><s>$30</s> $19<sup>99</sup></b>`), "19.99 USD"},
 	"unfilled template": {"", item("Offer", `<b itemprop="price">€{{ prices[1] }}</b>`), "no_price"},
 	"sale":              {"", ogEuros("10") + meta("product:sale_price:amount", "8"), "8.00 EUR"},

@@ -11,24 +11,26 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// document is all that the sources and the chooser need, gathered in one walk.
+// document is a parsed page, with what the later steps need from it gathered in one pass over the tree.
 type document struct {
 	root *html.Node
 	// link is the page's address or, if that is unknown, its canonical one. It is never nil.
-	link                     *url.URL
-	canonical                string
-	language, title, heading string
+	link      *url.URL
+	canonical string
+	language  string
+	// title and heading are the text of the first <title> and the first <h1>.
+	title, heading string
 	// meta holds the contents of meta tags by property or name.
 	meta      map[string][]string
 	jsonLD    []string
 	microdata microdata
-	clues     clues
-	// isPricedOnce is set once the JSON-LD has been found to give the page's product one price.
+	rawParts  rawParts
+	// isPricedOnce is set if the JSON-LD gives the page's product exactly one price.
 	isPricedOnce bool
 }
 
-// setting is what an element inherits from its ancestors.
-type setting struct {
+// inherited is what an element gets from its ancestors: its microdata item, and whether it is struck through.
+type inherited struct {
 	item   *thing
 	struck bool
 }
@@ -40,22 +42,23 @@ func parse(address string, text []byte) (*document, error) {
 	}
 	placeLateParts(root)
 	doc := &document{root: root, meta: map[string][]string{}}
-	doc.walk(root, setting{item: &doc.microdata.loose})
-	if doc.link, err = url.Parse(cmp.Or(address, doc.canonical, doc.metaValue("og:url"))); err != nil {
+	doc.walk(root, inherited{item: &doc.microdata.loose})
+	doc.link, err = url.Parse(cmp.Or(address, doc.canonical, doc.metaValue("og:url")))
+	if err != nil {
 		doc.link = &url.URL{}
 	}
 	return doc, nil
 }
 
-// walk may recurse, since the parser refuses deep nesting.
-func (d *document) walk(parent *html.Node, outer setting) {
+// walk visits the elements under parent. Recursion is safe, since the parser refuses deep nesting.
+func (d *document) walk(parent *html.Node, outer inherited) {
 	for node := parent.FirstChild; node != nil; node = node.NextSibling {
 		if node.Type != html.ElementNode {
 			continue
 		}
 		d.note(node)
-		d.clues.note(node)
-		inner := setting{
+		d.rawParts.note(node)
+		inner := inherited{
 			item:   d.microdata.visit(node, outer),
 			struck: outer.struck || isStruck(node),
 		}
@@ -90,7 +93,7 @@ func (d *document) note(node *html.Node) {
 	}
 }
 
-// metaValue gives the content of the first of the named meta tags that the page has.
+// metaValue returns the content of the first of the named meta tags that the page has.
 func (d *document) metaValue(names ...string) string {
 	for _, name := range names {
 		if contents := d.meta[name]; len(contents) > 0 {
@@ -100,7 +103,7 @@ func (d *document) metaValue(names ...string) string {
 	return ""
 }
 
-// resolve reads a link found on the page. It gives nil for an empty or broken one.
+// resolve reads a link found on the page. It returns nil for an empty or broken one.
 func (d *document) resolve(reference string) *url.URL {
 	resolved, err := d.link.Parse(reference)
 	if err != nil || reference == "" {
@@ -109,7 +112,7 @@ func (d *document) resolve(reference string) *url.URL {
 	return resolved
 }
 
-// absolute gives a web address, or nothing.
+// absolute resolves a link found on the page. It returns "" unless the link is http or https.
 func (d *document) absolute(reference string) string {
 	if link := d.resolve(reference); link != nil && (link.Scheme == "http" || link.Scheme == "https") {
 		return link.String()

@@ -29,6 +29,7 @@ func lookUp(node *html.Node, key string) (value string, present bool) {
 	return "", false
 }
 
+// showsContent reports whether a browser displays an element's children as text.
 func showsContent(node *html.Node) bool {
 	switch node.DataAtom {
 	case atom.Template:
@@ -44,7 +45,7 @@ func isStruck(node *html.Node) bool {
 	return node.DataAtom == atom.Del || node.DataAtom == atom.S || node.DataAtom == atom.Strike
 }
 
-// textOf gives the start of an element's text, without what is struck through.
+// textOf returns the start of an element's text, without what is struck through.
 func textOf(element *html.Node) string {
 	var (
 		text   strings.Builder
@@ -52,11 +53,14 @@ func textOf(element *html.Node) string {
 		gather func(*html.Node)
 	)
 	gather = func(parent *html.Node) {
-		for node := parent.FirstChild; node != nil && visits < maxTextNodes && text.Len() < maxValueBytes; node = node.NextSibling {
+		for node := range parent.ChildNodes() {
+			if visits >= maxTextNodes || text.Len() >= maxValueBytes {
+				return
+			}
 			visits++
 			switch {
 			case node.Type == html.TextNode:
-				if opensCents(text.String(), node) {
+				if startsCents(text.String(), node) {
 					text.WriteByte('.')
 				}
 				text.WriteString(clip(node.Data))
@@ -71,20 +75,11 @@ func textOf(element *html.Node) string {
 	return tidy(text.String())
 }
 
-// opensCents reports whether a text node is two digits in an element of their own
+// startsCents reports whether a text node is two digits in an element of their own
 // that follow a whole number, as in "19<sup>99</sup>", which must not read as 1999.
-func opensCents(before string, node *html.Node) bool {
+func startsCents(before string, node *html.Node) bool {
 	before = strings.TrimSpace(before)
 	rest := strings.TrimSpace(node.Data)
-	return len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsDigit)) == 2 &&
+	return len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsDigit)) == centsDigits &&
 		strings.TrimRightFunc(before, unicode.IsDigit) != before
 }
-
-// tidy makes a page's text one bounded line of valid UTF-8 with no control characters.
-func tidy(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(clip(text), ""), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r)
-	}), " ")
-}
-
-func clip(text string) string { return text[:min(len(text), maxValueBytes)] }

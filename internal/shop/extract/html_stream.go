@@ -33,7 +33,7 @@ func placeLateParts(root *html.Node) {
 	}
 }
 
-// slotsFor gives the ids that the slot of a streamed part may have, or none for any other node.
+// slotsFor returns the ids that the slot of a streamed part may have, or none for any other node.
 func slotsFor(node *html.Node) []string {
 	if node.Type != html.ElementNode || node.FirstChild == nil {
 		return nil
@@ -55,13 +55,14 @@ func slotsFor(node *html.Node) []string {
 		return []string{prefix + "B:" + number, prefix + "P:" + number}
 	case node.DataAtom == atom.Template && !strings.HasPrefix(id, "pl-") && !strings.Contains(id, ":"):
 		return []string{"pl-" + id} // SolidJS.
-	case strings.HasPrefix(id, "af") && lookOf(attribute(node, "style")).has(cueHidden):
+	case strings.HasPrefix(id, "af") && styleCues(attribute(node, "style")).has(cueHidden):
 		return []string{"afph" + id[len("af"):]} // Marko.
 	}
 	return nil
 }
 
-// fillSlots never enters a waiting part, so a part cannot be moved into itself.
+// fillSlots moves the waiting parts into their slots under parent. It never enters a waiting part, so a part cannot
+// be moved into itself.
 func (p lateParts) fillSlots(parent *html.Node, depth int) {
 	for node := parent.FirstChild; node != nil; node = node.NextSibling {
 		if node.Type != html.ElementNode || p.waiting[node] {
@@ -77,7 +78,7 @@ func (p lateParts) fillSlots(parent *html.Node, depth int) {
 	}
 }
 
-// dropFallback removes what stood in for a part, which may be a skeleton with a made-up price.
+// dropFallback removes the placeholder for a part, which may be a skeleton with a made-up price.
 func dropFallback(slot *html.Node) {
 	for slot.FirstChild != nil {
 		slot.RemoveChild(slot.FirstChild)
@@ -111,7 +112,8 @@ func fallbackEnd(slot *html.Node) *html.Node {
 		case strings.HasPrefix(node.Data, "$"):
 			open++
 		case node.Data == "/$":
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				return node
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// streamed gives a page whose title is followed by a slot, a footer and then the late parts.
+// streamed returns a page whose title is followed by a slot, a footer and then the late parts.
 func streamed(slot, parts string) Page {
 	footer := `<footer>` + strings.Repeat(`<p>Help</p>`, 400) + `</footer>`
 	return Page{URL: fanLink, ContentType: utf8HTML, Body: []byte(`<title>Desk Fan</title><main><h1>Desk Fan</h1>` + slot + `</main>` + footer + parts)}
@@ -23,7 +23,7 @@ func TestStreamedPartsAreReadInTheirSlots(t *testing.T) {
 			`<!--$?--><template id="appB:1"></template><!--$-->Loading<!--/$--><p class="price">€99.99</p><!--/$-->`,
 			`<div hidden id="appS:1"><template id="appP:2"></template></div><div hidden id="appS:2">` + buyBox + `</div>`, "24.00 EUR",
 		},
-		"React, into a shelf": {
+		"React, into a carousel": {
 			`<div class="related"><!--$?--><template id="B:0"></template><!--/$--></div>`,
 			`<div hidden id="S:0">` + buyBox + `</div>`, "no_price",
 		},

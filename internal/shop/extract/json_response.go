@@ -15,64 +15,70 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// JSONAnswer is the origin of a price in a link that answers with JSON instead of a page.
-const JSONAnswer Origin = "JSON"
+// maxResponseDepth is deeper than any API puts the price of the product that was asked for.
+const maxResponseDepth = 8
 
-// maxAnswerDepth is deeper than any API puts the price of the product that was asked for.
-const maxAnswerDepth = 8
-
-var errAnswerHasNoPrice = errors.New("the link answers with JSON that has no price: " +
+var errResponseHasNoPrice = errors.New("the link answers with JSON that has no price: " +
 	"use the link of the product's page, or name the field in a store rule")
 
-// answerAsideKeys are parts of the keys under which an answer prices other things than its product.
-var answerAsideKeys = strings.Fields("related recommend similar accessor upsell crosssell bundle addon shipping delivery " +
-	"history previous tier installment instalment subscription sellingplan warranty unitprice member")
+// responseSkippedKeys are parts of the keys under which a response prices other things than its product.
+var responseSkippedKeys = strings.Fields(`
+	related recommend similar accessor upsell crosssell bundle addon shipping delivery
+	history previous tier installment instalment subscription sellingplan warranty unitprice member`)
 
 func isJSON(body []byte) bool {
 	text := bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark))
 	return len(text) > 0 && len(text) <= MaxBody && (text[0] == '{' || text[0] == '[') && json.Valid(text)
 }
 
-// readJSON gives a price only if the answer has just one. With no text to witness, nothing could choose among several.
+// readJSON reads a response that is JSON. It gives a price only if the response has just one, since there is no text
+// by which to choose among several.
 func readJSON(doc *document, body []byte, place amount.Place) Result {
-	search := answerSearch{appraiser: &appraiser{place: place}}
-	search.visit(gjson.ParseBytes(bytes.TrimPrefix(body, byteOrderMark)), answerFacts{}, 0)
+	search := responseSearch{parser: &priceParser{place: place}}
+	search.visit(gjson.ParseBytes(bytes.TrimPrefix(body, byteOrderMark)), responseFacts{}, 0)
 
 	facts := cmp.Or(search.facts, search.unpriced)
 	result := Result{
-		Title: facts.title, SKU: facts.sku, GTIN: facts.gtin, ImageURL: doc.absolute(facts.image), Stock: facts.stock,
+		Title:    facts.title,
+		SKU:      facts.sku,
+		GTIN:     facts.gtin,
+		ImageURL: doc.absolute(facts.image),
+		Stock:    facts.stock,
 	}
 	switch {
-	case search.doubt != nil:
-		return Result{Status: schemas.Status_STATUS_AMBIGUOUS, Cause: search.doubt.Error()}
+	case search.ambiguity != nil:
+		return Result{Status: schemas.Status_STATUS_AMBIGUOUS, Cause: search.ambiguity.Error()}
 	case search.offer == nil:
-		result.Status, result.Cause = schemas.Status_STATUS_NO_PRICE, errAnswerHasNoPrice.Error()
+		result.Status, result.Cause = schemas.Status_STATUS_NO_PRICE, errResponseHasNoPrice.Error()
 	default:
 		search.offer.Stock = facts.stock
 		result.Status, result.Offer = schemas.Status_STATUS_PRICED, search.offer
-		result.Origin, result.Evidence, result.About.Kind = JSONAnswer, search.evidence, ProductPage
+		result.Origin, result.Evidence = JSONResponse, search.evidence
+		result.About.Kind = ProductPage
 	}
 	return result
 }
 
-// answerSearch looks for the prices in a JSON answer, until it has a doubt.
-type answerSearch struct {
-	appraiser *appraiser
+// responseSearch looks for the prices in a JSON response, and stops at the first ambiguity.
+type responseSearch struct {
+	parser *priceParser
 
 	offer    *schemas.Offer
 	evidence string
-	// facts are those around the price, and unpriced those of the first thing that has a name.
-	facts, unpriced answerFacts
-	doubt           error
+	// facts are what is said around the price.
+	facts responseFacts
+	// unpriced are the facts of the first object that has a name, for a response without a price.
+	unpriced  responseFacts
+	ambiguity error
 }
 
-func (s *answerSearch) visit(node gjson.Result, outer answerFacts, depth int) {
-	if node.Type != gjson.JSON || depth > maxAnswerDepth {
+func (s *responseSearch) visit(node gjson.Result, outer responseFacts, depth int) {
+	if node.Type != gjson.JSON || depth > maxResponseDepth {
 		return
 	}
 	facts := outer
 	if node.IsObject() {
-		object := answerObjectOf(node)
+		object := responseObjectOf(node)
 		facts = object.facts(outer)
 		if s.unpriced.title == "" {
 			s.unpriced = facts
@@ -80,31 +86,34 @@ func (s *answerSearch) visit(node gjson.Result, outer answerFacts, depth int) {
 		s.note(object, facts)
 	}
 	node.ForEach(func(key, child gjson.Result) bool {
-		if name := term(key.Str); !isAsideInAnswer(name) {
+		if name := term(key.Str); !isSkippedKey(name) {
 			s.visit(child, facts, depth+1)
 		}
-		return s.doubt == nil
+		return s.ambiguity == nil
 	})
 }
 
-// isAsideInAnswer also holds for a field with an amount, which is read together with its object.
-func isAsideInAnswer(key string) bool {
-	return slices.Contains(answerAmountKeys, key) ||
-		slices.ContainsFunc(answerAsideKeys, func(part string) bool { return strings.Contains(key, part) })
+// isSkippedKey reports whether the search stays out of a field: one about other things, or an amount, which is read
+// together with its object.
+func isSkippedKey(key string) bool {
+	return slices.Contains(responseAmountKeys, key) ||
+		slices.ContainsFunc(responseSkippedKeys, func(part string) bool { return strings.Contains(key, part) })
 }
 
-// note takes in an object's own price, if it has one.
-func (s *answerSearch) note(object answerObject, facts answerFacts) {
-	offer, evidence, err := object.offer(s.appraiser, facts)
+// note records an object's own price, if it has one.
+func (s *responseSearch) note(object responseObject, facts responseFacts) {
+	offer, evidence, err := object.offer(s.parser, facts)
 	switch {
 	case err != nil:
-		s.doubt = fmt.Errorf("the link answers with JSON, and %w: a store rule can settle that", err)
+		s.ambiguity = fmt.Errorf("the link answers with JSON, and %w: a store rule can settle that", err)
 	case offer == nil:
 	case s.offer == nil:
-		s.offer, s.evidence, s.facts = offer, evidence, facts
+		s.offer, s.evidence = offer, evidence
+		s.facts = facts
 	case offer.GetPrice().GetMinor() != s.offer.GetPrice().GetMinor(),
 		offer.GetPrice().GetCurrency() != s.offer.GetPrice().GetCurrency():
-		s.doubt = fmt.Errorf("the link answers with JSON that has several prices, such as %s and %s: name one in a store rule",
+		s.ambiguity = fmt.Errorf(
+			"the link answers with JSON that has several prices, such as %s and %s: name one in a store rule",
 			s.offer.GetPrice().Decimal(), offer.GetPrice().Decimal())
 	case s.facts.stock != schemas.Stock_STOCK_IN:
 		s.facts.stock = cmp.Or(facts.stock, s.facts.stock) // It can be bought if any variant can.

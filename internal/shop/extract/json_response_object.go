@@ -14,22 +14,23 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Keys are as term gives them, and the first that an object has counts.
+// These keys are in the form that term returns. The first of a list that an object has counts.
 var (
-	answerSaleKeys   = strings.Fields("saleprice specialprice finalprice currentprice sellingprice offerprice discountedprice")
-	answerPriceKeys  = strings.Fields("price pricecents priceincents")
-	answerFormerKeys = strings.Fields("listprice regularprice originalprice oldprice wasprice compareatprice msrp")
-	answerAmountKeys = slices.Concat(answerSaleKeys, answerPriceKeys, answerFormerKeys)
-	// answerInnerKeys hold the number of an amount that is an object.
-	answerInnerKeys    = strings.Fields("sale current final amount value centamount cents")
-	answerCurrencyKeys = strings.Fields("currency currencycode pricecurrency")
+	responseSaleKeys = strings.Fields(`
+		saleprice specialprice finalprice currentprice sellingprice offerprice discountedprice`)
+	responsePriceKeys  = strings.Fields("price pricecents priceincents")
+	responseFormerKeys = strings.Fields("listprice regularprice originalprice oldprice wasprice compareatprice msrp")
+	responseAmountKeys = slices.Concat(responseSaleKeys, responsePriceKeys, responseFormerKeys)
+	// responseInnerKeys hold the number of an amount that is an object.
+	responseInnerKeys    = strings.Fields("sale current final amount value centamount cents")
+	responseCurrencyKeys = strings.Fields("currency currencycode pricecurrency")
 )
 
-// maxAnswerFields bounds the memory of one object. One with more is a table, and no product.
-const maxAnswerFields = 1000
+// maxResponseFields bounds the memory of one object. One with more is a table, and no product.
+const maxResponseFields = 1000
 
-// answerFacts are what an object of a JSON answer, or one around it, says beside a price.
-type answerFacts struct {
+// responseFacts are what an object of a JSON response, or one around it, says beside a price.
+type responseFacts struct {
 	labels
 	currency string
 	stock    schemas.Stock
@@ -37,21 +38,21 @@ type answerFacts struct {
 	decimals int
 }
 
-// answerObject has the fields of one JSON object, by term.
-type answerObject map[string]gjson.Result
+// responseObject has the fields of one JSON object, by term.
+type responseObject map[string]gjson.Result
 
-func answerObjectOf(node gjson.Result) answerObject {
-	object := answerObject{}
+func responseObjectOf(node gjson.Result) responseObject {
+	object := responseObject{}
 	node.ForEach(func(key, field gjson.Result) bool {
 		if field.Type != gjson.Null && field.Raw != `""` {
 			object[term(key.Str)] = field
 		}
-		return len(object) < maxAnswerFields
+		return len(object) < maxResponseFields
 	})
 	return object
 }
 
-func (o answerObject) first(keys ...string) (key string, field gjson.Result) {
+func (o responseObject) first(keys ...string) (key string, field gjson.Result) {
 	for _, key := range keys {
 		if field, found := o[key]; found {
 			return key, field
@@ -60,39 +61,42 @@ func (o answerObject) first(keys ...string) (key string, field gjson.Result) {
 	return "", gjson.Result{}
 }
 
-func (o answerObject) text(keys ...string) string {
+func (o responseObject) text(keys ...string) string {
 	_, field := o.first(keys...)
 	if field.Type != gjson.String && field.Type != gjson.Number {
 		return ""
 	}
-	return strings.Clone(tidy(clip(field.String()))) // A slice would keep the whole answer in memory.
+	return strings.Clone(tidy(clip(field.String()))) // A slice would keep the whole response in memory.
 }
 
-func (o answerObject) facts(outer answerFacts) answerFacts {
+// facts adds what the object says to what the objects around it say.
+func (o responseObject) facts(outer responseFacts) responseFacts {
 	own := labels{
-		title: o.text("name", "title", "productname"), sku: o.text("sku"), image: o.text("image", "imageurl"),
-		gtin: o.text("gtin", "gtin13", "gtin14", "gtin12", "ean", "upc", "barcode"),
+		title: o.text("name", "title", "productname"),
+		sku:   o.text("sku"),
+		image: o.text("image", "imageurl"),
+		gtin:  o.text("gtin", "gtin13", "gtin14", "gtin12", "ean", "upc", "barcode"),
 	}
-	facts := answerFacts{
+	facts := responseFacts{
 		labels:   own.or(outer.labels),
-		currency: cmp.Or(o.text(answerCurrencyKeys...), outer.currency),
+		currency: cmp.Or(o.text(responseCurrencyKeys...), outer.currency),
 		stock:    cmp.Or(o.stock(), outer.stock),
 		decimals: outer.decimals,
 	}
 	facts.title = cmp.Or(outer.title, own.title) // An inner name is seldom more than a size.
 	if o["handle"].Exists() && o["pricemin"].Exists() {
-		facts.decimals = 2 // Shopify's /products/HANDLE.js.
+		facts.decimals = centsDigits // Shopify's /products/HANDLE.js.
 	}
-	if unit := o["currencyminorunit"].Int(); unit > 0 && unit <= maxAnswerDecimals {
+	if unit := o["currencyminorunit"].Int(); unit > 0 && unit <= maxResponseDecimals {
 		facts.decimals = int(unit) // WooCommerce's Store API.
 	}
 	return facts
 }
 
-// maxAnswerDecimals is over any shop's number of decimals.
-const maxAnswerDecimals = 10
+// maxResponseDecimals is over any shop's number of decimals.
+const maxResponseDecimals = 10
 
-func (o answerObject) stock() schemas.Stock {
+func (o responseObject) stock() schemas.Stock {
 	_, available := o.first("instock", "isinstock", "available", "isavailable")
 	_, soldOut := o.first("soldout", "issoldout", "outofstock")
 	switch {
@@ -104,49 +108,54 @@ func (o answerObject) stock() schemas.Stock {
 	return stockOf(o.text("availability", "stockstatus", "stock"))
 }
 
-// offer gives nil if the object has no price of its own.
-func (o answerObject) offer(appraiser *appraiser, facts answerFacts) (offer *schemas.Offer, evidence string, err error) {
-	regular, regularEvidence, regularErr := o.money(answerPriceKeys, appraiser, facts)
-	sale, saleEvidence, saleErr := o.money(answerSaleKeys, appraiser, facts)
-	former, _, _ := o.money(answerFormerKeys, appraiser, facts)
+// offer returns the object's own price and the field that held it. The offer is nil if the object has no price.
+func (o responseObject) offer(parser *priceParser, facts responseFacts) (*schemas.Offer, string, error) {
+	price, evidence, priceErr := o.money(responsePriceKeys, parser, facts)
+	sale, saleEvidence, saleErr := o.money(responseSaleKeys, parser, facts)
+	former, _, _ := o.money(responseFormerKeys, parser, facts)
 	_, onSale := o.first("onsale", "isonsale")
+	isWooCommerce := o["currencyminorunit"].Exists() // It keeps the price of a sale that is over.
 	switch {
-	case regularErr != nil, saleErr != nil:
-		return nil, "", cmp.Or(regularErr, saleErr)
-	case regular != nil && (sale == nil || onSale.Type == gjson.False || o["currencyminorunit"].Exists()):
-		offer, evidence = &schemas.Offer{Price: regular}, regularEvidence // WooCommerce keeps the price of a sale that is over.
-	case sale == nil:
+	case priceErr != nil, saleErr != nil:
+		return nil, "", cmp.Or(priceErr, saleErr)
+	case price == nil && sale == nil:
 		return nil, "", nil
-	case isAbove(sale, regular):
-		return nil, "", fmt.Errorf("it gives both %s and %s", regularEvidence, saleEvidence)
+	case price != nil && (sale == nil || onSale.Type == gjson.False || isWooCommerce):
+		// No sale is on.
+	case isAbove(sale, price):
+		return nil, "", fmt.Errorf("it gives both %s and %s", evidence, saleEvidence)
 	default:
-		offer, evidence, former = &schemas.Offer{Price: sale}, saleEvidence, cmp.Or(former, regular)
+		former = cmp.Or(former, price)
+		price, evidence = sale, saleEvidence
 	}
-	if isAbove(former, offer.GetPrice()) {
+	offer := &schemas.Offer{Price: price}
+	if isAbove(former, price) {
 		offer.ListPrice = former
 	}
 	return offer, evidence, nil
 }
 
-// money gives nil if none of the keys holds an amount.
-func (o answerObject) money(keys []string, appraiser *appraiser, facts answerFacts) (*schemas.Money, string, error) {
+// money returns the amount under the first of the keys that the object has, or nil if there is none.
+func (o responseObject) money(
+	keys []string, parser *priceParser, facts responseFacts,
+) (money *schemas.Money, evidence string, err error) {
 	key, field := o.first(keys...)
 	if field.IsObject() {
-		inner := answerObjectOf(field)
-		facts.currency = cmp.Or(inner.text(answerCurrencyKeys...), facts.currency)
-		innerKey, number := inner.first(answerInnerKeys...)
+		inner := responseObjectOf(field)
+		facts.currency = cmp.Or(inner.text(responseCurrencyKeys...), facts.currency)
+		innerKey, number := inner.first(responseInnerKeys...)
 		key, field = key+"."+innerKey, number
 	}
-	found := candidate{amount: tidy(clip(field.Str)), notation: forMachines, currency: facts.currency, origin: JSONAnswer}
+	found := rawPrice{amount: tidy(field.Str), notation: forMachines, currency: facts.currency, origin: JSONResponse}
 	if field.Type == gjson.Number {
 		found.amount, found.notation = strconv.FormatFloat(field.Num, 'f', -1, 64), exact
 	}
-	evidence := fmt.Sprintf("%s = %.60q", key, found.amount)
+	evidence = fmt.Sprintf("%s = %.60q", key, found.amount)
 
-	if amount.IsPlain(found.amount) && !strings.Contains(found.amount, ".") {
-		found.amount, found.notation = inUnits(found.amount, key, facts, appraiser.place), exact
+	if isWholeNumber(found.amount) {
+		found.amount, found.notation = inUnits(found.amount, key, facts, parser.place), exact
 	}
-	asked, err := appraiser.appraise(found)
+	asked, err := parser.parse(found)
 	switch {
 	case errors.Is(err, errNoAmount):
 		return nil, "", nil
@@ -158,17 +167,14 @@ func (o answerObject) money(keys []string, appraiser *appraiser, facts answerFac
 	return asked.money(), evidence, nil
 }
 
-// inUnits takes a whole number as it stands unless its key or its platform says that it counts cents.
-// A mistake then makes a price too high, which reaches no target.
-func inUnits(whole, key string, facts answerFacts, place amount.Place) string {
-	if strings.Contains(key, "cent") {
-		minor, _ := strconv.ParseInt(whole, 10, 64)
-		return (&schemas.Money{Minor: minor, Currency: place.Resolve(facts.currency)}).Decimal()
+// inUnits takes a whole number as it is, unless its key or its platform says that it counts cents. A mistake then
+// makes a price too high, which fires no watch.
+func inUnits(whole, key string, facts responseFacts, place amount.Place) string {
+	switch {
+	case strings.Contains(key, "cent"):
+		return fromMinorUnits(whole, place.Resolve(facts.currency))
+	case facts.decimals > 0:
+		return trimZeros(shiftPoint(whole, facts.decimals))
 	}
-	if facts.decimals == 0 {
-		return whole
-	}
-	padded := strings.Repeat("0", max(facts.decimals+1-len(whole), 0)) + whole
-	point := len(padded) - facts.decimals
-	return shortest(padded[:point] + "." + padded[point:])
+	return whole
 }

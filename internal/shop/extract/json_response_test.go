@@ -8,7 +8,7 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-func describeAnswer(result Result) string {
+func describeResponse(result Result) string {
 	text := summary(result)
 	if list := result.Offer.GetListPrice(); list != nil {
 		text += " list " + list.Decimal()
@@ -48,13 +48,13 @@ func TestALinkThatAnswersWithJSON(t *testing.T) {
 		`{"price":19.99,"currency":"US`:                           "error",
 		strings.Repeat("[", 5000) + strings.Repeat("]", 5000):     "no_price",
 	} {
-		if got := describeAnswer(Read(Page{URL: "https://api.shop.example/p/1", Body: []byte(body)})); got != want {
+		if got := describeResponse(Read(Page{URL: "https://api.shop.example/p/1", Body: []byte(body)})); got != want {
 			t.Errorf("%.100s: got %s, want %s", body, got, want)
 		}
 	}
 }
 
-func TestAJSONAnswerNamesItsProduct(t *testing.T) {
+func TestAJSONResponseNamesItsProduct(t *testing.T) {
 	const body = `{"product":{"title":"Fan","variants":[{"title":"Blue","sku":"F-1","barcode":4006381333931,"price":"5.00"}]}}`
 	got := Read(Page{URL: "https://shop.example.de/fan.json", Body: []byte(body)})
 	if summary(got) != "5.00 EUR" || got.Title != "Fan" || got.SKU != "F-1" || got.GTIN != "4006381333931" {

@@ -11,12 +11,15 @@ import (
 )
 
 const (
+	// maxJSONDepth bounds the nesting of any JSON on a page.
 	maxJSONDepth = 64
-	maxTypes     = 16
+	// maxTypes bounds the types of one thing.
+	maxTypes = 16
 )
 
 var errTooDeep = errors.New("JSON is nested too deeply")
 
+// fromJSONLD reads the products in the page's JSON-LD scripts.
 func fromJSONLD(doc *document) ([]*product, error) {
 	graph := jsonGraph{byID: map[string]*thing{}}
 	var roots []*thing
@@ -32,7 +35,7 @@ func fromJSONLD(doc *document) ([]*product, error) {
 }
 
 func hasOnePrice(p *product) bool {
-	return len(p.offers) == 1 && len(p.offers[0].candidates) == 1 && p.offers[0].candidates[0].role == rolePrice
+	return len(p.offers) == 1 && len(p.offers[0].prices) == 1 && p.offers[0].prices[0].role == rolePrice
 }
 
 // jsonGraph turns JSON-LD scripts into things.
@@ -41,7 +44,8 @@ type jsonGraph struct {
 	byID   map[string]*thing
 }
 
-// read gives the whole top-level values of a script. One that breaks off is dropped, as its price may be cut short.
+// read returns the complete top-level values of a script. A value that breaks off is dropped, as its price may be
+// cut short.
 func (g *jsonGraph) read(script string) (roots []*thing) {
 	g.tokens = json.NewDecoder(strings.NewReader(repairJSON(script)))
 	g.tokens.UseNumber()
@@ -85,8 +89,10 @@ func (g *jsonGraph) readValue(owner *thing, property string, depth int) error {
 	return err
 }
 
+// readObject adds the object whose opening brace was just read to a property of owner.
 func (g *jsonGraph) readObject(owner *thing, property string, depth int) error {
-	object, isList := &thing{}, false
+	object := &thing{}
+	isList := false
 	for g.tokens.More() {
 		token, err := g.tokens.Token()
 		if err != nil {
@@ -95,7 +101,8 @@ func (g *jsonGraph) readObject(owner *thing, property string, depth int) error {
 		key, _ := token.(string)
 		into, name := object, term(key)
 		if amount.IsPlain(key) { // PHP writes a list with gaps as an object.
-			into, name, isList = owner, property, true
+			into, name = owner, property
+			isList = true
 		}
 		if err := g.readValue(into, name, depth+1); err != nil {
 			return err

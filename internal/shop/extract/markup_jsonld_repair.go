@@ -24,7 +24,7 @@ func repairJSON(script string) string {
 	)
 	mended.Grow(len(script))
 	for depth := 0; script != ""; {
-		c, rest := script[0], script[1:]
+		c, rest := script[0], script[1:] // c becomes the token's first byte as it is written.
 		if depth > 0 && startsWithOneOf(script, `"'{[`) && strings.IndexByte(",:{[", last) < 0 {
 			mended.WriteByte(',')
 		}
@@ -35,7 +35,8 @@ func repairJSON(script string) string {
 			depth++
 			mended.WriteByte(c)
 		case last == ':':
-			c, rest = '"', copyBare(&mended, script)
+			c = '"'
+			rest = copyBare(&mended, script)
 		case c == ';', c == ',' && (depth == 0 || startsWithOneOf(skipBlanks(rest), ",}]")):
 		case c == '}', c == ']':
 			depth--
@@ -45,15 +46,16 @@ func repairJSON(script string) string {
 		default:
 			rest = copyBare(&mended, script)
 		}
-		last, script = c, skipBlanks(rest)
+		last = c
+		script = skipBlanks(rest)
 	}
 	return mended.String()
 }
 
-// copyBare writes a value that has no quotes, and gives what follows it. What is not JSON becomes a string.
+// copyBare writes a value that has no quotes, and returns what follows it. What is not JSON becomes a string.
 func copyBare(mended *strings.Builder, text string) (rest string) {
 	end := 0
-	for end < len(text) && !startsWithOneOf(text[end:], ",}]\"\n") && !strings.HasPrefix(text[end:], "/*") && !strings.HasPrefix(text[end:], " //") {
+	for end < len(text) && !startsWithOneOf(text[end:], ",}]\"\n") && !hasAnyPrefix(text[end:], "/*", " //") {
 		end++
 	}
 	value := []byte(text[:end])
@@ -64,7 +66,7 @@ func copyBare(mended *strings.Builder, text string) (rest string) {
 	return text[end:]
 }
 
-// copyString writes the string whose opening quote was just read, and gives what follows it.
+// copyString writes the string whose opening quote was just read, and returns what follows it.
 func copyString(mended *strings.Builder, text string, quote byte) (rest string) {
 	mended.WriteByte('"')
 	for i := 0; i < len(text); i++ {
@@ -86,24 +88,23 @@ func copyString(mended *strings.Builder, text string, quote byte) (rest string) 
 	return ""
 }
 
-// endsString judges a quote by what follows it.
+// endsString reports whether a quote closes its string, going by the text after it.
 func endsString(after string) bool {
 	next := strings.TrimLeft(after, blanks)
 	if value, listed := strings.CutPrefix(next, ","); listed {
 		value = strings.TrimLeft(value, blanks)
-		return startsWithOneOf(value, `"'{}[],/-0123456789`) ||
-			strings.HasPrefix(value, "true") || strings.HasPrefix(value, "false") || strings.HasPrefix(value, "null")
+		return startsWithOneOf(value, `"'{}[],/-0123456789`) || hasAnyPrefix(value, "true", "false", "null")
 	}
-	opensLine := strings.Contains(after[:len(after)-len(next)], "\n") && startsWithOneOf(next, `"`) && !startsWithOneOf(next[1:], ",}"+blanks)
-	return opensLine || startsWithOneOf(next, ":}]") || strings.HasPrefix(next, "// ") || strings.HasPrefix(next, "/*")
+	isOnNewLine := strings.Contains(after[:len(after)-len(next)], "\n")
+	startsString := startsWithOneOf(next, `"`) && !startsWithOneOf(next[1:], ",}"+blanks)
+	return isOnNewLine && startsString || startsWithOneOf(next, ":}]") || hasAnyPrefix(next, "// ", "/*")
 }
 
-const blanks = " \t\r\n"
-
-// skipBlanks passes over comments too.
+// skipBlanks drops leading blanks and comments.
 func skipBlanks(text string) string {
 	for {
-		switch text = strings.TrimLeft(text, blanks); {
+		text = strings.TrimLeft(text, blanks)
+		switch {
 		case strings.HasPrefix(text, "//"):
 			_, text, _ = strings.Cut(text, "\n")
 		case strings.HasPrefix(text, "/*"):
@@ -112,8 +113,4 @@ func skipBlanks(text string) string {
 			return text
 		}
 	}
-}
-
-func startsWithOneOf(text, characters string) bool {
-	return text != "" && strings.IndexByte(characters, text[0]) >= 0
 }

@@ -9,17 +9,18 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// microdata collects items during the walk.
+// microdata collects a page's microdata items as the tree is visited.
 type microdata struct {
 	roots []*thing
 	// loose takes the properties that shops put outside any item.
 	loose thing
 }
 
+// fromMicrodata reads the products in the page's microdata.
 func fromMicrodata(doc *document) ([]*product, error) {
 	roots := doc.microdata.roots
 	loose := &doc.microdata.loose
-	// Differing prices outside any item are a shelf of other products.
+	// Differing prices outside any item are those of a list of other products.
 	differs := func(price value) bool { return price.text != loose.text("price") }
 	if loose.has("price") && !slices.ContainsFunc(loose.values("price"), differs) {
 		loose.types = []string{"offer"}
@@ -28,8 +29,8 @@ func fromMicrodata(doc *document) ([]*product, error) {
 	return readSchema(Microdata, roots, nil)
 }
 
-// visit records an element's part in the microdata, and gives the item that its children belong to.
-func (m *microdata) visit(node *html.Node, outer setting) *thing {
+// visit records an element's part in the microdata, and returns the item that its children belong to.
+func (m *microdata) visit(node *html.Node, outer inherited) *thing {
 	properties := strings.Fields(clip(attribute(node, "itemprop")))
 	if _, scoped := lookUp(node, "itemscope"); !scoped {
 		if len(properties) > 0 {
@@ -60,7 +61,9 @@ func (m *microdata) visit(node *html.Node, outer setting) *thing {
 }
 
 func microdataValue(node *html.Node) value {
-	given := cmp.Or(attribute(node, "content"), attribute(node, "href"), attribute(node, "src"), attribute(node, "value"))
+	given := cmp.Or(
+		attribute(node, "content"), attribute(node, "href"), attribute(node, "src"), attribute(node, "value"),
+	)
 	if given == "" || node.DataAtom == atom.A && attribute(node, "itemprop") == "name" {
 		return value{text: textOf(node), notation: forPeople}
 	}

@@ -10,16 +10,28 @@ import (
 
 // goodRelations gives schema.org's terms for those of GoodRelations and data-vocabulary.org.
 var goodRelations = map[string]string{
-	"offering": "offer", "offeraggregate": "aggregateoffer", "offerdetails": "offers",
-	"productorservice": "product", "productorservicemodel": "product", "someitems": "product", "individual": "product",
-	"includes": "itemoffered", "haspricespecification": "pricespecification",
-	"hascurrencyvalue": "price", "hascurrency": "pricecurrency", "hasunitofmeasurement": "unitcode",
-	"hasstockkeepingunit": "sku", "haseanucc13": "gtin13", "hasgtin14": "gtin14", "condition": "itemcondition",
+	"offering":              "offer",
+	"offeraggregate":        "aggregateoffer",
+	"offerdetails":          "offers",
+	"productorservice":      "product",
+	"productorservicemodel": "product",
+	"someitems":             "product",
+	"individual":            "product",
+	"includes":              "itemoffered",
+	"haspricespecification": "pricespecification",
+	"hascurrencyvalue":      "price",
+	"hascurrency":           "pricecurrency",
+	"hasunitofmeasurement":  "unitcode",
+	"hasstockkeepingunit":   "sku",
+	"haseanucc13":           "gtin13",
+	"hasgtin14":             "gtin14",
+	"condition":             "itemcondition",
 }
 
-// fromRDFa walks the page a second time, which the few pages with RDFa can afford.
+// fromRDFa reads the products in the page's RDFa. It takes a second pass over the tree, which only the few pages
+// with RDFa pay for.
 func fromRDFa(doc *document) ([]*product, error) {
-	root := doc.clues.rdfa
+	root := doc.rawParts.rdfa
 	if root == nil {
 		return nil, nil
 	}

@@ -10,7 +10,9 @@ import (
 const maxSchemaSteps = 50_000
 
 // otherProducts are the properties under which a page mentions products that are not its own.
-var otherProducts = []string{"isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "itemlistelement", "makesoffer", "mentions"}
+var otherProducts = []string{
+	"isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "itemlistelement", "makesoffer", "mentions",
+}
 
 // schemaReader turns schema.org things into products.
 type schemaReader struct {
@@ -19,22 +21,23 @@ type schemaReader struct {
 	products []*product
 	// claimed things belong to a product already.
 	claimed map[*thing]bool
-	// strays are offers met outside any product.
-	strays []*thing
-	steps  int
+	// looseOffers are offers met outside any product.
+	looseOffers []*thing
+	steps       int
 }
 
+// readSchema returns the products under the roots. ByID resolves references, and may be nil.
 func readSchema(origin Origin, roots []*thing, byID map[string]*thing) ([]*product, error) {
 	r := &schemaReader{origin: origin, byID: byID, claimed: map[*thing]bool{}}
 	searched := map[*thing]bool{}
 	for _, root := range roots {
 		r.search(root, searched)
 	}
-	for _, stray := range r.strays {
-		if !r.claimed[stray] {
-			sold := r.follow(stray.first("itemoffered").thing)
-			about := &product{labels: r.labelsOf(sold), link: cmp.Or(sold.text("url"), stray.text("url"))}
-			about.offers = r.offersIn(stray, offer{}, "", 0)
+	for _, loose := range r.looseOffers {
+		if !r.claimed[loose] {
+			sold := r.follow(loose.first("itemoffered").thing)
+			about := &product{labels: r.labelsOf(sold), link: cmp.Or(sold.text("url"), loose.text("url"))}
+			about.offers = r.offersIn(loose, offer{}, "", 0)
 			r.products = append(r.products, about)
 		}
 	}
@@ -53,7 +56,7 @@ func (r *schemaReader) search(t *thing, searched map[*thing]bool) {
 	switch {
 	case t.is("itemlist", "offercatalog", "breadcrumblist") && !t.isProduct():
 	case t.isOffer():
-		r.strays = append(r.strays, t)
+		r.looseOffers = append(r.looseOffers, t)
 	case t.isProduct():
 		r.products = append(r.products, r.productOf(t))
 	default:
@@ -77,7 +80,7 @@ func (r *schemaReader) productOf(t *thing) *product {
 }
 
 func (r *schemaReader) offersOf(t *thing) (offers []*offer) {
-	shared := offer{labels: r.labelsOf(t), link: t.text("url"), used: isUsed(t.member("itemcondition"))}
+	shared := offer{labels: r.labelsOf(t), link: t.text("url"), used: isUsed(t.enumValue("itemcondition"))}
 	for _, offered := range r.things(t, "offers") {
 		offers = append(offers, r.offersIn(offered, shared, "", 0)...)
 	}
@@ -95,9 +98,9 @@ func (r *schemaReader) offersIn(t *thing, outer offer, currency string, depth in
 	o := offer{
 		labels: own.or(outer.labels),
 		link:   cmp.Or(t.text("url"), outer.link),
-		stock:  cmp.Or(stockOf(t.member("availability")), outer.stock),
+		stock:  cmp.Or(stockOf(t.enumValue("availability")), outer.stock),
 		seller: cmp.Or(r.sellerOf(t), outer.seller),
-		used:   outer.used || isUsed(t.member("itemcondition")),
+		used:   outer.used || isUsed(t.enumValue("itemcondition")),
 		bulk:   r.isBulk(t) || isSubscription(t),
 	}
 	currency = cmp.Or(t.text("pricecurrency", "currency"), currency)
@@ -106,11 +109,12 @@ func (r *schemaReader) offersIn(t *thing, outer offer, currency string, depth in
 			offers = append(offers, r.offersIn(inner, o, currency, depth+1)...)
 		}
 	}
-	if slices.ContainsFunc(offers, func(inner *offer) bool { return len(inner.candidates) > 0 }) {
+	if slices.ContainsFunc(offers, func(inner *offer) bool { return len(inner.prices) > 0 }) {
 		return offers
 	}
-	o.candidates, o.stock = r.candidatesOf(t, currency), cmp.Or(o.stock, stockAmong(offers))
-	o.isZero = isNothing(t.text("price"))
+	o.prices = r.pricesOf(t, currency)
+	o.stock = cmp.Or(o.stock, stockAmong(offers))
+	o.isZero = isZeroAmount(t.text("price"))
 	return []*offer{&o}
 }
 
@@ -129,8 +133,9 @@ func (r *schemaReader) sellerOf(t *thing) string {
 	return cmp.Or(seller.text, r.follow(seller.thing).text("name"))
 }
 
+// things returns the things that a property holds or refers to.
 func (r *schemaReader) things(t *thing, property string) (things []*thing) {
-	for _, v := range r.within(t.values(property)) {
+	for _, v := range r.countSteps(t.values(property)) {
 		if found := cmp.Or(r.follow(v.thing), r.byID[v.text]); found != nil {
 			things = append(things, found)
 		}
@@ -138,6 +143,7 @@ func (r *schemaReader) things(t *thing, property string) (things []*thing) {
 	return things
 }
 
+// follow returns the thing that t refers to, or t itself if it is no reference.
 func (r *schemaReader) follow(t *thing) *thing {
 	if t.isReference() {
 		return cmp.Or(r.byID[t.text("@id")], t)
@@ -145,9 +151,10 @@ func (r *schemaReader) follow(t *thing) *thing {
 	return t
 }
 
-// within counts values against the limit, and gives none once it is passed.
-func (r *schemaReader) within(values []value) []value {
-	if r.steps += len(values); r.steps > maxSchemaSteps {
+// countSteps counts values against maxSchemaSteps, and returns none once that is passed.
+func (r *schemaReader) countSteps(values []value) []value {
+	r.steps += len(values)
+	if r.steps > maxSchemaSteps {
 		return nil
 	}
 	return values

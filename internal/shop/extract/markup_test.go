@@ -147,7 +147,7 @@ var saleCases = map[string]string{
 	"wrapper says sale":      `<div class="price-box sale"><p class="price-standard">€30.00</p><p class="price-sales">€24.00</p></div>`,
 	"trade price":            `<p class="price">€24.00</p><p class="price">Trade price: €20.00</p>`,
 	"free gift":              `<p class="price">Free case worth €10.00</p><p class="price">€24.00</p>`,
-	"zero cents apart":       `<p class="price"><span>24</span><span>,</span><span>-</span><span>€</span></p>`,
+	"split zero cents":       `<p class="price"><span>24</span><span>,</span><span>-</span><span>€</span></p>`,
 	"total of a bundle":      `<p class="price">€24.00</p><div><p>Total price: <b class="price">€61.00</b></p><button>Add all three to cart</button></div>`,
 }
 

@@ -53,7 +53,7 @@ func (t *thing) values(property string) []value {
 	return t.properties[property]
 }
 
-// first gives the first value of the first of the properties that has one.
+// first returns the first value of the first of the properties that has one.
 func (t *thing) first(properties ...string) value {
 	for _, property := range properties {
 		if values := t.values(property); len(values) > 0 {
@@ -65,8 +65,8 @@ func (t *thing) first(properties ...string) value {
 
 func (t *thing) text(properties ...string) string { return t.first(properties...).text }
 
-// member reads a member of an enumeration, which may be written as text or as a thing.
-func (t *thing) member(property string) string {
+// enumValue reads a member of an enumeration, which may be written as text or as a thing.
+func (t *thing) enumValue(property string) string {
 	v := t.first(property)
 	return cmp.Or(v.text, v.thing.text("@id", "name"))
 }

@@ -18,7 +18,7 @@ const (
 	ListingPage Kind = "listing"
 )
 
-// About is what, beside its labels, tells one product's page from another's.
+// About is what distinguishes one product's page from another's, beside its title and ids.
 type About struct {
 	Kind Kind
 	// Landing is the address at which the link's redirects ended. It is empty if they led to no other.
@@ -38,7 +38,7 @@ type Variant struct {
 	Stock     schemas.Stock
 }
 
-// landing gives About.Landing.
+// landing returns the address at which the redirects ended, or "" if that is the requested page.
 func (p Page) landing() string {
 	if p.Requested == "" || p.Requested == p.URL || link.SamePage(p.Requested, p.URL) {
 		return ""
@@ -46,17 +46,21 @@ func (p Page) landing() string {
 	return p.URL
 }
 
-// about describes the page. Own are its products, by source.
+// maxLanguageBytes is the length of the longest language codes, such as "fil".
+const maxLanguageBytes = 3
+
+// about describes the page. Own has the page's own products, by source.
 func (s subject) about(own [][]*product) About {
 	language, _, _ := strings.Cut(strings.ReplaceAll(s.doc.language, "_", "-"), "-")
 	names := []string{s.doc.heading, s.doc.title, s.doc.metaValue("og:title")}
 	return About{
 		Kind:     s.kind(slices.Concat(own...)),
-		Language: strings.ToLower(language[:min(len(language), len("fil"))]),
+		Language: strings.ToLower(firstBytes(language, maxLanguageBytes)),
 		Names:    slices.DeleteFunc(names, func(name string) bool { return name == "" }),
 	}
 }
 
+// kind returns what the page is, given the products that fit it best.
 func (s subject) kind(own []*product) Kind {
 	named := slices.DeleteFunc(own, func(p *product) bool { return p.isPage || p.title == "" })
 	switch {
@@ -70,7 +74,8 @@ func (s subject) kind(own []*product) Kind {
 	return ""
 }
 
-// declaresListing does not go by an ItemList, in which product pages put their recommendations.
+// declaresListing reports whether the markup calls the page a category or search results. An ItemList does not
+// count, since product pages put their recommendations in one.
 func (d *document) declaresListing() bool {
 	roots := slices.Clone(d.microdata.roots)
 	graph := jsonGraph{byID: map[string]*thing{}}
@@ -85,22 +90,23 @@ func (d *document) declaresListing() bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(roots, func(t *thing) bool { return t != nil && t.is("collectionpage", "searchresultspage") })
+	isListing := func(t *thing) bool { return t != nil && t.is("collectionpage", "searchresultspage") }
+	return slices.ContainsFunc(roots, isListing)
 }
 
 // variantsBeside lists the variants of the product that a chosen offer belongs to, unless the link names one.
-func (s subject) variantsBeside(chosen *offer, own [][]*product, appraiser *appraiser) (variants []Variant) {
+func (s subject) variantsBeside(chosen *offer, own [][]*product, parser *priceParser) (variants []Variant) {
 	products := slices.Concat(own...)
 	at := slices.IndexFunc(products, func(p *product) bool { return slices.Contains(p.offers, chosen) })
 	if at < 0 || len(products[at].offers) < 2 || s.namesVariant() {
 		return nil
 	}
 	for _, o := range products[at].offers {
-		first := slices.IndexFunc(o.candidates, func(c candidate) bool { return c.role == rolePrice })
+		first := slices.IndexFunc(o.prices, func(c rawPrice) bool { return c.role == rolePrice })
 		if first < 0 || o.used || o.bulk || o.sku+o.gtin == "" || len(variants) == maxVariants {
 			continue
 		}
-		if asked, err := appraiser.appraise(o.candidates[first]); err == nil {
+		if asked, err := parser.parse(o.prices[first]); err == nil {
 			variants = append(variants, Variant{SKU: o.sku, GTIN: o.gtin, Price: asked.money(), Stock: o.stock})
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestWallsAndOtherContent(t *testing.T) {
+func TestErrorPagesAndOtherContent(t *testing.T) {
 	const captcha = `<form action="/captcha"></form>`
 	for name, test := range map[string]struct{ body, want, cause string }{
 		"Cloudflare":            {`<title>Bitte warten</title><script>window._cf_chl_opt={}</script>`, "blocked", "bot check"},

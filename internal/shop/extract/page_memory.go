@@ -8,26 +8,30 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// What reading a page allocates, in bytes. A test holds these against pages of each kind.
+// What reading a page allocates, in bytes. A test checks these against pages of each kind.
 const (
 	// bytesPerByte is for the text itself, the parser's buffer and the strings that it makes.
 	bytesPerByte      = 6
 	bytesPerElement   = 230
 	bytesPerText      = 250
 	bytesPerAttribute = 120
-	// bytesPerValue is for one in JSON-LD or microdata, or for a rule of a style sheet.
+	// bytesPerValue is for a value in JSON-LD or microdata, or for a rule of a style sheet.
 	bytesPerValue = 500
 )
 
 const (
 	// maxTreeBytes is for the nodes of one page. That is some 100,000 elements with text.
 	maxTreeBytes = 48 << 20
-	// maxLayoutBytes leaves a part of it for the product data that may follow.
+	// maxLayoutBytes leaves a part of maxTreeBytes for the product data that may follow.
 	maxLayoutBytes = maxTreeBytes * 7 / 8
 	// maxAttributes bounds one tag, which the tokenizer must hold whole before it can be measured.
 	maxAttributes = 100_000
 	// maxUnclosed is the depth at which the parser refuses a page.
 	maxUnclosed = 512
+	// maxAlikeUnclosed is how many identical formatting elements the parser remembers.
+	maxAlikeUnclosed = 3
+	// minHugeTagBytes is the shortest tag with maxAttributes: each takes a letter and a blank.
+	minHugeTagBytes = 2 * maxAttributes
 )
 
 // abridge estimates the memory of a page's tree, which can be a hundred times the page's size.
@@ -81,6 +85,7 @@ type openElement struct {
 	cost int64
 }
 
+// next measures the next token. Ok is false at the end of the page, and at a tag that is too large to measure.
 func (m *treeMeter) next() (token measuredToken, ok bool) {
 	if startsWithHugeTag(m.rest) {
 		return token, false
@@ -88,7 +93,8 @@ func (m *treeMeter) next() (token measuredToken, ok bool) {
 	kind := m.tokens.Next()
 	token.raw = m.rest[:len(m.tokens.Raw())]
 	m.rest = m.rest[len(token.raw):]
-	parent, holdsValues := m.opened, m.holdsValues
+	parent := m.opened
+	holdsValues := m.holdsValues
 	m.opened, m.holdsValues = 0, false
 
 	switch kind {
@@ -102,7 +108,8 @@ func (m *treeMeter) next() (token measuredToken, ok bool) {
 		token.cost = m.close(atom.Lookup(name))
 		token.isData = atom.Lookup(name) == atom.Script
 	default:
-		token.cost, token.isData = bytesPerText, parent == atom.Script
+		token.cost = bytesPerText
+		token.isData = parent == atom.Script
 		if holdsValues {
 			token.cost += bytesPerValue * countAny(token.raw, "{,")
 		}
@@ -110,6 +117,7 @@ func (m *treeMeter) next() (token measuredToken, ok bool) {
 	return token, true
 }
 
+// open returns the cost of a start tag.
 func (m *treeMeter) open(raw []byte) int64 {
 	name, hasMore := m.tokens.TagName()
 	m.opened = atom.Lookup(name)
@@ -126,20 +134,20 @@ func (m *treeMeter) open(raw []byte) int64 {
 	if !isFormatting(m.opened) {
 		return cost + m.unclosedCost
 	}
-	// The parser remembers three elements that are alike, and so does the meter.
 	alike := 0
 	for _, element := range m.unclosed {
 		if bytes.Equal(element.raw, raw) {
 			alike++
 		}
 	}
-	if alike < 3 && len(m.unclosed) < maxUnclosed {
+	if alike < maxAlikeUnclosed && len(m.unclosed) < maxUnclosed {
 		m.unclosed = append(m.unclosed, openElement{name: m.opened, raw: raw, cost: cost})
 		m.unclosedCost += cost
 	}
 	return cost
 }
 
+// close returns the cost of an end tag.
 func (m *treeMeter) close(name atom.Atom) int64 {
 	for i, element := range slices.Backward(m.unclosed) {
 		if element.name == name {
@@ -156,7 +164,8 @@ func (m *treeMeter) close(name atom.Atom) int64 {
 	return 0
 }
 
-// isFormatting leaves out links, since one closes the last.
+// isFormatting reports whether the parser reopens an unclosed element in each later block. Links are left out, since
+// each closes the one before.
 func isFormatting(name atom.Atom) bool {
 	switch name {
 	case atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.S, atom.Small, atom.Strike, atom.Strong,
@@ -168,11 +177,11 @@ func isFormatting(name atom.Atom) bool {
 }
 
 func startsWithHugeTag(text []byte) bool {
-	if len(text) < 2*maxAttributes || text[0] != '<' || text[1] == '!' {
+	if len(text) < minHugeTagBytes || text[0] != '<' || text[1] == '!' {
 		return false
 	}
 	tag, _, _ := bytes.Cut(text, []byte(">"))
-	return len(tag) >= 2*maxAttributes && countAny(tag, " \t\n\"'") > maxAttributes
+	return len(tag) >= minHugeTagBytes && countAny(tag, " \t\n\"'") > maxAttributes
 }
 
 func countAny(text []byte, characters string) (count int64) {

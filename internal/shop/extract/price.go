@@ -26,95 +26,113 @@ func (p price) money() *schemas.Money { return &schemas.Money{Minor: p.minor, Cu
 
 func (p price) String() string { return p.money().Decimal() + " " + p.currency }
 
-// appraiser turns candidates into prices, with the page's text as a witness where the markup is unclear.
-type appraiser struct {
+// priceParser turns raw prices and figures into prices. Package amount reads the number; the parser settles its
+// currency and scale, from the page's text where the markup is unclear.
+type priceParser struct {
 	place amount.Place
-	// shown has the amounts in the text, each with a mark that it was shown with.
-	shown map[string]string
-	// usual is the currency that the text uses most.
-	usual string
-	// doubt is set once the text has shown a price whose mark names no one currency.
-	doubt error
+	// textMarks has each amount in the text, without trailing zeros, and a currency mark that it was shown with.
+	textMarks map[string]string
+	// usualCurrency is the currency that the text uses most.
+	usualCurrency string
+	// ambiguity is set once the text has shown a price whose mark could mean several currencies.
+	ambiguity error
 }
 
-func appraiserOf(doc *document) *appraiser {
+func newPriceParser(doc *document) *priceParser {
 	place := amount.Place{Host: doc.link.Hostname(), Language: cmp.Or(doc.language, doc.metaValue("og:locale"))}
 	if declared := doc.metaValue("product:price:currency", "og:price:currency"); declared != "" {
 		place.Currency = place.Resolve(declared)
 	}
-	return &appraiser{place: place}
+	return &priceParser{place: place}
 }
 
-// declare takes the currency from the product's markup, if the meta tags give none.
-func (a *appraiser) declare(doc *document, own [][]*product) {
-	for _, p := range slices.Concat(own...) {
-		for _, o := range p.offers {
-			for _, c := range o.candidates {
-				if a.place.Currency == "" && c.currency != "" && c.origin != Analytics {
-					a.place.Currency = a.place.Resolve(c.currency)
+// learnFromMarkup takes the page's currency from its products, if the meta tags give none, or else from its scripts.
+func (p *priceParser) learnFromMarkup(doc *document, own [][]*product) {
+	for _, product := range slices.Concat(own...) {
+		for _, o := range product.offers {
+			for _, raw := range o.prices {
+				if p.place.Currency == "" && raw.currency != "" && raw.origin != Analytics {
+					p.place.Currency = p.place.Resolve(raw.currency)
 				}
 			}
 		}
 	}
-	if a.place.Resolve("") == "" {
-		a.place.Mentioned = doc.mentionedCurrency()
+	if p.place.Resolve("") == "" {
+		p.place.Mentioned = doc.mentionedCurrency()
 	}
 }
 
-func (a *appraiser) witness(figures []figure) {
-	a.shown = make(map[string]string, len(figures))
-	uses, usual := map[string]int{}, ""
+// learnFromText records the amounts that the page shows, and the currency that it uses most.
+func (p *priceParser) learnFromText(figures []figure) {
+	p.textMarks = make(map[string]string, len(figures))
+	uses := map[string]int{}
+	usualMark := ""
 	for _, f := range figures {
-		key := shortest(f.Decimal)
-		a.shown[key] = cmp.Or(a.shown[key], f.Mark)
-		if f.Mark != "" && !a.place.IsStranger(f.Mark) {
-			if uses[f.Mark]++; uses[f.Mark] > uses[usual] {
-				usual = f.Mark
-			}
+		key := trimZeros(f.Decimal)
+		p.textMarks[key] = cmp.Or(p.textMarks[key], f.Mark)
+		if f.Mark == "" || p.place.IsStranger(f.Mark) {
+			continue
+		}
+		uses[f.Mark]++
+		if uses[f.Mark] > uses[usualMark] {
+			usualMark = f.Mark
 		}
 	}
-	if a.usual = a.place.Resolve(usual); usual == "" {
-		a.usual = a.place.Likely()
+	p.usualCurrency = p.place.Resolve(usualMark)
+	if usualMark == "" {
+		p.usualCurrency = p.place.Likely()
 	}
 }
 
-func (a *appraiser) appraiseFigure(f *figure) (price, bool) {
-	code := cmp.Or(a.place.Currency, a.usual)
+// isShown reports whether the page's text has an amount, given without trailing zeros.
+func (p *priceParser) isShown(decimal string) bool {
+	_, shown := p.textMarks[decimal]
+	return shown
+}
+
+// parseFigure returns the price that a figure in the text stands for, if its currency can be known.
+func (p *priceParser) parseFigure(f *figure) (price, bool) {
+	code := cmp.Or(p.place.Currency, p.usualCurrency)
 	if f.Mark != "" {
-		if code = a.place.Resolve(f.Mark); code == "" && !a.place.IsStranger(f.Mark) {
-			a.doubt = errNoCurrency
+		code = p.place.Resolve(f.Mark)
+		if code == "" && !p.place.IsStranger(f.Mark) {
+			p.ambiguity = errNoCurrency
 		}
 	}
 	money, err := schemas.ParseMoney(f.Decimal, code)
 	return price{money.GetMinor(), money.GetCurrency()}, err == nil
 }
 
-func (a *appraiser) appraise(c candidate) (price, error) {
-	place := a.place
-	if c.currency != "" {
-		place.Currency = place.Resolve(c.currency)
+// parse returns the price that markup gives. The error is errNoAmount if there is none, and otherwise says what is
+// ambiguous.
+func (p *priceParser) parse(raw rawPrice) (price, error) {
+	place := p.place
+	if raw.currency != "" {
+		place.Currency = place.Resolve(raw.currency)
 	}
-	written, found := amount.Parse(c.amount, place.Resolve(""))
-	if !found || strings.HasPrefix(c.amount, "-") || strings.Contains(c.amount, "{") || isZero(written.Decimal) {
+	written, found := amount.Parse(raw.amount, place.Resolve(""))
+	isTemplate := strings.Contains(raw.amount, "{")
+	if !found || isTemplate || strings.HasPrefix(raw.amount, "-") || isZero(written.Decimal) {
 		return price{}, errNoAmount
 	}
-	if c.notation == unscaled {
-		var err error
-		if written.Decimal, err = a.settleScale(c, cmp.Or(place.Resolve(""), a.usual)); err != nil {
-			return price{}, err
-		}
-	} else if c.notation != forPeople && amount.IsPlain(c.amount) {
-		var err error
-		if written.Decimal, err = a.settlePoint(c, written.Decimal); err != nil {
-			return price{}, err
-		}
+
+	var err error
+	switch {
+	case raw.notation == unscaled:
+		written.Decimal, err = p.resolveScale(raw, cmp.Or(place.Resolve(""), p.usualCurrency))
+	case raw.notation != forPeople && amount.IsPlain(raw.amount):
+		written.Decimal, err = p.resolvePoint(raw, written.Decimal)
 	}
+	if err != nil {
+		return price{}, err
+	}
+
 	if written.Mark == "" && place.Currency == "" {
-		written.Mark = a.shown[shortest(written.Decimal)]
-		place.Currency = a.usual
+		written.Mark = p.textMarks[trimZeros(written.Decimal)]
+		place.Currency = p.usualCurrency
 	}
 	code := place.Resolve(written.Mark)
-	if c.currency != "" {
+	if raw.currency != "" {
 		code = place.Currency
 	}
 	if code == "" {
@@ -127,52 +145,37 @@ func (a *appraiser) appraise(c candidate) (price, error) {
 	return price{money.GetMinor(), money.GetCurrency()}, nil
 }
 
-// settlePoint decides whether "1.299" in a field for machines has decimals, as it should, or is grouped.
-func (a *appraiser) settlePoint(c candidate, grouped string) (string, error) {
-	if !amount.MayBeGrouped(c.amount) || grouped == c.amount {
-		return c.amount, nil
+// resolvePoint decides whether "1.299" in a field for machines has decimals, as it should, or is grouped.
+func (p *priceParser) resolvePoint(raw rawPrice, grouped string) (string, error) {
+	if !amount.MayBeGrouped(raw.amount) || grouped == raw.amount {
+		return raw.amount, nil
 	}
-	_, asDecimal := a.shown[shortest(c.amount)]
-	_, asGrouped := a.shown[grouped]
+	asDecimal, asGrouped := p.isShown(trimZeros(raw.amount)), p.isShown(grouped)
 	switch {
 	case asGrouped && !asDecimal:
 		return grouped, nil
-	case asDecimal && !asGrouped, c.notation == exact:
-		return c.amount, nil
+	case asDecimal && !asGrouped, raw.notation == exact:
+		return raw.amount, nil
 	}
-	return "", fmt.Errorf("the price %s in %s may mean %s", c.amount, c.origin, grouped)
+	return "", fmt.Errorf("the price %s in %s may mean %s", raw.amount, raw.origin, grouped)
 }
 
-// settleScale decides whether a whole number in a script counts units or cents.
-func (a *appraiser) settleScale(c candidate, currency string) (string, error) {
-	cents := fromHundredths(c.amount)
-	_, asUnits := a.shown[c.amount]
-	_, asCents := a.shown[shortest(cents)]
+// resolveScale decides whether a whole number in a script counts units or cents.
+func (p *priceParser) resolveScale(raw rawPrice, currency string) (string, error) {
+	cents := shiftPoint(raw.amount, centsDigits)
+	asUnits, asCents := p.isShown(raw.amount), p.isShown(trimZeros(cents))
 	one, err := schemas.ParseMoney("1", currency)
+	hasNoCents := err == nil && one.GetMinor() == 1
 	switch {
 	case asCents && !asUnits:
 		return cents, nil
-	case asUnits, len(c.amount) <= 2, err == nil && one.GetMinor() == 1:
-		return c.amount, nil
+	case asUnits, len(raw.amount) <= centsDigits, hasNoCents:
+		return raw.amount, nil
 	}
-	return "", fmt.Errorf("the price %s in %s may mean %s", c.amount, c.origin, cents)
+	return "", fmt.Errorf("the price %s in %s may mean %s", raw.amount, raw.origin, cents)
 }
 
-// shortest drops a decimal's trailing zeros.
-func shortest(decimal string) string {
-	if !strings.Contains(decimal, ".") {
-		return decimal
-	}
-	return strings.TrimSuffix(strings.TrimRight(decimal, "0"), ".")
-}
-
-func isZero(text string) bool { return !strings.ContainsAny(text, "123456789") }
-
-// isNothing reports whether a text gives an amount, and that is zero or "free".
-func isNothing(text string) bool {
-	if !isZero(text) {
-		return false
-	}
-	_, found := amount.Parse(text, "")
-	return found
+// isAbove reports whether both amounts exist, are in one currency, and a is the higher.
+func isAbove(a, b *schemas.Money) bool {
+	return a != nil && b != nil && a.GetCurrency() == b.GetCurrency() && a.GetMinor() > b.GetMinor()
 }

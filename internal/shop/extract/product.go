@@ -2,36 +2,18 @@ package extract
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Origin is the kind of markup that a price came from.
-type Origin string
-
-// The origins.
-const (
-	JSONLD    Origin = "JSON-LD"
-	Microdata Origin = "microdata"
-	OpenGraph Origin = "OpenGraph"
-	// Visible is the text of the page.
-	Visible Origin = "visible text"
-	RDFa    Origin = "RDFa"
-	// Platform is the JSON of a known shop platform. It knows variants, and is as good as markup.
-	Platform Origin = "platform JSON"
-	// AppState is a script's data about a product with the page's name. It is a weak witness, whose scale is a guess.
-	AppState Origin = "app state"
-	// Analytics is what the page tells trackers. It is a weak witness, which may leave out tax or be in another currency.
-	Analytics Origin = "analytics"
-)
-
-// role is what an amount is to the buyer.
-type role int
+// priceRole is what an amount is to the buyer.
+type priceRole int
 
 const (
 	// rolePrice is what anyone pays now.
-	rolePrice role = iota
+	rolePrice priceRole = iota
 	// roleList is a former or recommended price.
 	roleList
 	// roleMember needs a card, coupon or membership.
@@ -42,7 +24,9 @@ const (
 	rolePart
 )
 
-func (r role) String() string { return [...]string{"price", "list", "member", "bound", "partial"}[r] }
+func (r priceRole) String() string {
+	return [...]string{"price", "list", "member", "bound", "partial"}[r]
+}
 
 // notation says how far the separators of an amount can be trusted.
 type notation int
@@ -50,26 +34,26 @@ type notation int
 const (
 	// forPeople is text in the shop's own convention.
 	forPeople notation = iota
-	// forMachines should have a decimal point and no grouping, but shops stray.
+	// forMachines should have a decimal point and no grouping, but some shops write it as for people.
 	forMachines
 	// exact is a JSON number.
 	exact
-	// inHundredths is a count of cents. A source converts it before it gives a candidate.
+	// inHundredths is a count of cents. A source converts it before it returns the price.
 	inHundredths
 	// unscaled is a whole number that may count cents.
 	unscaled
 )
 
-// candidate is an amount that may be the price, as its source gave it.
-type candidate struct {
+// rawPrice is an amount that may be the price, as its source wrote it.
+type rawPrice struct {
 	amount   string
 	notation notation
 	// currency is a code or a symbol, or empty.
 	currency string
-	role     role
+	role     priceRole
 	origin   Origin
-	// evidence names the property that held the amount.
-	evidence string
+	// property names the field that held the amount.
+	property string
 }
 
 // product is one thing that a page describes: its own, or perhaps another that it advertises.
@@ -88,15 +72,17 @@ type offer struct {
 	link   string
 	stock  schemas.Stock
 	seller string
+	used   bool
 	// bulk marks a price for several pieces, at once or by subscription.
-	used, bulk bool
+	bulk bool
 	// isDefault marks the variant that the page opens on when its link names none.
 	isDefault bool
-	// isZero marks an offer whose price is given as nothing, which makes no candidate.
-	isZero     bool
-	candidates []candidate
+	// isZero marks an offer whose price is given as zero, which is left out of prices.
+	isZero bool
+	prices []rawPrice
 }
 
+// labels are the name, ids and image of a product or a variant.
 type labels struct {
 	title, sku, gtin, image string
 }
@@ -136,4 +122,17 @@ func isUsed(condition string) bool {
 		return true
 	}
 	return false
+}
+
+// stockAmong is in stock if any offer is, and out only if all are.
+func stockAmong(offers []*offer) schemas.Stock {
+	isInStock := func(o *offer) bool { return o.stock == schemas.Stock_STOCK_IN }
+	mayBeInStock := func(o *offer) bool { return o.stock != schemas.Stock_STOCK_OUT }
+	switch {
+	case slices.ContainsFunc(offers, isInStock):
+		return schemas.Stock_STOCK_IN
+	case len(offers) == 0, slices.ContainsFunc(offers, mayBeInStock):
+		return schemas.Stock_STOCK_UNSPECIFIED
+	}
+	return schemas.Stock_STOCK_OUT
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"strconv"
 	"time"
 
@@ -16,23 +15,17 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// The origins of a price that was looked up, not weighed.
-const (
-	StoreRule     Origin = "store rule"
-	WatchSelector Origin = "selector"
-)
-
 // maxSearch bounds the time that selectors may take. Counting siblings can be quadratic on a page made for it.
 const maxSearch = 2 * time.Second
 
-// directed lets a page's store rule and a selector overrule the general result.
-func (r *Reader) directed(selector *storerule.Selector) Result {
+// applyRule lets a selector or, if that is nil, the store's rule overrule the general result.
+func (r *Reader) applyRule(selector *storerule.Selector) Result {
 	ctx, cancel := context.WithTimeout(context.Background(), maxSearch)
 	defer cancel()
 	rule := cmp.Or(r.page.Rule, &storerule.Rule{})
 	if r.search == nil {
 		r.search = &ruleSearch{doc: r.doc, body: r.page.Body, place: r.placeUnder(rule)}
-		r.general = r.search.labels(ctx, rule, r.general)
+		r.general = r.search.withLabels(ctx, rule, r.general)
 	}
 
 	result := r.general
@@ -48,8 +41,9 @@ func (r *Reader) directed(selector *storerule.Selector) Result {
 	return result
 }
 
+// placeUnder returns what is known of the page's currency, with the rule's locale and currency taking precedence.
 func (r *Reader) placeUnder(rule *storerule.Rule) amount.Place {
-	place := appraiserOf(r.doc).place
+	place := newPriceParser(r.doc).place
 	if rule.Locale != "" {
 		place = amount.Place{Language: rule.Locale}.Assumed()
 	}
@@ -57,15 +51,10 @@ func (r *Reader) placeUnder(rule *storerule.Rule) amount.Place {
 	return place
 }
 
-// emptyDocument stands for an answer that is no page, under a rule that expects one.
-func emptyDocument(page Page) *document {
-	link, _ := url.Parse(page.URL)
-	return &document{root: &html.Node{}, link: cmp.Or(link, &url.URL{})}
-}
-
 const causeRuleMissed = "the store's rule finds no price"
 
-func (s ruleSearch) labels(ctx context.Context, rule *storerule.Rule, result Result) Result {
+// withLabels returns the result with the title, ids, image and stock that the rule finds.
+func (s ruleSearch) withLabels(ctx context.Context, rule *storerule.Rule, result Result) Result {
 	result.Title = cmp.Or(s.text(ctx, rule.Title), result.Title)
 	result.SKU = cmp.Or(s.text(ctx, rule.SKU), result.SKU)
 	result.GTIN = cmp.Or(s.text(ctx, rule.GTIN), result.GTIN)
@@ -79,6 +68,7 @@ func (s ruleSearch) labels(ctx context.Context, rule *storerule.Rule, result Res
 	return result
 }
 
+// byRule returns the result with the prices and the seller that the rule finds.
 func (s ruleSearch) byRule(ctx context.Context, rule *storerule.Rule, result Result) Result {
 	money, evidence, err := s.money(ctx, rule.Price)
 	switch {
@@ -92,7 +82,8 @@ func (s ruleSearch) byRule(ctx context.Context, rule *storerule.Rule, result Res
 		return result
 	}
 	offer := result.Offer
-	offer.Stock, offer.Seller = result.Stock, cmp.Or(s.text(ctx, rule.Seller), offer.GetSeller())
+	offer.Stock = result.Stock
+	offer.Seller = cmp.Or(s.text(ctx, rule.Seller), offer.GetSeller())
 	s.place.Currency = offer.GetPrice().GetCurrency()
 	if list, _, _ := s.money(ctx, rule.ListPrice); isAbove(list, offer.GetPrice()) {
 		offer.ListPrice = list
@@ -103,22 +94,21 @@ func (s ruleSearch) byRule(ctx context.Context, rule *storerule.Rule, result Res
 	return result
 }
 
-// bySelector never falls back, and never picks among matches: either could pass another price off as the user's.
+// bySelector returns the result with the price at a watch's selector. It never falls back, and never picks among
+// matches: either could pass another price off as the one that the user selected.
 func (s ruleSearch) bySelector(ctx context.Context, selector *storerule.Selector, result Result) Result {
 	var found *schemas.Money
 	cause := "the selector matches nothing on the page"
 	for element := range selector.All(ctx, s.doc.root) {
 		cause = "what the selector matches holds no price"
-		shown := spotValue{text: textOf(element)}
-		if shown.text == "" {
-			shown = spotValue{text: tidy(cmp.Or(attribute(element, "content"), attribute(element, "value"))), forMachines: true}
-		}
-		switch money, err := s.appraise(shown); {
+		switch money, err := s.parseMoney(selectedValue(element)); {
 		case err != nil:
-			return result.unpriced(schemas.Status_STATUS_AMBIGUOUS, err.Error()+": select an element that includes its symbol")
+			cause = err.Error() + ": select an element that includes its symbol"
+			return result.unpriced(schemas.Status_STATUS_AMBIGUOUS, cause)
 		case isAbove(money, found), isAbove(found, money):
-			return result.unpriced(schemas.Status_STATUS_AMBIGUOUS,
-				fmt.Sprintf("the selector matches both %s and %s: make it match one price", found.Decimal(), money.Decimal()))
+			cause = fmt.Sprintf("the selector matches both %s and %s: make it match one price",
+				found.Decimal(), money.Decimal())
+			return result.unpriced(schemas.Status_STATUS_AMBIGUOUS, cause)
 		case found == nil:
 			found = money
 		}
@@ -129,26 +119,39 @@ func (s ruleSearch) bySelector(ctx context.Context, selector *storerule.Selector
 	return result.pricedAt(found, WatchSelector, strconv.Quote(selector.String()))
 }
 
-func isAbove(a, b *schemas.Money) bool {
-	return a != nil && b != nil && a.GetCurrency() == b.GetCurrency() && a.GetMinor() > b.GetMinor()
+// selectedValue returns an element's text or, if it has none, its content or value attribute.
+func selectedValue(element *html.Node) locatedValue {
+	if text := textOf(element); text != "" {
+		return locatedValue{text: text}
+	}
+	given := cmp.Or(attribute(element, "content"), attribute(element, "value"))
+	return locatedValue{text: tidy(given), forMachines: true}
 }
 
-// pricedAt keeps the general reader's list and coupon price only if it saw the same price.
-// Its seller is never kept, or each change of its mind would look like a new seller.
+// pricedAt returns the result with a price that was looked up. It keeps the general result's list and coupon price
+// only if the two prices agree. The general result's seller is never kept, since a change in that guess would look
+// template a new seller.
 func (r Result) pricedAt(money *schemas.Money, origin Origin, evidence string) Result {
 	offer := &schemas.Offer{Price: money, Stock: r.Stock}
 	if seen := r.Offer.GetPrice(); seen.GetMinor() == money.GetMinor() && seen.GetCurrency() == money.GetCurrency() {
 		offer.ListPrice, offer.CouponPrice = r.Offer.GetListPrice(), r.Offer.GetCouponPrice()
 	}
-	r.Status, r.Offer, r.Origin, r.Evidence, r.Cause = schemas.Status_STATUS_PRICED, offer, origin, evidence, ""
+	r.Status, r.Cause = schemas.Status_STATUS_PRICED, ""
+	r.Offer = offer
+	r.Origin, r.Evidence = origin, evidence
 	r.Candidates = nil // Nothing was weighed.
 	return r
 }
 
-// unpriced leaves alone a bot check or a missing page, which is the better explanation.
+// unpriced returns the result without its price. It leaves alone a bot check or a missing page, which is the better
+// explanation.
 func (r Result) unpriced(status schemas.Status, cause string) Result {
-	if r.Status != schemas.Status_STATUS_BLOCKED && r.Status != schemas.Status_STATUS_GONE {
-		r.Status, r.Offer, r.Origin, r.Evidence, r.Cause, r.Candidates = status, nil, "", "", cause, nil
+	if r.Status == schemas.Status_STATUS_BLOCKED || r.Status == schemas.Status_STATUS_GONE {
+		return r
 	}
+	r.Status, r.Cause = status, cause
+	r.Offer = nil
+	r.Origin, r.Evidence = "", ""
+	r.Candidates = nil
 	return r
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,27 +17,27 @@ import (
 
 var errCurrencyUnnamed = errors.New("the price is there, but nothing says in which currency")
 
-// ruleSearch looks up the fields of a rule in one answer.
+// ruleSearch looks up the fields of a rule in one response.
 type ruleSearch struct {
 	doc   *document
 	body  []byte
 	place amount.Place
 }
 
-// spotValue is what a spot held.
-type spotValue struct {
+// locatedValue is the text that a locator found.
+type locatedValue struct {
 	text string
 	// forMachines is set where a point is a decimal point.
 	forMachines bool
-	spot        storerule.Spot
+	locator     storerule.Locator
 }
 
-// values yields what each spot holds, in order. An element without text yields an empty value.
-func (s ruleSearch) values(ctx context.Context, field storerule.Field) iter.Seq[spotValue] {
-	return func(yield func(spotValue) bool) {
-		for _, spot := range field {
-			for raw := range s.rawValues(ctx, spot) {
-				if found, ok := refine(raw, spot); ok && !yield(found) {
+// values yields what each of a field's locators finds, in order. An element without text yields an empty value.
+func (s ruleSearch) values(ctx context.Context, field storerule.Field) iter.Seq[locatedValue] {
+	return func(yield func(locatedValue) bool) {
+		for _, locator := range field {
+			for raw := range s.rawValues(ctx, locator) {
+				if found, ok := refine(raw, locator); ok && !yield(found) {
 					return
 				}
 			}
@@ -46,43 +45,45 @@ func (s ruleSearch) values(ctx context.Context, field storerule.Field) iter.Seq[
 	}
 }
 
-func (s ruleSearch) rawValues(ctx context.Context, spot storerule.Spot) iter.Seq[string] {
+func (s ruleSearch) rawValues(ctx context.Context, locator storerule.Locator) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		if spot.CSS == nil {
+		if locator.CSS == nil {
 			yield(string(s.body))
 			return
 		}
-		for element := range spot.CSS.All(ctx, s.doc.root) {
-			if raw, present := rawValue(element, spot); present && !yield(raw) {
+		for element := range locator.CSS.All(ctx, s.doc.root) {
+			if raw, present := rawValue(element, locator); present && !yield(raw) {
 				return
 			}
 		}
 	}
 }
 
-func rawValue(element *html.Node, spot storerule.Spot) (raw string, present bool) {
+func rawValue(element *html.Node, locator storerule.Locator) (raw string, present bool) {
 	switch {
-	case spot.Attribute != "":
-		return lookUp(element, strings.ToLower(spot.Attribute))
-	case element.FirstChild != nil && (element.DataAtom == atom.Script || spot.JSON != ""):
+	case locator.Attribute != "":
+		return lookUp(element, strings.ToLower(locator.Attribute))
+	case element.FirstChild != nil && (element.DataAtom == atom.Script || locator.JSON != ""):
 		return element.FirstChild.Data, true
 	}
 	return textOf(element), true
 }
 
-func refine(raw string, spot storerule.Spot) (found spotValue, ok bool) {
-	found = spotValue{forMachines: spot.Attribute != "", spot: spot}
-	if spot.JSON != "" {
-		result := gjson.Get(raw[max(strings.IndexAny(raw, "{["), 0):], spot.JSON) // A script may first name a variable.
-		if result.Type == gjson.Null || (result.Type == gjson.False && spot.Pattern == nil) {
-			return spotValue{}, false
+// refine applies a locator's JSON path and pattern to the text that its selector found.
+func refine(raw string, locator storerule.Locator) (found locatedValue, ok bool) {
+	found = locatedValue{forMachines: locator.Attribute != "", locator: locator}
+	if locator.JSON != "" {
+		start := max(strings.IndexAny(raw, "{["), 0) // A script may first name a variable.
+		result := gjson.Get(raw[start:], locator.JSON)
+		if result.Type == gjson.Null || (result.Type == gjson.False && locator.Pattern == nil) {
+			return locatedValue{}, false
 		}
 		raw, found.forMachines = result.String(), true
 	}
-	if spot.Pattern != nil {
-		groups := spot.Pattern.FindStringSubmatch(raw)
+	if locator.Pattern != nil {
+		groups := locator.Pattern.FindStringSubmatch(raw)
 		if groups == nil {
-			return spotValue{}, false
+			return locatedValue{}, false
 		}
 		raw = groups[min(1, len(groups)-1)]
 	}
@@ -106,18 +107,18 @@ func (s ruleSearch) text(ctx context.Context, field storerule.Field) string {
 	return ""
 }
 
-// money gives a field's first amount, if any, and the spot that held it.
-func (s ruleSearch) money(ctx context.Context, field storerule.Field) (money *schemas.Money, evidence string, err error) {
+// money returns a field's first amount, if any, and the locator that found it.
+func (s ruleSearch) money(ctx context.Context, field storerule.Field) (*schemas.Money, string, error) {
 	for found := range s.values(ctx, field) {
-		if money, err := s.appraise(found); money != nil || err != nil {
-			return money, found.spot.String(), err
+		if money, err := s.parseMoney(found); money != nil || err != nil {
+			return money, found.locator.String(), err
 		}
 	}
 	return nil, "", nil
 }
 
-// appraise gives nil for a value that is no price.
-func (s ruleSearch) appraise(found spotValue) (money *schemas.Money, err error) {
+// parseMoney returns nil for a value that is no price.
+func (s ruleSearch) parseMoney(found locatedValue) (money *schemas.Money, err error) {
 	written, ok := amount.Parse(found.text, s.place.Resolve(""))
 	if !ok || strings.HasPrefix(found.text, "-") && written.Mark == "" {
 		return money, nil
@@ -129,9 +130,8 @@ func (s ruleSearch) appraise(found spotValue) (money *schemas.Money, err error) 
 	if found.forMachines && amount.IsPlain(found.text) {
 		written.Decimal = found.text
 	}
-	if found.spot.MinorUnits {
-		minor, _ := strconv.ParseInt(written.Decimal, 10, 64)
-		written.Decimal = (&schemas.Money{Minor: minor, Currency: code}).Decimal()
+	if found.locator.MinorUnits {
+		written.Decimal = fromMinorUnits(written.Decimal, code)
 	}
 	if parsed, err := schemas.ParseMoney(written.Decimal, code); err == nil {
 		money = parsed

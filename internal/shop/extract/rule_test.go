@@ -28,8 +28,8 @@ func loadRules(t *testing.T, text string) *storerule.Set {
 	return set
 }
 
-// gist spells out a page's offer or, without one, its status.
-func gist(page extract.Page) string {
+// describe spells out a page's offer or, without one, its status.
+func describe(page extract.Page) string {
 	result := extract.Read(page)
 	offer, words := result.Offer, []string{enum.Name(result.Status)}
 	if offer != nil {
@@ -62,7 +62,7 @@ func TestStoreRules(t *testing.T) {
 		"stock at most": {"sold_out: u", markedUp + `<u></u>`, "99.00 USD out"},
 	} {
 		rule := loadRules(t, "stores: [shop.example]\n"+test.rule).For("shop.example")
-		if got := gist(extract.Page{URL: "https://shop.example/p", Body: []byte(test.body), Rule: rule}); got != test.want {
+		if got := describe(extract.Page{URL: "https://shop.example/p", Body: []byte(test.body), Rule: rule}); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
@@ -77,7 +77,7 @@ func TestAWatchsSelectorNeverGuesses(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := gist(extract.Page{Body: body, Selector: selector}); got != want {
+		if got := describe(extract.Page{Body: body, Selector: selector}); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}
@@ -102,7 +102,7 @@ func TestAmazonLayouts(t *testing.T) {
 		`<span id=priceblock_ourprice>$20.00</span><span id=priceblock_dealprice>$15.00</span>`:                       "15.00 CAD",
 		`<div id=outOfStock>Currently unavailable.</div>`:                                                             "no_price out",
 	} {
-		if got := gist(extract.Page{URL: "https://www.amazon.ca/dp/B000000000", Body: []byte(sponsored + body), Rule: rule}); got != want {
+		if got := describe(extract.Page{URL: "https://www.amazon.ca/dp/B000000000", Body: []byte(sponsored + body), Rule: rule}); got != want {
 			t.Errorf("%s: got %q, want %q", body, got, want)
 		}
 	}

@@ -10,22 +10,23 @@ import (
 )
 
 const (
-	// maxEmbedded bounds the JSON values read for one anchor, and maxVariants the offers of one product.
+	// maxEmbedded bounds the JSON values that are read for one anchor.
 	maxEmbedded = 8
+	// maxVariants bounds the offers of one product.
 	maxVariants = 2048
-	// maxAnchorGap is how far after its anchor a value may start.
+	// maxAnchorGap is how many bytes after its anchor a value may start.
 	maxAnchorGap = 24
 )
 
-// embeddedAfter gives the JSON objects that follow an anchor in the page's scripts.
+// embeddedAfter yields the JSON objects that follow an anchor, such as "var meta =", in the page's scripts.
 func (d *document) embeddedAfter(anchor string) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
 		tries := 0
-		for _, script := range d.clues.scripts {
+		for _, script := range d.rawParts.scripts {
 			_, rest, found := strings.Cut(script.FirstChild.Data, anchor)
 			for ; found && tries < maxEmbedded; _, rest, found = strings.Cut(rest, anchor) {
 				tries++
-				gap := strings.IndexByte(rest[:min(len(rest), maxAnchorGap)], '{')
+				gap := strings.IndexByte(firstBytes(rest, maxAnchorGap), '{')
 				if gap >= 0 && !yield(leadingObject(rest[gap:])) {
 					return
 				}
@@ -34,7 +35,8 @@ func (d *document) embeddedAfter(anchor string) iter.Seq[gjson.Result] {
 	}
 }
 
-// leadingObject gives the object that text starts with. One that breaks off is dropped, as its price may be cut short.
+// leadingObject returns the object or array that text starts with. One that breaks off is dropped, as its price may
+// be cut short.
 func leadingObject(text string) gjson.Result {
 	depth, quoted := 0, false
 	for i := 0; i < len(text) && depth <= maxJSONDepth; i++ {
@@ -47,7 +49,8 @@ func leadingObject(text string) gjson.Result {
 		case c == '{', c == '[':
 			depth++
 		case c == '}', c == ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return gjson.Parse(text[:i+1])
 			}
 		}
@@ -55,7 +58,7 @@ func leadingObject(text string) gjson.Result {
 	return gjson.Result{}
 }
 
-// elements gives the first values of an array.
+// elements returns the first values of an array.
 func elements(array gjson.Result) (values []gjson.Result) {
 	if array.IsArray() {
 		array.ForEach(func(_, value gjson.Result) bool {
@@ -66,7 +69,7 @@ func elements(array gjson.Result) (values []gjson.Result) {
 	return values
 }
 
-// scalar gives the first string or number at any of the paths.
+// scalar returns the first string or number at any of the paths.
 func scalar(object gjson.Result, paths ...string) string {
 	for _, path := range paths {
 		if value := object.Get(path); value.Type == gjson.Number || value.Str != "" {
@@ -76,18 +79,22 @@ func scalar(object gjson.Result, paths ...string) string {
 	return ""
 }
 
-// stated makes a candidate like the given one from the amount at a path, if there is one.
-func stated(object gjson.Result, path string, like candidate) []candidate {
-	if like.amount = scalar(object, path); like.amount == "" {
+// priceAtPath returns a copy of the template with the amount at a path, or nil if there is no amount.
+func priceAtPath(object gjson.Result, path string, template rawPrice) []rawPrice {
+	raw := template
+	raw.amount = scalar(object, path)
+	if raw.amount == "" {
 		return nil
 	}
-	like.notation, like.evidence = exact, like.evidence+" "+path
+	raw.property += " " + path
+	raw.notation = exact
 	if object.Get(path).Type == gjson.String {
-		like.notation = forMachines
+		raw.notation = forMachines
 	}
-	return []candidate{like}
+	return []rawPrice{raw}
 }
 
+// stockIf converts a JSON boolean such as "available" to a stock.
 func stockIf(available gjson.Result) schemas.Stock {
 	switch {
 	case !available.IsBool():
@@ -96,10 +103,4 @@ func stockIf(available gjson.Result) schemas.Stock {
 		return schemas.Stock_STOCK_IN
 	}
 	return schemas.Stock_STOCK_OUT
-}
-
-// fromHundredths writes a count of cents as a decimal.
-func fromHundredths(count string) string {
-	digits := strings.Repeat("0", max(3-len(count), 0)) + count
-	return digits[:len(digits)-2] + "." + digits[len(digits)-2:]
 }

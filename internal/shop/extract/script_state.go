@@ -12,11 +12,14 @@ import (
 )
 
 const (
-	// maxStateProducts bounds the mentions of the product that are kept, and maxSearchedBytes the objects that are searched for them.
+	// maxStateProducts bounds the mentions of the product that are kept.
 	maxStateProducts = 32
+	// maxSearchedBytes bounds the total size of the objects that are searched for prices.
 	maxSearchedBytes = 16 << 20
 	// maxOwnerLevels is how far above its name a product's price may be, as in item.description.title.
 	maxOwnerLevels = 2
+	// minSlugBytes is the length under which the end of a link, such as "p", names no product.
+	minSlugBytes = 3
 )
 
 // fromAppState looks in the page's scripts for objects that bear its product's name, or the end of its link.
@@ -32,14 +35,16 @@ func fromAppState(doc *document) ([]*product, error) {
 	return search.found, nil
 }
 
-// stateSearch finds the page's own product in state.
+// stateSearch finds the page's own product in the state that a JavaScript application starts from.
 type stateSearch struct {
 	doc *document
-	// names are as words gives them.
+	// names are what the page calls its product, prepared by words.
 	names []string
-	slug  string
+	// slug is the last part of the page's path.
+	slug string
 
-	found            []*product
+	found []*product
+	// offers and searched count against maxVariants and maxSearchedBytes.
 	offers, searched int
 }
 
@@ -55,7 +60,8 @@ func stateSearchOf(doc *document) *stateSearch {
 	for _, name := range [...]string{doc.heading, doc.metaValue("og:title"), doc.title} {
 		beforeBar, _, _ := strings.Cut(name, " | ")
 		for _, form := range [...]string{name, beforeBar, siteSuffix.ReplaceAllString(name, "")} {
-			if form = words(form); form != " " && !slices.Contains(s.names, form) {
+			form = words(form)
+			if form != " " && !slices.Contains(s.names, form) {
 				s.names = append(s.names, form)
 			}
 		}
@@ -64,11 +70,14 @@ func stateSearchOf(doc *document) *stateSearch {
 }
 
 var (
-	nameKeys = []string{"name", "title", "productName", "productTitle", "product_name", "product_title", "displayName", "display_name", "Name", "Title"}
+	nameKeys = []string{
+		"name", "title", "productName", "productTitle", "product_name", "product_title", "displayName", "display_name",
+		"Name", "Title",
+	}
 	slugKeys = []string{"handle", "slug", "url_key", "urlKey", "urlSlug", "urlPart", "linkText"}
 )
 
-// scan goes through a text once. It need not be JSON as a whole, so long as the product's object is.
+// scan searches one text in one pass. The text need not be JSON as a whole, so long as the product's object is.
 func (s *stateSearch) scan(text string) {
 	var open []int // Where the objects and arrays around the position start.
 	key := ""
@@ -78,16 +87,20 @@ func (s *stateSearch) scan(text string) {
 			if len(open) == 2*maxJSONDepth {
 				open = append(open[:0], open[maxJSONDepth:]...)
 			}
-			open, key = append(open, i), ""
+			open = append(open, i)
+			key = ""
 		case '}', ']':
-			open, key = open[:max(len(open)-1, 0)], ""
+			open = open[:max(len(open)-1, 0)]
+			key = ""
 		case ',':
 			key = ""
 		case '"':
 			start := i
-			if i = endOfQuoted(text, start); i == start {
+			end, isJSON := closingQuote(text, start)
+			if !isJSON {
 				continue
 			}
+			i = end
 			if key == "" {
 				key = text[start+1 : i]
 			} else if s.identifies(key, text[start:i+1]) {
@@ -97,21 +110,24 @@ func (s *stateSearch) scan(text string) {
 	}
 }
 
-// endOfQuoted gives the position of a JSON string's closing quote. For a stray quote in a script's code it gives start.
-func endOfQuoted(text string, start int) int {
-	before := strings.TrimRight(text[max(start-maxValueBytes, 0):start], blanks)
+// closingQuote finds the end of the JSON string that opens at start. Found is false for a stray quote in a script's
+// code.
+func closingQuote(text string, start int) (end int, found bool) {
+	before := strings.TrimRight(lastBytes(text[:start], maxValueBytes), blanks)
 	if !startsWithOneOf(lastBytes(before, 1), "{[,:") {
-		return start
+		return 0, false
 	}
-	return max(endOfString(text, start)-1, start)
+	end = endOfString(text, start) - 1
+	return end, end > start
 }
 
+// identifies reports whether a key and its quoted value are the name or the slug of the page's product.
 func (s *stateSearch) identifies(key, quoted string) bool {
 	switch {
-	case len(quoted) > maxFigureRun*2:
+	case len(quoted) > maxStateNameBytes:
 		return false
 	case slices.Contains(slugKeys, key):
-		return len(s.slug) > 2 && strings.EqualFold(gjson.Parse(quoted).Str, s.slug)
+		return len(s.slug) >= minSlugBytes && strings.EqualFold(gjson.Parse(quoted).Str, s.slug)
 	case slices.Contains(nameKeys, key):
 		return s.isOwnName(gjson.Parse(quoted).Str)
 	}
@@ -127,7 +143,7 @@ func (s *stateSearch) productAt(text string, open []int) []*product {
 	for level := 0; level <= maxOwnerLevels && level < len(open); level++ {
 		start := open[len(open)-1-level]
 		if text[start] != '{' {
-			break // The owner of a list is not the owner of a name in it.
+			break // A name in a list does not name the object that holds the list.
 		}
 		object := leadingObject(text[start:])
 		s.searched += cmp.Or(len(object.Raw), len(text)-start)
@@ -143,7 +159,8 @@ func (s *stateSearch) productAt(text string, open []int) []*product {
 	return nil
 }
 
-// linkOf tells the page's product from another of the same name, such as another colour.
+// linkOf returns the page's path if an object has the page's slug. That sets it above another product of the same
+// name, such as another colour.
 func (s *stateSearch) linkOf(object gjson.Result) string {
 	if strings.EqualFold(scalar(object, slugKeys...), s.slug) {
 		return s.doc.link.EscapedPath()

@@ -11,8 +11,9 @@ import (
 // is the index of its value. React Router does the same to keys, as in {"_1":2}.
 
 const (
-	// maxPackedValues bounds the array, and maxUnpackedGrowth how many times its length may be read and written.
-	maxPackedValues   = 100_000
+	// maxPackedValues bounds the array.
+	maxPackedValues = 100_000
+	// maxUnpackedGrowth bounds the bytes read and written, as a multiple of the packed text's length.
 	maxUnpackedGrowth = 6
 )
 
@@ -21,7 +22,7 @@ var packedOpenings = []string{`[{"_1":`, `[["ShallowReactive",1]`, `[["Reactive"
 // unpackState writes packed state as plain JSON, and charges the budget for it.
 func unpackState(text string, budget *int) (unpacked string, isPacked bool) {
 	text = strings.TrimSpace(text)
-	if !startsWithAny(text, packedOpenings) {
+	if !hasAnyPrefix(text, packedOpenings...) {
 		return "", false
 	}
 	u := unpacker{limit: min(*budget, maxUnpackedGrowth*len(text))}
@@ -37,6 +38,7 @@ func unpackState(text string, budget *int) (unpacked string, isPacked bool) {
 	return u.out.String(), true
 }
 
+// unpacker writes the values of a packed array as plain JSON, until its limit of bytes is spent.
 type unpacker struct {
 	values []string
 	// open marks the values that are being written, since they may refer to themselves.
@@ -63,7 +65,7 @@ func (u *unpacker) write(index, depth int) {
 	case !value.IsArray():
 		u.out.WriteString(value.Raw)
 	case value.Get("0").Type == gjson.String:
-		u.write(indexIn(value.Get("1")), depth+1) // A wrapper, such as ["Ref",4].
+		u.writeReference(value.Get("1"), depth+1) // A wrapper, such as ["Ref",4].
 	default:
 		u.writeMembers(value, "[", "]", depth)
 	}
@@ -80,7 +82,7 @@ func (u *unpacker) writeMembers(container gjson.Result, opening, closing string,
 			u.out.WriteString(u.keyOf(key))
 			u.out.WriteByte(':')
 		}
-		u.write(indexIn(member), depth+1)
+		u.writeReference(member, depth+1)
 		return !u.isSpent()
 	})
 	u.out.WriteString(closing)
@@ -95,9 +97,11 @@ func (u *unpacker) keyOf(key gjson.Result) string {
 	return key.Raw
 }
 
-func indexIn(value gjson.Result) int {
-	if value.Type != gjson.Number {
-		return nowhere
+// writeReference writes the value whose index a member holds, or null if it holds no index.
+func (u *unpacker) writeReference(member gjson.Result, depth int) {
+	if member.Type != gjson.Number {
+		u.out.WriteString("null")
+		return
 	}
-	return int(value.Int())
+	u.write(int(member.Int()), depth)
 }

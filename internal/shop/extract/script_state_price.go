@@ -13,32 +13,37 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Keys are as term gives them, the most telling first.
+// These keys are in the form that term returns, the most specific first.
 var (
 	// statePriceKeys lead from a product to what it costs now.
-	statePriceKeys = strings.Fields(`saleprice finalprice currentprice discountedprice specialprice sellingprice offerprice customerprice
-		formattedcurrentprice currentretail priceincltax priceinclvat pricewithtax grossprice formattedprice priceformatted displayprice
-		price pricecents priceincents prices pricing priceinfo pricedata pricev2 calculatedprice offers commertialoffer pricerange`)
-	// These lead on from there, and mean a price only there.
+	statePriceKeys = strings.Fields(`
+		saleprice finalprice currentprice discountedprice specialprice sellingprice offerprice customerprice
+		formattedcurrentprice currentretail priceincltax priceinclvat pricewithtax grossprice formattedprice
+		priceformatted displayprice price pricecents priceincents prices pricing priceinfo pricedata pricev2
+		calculatedprice offers commertialoffer pricerange`)
+	// keysInPrices lead on from an object under one of statePriceKeys. Most mean a price only there.
 	keysInPrices = slices.Concat(
-		strings.Fields(`discounted discountprice sale sales current now final actual selling minimumprice minvariantprice
+		strings.Fields(`
+			discounted discountprice sale sales current now final actual selling minimumprice minvariantprice
 			gross withtax incltax inclvat formatted formattedvalue formattedamount pricestring`),
 		statePriceKeys,
 		strings.Fields(`centamount cents calculatedamount amount value decimalvalue baseprice`),
 	)
 	stateCurrencyKeys = strings.Fields(`currencycode currency pricecurrency currencyiso currencyunit`)
-	stockKeys         = strings.Fields(`availableforsale instock isinstock available isavailable availability stockstatus availabilitystatus`)
+	stockKeys         = strings.Fields(`
+		availableforsale instock isinstock available isavailable availability stockstatus availabilitystatus`)
 	// openingKeys hold the variant that a page opens on.
-	openingKeys = strings.Fields(`selectedvariant selectedorfirstavailablevariant currentvariant defaultvariant mastervariant`)
+	openingKeys = strings.Fields(`
+		selectedvariant selectedorfirstavailablevariant currentvariant defaultvariant mastervariant`)
 )
 
 // maxPriceLevels is how deep in a product its price may be, as in price_range.minimum_price.final_price.value.
 const maxPriceLevels = 5
 
-// members are those of an object that can matter here, by the terms of their keys.
+// members are the members of a JSON object that are not null, by the terms of their keys.
 type members map[string]gjson.Result
 
-// maxMembers passes over most of a table that is keyed by id.
+// maxMembers bounds the members read from one object. An object with more is a table keyed by id.
 const maxMembers = 400
 
 func membersOf(object gjson.Result) members {
@@ -64,37 +69,39 @@ func (m members) first(keys ...string) gjson.Result {
 	return gjson.Result{}
 }
 
-// stateOffers gives one offer for each of a product's variants, or else one for the product.
+// stateOffers returns one offer for each of a product's variants, or else one for the product.
 func stateOffers(object gjson.Result) []*offer {
 	product := membersOf(object)
-	like := candidate{origin: AppState, evidence: "product", currency: product.currency()}
+	template := rawPrice{origin: AppState, property: "product", currency: product.currency()}
 	if product["pricevaries"].Exists() {
-		like.notation = inHundredths // This is how Shopify's themes print a product.
+		template.notation = inHundredths // This is how Shopify's themes print a product.
 	}
-	variants := variantOffers(product, like)
-	own := product.price(like, 0)
+	variants := variantOffers(product, template)
+	own := product.price(template, 0)
 	// A product's own price may be only the lowest of its variants'.
 	if own == nil || len(variants) > 0 && (variants[0].link != "" || product.first(openingKeys...).Exists()) {
 		return variants
 	}
-	return slices.Insert(variants, 0, &offer{candidates: own, stock: product.stock()})
+	return slices.Insert(variants, 0, &offer{prices: own, stock: product.stock()})
 }
 
 // maxStateVariants is as many as a storefront asks for at once.
 const maxStateVariants = 250
 
-// variantOffers puts first the variant that the page opens on: the one that is named so, or else the first for sale.
-func variantOffers(product members, like candidate) (offers []*offer) {
+// variantOffers returns the variants' offers. The first is the variant that the page opens on: the one that the
+// state selects, or else the first for sale.
+func variantOffers(product members, template rawPrice) (offers []*offer) {
 	variants := variantsIn(product["variants"])
 	for _, variant := range variants[:min(len(variants), maxStateVariants)] {
-		if o := variantOffer(membersOf(variant), like); o != nil {
+		if o := variantOffer(membersOf(variant), template); o != nil {
 			offers = append(offers, o)
 		}
 	}
-	if opening := variantOffer(membersOf(product.first(openingKeys...)), like); opening != nil {
+	if opening := variantOffer(membersOf(product.first(openingKeys...)), template); opening != nil {
 		return slices.Insert(offers, 0, opening)
 	}
-	if forSale := slices.IndexFunc(offers, func(o *offer) bool { return o.stock != schemas.Stock_STOCK_OUT }); forSale > 0 {
+	forSale := slices.IndexFunc(offers, func(o *offer) bool { return o.stock != schemas.Stock_STOCK_OUT })
+	if forSale > 0 {
 		offers[0], offers[forSale] = offers[forSale], offers[0]
 	}
 	return offers
@@ -108,28 +115,28 @@ func variantsIn(variants gjson.Result) []gjson.Result {
 	return slices.Concat(elements(variants.Get("nodes")), elements(variants.Get("edges.#.node")))
 }
 
-func variantOffer(variant members, like candidate) *offer {
-	like.evidence = "variant"
-	candidates := variant.price(like, 0)
-	if candidates == nil {
+func variantOffer(variant members, template rawPrice) *offer {
+	template.property = "variant"
+	prices := variant.price(template, 0)
+	if prices == nil {
 		return nil
 	}
-	o := &offer{labels: labels{sku: tidy(variant["sku"].String())}, stock: variant.stock(), candidates: candidates}
+	o := &offer{labels: labels{sku: tidy(variant["sku"].String())}, stock: variant.stock(), prices: prices}
 	// Only Shopify's ids are known to be those in links.
-	if id := variant["id"].String(); strings.HasPrefix(id, "gid://shopify/") || like.notation == inHundredths {
+	if id := variant["id"].String(); strings.HasPrefix(id, "gid://shopify/") || template.notation == inHundredths {
 		o.link = "?variant=" + url.QueryEscape(path.Base(clip(id)))
 	}
 	return o
 }
 
-// price follows the most telling key that leads to an amount.
-func (m members) price(like candidate, level int) []candidate {
-	like.currency = cmp.Or(m.currency(), like.currency)
-	if m["currencyminorunit"].Int() == 2 {
-		like.notation = inHundredths
+// price follows the most specific key that leads to an amount. Level counts the objects entered since the product.
+func (m members) price(template rawPrice, level int) []rawPrice {
+	template.currency = cmp.Or(m.currency(), template.currency)
+	if m["currencyminorunit"].Int() == centsDigits {
+		template.notation = inHundredths
 	}
-	if m["pricecurrency"].Exists() || m["value"].Exists() && m.currency() != "" && like.notation != inHundredths {
-		like.notation = exact // Schema.org and GraphQL's money types count whole units.
+	if m["pricecurrency"].Exists() || m["value"].Exists() && m.currency() != "" && template.notation != inHundredths {
+		template.notation = exact // Schema.org and GraphQL's money types count whole units.
 	}
 	keys := statePriceKeys
 	if level > 0 {
@@ -140,59 +147,69 @@ func (m members) price(like candidate, level int) []candidate {
 		if !found || key == "saleprice" && m.first("onsale", "isonsale").Type == gjson.False {
 			continue
 		}
-		inner := like
-		inner.evidence += " " + key
+		inner := template
+		inner.property += " " + key
 		if key == "centamount" && m["fractiondigits"].Raw != "0" || strings.HasSuffix(key, "cents") {
 			inner.notation = inHundredths
 		}
-		if candidates := amountIn(value, inner, level); candidates != nil {
-			return candidates
+		if prices := amountIn(value, inner, level); prices != nil {
+			return prices
 		}
 	}
 	return nil
 }
 
-func amountIn(value gjson.Result, c candidate, level int) []candidate {
+// amountIn returns a copy of the template with the amount that a value is or holds, or nil if there is none.
+func amountIn(value gjson.Result, template rawPrice, level int) []rawPrice {
 	if value.IsArray() && !value.Get("1").Exists() {
 		value = value.Get("0") // A longer list may be of tiers, currencies or sellers.
 	}
 	if value.IsObject() && level < maxPriceLevels {
-		return membersOf(value).price(c, level+1)
+		return membersOf(value).price(template, level+1)
 	}
-	// React's stream doubles a leading dollar, since a single one starts a reference.
-	text := tidy(value.Str)
-	if strings.HasPrefix(text, "$$") {
-		text = text[1:]
-	} else if reference, marked := strings.CutPrefix(text, "$"); marked && !hasCents(reference) {
+	text := amountText(value)
+	if isZero(text) || len(text) > maxAmountBytes {
 		return nil
 	}
-	if value.Type == gjson.Number {
-		text = clip(value.Raw)
-	}
-	if isZero(text) || len(text) > maxSuffixBytes*2 {
-		return nil
-	}
-	c.amount = text
-	switch isWhole := !strings.Contains(text, "."); {
+	raw := template
+	raw.amount = text
+	switch {
 	case !amount.IsPlain(text) && markIn(text) == "" && !hasCents(text):
 		return nil
 	case !amount.IsPlain(text):
-		c.notation = forPeople
-	case isWhole && c.notation == inHundredths:
-		c.amount, c.notation = fromHundredths(text), exact
-	case isWhole && c.notation != exact:
-		c.notation = unscaled
+		raw.notation = forPeople
+	case isWholeNumber(text) && raw.notation == inHundredths:
+		raw.amount, raw.notation = shiftPoint(text, centsDigits), exact
+	case isWholeNumber(text) && raw.notation != exact:
+		raw.notation = unscaled
 	case value.Type == gjson.Number:
-		c.notation = exact
+		raw.notation = exact
 	default:
-		c.notation = forMachines
+		raw.notation = forMachines
 	}
-	return []candidate{c}
+	return []rawPrice{raw}
+}
+
+// amountText returns a number or a string as text, and "" for any other value or a reference.
+func amountText(value gjson.Result) string {
+	if value.Type == gjson.Number {
+		return clip(value.Raw)
+	}
+	// In React's stream a single leading dollar starts a reference, and a literal one is doubled.
+	text := tidy(value.Str)
+	switch rest, hasDollar := strings.CutPrefix(text, "$"); {
+	case hasDollar && strings.HasPrefix(rest, "$"):
+		return rest
+	case hasDollar && !hasCents(rest):
+		return ""
+	}
+	return text
 }
 
 func (m members) currency() string {
 	value := m.first(stateCurrencyKeys...)
-	if code := cmp.Or(value.Str, scalar(value, "code", "isoCode")); len(code) == len("EUR") && code == strings.ToUpper(code) && !strings.HasPrefix(code, "$") {
+	code := cmp.Or(value.Str, scalar(value, "code", "isoCode"))
+	if len(code) == len("EUR") && code == strings.ToUpper(code) && !strings.HasPrefix(code, "$") {
 		return code
 	}
 	return ""

@@ -36,7 +36,7 @@ var stateCarriers = map[string]string{
 		`[{"_1":2},"product",{"_3":4,"_5":6},"title","Desk Fan","price",{"_7":8,"_9":10},"amount","24.00","currencyCode","EUR"]`) + `)`),
 }
 
-func TestStateIsReadFromEveryCarrier(t *testing.T) {
+func TestStateIsReadFromEveryContainer(t *testing.T) {
 	for name, html := range stateCarriers {
 		if got := Read(shopPage(html)); summary(got) != "24.00 EUR" || got.Origin != AppState {
 			t.Errorf("%s: got %s (%s)", name, summary(got), got.Cause)
@@ -74,7 +74,7 @@ func TestPriceInState(t *testing.T) {
 		"name in a list":     {"", state(`{"price":"€3.00","fits":[{"name":"Desk Fan"}]}`), "no_price"},
 		"name of a parent":   {"", state(`{"name":"Plug","price":"€3.00","parent":{"name":"Desk Fan"}}`), "no_price"},
 		"two of one name":    {"", state(`[{"name":"Desk Fan","price":"€20.00"},{"name":"Desk Fan","price":"€24.00"}]`), "ambiguous"},
-		"the link tells two": {"", state(`[{"name":"Desk Fan","slug":"red-fan","price":"€20.00"},{"name":"Desk Fan","slug":"fan","price":"€24.00"}]`), "24.00 EUR"},
+		"the link picks one": {"", state(`[{"name":"Desk Fan","slug":"red-fan","price":"€20.00"},{"name":"Desk Fan","slug":"fan","price":"€24.00"}]`), "24.00 EUR"},
 		"cut short":          {"", code(`state = {"name":"Desk Fan","currency":"EUR","price":2`), "no_price"},
 		"the page disagrees": {"", state(fanState) + `<p class="price">€20.00</p>`, "20.00 EUR"},
 	} {

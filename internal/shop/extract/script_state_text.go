@@ -2,7 +2,6 @@ package extract
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,13 +14,13 @@ const (
 	minStateBytes = 24
 )
 
-// stateTexts gives the texts in which a page may keep its application's state, as JSON or with JSON in them.
+// stateTexts returns the texts in which a page may keep its application's state, as JSON or with JSON in them.
 func (d *document) stateTexts() []string {
 	texts := stateDecoder{budget: maxStateBytes}
-	for _, script := range d.clues.scripts {
+	for _, script := range d.rawParts.scripts {
 		texts.addScript(script.FirstChild.Data)
 	}
-	for _, props := range d.clues.props {
+	for _, props := range d.rawParts.props {
 		texts.add(props)
 	}
 	texts.add(texts.stream.String())
@@ -36,11 +35,11 @@ type stateDecoder struct {
 	budget int
 }
 
-// mentionsPrice leaves out the first letter, which may be a capital.
+// mentionsPrice reports whether a text has the word "price" or "Price".
 func mentionsPrice(text string) bool { return strings.Contains(text, "rice") }
 
 func (s *stateDecoder) addScript(script string) {
-	if strings.Contains(script[:min(len(script), maxAnchorGap)], "__next_f.push(") {
+	if strings.Contains(firstBytes(script, maxAnchorGap), "__next_f.push(") {
 		if quote := strings.IndexByte(script, '"'); quote >= 0 {
 			s.stream.WriteString(s.unquote(script[quote:endOfString(script, quote)]))
 		}
@@ -49,7 +48,7 @@ func (s *stateDecoder) addScript(script string) {
 	s.add(script)
 }
 
-// add takes a text, and then the JSON that is escaped in its strings.
+// add keeps a text that mentions a price, and then any JSON that is escaped in its strings.
 func (s *stateDecoder) add(text string) {
 	if !mentionsPrice(text) {
 		return
@@ -59,8 +58,8 @@ func (s *stateDecoder) add(text string) {
 	}
 	s.found = append(s.found, text)
 	for {
-		start := nextEscapedJSON(text)
-		if start == nowhere || s.budget <= 0 {
+		start, found := nextEscapedJSON(text)
+		if !found || s.budget <= 0 {
 			return
 		}
 		end := endOfString(text, start)
@@ -75,24 +74,20 @@ func (s *stateDecoder) add(text string) {
 var escapedOpenings = []string{`{\"`, `[{\"`, `{ \"`, `{\n`, `{\u0022`, `{\x22`, `\x7B`, `\x7b`, `%7B%22`}
 
 // nextEscapedJSON finds the opening quote of the first string that holds JSON.
-func nextEscapedJSON(text string) int {
+func nextEscapedJSON(text string) (start int, found bool) {
 	for i := 0; i+1 < len(text); i++ {
-		quote := text[i]
-		if quote != '"' && quote != '\'' || !startsWithOneOf(text[i+1:], `{[\%`) {
+		quote, content := text[i], text[i+1:]
+		if quote != '"' && quote != '\'' || !startsWithOneOf(content, `{[\%`) {
 			continue
 		}
-		if startsWithAny(text[i+1:], escapedOpenings) || quote == '\'' && strings.HasPrefix(text[i+1:], `{"`) {
-			return i
+		if hasAnyPrefix(content, escapedOpenings...) || quote == '\'' && strings.HasPrefix(content, `{"`) {
+			return i, true
 		}
 	}
-	return nowhere
+	return 0, false
 }
 
-func startsWithAny(text string, openings []string) bool {
-	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(text, opening) })
-}
-
-// endOfString gives the position after the string whose opening quote is at start.
+// endOfString returns the position after the string whose opening quote is at start.
 func endOfString(text string, start int) int {
 	for i := start + 1; i < len(text); i++ {
 		switch text[i] {
@@ -108,9 +103,10 @@ func endOfString(text string, start int) int {
 // toJSONEscapes rewrites the escapes that JavaScript has and JSON lacks.
 var toJSONEscapes = strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `"`, `\"`, `\'`, `'`, `\x`, `\u00`)
 
-// unquote reads a JavaScript string, and gives nothing once the budget is spent.
+// unquote reads a JavaScript string, and returns nothing once the budget is spent.
 func (s *stateDecoder) unquote(literal string) string {
-	if s.budget -= len(literal); s.budget < 0 || len(literal) < 2 {
+	s.budget -= len(literal)
+	if s.budget < 0 || len(literal) < len(`""`) {
 		return ""
 	}
 	inner := literal[1 : len(literal)-1]

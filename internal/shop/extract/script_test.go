@@ -50,7 +50,7 @@ func TestSources(t *testing.T) {
 		var amounts []string
 		for _, p := range products {
 			for _, o := range p.offers {
-				amounts = append(amounts, o.candidates[0].amount)
+				amounts = append(amounts, o.prices[0].amount)
 			}
 		}
 		if got := strings.Join(amounts, " "); got != test.want || err != nil {

@@ -11,25 +11,26 @@ var errFree = errors.New("the product is free, and the page's prices are for oth
 
 // isMarkedZero reports whether markup prices the page's product at nothing. Shops do so for a free product,
 // but also when they do not know the price.
-func isMarkedZero(all []testimony) bool {
-	return slices.ContainsFunc(all, func(t testimony) bool { return t.hasZero }) && !hasMarkedPrice(all)
+func isMarkedZero(all []sourceEvidence) bool {
+	return slices.ContainsFunc(all, func(t sourceEvidence) bool { return t.hasZero }) && !hasMarkedPrice(all)
 }
 
-func hasMarkedPrice(all []testimony) bool {
-	return slices.ContainsFunc(all, func(t testimony) bool {
-		return len(t.prices) > 0 && !t.prices[0].origin.isWeak() || len(t.bounds) > 0
+// hasMarkedPrice reports whether a source that is not weak gives the product a price, or any gives a range.
+func hasMarkedPrice(all []sourceEvidence) bool {
+	return slices.ContainsFunc(all, func(t sourceEvidence) bool {
+		return t.hasPrice() && !t.prices[0].origin.isWeak() || len(t.bounds) > 0
 	})
 }
 
-// isFree reports whether the page says "free" where its product's price belongs, so that what
-// would win is the price of an add-on. The winner may be nil.
-func (v *view) isFree(all []testimony, winner *contender) bool {
+// isFree reports whether the page says "free" where its product's price belongs, so that the winner would be the
+// price of an add-on. The winner may be nil.
+func (v *view) isFree(all []sourceEvidence, winner *candidate) bool {
 	if hasMarkedPrice(all) {
 		return false
 	}
 	priceAt := min(v.titleEnd+buyAreaRuns, len(v.runs))
-	if winner != nil && winner.shown != nil {
-		priceAt = winner.shown.first
+	if winner != nil && winner.inText != nil {
+		priceAt = winner.inText.first
 	}
 	zero := isMarkedZero(all)
 	for i := range v.runs {
@@ -48,31 +49,38 @@ func (v *view) isFree(all []testimony, winner *contender) bool {
 // saysFree reports whether a run is only a word such as "Free", and is not about delivery or a gift.
 func (v *view) saysFree(position int) bool {
 	r := v.runs[position]
-	if len(r.text) > maxLabelBytes/2 {
+	if len(r.text) > maxBadgeBytes || !textCues.whole(words(r.text)).has(cueFree) {
 		return false
 	}
-	meaning, rest := textCues.opening(words(r.text))
-	if !meaning.has(cueFree) || strings.TrimSpace(rest) != "" || v.surroundings(r.box).has(cueOthers|cueChrome|cueHidden|cueChoice) {
+	if v.surroundings(r.box).has(cuesOffProduct | cueChoice) {
 		return false
 	}
-	if v.adjoins(position) && v.sameLine(position) && strings.IndexFunc(v.runs[position+1].text, unicode.IsLower) == 0 {
+	isContinued := v.adjoins(position) && v.sameLine(position)
+	if isContinued && strings.IndexFunc(v.runs[position+1].text, unicode.IsLower) == 0 {
 		return false // The sentence goes on, as in "Free returns".
 	}
 	var around cue
-	for b := r.box; b != nil && b.size() <= besideRuns && !b.holds(v.title); b = b.parent {
+	for b := r.box; v.isSmallPart(b, besideRuns); b = b.parent {
 		around |= v.cuesOf(b)
 	}
 	for _, neighbour := range []int{position - 1, position + 1} {
-		if v.adjoins(min(neighbour, position)) && neighbour != v.titleEnd-1 && len(v.runs[neighbour].text) <= wordyLength {
-			around |= textCues.in(words(v.runs[neighbour].text))
+		if !v.adjoins(min(neighbour, position)) || neighbour == v.titleEnd-1 {
+			continue
+		}
+		if text := v.runs[neighbour].text; len(text) <= maxNeighbourBytes {
+			around |= textCues.in(words(text))
 		}
 	}
 	return !around.has(cueFee | cueMember)
 }
 
-// showsZero reports whether a run is a price of nothing that a reader sees.
+// showsZero reports whether a run is a visible price of zero for the product.
 func (v *view) showsZero(position int) bool {
 	r := v.runs[position]
-	return len(r.text) <= maxSuffixBytes && isZero(r.text) && markIn(r.text) != "" && v.cuesOf(r.box).has(cuePrice) &&
-		!v.cuesOf(r.box).has(cuesOfRole&^cueCurrent) && !v.surroundings(r.box).has(cueOthers|cueChrome|cueHidden|cueChoice)
+	if len(r.text) > maxSuffixBytes || !isZero(r.text) || markIn(r.text) == "" {
+		return false
+	}
+	cues := v.cuesOf(r.box)
+	isPlainPrice := cues.has(cuePrice) && !cues.has(cuesOfRole&^cueCurrent)
+	return isPlainPrice && !v.surroundings(r.box).has(cuesOffProduct|cueChoice)
 }

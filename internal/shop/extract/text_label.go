@@ -11,16 +11,17 @@ import (
 )
 
 // cuesOfRole are the cues that say what an amount is to the buyer.
-const cuesOfRole = cueCurrent | cueList | cueStruck | cueSaving | cueFee | cueInstalment | cueUnit | cueSpecial | cueMember | cueUsed | cueNet | cueGross
+const cuesOfRole = cueCurrent | cueList | cueStruck | cueSaving | cueFee | cueInstalment | cueUnit | cueSpecial |
+	cueMember | cueUsed | cueNet | cueGross
 
-const maxSuffixBytes = 14
-
-// namedCues gives what the elements around a figure say of it. Those that hold other amounts too say less.
+// namedCues returns what the names and styles of the elements around a figure say of it. An element that also holds
+// other amounts says less.
 func (v *view) namedCues(f *figure) (found cue) {
-	for b, level := v.shared(f.first, f.last), 0; b != nil && level < 6 && !b.holds(v.title); b, level = b.parent, level+1 {
+	b := v.commonBox(f.first, f.last)
+	for level := 0; b != nil && level < amountLevels && !b.holds(v.title); b, level = b.parent, level+1 {
 		own := v.cuesOf(b)
 		switch {
-		case !b.mixed && b.size() <= f.last-f.first+4:
+		case !b.mixed && b.size() <= f.size()+maxLabelRuns:
 			// The nearer name wins, as in <div class="regular"><b class="sale">.
 			if found.has(cueCurrent | cueList) {
 				own &^= cueCurrent | cueList
@@ -31,7 +32,7 @@ func (v *view) namedCues(f *figure) (found cue) {
 		}
 	}
 	// A tag strikes out all that it holds, such as both ends of a range.
-	for b := v.runs[f.last].box; b != nil && b.size() <= maxSplitRuns && !b.holds(v.title); b = b.parent {
+	for b := v.runs[f.last].box; v.isSmallPart(b, maxSplitRuns); b = b.parent {
 		if isStruck(b.node) {
 			found |= cueStruck
 		}
@@ -39,48 +40,68 @@ func (v *view) namedCues(f *figure) (found cue) {
 	return found | v.cuesOf(v.runs[f.last].box)&(cueStruck|cuePrice)
 }
 
-// said gives the meaning of the words on both sides of the i-th figure.
-func (v *view) said(i int) cue {
-	if f := &v.figures[i]; f.Mark != "" && strings.TrimLeft(strings.TrimSuffix(strings.TrimSpace(f.before), f.Mark), "( ") == "+" {
-		return cueFee // The price of an option.
+// labelCues returns the meaning of the words on both sides of the i-th figure.
+func (v *view) labelCues(i int) cue {
+	f := &v.figures[i]
+	lead := strings.TrimSuffix(strings.TrimSpace(f.before), f.Mark)
+	if f.Mark != "" && strings.TrimLeft(lead, "( ") == "+" {
+		return cueFee // The surcharge for an option.
 	}
-	before, after := v.saidBefore(i), v.saidAfter(i)|v.quantityAfter(i)
+	before := v.labelBefore(i)
+	after := v.labelAfter(i) | v.quantityAfter(i)
 	if before.has(cuePrice) {
 		after &^= cueFee // As in "Price €24 Delivery in 2 days".
 	}
-	if after.has(cueEach) && strings.Contains(v.figures[i].before, "(") {
+	if after.has(cueEach) && strings.Contains(f.before, "(") {
 		after |= cueUnit
 	}
 	return before | after
 }
 
-// saidBefore gives the meaning of the words that lead up to the i-th figure.
-func (v *view) saidBefore(i int) cue {
+// labelBefore returns the meaning of the words that lead up to the i-th figure.
+func (v *view) labelBefore(i int) cue {
 	f := &v.figures[i]
-	text, allowed := f.before, cuesOfRole|cuePrice|cueFrom|cueMeasure
-	follows := i > 0 && v.figures[i-1].last == f.first
-	if label := f.first - 1; !follows && len(strings.TrimSpace(text)) <= len(f.Mark)+2 && label >= 0 && (label < v.title || label >= v.titleEnd) {
-		if label > 0 && v.runs[label].text == ":" {
-			label--
-		}
-		r := v.runs[label]
-		pull := v.pull(label, i-1, i)
-		switch {
-		case len(r.text) > maxLabelBytes || i > 0 && v.figures[i-1].last >= label || strings.HasSuffix(r.text, "%"):
-		case v.surroundings(r.box)&^v.surroundings(v.runs[f.first].box)&cueHidden != 0:
-		case strings.HasSuffix(v.runs[f.first-1].text, ":"), isTerm(r.box):
-			text = r.text + " " + text
-		case pull < 0:
-		case r.line == v.runs[f.first].line:
-			text, follows = r.text+" "+text, pull == 0
-		case v.shared(label, f.last).size() <= f.last-label+2:
-			text, allowed = r.text+" "+text, allowed&^(cueFee|cueSaving)
+	text := f.before
+	allowed := cuesOfRole | cuePrice | cueFrom | cueMeasure
+	followsAmount := i > 0 && v.figures[i-1].last == f.first
+	if position, found := v.labelRun(i); found && !followsAmount {
+		label := v.runs[position]
+		switch attachment := v.attachment(position, i-1, i); {
+		case strings.HasSuffix(v.runs[f.first-1].text, ":"), isTerm(label.box):
+			text = label.text + " " + text
+		case attachment < 0:
+		case label.line == v.runs[f.first].line:
+			text = label.text + " " + text
+			followsAmount = attachment == 0
+		case v.commonBox(position, f.last).size() <= f.last-position+2: // The two, and one more run at most.
+			text = label.text + " " + text
+			allowed &^= cueFee | cueSaving
 		}
 	}
-	if follows && !strings.Contains(text, ":") {
-		allowed &^= cueNet | cueGross // They trail the amount before.
+	if followsAmount && !strings.Contains(text, ":") {
+		allowed &^= cueNet | cueGross // Words about tax belong to the amount before them.
 	}
 	return leadingCues(text, f.Mark) & allowed
+}
+
+// labelRun finds the run that may label the i-th figure, if the figure's own run has no words before it.
+func (v *view) labelRun(i int) (position int, found bool) {
+	f := &v.figures[i]
+	position = f.first - 1
+	hasOwnLabel := len(strings.TrimSpace(f.before)) > len(f.Mark)+maxLeadingPadding
+	if hasOwnLabel || position < 0 || v.isInTitle(position) {
+		return 0, false
+	}
+	if position > 0 && v.runs[position].text == ":" {
+		position--
+	}
+	label := v.runs[position]
+	isTaken := i > 0 && v.figures[i-1].last >= position
+	if isTaken || len(label.text) > maxLabelBytes || strings.HasSuffix(label.text, "%") {
+		return 0, false
+	}
+	isHiddenAlone := v.surroundings(label.box).has(cueHidden) && !v.surroundings(v.runs[f.first].box).has(cueHidden)
+	return position, !isHiddenAlone
 }
 
 // isTerm reports whether an element labels the one after it.
@@ -90,21 +111,22 @@ func isTerm(b *box) bool { return b.node.DataAtom == atom.Dt || b.node.DataAtom 
 var wholeLabels = map[string]cue{" de ": cueList, " van ": cueList, " por ": cueCurrent, " voor ": cueCurrent}
 
 // multibuy matches the prepared words before the price of several pieces.
-var multibuy = regexp.MustCompile(` ([2-9]|[1-9]\d) (for|für|pour|voor|för|por|per|za|ks za|szt za|stück für|stuks voor) $`)
+var multibuy = regexp.MustCompile(
+	` ([2-9]|[1-9]\d) (for|für|pour|voor|för|por|per|za|ks za|szt za|stück für|stuks voor) $`)
 
-// leadingCues reads the words before an amount.
+// leadingCues returns the meaning of the text before an amount.
 func leadingCues(text, mark string) (found cue) {
 	text = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), mark))
 	if lead := strings.TrimRight(text, "-−+"); lead != text && (lead == "" || strings.HasSuffix(lead, "(")) {
 		found = cueSaving
 	}
-	prepared := words(lastBytes(text, 60))
+	near := lastBytes(text, labelWindowBytes)
+	prepared := words(near)
 	found |= wholeLabels[prepared]
-	if !isZero(prepared) && (multibuy.MatchString(prepared) || quantityIn(lastBytes(text, 60)) == cueSpecial) {
+	if !isZero(prepared) && (multibuy.MatchString(prepared) || quantityIn(near) == cueSpecial) {
 		found |= cueSpecial
 	}
-	if count := strings.TrimSuffix(strings.TrimSuffix(prepared, " de "), " "); strings.HasSuffix(text, "×") ||
-		strings.HasSuffix(count, "x") && !unicode.IsLetter(rune(count[len(count)-2])) {
+	if strings.HasSuffix(text, "×") || endsWithTimes(prepared) {
 		found |= cueInstalment
 	}
 	for prepared != "" {
@@ -124,28 +146,35 @@ func leadingCues(text, mark string) (found cue) {
 		if !strings.HasSuffix(text, "=") {
 			meaning &^= cueMeasure // Only "1 kg =" makes a unit price.
 		}
-		found, prepared = found|meaning, rest
+		found |= meaning
+		prepared = rest
 	}
 	return found
 }
 
-// saidAfter gives the meaning of the words that follow the i-th figure.
-func (v *view) saidAfter(i int) cue {
+// endsWithTimes reports whether a prepared text ends in a count of instalments, such as "12x" or "12x de".
+func endsWithTimes(prepared string) bool {
+	count := strings.TrimSuffix(strings.TrimSuffix(prepared, " de "), " ")
+	return strings.HasSuffix(count, "x") && !unicode.IsLetter(rune(count[len(count)-2]))
+}
+
+// labelAfter returns the meaning of the words that follow the i-th figure.
+func (v *view) labelAfter(i int) cue {
 	f := &v.figures[i]
 	text := f.after
 	if strings.HasSuffix(strings.TrimSpace(text), ":") {
 		return 0
 	}
-	if v.opensRange(i) {
+	if v.startsRange(i) {
 		return cueFrom
 	}
-	for next := f.last + 1; next <= f.last+2 && v.adjoins(next-1) && len(text) <= len(f.Mark)+4; next++ {
-		r := v.runs[next]
-		if i+1 < len(v.figures) && v.figures[i+1].first <= next || strings.HasSuffix(r.text, ":") || v.pull(next, i, i+1) > 0 ||
-			r.line != v.runs[f.last].line && r.text[0] != '/' && !textCues.in(words(r.text)).has(cueNet|cueGross) {
+	for next := f.last + 1; next <= f.last+maxLabelDistance; next++ {
+		if len(text) > len(f.Mark)+maxPaddingBytes || !v.continuesLabel(i, next) {
 			break
 		}
-		if text += " " + r.text; len(r.text) > maxSuffixBytes && !r.box.holds(f.last) {
+		r := v.runs[next]
+		text += " " + r.text
+		if len(r.text) > maxSuffixBytes && !r.box.holds(f.last) {
 			// A sentence in an element of its own, such as "Shipping calculated at checkout".
 			return trailingCues(text, f.Mark) &^ (cueFee | cueSaving | cueInstalment)
 		}
@@ -153,7 +182,21 @@ func (v *view) saidAfter(i int) cue {
 	return trailingCues(text, f.Mark)
 }
 
-// quantityAfter finds a note such as "each when you buy 2", which goes on from the i-th figure in lower case.
+// continuesLabel reports whether the run at a position after the i-th figure is still about that figure.
+func (v *view) continuesLabel(i, position int) bool {
+	if !v.adjoins(position - 1) {
+		return false
+	}
+	r := v.runs[position]
+	isNextFigure := i+1 < len(v.figures) && v.figures[i+1].first <= position
+	if isNextFigure || strings.HasSuffix(r.text, ":") || v.attachment(position, i, i+1) > 0 {
+		return false
+	}
+	isSameLine := r.line == v.runs[v.figures[i].last].line
+	return isSameLine || r.text[0] == '/' || textCues.in(words(r.text)).has(cueNet|cueGross)
+}
+
+// quantityAfter returns cueSpecial if a note such as "each when you buy 2" continues the i-th figure in lower case.
 func (v *view) quantityAfter(i int) cue {
 	f := &v.figures[i]
 	note := strings.TrimLeft(strings.TrimPrefix(strings.TrimSpace(f.after), f.Mark), " /(")
@@ -164,14 +207,14 @@ func (v *view) quantityAfter(i int) cue {
 	if first, _ := utf8.DecodeRuneInString(note); !unicode.IsLower(first) || len(note) > maxLabelBytes {
 		return 0
 	}
-	if quantityIn(note) != cueSpecial || textCues.in(words(note)).has(cuePerk) {
+	if quantityIn(note) != cueSpecial || textCues.in(words(note)).has(cuePromotion) {
 		return 0
 	}
 	return cueSpecial
 }
 
-// opensRange reports whether only a dash parts the i-th figure from the next.
-func (v *view) opensRange(i int) bool {
+// startsRange reports whether only a dash is between the i-th figure and the next.
+func (v *view) startsRange(i int) bool {
 	if i+1 == len(v.figures) {
 		return false
 	}
@@ -181,16 +224,18 @@ func (v *view) opensRange(i int) bool {
 		between += v.runs[f.last+1].text
 	}
 	between = strings.Trim(between, f.Mark+next.Mark+" \u00a0")
-	return next.first <= f.last+2 && slices.Contains([]string{"-", "–", "—", "~", "to"}, between) && next.Mark != ""
+	isDash := slices.Contains([]string{"-", "–", "—", "~", "to"}, between)
+	return isDash && next.first <= f.last+2 && next.Mark != ""
 }
 
 // trailingCues reads the first words after an amount.
 func trailingCues(text, mark string) (found cue) {
-	text = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(text, " \u00a0.,-–"), mark), " \u00a0.*")
-	if strings.Contains(text[:min(len(text), 6)], "%") {
+	text = strings.TrimPrefix(strings.TrimLeft(text, " \u00a0.,-–"), mark)
+	text = strings.TrimLeft(text, " \u00a0.*")
+	if strings.Contains(firstBytes(text, percentWindow), "%") {
 		return 0
 	}
-	prepared := words(text[:min(len(text), 60)])
+	prepared := words(firstBytes(text, labelWindowBytes))
 	if strings.HasPrefix(text, "+") {
 		prepared = " plus" + prepared // "+ shipping" is no fee, and "+ VAT" is a net price.
 	}
@@ -216,15 +261,21 @@ func trailingCues(text, mark string) (found cue) {
 	return found | first&(cueNet|cueGross|cueMember|cueEach)
 }
 
-var trailingMeanings = map[cue]cue{cueSavingAfter: cueSaving, cueFeeAfter: cueFee, cuePeriod | cueInstalment: cueInstalment}
+// trailingMeanings gives what the cues of the first phrase after an amount say of that amount.
+var trailingMeanings = map[cue]cue{
+	cueSavingAfter:            cueSaving,
+	cueFeeAfter:               cueFee,
+	cuePeriod | cueInstalment: cueInstalment,
+}
 
-// pull is below zero if a run between two figures belongs with the earlier, and above if with the later.
-func (v *view) pull(position, earlier, later int) int {
+// attachment says which of two figures a run between them belongs to. It is negative for the earlier, positive for
+// the later, and zero if the run is as near to both.
+func (v *view) attachment(position, earlier, later int) int {
 	switch {
-	case earlier < 0 || v.figures[earlier].last < position-2:
+	case earlier < 0 || v.figures[earlier].last < position-maxLabelDistance:
 		return 1
-	case later >= len(v.figures) || v.figures[later].first > position+2:
+	case later >= len(v.figures) || v.figures[later].first > position+maxLabelDistance:
 		return -1
 	}
-	return v.shared(position, v.figures[earlier].last).size() - v.shared(position, v.figures[later].first).size()
+	return v.commonBox(position, v.figures[earlier].last).size() - v.commonBox(position, v.figures[later].first).size()
 }

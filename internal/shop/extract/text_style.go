@@ -25,10 +25,12 @@ func (s classStyles) read(sheet string) {
 		if depth == 0 && strings.Contains(selectors, ".") {
 			s.readRule(selectors, rest)
 		}
-		sheet, depth = rest, depth+1
+		sheet = rest
+		depth++
 	}
 }
 
+// readRule records the rule whose declarations start rest, for each selector that is a single class.
 func (s classStyles) readRule(selectors, rest string) {
 	var look cue
 	for selector := range strings.SplitSeq(clip(selectors), ",") {
@@ -38,7 +40,8 @@ func (s classStyles) readRule(selectors, rest string) {
 		}
 		if look == 0 {
 			declarations, _, _ := strings.Cut(clip(rest), "}")
-			if look = lookOf(declarations); look == 0 {
+			look = styleCues(declarations)
+			if look == 0 {
 				return
 			}
 		}
@@ -46,11 +49,12 @@ func (s classStyles) readRule(selectors, rest string) {
 	}
 }
 
-// lookOf reads CSS declarations.
-func lookOf(declarations string) (look cue) {
+// styleCues returns what CSS declarations say: hidden, struck through or large.
+func styleCues(declarations string) (look cue) {
 	for declaration := range strings.SplitSeq(strings.ToLower(declarations), ";") {
 		property, value, _ := strings.Cut(declaration, ":")
-		switch value = strings.TrimSpace(value); strings.TrimSpace(property) {
+		value = strings.TrimSpace(value)
+		switch strings.TrimSpace(property) {
 		case "display", "visibility":
 			if strings.HasPrefix(value, "none") || strings.HasPrefix(value, "hidden") {
 				look |= cueHidden
@@ -70,15 +74,15 @@ func lookOf(declarations string) (look cue) {
 
 func isLargeType(size string) bool {
 	number, _ := strconv.ParseFloat(strings.TrimRight(size, "pxremt"), 64)
-	return number >= 20 || strings.HasSuffix(size, "em") && number >= 1.25
+	return number >= largeTypePixels || strings.HasSuffix(size, "em") && number >= largeTypeEms
 }
 
-// cuesOf gives what an element's own tag, names and style say.
+// cuesOf returns what an element's own tag, names and style say.
 func (l *layout) cuesOf(b *box) cue {
-	if b.styled {
+	if b.hasOwn {
 		return b.own
 	}
-	b.own, b.styled = cuesOfTag(b.node.DataAtom), true
+	b.own, b.hasOwn = cuesOfTag(b.node.DataAtom), true
 	if b.node.DataAtom == 0 {
 		b.own |= l.cuesOfNames(b.node.Data)
 	}
@@ -87,7 +91,7 @@ func (l *layout) cuesOf(b *box) cue {
 		case a.Key == "class", a.Key == "id", a.Key == "itemprop", isTestName(a.Key):
 			b.own |= l.cuesOfNames(clip(a.Val))
 		case a.Key == "style":
-			b.own |= lookOf(clip(a.Val))
+			b.own |= styleCues(clip(a.Val))
 		case strings.HasSuffix(a.Key, "-strike") && a.Val == "true":
 			b.own |= cueStruck
 		case a.Key == "hidden":
@@ -99,10 +103,17 @@ func (l *layout) cuesOf(b *box) cue {
 	return b.own
 }
 
+// isTestName reports whether an attribute names its element for automated tests, as data-testid does.
 func isTestName(key string) bool {
-	name, ok := strings.CutPrefix(key, "data-")
-	return ok && (strings.HasPrefix(name, "test") || strings.HasPrefix(name, "auto") || strings.HasPrefix(name, "qa") ||
-		name == "hook" || name == "cy" || name == "price-type" || name == "component")
+	name, isData := strings.CutPrefix(key, "data-")
+	if !isData {
+		return false
+	}
+	switch name {
+	case "hook", "cy", "price-type", "component":
+		return true
+	}
+	return hasAnyPrefix(name, "test", "auto", "qa")
 }
 
 func cuesOfTag(tag atom.Atom) cue {
@@ -118,7 +129,7 @@ func cuesOfTag(tag atom.Atom) cue {
 	case atom.Small:
 		return cueSmall
 	case atom.Header, atom.Footer, atom.Nav, atom.Dialog:
-		return cueChrome
+		return cueBoilerplate
 	case atom.Select, atom.Label:
 		return cueChoice
 	default:
@@ -126,8 +137,9 @@ func cuesOfTag(tag atom.Atom) cue {
 	}
 }
 
+// cuesOfNames returns the cues of a list of class names, or of an id.
 func (l *layout) cuesOfNames(names string) cue {
-	found, known := l.named[names]
+	found, known := l.cuesByNames[names]
 	if known {
 		return found
 	}
@@ -151,19 +163,21 @@ func (l *layout) cuesOfNames(names string) cue {
 	if shownWhenWide {
 		found &^= cueHidden
 	}
-	l.named[names] = found
+	l.cuesByNames[names] = found
 	return found
 }
 
-// showsWhenWide knows the utility classes that undo hiding on a large screen, such as md:block and d-lg-flex.
+// showsWhenWide reports whether a utility class undoes hiding on a large screen, as md:block and d-lg-flex do.
 func showsWhenWide(class string) bool {
-	return (strings.Contains(class, ":") || strings.HasPrefix(class, "d-")) &&
-		(strings.HasSuffix(class, "block") || strings.HasSuffix(class, "flex") || strings.HasSuffix(class, "grid") || strings.HasSuffix(class, "inline"))
+	isResponsive := strings.Contains(class, ":") || strings.HasPrefix(class, "d-")
+	return isResponsive && hasAnySuffix(class, "block", "flex", "grid", "inline")
 }
 
-// isState knows the classes that say what an element has or might become, and not what it is.
+// isState reports whether a class says what an element has or might become, and not what it is.
 func isState(class string) bool {
-	return strings.HasPrefix(class, "has-") || strings.HasPrefix(class, "font-") || strings.ContainsAny(class, ":[") ||
-		strings.Contains(class, "-has-") || strings.Contains(class, "--no-") || strings.HasPrefix(class, "no-") ||
-		strings.HasPrefix(class, "not-") || strings.HasPrefix(class, "with-") && !strings.HasSuffix(class, "tax") && !strings.HasSuffix(class, "vat")
+	if strings.HasPrefix(class, "with-") && !hasAnySuffix(class, "tax", "vat") {
+		return true
+	}
+	return hasAnyPrefix(class, "has-", "font-", "no-", "not-") ||
+		strings.ContainsAny(class, ":[") || strings.Contains(class, "-has-") || strings.Contains(class, "--no-")
 }

@@ -9,48 +9,43 @@ import (
 // A shop that sells on several terms gives each a box: once or by subscription, one piece or three.
 // The words that set the terms may be anywhere in the box, and not only beside the amount.
 
-const (
-	// maxOptionRuns is the size of the largest box that is taken for one way to buy.
-	maxOptionRuns = 30
-	// maxOptionGap is how many amounts apart two ways to buy may be.
-	maxOptionGap = 8
+// cuesOfCondition are the terms that not every buyer of one piece gets.
+const cuesOfCondition = cueSubscription | cueSpecial | cueMember | cueNet
 
-	// cuesOfCondition are the terms that not every buyer of one piece gets.
-	cuesOfCondition = cueSubscription | cueSpecial | cueMember | cueNet
-)
-
-// option is an amount with the box that it has to itself, and what that says.
+// option is one way to buy: an amount, the largest box that it has to itself, and the terms stated in that box.
 type option struct {
-	*shown
+	*textPrice
 	box   *box
 	terms cue
 }
 
-// settleTerms sets aside each amount that has a condition, where a dearer one has none.
-func (v *view) settleTerms(all []*shown) {
+// applyTerms takes the role of price from each amount that has a condition, if a dearer amount has none.
+func (v *view) applyTerms(all []*textPrice) {
 	options := v.optionsAmong(all)
-	settled := map[price]option{}
+	conditional := map[price]option{}
 	for i, o := range options {
-		for _, plain := range options[max(i-maxOptionGap, 0):min(i+maxOptionGap+1, len(options))] {
+		for _, plain := range window(options, i, maxOptionGap) {
 			if !o.undercuts(plain) {
 				continue
 			}
-			o.setAside(o.terms)
+			o.markConditional(o.terms)
 			if plain.terms.has(cueOnce) {
-				plain.role, plain.cues = rolePrice, plain.cues&^(cueMember|cueList)|cueOnce
-				settled[o.price] = o
+				plain.role = rolePrice
+				plain.cues = plain.cues&^(cueMember|cueList) | cueOnce
+				conditional[o.price] = o
 			}
 		}
 	}
-	// The headline repeats the option that the shop has ticked.
+	// The main price repeats the option that the shop has ticked, so it has that option's condition too.
 	for _, s := range all {
-		if o, found := settled[s.price]; found && s.role == rolePrice && !s.cues.has(cueOnce) {
-			s.setAside(o.terms)
+		if o, found := conditional[s.price]; found && s.role == rolePrice && !s.cues.has(cueOnce) {
+			s.markConditional(o.terms)
 		}
 	}
 }
 
-func (s *shown) setAside(terms cue) {
+// markConditional makes an amount a member price or a partial one, according to its terms.
+func (s *textPrice) markConditional(terms cue) {
 	if terms.has(cueSubscription | cueMember) {
 		s.role, s.cues = roleMember, s.cues|cueMember
 		return
@@ -58,50 +53,54 @@ func (s *shown) setAside(terms cue) {
 	s.role, s.cues = rolePart, s.cues|terms&cuesOfCondition
 }
 
-// undercuts reports whether an option is another's product, made cheaper by a condition.
+// undercuts reports whether o is the same product as plain, made cheaper by a condition.
 func (o option) undercuts(plain option) bool {
 	switch {
 	case !o.terms.has(cuesOfCondition) || plain.terms.has(cuesOfCondition):
 		return false
-	case o.price.currency != plain.price.currency || o.price.minor >= plain.price.minor || o.price.minor*5 < plain.price.minor*2:
+	case o.price.currency != plain.price.currency || o.price.minor >= plain.price.minor:
+		return false
+	case o.price.minor*100 < plain.price.minor*minConditionalRate:
 		return false
 	case o.terms&cuesOfCondition == cueNet:
-		return plain.terms.has(cueGross) && plain.price.minor*100 <= o.price.minor*130
+		return plain.terms.has(cueGross) && plain.price.mayIncludeTaxOn(o.price)
 	case plain.terms.has(cueOnce):
 		return plain.box.first-o.box.end <= maxOptionRuns && o.box.first-plain.box.end <= maxOptionRuns
-	case o.terms.has(cuePerk) && !o.terms.has(cueSubscription):
+	case o.terms.has(cuePromotion) && !o.terms.has(cueSubscription):
 		return false
 	}
 	return plain.role == rolePrice && !plain.cues.has(cueList) && areAlike(o.box, plain.box)
 }
 
-func (v *view) optionsAmong(all []*shown) (options []option) {
-	asked := slices.DeleteFunc(slices.Clone(all), func(s *shown) bool {
-		return s.role != rolePrice && s.role != roleMember || s.bare || s.region.has(cueOthers|cueChrome)
+// optionsAmong returns the amounts that have a box to themselves, or none if all the amounts are equal.
+func (v *view) optionsAmong(all []*textPrice) (options []option) {
+	asked := slices.DeleteFunc(slices.Clone(all), func(s *textPrice) bool {
+		return s.role != rolePrice && s.role != roleMember || s.bare || s.region.has(cueOthers|cueBoilerplate)
 	})
-	if !slices.ContainsFunc(asked, func(s *shown) bool { return s.price != asked[0].price }) {
+	if !slices.ContainsFunc(asked, func(s *textPrice) bool { return s.price != asked[0].price }) {
 		return nil
 	}
 	for i, s := range asked {
-		near := asked[max(i-maxOptionGap, 0):min(i+maxOptionGap+1, len(asked))]
-		b := v.shared(s.first, s.last)
-		for b.parent != nil && b.parent.size() <= maxOptionRuns && !b.parent.holds(v.title) && !holdsRival(b.parent, s, near) {
+		near := window(asked, i, maxOptionGap)
+		b := v.commonBox(s.first, s.last)
+		for v.isSmallPart(b.parent, maxOptionRuns) && !holdsRival(b.parent, s, near) {
 			b = b.parent
 		}
 		if b.size() <= maxOptionRuns && !holdsRival(b, s, near) {
-			options = append(options, option{shown: s, box: b, terms: v.termsIn(b)})
+			options = append(options, option{textPrice: s, box: b, terms: v.termsIn(b)})
 		}
 	}
 	return options
 }
 
-func holdsRival(b *box, s *shown, near []*shown) bool {
-	return slices.ContainsFunc(near, func(other *shown) bool {
+// holdsRival reports whether a box holds a different price from s, other than a unit price.
+func holdsRival(b *box, s *textPrice, near []*textPrice) bool {
+	return slices.ContainsFunc(near, func(other *textPrice) bool {
 		return other.price != s.price && b.holds(other.first) && !other.cues.has(cueUnit)
 	})
 }
 
-// termsIn reads an option's words or, if they set no terms, its names.
+// termsIn returns the terms that an option's words set or, failing that, its element's names.
 func (v *view) termsIn(b *box) cue {
 	var text strings.Builder
 	for _, r := range v.runs[b.first:b.end] {
@@ -120,10 +119,11 @@ func (v *view) termsIn(b *box) cue {
 	case terms.has(cueGross):
 		terms &^= cueNet
 	}
-	return terms & (cuesOfCondition | cueGross | cuePerk)
+	return terms & (cuesOfCondition | cueGross | cuePromotion)
 }
 
-// quantityIn gives cueSpecial for words such as "when you buy 3" or "3+ items", and cueOnce for the same of one piece.
+// quantityIn returns cueSpecial for words such as "when you buy 3" or "3+ items". If the count is 1, it returns
+// cueOnce.
 func quantityIn(text string) (found cue) {
 	if isZero(text) {
 		return 0
@@ -138,7 +138,8 @@ func quantityIn(text string) (found cue) {
 		number, after, _ := strings.Cut(strings.TrimPrefix(rest, " "), " ")
 		if count, err := strconv.Atoi(number); err == nil && count <= maxQuantity {
 			following, _ := textCues.opening(" " + after)
-			switch isQuantity := following.has(cueAtLeast) || counted && (following.has(cueEach) || !meaning.has(cueFrom)); {
+			isQuantity := following.has(cueAtLeast) || counted && (following.has(cueEach) || !meaning.has(cueFrom))
+			switch {
 			case isQuantity && count == 1:
 				return cueOnce
 			case isQuantity && count > 1:
@@ -149,9 +150,6 @@ func quantityIn(text string) (found cue) {
 	}
 	return found
 }
-
-// maxQuantity is the largest number that is taken for a count of pieces.
-const maxQuantity = 1000
 
 // withoutAmounts drops the amounts of money, so that "buy $20" is no quantity.
 func withoutAmounts(text string) string {

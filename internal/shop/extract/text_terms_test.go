@@ -9,7 +9,7 @@ func plan(inner string) string { return `<div class="plan">` + inner + `</div>` 
 
 func priceTag(amount string) string { return `<p class="price">` + amount + `</p>` }
 
-// thrice gives a price in three kinds of markup, as a shop's plug-ins do.
+// thrice returns a price in three kinds of markup, as a shop's plug-ins do.
 func thrice(amount string) string {
 	return fan(euros(amount, "")) + ogEuros(amount) + item("Offer", `<meta itemprop="price" content="`+amount+`">`)
 }
@@ -57,7 +57,7 @@ var termsCases = map[string]string{
 
 	"price per meal":     priceTag("From €2.40 per meal") + fan(euros("24", "")),
 	"price of an option": `<p>Engraved <span class="price">+€5.00</span></p><p>€24.00</p>`,
-	"percent apart":      `<p class="price"><span>40</span><span>%</span></p><p>€24.00</p>`,
+	"split percent":      `<p class="price"><span>40</span><span>%</span></p><p>€24.00</p>`,
 	"usual variant":      fan(`[` + euros("60", "") + strings.Repeat(`,`+euros("24", ""), 3) + `]`),
 	"variant in Shopify's event": code(`var meta = {"product":{"variants":[{"id":1,"price":3000},{"id":2,"price":2400}]}};`) +
 		code(`lib.track("Viewed Product",{"currency":"EUR","variantId":2,"price":"24.00"});`),

@@ -16,26 +16,28 @@ import (
 	"github.com/pricetide/pricetide/internal/shop/link"
 )
 
-// reservedHeaders say who is asking, or govern the exchange itself.
+// reservedHeaders identify the client or control the exchange, so a rule may not set them.
 var reservedHeaders = []string{
 	"User-Agent", "Host", "Connection", "Upgrade", "Te", "Transfer-Encoding", "Content-Length", "Accept-Encoding",
 	"Range", "Cache-Control", "If-None-Match", "If-Modified-Since",
 }
 
-// check tells what is wrong with the value of one key, and spells it in the usual way.
+// check validates the value of one key, and normalises it.
 func (r *Rule) check(key string, value *yaml.Node) error {
-	if value.Tag == "!!null" || slices.ContainsFunc(value.Content, func(part *yaml.Node) bool { return part.Tag == "!!null" }) {
+	isNull := func(node *yaml.Node) bool { return node.Tag == "!!null" }
+	if isNull(value) || slices.ContainsFunc(value.Content, isNull) {
 		return errors.New(`a value is missing: put a selector that starts with # in quotes, like "#price"`)
 	}
 	switch key {
 	case "stores":
-		return r.nameStores()
+		return r.normalizeStores()
 	case "locale":
 		if _, err := language.Parse(r.Locale); err != nil {
 			return fmt.Errorf("%q is not a language tag: write one like en-CA", r.Locale)
 		}
 	case "currency":
-		if r.Currency = strings.ToUpper(r.Currency); !currency.IsValid(r.Currency) {
+		r.Currency = strings.ToUpper(r.Currency)
+		if !currency.IsValid(r.Currency) {
 			return fmt.Errorf("%q is not an ISO 4217 code: write one like EUR", r.Currency)
 		}
 	case "only":
@@ -50,7 +52,8 @@ func (r *Rule) check(key string, value *yaml.Node) error {
 	return nil
 }
 
-func (r *Rule) nameStores() error {
+// normalizeStores replaces each host or link in Stores by its store's canonical name.
+func (r *Rule) normalizeStores() error {
 	for i, store := range r.Stores {
 		if !strings.Contains(store, "://") {
 			store = "https://" + store
@@ -84,7 +87,8 @@ func (f *Feed) check() error {
 	if f.URL == "" && f.Kind != "merchant" {
 		return nil
 	}
-	if address, err := url.Parse(f.URL); err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
+	address, err := url.Parse(f.URL)
+	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
 		return errors.New("url must be a whole address, like https://shop.example/feed.xml")
 	}
 	return nil

@@ -9,12 +9,12 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Field lists the spots where a value may be. The first that yields one holds.
-type Field []Spot
+// Field lists the places where a value may be. The first locator that finds one wins.
+type Field []Locator
 
-// Spot is one place to look. Its parts apply in order, each to what the one before gave.
-type Spot struct {
-	// CSS is nil if the answer is JSON and no page.
+// Locator is one place to look. Its parts apply in order, each to what the one before found.
+type Locator struct {
+	// CSS is nil if the store answers with JSON instead of a page.
 	CSS *Selector `yaml:"css"`
 	// Attribute is read instead of the element's text.
 	Attribute string `yaml:"attribute"`
@@ -26,35 +26,36 @@ type Spot struct {
 	MinorUnits bool `yaml:"minor_units"`
 }
 
-// UnmarshalYAML takes a list of spots, or one alone. This form of the method keeps unknown keys errors.
+// UnmarshalYAML takes a list of locators, or one alone. It has the form with a decode function, since only that form
+// reports unknown keys.
 func (f *Field) UnmarshalYAML(decode func(any) error) error {
 	node, err := nodeOf(decode)
 	if err != nil {
 		return err
 	}
 	if node.Kind == yaml.SequenceNode {
-		return decode((*[]Spot)(f))
+		return decode((*[]Locator)(f))
 	}
 	*f = make(Field, 1)
 	return decode(&(*f)[0])
 }
 
 // UnmarshalYAML takes a mapping, or a CSS selector alone.
-func (s *Spot) UnmarshalYAML(decode func(any) error) error {
+func (l *Locator) UnmarshalYAML(decode func(any) error) error {
 	node, err := nodeOf(decode)
 	if err != nil {
 		return err
 	}
-	type keys Spot // Without this method.
+	type keys Locator // It lacks this method, so decoding does not recurse.
 	if node.Kind == yaml.ScalarNode {
-		err = decode(&s.CSS)
+		err = decode(&l.CSS)
 	} else {
-		err = decode((*keys)(s))
+		err = decode((*keys)(l))
 	}
 	if _, hasLine := errors.AsType[*yaml.TypeError](err); hasLine {
 		return err
 	}
-	if err == nil && s.CSS == nil && (s.JSON == "" || s.Attribute != "") {
+	if err == nil && l.CSS == nil && (l.JSON == "" || l.Attribute != "") {
 		err = errors.New("say where to look: give css, or json alone if the store answers with JSON")
 	}
 	if err != nil {
@@ -71,16 +72,17 @@ func (c *capture) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
+// nodeOf returns the YAML node behind a decode function.
 func nodeOf(decode func(any) error) (*yaml.Node, error) {
 	var captured capture
 	err := decode(&captured)
 	return captured.node, err
 }
 
-// String names the spot, as evidence.
-func (s Spot) String() string {
-	if s.CSS == nil {
-		return s.JSON
+// String describes the locator, for a result's evidence.
+func (l Locator) String() string {
+	if l.CSS == nil {
+		return l.JSON
 	}
-	return strings.Join(strings.Fields(s.CSS.String()+" "+s.Attribute+" "+s.JSON), " ")
+	return strings.Join(strings.Fields(l.CSS.String()+" "+l.Attribute+" "+l.JSON), " ")
 }

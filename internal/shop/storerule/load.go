@@ -2,6 +2,7 @@ package storerule
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ const maxFileSize = 1 << 20
 //go:embed shipped
 var shipped embed.FS
 
-// Load gives the shipped rules, and over them those of a file or folder. The path may be empty.
+// Load returns the shipped rules, overridden by those in a file or folder. The path may be empty.
 func Load(path string) (*Set, error) {
 	byStore, err := readAll(shipped, "shipped", "")
 	if err == nil && path != "" {
@@ -47,7 +48,7 @@ func readPath(path string) (map[string]*Rule, error) {
 	return readAll(os.DirFS(filepath.Dir(path)), filepath.Base(path), filepath.Dir(path))
 }
 
-// readAll reads the file at root, or the YAML files under it. Errors name a file as lying in dir.
+// readAll reads the file at root, or the YAML files under it. Errors give a file's path with dir in front.
 func readAll(files fs.FS, root, dir string) (map[string]*Rule, error) {
 	byStore := map[string]*Rule{}
 	return byStore, fs.WalkDir(files, root, func(name string, entry fs.DirEntry, err error) error {
@@ -55,7 +56,8 @@ func readAll(files fs.FS, root, dir string) (map[string]*Rule, error) {
 			return err
 		}
 		// Passing over hidden names lets the folder be a Git checkout or a mounted ConfigMap.
-		isHidden, extension := name != root && strings.HasPrefix(entry.Name(), "."), strings.ToLower(filepath.Ext(name))
+		isHidden := name != root && strings.HasPrefix(entry.Name(), ".")
+		extension := strings.ToLower(filepath.Ext(name))
 		switch {
 		case isHidden && entry.IsDir():
 			return fs.SkipDir
@@ -102,6 +104,7 @@ func readFile(files fs.FS, name string, byStore map[string]*Rule) error {
 	}
 }
 
+// add checks a rule against its YAML node, sets its fingerprint, and files it under each of its stores.
 func add(byStore map[string]*Rule, rule *Rule, node *yaml.Node) error {
 	for i := 0; i < len(node.Content); i += 2 {
 		key := node.Content[i]
@@ -128,19 +131,19 @@ var (
 	wrongShape = regexp.MustCompile(`cannot unmarshal (.+) into (\S+)`)
 )
 
-// reword rids the decoder's errors of Go's type names.
+// shapeNames describes Go types in the words of someone who writes YAML.
+var shapeNames = map[string]string{"[]string": "a list, like [a, b]", "bool": "true or false", "string": "text"}
+
+// reword replaces Go's type names in the decoder's first error.
 func reword(err error) error {
-	faults, ok := errors.AsType[*yaml.TypeError](err)
+	typeErr, ok := errors.AsType[*yaml.TypeError](err)
 	if !ok {
 		return err
 	}
-	fault := unknownKey.ReplaceAllString(faults.Errors[0], "unknown key $1")
-	if found := wrongShape.FindStringSubmatch(fault); found != nil {
-		wanted := map[string]string{"[]string": "a list, like [a, b]", "bool": "true or false", "string": "text"}[found[2]]
-		if wanted == "" {
-			wanted = "keys with values"
-		}
-		fault = strings.Replace(fault, found[0], "expected "+wanted, 1)
+	text := unknownKey.ReplaceAllString(typeErr.Errors[0], "unknown key $1")
+	if found := wrongShape.FindStringSubmatch(text); found != nil {
+		wanted := cmp.Or(shapeNames[found[2]], "keys with values")
+		text = strings.Replace(text, found[0], "expected "+wanted, 1)
 	}
-	return fmt.Errorf("%s: see docs/store-rules.md", fault)
+	return fmt.Errorf("%s: see docs/store-rules.md", text)
 }

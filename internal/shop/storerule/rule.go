@@ -14,9 +14,10 @@ type Rule struct {
 	Stores []string `yaml:"stores"`
 	// Locale, such as de-CH, settles what "$" or "kr" stands for.
 	Locale string `yaml:"locale"`
-	// Currency is that of an amount whose own mark does not name another.
-	Currency string            `yaml:"currency"`
-	Headers  map[string]string `yaml:"headers"`
+	// Currency applies to an amount whose own mark does not name another.
+	Currency string `yaml:"currency"`
+	// Headers are sent with each request to the store.
+	Headers map[string]string `yaml:"headers"`
 	// Only keeps the general reader from answering where Price finds nothing.
 	Only bool `yaml:"only"`
 
@@ -28,7 +29,7 @@ type Rule struct {
 	SKU         Field `yaml:"sku"`
 	GTIN        Field `yaml:"gtin"`
 	Image       Field `yaml:"image"`
-	// SoldOut and InStock hold if they find anything. SoldOut is asked first.
+	// SoldOut and InStock apply if they find anything. SoldOut wins if both do.
 	SoldOut Field `yaml:"sold_out"`
 	InStock Field `yaml:"in_stock"`
 
@@ -43,7 +44,7 @@ type Rule struct {
 type Feed struct {
 	// Kind is merchant, shopify or woocommerce.
 	Kind string `yaml:"kind"`
-	// URL is the feed's address or, for a platform, the shop's if that is not the root of its links.
+	// URL is a merchant feed's address. For a platform it is the shop's base address, if that is not the host's root.
 	URL string `yaml:"url"`
 }
 
@@ -69,13 +70,13 @@ func (r *Rule) Header() map[string][]string {
 
 // ReadsJSON reports whether the store's links may answer with JSON instead of a page. The rule may be nil.
 func (r *Rule) ReadsJSON() bool {
-	return r != nil && slices.ContainsFunc(r.Price, func(spot Spot) bool { return spot.CSS == nil })
+	return r != nil && slices.ContainsFunc(r.Price, func(l Locator) bool { return l.CSS == nil })
 }
 
-// Set is rules by store. A nil Set has none.
+// Set holds rules by store. A nil Set is empty.
 type Set struct{ byStore map[string]*Rule }
 
-// For gives a store's rule, or nil.
+// For returns a store's rule, or nil.
 func (s *Set) For(store string) *Rule {
 	if s == nil {
 		return nil
@@ -83,7 +84,7 @@ func (s *Set) For(store string) *Rule {
 	return s.byStore[store]
 }
 
-// ForURL gives the rule of the store that an address belongs to, or nil.
+// ForURL returns the rule of the store that an address belongs to, or nil.
 func (s *Set) ForURL(address string) *Rule {
 	parsed, err := url.Parse(address)
 	if err != nil {

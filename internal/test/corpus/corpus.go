@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-// Dir gives the folder that PRICETIDE_CORPUS names, and skips the test when it
+// Dir returns the folder that PRICETIDE_CORPUS names, and skips the test when it
 // is absent. A relative path starts at the root of the repository.
 func Dir(t testing.TB) string {
 	t.Helper()

@@ -32,7 +32,7 @@ func Products(t testing.TB, name string) []ProductRow {
 	return rows
 }
 
-// Series gives the cells of a gzipped series, without its header.
+// Series returns the cells of a gzipped series, without its header.
 func Series(t testing.TB, name string) [][]string {
 	t.Helper()
 	file, err := os.Open(filepath.Join(Dir(t), "series", name))

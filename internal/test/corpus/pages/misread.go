@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/net/html/charset"
+
+	"github.com/pricetide/pricetide/schemas"
 )
 
 // Misread is a small page of a kind that trackers misread. These pages are model-written and model-labelled.
@@ -20,6 +22,17 @@ type Misread struct {
 		Price, Currency string
 		InStock         *bool `json:"in_stock"`
 	}
+}
+
+// WantStock returns the stock that the page is labelled with.
+func (m *Misread) WantStock() schemas.Stock {
+	switch {
+	case m.Want.InStock == nil:
+		return schemas.Stock_STOCK_UNSPECIFIED
+	case *m.Want.InStock:
+		return schemas.Stock_STOCK_IN
+	}
+	return schemas.Stock_STOCK_OUT
 }
 
 // ReadMisread reads the misread pages in a folder of test data.

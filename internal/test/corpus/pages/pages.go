@@ -3,20 +3,15 @@ package pages
 
 import (
 	"compress/gzip"
-	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/pricetide/pricetide/internal/test/corpus"
-	"github.com/pricetide/pricetide/schemas"
 )
 
-// ContentType is how the pages were saved, whatever their own meta tags say.
+// ContentType is the content type of every real page. All were saved as UTF-8, whatever their own meta tags say.
 const ContentType = "text/html; charset=utf-8"
 
 // Page is a real page and its labels.
@@ -73,33 +68,6 @@ func (s Set) Read(dir string) ([]Page, error) {
 	return all, err
 }
 
-// Lines is ReadLines for a test.
-func Lines[Row any](t testing.TB, path string) []Row {
-	t.Helper()
-	rows, err := ReadLines[Row](path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rows
-}
-
-// ReadLines reads a JSON Lines file of labelled cases.
-func ReadLines[Row any](path string) (rows []Row, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	for decoder := json.NewDecoder(file); decoder.More(); {
-		var row Row
-		if err := decoder.Decode(&row); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		rows = append(rows, row)
-	}
-	return rows, nil
-}
-
 func gunzip(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -111,46 +79,4 @@ func gunzip(path string) ([]byte, error) {
 		return nil, err
 	}
 	return io.ReadAll(unzipped)
-}
-
-// Score counts answers. A wrong price is both a false positive and a false negative.
-type Score struct {
-	TruePositives, FalsePositives, FalseNegatives int
-}
-
-// Add counts the decimal read from a page, empty for none, and reports whether it is right.
-func (s *Score) Add(page Page, price string) (right bool) {
-	if slices.ContainsFunc(page.Prices, func(accepted string) bool { return sameDecimal(accepted, price) }) {
-		s.TruePositives++
-		return true
-	}
-	if price != "" {
-		s.FalsePositives++
-	}
-	if len(page.Prices) > 0 {
-		s.FalseNegatives++
-	}
-	return price == "" && len(page.Prices) == 0
-}
-
-// Precision is the share of the prices given that are right.
-func (s Score) Precision() float64 { return share(s.TruePositives, s.FalsePositives) }
-
-// Recall is the share of the pages' prices that were found.
-func (s Score) Recall() float64 { return share(s.TruePositives, s.FalseNegatives) }
-
-// F1 is the harmonic mean of precision and recall.
-func (s Score) F1() float64 { return share(2*s.TruePositives, s.FalsePositives+s.FalseNegatives) }
-
-func (s Score) String() string {
-	return fmt.Sprintf("price F1 %.3f, precision %.3f, recall %.3f (%d right, %d wrong)",
-		s.F1(), s.Precision(), s.Recall(), s.TruePositives, s.FalsePositives)
-}
-
-func share(part, rest int) float64 { return float64(part) / float64(max(part+rest, 1)) }
-
-func sameDecimal(a, b string) bool {
-	x, errX := schemas.ParseTarget(strings.TrimSpace(a), "")
-	y, errY := schemas.ParseTarget(b, "")
-	return errX == nil && errY == nil && x.GetTenThousandths() == y.GetTenThousandths()
 }
