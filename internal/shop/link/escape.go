@@ -8,7 +8,7 @@ import (
 )
 
 // NormalizeEscapes spells a path, query or fragment in one way, as RFC 3986
-// section 6.2.2 does: what cannot stand in a URL is escaped, unreserved
+// section 6.2.2 does: what is not allowed in a URL is escaped, unreserved
 // characters are not, and hex digits are upper-case.
 func NormalizeEscapes(text string) string {
 	var normal strings.Builder
@@ -29,12 +29,13 @@ func NormalizeEscapes(text string) string {
 	return normal.String()
 }
 
+// throughHost matches an address up to the end of its host.
 var throughHost = regexp.MustCompile(`^[^/]*//[^/?#]*`)
 
-// escapeStrays escapes what an address bar shows but a request cannot carry:
+// escapeUnsafe escapes what an address bar shows but a request cannot carry:
 // spaces, letters beyond ASCII and lone percent signs. The shop's own escapes
 // stay as they are, and control characters stay for the parser to refuse.
-func escapeStrays(text string) string {
+func escapeUnsafe(text string) string {
 	var escaped strings.Builder
 	escaped.WriteString(throughHost.FindString(text))
 	for i := escaped.Len(); i < len(text); i++ {
@@ -48,6 +49,7 @@ func escapeStrays(text string) string {
 	return escaped.String()
 }
 
+// leadingEscape decodes the percent escape that a text starts with, if any.
 func leadingEscape(text string) (char byte, ok bool) {
 	if len(text) < 3 || text[0] != '%' {
 		return 0, false

@@ -21,8 +21,8 @@ var (
 
 const maxNameLength = 253
 
-// Store names the store that an address belongs to: its host, with any port
-// but the scheme's own, and without "www.".
+// Store names the store that an address belongs to: its host without "www.", and with its port unless that is the
+// default.
 func Store(address *url.URL) string {
 	return strings.TrimPrefix(Host(address), "www.")
 }
@@ -54,7 +54,8 @@ func canonicalHost(address *url.URL) (string, error) {
 
 func canonicalName(name string) (string, error) {
 	if ip, err := netip.ParseAddr(name); err == nil && ip.Zone() == "" {
-		if ip = ip.Unmap(); ip.Is6() {
+		ip = ip.Unmap()
+		if ip.Is6() {
 			return "[" + ip.String() + "]", nil
 		}
 		return ip.String(), nil

@@ -23,8 +23,8 @@ const example = "https://shop.example/product"
 
 // Link is a product's address in canonical form.
 type Link struct {
-	URL    string // To fetch and to show.
-	Store  string
+	URL    string // The address to fetch and to show.
+	Store  string // See the function Store.
 	ItemID uint64
 }
 
@@ -35,11 +35,12 @@ func Parse(raw string) (Link, error) {
 		return Link{}, err
 	}
 	query := withoutTracking(splitQuery(address.RawQuery))
-	picks := query
+	identifying := query
 	if asin, ok := amazonASIN(address); ok {
-		query, picks = reduceAmazon(address, asin, query)
+		query, identifying = reduceAmazon(address, asin, query)
 	}
-	address.RawQuery, address.ForceQuery = query.String(), false
+	address.RawQuery = query.String()
+	address.ForceQuery = false
 	fragment := variantFragment(address.EscapedFragment())
 	address.Fragment = ""
 
@@ -49,7 +50,7 @@ func Parse(raw string) (Link, error) {
 	}
 	store := Store(address)
 	identity := store + NormalizeEscapes(address.EscapedPath())
-	identity = join(identity, "?", picks.identity())
+	identity = join(identity, "?", identifying.identity())
 	identity = join(identity, "#", NormalizeEscapes(fragment))
 	return Link{URL: canonical, Store: store, ItemID: ident.Link(identity)}, nil
 }
@@ -67,19 +68,22 @@ func parseAddress(text string) (*url.URL, error) {
 	if bare {
 		text = "https://" + strings.TrimPrefix(text, "//")
 	}
-	address, err := url.Parse(escapeStrays(text))
+	address, err := url.Parse(escapeUnsafe(text))
 	switch {
 	case err != nil:
-		// Unwrapped, since the wrapper quotes the link, password and all.
-		return nil, fmt.Errorf("the link cannot be read (%w): paste the whole address, like %s", errors.Unwrap(err), example)
+		// The error is unwrapped, since its wrapper quotes the link with any password in it.
+		return nil, fmt.Errorf("the link cannot be read (%w): paste the whole address, like %s",
+			errors.Unwrap(err), example)
 	case address.Scheme != "http" && address.Scheme != "https":
-		return nil, fmt.Errorf("%.20s: links cannot be watched: use an http or https link, like %s", address.Scheme, example)
+		return nil, fmt.Errorf("%.20s: links cannot be watched: use an http or https link, like %s",
+			address.Scheme, example)
 	case address.User != nil:
 		return nil, errors.New("the link holds a user name or password: remove everything between // and @")
 	case address.Hostname() == "", bare && !strings.ContainsAny(address.Host, ".:"):
 		return nil, errNoHost
 	}
-	if address.Host, err = canonicalHost(address); err != nil {
+	address.Host, err = canonicalHost(address)
+	if err != nil {
 		return nil, err
 	}
 	if address.Path == "" {
@@ -89,9 +93,11 @@ func parseAddress(text string) (*url.URL, error) {
 }
 
 func tooLong(text string) error {
-	return fmt.Errorf("the link is %d bytes long and the limit is %d: use the product page's own address", len(text), MaxLength)
+	return fmt.Errorf("the link is %d bytes long and the limit is %d: use the product page's own address",
+		len(text), MaxLength)
 }
 
+// join puts a separator between head and tail, unless tail is empty.
 func join(head, separator, tail string) string {
 	if tail == "" {
 		return head

@@ -21,7 +21,7 @@ func (p parameters) identity() string {
 	normal := make(parameters, len(p))
 	for i, pair := range p {
 		name, value, _ := strings.Cut(pair, "=")
-		normal[i] = respell(name) + "=" + respell(value)
+		normal[i] = normalizeComponent(name) + "=" + normalizeComponent(value)
 	}
 	slices.SortStableFunc(normal, func(a, b string) int { return strings.Compare(nameOf(a), nameOf(b)) })
 	return normal.String()
@@ -32,7 +32,7 @@ func nameOf(pair string) string {
 	return name
 }
 
-func respell(component string) string {
-	text, _ := url.QueryUnescape(component) // Cannot fail after escapeStrays.
+func normalizeComponent(component string) string {
+	text, _ := url.QueryUnescape(component) // Cannot fail after escapeUnsafe.
 	return url.QueryEscape(text)
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Only names that never pick a product, variant, seller or price are here. That
-// leaves out ref, tag, source, cid and sid, which some shops use for just that.
+// The parameters that only track a visit. None of them ever picks a product, variant, seller or price. That leaves
+// out ref, tag, source, cid and sid, which some shops use to pick one.
 var (
 	trackingPrefixes = strings.Fields(`
 		utm_ mtm_ pk_campaign pk_kwd pk_keyword pk_source pk_medium pk_content pk_cid pk_vid piwik_ matomo_

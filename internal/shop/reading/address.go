@@ -6,7 +6,7 @@ import (
 	"github.com/pricetide/pricetide/internal/shop/link"
 )
 
-// isSameAddress compares the ends of two chains of redirects. The empty one is the item's own link.
+// isSameAddress compares the ends of two chains of redirects. An empty address means the item's own link.
 func isSameAddress(a, b string) bool {
 	if a == b || a == "" || b == "" {
 		return a == b
@@ -14,8 +14,8 @@ func isSameAddress(a, b string) bool {
 	return link.SamePage(a, b)
 }
 
-// shown gives an address as a user would watch it, without tracking parameters.
-func shown(address string) string {
+// withoutTracking returns an address as a user would watch it.
+func withoutTracking(address string) string {
 	if parsed, err := link.Parse(address); err == nil {
 		return parsed.URL
 	}

@@ -59,15 +59,15 @@ func TestWhichReadingsAreOneProduct(t *testing.T) {
 
 func TestAnotherProductLeavesNoTraceAndTheFirstCanReturn(t *testing.T) {
 	own, other := product("Phone 14;P14", 999), moved(product("Phone 15;P15;5901234123457", 699))
-	m, told, finding := memoOf(own, other).After(other, tagged)
-	if told.Title+told.SKU+told.GTIN+told.ImageURL != "" || told.Offer != nil || finding != polling.Failed || m.ETag != "" {
-		t.Errorf("told %+v, found %d and kept %+v", told, finding, m)
+	m, report, finding := memoOf(own, other).After(other, tagged)
+	if report.Title+report.SKU+report.GTIN+report.ImageURL != "" || report.Offer != nil || finding != polling.Failed || m.ETag != "" {
+		t.Errorf("reported %+v, found %d and kept %+v", report, finding, m)
 	}
-	if told.Status != gone || !strings.Contains(told.Cause, elsewhere) {
-		t.Errorf("told %s: %s", told.Status, told.Cause)
+	if report.Status != gone || !strings.Contains(report.Cause, elsewhere) {
+		t.Errorf("reported %s: %s", report.Status, report.Cause)
 	}
-	if _, told, finding = m.After(own, tagged); told.Status != priced || finding != polling.Same {
-		t.Errorf("on its return, told %+v and found %d", told, finding)
+	if _, report, finding = m.After(own, tagged); report.Status != priced || finding != polling.Same {
+		t.Errorf("on its return, reported %+v and found %d", report, finding)
 	}
 }
 
@@ -105,9 +105,9 @@ func TestWeakSignsOfTheSameProduct(t *testing.T) {
 			selected(with(product("Kettle", 50), marked)), selected(with(product("Toaster", 40), marked)), gone,
 		},
 	} {
-		_, told, _ := memoOf(c.before).After(c.now, tagged)
-		if told.Status != c.want || told.Status != priced && told.Title != "" {
-			t.Errorf("%s: told %+v", name, told)
+		_, report, _ := memoOf(c.before).After(c.now, tagged)
+		if report.Status != c.want || report.Status != priced && report.Title != "" {
+			t.Errorf("%s: reported %+v", name, report)
 		}
 	}
 }
@@ -118,30 +118,30 @@ func TestAnItemStaysWithItsVariantWhenTheDefaultChanges(t *testing.T) {
 	page.About.Variants = []extract.Variant{
 		{SKU: "30ML", Price: dollars(40)}, {SKU: "100ML", Price: dollars(90), Stock: schemas.Stock_STOCK_OUT},
 	}
-	_, told, _ := m.After(page, tagged)
-	if told.Offer.GetPrice().GetMinor() != 9000 || told.Offer.Buyable() || told.SKU != "100ML" {
-		t.Errorf("told %+v", told)
+	_, report, _ := m.After(page, tagged)
+	if report.Offer.GetPrice().GetMinor() != 9000 || report.Offer.Buyable() || report.SKU != "100ML" {
+		t.Errorf("reported %+v", report)
 	}
 
 	page.About.Variants[1].Price = dollars(40)
-	if _, told, _ = m.After(page, tagged); told.Offer.GetPrice().GetMinor() != 4000 || !told.Offer.Buyable() {
-		t.Errorf("with both at one price, told %+v", told)
+	if _, report, _ = m.After(page, tagged); report.Offer.GetPrice().GetMinor() != 4000 || !report.Offer.Buyable() {
+		t.Errorf("with both at one price, reported %+v", report)
 	}
 }
 
 func TestFeedsAndPagesDescribeOneProductDifferently(t *testing.T) {
 	m, _, _ := Memo{}.AfterFeed(product("Acme Phone 14 128GB black;shopify_1", 999))
-	if _, told, _ := m.AfterFeed(product("Acme Phone 15 128GB black;shopify_2", 699)); told.Status != gone {
-		t.Errorf("another product's entry was told as %+v", told)
+	if _, report, _ := m.AfterFeed(product("Acme Phone 15 128GB black;shopify_2", 699)); report.Status != gone {
+		t.Errorf("another product's entry was reported as %+v", report)
 	}
-	if _, told, _ := m.After(moved(product("Toaster;T", 699)), tagged); told.Status != gone {
-		t.Errorf("another product's page was told as %+v", told)
+	if _, report, _ := m.After(moved(product("Toaster;T", 699)), tagged); report.Status != gone {
+		t.Errorf("another product's page was reported as %+v", report)
 	}
-	m, told, _ := m.After(product("Smartphone 14;P14", 899), tagged)
-	if told.Status != priced {
-		t.Errorf("its own page was told as %+v", told)
+	m, report, _ := m.After(product("Smartphone 14;P14", 899), tagged)
+	if report.Status != priced {
+		t.Errorf("its own page was reported as %+v", report)
 	}
-	if m, told, _ = m.AfterFeed(product("Acme Phone 14 128GB black;shopify_1", 799)); told.Status != priced || m.ETag != "" {
-		t.Errorf("its own entry was told as %+v, leaving %+v", told, m)
+	if m, report, _ = m.AfterFeed(product("Acme Phone 14 128GB black;shopify_1", 799)); report.Status != priced || m.ETag != "" {
+		t.Errorf("its own entry was reported as %+v, leaving %+v", report, m)
 	}
 }

@@ -27,7 +27,7 @@ func agree(a, b string) agreement {
 // minGTINDigits is the fewest that a real GTIN has after its leading zeros.
 const minGTINDigits = 6
 
-// plainGTIN makes a UPC equal to its EAN. It gives nothing for a placeholder.
+// plainGTIN makes a UPC equal to its EAN. It returns nothing for a placeholder.
 func plainGTIN(gtin string) string {
 	digits := strings.TrimLeft(keep(gtin, unicode.IsDigit), "0")
 	if len(digits) < minGTINDigits || strings.Trim(digits, digits[:1]) == "" {
@@ -36,7 +36,7 @@ func plainGTIN(gtin string) string {
 	return digits
 }
 
-// plainSKU ignores case, punctuation and leading zeros. It gives nothing for a placeholder.
+// plainSKU ignores case, punctuation and leading zeros. It returns nothing for a placeholder.
 func plainSKU(sku string) string {
 	plain := strings.TrimLeft(strings.ToLower(keep(sku, isInWord)), "0")
 	switch plain {

@@ -18,7 +18,7 @@ const (
 	related
 	// extended is a name with words added or left out. A missing name counts as this too.
 	extended
-	// sameName allows for order, case, sales talk and an added part like "| Acme Store".
+	// sameName allows for order, case, sales words and an added part like "| Acme Store".
 	sameName
 )
 
@@ -58,11 +58,11 @@ func likenessOf(before, now string) likeness {
 	return unrelated
 }
 
-// isOtherModel is true if each name has a number that the other lacks, or only one has a mark of a model.
+// isOtherModel reports whether each name has a number that the other lacks, or only one has a model word.
 func (n name) isOtherModel(other name) bool {
 	lost, gained := missing(n.numbers, other.numbers), missing(other.numbers, n.numbers)
 	return len(lost) > 0 && len(gained) > 0 ||
-		len(missing(n.marks, other.words)) > 0 || len(missing(other.marks, n.words)) > 0
+		len(missing(n.models, other.words)) > 0 || len(missing(other.models, n.words)) > 0
 }
 
 var partSeparator = regexp.MustCompile(`\s[-–—·•»]\s|[|｜]|:\s`)
@@ -80,7 +80,7 @@ func (n name) isPartOf(title string) bool {
 // maxParts bounds the work on a title that is made of separators.
 const maxParts = 8
 
-// missing gives the words that others lack.
+// missing returns the words that others lack.
 func missing(words, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(others, word) })
 }

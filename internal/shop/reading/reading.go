@@ -10,11 +10,13 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-const causeStray304 = "the store answered 304 for a page that was not read before"
+const causeUnexpected304 = "the store answered 304 for a page that was not read before"
 
-// After takes in what was read from an item's page, and the validators that came with it.
-// It gives the memo for the next check, the result to report, and what polling learns.
-func (m Memo) After(page extract.Result, validators Validators) (next Memo, told extract.Result, finding polling.Finding) {
+// After takes what was read from an item's page, and the validators that came with it. It returns the memo for the
+// next check, the result to report, and the finding that sets the polling interval.
+func (m Memo) After(
+	page extract.Result, validators Validators,
+) (next Memo, report extract.Result, finding polling.Finding) {
 	switch page.Status {
 	case schemas.Status_STATUS_UNCHANGED:
 		return m.unchanged(page)
@@ -41,18 +43,19 @@ func (m Memo) After(page extract.Result, validators Validators) (next Memo, told
 	return m, page, finding
 }
 
-// AfterFeed is After for an item's priced entry in a feed.
-func (m Memo) AfterFeed(entry extract.Result) (next Memo, told extract.Result, finding polling.Finding) {
+// AfterFeed does for an item's priced entry in a feed what After does for its page.
+func (m Memo) AfterFeed(entry extract.Result) (next Memo, report extract.Result, finding polling.Finding) {
 	if !m.isOwnEntry(&entry) {
 		return m.failed(replaced(cmp.Or(m.Feed, m.Page), entry))
 	}
 	finding = Compare(m.Offer, entry.Offer)
-	m.Offer, m.Feed = entry.Offer, m.Feed.updated(&entry)
-	m.Validators = Validators{} // Those of the page do not vouch for this offer.
+	m.Offer = entry.Offer
+	m.Feed = m.Feed.updated(&entry)
+	m.Validators = Validators{} // A 304 for the page would say nothing of the feed's offer.
 	return m, entry, finding
 }
 
-// Compare gives what polling learns from an offer. Last is nil if there was none before.
+// Compare says whether an offer is the first, the same as the last, or changed. Last is nil if there was none before.
 func Compare(last, next *schemas.Offer) polling.Finding {
 	switch {
 	case last == nil:
@@ -63,41 +66,47 @@ func Compare(last, next *schemas.Offer) polling.Finding {
 	return polling.Changed
 }
 
-// IsSoldOut reports whether a result has no price because the product is sold out.
-// After tells such a result only for an item that has never had a price.
+// IsSoldOut reports whether a result has no price because the product is sold out. A memo reports such a result only
+// for an item that has never had a price.
 func IsSoldOut(result extract.Result) bool {
 	return result.Status == schemas.Status_STATUS_NO_PRICE && result.Stock == schemas.Stock_STOCK_OUT
 }
 
+// unchanged handles a 304, which repeats the last offer if it came from the same address.
 func (m Memo) unchanged(page extract.Result) (Memo, extract.Result, polling.Finding) {
 	if m.Offer == nil || !isSameAddress(m.Landing(), page.About.Landing) {
-		return m.failed(extract.Result{Status: schemas.Status_STATUS_ERROR, Cause: causeStray304})
+		return m.failed(extract.Result{Status: schemas.Status_STATUS_ERROR, Cause: causeUnexpected304})
 	}
-	page.Offer, page.Cause = m.Offer, ""
+	page.Offer = m.Offer
+	page.Cause = ""
 	return m, page, polling.Same
 }
 
-// failed drops the validators, so that a 304 always stands for a price.
-func (m Memo) failed(told extract.Result) (Memo, extract.Result, polling.Finding) {
+// failed ends a check that found no price. It drops the validators, so that a 304 always means a known price.
+func (m Memo) failed(report extract.Result) (Memo, extract.Result, polling.Finding) {
 	m.Validators = Validators{}
-	return m, told, polling.Failed
+	return m, report, polling.Failed
 }
 
-// describesProduct is false for what may be a page of maintenance or consent, whose title must not be remembered.
+// describesProduct reports whether a page is surely about a product. Any other may be a maintenance or consent page,
+// whose title must not be remembered.
 func describesProduct(page *extract.Result) bool {
 	return page.Offer != nil || page.Stock == schemas.Stock_STOCK_OUT || page.About.Kind == extract.ProductPage
 }
 
-// soldOutAt prices a sold-out page at the last offer. Many shops hide the price meanwhile, which is no fault of reading.
+// soldOutAt gives a sold-out page the last offer's price. Many shops hide the price of a sold-out product, which is
+// not a failure to read it.
 func soldOutAt(last *schemas.Offer, page extract.Result) extract.Result {
 	if last.Buyable() {
 		last = proto.CloneOf(last)
 		last.Stock = schemas.Stock_STOCK_OUT
 	}
-	page.Status, page.Offer, page.Cause = schemas.Status_STATUS_PRICED, last, ""
+	page.Status, page.Cause = schemas.Status_STATUS_PRICED, ""
+	page.Offer = last
 	return page
 }
 
+// withoutProduct keeps only a result's status and cause.
 func withoutProduct(page extract.Result) extract.Result {
 	return extract.Result{Status: page.Status, Cause: page.Cause}
 }

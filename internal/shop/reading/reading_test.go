@@ -41,7 +41,7 @@ func soldOut(title string) extract.Result {
 	return extract.Result{Status: noPrice, Stock: schemas.Stock_STOCK_OUT, Title: title, Cause: "no price"}
 }
 
-// memoOf gives the stored memo after some pages.
+// memoOf returns the stored memo after some pages.
 func memoOf(pages ...extract.Result) (m Memo) {
 	for _, page := range pages {
 		m, _, _ = m.After(page, tagged)
@@ -73,9 +73,9 @@ func TestFindingsFollowTheOffer(t *testing.T) {
 
 func TestASoldOutPageKeepsTheLastPrice(t *testing.T) {
 	before := memoOf(product("Kettle", 50))
-	m, told, finding := before.After(soldOut("Kettle"), tagged)
-	if told.Status != priced || told.Offer.GetPrice().GetMinor() != 5000 || told.Offer.Buyable() || finding != polling.Changed {
-		t.Errorf("told %+v, found %d", told, finding)
+	m, report, finding := before.After(soldOut("Kettle"), tagged)
+	if report.Status != priced || report.Offer.GetPrice().GetMinor() != 5000 || report.Offer.Buyable() || finding != polling.Changed {
+		t.Errorf("reported %+v, found %d", report, finding)
 	}
 	if !before.Offer.Buyable() {
 		t.Error("the earlier offer was altered")
@@ -83,32 +83,32 @@ func TestASoldOutPageKeepsTheLastPrice(t *testing.T) {
 	if _, _, finding = m.After(soldOut("Kettle"), tagged); finding != polling.Same {
 		t.Errorf("still sold out, found %d", finding)
 	}
-	if _, told, finding = m.After(product("Kettle", 50), tagged); !told.Offer.Buyable() || finding != polling.Changed {
-		t.Errorf("back in stock, told %+v and found %d", told, finding)
+	if _, report, finding = m.After(product("Kettle", 50), tagged); !report.Offer.Buyable() || finding != polling.Changed {
+		t.Errorf("back in stock, reported %+v and found %d", report, finding)
 	}
 }
 
 func TestASoldOutPageWithNoEarlierPriceSaysSo(t *testing.T) {
-	m, told, _ := Memo{}.After(soldOut("Kettle"), tagged)
-	if !IsSoldOut(told) || told.Title != "Kettle" || m.ETag != "" {
-		t.Errorf("told %+v, and kept %+v", told, m)
+	m, report, _ := Memo{}.After(soldOut("Kettle"), tagged)
+	if !IsSoldOut(report) || report.Title != "Kettle" || m.ETag != "" {
+		t.Errorf("reported %+v, and kept %+v", report, m)
 	}
-	if _, told, _ = Decode(m.Encode()).After(moved(product("Toaster", 20)), tagged); told.Status != gone {
-		t.Errorf("another product was told as %+v", told)
+	if _, report, _ = Decode(m.Encode()).After(moved(product("Toaster", 20)), tagged); report.Status != gone {
+		t.Errorf("another product was reported as %+v", report)
 	}
 }
 
 func TestAnotherProductsSellOutIsNotThisOnes(t *testing.T) {
-	_, told, _ := memoOf(product("Kettle", 50)).After(moved(soldOut("Toaster")), tagged)
-	if told.Status != gone || told.Offer != nil {
-		t.Errorf("told %+v", told)
+	_, report, _ := memoOf(product("Kettle", 50)).After(moved(soldOut("Toaster")), tagged)
+	if report.Status != gone || report.Offer != nil {
+		t.Errorf("reported %+v", report)
 	}
 }
 
 func TestA304FromAnotherAddressVouchesForNothing(t *testing.T) {
-	m, told, _ := memoOf(product("Kettle", 50)).After(moved(extract.Result{Status: schemas.Status_STATUS_UNCHANGED}), tagged)
-	if told.Status != schemas.Status_STATUS_ERROR || told.Offer != nil || m.ETag != "" {
-		t.Errorf("told %+v, and kept %+v", told, m)
+	m, report, _ := memoOf(product("Kettle", 50)).After(moved(extract.Result{Status: schemas.Status_STATUS_UNCHANGED}), tagged)
+	if report.Status != schemas.Status_STATUS_ERROR || report.Offer != nil || m.ETag != "" {
+		t.Errorf("reported %+v, and kept %+v", report, m)
 	}
 }
 

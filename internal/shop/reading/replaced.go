@@ -7,12 +7,14 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// replaced gives what is told of a page that is not the known product's. It holds nothing of the other product.
+// replaced returns the result to report for a page that is not the known product's. It holds nothing of the other
+// product.
 func replaced(known *Identity, page extract.Result) extract.Result {
 	moved := known.hasMoved(&page)
 	isListing := page.About.Kind == extract.ListingPage
 	if !moved && !isListing && page.Offer == nil && page.About.Kind != extract.ProductPage {
-		return withoutProduct(page) // The store may be down for maintenance, or its pages may have become unreadable.
+		// The store may be down for maintenance, or its pages may have become unreadable.
+		return withoutProduct(page)
 	}
 
 	what := "another product"
@@ -24,7 +26,8 @@ func replaced(known *Identity, page extract.Result) extract.Result {
 	}
 	cause := fmt.Sprintf("the link now shows %s: to follow that, delete the watch and add it again", what)
 	if moved && page.About.Landing != "" {
-		cause = fmt.Sprintf("the link now leads to %s, at %s: to follow that, watch its link", what, shown(page.About.Landing))
+		landing := withoutTracking(page.About.Landing)
+		cause = fmt.Sprintf("the link now leads to %s, at %s: to follow that, watch its link", what, landing)
 	}
 	return extract.Result{Status: schemas.Status_STATUS_GONE, Cause: cause}
 }

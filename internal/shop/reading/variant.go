@@ -7,8 +7,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// keepVariant stays with the known variant when a page comes to open on one with another price.
-// The difference between the two is no change of price.
+// keepVariant returns the page with the known variant's price if the page now opens on a variant with another price.
+// The difference between two variants is no change of price.
 func keepVariant(known *Identity, page extract.Result) extract.Result {
 	if known == nil || page.Offer == nil || page.SKU == known.SKU && page.GTIN == known.GTIN {
 		return page
@@ -23,7 +23,9 @@ func keepVariant(known *Identity, page extract.Result) extract.Result {
 	own := page.About.Variants[at]
 	page.Offer = &schemas.Offer{Price: own.Price, Stock: own.Stock, Seller: page.Offer.GetSeller()}
 	page.Stock = own.Stock
-	page.Title, page.SKU, page.GTIN, page.ImageURL = known.Title, known.SKU, known.GTIN, ""
+	page.Title = known.Title
+	page.SKU, page.GTIN = known.SKU, known.GTIN
+	page.ImageURL = "" // It shows the other variant.
 	return page
 }
 

@@ -9,13 +9,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// name is a product's title without its sales talk.
+// name is a product's title without its sales words, such as "new" or "20% off".
 type name struct {
-	// words are sorted and distinct. They include the numbers and the marks.
+	// words are sorted and distinct. They include the numbers and the model words.
 	words   []string
 	numbers []string
-	// marks are the words that make another product by being there at all, as in "Buds 2" and "Buds Pro".
-	marks []string
+	// models are the words whose presence alone makes another product, as in "Buds 2" and "Buds Pro".
+	models []string
 }
 
 const (
@@ -40,15 +40,21 @@ var (
 	// plusSign is that of "S24+", and not that of "Kettle + Mug".
 	plusSign = regexp.MustCompile(`([\pL\d])\+(\s|$)`)
 
-	salesWords = setOf("new sale deal deals offer offers special hot best bestseller seller selling buy online now only " +
-		"save off free shipping delivery fast clearance discount discounted reduced price low lowest cheap limited time " +
-		"exclusive official genuine today shop store sold out stock in the a an and with for of at by on from " +
-		"neu angebot aktion kaufen gunstig reduziert ausverkauft nouveau promo soldes acheter nuevo oferta comprar " +
-		"nuovo offerta nieuw aanbieding kopen")
-	modelWords = setOf("pro max mini plus ultra lite air se fe xl xs slim oled ti ii iii iv junior kids " +
-		"refurbished renewed used case cover sleeve protector charger adapter replacement refill spare descaler bundle")
-	units = setOf("mb gb tb go g kg mg lb lbs oz fl l ml cl liter litre liters litres qt cup cups mm cm m in inch zoll ft " +
-		"w kw watt watts v mah hz mp k p")
+	// salesWords come and go in a title while the product stays the same.
+	salesWords = setOf(`
+		new sale deal deals offer offers special hot best bestseller seller selling buy online now only
+		save off free shipping delivery fast clearance discount discounted reduced price low lowest cheap limited time
+		exclusive official genuine today shop store sold out stock in the a an and with for of at by on from
+		neu angebot aktion kaufen gunstig reduziert ausverkauft nouveau promo soldes acheter nuevo oferta comprar
+		nuovo offerta nieuw aanbieding kopen`)
+	// modelWords name another model, a used product or an accessory.
+	modelWords = setOf(`
+		pro max mini plus ultra lite air se fe xl xs slim oled ti ii iii iv junior kids
+		refurbished renewed used case cover sleeve protector charger adapter replacement refill spare descaler bundle`)
+	// units make the number before them a measure, and not a generation.
+	units = setOf(`
+		mb gb tb go g kg mg lb lbs oz fl l ml cl liter litre liters litres qt cup cups mm cm m in inch zoll ft
+		w kw watt watts v mah hz mp k p`)
 )
 
 func nameOf(title string) (n name) {
@@ -63,7 +69,7 @@ func nameOf(title string) (n name) {
 		}
 		isMeasure := i+1 < len(words) && units[words[i+1]]
 		if modelWords[word] || isNumber && !isMeasure && isGeneration(word) {
-			n.marks = append(n.marks, word)
+			n.models = append(n.models, word)
 		}
 		if !salesWords[word] {
 			n.words = append(n.words, word)
@@ -74,10 +80,12 @@ func nameOf(title string) (n name) {
 	return n
 }
 
-// isGeneration is true for a number that is short enough to count models. Longer ones are years and part numbers.
-func isGeneration(number string) bool { return len(number) <= 2 }
+const maxGenerationDigits = 2
 
-// fold gives text in lower case and without accents or trade marks.
+// isGeneration reports whether a number is short enough to count models. Longer ones are years and part numbers.
+func isGeneration(number string) bool { return len(number) <= maxGenerationDigits }
+
+// fold returns text in lower case and without accents or trade marks.
 func fold(text string) string {
 	text = strings.ReplaceAll(text, "™", "") // It would decompose into letters.
 	return strings.ToLower(keep(norm.NFKD.String(text), func(r rune) bool { return !unicode.Is(unicode.Mn, r) }))

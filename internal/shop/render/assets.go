@@ -11,14 +11,16 @@ import (
 )
 
 const (
-	// minAssetAge is the max-age that marks a file as fixed, and so not as a carrier of prices.
-	minAssetAge   = 24 * time.Hour
+	// minAssetAge is the least max-age of a file that is cached. A file that lasts so long carries no prices.
+	minAssetAge = 24 * time.Hour
+	// keepAssets is how long the cache is kept before it is emptied.
 	keepAssets    = time.Hour
 	maxAssetBytes = 64 << 20
-	assetOverhead = 4 << 10 // Stands for an asset's headers, so that empty ones count too.
+	// assetOverhead is the bytes counted for an asset's headers, so that empty assets count too.
+	assetOverhead = 4 << 10
 )
 
-// assetKey keeps one store's pages from choosing what another's are given.
+// assetKey includes the store, so that one store's pages cannot choose the scripts that another's get.
 type assetKey struct{ store, url string }
 
 // assetCache spares a store the same scripts and style sheets for each of its pages.
@@ -39,21 +41,25 @@ func (c *assetCache) get(key assetKey) *polite.Response {
 	return c.assets[key]
 }
 
+// offer caches a response if it is static.
 func (c *assetCache) offer(key assetKey, response *polite.Response) {
-	if !fixed(response) {
+	if !isStatic(response) {
 		return
 	}
 	size := len(response.Body) + len(key.url) + assetOverhead
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if now := time.Now(); now.After(c.dropAt) || c.bytes+size > maxAssetBytes {
-		c.assets, c.bytes, c.dropAt = map[assetKey]*polite.Response{}, 0, now.Add(keepAssets)
+		c.assets = map[assetKey]*polite.Response{}
+		c.bytes = 0
+		c.dropAt = now.Add(keepAssets)
 	}
 	c.assets[key] = response
 	c.bytes += size
 }
 
-func fixed(response *polite.Response) bool {
+// isStatic reports whether a response is the same for every visitor and may be cached for long.
+func isStatic(response *polite.Response) bool {
 	field := func(name string) string { return strings.ToLower(strings.Join(response.Header.Values(name), ",")) }
 	if response.Status != http.StatusOK || field("Set-Cookie") != "" || strings.Contains(field("Vary"), "cookie") {
 		return false

@@ -12,7 +12,11 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-const startTimeout = time.Minute
+const (
+	startTimeout = time.Minute
+	// The window is a laptop's, so that shops serve their desktop layout.
+	windowWidth, windowHeight = 1366, 900
+)
 
 var programs = []string{
 	"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "chrome-headless-shell",
@@ -20,7 +24,7 @@ var programs = []string{
 	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 }
 
-// Find gives the path of the configured browser or, if that is empty, of an installed one.
+// Find returns the path of the configured browser or, if that is empty, of an installed one.
 func Find(configured string) (string, error) {
 	if configured != "" {
 		path, err := exec.LookPath(configured)
@@ -34,7 +38,8 @@ func Find(configured string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", errors.New("rendering needs Chromium or Chrome, and neither is on PATH: install one, or set fetch.browser to its path")
+	return "", errors.New("rendering needs Chromium or Chrome, and neither is on PATH: " +
+		"install one, or set fetch.browser to its path")
 }
 
 // chromium is a running browser that has no way to the network.
@@ -71,19 +76,19 @@ func startChromium(configured string) (*chromium, error) {
 func launchOptions(path string, proxy net.Addr) []chromedp.ExecAllocatorOption {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path),
-		chromedp.WindowSize(1366, 900),
+		chromedp.WindowSize(windowWidth, windowHeight),
 		chromedp.DisableGPU,
 		chromedp.Flag("js-flags", "--max-old-space-size=512"),
 		chromedp.Flag("disable-popup-blocking", false),
 		chromedp.Flag("disable-ipc-flooding-protection", false),
 
-		// What interception does not see ends at the proxy, with no lookup and no UDP beside it.
+		// A request that escapes interception goes to the proxy, which refuses it. DNS and UDP are off as well.
 		chromedp.ProxyServer("http://"+proxy.String()),
 		chromedp.Flag("proxy-bypass-list", "<-loopback>"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("webrtc-ip-handling-policy", "disable_non_proxied_udp"),
-		chromedp.Flag("force-webrtc-ip-handling-policy", "disable_non_proxied_udp"), // The headless shell's spelling.
+		chromedp.Flag("force-webrtc-ip-handling-policy", "disable_non_proxied_udp"), // As the headless shell spells it.
 		chromedp.Flag("disable-features", "Translate,MediaRouter,WebRtcHideLocalIpsWithMdns"),
 		chromedp.Flag("disable-component-update", true),
 

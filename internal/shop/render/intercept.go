@@ -24,7 +24,7 @@ import (
 )
 
 var (
-	// wantedTypes are those that can bear on a price.
+	// wantedTypes are the kinds of resource that can affect a price.
 	wantedTypes = []network.ResourceType{
 		network.ResourceTypeDocument, network.ResourceTypeScript, network.ResourceTypeStylesheet,
 		network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypePreflight,
@@ -37,14 +37,16 @@ var (
 // Answering fails only if the page no longer waits, so those errors are dropped.
 func (v *visit) intercept(ctx, tab context.Context, paused fetch.EventRequestPaused) {
 	refuse := func() {
-		_, _ = chromedp.Call(tab, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted})
+		params := fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted}
+		_, _ = chromedp.Call(tab, fetch.FailRequest, params)
 	}
 	if !v.wants(paused) {
 		refuse()
 		return
 	}
 	v.pending.Add(1)
-	if limit := v.browser.limits.requests; v.requests.Add(1) > limit {
+	count := v.requests.Add(1)
+	if limit := v.browser.limits.requests; count > limit {
 		v.end(fmt.Errorf("the page makes more than %d requests", limit))
 		return
 	}
@@ -62,14 +64,17 @@ func (v *visit) intercept(ctx, tab context.Context, paused fetch.EventRequestPau
 	})
 }
 
+// wants reports whether a request could affect the price, and so is worth making.
 func (v *visit) wants(paused fetch.EventRequestPaused) bool {
 	// Chromium reports prefetches and event streams as plain fetches.
 	header := headerOf(paused.Request)
 	if header.Get("Sec-Purpose") != "" || header.Get("Accept") == "text/event-stream" {
 		return false
 	}
-	embedded := paused.ResourceType == network.ResourceTypeDocument && paused.FrameID != v.frame
-	return !embedded && slices.Contains(wantedTypes, paused.ResourceType) && slices.Contains(wantedMethods, paused.Request.Method)
+	if paused.ResourceType == network.ResourceTypeDocument && paused.FrameID != v.frame {
+		return false // An embedded frame.
+	}
+	return slices.Contains(wantedTypes, paused.ResourceType) && slices.Contains(wantedMethods, paused.Request.Method)
 }
 
 func headerOf(request *network.Request) http.Header {
@@ -80,7 +85,8 @@ func headerOf(request *network.Request) http.Header {
 	return header
 }
 
-// answer gives no response for a request that the page must do without, and an error to end the visit.
+// answer makes a request for the browser. A nil response means that the page must do without it, and an error ends
+// the visit.
 func (v *visit) answer(ctx context.Context, paused fetch.EventRequestPaused) (*polite.Response, error) {
 	isDocument := paused.ResourceType == network.ResourceTypeDocument
 	address, err := url.Parse(paused.Request.URL + paused.Request.URLFragment)
@@ -88,25 +94,31 @@ func (v *visit) answer(ctx context.Context, paused fetch.EventRequestPaused) (*p
 		return nil, nil
 	}
 	response, err := v.relay(ctx, address, paused)
-	if limit := v.browser.limits.bytes; err == nil && v.bytes.Add(int64(len(response.Body))) > limit {
-		return nil, fmt.Errorf("%w: with its scripts and data, the limit is %d bytes", polite.ErrTooLarge, limit)
+	if err == nil {
+		total := v.bytes.Add(int64(len(response.Body)))
+		if limit := v.browser.limits.bytes; total > limit {
+			return nil, fmt.Errorf("%w: with its scripts and data, the limit is %d bytes", polite.ErrTooLarge, limit)
+		}
 	}
 	switch {
 	case !isDocument:
-		return response, v.judgePart(address, response, err)
+		return response, v.checkResource(address, response, err)
 	case err != nil:
 		return nil, err
 	case response.Status/100 == 3 && response.Header.Get("Location") != "":
-		return response, nil
+		return response, nil // The browser follows the redirect.
 	}
 	v.document.Store(response)
-	if !runnable(response) {
+	if !isRunnable(response) {
 		return nil, errAsSent
 	}
 	return response, nil
 }
 
-func (v *visit) relay(ctx context.Context, address *url.URL, paused fetch.EventRequestPaused) (*polite.Response, error) {
+// relay sends a request through the polite client, unless the asset cache has the answer.
+func (v *visit) relay(
+	ctx context.Context, address *url.URL, paused fetch.EventRequestPaused,
+) (*polite.Response, error) {
 	hop := polite.Hop{Method: paused.Request.Method, URL: address, Header: headerOf(paused.Request)}
 	for _, entry := range paused.Request.PostDataEntries {
 		hop.Body = append(hop.Body, entry.Bytes...)
@@ -131,9 +143,9 @@ func (v *visit) relay(ctx context.Context, address *url.URL, paused fetch.EventR
 	return response, err
 }
 
-// judgePart ends the visit if the shop's own script or data failed, as the page may
-// then show a placeholder for its price. Other sites' failures and lasting refusals do not.
-func (v *visit) judgePart(address *url.URL, response *polite.Response, err error) error {
+// checkResource returns an error, which ends the visit, if the shop's own script or data failed: the page may then show
+// a placeholder for its price. Other sites' failures and permanent refusals are ignored.
+func (v *visit) checkResource(address *url.URL, response *polite.Response, err error) error {
 	if err == nil && response.Status >= http.StatusInternalServerError {
 		err = fmt.Errorf("it answered %d", response.Status)
 	}
@@ -141,7 +153,9 @@ func (v *visit) judgePart(address *url.URL, response *polite.Response, err error
 	switch {
 	case errors.Is(err, polite.ErrRedis):
 		return err
-	case err == nil, errors.Is(err, polite.ErrDisallowed), errors.Is(err, netguard.ErrPrivate), site(address) != v.site():
+	case err == nil, errors.Is(err, polite.ErrDisallowed), errors.Is(err, netguard.ErrPrivate):
+		return nil
+	case site(address) != v.site():
 		return nil
 	case isBusy && (busy.Status == 0 || link.Store(address) != link.Store(v.address)):
 		// As a BusyError, this would have the page asked for again and again, with no failure on record.
@@ -150,7 +164,7 @@ func (v *visit) judgePart(address *url.URL, response *polite.Response, err error
 	return fmt.Errorf("the page needs %s%s: %w", address.Host, address.EscapedPath(), err)
 }
 
-// site is that of the document now shown.
+// site returns the site of the document now shown.
 func (v *visit) site() string {
 	if document := v.document.Load(); document != nil {
 		if address, err := url.Parse(document.URL); err == nil {
@@ -160,6 +174,7 @@ func (v *visit) site() string {
 	return site(v.address)
 }
 
+// site returns an address's registered domain, such as "shop.example" for "cdn.shop.example".
 func site(address *url.URL) string {
 	domain, err := publicsuffix.EffectiveTLDPlusOne(address.Hostname())
 	if err != nil {
@@ -168,8 +183,9 @@ func site(address *url.URL) string {
 	return domain
 }
 
-// runnable is false for a bot check, since running its script could pass it.
-func runnable(document *polite.Response) (ok bool) {
+// isRunnable reports whether a document is an HTML page whose scripts may be run. A bot check is not, since running
+// its script could pass it.
+func isRunnable(document *polite.Response) (ok bool) {
 	defer func() { _ = recover() }() // The caller reads the page again, and reports the panic.
 	contentType := document.Header.Get("Content-Type")
 	media, _, _ := mime.ParseMediaType(contentType)
@@ -181,10 +197,16 @@ func runnable(document *polite.Response) (ok bool) {
 }
 
 func fulfilment(id fetch.RequestID, response *polite.Response) fetch.FulfillRequestParams {
-	params := fetch.FulfillRequestParams{RequestID: id, ResponseCode: int64(response.Status), ResponsePhrase: "Relayed", Body: response.Body}
+	params := fetch.FulfillRequestParams{
+		RequestID:      id,
+		ResponseCode:   int64(response.Status),
+		ResponsePhrase: "Relayed",
+		Body:           response.Body,
+	}
 	for name, values := range response.Header {
 		for _, value := range values {
-			params.ResponseHeaders = append(params.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: strings.ToValidUTF8(value, "")})
+			entry := &fetch.HeaderEntry{Name: name, Value: strings.ToValidUTF8(value, "")}
+			params.ResponseHeaders = append(params.ResponseHeaders, entry)
 		}
 	}
 	return params

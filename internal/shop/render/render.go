@@ -21,8 +21,13 @@ const (
 	maxTabs = 8
 	// tabsPerStore keeps a slow store from taking every tab. More would only share its budget.
 	tabsPerStore = 2
-	// tabPatience is short, so that a check keeps most of its lease for the page.
-	tabPatience = 30 * time.Second
+	// maxTabWait is short, so that a check keeps most of its lease for the page.
+	maxTabWait = 30 * time.Second
+	// busyDelay is how soon a check that got no tab may try again.
+	busyDelay = time.Second
+
+	maxPageRequests = 300
+	maxPageBytes    = 50 << 20
 )
 
 // limits bound what one page may cost.
@@ -51,7 +56,7 @@ func New(client *polite.Client, program string) *Browser {
 	return &Browser{
 		client:    client,
 		program:   program,
-		limits:    limits{time: TimeLimit, requests: 300, bytes: 50 << 20},
+		limits:    limits{time: TimeLimit, requests: maxPageRequests, bytes: maxPageBytes},
 		tabs:      make(chan struct{}, maxTabs),
 		storeTabs: map[string]chan struct{}{},
 	}
@@ -66,27 +71,24 @@ func (b *Browser) Close() {
 
 // Get is polite.Client.Get with the page as its scripts leave it. An answer that
 // is not a page to run, such as a 404 or a bot check, comes back as it was sent.
-// Validators are neither sent nor returned: they do not vouch for what scripts load.
+// Validators are neither sent nor returned: a 304 says nothing of what scripts load.
 func (b *Browser) Get(ctx context.Context, request polite.Request) (*polite.Response, error) {
 	address, err := url.Parse(request.URL)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, errors.New("not a web address: write it like https://example.com/path")
 	}
 	for _, tabs := range []chan struct{}{b.tabsOf(link.Store(address)), b.tabs} {
-		select {
-		case tabs <- struct{}{}:
-			defer func() { <-tabs }()
-		case <-time.After(tabPatience):
-			return nil, &polite.BusyError{Until: time.Now().Add(time.Second)}
-		case <-ctx.Done():
-			return nil, &polite.BusyError{Until: time.Now().Add(time.Second)}
+		if !takeTab(ctx, tabs) {
+			return nil, &polite.BusyError{Until: time.Now().Add(busyDelay)}
 		}
+		defer func() { <-tabs }()
 	}
 	running, err := b.chromium()
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, b.limits.time, fmt.Errorf("the page did not finish loading in the browser within %s", b.limits.time))
+	tooSlow := fmt.Errorf("the page did not finish loading in the browser within %s", b.limits.time)
+	ctx, cancel := context.WithTimeoutCause(ctx, b.limits.time, tooSlow)
 	defer cancel()
 	response, err := (&visit{browser: b, request: request, address: address}).run(ctx, running)
 	if err != nil {
@@ -97,6 +99,19 @@ func (b *Browser) Get(ctx context.Context, request polite.Request) (*polite.Resp
 	return response, nil
 }
 
+// takeTab waits for room in a semaphore of tabs, and reports whether it got some in time.
+func takeTab(ctx context.Context, tabs chan<- struct{}) bool {
+	select {
+	case tabs <- struct{}{}:
+		return true
+	case <-time.After(maxTabWait):
+		return false
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// tabsOf returns the semaphore that limits a store's tabs.
 func (b *Browser) tabsOf(store string) chan struct{} {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -106,6 +121,7 @@ func (b *Browser) tabsOf(store string) chan struct{} {
 	return b.storeTabs[store]
 }
 
+// chromium returns the running browser, and starts one if there is none or it has crashed.
 func (b *Browser) chromium() (_ *chromium, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -116,6 +132,7 @@ func (b *Browser) chromium() (_ *chromium, err error) {
 	return b.running, err
 }
 
+// stop needs b.mu to be held.
 func (b *Browser) stop() {
 	if b.running != nil {
 		b.running.stop()

@@ -58,7 +58,7 @@ func (s *shop) serve(path, contentType, body string, header ...string) string {
 	return s.URL + path
 }
 
-// page serves a script that can call show, and gives the link.
+// page serves a script that can call show, and returns the link.
 func (s *shop) page(path, script string) string {
 	return s.serve(path, "text/html", `<title>Kettle</title><h1>Kettle</h1><p id=out></p>
 		<script>const show = text => out.textContent += text; (async () => {`+script+`})()</script>`)

@@ -49,10 +49,13 @@ type visit struct {
 	end     context.CancelCauseFunc
 	tasks   sync.WaitGroup
 
-	document                 atomic.Pointer[polite.Response]
+	// document is the response that the tab shows.
+	document atomic.Pointer[polite.Response]
+	// requests and bytes are the totals so far, and pending counts the requests not yet answered.
 	requests, pending, bytes atomic.Int64
 }
 
+// run opens a tab, loads the page in it, and returns the page as its scripts leave it.
 func (v *visit) run(ctx context.Context, running *chromium) (*polite.Response, error) {
 	ctx, v.end = context.WithCancelCause(ctx)
 	tab, closeTab := chromedp.NewContext(running.ctx, chromedp.WithNewBrowserContext())
@@ -83,6 +86,8 @@ func (v *visit) run(ctx context.Context, running *chromium) (*polite.Response, e
 	return &rendered, nil
 }
 
+// load returns the page's HTML once no request was made while it was being copied. The HTML is empty if it is over
+// maxHTML.
 func (v *visit) load(ctx, tab context.Context) (string, error) {
 	if err := v.prepare(ctx, tab); err != nil {
 		return "", err
@@ -106,13 +111,16 @@ func (v *visit) load(ctx, tab context.Context) (string, error) {
 	}
 }
 
+// prepare makes the tab pass its requests to intercept, dismiss dialogues and refuse downloads.
 func (v *visit) prepare(ctx, tab context.Context) error {
 	if _, err := chromedp.Call(tab, fetch.Enable, fetch.EnableParams{}); err != nil {
 		return err
 	}
 	opened := chromedp.FromContext(tab)
 	v.frame = cdp.FrameID(opened.Target.TargetID)
-	handle(v, chromedp.Events(tab, fetch.RequestPaused), func(paused fetch.EventRequestPaused) { v.intercept(ctx, tab, paused) })
+	handle(v, chromedp.Events(tab, fetch.RequestPaused), func(paused fetch.EventRequestPaused) {
+		v.intercept(ctx, tab, paused)
+	})
 	handle(v, chromedp.Events(tab, inspector.TargetCrashed), func(inspector.EventTargetCrashed) { v.end(errCrashed) })
 	handle(v, chromedp.Events(tab, page.JavascriptDialogOpening), func(page.EventJavascriptDialogOpening) {
 		_, _ = chromedp.Call(tab, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
@@ -123,7 +131,7 @@ func (v *visit) prepare(ctx, tab context.Context) error {
 	return err
 }
 
-// handle passes on events until the tab closes. One that is lost would leave the page incomplete.
+// handle passes on events until the tab closes. A lost event would leave the page incomplete, so it ends the visit.
 func handle[E any](v *visit, events iter.Seq2[E, error], handler func(E)) {
 	v.tasks.Go(func() {
 		for event, err := range events {
@@ -136,24 +144,26 @@ func handle[E any](v *visit, events iter.Seq2[E, error], handler func(E)) {
 	})
 }
 
-// settle waits for the page to go quiet, and gives its count of requests by then.
+// settle waits for the page to go quiet, and returns its count of requests by then.
 func (v *visit) settle(tab context.Context) (requests int64, err error) {
 	for quiet := 0; quiet < quietProbes; quiet++ {
 		if err := chromedp.Do(tab, chromedp.Sleep(probeGap)); err != nil {
 			return 0, err
 		}
-		// A probe fails while one document gives way to the next, which is just not quiet.
+		// A probe fails while one document gives way to the next, which counts as not quiet.
 		state, _ := v.evaluate(tab, `location.protocol.startsWith("http") ? document.readyState : ""`)
 		if now := v.requests.Load(); state != "complete" || now != requests || v.pending.Load() > 0 {
-			quiet, requests = 0, now
+			quiet = 0
+			requests = now
 		}
 	}
 	return requests, nil
 }
 
-// evaluate runs a script where the page's own cannot redefine what it calls.
+// evaluate runs a script in an isolated world, where the page's scripts cannot redefine what it calls.
 func (v *visit) evaluate(tab context.Context, script string) (string, error) {
-	world, err := chromedp.Call(tab, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: v.frame, WorldName: "pricetide"})
+	isolation := page.CreateIsolatedWorldParams{FrameID: v.frame, WorldName: "pricetide"}
+	world, err := chromedp.Call(tab, page.CreateIsolatedWorld, isolation)
 	if err != nil {
 		return "", err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/pricetide/pricetide/internal/shop/render"
 )
 
-// Path gives Chromium's program. Without one the test fails, so that it cannot go unrun unnoticed.
+// Path returns Chromium's program. Without one the test fails, so that it cannot go unrun unnoticed.
 func Path(t testing.TB) string {
 	t.Helper()
 	path, err := render.Find(os.Getenv("PRICETIDE_FETCH_BROWSER"))
