@@ -23,7 +23,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// AlertKind is what a notification is about.
+// AlertKind is what an alert is about.
 type AlertKind int32
 
 const (
@@ -104,7 +104,7 @@ func (AlertKind) EnumDescriptor() ([]byte, []int) {
 	return file_schemas_alerts_proto_rawDescGZIP(), []int{0}
 }
 
-// Recommendation is what advice comes to.
+// Recommendation is the conclusion of an Advice.
 type Recommendation int32
 
 const (
@@ -157,18 +157,18 @@ func (Recommendation) EnumDescriptor() ([]byte, []int) {
 	return file_schemas_alerts_proto_rawDescGZIP(), []int{1}
 }
 
-// Disposition is where a notification stands. When one notification has
+// Disposition is the status of an alert's delivery. When one alert has
 // several outcomes, the highest value holds, and among equals the latest.
 // A withdrawal from a message follows the sending, so it ranks as a failure.
 type Disposition int32
 
 const (
 	Disposition_DISPOSITION_UNSPECIFIED Disposition = 0
-	// A rule kept the user from being told.
+	// A rule decided not to notify the user.
 	Disposition_DISPOSITION_WITHHELD Disposition = 1
 	// Waiting for its digest or for the user's limits.
 	Disposition_DISPOSITION_PENDING Disposition = 2
-	// No longer true when its turn came.
+	// No longer true by the time that it was to be sent.
 	Disposition_DISPOSITION_WITHDRAWN Disposition = 3
 	// Handed to the user's channels.
 	Disposition_DISPOSITION_SENDING Disposition = 4
@@ -289,10 +289,10 @@ func (Result) EnumDescriptor() ([]byte, []int) {
 	return file_schemas_alerts_proto_rawDescGZIP(), []int{3}
 }
 
-// Alert is the decision to tell one user about one watch, and a record of the alerts topic.
+// Alert is the decision that a watch has fired, or a notice. It is for one user, and is a record of the alerts topic.
 type Alert struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The same whenever the same decision is sent again.
+	// An idempotency key: it is the same whenever the same decision is sent again.
 	Id           uint64    `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
 	WatchId      uint64    `protobuf:"fixed64,2,opt,name=watch_id,json=watchId,proto3" json:"watch_id,omitempty"`
 	UserId       uint64    `protobuf:"fixed64,3,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
@@ -306,7 +306,7 @@ type Alert struct {
 	// The rule that fired, in snake case.
 	Reason      string `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
 	DecidedAtMs int64  `protobuf:"varint,11,opt,name=decided_at_ms,json=decidedAtMs,proto3" json:"decided_at_ms,omitempty"`
-	// What a notice says, in words for people.
+	// What a notice says, as text for people.
 	Detail string `protobuf:"bytes,12,opt,name=detail,proto3" json:"detail,omitempty"`
 	// How the price compares with its past, if enough of that is known.
 	Comparison *Comparison `protobuf:"bytes,13,opt,name=comparison,proto3" json:"comparison,omitempty"`
@@ -669,7 +669,7 @@ func (*DeliveryEvent_Message) isDeliveryEvent_Event() {}
 
 func (*DeliveryEvent_Attempt) isDeliveryEvent_Event() {}
 
-// Outcome records what became of a notification, and why.
+// Outcome records what became of an alert, and why.
 type Outcome struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Alert       *Alert                 `protobuf:"bytes,1,opt,name=alert,proto3" json:"alert,omitempty"`
@@ -757,7 +757,7 @@ func (x *Outcome) GetDigestAtMs() int64 {
 	return 0
 }
 
-// Message is one or several notifications on their way to one channel.
+// Message is one or several alerts on their way to one channel.
 type Message struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Id        uint64                 `protobuf:"fixed64,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -766,7 +766,7 @@ type Message struct {
 	Alerts    []*Alert               `protobuf:"bytes,4,rep,name=alerts,proto3" json:"alerts,omitempty"`
 	// The same in all the messages of one digest, also those that are made later.
 	CreatedAtMs int64 `protobuf:"varint,5,opt,name=created_at_ms,json=createdAtMs,proto3" json:"created_at_ms,omitempty"`
-	// Set if it holds part of a cancelled message, whose count of attempts it carries on.
+	// Set if it holds part of a cancelled message, whose count of attempts it continues.
 	FirstAttempt  int32 `protobuf:"varint,6,opt,name=first_attempt,json=firstAttempt,proto3" json:"first_attempt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -854,7 +854,7 @@ type Attempt struct {
 	// From 1.
 	Number int32  `protobuf:"varint,5,opt,name=number,proto3" json:"number,omitempty"`
 	Result Result `protobuf:"varint,6,opt,name=result,proto3,enum=pricetide.v1.Result" json:"result,omitempty"`
-	// In words for people, without addresses or secrets.
+	// As text for people, without addresses or secrets.
 	Cause string `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
 	AtMs  int64  `protobuf:"varint,8,opt,name=at_ms,json=atMs,proto3" json:"at_ms,omitempty"`
 	// The earliest next try that the receiver allows; zero if it named none.

@@ -57,7 +57,8 @@ func (x *Money) Decimal() string {
 
 // Decimal gives the amount in major units with no trailing zeros, such as "18.5".
 func (x *Target) Decimal() string {
-	return strings.TrimSuffix(strings.TrimRight(formatDecimal(x.GetTenThousandths(), finestDigits), "0"), ".")
+	padded := formatDecimal(x.GetTenThousandths(), finestDigits)
+	return strings.TrimSuffix(strings.TrimRight(padded, "0"), ".")
 }
 
 // TenThousandths gives the amount on the scale of a Target.
@@ -74,11 +75,14 @@ func (x *Money) Validate() error {
 		return err
 	case x.GetMinor() <= 0:
 		return errors.New("a price must be above zero")
-	case x.GetMinor() > maxTenThousandths/powersOfTen[finestDigits-digits]:
+	case x.GetMinor() > maxAmount(digits):
 		return fmt.Errorf("a price has at most %d digits before the point", wholeDigits)
 	}
 	return nil
 }
+
+// maxAmount gives the largest amount that is allowed, scaled by ten to the power of digits.
+func maxAmount(digits int) int64 { return maxTenThousandths / powersOfTen[finestDigits-digits] }
 
 func currencyDigits(code string) (int, error) {
 	digits, known := currency.GetDigits(code)
@@ -96,7 +100,7 @@ func parseDecimal(amount string, digits int) (int64, error) {
 		return 0, fmt.Errorf("%.40q is not an amount: write a decimal such as 19.99", amount)
 	}
 	whole = strings.TrimLeft(whole, "0")
-	fraction += "00000"
+	fraction += strings.Repeat("0", finestDigits+1) // Every digit that is kept, and one to round by.
 	value, err := strconv.ParseInt("0"+whole+fraction[:digits], 10, 64)
 	if err == nil && fraction[digits] >= '5' {
 		value++
@@ -104,8 +108,9 @@ func parseDecimal(amount string, digits int) (int64, error) {
 	switch {
 	case negative || value == 0:
 		return 0, fmt.Errorf("%.40q is too small: an amount must be at least %s", amount, formatDecimal(1, digits))
-	case err != nil || len(whole) > wholeDigits || value > maxTenThousandths/powersOfTen[finestDigits-digits]:
-		return 0, fmt.Errorf("%.40q is too large: an amount has at most %d digits before the point", amount, wholeDigits)
+	case err != nil || len(whole) > wholeDigits || value > maxAmount(digits):
+		return 0, fmt.Errorf("%.40q is too large: an amount has at most %d digits before the point",
+			amount, wholeDigits)
 	}
 	return value, nil
 }

@@ -264,18 +264,18 @@ func (Source) EnumDescriptor() ([]byte, []int) {
 	return file_schemas_prices_proto_rawDescGZIP(), []int{3}
 }
 
-// Verdict is what the guard made of a reading.
+// Verdict is the guard's decision about a reading.
 type Verdict int32
 
 const (
 	Verdict_VERDICT_UNSPECIFIED Verdict = 0
 	// The item's price from now on. It may alert.
 	Verdict_VERDICT_ACCEPTED Verdict = 1
-	// A first price or a modest fall: shown and recorded, but silent until it comes again as accepted.
+	// A first price or a modest fall: shown and recorded, but it cannot alert until it comes again as accepted.
 	Verdict_VERDICT_UNCONFIRMED Verdict = 2
-	// The standing price, seen again. Sent once a day, so that quiet days differ from gaps.
+	// The current price, read again. Sent once a day, so that a day without change differs from a gap in the checks.
 	Verdict_VERDICT_STANDING Verdict = 3
-	// Older than the standing price. It goes to history only.
+	// Older than the current price. It goes to history only.
 	Verdict_VERDICT_LATE Verdict = 4
 	// Waiting for confirmation.
 	Verdict_VERDICT_HELD Verdict = 5
@@ -917,8 +917,8 @@ type Item struct {
 	Title    string `protobuf:"bytes,5,opt,name=title,proto3" json:"title,omitempty"`
 	Gtin     string `protobuf:"bytes,6,opt,name=gtin,proto3" json:"gtin,omitempty"`
 	ImageUrl string `protobuf:"bytes,7,opt,name=image_url,json=imageUrl,proto3" json:"image_url,omitempty"`
-	// A CSS selector that a user chose for the price. It is part of the id, so the item is apart
-	// from the one that its link names, and says nothing about its store.
+	// A CSS selector that a user chose for the price. It is part of the id, so this is a different item from
+	// the one that the link alone names. Its readings are no evidence about the store's health.
 	Selector string `protobuf:"bytes,8,opt,name=selector,proto3" json:"selector,omitempty"`
 	// Set for a fare, whose id derives from it and whose store is "flights".
 	Flight        *Flight `protobuf:"bytes,9,opt,name=flight,proto3" json:"flight,omitempty"`
@@ -1025,11 +1025,11 @@ type Observation struct {
 	Item         *Item                  `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
 	ObservedAtMs int64                  `protobuf:"varint,2,opt,name=observed_at_ms,json=observedAtMs,proto3" json:"observed_at_ms,omitempty"`
 	Status       Status                 `protobuf:"varint,3,opt,name=status,proto3,enum=pricetide.v1.Status" json:"status,omitempty"`
-	// Set when priced. When unchanged, it may repeat the offer that the 304 vouches for.
+	// Set when priced. When unchanged, it may repeat the offer that the 304 confirms.
 	Offer      *Offer `protobuf:"bytes,4,opt,name=offer,proto3" json:"offer,omitempty"`
 	Source     Source `protobuf:"varint,5,opt,name=source,proto3,enum=pricetide.v1.Source" json:"source,omitempty"`
 	HttpStatus int32  `protobuf:"varint,6,opt,name=http_status,json=httpStatus,proto3" json:"http_status,omitempty"`
-	// Why a check failed, in words for people.
+	// Why a check failed, as text for people.
 	Cause string `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
 	// With no price: the page says that the item is sold out, and no earlier price of it is known.
 	SoldOut       bool `protobuf:"varint,8,opt,name=sold_out,json=soldOut,proto3" json:"sold_out,omitempty"`
@@ -1244,9 +1244,10 @@ type Change struct {
 	Observation *Observation           `protobuf:"bytes,1,opt,name=observation,proto3" json:"observation,omitempty"`
 	// A newer reading of the item was already known.
 	Late bool `protobuf:"varint,2,opt,name=late,proto3" json:"late,omitempty"`
-	// The item's last successful check before this one arrived; zero if none.
+	// The time of the item's last successful check before this one arrived; zero if none.
 	LastPricedAtMs int64 `protobuf:"varint,3,opt,name=last_priced_at_ms,json=lastPricedAtMs,proto3" json:"last_priced_at_ms,omitempty"`
-	// The item's earlier readings were stamped by a clock that was ahead, so this one is the newest whatever their times.
+	// The item's earlier readings were stamped by a clock that was ahead,
+	// so this one is the newest whatever their times.
 	ClockSteppedBack bool `protobuf:"varint,4,opt,name=clock_stepped_back,json=clockSteppedBack,proto3" json:"clock_stepped_back,omitempty"`
 	// It is the item's first price, and its page said "sold out" before.
 	AfterSoldOut  bool `protobuf:"varint,5,opt,name=after_sold_out,json=afterSoldOut,proto3" json:"after_sold_out,omitempty"`
@@ -1491,7 +1492,7 @@ type Outage struct {
 	Item  *Item                  `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
 	// When the first of the failed checks was made.
 	SinceMs int64 `protobuf:"varint,2,opt,name=since_ms,json=sinceMs,proto3" json:"since_ms,omitempty"`
-	// Those of the last check. If it succeeded, the outage is over.
+	// The status and cause of the last check. If it succeeded, the outage is over.
 	Status        Status `protobuf:"varint,3,opt,name=status,proto3,enum=pricetide.v1.Status" json:"status,omitempty"`
 	Cause         string `protobuf:"bytes,4,opt,name=cause,proto3" json:"cause,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1691,7 +1692,7 @@ func (*PriceEvent_Outage) isPriceEvent_Event() {}
 type Price struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Item  *Item                  `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
-	// When the offer was first seen; for a standing price, when it was seen again.
+	// When the offer was first seen; with VERDICT_STANDING, when it was seen again.
 	ObservedAtMs int64   `protobuf:"varint,2,opt,name=observed_at_ms,json=observedAtMs,proto3" json:"observed_at_ms,omitempty"`
 	Offer        *Offer  `protobuf:"bytes,3,opt,name=offer,proto3" json:"offer,omitempty"`
 	Source       Source  `protobuf:"varint,4,opt,name=source,proto3,enum=pricetide.v1.Source" json:"source,omitempty"`
@@ -1706,7 +1707,7 @@ type Price struct {
 	ClockShiftMs int64 `protobuf:"varint,9,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
 	// It has lasted, but is so low that it still looks like a mistake.
 	MayBeError bool `protobuf:"varint,10,opt,name=may_be_error,json=mayBeError,proto3" json:"may_be_error,omitempty"`
-	// The last accepted price before this one was never seen to last, so nothing is to be measured from it.
+	// The last accepted price before this one was transient: it was never seen to last, so no drop is measured from it.
 	AfterFleeting bool `protobuf:"varint,11,opt,name=after_fleeting,json=afterFleeting,proto3" json:"after_fleeting,omitempty"`
 	// As in Change.
 	AfterSoldOut  bool `protobuf:"varint,12,opt,name=after_sold_out,json=afterSoldOut,proto3" json:"after_sold_out,omitempty"`
@@ -1934,13 +1935,13 @@ func (x *Reading) GetOffer() *Offer {
 	return nil
 }
 
-// Rematch asks for one watch to be matched against the standing price.
+// Rematch asks for one watch to be matched against the current price.
 type Rematch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What the watch is on: a product's item id, or a route's id.
 	SubjectId uint64 `protobuf:"fixed64,1,opt,name=subject_id,json=subjectId,proto3" json:"subject_id,omitempty"`
 	WatchId   uint64 `protobuf:"fixed64,2,opt,name=watch_id,json=watchId,proto3" json:"watch_id,omitempty"`
-	// Set if this alert of the watch was withdrawn, and so no longer counts as told.
+	// Set if this alert of the watch was withdrawn, and so must leave the watch's alert log.
 	WithdrawnAlertId uint64 `protobuf:"fixed64,3,opt,name=withdrawn_alert_id,json=withdrawnAlertId,proto3" json:"withdrawn_alert_id,omitempty"`
 	// Set if the watch was deleted: its owner, by whom its alerts are partitioned.
 	UserId        uint64 `protobuf:"fixed64,4,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
@@ -2084,7 +2085,7 @@ type StoreEvent struct {
 	AtMs   int64                  `protobuf:"varint,3,opt,name=at_ms,json=atMs,proto3" json:"at_ms,omitempty"`
 	// In snake case.
 	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The evidence, or the operator's note, in words for people.
+	// The evidence, or the operator's note, as text for people.
 	Detail        string     `protobuf:"bytes,5,opt,name=detail,proto3" json:"detail,omitempty"`
 	Suspects      []*Suspect `protobuf:"bytes,6,rep,name=suspects,proto3" json:"suspects,omitempty"`
 	unknownFields protoimpl.UnknownFields

@@ -353,10 +353,10 @@ type Token struct {
 	Name string `protobuf:"bytes,5,opt,name=name,proto3" json:"name,omitempty"`
 	// Zero means never.
 	ExpiresAtMs int64 `protobuf:"varint,6,opt,name=expires_at_ms,json=expiresAtMs,proto3" json:"expires_at_ms,omitempty"`
-	// It stands for a browser that has signed in.
+	// It is the session of a browser that has signed in.
 	Session bool `protobuf:"varint,7,opt,name=session,proto3" json:"session,omitempty"`
-	// For a session: the ids of the tokens whose revocation ends it, which are the
-	// one that opened it and, if that was a session too, those behind that one.
+	// For a session: the ids of the tokens whose revocation ends it. They are the token
+	// that opened it and, if that token was a session too, that session's opened_by.
 	OpenedBy      []uint64 `protobuf:"fixed64,8,rep,packed,name=opened_by,json=openedBy,proto3" json:"opened_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -465,7 +465,7 @@ type Channel struct {
 	PublicKey string `protobuf:"bytes,8,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"`
 	// The owner of an email address has yet to agree to messages.
 	Unconfirmed bool `protobuf:"varint,9,opt,name=unconfirmed,proto3" json:"unconfirmed,omitempty"`
-	// Why it gets no more messages, in words for people; empty if it does.
+	// Why it gets no more messages, as text for people; empty if it does.
 	DisabledReason string `protobuf:"bytes,10,opt,name=disabled_reason,json=disabledReason,proto3" json:"disabled_reason,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
@@ -577,7 +577,7 @@ type Target struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Ten-thousandths of the major unit, the finest that any currency has.
 	TenThousandths int64 `protobuf:"varint,1,opt,name=ten_thousandths,json=tenThousandths,proto3" json:"ten_thousandths,omitempty"`
-	// Empty means the item's own.
+	// Empty means the item's own currency.
 	Currency      string `protobuf:"bytes,2,opt,name=currency,proto3" json:"currency,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -634,10 +634,10 @@ type Watch struct {
 	UserId uint64                 `protobuf:"fixed64,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	// Id, store and, if it is polled, the link; or a route, under the route's id. It never changes.
 	Item *Item `protobuf:"bytes,3,opt,name=item,proto3" json:"item,omitempty"`
-	// Without one, the watch fires on any drop.
+	// Without a target, the watch fires on any drop.
 	Target      *Target `protobuf:"bytes,4,opt,name=target,proto3" json:"target,omitempty"`
 	BackInStock bool    `protobuf:"varint,5,opt,name=back_in_stock,json=backInStock,proto3" json:"back_in_stock,omitempty"`
-	// Empty means all that the user has.
+	// Empty means all the user's channels.
 	Channels []ChannelKind `protobuf:"varint,6,rep,packed,name=channels,proto3,enum=pricetide.v1.ChannelKind" json:"channels,omitempty"`
 	Paused   bool          `protobuf:"varint,7,opt,name=paused,proto3" json:"paused,omitempty"`
 	// Zero means never.
@@ -646,9 +646,10 @@ type Watch struct {
 	Deleted     bool  `protobuf:"varint,10,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	// For a route: the days on which each leg may depart.
 	Dates []*DayRange `protobuf:"bytes,11,rep,name=dates,proto3" json:"dates,omitempty"`
-	// For a route: the only currency to search and match in. A target has the same. Empty means that of the route's fares.
+	// For a route: the only currency to search and match in. The target has the same one.
+	// Empty means the currency of the route's fares.
 	Currency string `protobuf:"bytes,12,opt,name=currency,proto3" json:"currency,omitempty"`
-	// For a route: also tell of a better fare class at the same price.
+	// For a route: also alert on a better fare class at the same price.
 	BetterClass   bool `protobuf:"varint,13,opt,name=better_class,json=betterClass,proto3" json:"better_class,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

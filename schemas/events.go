@@ -1,0 +1,26 @@
+package schemas
+
+import "cmp"
+
+// SubjectID gives the id under which an item is watched: its own or, for a fare, its route's.
+func (x *Item) SubjectID() uint64 {
+	if flight := x.GetFlight(); flight != nil {
+		return flight.GetRoute().GetId()
+	}
+	return x.GetId()
+}
+
+// Succeeded reports whether a check with this status learned the item's price.
+func (x Status) Succeeded() bool {
+	return x == Status_STATUS_PRICED || x == Status_STATUS_UNCHANGED
+}
+
+// StoreName gives the store that an event is about, by which its topic is partitioned.
+func (x *ChangeEvent) StoreName() string {
+	return cmp.Or(
+		x.GetChange().GetObservation().GetItem().GetStore(),
+		x.GetChecks().GetStore(),
+		x.GetCommand().GetStore(),
+		x.GetOutage().GetItem().GetStore(),
+	)
+}
