@@ -4,30 +4,33 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/pricetide/pricetide/internal/base/deadletter"
 	"github.com/pricetide/pricetide/internal/base/retry"
+	"github.com/pricetide/pricetide/pipeline/internal/checkpoint"
 )
 
-// abandonAfter is how long a session that was told to end is waited for. One whose handler hangs is left behind.
+// The loop has three layers. A consumer lasts as long as Run, and starts one session after another.
+// A session is one Kafka client in the consumer group: it polls, passes the records to a worker, and commits.
+// The worker is a stageWorker or a sinkWorker, inside wrappers that add sweeps, bookmarks and verification.
+
+// abandonAfter is how long to wait for a session to end. A session whose handler hangs is then abandoned.
 const abandonAfter = shutdownGrace + 2*time.Second
 
 var (
-	// errRejoin ends a session whose position can no longer be trusted.
+	// errRejoin ends a session whose position can no longer be trusted. The next one finds its position anew.
 	errRejoin = errors.New("the stored offset is behind the records in hand")
-	// errStuck ends a session that gets nowhere, whatever the cause.
+	// errStuck ends a session that makes no progress, whatever the cause.
 	errStuck = errors.New("the stage makes no progress")
-	// errDiverged stops a stage for good: carrying on would repeat or lose alerts.
-	errDiverged = errors.New("the broker and Redis do not belong together")
 )
 
 // worker is what differs between a Sink and a Stage. Its methods are never called concurrently.
 type worker interface {
-	// assign may move the offsets at which newly owned partitions start.
+	// assign takes on partitions, and may change the offsets at which they start.
 	assign(ctx context.Context, offsets map[int32]kgo.Offset) error
 	revoke(partitions []int32)
 	// wakeAt gives the time at which process must run even without records, or zero.
@@ -36,31 +39,39 @@ type worker interface {
 	process(ctx context.Context, fetched []kgo.FetchPartition) error
 }
 
-// consumer runs one stage in this process, in one session of its consumer group after another.
+// consumer runs one Sink or Stage in this process.
 type consumer struct {
 	p     *Pipeline
 	stage string
-	topic string
-	pace  time.Duration
+	// input is the name of the topic that is read, and topic is that name with the prefix.
+	input, topic string
+	pace         time.Duration
+	deadLetters  deadletter.Writer
 
 	session    atomic.Pointer[session]
 	watchdog   watchdog
 	membership membership
 }
 
-func (p *Pipeline) newConsumer(stage, topic string) *consumer {
+func (p *Pipeline) newConsumer(stage, input string) *consumer {
 	p.metrics.expose(stage)
-	return &consumer{p: p, stage: stage, topic: p.opts.TopicPrefix + topic}
+	return &consumer{
+		p:           p,
+		stage:       stage,
+		input:       input,
+		topic:       p.broker.FullName(input),
+		deadLetters: deadletter.Writer{Client: p.broker, Stage: stage, Input: input},
+	}
 }
 
-// run returns nil once ctx ends.
+// run starts a new session whenever one is stuck or must rejoin. It returns nil once ctx ends.
 func (c *consumer) run(ctx context.Context, newWorker func() worker) error {
-	c.p.progress.follow(c.stage, input{topic: c.topic, local: true})
+	c.p.progress.FollowLocal(c.stage, c.input)
 	for {
 		err := c.supervise(ctx, newSession(c, newWorker()))
 		switch {
 		case ctx.Err() != nil:
-			return nil //nolint:nilerr // What was cut short is uncommitted, and comes again.
+			return nil //nolint:nilerr // A batch that was cut short is uncommitted, and comes again.
 		case errors.Is(err, errStuck):
 			c.p.metrics.restarts.WithLabelValues(c.stage).Inc()
 			c.warn("the stage is stuck, and joins its group anew", "cause", err)
@@ -96,39 +107,33 @@ func (c *consumer) supervise(ctx context.Context, s *session) error {
 	return context.Cause(ctx)
 }
 
-// warn logs what may happen many times a second, once a minute.
-func (c *consumer) warn(message string, args ...any) {
-	c.p.warnings.log(c.stage, message, append([]any{"stage", c.stage}, args...)...)
-}
-
-// persist tries until it succeeds, ctx ends, or the error is one that trying again cannot cure.
+// persist calls try until it succeeds, ctx ends, or the error is one that trying again cannot cure.
 func (c *consumer) persist(ctx context.Context, try func() error) error {
-	return retry.Persist(ctx, func(context.Context) error { return try() }, func(err error, isNew bool) {
+	failed := func(err error, isNew bool) {
 		c.p.metrics.retries.WithLabelValues(c.stage).Inc()
 		if isNew {
 			c.p.Logger().Warn("a batch failed and will be retried", "stage", c.stage, "cause", err)
 		}
-	}, errRejoin, errDiverged)
-}
-
-func (c *consumer) setLag(partition kgo.FetchPartition, next int64) {
-	lag := c.p.metrics.lag.WithLabelValues(c.stage, strconv.Itoa(int(partition.Partition)))
-	lag.Set(float64(partition.HighWatermark - next))
-}
-
-func lastRecord(partition kgo.FetchPartition) *kgo.Record {
-	return partition.Records[len(partition.Records)-1]
-}
-
-// carriesEvent is false for transaction markers, and for tombstones that hold no deletion.
-func carriesEvent(record *kgo.Record) bool {
-	return !record.Attrs.IsControl() && payloadOf(record) != nil
-}
-
-// earlier takes the zero time for never.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
 	}
-	return a
+	return retry.Persist(ctx, func(context.Context) error { return try() }, failed, errRejoin, checkpoint.ErrDiverged)
+}
+
+// moveCommitBack makes the session commit an earlier offset. A commit among lost records would hide the lag.
+// Only a worker's assign may call it, since the session's lock is then held.
+func (c *consumer) moveCommitBack(partition int32, next int64) {
+	const noLeaderEpoch = -1
+	last := &kgo.Record{Topic: c.topic, Partition: partition, Offset: next - 1, LeaderEpoch: noLeaderEpoch}
+	c.session.Load().uncommitted[partition] = last
+}
+
+// warn logs a message at most once a minute. It is for faults that may recur many times a second.
+func (c *consumer) warn(message string, args ...any) {
+	c.p.broker.Warn(c.stage, message, append([]any{"stage", c.stage}, args...)...)
+}
+
+func (c *consumer) countDeadLetters(count int) {
+	if count > 0 {
+		c.p.metrics.deadLetters.WithLabelValues(c.stage).Add(float64(count))
+		c.warn("unusable records were set aside; `pricetide tail dead-letters` shows why", "records", count)
+	}
 }

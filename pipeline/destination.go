@@ -9,14 +9,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// Destination keeps a Sink's bookmarks in the server that holds its effects. A server that loses
-// writes then loses the bookmarks with them, which makes the sink rewind.
+// Destination keeps a Sink's bookmarks in the same server as the sink's effects. If that server loses
+// writes it loses the bookmarks with them, which makes the sink rewind and repeat the lost effects.
 type Destination interface {
-	// Bookmarks gives the last that were saved, by partition.
+	// Bookmarks gives the last bookmarks that were saved, by partition.
 	Bookmarks(ctx context.Context) (map[int32]Bookmark, error)
-	// SaveBookmarks replaces those of the given partitions.
-	SaveBookmarks(ctx context.Context, marks map[int32]Bookmark) error
-	// Rewinding is called before the sink goes back. It may be called again for one event.
+	// SaveBookmarks replaces the bookmarks of the given partitions.
+	SaveBookmarks(ctx context.Context, bookmarks map[int32]Bookmark) error
+	// Rewinding is called before the sink goes back. It may be called more than once for the same loss.
 	Rewinding(ctx context.Context, rewind Rewind) error
 }
 
@@ -24,41 +24,34 @@ type Destination interface {
 type Rewind struct {
 	// Truncated says that the broker lost records, so that new ones have offsets that were seen before.
 	Truncated bool
-	// Missing holds, for each partition whose effects the destination lacks, the offset that they had reached.
+	// Missing holds, for each partition whose effects the destination lost, the offset that the sink had reached.
 	Missing map[int32]int64
 	// Newest is the time of the newest record that the destination has a bookmark for, or zero.
 	Newest time.Time
 	// Expired says that some of the missing records are no longer in the topic.
 	Expired bool
-	// Oldest is the time of the oldest record that is still there, or zero.
+	// Oldest is the time of the oldest record that the Missing partitions still hold, or zero.
 	Oldest time.Time
 	// Unmarked says that the destination has no bookmarks at all.
 	Unmarked bool
 }
 
-// bookmarkWorker saves a bookmark after each of a sink's batches, and starts from the last.
+// bookmarkWorker wraps a sink's worker. It saves bookmarks after each batch, and starts from the last ones.
 type bookmarkWorker struct {
 	worker
 	consumer    *consumer
-	input       string
 	destination Destination
-	// owned holds the bookmarks as they were last saved.
+	// owned holds the bookmarks as this process last saved them.
 	owned map[int32]Bookmark
 }
 
-// bookmarked gives w unchanged if there is no destination.
-func (c *consumer) bookmarked(w worker, input string, destination Destination) worker {
-	if destination == nil {
-		return w
-	}
-	return c.verified(&bookmarkWorker{
-		worker: w, consumer: c, input: input, destination: destination, owned: map[int32]Bookmark{},
-	})
+func (c *consumer) withBookmarks(w worker, destination Destination) *bookmarkWorker {
+	return &bookmarkWorker{worker: w, consumer: c, destination: destination, owned: map[int32]Bookmark{}}
 }
 
 func (w *bookmarkWorker) assign(ctx context.Context, offsets map[int32]kgo.Offset) error {
 	c := w.consumer
-	logs, err := c.p.boundsOf(ctx, w.input, commitsOf(offsets))
+	logs, err := c.p.boundsOf(ctx, c.input, commitsOf(offsets))
 	if err != nil {
 		return err
 	}
@@ -66,73 +59,89 @@ func (w *bookmarkWorker) assign(ctx context.Context, offsets map[int32]kgo.Offse
 	if err != nil {
 		return err
 	}
-	marks := map[int32]Bookmark{}
-	for id, log := range logs {
-		marks[id] = Bookmark{LogID: log.id}
-		if stored[id].LogID == log.id {
-			marks[id] = stored[id]
-		}
-	}
-	cuts, err := c.p.truncations(ctx, c.topic, marks)
+	bookmarks := usableBookmarks(stored, logs)
+	lost, err := c.p.findTruncation(ctx, c.input, bookmarks)
 	if err != nil {
 		return err
 	}
-	if err := w.announce(ctx, logs, marks, cuts, len(stored) == 0); err != nil {
+	rewind := rewindOf(logs, bookmarks, lost)
+	rewind.Unmarked = len(stored) == 0
+	if err := w.announce(ctx, rewind); err != nil {
 		return err
 	}
 
-	for id, cut := range cuts {
-		c.warnOfTruncation(id, marks[id].Offset, cut)
-		marks[id] = Bookmark{LogID: marks[id].LogID, Offset: cut, NewestMs: marks[id].NewestMs}
+	changed := map[int32]Bookmark{}
+	for id, bookmark := range bookmarks {
+		if firstLost, isTruncated := lost.firstLost[id]; isTruncated {
+			c.warnOfTruncation(id, bookmark.Offset, firstLost)
+			bookmark.Offset = firstLost
+		}
+		bookmark.Offset = max(bookmark.Offset, logs[id].start)
+		bookmarks[id] = bookmark
+		if bookmark != stored[id] {
+			changed[id] = bookmark
+		}
 	}
-	for id, mark := range marks {
-		mark.Offset = max(mark.Offset, logs[id].start)
-		marks[id] = mark
-	}
-	changed := maps.Clone(marks)
-	maps.DeleteFunc(changed, func(id int32, mark Bookmark) bool { return mark == stored[id] })
 	if err := w.save(ctx, changed); err != nil {
 		return err
 	}
-	for id, mark := range marks {
+	for id, bookmark := range bookmarks {
 		log := logs[id]
-		if log.committed > mark.Offset {
-			c.commitBack(id, mark.Offset)
+		if log.committed > bookmark.Offset {
+			c.moveCommitBack(id, bookmark.Offset)
 		}
-		w.owned[id] = mark
-		offsets[id] = kgo.NewOffset().At(min(mark.Offset, max(log.committed, log.start)))
+		w.owned[id] = bookmark
+		offsets[id] = kgo.NewOffset().At(min(bookmark.Offset, max(log.committed, log.start)))
 	}
 	return w.worker.assign(ctx, offsets)
 }
 
-// announce tells the destination of a rewind, if there is one.
-func (w *bookmarkWorker) announce(
-	ctx context.Context, logs map[int32]logBounds, marks map[int32]Bookmark, cuts map[int32]int64, unmarked bool,
-) error {
-	rewind := Rewind{Truncated: len(cuts) > 0, Missing: map[int32]int64{}, Unmarked: unmarked}
-	var newestMs int64
-	fromStart := map[int32]int64{}
+// usableBookmarks gives a bookmark for each log: the stored one if it is about that log, or else one at the start.
+func usableBookmarks(stored map[int32]Bookmark, logs map[int32]logBounds) map[int32]Bookmark {
+	bookmarks := map[int32]Bookmark{}
 	for id, log := range logs {
-		newestMs = max(newestMs, marks[id].NewestMs)
-		if _, isCut := cuts[id]; !isCut && log.hasCommitPast(marks[id].Offset) {
-			rewind.Missing[id], fromStart[id] = log.committed, 0
-			rewind.Expired = rewind.Expired || marks[id].Offset < log.start
+		if stored[id].LogID == log.logID {
+			bookmarks[id] = stored[id]
+		} else {
+			bookmarks[id] = Bookmark{LogID: log.logID}
 		}
 	}
-	if !rewind.Truncated && len(rewind.Missing) == 0 {
-		return nil
+	return bookmarks
+}
+
+// rewindOf compares bookmarks with their logs. It leaves out Oldest and Unmarked.
+func rewindOf(logs map[int32]logBounds, bookmarks map[int32]Bookmark, lost Truncation) Rewind {
+	rewind := Rewind{Truncated: !lost.IsZero(), Missing: map[int32]int64{}}
+	var newestMs int64
+	for id, log := range logs {
+		bookmark := bookmarks[id]
+		newestMs = max(newestMs, bookmark.NewestMs)
+		if !lost.affects(id) && log.hasCommitPast(bookmark.Offset) {
+			rewind.Missing[id] = log.committed
+			rewind.Expired = rewind.Expired || bookmark.Offset < log.start
+		}
 	}
 	if newestMs > 0 {
 		rewind.Newest = time.UnixMilli(newestMs)
 	}
-	firsts, err := w.consumer.p.offsetsAt(ctx, w.consumer.topic, fromStart)
+	return rewind
+}
+
+// announce fills in a rewind's Oldest and passes it to the destination, unless nothing was lost.
+func (w *bookmarkWorker) announce(ctx context.Context, rewind Rewind) error {
+	if !rewind.Truncated && len(rewind.Missing) == 0 {
+		return nil
+	}
+	fromTimeZero := map[int32]int64{}
+	for id := range rewind.Missing {
+		fromTimeZero[id] = 0
+	}
+	firstRecords, err := w.consumer.p.broker.OffsetsAt(ctx, w.consumer.input, fromTimeZero)
 	if err != nil {
 		return err
 	}
-	for _, first := range firsts {
-		if first.Offset >= 0 {
-			rewind.Oldest = earlier(rewind.Oldest, time.UnixMilli(first.Timestamp))
-		}
+	for _, first := range firstRecords {
+		rewind.Oldest = earlier(rewind.Oldest, time.UnixMilli(first.TimeMs))
 	}
 	return w.destination.Rewinding(ctx, rewind)
 }
@@ -151,19 +160,19 @@ func (w *bookmarkWorker) process(ctx context.Context, fetched []kgo.FetchPartiti
 	next := map[int32]Bookmark{}
 	for _, partition := range fetched {
 		id := partition.Partition
-		mark := w.owned[id]
-		mark.Offset = max(mark.Offset, lastRecord(partition).Offset+1)
-		mark.NewestMs = newestOf(max(mark.NewestMs, next[id].NewestMs), partition.Records)
-		next[id] = mark
+		bookmark := w.owned[id]
+		bookmark.Offset = max(bookmark.Offset, lastRecord(partition).Offset+1)
+		bookmark.NewestMs = newestOf(max(bookmark.NewestMs, next[id].NewestMs), partition.Records)
+		next[id] = bookmark
 	}
-	err := w.consumer.persist(ctx, func() error { return w.advance(ctx, next) })
-	if err == nil {
-		maps.Copy(w.owned, next)
+	if err := w.consumer.persist(ctx, func() error { return w.advance(ctx, next) }); err != nil {
+		return err
 	}
-	return err
+	maps.Copy(w.owned, next)
+	return nil
 }
 
-// advance looks at the stored bookmarks first, because new ones would hide that the destination went back.
+// advance saves new bookmarks. It checks the stored ones first, because new ones would hide a loss of writes.
 func (w *bookmarkWorker) advance(ctx context.Context, next map[int32]Bookmark) error {
 	stored, err := w.load(ctx)
 	if err != nil {
@@ -171,25 +180,25 @@ func (w *bookmarkWorker) advance(ctx context.Context, next map[int32]Bookmark) e
 	}
 	// A partition's next owner may be further on already.
 	ahead := maps.Clone(next)
-	maps.DeleteFunc(ahead, func(id int32, mark Bookmark) bool { return mark.Offset <= stored[id].Offset })
+	maps.DeleteFunc(ahead, func(id int32, bookmark Bookmark) bool { return bookmark.Offset <= stored[id].Offset })
 	return w.save(ctx, ahead)
 }
 
-func (w *bookmarkWorker) save(ctx context.Context, marks map[int32]Bookmark) error {
-	if len(marks) == 0 {
+func (w *bookmarkWorker) save(ctx context.Context, bookmarks map[int32]Bookmark) error {
+	if len(bookmarks) == 0 {
 		return nil
 	}
-	return w.destination.SaveBookmarks(ctx, marks)
+	return w.destination.SaveBookmarks(ctx, bookmarks)
 }
 
-// load gives errRejoin if a bookmark that was saved is gone.
+// load gives the stored bookmarks, or errRejoin if one that this process saved is gone.
 func (w *bookmarkWorker) load(ctx context.Context) (map[int32]Bookmark, error) {
 	stored, err := w.destination.Bookmarks(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for id, mark := range w.owned {
-		if stored[id].LogID != mark.LogID || stored[id].Offset < mark.Offset {
+	for id, bookmark := range w.owned {
+		if stored[id].LogID != bookmark.LogID || stored[id].Offset < bookmark.Offset {
 			return nil, fmt.Errorf("the destination lost writes from partition %d: %w", id, errRejoin)
 		}
 	}

@@ -2,15 +2,13 @@ package pipeline
 
 import (
 	"errors"
-	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/internal/base/panics"
 )
 
-// faultError is a failure that the same input would cause at every try, unlike that of a server.
+// faultError is a failure that the same input would cause at every try, unlike a server's, which retrying may cure.
 type faultError struct{ error }
 
 func isFault(err error) bool { return errors.As(err, &faultError{}) }
@@ -23,41 +21,25 @@ func asFault(err error) error {
 	return err
 }
 
-// contain runs a stage's own code.
-func contain(call func() error) error { return asFault(panics.Catch(call)) }
+// catchFault runs a stage's own code, and turns a panic into a fault.
+func catchFault(call func() error) error { return asFault(panics.Catch(call)) }
 
-// isolate handles items in order. It halves a batch that meets a fault, and rejects each item that does so alone.
-func isolate[T any](items []T, handle func([]T) error, reject func(T, error) error) error {
-	if len(items) == 0 {
+// isolate handles inputs in order. It halves a batch that causes a fault,
+// and rejects each input that causes one alone.
+func isolate[T any](inputs []T, handle func([]T) error, reject func(T, error) error) error {
+	if len(inputs) == 0 {
 		return nil
 	}
-	err := handle(items)
+	err := handle(inputs)
 	switch {
 	case !isFault(err):
 		return err
-	case len(items) == 1:
-		return reject(items[0], err)
+	case len(inputs) == 1:
+		return reject(inputs[0], err)
 	}
-	half := len(items) / 2
-	if err := isolate(items[:half], handle, reject); err != nil {
+	half := len(inputs) / 2
+	if err := isolate(inputs[:half], handle, reject); err != nil {
 		return err
 	}
-	return isolate(items[half:], handle, reject)
-}
-
-// read gives a record's event, or the reason why a stage cannot use it.
-func (t Topic[E]) read(p *Pipeline, raw *kgo.Record, validate func(E) error) (record Record[E], err error) {
-	err = contain(func() (err error) {
-		record, err = t.decode(p, raw, validate)
-		return err
-	})
-	if err != nil {
-		return record, err
-	}
-	// The writer's clock vouches for a reading, so a reader whose own is slow refuses nothing good.
-	arrived := time.Now()
-	if raw.Timestamp.After(arrived) {
-		arrived = raw.Timestamp
-	}
-	return record, validateArrival(record.Event, arrived)
+	return isolate(inputs[half:], handle, reject)
 }

@@ -11,8 +11,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/base/deadletter"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/pipeline/internal/checkpoint"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -47,9 +49,9 @@ func (b *bug) consumers(done *journal[uint64]) map[string]runner {
 	return map[string]runner{"stage": stage, "sink": sink}
 }
 
-func (f *fixture) replay(want pipeline.ReplayCounts) {
+func (f *fixture) replay(want deadletter.ReplayCounts) {
 	f.t.Helper()
-	got, err := f.p.ReplayDeadLetters(f.ctx, pipeline.ReplayOptions{})
+	got, err := deadletter.Replay(f.ctx, topics.Of(f.p), f.p.Redis(), deadletter.ReplayOptions{})
 	f.must(err)
 	if got != want {
 		f.t.Fatalf("the replay counted %+v, want %+v", got, want)
@@ -76,11 +78,11 @@ func TestRecordsThatPanicAreSetAsideAndReplayedOnceToTheirStageAlone(t *testing.
 
 			flaw.mended.Store(true)
 			f.feed(watch(1, 4)) // An edit, which the letter must not undo.
-			if counts, err := f.p.ReplayDeadLetters(f.ctx, pipeline.ReplayOptions{DryRun: true}); counts.Replayed != 2 {
+			if counts, err := deadletter.Replay(f.ctx, topics.Of(f.p), f.p.Redis(), deadletter.ReplayOptions{DryRun: true}); counts.Replayed != 2 {
 				t.Fatalf("a dry run counted %+v, %v", counts, err)
 			}
-			f.replay(pipeline.ReplayCounts{Replayed: 2, Superseded: 1})
-			f.replay(pipeline.ReplayCounts{Earlier: 2, Superseded: 1})
+			f.replay(deadletter.ReplayCounts{Replayed: 2, Superseded: 1})
+			f.replay(deadletter.ReplayCounts{Earlier: 2, Superseded: 1})
 			f.feed(watch(1, 7))
 			done.expect(t, 1, 3, 6, 4, 2, 5, 7)
 			others.expect(t, 1, 2, 3, 4, 5, 6, 4, 7)
@@ -101,7 +103,7 @@ func TestAReplayedRecordOfACompactedTopicKeepsItsOffset(t *testing.T) {
 	}})
 	f.feed(watch(1, 1))
 	flaw.mended.Store(true)
-	f.replay(pipeline.ReplayCounts{Replayed: 1})
+	f.replay(deadletter.ReplayCounts{Replayed: 1})
 	offsets.expect(t, 0)
 }
 
@@ -124,7 +126,7 @@ func TestATimerThatPanicsIsSetAsideAndCanBeReplayed(t *testing.T) {
 		t.Errorf("the letter for %q has the headers %.100q", letter.Key, letter.Headers)
 	}
 	mended.Store(true)
-	f.replay(pipeline.ReplayCounts{Replayed: 1})
+	f.replay(deadletter.ReplayCounts{Replayed: 1})
 	fired.expect(t, "1", "3", "2")
 }
 
@@ -139,7 +141,7 @@ func TestStateThatCannotBeDecodedIsSetAsideAndStartsAfresh(t *testing.T) {
 	if letter := f.read(pipeline.DeadLetters, 1)[0]; string(letter.Value) != "\xff" || header(letter, "table") != "counts" {
 		t.Errorf("the letter with %q has the headers %q", letter.Value, letter.Headers)
 	}
-	f.replay(pipeline.ReplayCounts{Unusable: 1})
+	f.replay(deadletter.ReplayCounts{Unusable: 1})
 }
 
 func TestAReadingIsJudgedByItsWritersClock(t *testing.T) {
@@ -177,10 +179,10 @@ func TestRelativeTimersMoveWithAClockThatStepsBack(t *testing.T) {
 
 	// The batch is made to look as if a clock that was an hour fast had saved it.
 	key := strings.TrimSuffix(f.redis.Keys(f.ctx, "*:timers").Val()[0], "timers") + "checkpoint"
-	checkpoint := &state.Checkpoint{}
-	f.must(proto.Unmarshal([]byte(f.redis.HGet(f.ctx, key, "checkpoint").Val()), checkpoint))
-	checkpoint.SavedAtMs = fast.UnixMilli()
-	encoded, err := proto.Marshal(checkpoint)
+	saved := &checkpoint.Checkpoint{}
+	f.must(proto.Unmarshal([]byte(f.redis.HGet(f.ctx, key, "checkpoint").Val()), saved))
+	saved.SavedAtMs = fast.UnixMilli()
+	encoded, err := proto.Marshal(saved)
 	f.must(err)
 	f.must(f.redis.HSet(f.ctx, key, "checkpoint", encoded).Err())
 	f.run(stage)

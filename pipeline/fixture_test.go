@@ -227,7 +227,7 @@ func (w *wire) mend() {
 	w.isCut = false
 }
 
-// journal is what a stage tells its test.
+// journal is what a stage notes for its test to check.
 type journal[T comparable] struct {
 	mu      sync.Mutex
 	entries []T

@@ -8,30 +8,34 @@ import (
 )
 
 const (
-	// dutyShare keeps a sink that has no backlog at work for one part in so many of its time.
-	// Much of a write's cost is fixed, so a busy destination gains most from larger ones.
-	dutyShare = 8
-	// maxGather is well within rebalanceTimeout, since records in hand hold up a rebalance.
+	// intervalPerBatchTime keeps a sink that has no backlog idle for seven eighths of its time.
+	// Much of a write's cost is fixed, so a slow destination gains most from fewer, larger writes.
+	intervalPerBatchTime = 8
+	// maxGather is well within rebalanceTimeout, since gathered records hold up a rebalance.
 	maxGather = 4 * time.Second
 	// A batch is full at either of these.
-	fullRecords, fullBytes = 50_000, 8 << 20
+	fullRecords = 50_000
+	fullBytes   = 8 << 20
 )
 
-// pacer joins the polls of a Sink into batches. With no pace, each poll is one.
+type pollFunc func(context.Context) ([]kgo.FetchPartition, error)
+
+// pacer joins the polls of a Sink into batches. With no pace, each poll is a batch.
 type pacer struct {
 	pace time.Duration
 	// next is when a batch that is not full may begin.
 	next time.Time
 }
 
-func (p *pacer) note(began time.Time, took time.Duration) {
+// noteBatch sets when the next batch is due, from when the last one began and how long it took.
+func (p *pacer) noteBatch(began time.Time, took time.Duration) {
 	if p.pace > 0 {
-		p.next = began.Add(max(p.pace, dutyShare*took))
+		p.next = began.Add(max(p.pace, intervalPerBatchTime*took))
 	}
 }
 
 // gather polls until the batch is due or full, or nothing has come for as long as the pace.
-func (p *pacer) gather(ctx context.Context, poll func(context.Context) ([]kgo.FetchPartition, error)) ([]kgo.FetchPartition, error) {
+func (p *pacer) gather(ctx context.Context, poll pollFunc) ([]kgo.FetchPartition, error) {
 	more, err := poll(ctx)
 	if len(more) == 0 || !time.Now().Before(p.next) {
 		return more, err
@@ -45,8 +49,9 @@ func (p *pacer) gather(ctx context.Context, poll func(context.Context) ([]kgo.Fe
 	for len(more) > 0 && err == nil {
 		batch = append(batch, more...)
 		for _, partition := range more {
+			records += len(partition.Records)
 			for _, record := range partition.Records {
-				records, bytes = records+1, bytes+len(record.Value)
+				bytes += len(record.Value)
 			}
 		}
 		if records >= fullRecords || bytes >= fullBytes {

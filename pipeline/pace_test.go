@@ -27,7 +27,7 @@ func TestWhenABatchIsDue(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			p, began, left := pacer{pace: c.pace}, time.Now(), c.polls
-			p.note(began, c.lastTook)
+			p.noteBatch(began, c.lastTook)
 			batch, err := p.gather(t.Context(), func(ctx context.Context) ([]kgo.FetchPartition, error) {
 				wait := 30 * ms
 				if left--; left < 0 {

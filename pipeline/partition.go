@@ -3,80 +3,110 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/pipeline/internal/checkpoint"
 )
-
-const maxBatchTimers = 5_000
 
 // partition is one partition of a Stage, while this process owns it.
 type partition struct {
 	consumer *consumer
-	store    store
+	storage  checkpoint.Storage
 	id       int32
 
-	// position is the next offset to read, and end the log's end when last heard.
-	position, end int64
-	// endAskedAt is a time before which every record produced lies below end.
+	// position is the next offset to read.
+	position int64
+	// end is where the log ended, when the broker last said so.
+	end int64
+	// endAskedAt is when the broker was last asked for end. Every record produced before then lies below end.
 	endAskedAt time.Time
-	saved      saved
-	// unsure is set while Redis may hold more than saved, or an outbox that was not produced.
-	unsure bool
+	saved      checkpoint.Saved
+	// mustReload is set while a commit is unfinished: Redis may then hold a later version than saved,
+	// or outputs that were not produced.
+	mustReload bool
 }
 
 func newPartition(c *consumer, id int32) *partition {
-	return &partition{consumer: c, store: newStore(c.p, c.stage, id), id: id}
+	return &partition{consumer: c, storage: c.p.storage(c.stage, id), id: id}
 }
 
-// reload reads the checkpoint and produces any outputs that were saved but perhaps never sent.
+func (pt *partition) hasBacklog() bool { return pt.position < pt.end }
+
+// reload reads the checkpoint, and produces any outputs that were saved but perhaps never sent.
 func (pt *partition) reload(ctx context.Context) error {
-	loaded, outbox, err := pt.store.load(ctx)
+	loaded, outbox, err := pt.storage.Load(ctx)
 	if err != nil {
 		return err
 	}
-	// An unchanged version keeps what resume adjusted and no save has stored yet.
-	if pt.saved.checkpoint != nil && loaded.version == pt.saved.version {
-		loaded.checkpoint = pt.saved.checkpoint
+	// If nothing was saved meanwhile, keep the checkpoint in memory: seek may have adjusted it.
+	if pt.saved.Checkpoint != nil && loaded.Version == pt.saved.Version {
+		loaded.Checkpoint = pt.saved.Checkpoint
 	}
 	pt.saved = loaded
 	return pt.flush(ctx, outbox)
 }
 
-func (pt *partition) begin(ctx context.Context) (*Tx, error) {
-	if pt.unsure {
+// sync catches up with Redis after a commit that failed. It gives errRejoin if Redis is behind what was read.
+func (pt *partition) sync(ctx context.Context) error {
+	if pt.mustReload {
 		if err := pt.reload(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if pt.saved.checkpoint.GetOffset() < pt.position {
-		return nil, errRejoin
+	if pt.saved.Checkpoint.GetOffset() < pt.position {
+		return errRejoin
 	}
-	checkpoint := proto.CloneOf(pt.saved.checkpoint)
-	// Redis can lose a batch that no commit tells of, such as one of timers alone.
-	// Keeping up with the clock steps over the numbers that such a batch used.
-	checkpoint.Sequence = max(checkpoint.GetSequence(), uint64(time.Now().UnixNano()))
-	return newTx(pt, checkpoint), nil
+	return nil
 }
 
+// begin starts a Tx from the last save.
+func (pt *partition) begin(ctx context.Context) (*Tx, error) {
+	if err := pt.sync(ctx); err != nil {
+		return nil, err
+	}
+	tx := pt.newTx()
+	// Redis can lose a batch without the group's commit showing it, such as a batch of timers alone.
+	// A sequence that keeps up with the clock never repeats the output numbers that such a batch used.
+	next := tx.changes.Checkpoint
+	next.Sequence = max(next.GetSequence(), uint64(time.Now().UnixNano()))
+	return tx, nil
+}
+
+// beginNext is begin for a running stage. It gives errRejoin if Redis has lost a batch that this process saved.
+func (pt *partition) beginNext(ctx context.Context) (*Tx, error) {
+	version := pt.saved.Version
+	tx, err := pt.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if pt.saved.Version < version {
+		return nil, fmt.Errorf("a saved batch was lost: %w", errRejoin)
+	}
+	return tx, nil
+}
+
+func (pt *partition) newTx() *Tx {
+	return &Tx{partition: pt, changes: checkpoint.NewChanges(proto.CloneOf(pt.saved.Checkpoint))}
+}
+
+// commit saves a Tx, runs its effects, produces its outputs, and moves past the records that it handled.
 func (pt *partition) commit(ctx context.Context, tx *Tx, raws []*kgo.Record) error {
-	tx.checkpoint.NewestRecordMs = newestOf(tx.checkpoint.GetNewestRecordMs(), raws)
-	pt.unsure = true
-	stored, err := pt.store.save(ctx, pt.saved.version, tx)
+	next := tx.changes.Checkpoint
+	next.NewestRecordMs = newestOf(next.GetNewestRecordMs(), raws)
+	pt.mustReload = true
+	saved, err := pt.storage.Save(ctx, pt.saved.Version, tx.changes)
 	if err != nil {
 		return err
 	}
-	pt.saved = stored
-	pt.consumer.countDeadLetters(tx.rejected)
+	pt.saved = saved
+	pt.consumer.countDeadLetters(tx.deadLetters)
 	for _, effect := range tx.afterSave {
 		effect()
 	}
-	if err := pt.flush(ctx, tx.outbox); err != nil {
+	if err := pt.flush(ctx, tx.changes.Outbox); err != nil {
 		return err
 	}
 	if len(raws) > 0 {
@@ -85,48 +115,16 @@ func (pt *partition) commit(ctx context.Context, tx *Tx, raws []*kgo.Record) err
 	return nil
 }
 
-func (pt *partition) flush(ctx context.Context, outbox *state.Outbox) error {
-	if outputs := outbox.GetOutputs(); len(outputs) > 0 {
-		if err := pt.consumer.p.produce(ctx, recordsOf(outputs, pt.saved.checkpoint)); err != nil {
+// flush produces the outputs of the last save, and then removes them from Redis.
+func (pt *partition) flush(ctx context.Context, outbox *checkpoint.Outbox) error {
+	if len(outbox.GetOutputs()) > 0 {
+		if err := pt.consumer.p.broker.Produce(ctx, outbox.Records(pt.saved.Checkpoint)); err != nil {
 			return fmt.Errorf("produce: %w", err)
 		}
-		if err := pt.store.clearOutbox(ctx, pt.saved.version); err != nil {
+		if err := pt.storage.ClearOutbox(ctx, pt.saved.Version); err != nil {
 			return err
 		}
 	}
-	pt.unsure = false
+	pt.mustReload = false
 	return nil
 }
-
-// wakeAt is zero during a backlog, whose records drive the timers instead.
-func (pt *partition) wakeAt() time.Time {
-	if pt.position < pt.end {
-		return time.Time{}
-	}
-	return pt.saved.nextTimer
-}
-
-// takeTimers gives the timers that are due by the partition's own clock, which lags as its input does.
-func (pt *partition) takeTimers(ctx context.Context, tx *Tx, raws []*kgo.Record) ([]string, error) {
-	now := pt.endAskedAt
-	if len(raws) > 0 {
-		if last := raws[len(raws)-1]; last.Offset+1 < pt.end && last.Timestamp.Before(now) {
-			now = last.Timestamp
-		}
-	}
-	if !isDue(pt.saved.nextTimer, now) {
-		return nil, nil
-	}
-	keys, err := pt.store.redis.ZRangeArgs(ctx, redis.ZRangeArgs{
-		Key: pt.store.timers(), ByScore: true, Start: "-inf", Stop: strconv.FormatInt(now.UnixMilli(), 10), Count: maxBatchTimers,
-	}).Result()
-	if err != nil {
-		return nil, fmt.Errorf("read timers: %w", err)
-	}
-	for _, key := range keys {
-		tx.StopTimer(key)
-	}
-	return keys, nil
-}
-
-func isDue(timer, now time.Time) bool { return !timer.IsZero() && !timer.After(now) }

@@ -225,7 +225,7 @@ func TestUnreachableServerIsRetried(t *testing.T) {
 	}
 }
 
-func TestShutdownFinishesTheBatchInHand(t *testing.T) {
+func TestShutdownFinishesTheCurrentBatch(t *testing.T) {
 	f := newFixture(t)
 	busy := newGate()
 	positions := f.publish(watch(1, 1))

@@ -14,6 +14,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pricetide/pricetide/pipeline/internal/checkpoint"
 )
 
 const (
@@ -23,12 +25,12 @@ const (
 	// maxFetchWait bounds how long a newly assigned partition waits behind an idle fetch for the others.
 	// Renewing those fetches is most of what an idle process does.
 	maxFetchWait = 3 * time.Second
-	// sessionTimeout is the shortest that brokers allow by default. It bounds how long a dead worker's partitions wait.
+	// sessionTimeout bounds how long a dead process's partitions wait. Brokers allow no shorter one by default.
 	sessionTimeout    = 6 * time.Second
 	heartbeatInterval = 2 * time.Second
-	// rebalanceTimeout bounds how long a group waits for a worker that dies while it is joining.
+	// rebalanceTimeout bounds how long a group waits for a process that dies while it is joining.
 	rebalanceTimeout = 15 * time.Second
-	// shutdownGrace is how long the batch in hand may take once the stage is told to stop.
+	// shutdownGrace is how long the current batch may take once the stage must stop.
 	shutdownGrace = 5 * time.Second
 	// recommitInterval is how soon an idle stage tries a failed commit again.
 	recommitInterval = 500 * time.Millisecond
@@ -38,8 +40,8 @@ const (
 	maxRefusals = 3
 )
 
-// session is one client's time in a stage's consumer group. It shares no lock with the next, which can
-// therefore begin while this one hangs.
+// session is one Kafka client's membership of a stage's consumer group.
+// Sessions share no lock, so a new one can begin while the last one hangs.
 type session struct {
 	*consumer
 	// refusals counts the group's errors since the last assignment.
@@ -57,13 +59,13 @@ func newSession(c *consumer, w worker) *session {
 	return &session{consumer: c, worker: w, interruptPoll: func() {}, uncommitted: map[int32]*kgo.Record{}}
 }
 
-// run polls, processes and commits until ctx ends. The batch in hand then has shutdownGrace to finish.
+// run polls, processes and commits until ctx ends. The current batch then has shutdownGrace to finish.
 func (s *session) run(ctx context.Context) error {
 	batchCtx, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, abandon) })()
 
-	client, err := s.p.newClient(append(s.groupOptions(ctx), kgo.WithContext(batchCtx))...)
+	client, err := s.p.broker.NewKafkaClient(append(s.groupOptions(ctx), kgo.WithContext(batchCtx))...)
 	if err != nil {
 		return err
 	}
@@ -82,7 +84,7 @@ func (s *session) run(ctx context.Context) error {
 		}
 		client.AllowRebalance()
 		if len(fetched) > 0 {
-			pacer.note(began, time.Since(began))
+			pacer.noteBatch(began, time.Since(began))
 			s.watchdog.noteBatch(time.Since(began), s.p.opts.StallAfter)
 		}
 	}
@@ -121,16 +123,25 @@ func (s *session) poll(ctx context.Context, client *kgo.Client) ([]kgo.FetchPart
 
 // pollFailed gives an error if the session must end. The client retries all else by itself.
 func (s *session) pollFailed(err error) error {
-	if errors.Is(err, errDiverged) {
+	if errors.Is(err, checkpoint.ErrDiverged) {
 		return err
 	}
 	s.warn("reading from the broker failed", "cause", err)
-	_, ofGroup := errors.AsType[*kgo.ErrGroupSession](err)
-	refusal, isRefusal := errors.AsType[*kerr.Error](err)
-	if ofGroup && isRefusal && !refusal.Retriable && s.refusals.Add(1) >= maxRefusals {
+	if !isGroupRefusal(err) {
+		return nil
+	}
+	refusals := s.refusals.Add(1)
+	if refusals >= maxRefusals {
 		return fmt.Errorf("%w: its group keeps refusing it: %w", errStuck, err)
 	}
 	return nil
+}
+
+// isGroupRefusal reports whether the group's coordinator refused the client with an error that is not transient.
+func isGroupRefusal(err error) bool {
+	_, isOfGroup := errors.AsType[*kgo.ErrGroupSession](err)
+	refusal, isRefusal := errors.AsType[*kerr.Error](err)
+	return isOfGroup && isRefusal && !refusal.Retriable
 }
 
 func (s *session) process(ctx context.Context, client *kgo.Client, fetched []kgo.FetchPartition) error {
@@ -156,7 +167,17 @@ func (s *session) process(ctx context.Context, client *kgo.Client, fetched []kgo
 	return nil
 }
 
-// commit leaves a failure to the next turn of the loop: the cure may be a rebalance, which waits for this one.
+func lastRecord(partition kgo.FetchPartition) *kgo.Record {
+	return partition.Records[len(partition.Records)-1]
+}
+
+func (s *session) setLag(partition kgo.FetchPartition, next int64) {
+	lag := s.p.metrics.lag.WithLabelValues(s.stage, strconv.Itoa(int(partition.Partition)))
+	lag.Set(float64(partition.HighWatermark - next))
+}
+
+// commit does not retry, but leaves a failure to the next turn of the loop.
+// The cure may be a rebalance, and that cannot begin until this turn ends.
 func (s *session) commit(ctx context.Context, client *kgo.Client) {
 	if len(s.uncommitted) == 0 {
 		return
@@ -173,7 +194,7 @@ type groupOffsets = map[string]map[int32]kgo.Offset
 
 func (s *session) groupOptions(running context.Context) []kgo.Opt {
 	opts := []kgo.Opt{
-		kgo.ConsumerGroup(s.p.group(s.stage)),
+		kgo.ConsumerGroup(s.p.broker.Group(s.stage)),
 		kgo.ConsumeTopics(s.topic),
 		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
 		kgo.DisableAutoCommit(),
@@ -185,7 +206,7 @@ func (s *session) groupOptions(running context.Context) []kgo.Opt {
 		kgo.RebalanceTimeout(rebalanceTimeout),
 		kgo.HeartbeatInterval(heartbeatInterval),
 		kgo.AdjustFetchOffsetsFn(func(ctx context.Context, offsets groupOffsets) (groupOffsets, error) {
-			// The loop waits for an assignment, so one that is stuck must end when the stage does.
+			// The loop waits for this callback, so the callback must end when the stage does, even if it is stuck.
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
 			defer context.AfterFunc(running, cancel)()

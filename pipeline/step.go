@@ -2,32 +2,33 @@ package pipeline
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/pricetide/pricetide/internal/base/deadletter"
+	"github.com/pricetide/pricetide/internal/base/topics"
 )
 
-// step is a Stage's work on one poll's records of one partition, and on its due timers.
+// step is a Stage's work on one partition after one poll: the records that came, and the timers that are due.
 type step[E proto.Message] struct {
 	stage     Stage[E]
 	partition *partition
 	lease     *Lease
 }
 
-// run makes one batch of it all, unless some of it is at fault.
+// run handles the records and timers as one batch. After a fault, it handles them in parts to find the cause.
 func (s step[E]) run(ctx context.Context, raws []*kgo.Record) error {
 	if err := s.followClock(ctx); err != nil {
 		return err
 	}
 	err := s.transact(ctx, raws, func(batch *Batch[E]) (err error) {
-		batch.Timers, err = s.partition.takeTimers(ctx, batch.Tx, raws)
+		batch.Timers, err = s.partition.dueTimers(ctx, raws)
 		if err != nil {
 			return err
 		}
+		stopTimers(batch)
 		return s.addRecords(ctx, batch, raws)
 	})
 	if !isFault(err) {
@@ -39,36 +40,32 @@ func (s step[E]) run(ctx context.Context, raws []*kgo.Record) error {
 	return s.isolateTimers(ctx, raws)
 }
 
-// transact has fill make up a batch, which it then decides, saves and produces.
+// transact runs one batch: fill puts it together, the handler gets it, and then it is saved and its outputs produced.
 func (s step[E]) transact(ctx context.Context, raws []*kgo.Record, fill func(*Batch[E]) error) error {
-	version := s.partition.saved.version
-	tx, err := s.partition.begin(ctx)
+	tx, err := s.partition.beginNext(ctx)
 	if err != nil {
 		return err
-	}
-	if s.partition.saved.version < version {
-		return fmt.Errorf("a saved batch was lost: %w", errRejoin)
 	}
 	batch := &Batch[E]{Records: make([]Record[E], 0, len(raws)), Now: time.Now(), Tx: tx, Lease: s.lease}
 	if err := fill(batch); err != nil {
 		return err
 	}
-	s.lease.read.Store(tx.checkpoint.GetOffset())
+	s.lease.nextOffset.Store(tx.nextOffset())
 	if len(batch.Records) > 0 || len(batch.Timers) > 0 {
-		if err := contain(func() error { return s.stage.Handle(ctx, batch) }); err != nil {
+		if err := catchFault(func() error { return s.stage.Handle(ctx, batch) }); err != nil {
 			return err
 		}
 	}
 	for i, effect := range tx.afterSave {
 		tx.afterSave[i] = func() { s.runEffect(effect) }
 	}
-	tx.checkpoint.SavedAtMs = batch.Now.UnixMilli()
+	tx.changes.Checkpoint.SavedAtMs = batch.Now.UnixMilli()
 	return asFault(s.partition.commit(ctx, tx, raws))
 }
 
-// runEffect only logs a panic, since the batch is saved and effects may be skipped.
+// runEffect only logs a panic, since the batch is already saved and effects may be skipped.
 func (s step[E]) runEffect(effect func()) {
-	err := contain(func() error {
+	err := catchFault(func() error {
 		effect()
 		return nil
 	})
@@ -77,21 +74,29 @@ func (s step[E]) runEffect(effect func()) {
 	}
 }
 
+// stopTimers makes a batch's timers fire once. The handler may set them again.
+func stopTimers[E proto.Message](batch *Batch[E]) {
+	for _, key := range batch.Timers {
+		batch.Tx.StopTimer(key)
+	}
+}
+
+// addRecords decodes the new records into a batch, and rejects those that cannot be used.
 func (s step[E]) addRecords(ctx context.Context, batch *Batch[E], raws []*kgo.Record) error {
-	c, tx := s.partition.consumer, batch.Tx
+	tx := batch.Tx
 	for _, raw := range raws {
-		if key, isTimer := c.replayedTimer(raw); isTimer && raw.Offset >= tx.checkpoint.GetOffset() {
-			if err := s.restoreTimer(ctx, batch, key); err != nil {
+		if key, isTimer := deadletter.ReplayedTimer(raw, s.stage.Name); isTimer && raw.Offset >= tx.nextOffset() {
+			if err := s.replayTimer(ctx, batch, key); err != nil {
 				return err
 			}
 		}
-		event := s.admit(tx, raw)
-		if event == nil {
+		input, isNew := s.take(tx, raw)
+		if !isNew {
 			continue
 		}
-		record, err := s.stage.Input.read(c.p, event, s.stage.Validate)
+		record, err := s.stage.Input.decodeInput(s.partition.consumer.p, input, s.stage.Validate)
 		if err != nil {
-			tx.reject(event, err)
+			tx.rejectRecord(input, err)
 		} else {
 			batch.Records = append(batch.Records, record)
 		}
@@ -99,37 +104,43 @@ func (s step[E]) addRecords(ctx context.Context, batch *Batch[E], raws []*kgo.Re
 	return nil
 }
 
-// admit moves the offset past a record. It gives the new event that the record holds for this stage, or nil.
-func (s step[E]) admit(tx *Tx, raw *kgo.Record) *kgo.Record {
-	if raw.Offset < tx.checkpoint.GetOffset() {
-		return nil
+// take moves the checkpoint past a record. If the record brings this stage a new event,
+// take gives the record that holds the event: raw itself, or the dead letter that raw replays.
+func (s step[E]) take(tx *Tx, raw *kgo.Record) (input *kgo.Record, isNew bool) {
+	if raw.Offset < tx.nextOffset() {
+		return nil, false
 	}
-	if tx.admit(raw) {
-		return raw
+	checkpoint := tx.changes.Checkpoint
+	checkpoint.Offset = raw.Offset + 1
+	// A tombstone is never skipped as a duplicate, since compaction may have left no other copy of its deletion.
+	isTombstone := raw.Value == nil
+	if topics.HasEvent(raw) && (isTombstone || checkpoint.MarkSeen(raw)) {
+		return raw, true
 	}
-	return s.partition.consumer.replayedRecord(raw)
+	return deadletter.ReplayedRecord(raw, s.stage.Name)
 }
 
-// restoreTimer sets a timer that had been set aside, unless the stage has set it anew since.
-func (s step[E]) restoreTimer(ctx context.Context, batch *Batch[E], key string) error {
-	store := s.partition.store
-	err := store.redis.ZScore(ctx, store.timers(), key).Err()
-	if errors.Is(err, redis.Nil) {
+// replayTimer sets a timer that was a dead letter, unless the stage has set that key again since.
+func (s step[E]) replayTimer(ctx context.Context, batch *Batch[E], key string) error {
+	isSet, err := s.partition.storage.HasTimer(ctx, key)
+	if err != nil {
+		return err
+	}
+	if !isSet {
 		batch.Tx.SetTimer(key, batch.Now)
-	} else if err != nil {
-		return fmt.Errorf("read a timer: %w", err)
 	}
 	return nil
 }
 
+// isolateRecords handles records without timers, and rejects those that cause a fault.
 func (s step[E]) isolateRecords(ctx context.Context, raws []*kgo.Record) error {
 	handle := func(raws []*kgo.Record) error {
 		return s.transact(ctx, raws, func(batch *Batch[E]) error { return s.addRecords(ctx, batch, raws) })
 	}
 	reject := func(raw *kgo.Record, cause error) error {
 		return s.transact(ctx, []*kgo.Record{raw}, func(batch *Batch[E]) error {
-			if event := s.admit(batch.Tx, raw); event != nil {
-				batch.Tx.reject(event, cause)
+			if input, isNew := s.take(batch.Tx, raw); isNew {
+				batch.Tx.rejectRecord(input, cause)
 			}
 			return nil
 		})
@@ -137,28 +148,25 @@ func (s step[E]) isolateRecords(ctx context.Context, raws []*kgo.Record) error {
 	return isolate(raws, handle, reject)
 }
 
-// isolateTimers works on the timers that are still due after the records, which it does not handle.
-func (s step[E]) isolateTimers(ctx context.Context, raws []*kgo.Record) error {
-	unsaved, err := s.partition.begin(ctx)
-	if err != nil {
+// isolateTimers handles the timers that are still due after the records, and rejects those that cause a fault.
+func (s step[E]) isolateTimers(ctx context.Context, handled []*kgo.Record) error {
+	if err := s.partition.sync(ctx); err != nil {
 		return err
 	}
-	due, err := s.partition.takeTimers(ctx, unsaved, raws)
+	due, err := s.partition.dueTimers(ctx, handled)
 	if err != nil {
 		return err
 	}
 	handle := func(keys []string) error {
 		return s.transact(ctx, nil, func(batch *Batch[E]) error {
-			for _, key := range keys {
-				batch.Tx.StopTimer(key)
-				batch.Timers = append(batch.Timers, key)
-			}
+			batch.Timers = append(batch.Timers, keys...)
+			stopTimers(batch)
 			return nil
 		})
 	}
 	reject := func(key string, cause error) error {
 		return s.transact(ctx, nil, func(batch *Batch[E]) error {
-			batch.Tx.discardTimer(key, cause)
+			batch.Tx.rejectTimer(key, cause)
 			return nil
 		})
 	}

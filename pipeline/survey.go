@@ -1,66 +1,69 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
-	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/pricetide/pricetide/pipeline/internal/checkpoint"
 )
 
 // Survey is how a Stage's state in Redis compares with its input on the broker.
+// It shows which of the two servers has lost data: [Topic.Restore] repairs Redis's loss, and Rebase the broker's.
 type Survey struct {
 	// Stateless says that a partition which was read has no state.
 	Stateless bool
-	// Behind says that Redis lacks batches that were committed, or cannot tell which it has.
+	// Behind says that Redis lacks batches that were committed, or has a checkpoint that cannot be decoded.
 	Behind bool
-	// Foreign says that the state is about another incarnation of the topic.
+	// Foreign says that the state is about another log: the topic was created anew, or is another broker's.
 	Foreign bool
 	// Empty says that the topic has never had a record.
 	Empty bool
 	// Lost is what the stage has read and the topic no longer has. For a foreign state that is everything.
 	Lost Truncation
 
-	stage, topic, logID string
+	stage, input, logID string
 }
 
 // Survey compares the state of a stage that reads this topic with the topic. The stage may be running.
 func (t Topic[E]) Survey(ctx context.Context, p *Pipeline, stage string) (Survey, error) {
-	// Commits follow saves and saves follow records, so reading in this order never shows a loss that is none.
-	commits, err := p.commits(ctx, stage, t.name)
+	// A running stage reads, then saves, then commits. Asking in the reverse order never shows a false loss.
+	commits, err := p.broker.Commits(ctx, stage, t.Name())
 	if err != nil {
 		return Survey{}, err
 	}
-	marks, unreadable, err := p.bookmarksOf(ctx, stage)
+	bookmarks, anyUnreadable, err := p.savedBookmarks(ctx, stage)
 	if err != nil {
 		return Survey{}, err
 	}
-	logs, err := p.boundsOf(ctx, t.name, commits)
+	logs, err := p.boundsOf(ctx, t.Name(), commits)
 	if err != nil {
 		return Survey{}, err
 	}
-	cuts, err := p.truncations(ctx, p.opts.TopicPrefix+t.name, marks)
+	lost, err := p.findTruncation(ctx, t.Name(), bookmarks)
 	if err != nil {
 		return Survey{}, err
 	}
 
 	survey := Survey{
-		Behind: unreadable, Empty: true, Lost: Truncation{p: p, from: cuts},
-		stage: stage, topic: t.name, logID: logs[0].id,
+		Behind: anyUnreadable,
+		Empty:  true,
+		Lost:   lost,
+		stage:  stage,
+		input:  t.Name(),
+		logID:  logs[0].logID,
 	}
 	for id, log := range logs {
-		mark, hasState := marks[id]
-		_, isCut := cuts[id]
+		bookmark, hasState := bookmarks[id]
 		survey.Empty = survey.Empty && log.end == 0
 		switch {
 		case !hasState:
 			survey.Stateless = survey.Stateless || log.committed > 0
-		case mark.LogID != log.id:
+		case bookmark.LogID != log.logID:
 			survey.Foreign = true
-		case mark.Offset == log.start && mark.NewestMs == 0:
-			// A restore put it there, to read the topic again.
-		case !isCut && log.hasCommitPast(mark.Offset):
+		case bookmark.Offset == log.start && bookmark.NewestMs == 0:
+			// A restore moved the checkpoint to the start on purpose, for the stage to read the topic again.
+		case !lost.affects(id) && log.hasCommitPast(bookmark.Offset):
 			survey.Behind = true
 		}
 	}
@@ -70,65 +73,58 @@ func (t Topic[E]) Survey(ctx context.Context, p *Pipeline, stage string) (Survey
 	return survey, nil
 }
 
-// IsForeign is the Foreign of a Survey, at less cost.
+// IsForeign gives only the Foreign of a [Survey], with fewer requests.
 func (t Topic[E]) IsForeign(ctx context.Context, p *Pipeline, stage string) (bool, error) {
-	marks, _, err := p.bookmarksOf(ctx, stage)
-	if err != nil || len(marks) == 0 {
+	bookmarks, _, err := p.savedBookmarks(ctx, stage)
+	if err != nil || len(bookmarks) == 0 {
 		return false, err
 	}
-	logID, err := p.LogID(ctx, t.name)
+	logID, err := p.broker.LogID(ctx, t.Name())
 	if err != nil {
 		return false, err
 	}
-	for _, mark := range marks {
-		if mark.LogID != logID {
+	for _, bookmark := range bookmarks {
+		if bookmark.LogID != logID {
 			return true, nil
 		}
 	}
 	return false, nil
 }
 
-// bookmarksOf gives the checkpoints that a stage has, and whether it also has one that cannot be decoded.
-func (p *Pipeline) bookmarksOf(
+// savedBookmarks gives how far a stage has read each partition that has a readable checkpoint.
+func (p *Pipeline) savedBookmarks(
 	ctx context.Context, stage string,
-) (marks map[int32]Bookmark, unreadable bool, err error) {
-	marks = map[int32]Bookmark{}
-	for id := range p.partitions {
-		loaded, _, err := newStore(p, stage, id).load(ctx)
+) (bookmarks map[int32]Bookmark, anyUnreadable bool, err error) {
+	bookmarks = map[int32]Bookmark{}
+	for id := range p.broker.Partitions() {
+		saved, _, err := p.storage(stage, id).Load(ctx)
 		switch {
-		case errors.Is(err, errUnreadable):
-			unreadable = true
+		case errors.Is(err, checkpoint.ErrUnreadable):
+			anyUnreadable = true
 		case err != nil:
 			return nil, false, err
-		case loaded.version > 0:
-			marks[id] = bookmarkOf(loaded.checkpoint)
+		case saved.Version > 0:
+			bookmarks[id] = bookmarkOf(saved)
 		}
 	}
-	return marks, unreadable, nil
+	return bookmarks, anyUnreadable, nil
 }
 
-// Everything is the truncation of a topic that has lost all its records.
-func (p *Pipeline) Everything() Truncation {
-	from := make(map[int32]int64, p.partitions)
-	for id := range p.partitions {
-		from[id] = 0
-	}
-	return Truncation{p: p, from: from}
-}
-
-// Rebase makes the surveyed stage keep its state and go on where the lost records were. It must not be running.
+// Rebase makes the surveyed stage keep its state and go on from the first lost offset of each partition.
+// The stage must not be running.
 func (s Survey) Rebase(ctx context.Context, p *Pipeline) error {
-	c := p.newConsumer(s.stage, s.topic)
-	for id, offset := range s.Lost.from {
+	c := p.newConsumer(s.stage, s.input)
+	for id, offset := range s.Lost.firstLost {
 		pt := newPartition(c, id)
 		err := pt.reload(ctx)
-		if errors.Is(err, errUnreadable) {
-			continue // Only a restore can replace it.
+		if errors.Is(err, checkpoint.ErrUnreadable) {
+			continue // Only a restore can replace this checkpoint.
 		}
 		if err != nil {
 			return err
 		}
-		pt.saved.checkpoint.Offset, pt.saved.checkpoint.LogId = offset, s.logID
+		pt.saved.Checkpoint.Offset = offset
+		pt.saved.Checkpoint.LogId = s.logID
 		tx, err := pt.begin(ctx)
 		if err != nil {
 			return err
@@ -138,19 +134,4 @@ func (s Survey) Rebase(ctx context.Context, p *Pipeline) error {
 		}
 	}
 	return nil
-}
-
-// commits gives a stage's commit in each partition, or zero.
-func (p *Pipeline) commits(ctx context.Context, stage, name string) (map[int32]int64, error) {
-	fetched, err := p.admin.FetchOffsets(ctx, p.group(stage))
-	err = cmp.Or(err, fetched.Error())
-	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
-		return nil, fmt.Errorf("read the commits of stage %s: %w", stage, err)
-	}
-	commits := make(map[int32]int64, p.partitions)
-	for id := range p.partitions {
-		commit, _ := fetched.Lookup(p.opts.TopicPrefix+name, id)
-		commits[id] = commit.At
-	}
-	return commits, nil
 }

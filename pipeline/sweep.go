@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -22,32 +21,33 @@ const (
 	sweepRetryGap = time.Minute
 )
 
-// Sweep is a walk over all the values of a table, which lets a stage end state that has no timer. A partition's
-// sweeps run soon after it is assigned and then every six hours, between batches, and never during a backlog.
+// Sweep is a periodic pass over all the values of a table. It lets a stage delete old values without a timer for each.
+// A partition's sweeps run soon after it is assigned and then every six hours, between batches,
+// and never during a backlog.
 type Sweep struct {
 	page func(ctx context.Context, tx *Tx, cursor uint64) (next uint64, err error)
 }
 
-// Page is some of a table's values. What is done through its Tx is saved in one step, as for a batch.
+// Page is some of a table's values, as a Sweep visits them.
+// What is done through its Tx is saved in one step, as for a batch.
 type Page[V proto.Message] struct {
 	Values map[string]V
 	Now    time.Time
 	Tx     *Tx
 }
 
-// Sweep gives an entry for the Sweeps of the table's stage. Visit may get a value more than once.
+// Sweep gives an entry for the Sweeps of the table's stage. One pass may visit a value more than once.
 func (t Table[V]) Sweep(visit func(context.Context, *Page[V]) error) Sweep {
 	return Sweep{page: func(ctx context.Context, tx *Tx, cursor uint64) (uint64, error) {
-		store := tx.partition.store
-		pairs, next, err := store.redis.HScan(ctx, store.table(t.Name), cursor, "", sweepPageSize).Result()
+		stored, next, err := tx.partition.storage.Scan(ctx, t.Name, cursor, sweepPageSize)
 		if err != nil {
 			return 0, fmt.Errorf("scan table %s: %w", t.Name, err)
 		}
-		page := &Page[V]{Values: make(map[string]V, len(pairs)/2), Now: time.Now(), Tx: tx}
-		for pair := range slices.Chunk(pairs, 2) {
-			// A value that cannot be decoded is left to the batch that needs it.
-			if value, err := t.decode(pair[1]); err == nil {
-				page.Values[pair[0]] = value
+		page := &Page[V]{Values: make(map[string]V, len(stored)), Now: time.Now(), Tx: tx}
+		for key, encoded := range stored {
+			// A value that cannot be decoded is left for Load to reject.
+			if value, err := t.decode(encoded); err == nil {
+				page.Values[key] = value
 			}
 		}
 		if len(page.Values) == 0 {
@@ -57,18 +57,9 @@ func (t Table[V]) Sweep(visit func(context.Context, *Page[V]) error) Sweep {
 	}}
 }
 
-// SomeKeys gives up to limit different keys, and fewer only if the table has no more. It does not see the Tx's writes.
-func (t Table[V]) SomeKeys(ctx context.Context, tx *Tx, limit int) ([]string, error) {
-	store := tx.partition.store
-	keys, err := store.redis.HRandField(ctx, store.table(t.Name), limit).Result()
-	if err != nil {
-		return nil, fmt.Errorf("read the keys of table %s: %w", t.Name, err)
-	}
-	return keys, nil
-}
-
 // sweepPosition is how far a partition's sweeps have come.
 type sweepPosition struct {
+	// sweep is an index into the stage's Sweeps.
 	sweep  int
 	cursor uint64
 	nextAt time.Time
@@ -76,12 +67,14 @@ type sweepPosition struct {
 
 // advance moves past a page, given the cursor that it ended with and the number of sweeps.
 func (s *sweepPosition) advance(cursor uint64, sweeps int) {
-	s.cursor, s.nextAt = cursor, time.Now().Add(sweepPageGap)
+	s.cursor = cursor
+	s.nextAt = time.Now().Add(sweepPageGap)
 	if cursor == 0 {
 		s.sweep++
 	}
 	if s.sweep == sweeps {
-		s.sweep, s.nextAt = 0, time.Now().Add(sweepInterval)
+		s.sweep = 0
+		s.nextAt = time.Now().Add(sweepInterval)
 	}
 }
 
@@ -112,9 +105,10 @@ func (w *sweepingWorker[E]) wakeAt() time.Time {
 	return earliest
 }
 
-// sweepAt is zero during a backlog, which may hold news of the very state that looks idle.
+// sweepAt gives when a partition's next page is due, or zero for never.
+// No page is due during a backlog, whose records may update a value that now looks idle.
 func (w *sweepingWorker[E]) sweepAt(pt *partition) time.Time {
-	if w.positions[pt.id] == nil || pt.position < pt.end {
+	if w.positions[pt.id] == nil || pt.hasBacklog() {
 		return time.Time{}
 	}
 	return w.positions[pt.id].nextAt
@@ -142,16 +136,12 @@ func (w *sweepingWorker[E]) process(ctx context.Context, fetched []kgo.FetchPart
 }
 
 func (w *sweepingWorker[E]) sweepPage(ctx context.Context, pt *partition, position *sweepPosition) error {
-	version := pt.saved.version
-	tx, err := pt.begin(ctx)
+	tx, err := pt.beginNext(ctx)
 	if err != nil {
 		return err
 	}
-	if pt.saved.version < version {
-		return fmt.Errorf("a saved batch was lost: %w", errRejoin)
-	}
 	var cursor uint64
-	err = contain(func() (err error) {
+	err = catchFault(func() (err error) {
 		cursor, err = w.stage.Sweeps[position.sweep].page(ctx, tx, position.cursor)
 		return err
 	})

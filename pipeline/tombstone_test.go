@@ -9,11 +9,12 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-func TestATombstoneAloneStillTellsOfItsDeletion(t *testing.T) {
+func TestATombstoneAloneStillDeliversItsDeletion(t *testing.T) {
 	f := newFixture(t)
 	deletion := watch(1, 2)
 	deletion.Deleted = true
@@ -56,16 +57,16 @@ func TestLeftoversGoByTheLastRecordOfEachKey(t *testing.T) {
 		return &schemas.Watch{Id: id, UserId: 1, Item: &schemas.Item{Id: 1}, Paused: true}
 	}
 	f.publish(paused(1), paused(2), watch(1, 2), paused(3), paused(4), watch(1, 5))
-	f.must(pipeline.Watches.PublishTombstones(f.ctx, f.p, paused(3), paused(4)))
+	f.must(topics.Watches.PublishTombstones(f.ctx, topics.Of(f.p), paused(3), paused(4)))
 	f.publish(paused(4))
 
-	arePaused := func(_ context.Context, records []pipeline.Record[*schemas.Watch]) (verdicts []bool, _ error) {
+	arePaused := func(_ context.Context, records []topics.Record[*schemas.Watch]) (verdicts []bool, _ error) {
 		for _, record := range records {
 			verdicts = append(verdicts, record.Event.GetPaused())
 		}
 		return verdicts, nil
 	}
-	leftovers, err := pipeline.Watches.Leftovers(f.ctx, f.p, arePaused)
+	leftovers, err := topics.Watches.Leftovers(f.ctx, topics.Of(f.p), arePaused)
 	f.must(err)
 	var ids []uint64
 	for _, leftover := range leftovers {

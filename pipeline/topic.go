@@ -1,34 +1,50 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/internal/base/retry"
+	"github.com/pricetide/pricetide/internal/base/topics"
+	"github.com/pricetide/pricetide/schemas"
 )
 
-const (
-	awaitInterval = 50 * time.Millisecond
-	// maxRecordBytes leaves room for a dead letter's headers within a broker's default limit.
-	maxRecordBytes = 900 << 10
+// awaitInterval is how often a wait for another stage asks how far it has come.
+const awaitInterval = 50 * time.Millisecond
+
+// The topics, in the order that work flows through them.
+var (
+	// Users holds accounts, tokens and channels. It is compacted, and partitioned by user.
+	Users = Topic[*schemas.UserEvent]{topics.Users}
+	// Watches holds every watch. It is compacted by watch, and partitioned by item.
+	Watches = Topic[*schemas.Watch]{topics.Watches}
+	// Observations holds the result of every check. It is partitioned by item, and for fares by route.
+	Observations = Topic[*schemas.Observation]{topics.Observations}
+	// Changes holds the guard's input. It is partitioned by store, so that one guard sees all of a store.
+	Changes = Topic[*schemas.ChangeEvent]{topics.Changes}
+	// Prices holds the guard's verdicts and imported history. It is partitioned as Observations is.
+	Prices = Topic[*schemas.PriceEvent]{topics.Prices}
+	// Alerts holds the watches that fired, and notices. It is compacted by watch and kind, and partitioned by user.
+	Alerts = Topic[*schemas.Alert]{topics.Alerts}
+	// Deliveries holds messages, attempts to send them, and what became of each alert. It is partitioned by user.
+	Deliveries = Topic[*schemas.DeliveryEvent]{topics.Deliveries}
 )
+
+// DeadLetters is the name of the topic of records that a stage could not use. Each keeps its
+// key and value, and has the headers stage, topic, partition, offset and cause.
+// The offset is -1 for an output that could not be produced.
+const DeadLetters = topics.DeadLetters
 
 // Topic is a topic whose records are events of type E.
+//
+// An event's partition key is what its topic is partitioned by: an id in decimal, or the name of a store.
+// All topics have the same number of partitions, so one partition key has the same partition in each.
 type Topic[E proto.Message] struct {
-	name string
-	// route gives the text that picks the partition, hashed as Kafka's default partitioner does.
-	route func(E) string
-	// key is set where compaction needs a finer key than the route.
-	key func(E) string
-	// deletes is set where some events end their key, and so are followed by a tombstone.
-	deletes  func(E) bool
-	validate func(E) error
+	spec topics.Topic[E]
 }
 
 // Position is where a record lies in its topic.
@@ -41,50 +57,52 @@ type Position struct {
 type Record[E proto.Message] struct {
 	Event E
 	Position
-	// Time is when it was produced, by the producer's clock.
+	// Time is when the record was produced, by the producer's clock.
 	Time time.Time
 }
 
 // Name gives the topic's name, without any prefix.
-func (t Topic[E]) Name() string { return t.name }
+func (t Topic[E]) Name() string { return t.spec.Name() }
 
-// Publish appends events in order and returns once the broker has acknowledged
-// all of them. After an error, some may have been appended. A deletion is followed by its tombstone.
+// Publish appends events in order and returns once the broker has acknowledged all of them.
+// If an event is invalid, none is appended. After any other error, some may have been.
+// An event that deletes its key in a compacted topic is followed by a tombstone.
 func (t Topic[E]) Publish(ctx context.Context, p *Pipeline, events ...E) ([]Position, error) {
 	records := make([]*kgo.Record, len(events))
-	produced := make([]*kgo.Record, 0, len(events))
+	withTombstones := make([]*kgo.Record, 0, len(events))
 	for i, event := range events {
-		if err := cmp.Or(t.validate(event), validateArrival(event, time.Now())); err != nil {
-			return nil, fmt.Errorf("publish to %s: %w", t.name, err)
+		if err := t.spec.Validate(event); err != nil {
+			return nil, fmt.Errorf("publish to %s: %w", t.Name(), err)
 		}
-		record, err := t.encode(p, event)
+		record, err := t.spec.Encode(p.broker, event)
 		if err != nil {
 			return nil, err
 		}
 		records[i] = record
-		produced = append(produced, t.withTombstone(event, record)...)
+		withTombstones = append(withTombstones, t.spec.WithTombstone(event, record)...)
 	}
-	if err := p.produce(ctx, produced); err != nil {
-		return nil, fmt.Errorf("publish to %s: %w", t.name, err)
+	if err := p.broker.Produce(ctx, withTombstones); err != nil {
+		return nil, fmt.Errorf("publish to %s: %w", t.Name(), err)
 	}
 	positions := make([]Position, len(records))
 	for i, record := range records {
-		positions[i] = Position{Partition: record.Partition, Offset: record.Offset}
+		positions[i] = positionOf(record)
 	}
 	return positions, nil
 }
 
 // Await returns once the named stage has finished with the records at these positions.
 func (t Topic[E]) Await(ctx context.Context, p *Pipeline, stage string, positions []Position) error {
+	topic := p.broker.FullName(t.Name())
 	waiting := map[int32]int64{}
 	for _, position := range positions {
 		waiting[position.Partition] = max(waiting[position.Partition], position.Offset)
 	}
 	for {
-		// An error is as good as no progress: the group may not exist yet.
-		commits, _ := p.admin.FetchOffsets(ctx, p.group(stage))
+		// An error counts as no progress, since the group may not exist yet.
+		commits, _ := p.broker.Admin().FetchOffsets(ctx, p.broker.Group(stage))
 		for partition, offset := range waiting {
-			if commit, ok := commits.Lookup(p.opts.TopicPrefix+t.name, partition); ok && commit.At > offset {
+			if commit, ok := commits.Lookup(topic, partition); ok && commit.At > offset {
 				delete(waiting, partition)
 			}
 		}
@@ -97,84 +115,28 @@ func (t Topic[E]) Await(ctx context.Context, p *Pipeline, stage string, position
 	}
 }
 
-// address gives a record that has an event's partition and key, and no value.
-func (t Topic[E]) address(p *Pipeline, event E) *kgo.Record {
-	record := &kgo.Record{Topic: p.opts.TopicPrefix + t.name, Key: []byte(t.route(event))}
-	record.Partition = p.partitionOf(record)
-	if t.key != nil {
-		record.Key = []byte(t.key(event))
-	}
-	return record
-}
-
-// encode gives the record even with an error, for a dead letter to be made of it.
-func (t Topic[E]) encode(p *Pipeline, event E) (*kgo.Record, error) {
-	value, err := proto.Marshal(event)
-	record := t.address(p, event)
-	record.Value = value
-	if err != nil {
-		return record, fmt.Errorf("encode for %s: %w", t.name, err)
-	}
-	if size := len(record.Key) + len(value); size > maxRecordBytes {
-		return record, fmt.Errorf("encode for %s: the event takes %d bytes; the limit is %d", t.name, size, maxRecordBytes)
-	}
-	return record, nil
-}
-
-func (t Topic[E]) decode(p *Pipeline, raw *kgo.Record, validate func(E) error) (Record[E], error) {
-	event := newMessage[E]()
-	if err := proto.Unmarshal(payloadOf(raw), event); err != nil {
-		return Record[E]{}, fmt.Errorf("not a Protobuf %s: %w", proto.MessageName(event), err)
-	}
-	err := t.validate(event)
-	if err == nil && validate != nil {
-		err = validate(event)
-	}
+// decodeInput gives a record's event, or the reason why a stage cannot use it. validate is the stage's own, or nil.
+func (t Topic[E]) decodeInput(p *Pipeline, raw *kgo.Record, validate func(E) error) (Record[E], error) {
+	var event E
+	err := catchFault(func() (err error) {
+		event, err = t.spec.Decode(p.broker, raw, validate)
+		return err
+	})
 	if err != nil {
 		return Record[E]{}, err
 	}
-	// State is kept per partition, so a stray record would be judged against none.
-	route := t.route(event)
-	if want := p.partitionFor(route); want != raw.Partition {
-		return Record[E]{}, fmt.Errorf("belongs in partition %d: partition by %q with Kafka's default (murmur2) partitioner", want, route)
+	// The later of the two clocks counts, so that a consumer whose clock is slow refuses no good reading.
+	arrived := time.Now()
+	if raw.Timestamp.After(arrived) {
+		arrived = raw.Timestamp
 	}
-	position := Position{Partition: raw.Partition, Offset: raw.Offset}
-	return Record[E]{Event: event, Position: position, Time: raw.Timestamp}, nil
+	return newRecord(event, raw), topics.ValidateArrival(event, arrived)
 }
 
-// keyPartitioner keeps no state for records that have a key.
-var keyPartitioner = kgo.StickyKeyPartitioner(nil).ForTopic("")
-
-var routeProbes = sync.Pool{New: func() any { return &kgo.Record{Key: []byte{}} }}
-
-func (p *Pipeline) partitionOf(record *kgo.Record) int32 {
-	return int32(keyPartitioner.Partition(record, int(p.partitions)))
+func newRecord[E proto.Message](event E, raw *kgo.Record) Record[E] {
+	return Record[E]{Event: event, Position: positionOf(raw), Time: raw.Timestamp}
 }
 
-func (p *Pipeline) partitionFor(route string) int32 {
-	probe, _ := routeProbes.Get().(*kgo.Record)
-	defer routeProbes.Put(probe)
-	probe.Key = append(probe.Key[:0], route...)
-	return p.partitionOf(probe)
-}
-
-// produce is ProduceSync, except that it gives up when ctx does even if a request is in flight.
-func (p *Pipeline) produce(ctx context.Context, records []*kgo.Record) error {
-	if len(records) == 0 {
-		return nil
-	}
-	done := make(chan error, 1)
-	go func() { done <- p.producer.ProduceSync(ctx, records...).FirstErr() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func newMessage[M proto.Message]() M {
-	var none M
-	message, _ := none.ProtoReflect().Type().New().Interface().(M)
-	return message
+func positionOf(record *kgo.Record) Position {
+	return Position{Partition: record.Partition, Offset: record.Offset}
 }

@@ -6,32 +6,32 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 const (
-	// busyVerifyInterval is less than a server takes to restart, so no batch follows a restart unchecked.
+	// busyVerifyInterval is less than a server takes to restart, so no batch follows a restart unverified.
 	busyVerifyInterval = 200 * time.Millisecond
 	// idleVerifyInterval is how soon a stage with no work notices that a server has lost data.
 	idleVerifyInterval = 3 * time.Second
+	idleVerifyTimeout  = time.Second
 )
 
-// verifier is a worker whose position can be checked against the servers.
+// verifier is a worker whose position can be verified against the servers.
 type verifier interface {
 	worker
-	// verify gives errRejoin if a server has lost what the position rests on.
+	// verify gives errRejoin if a server has lost records that the worker has read, or effects that it has saved.
 	verify(ctx context.Context) error
 }
 
-// verifiedWorker checks a worker's position before its batches, and while none come.
+// verifiedWorker verifies a worker's position before its batches, and periodically while it is idle.
 type verifiedWorker struct {
 	verifier
 	consumer   *consumer
 	verifiedAt time.Time
 }
 
-func (c *consumer) verified(w verifier) worker {
+func (c *consumer) withVerification(w verifier) worker {
 	return &verifiedWorker{verifier: w, consumer: c, verifiedAt: time.Now()}
 }
 
@@ -56,7 +56,7 @@ func (w *verifiedWorker) process(ctx context.Context, fetched []kgo.FetchPartiti
 
 // verifyIdle does not wait for a server that is down, since no record depends on the answer.
 func (w *verifiedWorker) verifyIdle(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	ctx, cancel := context.WithTimeout(ctx, idleVerifyTimeout)
 	defer cancel()
 	err := w.verify(ctx)
 	if errors.Is(err, errRejoin) {
@@ -64,40 +64,20 @@ func (w *verifiedWorker) verifyIdle(ctx context.Context) error {
 	}
 	w.verifiedAt = time.Now()
 	if err != nil {
-		// The next batch must not count this try as a check.
+		// This try proved nothing, so it must not spare the next batch its verification.
 		w.verifiedAt = w.verifiedAt.Add(-busyVerifyInterval)
 	}
 	return nil
 }
 
-func (w *stageWorker[E]) verify(ctx context.Context) error {
-	pipe := w.consumer.p.Redis().Pipeline()
-	versions, marks := map[int32]*redis.SliceCmd{}, map[int32]Bookmark{}
-	for id, pt := range w.owned {
-		versions[id] = pipe.HMGet(ctx, pt.store.checkpoint(), "version")
-		marks[id] = bookmarkOf(pt.saved.checkpoint)
+// verifyLog gives errRejoin if the input has lost records from before the bookmarks.
+func (c *consumer) verifyLog(ctx context.Context, bookmarks map[int32]Bookmark) error {
+	lost, err := c.p.findTruncation(ctx, c.input, bookmarks)
+	if err != nil {
+		return err
 	}
-	if _, err := pipe.Exec(ctx); err != nil {
-		return fmt.Errorf("read checkpoints: %w", err)
-	}
-	for id, reply := range versions {
-		var stored struct {
-			Version int64 `redis:"version"`
-		}
-		if err := reply.Scan(&stored); err != nil {
-			return fmt.Errorf("decode checkpoint: %w", err)
-		}
-		if stored.Version < w.owned[id].saved.version {
-			return fmt.Errorf("the state of partition %d went back: %w", id, errRejoin)
-		}
-	}
-	return w.consumer.verifyLog(ctx, marks)
-}
-
-func (c *consumer) verifyLog(ctx context.Context, marks map[int32]Bookmark) error {
-	cuts, err := c.p.truncations(ctx, c.topic, marks)
-	if len(cuts) > 0 {
+	if !lost.IsZero() {
 		return fmt.Errorf("topic %s lost records: %w", c.topic, errRejoin)
 	}
-	return err
+	return nil
 }

@@ -14,16 +14,18 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/pricetide/pricetide/internal/base/progress"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
-// newImpatientFixture has a process that takes a second for a stall.
-func newImpatientFixture(t *testing.T) *fixture {
+// newQuickStallFixture has a process that counts one second without progress as a stall.
+func newQuickStallFixture(t *testing.T) *fixture {
 	f := newFixture(t)
 	f.process = &process{metrics: prometheus.NewRegistry()}
 	var err error
 	f.p, err = pipeline.Connect(f.ctx, pipeline.Options{
-		Kafka: []kgo.Opt{f.seeds()}, Redis: f.redis, Instance: "impatient", StallAfter: time.Second,
+		Kafka: []kgo.Opt{f.seeds()}, Redis: f.redis, Instance: "quick-stall", StallAfter: time.Second,
 		Logger: slog.New(slog.NewTextHandler(t.Output(), nil)), Metrics: f.metrics,
 	})
 	f.must(err)
@@ -31,14 +33,18 @@ func newImpatientFixture(t *testing.T) *fixture {
 	return f
 }
 
-func (f *fixture) progress() pipeline.Progress {
-	stages, err := f.p.Progress(f.ctx)
+func (f *fixture) progress() progress.Progress {
+	stages, err := progress.Of(f.p).Stages(f.ctx)
 	f.must(err)
 	return stages[stageName]
 }
 
+func (f *fixture) checkWrites() error {
+	return topics.Of(f.p).CheckWrites(f.ctx, progress.Of(f.p).Interval())
+}
+
 func TestAHandlerThatHangsIsLeftBehind(t *testing.T) {
-	f := newImpatientFixture(t)
+	f := newQuickStallFixture(t)
 	var calls atomic.Int32
 	never := make(chan struct{})
 	defer close(never)
@@ -56,7 +62,7 @@ func TestAHandlerThatHangsIsLeftBehind(t *testing.T) {
 }
 
 func TestATimerThatHangsIsAStallToo(t *testing.T) {
-	f := newImpatientFixture(t)
+	f := newQuickStallFixture(t)
 	fired, hung := &journal[string]{}, atomic.Bool{}
 	stage := expirer(fired)
 	handle := stage.Handle
@@ -72,13 +78,13 @@ func TestATimerThatHangsIsAStallToo(t *testing.T) {
 	f.eventually("the timer", func() bool { return len(fired.all()) == 1 })
 }
 
-// memberOf tells clients apart: the broker gives each a new id.
+// memberOf identifies a client: the broker gives each a new id.
 func memberOf(request kmsg.Request) string { return request.(*kmsg.SyncGroupRequest).MemberID }
 
 func TestAMemberThatGetsNoPartitionsJoinsAnew(t *testing.T) {
 	for name, code := range map[string]int16{"it is refused": kerr.InconsistentGroupProtocol.Code, "it is forgotten": 0} {
 		t.Run(name, func(t *testing.T) {
-			f := newImpatientFixture(t)
+			f := newQuickStallFixture(t)
 			var unlucky string
 			f.cluster.ControlKey(kmsg.SyncGroup.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
 				f.cluster.KeepControl()
@@ -104,11 +110,11 @@ func TestAMemberThatGetsNoPartitionsJoinsAnew(t *testing.T) {
 }
 
 func TestNeitherIdlenessNorAMovingBacklogIsAStall(t *testing.T) {
-	f := newImpatientFixture(t)
-	f.p.Follow(stageName, pipeline.Watches.Name())
+	f := newQuickStallFixture(t)
+	progress.Of(f.p).Follow(stageName, pipeline.Watches.Name())
 	admin := f.client(kgo.ConsumerGroup("pricetide."+stageName), kgo.ConsumeTopics("watches"), kgo.DisableAutoCommit())
 	look := func(want int64) {
-		time.Sleep(f.p.ProgressInterval())
+		time.Sleep(progress.Of(f.p).Interval())
 		if got := f.progress(); got.Waiting > 0 || got.Records != want {
 			t.Fatalf("got %+v, want %d records and no wait", got, want)
 		}
@@ -127,7 +133,7 @@ func TestNeitherIdlenessNorAMovingBacklogIsAStall(t *testing.T) {
 }
 
 func TestABrokerThatRefusesWritesIsNamedUntilItTakesThem(t *testing.T) {
-	f := newImpatientFixture(t)
+	f := newQuickStallFixture(t)
 	f.publish(watch(1, 1))
 	var takesWrites atomic.Bool
 	f.cluster.ControlKey(kmsg.Produce.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
@@ -147,18 +153,18 @@ func TestABrokerThatRefusesWritesIsNamedUntilItTakesThem(t *testing.T) {
 		}
 		return response, nil, true
 	})
-	f.must(f.p.CheckWrites(f.ctx))
+	f.must(f.checkWrites())
 	brief, cancel := context.WithTimeout(f.ctx, 500*time.Millisecond)
 	defer cancel()
 	if _, err := pipeline.Watches.Publish(brief, f.p, watch(1, 2)); err == nil {
 		t.Fatal("the write got through")
 	}
 	f.eventually("the broker's reason", func() bool {
-		err := f.p.CheckWrites(f.ctx)
-		return errors.Is(err, pipeline.ErrWritesRefused) && strings.Contains(err.Error(), "KAFKA_STORAGE_ERROR")
+		err := f.checkWrites()
+		return errors.Is(err, topics.ErrWritesRefused) && strings.Contains(err.Error(), "KAFKA_STORAGE_ERROR")
 	})
 	takesWrites.Store(true)
-	f.eventually("the refusal to end", func() bool { return f.p.CheckWrites(f.ctx) == nil })
+	f.eventually("the refusal to end", func() bool { return f.checkWrites() == nil })
 }
 
 func TestALeaseEndsWhenItsPartitionMoves(t *testing.T) {

@@ -1,4 +1,4 @@
-package pipeline
+package topics
 
 import (
 	"context"
@@ -14,11 +14,14 @@ import (
 
 const (
 	warningInterval = time.Minute
-	// maxWarningKinds bounds the memory of warnings, as a few of the client's messages hold changing text.
+	// maxWarningKinds bounds the memory of warnings, as a few of the Kafka client's messages hold changing text.
 	maxWarningKinds = 1_000
 )
 
-// warnings logs each message of each source once a minute, so that a lasting fault does not flood the log.
+// Warn logs each message of each source at most once a minute, so that a lasting fault does not flood the log.
+func (c *Client) Warn(source, message string, args ...any) { c.warnings.log(source, message, args...) }
+
+// warnings limits the rate of each kind of warning.
 type warnings struct {
 	logger *slog.Logger
 
@@ -48,7 +51,7 @@ func (w *warnings) limiter(kind warningKind) *rate.Sometimes {
 	return w.kinds[kind]
 }
 
-// clientLogger passes on the warnings and errors of the Kafka clients. Those hold neither records nor logins.
+// clientLogger passes on the warnings and errors of the Kafka clients. They hold neither records nor credentials.
 type clientLogger struct{ warnings *warnings }
 
 func (clientLogger) Level() kgo.LogLevel { return kgo.LogLevelWarn }

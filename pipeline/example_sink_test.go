@@ -17,12 +17,15 @@ import (
 func ExampleSink() {
 	broker := kfake.MustCluster() // In production, name your brokers instead.
 	defer broker.Close()
-	store := redis.NewClient(&redis.Options{}) // A Sink never dials it.
-	defer store.Close()
+	redisClient := redis.NewClient(&redis.Options{}) // A Sink keeps nothing in Redis, and runs without one.
+	defer redisClient.Close()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 
-	p, err := pipeline.Connect(ctx, pipeline.Options{Kafka: []kgo.Opt{kgo.SeedBrokers(broker.ListenAddrs()...)}, Redis: store})
+	p, err := pipeline.Connect(ctx, pipeline.Options{
+		Kafka: []kgo.Opt{kgo.SeedBrokers(broker.ListenAddrs()...)},
+		Redis: redisClient,
+	})
 	if err != nil {
 		log.Panic(err)
 	}
@@ -37,7 +40,7 @@ func ExampleSink() {
 		Input: pipeline.Alerts,
 		Handle: func(_ context.Context, records []pipeline.Record[*schemas.Alert]) error {
 			for _, record := range records {
-				// An alert can come twice; its id tells.
+				// An alert can come twice, with the same id.
 				fmt.Println("alert", record.Event.GetId(), "for", record.Event.GetItem().GetTitle())
 			}
 			stop() // One batch is enough here.

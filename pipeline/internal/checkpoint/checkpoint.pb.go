@@ -4,9 +4,9 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: internal/base/state/checkpoint.proto
+// source: pipeline/internal/checkpoint/checkpoint.proto
 
-package state
+package checkpoint
 
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
@@ -23,20 +23,20 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Checkpoint is how far a partition has come.
+// Checkpoint says how far a partition has been read, and how its outputs are numbered.
 type Checkpoint struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The next input offset, and the incarnation of the topic that it counts in.
+	// The next input offset, and the id of the log that it is an offset in. A topic that is created anew has a new id.
 	Offset int64  `protobuf:"varint,1,opt,name=offset,proto3" json:"offset,omitempty"`
 	LogId  string `protobuf:"bytes,2,opt,name=log_id,json=logId,proto3" json:"log_id,omitempty"`
-	// A random name for this partition's outputs, and the number of the last one.
+	// A random id that this partition's outputs carry, and the sequence number of the last output.
 	Origin   uint64 `protobuf:"fixed64,3,opt,name=origin,proto3" json:"origin,omitempty"`
 	Sequence uint64 `protobuf:"varint,4,opt,name=sequence,proto3" json:"sequence,omitempty"`
-	// The highest number seen from each origin upstream.
+	// The highest sequence number that was read from each origin upstream.
 	Seen map[uint64]uint64 `protobuf:"bytes,5,rep,name=seen,proto3" json:"seen,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// No record before the offset is stamped later than this. Zero is unknown.
 	NewestRecordMs int64 `protobuf:"varint,6,opt,name=newest_record_ms,json=newestRecordMs,proto3" json:"newest_record_ms,omitempty"`
-	// The clock of the last batch, by which a step back is noticed.
+	// The time of the last batch, which shows when the clock has stepped back.
 	SavedAtMs     int64 `protobuf:"varint,15,opt,name=saved_at_ms,json=savedAtMs,proto3" json:"saved_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -44,7 +44,7 @@ type Checkpoint struct {
 
 func (x *Checkpoint) Reset() {
 	*x = Checkpoint{}
-	mi := &file_internal_base_state_checkpoint_proto_msgTypes[0]
+	mi := &file_pipeline_internal_checkpoint_checkpoint_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -56,7 +56,7 @@ func (x *Checkpoint) String() string {
 func (*Checkpoint) ProtoMessage() {}
 
 func (x *Checkpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_base_state_checkpoint_proto_msgTypes[0]
+	mi := &file_pipeline_internal_checkpoint_checkpoint_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -69,7 +69,7 @@ func (x *Checkpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
 func (*Checkpoint) Descriptor() ([]byte, []int) {
-	return file_internal_base_state_checkpoint_proto_rawDescGZIP(), []int{0}
+	return file_pipeline_internal_checkpoint_checkpoint_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Checkpoint) GetOffset() int64 {
@@ -131,7 +131,7 @@ type Outbox struct {
 
 func (x *Outbox) Reset() {
 	*x = Outbox{}
-	mi := &file_internal_base_state_checkpoint_proto_msgTypes[1]
+	mi := &file_pipeline_internal_checkpoint_checkpoint_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -143,7 +143,7 @@ func (x *Outbox) String() string {
 func (*Outbox) ProtoMessage() {}
 
 func (x *Outbox) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_base_state_checkpoint_proto_msgTypes[1]
+	mi := &file_pipeline_internal_checkpoint_checkpoint_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -156,7 +156,7 @@ func (x *Outbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outbox.ProtoReflect.Descriptor instead.
 func (*Outbox) Descriptor() ([]byte, []int) {
-	return file_internal_base_state_checkpoint_proto_rawDescGZIP(), []int{1}
+	return file_pipeline_internal_checkpoint_checkpoint_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Outbox) GetOutputs() []*Output {
@@ -180,7 +180,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_internal_base_state_checkpoint_proto_msgTypes[2]
+	mi := &file_pipeline_internal_checkpoint_checkpoint_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -192,7 +192,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_base_state_checkpoint_proto_msgTypes[2]
+	mi := &file_pipeline_internal_checkpoint_checkpoint_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -205,7 +205,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_internal_base_state_checkpoint_proto_rawDescGZIP(), []int{2}
+	return file_pipeline_internal_checkpoint_checkpoint_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Output) GetTopic() string {
@@ -254,7 +254,7 @@ type Header struct {
 
 func (x *Header) Reset() {
 	*x = Header{}
-	mi := &file_internal_base_state_checkpoint_proto_msgTypes[3]
+	mi := &file_pipeline_internal_checkpoint_checkpoint_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -266,7 +266,7 @@ func (x *Header) String() string {
 func (*Header) ProtoMessage() {}
 
 func (x *Header) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_base_state_checkpoint_proto_msgTypes[3]
+	mi := &file_pipeline_internal_checkpoint_checkpoint_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -279,7 +279,7 @@ func (x *Header) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Header.ProtoReflect.Descriptor instead.
 func (*Header) Descriptor() ([]byte, []int) {
-	return file_internal_base_state_checkpoint_proto_rawDescGZIP(), []int{3}
+	return file_pipeline_internal_checkpoint_checkpoint_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Header) GetKey() string {
@@ -296,11 +296,11 @@ func (x *Header) GetValue() []byte {
 	return nil
 }
 
-var File_internal_base_state_checkpoint_proto protoreflect.FileDescriptor
+var File_pipeline_internal_checkpoint_checkpoint_proto protoreflect.FileDescriptor
 
-const file_internal_base_state_checkpoint_proto_rawDesc = "" +
+const file_pipeline_internal_checkpoint_checkpoint_proto_rawDesc = "" +
 	"\n" +
-	"$internal/base/state/checkpoint.proto\x12\x0fpricetide.state\"\xad\x02\n" +
+	"-pipeline/internal/checkpoint/checkpoint.proto\x12\x0fpricetide.state\"\xad\x02\n" +
 	"\n" +
 	"Checkpoint\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x15\n" +
@@ -323,29 +323,29 @@ const file_internal_base_state_checkpoint_proto_rawDesc = "" +
 	"\aheaders\x18\x05 \x03(\v2\x17.pricetide.state.HeaderR\aheaders\"0\n" +
 	"\x06Header\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05valueB4Z2github.com/pricetide/pricetide/internal/base/stateb\x06proto3"
+	"\x05value\x18\x02 \x01(\fR\x05valueB=Z;github.com/pricetide/pricetide/pipeline/internal/checkpointb\x06proto3"
 
 var (
-	file_internal_base_state_checkpoint_proto_rawDescOnce sync.Once
-	file_internal_base_state_checkpoint_proto_rawDescData []byte
+	file_pipeline_internal_checkpoint_checkpoint_proto_rawDescOnce sync.Once
+	file_pipeline_internal_checkpoint_checkpoint_proto_rawDescData []byte
 )
 
-func file_internal_base_state_checkpoint_proto_rawDescGZIP() []byte {
-	file_internal_base_state_checkpoint_proto_rawDescOnce.Do(func() {
-		file_internal_base_state_checkpoint_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_internal_base_state_checkpoint_proto_rawDesc), len(file_internal_base_state_checkpoint_proto_rawDesc)))
+func file_pipeline_internal_checkpoint_checkpoint_proto_rawDescGZIP() []byte {
+	file_pipeline_internal_checkpoint_checkpoint_proto_rawDescOnce.Do(func() {
+		file_pipeline_internal_checkpoint_checkpoint_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_pipeline_internal_checkpoint_checkpoint_proto_rawDesc), len(file_pipeline_internal_checkpoint_checkpoint_proto_rawDesc)))
 	})
-	return file_internal_base_state_checkpoint_proto_rawDescData
+	return file_pipeline_internal_checkpoint_checkpoint_proto_rawDescData
 }
 
-var file_internal_base_state_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
-var file_internal_base_state_checkpoint_proto_goTypes = []any{
+var file_pipeline_internal_checkpoint_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_pipeline_internal_checkpoint_checkpoint_proto_goTypes = []any{
 	(*Checkpoint)(nil), // 0: pricetide.state.Checkpoint
 	(*Outbox)(nil),     // 1: pricetide.state.Outbox
 	(*Output)(nil),     // 2: pricetide.state.Output
 	(*Header)(nil),     // 3: pricetide.state.Header
 	nil,                // 4: pricetide.state.Checkpoint.SeenEntry
 }
-var file_internal_base_state_checkpoint_proto_depIdxs = []int32{
+var file_pipeline_internal_checkpoint_checkpoint_proto_depIdxs = []int32{
 	4, // 0: pricetide.state.Checkpoint.seen:type_name -> pricetide.state.Checkpoint.SeenEntry
 	2, // 1: pricetide.state.Outbox.outputs:type_name -> pricetide.state.Output
 	3, // 2: pricetide.state.Output.headers:type_name -> pricetide.state.Header
@@ -356,26 +356,26 @@ var file_internal_base_state_checkpoint_proto_depIdxs = []int32{
 	0, // [0:3] is the sub-list for field type_name
 }
 
-func init() { file_internal_base_state_checkpoint_proto_init() }
-func file_internal_base_state_checkpoint_proto_init() {
-	if File_internal_base_state_checkpoint_proto != nil {
+func init() { file_pipeline_internal_checkpoint_checkpoint_proto_init() }
+func file_pipeline_internal_checkpoint_checkpoint_proto_init() {
+	if File_pipeline_internal_checkpoint_checkpoint_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_base_state_checkpoint_proto_rawDesc), len(file_internal_base_state_checkpoint_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipeline_internal_checkpoint_checkpoint_proto_rawDesc), len(file_pipeline_internal_checkpoint_checkpoint_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_internal_base_state_checkpoint_proto_goTypes,
-		DependencyIndexes: file_internal_base_state_checkpoint_proto_depIdxs,
-		MessageInfos:      file_internal_base_state_checkpoint_proto_msgTypes,
+		GoTypes:           file_pipeline_internal_checkpoint_checkpoint_proto_goTypes,
+		DependencyIndexes: file_pipeline_internal_checkpoint_checkpoint_proto_depIdxs,
+		MessageInfos:      file_pipeline_internal_checkpoint_checkpoint_proto_msgTypes,
 	}.Build()
-	File_internal_base_state_checkpoint_proto = out.File
-	file_internal_base_state_checkpoint_proto_goTypes = nil
-	file_internal_base_state_checkpoint_proto_depIdxs = nil
+	File_pipeline_internal_checkpoint_checkpoint_proto = out.File
+	file_pipeline_internal_checkpoint_checkpoint_proto_goTypes = nil
+	file_pipeline_internal_checkpoint_checkpoint_proto_depIdxs = nil
 }

@@ -1,18 +1,19 @@
-package pipeline
+package checkpoint
 
 import (
 	"testing"
 	"time"
-
-	"github.com/pricetide/pricetide/internal/base/state"
 )
 
 func TestSilentOriginsAreForgotten(t *testing.T) {
-	reader, start := &state.Checkpoint{}, time.Now()
+	const day = 24 * time.Hour
+	reader := &Checkpoint{}
+	start := time.Now()
 	for origin := range uint64(365) {
 		sequence := uint64(start.Add(time.Duration(origin) * day).UnixNano())
-		record := recordsOf([]*state.Output{{}}, &state.Checkpoint{Origin: origin + 1, Sequence: sequence})[0]
-		if !markSeen(reader, record) || markSeen(reader, record) {
+		outbox := &Outbox{Outputs: []*Output{{}}}
+		record := outbox.Records(&Checkpoint{Origin: origin + 1, Sequence: sequence})[0]
+		if !reader.MarkSeen(record) || reader.MarkSeen(record) {
 			t.Fatalf("the record of origin %d was not taken exactly once", origin)
 		}
 	}

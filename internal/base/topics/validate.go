@@ -1,4 +1,4 @@
-package pipeline
+package topics
 
 import (
 	"cmp"
@@ -14,14 +14,14 @@ import (
 const (
 	// maxTextBytes bounds the text of one item or offer, so that what a stage derives from it fits a record.
 	maxTextBytes = 16 << 10
-	// maxClockSkew is how far the clock that timed a reading may run ahead of the one that publishes it.
-	maxClockSkew = 5 * time.Minute
+	// MaxClockSkew is how far the clock that timed a reading may run ahead of the one that publishes it.
+	MaxClockSkew = 5 * time.Minute
 )
 
 var errEmptyEvent = errors.New("the event is empty or of a kind that this version does not know")
 
 func validateUserEvent(e *schemas.UserEvent) error {
-	return require(userRoute(e) != "0", "a user id")
+	return require(userOf(e) != 0, "a user id")
 }
 
 func validateWatch(w *schemas.Watch) error {
@@ -33,7 +33,11 @@ func validateObservation(o *schemas.Observation) error {
 		return err
 	}
 	if o.GetStatus() == schemas.Status_STATUS_PRICED || o.GetOffer() != nil {
-		return cmp.Or(validateOffer(o.GetOffer()), validateFare(o.GetItem().GetFlight(), o.GetOffer()), require(o.GetStatus().Succeeded(), "the status priced, as it has an offer"))
+		return cmp.Or(
+			validateOffer(o.GetOffer()),
+			validateFare(o.GetItem().GetFlight(), o.GetOffer()),
+			require(o.GetStatus().Succeeded(), "the status priced, as it has an offer"),
+		)
 	}
 	return cmp.Or(require(o.GetStatus() != schemas.Status_STATUS_UNSPECIFIED, "a status"), validateText(o.GetCause()))
 }
@@ -48,7 +52,8 @@ func validateChangeEvent(e *schemas.ChangeEvent) error {
 	case *schemas.ChangeEvent_Outage:
 		return validateItem(event.Outage.GetItem())
 	case *schemas.ChangeEvent_Command:
-		return cmp.Or(require(event.Command.GetStore() != "", "a store"), validateText(event.Command.GetStore(), event.Command.GetNote()))
+		store := event.Command.GetStore()
+		return cmp.Or(require(store != "", "a store"), validateText(store, event.Command.GetNote()))
 	default:
 		return errEmptyEvent
 	}
@@ -57,14 +62,9 @@ func validateChangeEvent(e *schemas.ChangeEvent) error {
 func validatePriceEvent(e *schemas.PriceEvent) error {
 	switch event := e.GetEvent().(type) {
 	case *schemas.PriceEvent_Price:
-		return cmp.Or(validateItem(event.Price.GetItem()), validateTime(event.Price.GetObservedAtMs()), validateOffer(event.Price.GetOffer()))
+		return validatePrice(event.Price)
 	case *schemas.PriceEvent_History:
-		for _, reading := range event.History.GetReadings() {
-			if err := cmp.Or(validateTime(reading.GetObservedAtMs()), validateOffer(reading.GetOffer())); err != nil {
-				return err
-			}
-		}
-		return cmp.Or(validateItem(event.History.GetItem()), require(len(event.History.GetReadings()) > 0, "a reading"))
+		return validateHistory(event.History)
 	case *schemas.PriceEvent_Rematch:
 		return require(event.Rematch.GetSubjectId() != 0 && event.Rematch.GetWatchId() != 0, "a subject and watch id")
 	case *schemas.PriceEvent_Outage:
@@ -76,6 +76,19 @@ func validatePriceEvent(e *schemas.PriceEvent) error {
 	}
 }
 
+func validatePrice(price *schemas.Price) error {
+	return cmp.Or(validateItem(price.GetItem()), validateTime(price.GetObservedAtMs()), validateOffer(price.GetOffer()))
+}
+
+func validateHistory(history *schemas.History) error {
+	for _, reading := range history.GetReadings() {
+		if err := cmp.Or(validateTime(reading.GetObservedAtMs()), validateOffer(reading.GetOffer())); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(validateItem(history.GetItem()), require(len(history.GetReadings()) > 0, "a reading"))
+}
+
 func validateAlert(a *schemas.Alert) error {
 	return cmp.Or(
 		require(a.GetId() != 0 && a.GetUserId() != 0, "an alert and user id"),
@@ -84,28 +97,36 @@ func validateAlert(a *schemas.Alert) error {
 }
 
 func validateDeliveryEvent(e *schemas.DeliveryEvent) error {
-	return require(deliveryRoute(e) != "0", "a user id")
+	return require(recipientOf(e) != 0, "a user id")
 }
 
 func validateItem(item *schemas.Item) error {
 	return cmp.Or(
 		require(item.GetId() != 0 && item.GetStore() != "", "an item id and a store"),
 		validateFlight(item.GetFlight()),
-		validateText(item.GetStore(), item.GetSku(), item.GetUrl(), item.GetTitle(), item.GetGtin(), item.GetImageUrl()),
+		validateItemText(item),
 	)
 }
 
+func validateItemText(i *schemas.Item) error {
+	return validateText(i.GetStore(), i.GetSku(), i.GetUrl(), i.GetTitle(), i.GetGtin(), i.GetImageUrl())
+}
+
 func validateFlight(flight *schemas.Flight) error {
-	route := flight.GetRoute()
-	return require(flight == nil || (route.GetId() != 0 && len(route.GetLegs()) > 0 && len(flight.GetDays()) == len(route.GetLegs())),
-		"a route with an id, and a day for each of its legs")
+	if flight == nil {
+		return nil
+	}
+	legs := len(flight.GetRoute().GetLegs())
+	isComplete := flight.GetRoute().GetId() != 0 && legs > 0 && len(flight.GetDays()) == legs
+	return require(isComplete, "a route with an id, and a day for each of its legs")
 }
 
 func validateFare(flight *schemas.Flight, offer *schemas.Offer) error {
 	if flight == nil {
 		return require(offer.GetFare() == nil, "a flight, as its offer has a fare")
 	}
-	return require(offer.GetFare() != nil && offer.GetPrice().GetCurrency() == flight.GetCurrency(), "an offer with a fare, in the flight's currency")
+	sameCurrency := offer.GetPrice().GetCurrency() == flight.GetCurrency()
+	return require(offer.GetFare() != nil && sameCurrency, "an offer with a fare, in the flight's currency")
 }
 
 func validateOffer(offer *schemas.Offer) error {
@@ -116,16 +137,17 @@ func validateOffer(offer *schemas.Offer) error {
 			}
 		}
 	}
-	return cmp.Or(offer.GetPrice().Validate(), validateText(offer.GetSeller(), offer.GetFare().GetCarrier(), offer.GetFare().GetFareClass()))
+	fare := offer.GetFare()
+	return cmp.Or(offer.GetPrice().Validate(), validateText(offer.GetSeller(), fare.GetCarrier(), fare.GetFareClass()))
 }
 
 func validateTime(atMs int64) error {
 	return require(atMs > 0, "the time of the observation")
 }
 
-// validateArrival refuses a reading from the future where readings enter: as an observation, or as imported history.
-// What the stages derive from them is not judged again, so their clocks do not matter.
-func validateArrival(event proto.Message, arrived time.Time) error {
+// ValidateArrival refuses an observation or imported history whose time is in the future.
+// Events that stages derive from these are not checked again, so the stages' clocks do not matter.
+func ValidateArrival(event proto.Message, arrived time.Time) error {
 	var latestMs int64
 	switch event := event.(type) {
 	case *schemas.Observation:
@@ -135,7 +157,7 @@ func validateArrival(event proto.Message, arrived time.Time) error {
 			latestMs = max(latestMs, reading.GetObservedAtMs())
 		}
 	}
-	if latest := time.UnixMilli(latestMs); latest.After(arrived.Add(maxClockSkew)) {
+	if latest := time.UnixMilli(latestMs); latest.After(arrived.Add(MaxClockSkew)) {
 		return fmt.Errorf("observed at %s, which is in the future", latest.UTC().Format(time.RFC3339))
 	}
 	return nil

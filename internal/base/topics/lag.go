@@ -1,4 +1,4 @@
-package pipeline
+package topics
 
 import (
 	"context"
@@ -7,20 +7,21 @@ import (
 	"strings"
 )
 
-// Lags gives, by stage, how many records it has yet to finish. The broker is
-// asked, so a stage that has stopped is counted too.
-func (p *Pipeline) Lags(ctx context.Context) (map[string]int64, error) {
-	listed, err := p.admin.ListGroups(ctx)
+// Lags gives how many records each stage has yet to finish.
+// It asks the broker, so it includes stages that are not running.
+func (c *Client) Lags(ctx context.Context) (map[string]int64, error) {
+	listed, err := c.admin.ListGroups(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list the stages: %w", err)
 	}
-	prefix := p.group("")
-	groups := slices.DeleteFunc(listed.Groups(), func(group string) bool { return !strings.HasPrefix(group, prefix) })
+	prefix := c.Group("")
+	isForeign := func(group string) bool { return !strings.HasPrefix(group, prefix) }
+	groups := slices.DeleteFunc(listed.Groups(), isForeign)
 	lags := make(map[string]int64, len(groups))
 	if len(groups) == 0 {
 		return lags, nil // To the broker, no names would mean all groups.
 	}
-	described, err := p.admin.Lag(ctx, groups...)
+	described, err := c.admin.Lag(ctx, groups...)
 	if err != nil {
 		return nil, fmt.Errorf("measure the stages' lag: %w", err)
 	}
