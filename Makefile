@@ -1,7 +1,7 @@
 .DEFAULT_GOAL := help
 .PHONY: help build plugin dist run demo compose test test-cluster test-install test-restarts test-aging test-compose
 .PHONY: chaos accuracy simulate bench peer
-.PHONY: compat baseline compat-tools saved-folder lint generate dashboards deploycheck web webcheck editors
+.PHONY: compat saved-folder lint generate dashboards deploycheck web webcheck editors
 .PHONY: npm node grafana-packages go redis kafka chromium clickhouse
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
@@ -80,14 +80,9 @@ bench: redis clickhouse ## Run the benchmarks one after another, then make peer;
 peer: redis clickhouse build ## Compare whole checks with changedetection.io; needs Linux and Python 3
 	@go run ./scripts/peer $(ARGS)
 
-compat: compat-tools ## Fail if the public Go API or a Protobuf message breaks its baseline
-	@PATH="$(TOOLS):$$PATH" scripts/compat check
-
-baseline: compat-tools ## Make today's Go API and messages the baseline
-	@PATH="$(TOOLS):$$PATH" scripts/compat baseline
-
-compat-tools: go npm
+compat: go npm ## Fail if the public Go API or a Protobuf message breaks users of the last release
 	GOBIN="$(TOOLS)" go install $(APIDIFF)
+	@PATH="$(TOOLS):$$PATH" scripts/compat
 
 saved-folder: redis clickhouse ## Save a data folder that later versions must open; give VERSION=v1.2.3
 	go test ./internal/test/e2e -run '^TestBackup' -count 1 -save testdata/folder-$(VERSION).tar.gz
