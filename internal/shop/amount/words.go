@@ -15,7 +15,7 @@ func isFree(text string) bool {
 
 // isYear reports whether a number ends a date such as "March 2019".
 func isYear(before, number string) bool {
-	if len(number) != len("2006") || leadingDigits(number) != len(number) {
+	if len(number) != len("2006") || !allDigits(number) {
 		return false
 	}
 	before = strings.TrimRight(before, ", ")
