@@ -1,5 +1,5 @@
 // Package feed reads many prices at once, from Google Merchant files and from the product lists of
-// Shopify and WooCommerce. Its readers stream, and where an entry is in doubt they give it no price.
+// Shopify and WooCommerce. Its readers stream, and give no price to an entry that is ambiguous.
 package feed
 
 import (
@@ -27,19 +27,19 @@ type Entry struct {
 type Terms struct {
 	Currency string `json:"currency,omitempty"`
 	Price    string `json:"price,omitempty"`
-	// Former is shown beside Price.
+	// Former is the crossed-out price that the shop shows beside Price.
 	Former string `json:"former,omitempty"`
-	// Sale replaces Price within Window, which is as a Merchant feed writes it.
+	// Sale replaces Price during Window, which is two times and a slash as a Merchant feed writes them.
 	Sale   string `json:"sale,omitempty"`
 	Window string `json:"window,omitempty"`
 }
 
-// Offer gives the offer in force at a time, or nil if that is unclear.
-// The currency serves an entry that names none.
+// Offer returns the offer in force at a time, or nil if that is unclear.
+// The currency is the default for an entry that names none.
 func (e Entry) Offer(at time.Time, currency string) *schemas.Offer {
 	price, former := e.Price, e.Former
 	if e.Sale != "" {
-		onSale, known := within(e.Window, at)
+		onSale, known := inSaleWindow(e.Window, at)
 		if !known {
 			return nil
 		}
@@ -77,8 +77,8 @@ func (e Entry) merge(other Entry) Entry {
 
 var collectionPath = regexp.MustCompile(`/collections/[^/?#]+/products/`)
 
-// keyOf is equal for a feed's link and a watched one that name the same product and variant.
-func keyOf(address string) (key uint64, ok bool) {
+// linkKey returns the same key for a feed's link and a watched link if they name the same product and variant.
+func linkKey(address string) (key uint64, ok bool) {
 	path, rest := address, ""
 	if end := strings.IndexAny(address, "?#"); end >= 0 {
 		path, rest = address[:end], address[end:]

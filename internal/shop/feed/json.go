@@ -6,34 +6,44 @@ import (
 	"io"
 )
 
-// readList streams a JSON array, bare or under a key of an object, and counts its elements.
-func readList[T any](body io.Reader, key string, visit func(T)) (count int, err error) {
-	meter := &meter{source: body}
-	decoder := json.NewDecoder(meter)
-	if key != "" {
-		err = seek(decoder, key)
-	}
-	if err == nil {
-		err = expect(decoder, '[')
-	}
-	for ; err == nil && decoder.More(); count++ {
-		var element T
-		if err = decoder.Decode(&element); err == nil {
-			meter.nextEntry()
-			visit(element)
-		}
-	}
-	if err == nil {
-		err = expect(decoder, ']')
-	}
+// readJSONArray streams a JSON array and counts its elements.
+// The array is the whole body if key is empty, and otherwise that member of an object.
+func readJSONArray[T any](body io.Reader, key string, visit func(T)) (int, error) {
+	limited := &limitedReader{source: body}
+	count := 0
+	err := decodeElements(json.NewDecoder(limited), key, func(element T) {
+		limited.nextEntry()
+		visit(element)
+		count++
+	})
 	if err != nil {
 		return 0, fmt.Errorf("the reply is not a whole list of products (%w): check the feed's kind and address", err)
 	}
 	return count, nil
 }
 
-func seek(decoder *json.Decoder, key string) error {
-	if err := expect(decoder, '{'); err != nil {
+func decodeElements[T any](decoder *json.Decoder, key string, visit func(T)) error {
+	if key != "" {
+		if err := seekKey(decoder, key); err != nil {
+			return err
+		}
+	}
+	if err := expectDelim(decoder, '['); err != nil {
+		return err
+	}
+	for decoder.More() {
+		var element T
+		if err := decoder.Decode(&element); err != nil {
+			return err
+		}
+		visit(element)
+	}
+	return expectDelim(decoder, ']')
+}
+
+// seekKey reads the start of an object, up to the value of one of its members.
+func seekKey(decoder *json.Decoder, key string) error {
+	if err := expectDelim(decoder, '{'); err != nil {
 		return err
 	}
 	for decoder.More() {
@@ -47,7 +57,7 @@ func seek(decoder *json.Decoder, key string) error {
 	return fmt.Errorf("it has no %q", key)
 }
 
-func expect(decoder *json.Decoder, want json.Delim) error {
+func expectDelim(decoder *json.Decoder, want json.Delim) error {
 	token, err := decoder.Token()
 	if err == nil && token != want {
 		return fmt.Errorf("%s is missing", want)

@@ -23,10 +23,10 @@ func TestAProductOfCountlessValuesIsRefused(t *testing.T) {
 	}
 }
 
-func TestAReadingFromTheFutureIsForgotten(t *testing.T) {
+func TestASnapshotFromTheFutureIsIgnored(t *testing.T) {
 	for ahead, want := range map[time.Duration]bool{time.Second: true, time.Hour: false} {
 		reading := fmt.Sprintf(`{"at":%q}`, time.Now().Add(ahead).Format(time.RFC3339))
-		if kept := !decodeSnapshot(map[string]string{readingField: reading}).At.IsZero(); kept != want {
+		if kept := !decodeSnapshot(map[string]string{attemptField: reading}).At.IsZero(); kept != want {
 			t.Errorf("a reading %v ahead: kept is %t", ahead, kept)
 		}
 	}

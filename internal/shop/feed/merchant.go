@@ -18,41 +18,48 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// headBytes is how much of a file is looked at to tell its format and find its header.
-const headBytes = 64 << 10
+const (
+	gzipMagic = "\x1f\x8b"
+	// headBytes is how much of a file is searched for the first character, which shows the format.
+	headBytes = 64 << 10
+)
 
 // readMerchant streams a Google Merchant feed: RSS, Atom or a table, gzipped or not.
 func readMerchant(body io.Reader, visit func(Entry)) error {
-	packed := bufio.NewReader(body)
-	body = packed
-	if magic, _ := packed.Peek(2); string(magic) == "\x1f\x8b" {
-		var err error
-		if body, err = gzip.NewReader(packed); err != nil {
-			return fmt.Errorf("unpacking the feed: %w", err)
-		}
+	content, err := gunzipIfNeeded(body)
+	if err != nil {
+		return fmt.Errorf("unpacking the feed: %w", err)
 	}
-	meter := &meter{source: transform.NewReader(body, textunicode.BOMOverride(transform.Nop))}
-	text := bufio.NewReaderSize(meter, headBytes)
+	limited := &limitedReader{source: transform.NewReader(content, textunicode.BOMOverride(transform.Nop))}
+	text := bufio.NewReaderSize(limited, headBytes)
 	head, err := text.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("reading the feed: %w", err)
 	}
 	emit := func(product *attributes) {
-		meter.nextEntry()
+		limited.nextEntry()
 		visit(product.entry())
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) {
 		return readXML(text, emit)
 	}
-	return readTable(text, string(head), emit)
+	return readTable(text, emit)
 }
 
-// attributes are one product's, as written.
+func gunzipIfNeeded(body io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(body)
+	if magic, _ := buffered.Peek(len(gzipMagic)); string(magic) == gzipMagic {
+		return gzip.NewReader(buffered)
+	}
+	return buffered, nil
+}
+
+// attributes are the values of one product in a Merchant feed, as written.
 type attributes struct {
 	id, title, link, image, gtin, price, sale, window, availability string
 }
 
-// field gives the place of a named attribute, or nil for one that is not read.
+// field returns where a named attribute is kept, or nil if that attribute is not read.
 func (a *attributes) field(name string) *string {
 	switch name {
 	case "id":
@@ -93,8 +100,13 @@ var availabilities = map[string]schemas.Stock{
 
 func (a *attributes) entry() Entry {
 	return Entry{
-		Link: a.link, SKU: a.id, Title: a.title, GTIN: a.gtin, ImageURL: a.image,
-		Terms: a.terms(), Stock: availabilities[snakeCase(a.availability)],
+		Link:     a.link,
+		SKU:      a.id,
+		Title:    a.title,
+		GTIN:     a.gtin,
+		ImageURL: a.image,
+		Terms:    a.terms(),
+		Stock:    availabilities[snakeCase(a.availability)],
 	}
 }
 
@@ -113,7 +125,7 @@ func (a *attributes) terms() Terms {
 	return Terms{Price: price, Currency: currency, Sale: sale, Window: a.window}
 }
 
-// parsePrice gives no decimal for an unclear amount.
+// parsePrice returns an empty decimal for an amount that is negative, ambiguous or missing.
 func parsePrice(text string) (decimal, currency string) {
 	found, ok := amount.Parse(text, "")
 	if !ok || strings.Contains(text, "-") {
@@ -123,7 +135,7 @@ func parsePrice(text string) (decimal, currency string) {
 		currency = amount.Place{}.Resolve(found.Mark)
 		found, _ = amount.Parse(text, currency)
 	}
-	// The format has a decimal point, where people may mean thousands by "1.299".
+	// "1.299" is ambiguous: the format prescribes a decimal point, but people also group thousands this way.
 	number := strings.TrimFunc(text, func(r rune) bool { return !unicode.IsDigit(r) })
 	if amount.IsPlain(number) && amount.MayBeGrouped(number) && !strings.Contains(found.Decimal, ".") {
 		return "", ""

@@ -1,84 +1,87 @@
 package feed
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/pricetide/pricetide/internal/base/table"
 )
 
 var (
-	errNoRows   = errors.New("the feed has no row that fits its header: check its quoting, and that lines end in LF or CRLF")
-	errNoHeader = errors.New("the feed is neither RSS, Atom nor a table whose header row has link and price: check its address")
+	errNoRows = errors.New("the feed has no row that fits its header: " +
+		"check its quoting, and that lines end in LF or CRLF")
+	errNoHeader = errors.New("the feed is neither RSS, Atom nor a table whose header row has link and price: " +
+		"check its address")
 )
 
-func readTable(text io.Reader, head string, emit func(*attributes)) error {
-	header, separator := findHeader(head)
-	if header == nil {
+// tableOptions tolerate the stray quotes and carriage returns in shops' descriptions. The user cannot correct a shop's
+// file, so a damaged row must not fail the feed: it is skipped, and its item is read from the page.
+var tableOptions = table.Options{
+	MaxRowBytes: 2 * maxEntryBytes, // The limitedReader stops a long row first, with a message about feeds.
+	KeepCR:      true,
+	LazyQuotes:  true,
+}
+
+func readTable(text io.Reader, emit func(*attributes)) error {
+	lines := table.NewLines(text, tableOptions)
+	header, found := findHeader(lines)
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("reading the feed as a table: %w", err)
+	}
+	if !found {
 		return errNoHeader
 	}
 	var product attributes
-	fields := make([]*string, len(header))
-	for i, name := range header {
+	fields := make([]*string, len(header.Names))
+	for i, name := range attributeNames(header) {
 		fields[i] = product.field(name)
 	}
-	rows := newRows(text, separator)
-	for found := false; ; {
-		row, err := rows.Read()
-		switch {
-		case errors.Is(err, io.EOF) && !found:
-			return errNoRows
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
+	products := 0
+	for row, err := range table.Rows(lines, header) {
+		if err != nil {
 			return fmt.Errorf("reading the feed as a table: %w", err)
 		}
-		if !isAligned(row, len(header), separator) {
-			continue
+		if len(row.Cells) != len(fields) || row.MayBeJoined {
+			continue // The link could be paired with the price of another column or row.
 		}
 		for i, field := range fields {
 			if field != nil {
-				*field = strings.TrimSpace(row[i])
+				*field = row.Cells[i]
 			}
 		}
-		if snakeCase(product.link) != "link" && product.link != "" {
+		isHeader := snakeCase(product.link) == "link"
+		if product.link != "" && !isHeader {
 			emit(&product)
-			found = true
+			products++
 		}
 	}
+	if products == 0 {
+		return errNoRows
+	}
+	return nil
 }
 
-func newRows(text io.Reader, separator rune) *csv.Reader {
-	rows := csv.NewReader(text)
-	rows.Comma, rows.LazyQuotes, rows.FieldsPerRecord, rows.ReuseRecord = separator, true, -1, true
-	return rows
-}
-
-// findHeader looks past any title lines.
-func findHeader(head string) (names []string, separator rune) {
-	for line := range strings.Lines(head) {
-		if !strings.Contains(strings.ToLower(line), "price") {
+// findHeader returns the first line that names the columns link and price.
+func findHeader(lines *table.Lines) (table.Header, bool) {
+	for candidate := range table.HeaderCandidates(lines) {
+		if len(candidate.Names) > maxColumns {
 			continue
 		}
-		for _, separator := range "\t,;|" {
-			names, _ := newRows(strings.NewReader(line), separator).Read()
-			for i, name := range names {
-				names[i] = strings.TrimPrefix(snakeCase(name), "g:")
-			}
-			if len(names) <= maxColumns && slices.Contains(names, "link") && slices.Contains(names, "price") {
-				return names, separator
-			}
+		if names := attributeNames(candidate); slices.Contains(names, "link") && slices.Contains(names, "price") {
+			return candidate, true
 		}
 	}
-	return nil, 0
+	return table.Header{}, false
 }
 
-// isAligned is false for a row that could pair one product's link with another column or row:
-// a stray quote runs on through the rows below, up to the next.
-func isAligned(row []string, columns int, separator rune) bool {
-	return len(row) == columns && !slices.ContainsFunc(row, func(cell string) bool {
-		return strings.Contains(cell, "\n") && strings.Count(cell, string(separator)) >= columns-1
-	})
+// attributeNames returns a header's names as Google spells them: "sale_price" for "Sale Price" and "g:sale_price".
+func attributeNames(header table.Header) []string {
+	names := make([]string, len(header.Names))
+	for i, name := range header.Names {
+		names[i] = strings.TrimPrefix(snakeCase(name), "g:")
+	}
+	return names
 }

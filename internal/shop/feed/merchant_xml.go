@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	googleSpace = "http://base.google.com/ns/1.0"
-	atomSpace   = "http://www.w3.org/2005/Atom"
-	rss1Space   = "http://purl.org/rss/1.0/"
+	googleNamespace = "http://base.google.com/ns/1.0"
+	atomNamespace   = "http://www.w3.org/2005/Atom"
+	rss1Namespace   = "http://purl.org/rss/1.0/"
 )
 
 var errNoProducts = errors.New("the feed has no RSS items or Atom entries: check its address")
@@ -24,15 +24,15 @@ func readXML(text io.Reader, emit func(*attributes)) error {
 	decoder.Entity = xml.HTMLEntity
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		if strings.EqualFold(label, "utf-16") {
-			return input, nil // Its byte order mark has had it decoded.
+			return input, nil // readMerchant has already decoded it, by its byte order mark.
 		}
 		return charset.NewReaderLabel(label, input)
 	}
-	walk := xmlWalk{emit: emit}
+	products := xmlProducts{emit: emit}
 	for {
 		token, err := decoder.Token()
 		switch {
-		case errors.Is(err, io.EOF) && walk.products == 0:
+		case errors.Is(err, io.EOF) && products.count == 0:
 			return errNoProducts
 		case errors.Is(err, io.EOF):
 			return nil
@@ -41,61 +41,70 @@ func readXML(text io.Reader, emit func(*attributes)) error {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			if walk.depth++; walk.depth > maxDepth {
+			products.depth++
+			if products.depth > maxDepth {
 				return errTooDeep
 			}
-			walk.open(token)
+			products.open(token)
 		case xml.CharData:
-			if walk.field != nil {
-				walk.text = append(walk.text, token...)
+			if products.field != nil {
+				products.text = append(products.text, token...)
 			}
 		case xml.EndElement:
-			walk.close()
-			walk.depth--
+			products.close()
+			products.depth--
 		}
 	}
 }
 
-// xmlWalk reads only a product's own children, since shipping and instalments nest prices of theirs.
-type xmlWalk struct {
-	emit     func(*attributes)
-	products int
-	depth    int
+// xmlProducts collects products from a stream of XML tokens. It reads only a product's direct children,
+// since the elements for shipping and instalments contain prices of their own.
+type xmlProducts struct {
+	emit  func(*attributes)
+	count int
+	// depth is the number of open elements.
+	depth int
 
-	product      attributes
-	productDepth int // Zero between products.
-	field        *string
-	text         []byte
+	product attributes
+	// productDepth is the depth of the open product's element, or zero between products.
+	productDepth int
+	// field is the attribute that the open child fills, if any, and text is that child's content so far.
+	field *string
+	text  []byte
 }
 
-func (w *xmlWalk) open(element xml.StartElement) {
+func (p *xmlProducts) open(element xml.StartElement) {
 	name := element.Name
 	switch {
-	case w.productDepth == 0 && (name.Local == "item" || name.Local == "entry"):
-		w.product, w.productDepth = attributes{}, w.depth
-	case w.productDepth == 0 || w.depth != w.productDepth+1:
-	case name.Space == googleSpace:
-		w.field, w.text = w.product.field(name.Local), w.text[:0]
-	case name.Space == "" || name.Space == atomSpace || name.Space == rss1Space:
-		// Google's own element wins over the container's of the same name.
-		if field := w.product.field(name.Local); field != nil && *field == "" {
-			w.field, w.text = field, append(w.text[:0], pageLink(element)...)
+	case p.productDepth == 0 && (name.Local == "item" || name.Local == "entry"):
+		p.product = attributes{}
+		p.productDepth = p.depth
+	case p.productDepth == 0 || p.depth != p.productDepth+1: // Not a direct child of a product.
+	case name.Space == googleNamespace:
+		p.field = p.product.field(name.Local)
+		p.text = p.text[:0]
+	case name.Space == "" || name.Space == atomNamespace || name.Space == rss1Namespace:
+		// Google's own element wins over an RSS or Atom element of the same name.
+		if field := p.product.field(name.Local); field != nil && *field == "" {
+			p.field = field
+			p.text = append(p.text[:0], pageLink(element)...)
 		}
 	}
 }
 
-func (w *xmlWalk) close() {
+func (p *xmlProducts) close() {
 	switch {
-	case w.depth == w.productDepth:
-		w.emit(&w.product)
-		w.products++
-		w.productDepth = 0
-	case w.depth == w.productDepth+1 && w.field != nil:
-		*w.field, w.field = strings.TrimSpace(string(w.text)), nil
+	case p.depth == p.productDepth:
+		p.emit(&p.product)
+		p.count++
+		p.productDepth = 0
+	case p.depth == p.productDepth+1 && p.field != nil:
+		*p.field = strings.TrimSpace(string(p.text))
+		p.field = nil
 	}
 }
 
-// pageLink gives the address of an Atom link to the entry's page.
+// pageLink returns the address of an Atom link to the entry's page.
 func pageLink(element xml.StartElement) (href string) {
 	for _, attribute := range element.Attr {
 		switch {

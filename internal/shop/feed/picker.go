@@ -2,34 +2,41 @@ package feed
 
 import "strings"
 
-// maxLabelBytes bounds what is kept of an entry.
+// maxLabelBytes bounds each text that is kept of an entry.
 const maxLabelBytes = 2000
 
 // Picker keeps the entries of watched links as a feed streams by.
 type Picker struct {
-	keys  map[uint64]uint64 // By item.
-	found map[uint64]*Entry // By key; nil until the feed has it.
+	// keys has the linkKey of each watched item, by item id.
+	keys map[uint64]uint64
+	// found has an element for each of those keys, which is nil until the feed lists the link.
+	found map[uint64]*Entry
 }
 
-// NewPicker takes links by item id.
+// NewPicker returns a Picker for the watched links, which are given by item id.
 func NewPicker(links map[uint64]string) *Picker {
 	p := &Picker{keys: make(map[uint64]uint64, len(links)), found: make(map[uint64]*Entry, len(links))}
 	for id, address := range links {
-		key, _ := keyOf(address)
-		p.keys[id], p.found[key] = key, nil
+		key, _ := linkKey(address)
+		p.keys[id] = key
+		p.found[key] = nil
 	}
 	return p
 }
 
 // Visit takes the feed's next entry.
 func (p *Picker) Visit(entry Entry) {
-	key, ok := keyOf(entry.Link)
+	key, ok := linkKey(entry.Link)
 	earlier, watched := p.found[key]
 	if !ok || !watched {
 		return
 	}
-	for _, text := range []*string{&entry.Link, &entry.SKU, &entry.Title, &entry.GTIN, &entry.ImageURL, &entry.Currency, &entry.Price, &entry.Former, &entry.Sale, &entry.Window} {
-		// Cloned, since a cell would hold on to its whole row.
+	texts := []*string{
+		&entry.Link, &entry.SKU, &entry.Title, &entry.GTIN, &entry.ImageURL,
+		&entry.Currency, &entry.Price, &entry.Former, &entry.Sale, &entry.Window,
+	}
+	for _, text := range texts {
+		// A cell shares the memory of its whole row, which the clone releases.
 		*text = strings.Clone((*text)[:min(len(*text), maxLabelBytes)])
 	}
 	kept := entry
@@ -39,7 +46,7 @@ func (p *Picker) Visit(entry Entry) {
 	p.found[key] = &kept
 }
 
-// Entries gives each item's entry, the zero one if the feed lacks it.
+// Entries returns each item's entry. An item that the feed lacks has the zero Entry.
 func (p *Picker) Entries() map[uint64]Entry {
 	entries := make(map[uint64]Entry, len(p.keys))
 	for id, key := range p.keys {

@@ -12,9 +12,15 @@ import (
 	"github.com/pricetide/pricetide/internal/shop/polite"
 )
 
-// shopify pins the currency of the list, which names none and may otherwise be converted for the caller's country.
-func (d *Download) shopify(ctx context.Context, shop string) error {
-	// A shop ignores a currency that it does not sell in, so its cart has the last word.
+const (
+	shopifyPageSize = 250
+	maxShopifyPages = 100 // Shopify refuses any later page.
+)
+
+// downloadShopify asks for the product list in a fixed currency. The list does not name its currency,
+// and Shopify may otherwise convert prices for the caller's country.
+func (d *Download) downloadShopify(ctx context.Context, shop string) error {
+	// A shop ignores a currency that it does not sell in, so the cart's currency overrides the rule's.
 	currency := cmp.Or(d.cartCurrency(ctx, shop), d.Source.Currency)
 	list := fmt.Sprintf("%s/products.json?limit=%d", shop, shopifyPageSize)
 	if currency != "" {
@@ -24,14 +30,14 @@ func (d *Download) shopify(ctx context.Context, shop string) error {
 	if err != nil {
 		return errNotAnAddress
 	}
-	root.User = nil // Watched links have none.
-	return d.pages(ctx, list, maxShopifyPages, func(reply *polite.Stream, _ int) (bool, error) {
+	root.User = nil // Watched links have no credentials.
+	return d.getPages(ctx, list, maxShopifyPages, func(reply *polite.Stream, _ int) (bool, error) {
 		count, err := readShopify(reply, root.String(), currency, d.Visit)
 		return count > 0, err
 	})
 }
 
-// cartCurrency gives nothing at the many shops that keep robots from the cart.
+// cartCurrency returns the currency of the shop's cart, or "" at the many shops whose robots.txt forbids the cart.
 func (d *Download) cartCurrency(ctx context.Context, shop string) string {
 	address := shop + "/cart.js"
 	if d.Source.Currency != "" {
@@ -73,13 +79,16 @@ type shopifyProduct struct {
 // readShopify streams a page of products.json and counts its products. Each variant is
 // visited under its own link and under its product's.
 func readShopify(body io.Reader, shop, currency string, visit func(Entry)) (int, error) {
-	return readList(body, "products", func(product shopifyProduct) {
+	return readJSONArray(body, "products", func(product shopifyProduct) {
 		page := shop + "/products/" + url.PathEscape(product.Handle)
 		for _, variant := range product.Variants {
 			entry := Entry{
-				Link: page, SKU: variant.SKU, Title: product.Title, ImageURL: firstImage(product.Images),
-				Terms: Terms{Currency: currency, Price: variant.Price, Former: variant.CompareAt},
-				Stock: stockOf(variant.Available),
+				Link:     page,
+				SKU:      variant.SKU,
+				Title:    product.Title,
+				ImageURL: firstImage(product.Images),
+				Terms:    Terms{Currency: currency, Price: variant.Price, Former: variant.CompareAt},
+				Stock:    stockOf(variant.Available),
 			}
 			visit(entry)
 			entry.Link += "?variant=" + strconv.FormatUint(variant.ID, 10)

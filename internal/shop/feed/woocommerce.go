@@ -1,15 +1,39 @@
 package feed
 
 import (
+	"context"
+	"fmt"
 	"html"
 	"io"
 	"strconv"
 
 	"github.com/cockroachdb/apd/v3"
+
+	"github.com/pricetide/pricetide/internal/shop/polite"
 )
 
-// maxMinorUnit is over any shop's number of decimals.
-const maxMinorUnit = 10
+const (
+	wooPageSize = 100
+	maxWooPages = 500
+	// maxMinorUnit is more decimals than any shop uses.
+	maxMinorUnit = 10
+)
+
+func (d *Download) downloadWooCommerce(ctx context.Context, shop string) error {
+	list := fmt.Sprintf("%s/wp-json/wc/store/v1/products?per_page=%d", shop, wooPageSize)
+	if err := d.getWooList(ctx, list); err != nil || !d.Variations {
+		return err
+	}
+	return d.getWooList(ctx, list+"&type=variation")
+}
+
+func (d *Download) getWooList(ctx context.Context, list string) error {
+	return d.getPages(ctx, list, maxWooPages, func(reply *polite.Stream, page int) (bool, error) {
+		count, err := readWooCommerce(reply, d.Visit)
+		isLastPage := reply.Header.Get("X-WP-TotalPages") == strconv.Itoa(page)
+		return count >= wooPageSize && !isLastPage, err
+	})
+}
 
 type wooProduct struct {
 	Name      string    `json:"name"`
@@ -34,10 +58,14 @@ type wooPrices struct {
 
 // readWooCommerce streams a page of the Store API's products and counts them.
 func readWooCommerce(body io.Reader, visit func(Entry)) (int, error) {
-	return readList(body, "", func(product wooProduct) {
+	return readJSONArray(body, "", func(product wooProduct) {
 		visit(Entry{
-			Link: product.Permalink, SKU: product.SKU, Title: html.UnescapeString(product.Name), ImageURL: firstImage(product.Images),
-			Terms: product.Prices.terms(), Stock: stockOf(product.InStock),
+			Link:     product.Permalink,
+			SKU:      product.SKU,
+			Title:    html.UnescapeString(product.Name),
+			ImageURL: firstImage(product.Images),
+			Terms:    product.Prices.terms(),
+			Stock:    stockOf(product.InStock),
 		})
 	})
 }

@@ -1,0 +1,105 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/pricetide/pricetide/internal/shop/polite"
+)
+
+// ErrUnchanged reports that a feed has not changed since the download that gave its Validators.
+var ErrUnchanged = errors.New("the feed is unchanged")
+
+// errNotAnAddress does not quote the address, which may hold a password.
+var errNotAnAddress = errors.New("the feed's url is not a web address")
+
+// Validators make the request for a Merchant feed conditional, so that the server can answer that it is unchanged.
+type Validators struct {
+	ETag         string `json:"etag,omitempty"`
+	LastModified string `json:"modified,omitempty"`
+}
+
+// Download fetches a whole feed once.
+type Download struct {
+	Client *polite.Client
+	Source Source
+	// Header is sent only to the store of the source's URL.
+	Header http.Header
+	// Validators are those of the last download. Run replaces them.
+	Validators Validators
+	// Variations asks WooCommerce for its variations too, which is a second list.
+	Variations bool
+	// MaxRequests, if not zero, fails a feed that takes more requests.
+	MaxRequests int
+	// Visit is called for each entry.
+	Visit func(Entry)
+
+	requests int
+}
+
+// Run visits the feed's entries. After an error, the entries visited so far must not be used.
+func (d *Download) Run(ctx context.Context) error {
+	shop := strings.TrimSuffix(d.Source.URL, "/")
+	switch d.Source.Kind {
+	case Merchant:
+		return d.get(ctx, d.Source.URL, func(reply *polite.Stream) error {
+			d.Validators = Validators{ETag: reply.Header.Get("ETag"), LastModified: reply.Header.Get("Last-Modified")}
+			return readMerchant(reply, d.Visit)
+		})
+	case Shopify:
+		return d.downloadShopify(ctx, shop)
+	case WooCommerce:
+		return d.downloadWooCommerce(ctx, shop)
+	}
+	return fmt.Errorf("%q is no kind of feed: use %s, %s or %s", d.Source.Kind, Merchant, Shopify, WooCommerce)
+}
+
+// pageReader reads one page of a list, and reports whether another page may follow.
+type pageReader func(reply *polite.Stream, page int) (more bool, err error)
+
+// getPages reads the pages of a list in order, up to maxPages.
+func (d *Download) getPages(ctx context.Context, list string, maxPages int, read pageReader) error {
+	more := true
+	for page := 1; more && page <= maxPages; page++ {
+		err := d.get(ctx, list+"&page="+strconv.Itoa(page), func(reply *polite.Stream) (err error) {
+			more, err = read(reply, page)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Download) get(ctx context.Context, address string, read func(*polite.Stream) error) error {
+	d.requests++
+	if d.MaxRequests > 0 && d.requests > d.MaxRequests {
+		return fmt.Errorf("the feed takes over %d requests, and so saves none", d.MaxRequests)
+	}
+	reply, err := d.Client.Open(ctx, polite.Request{
+		URL:          address,
+		StoreHeader:  d.Header,
+		Fresh:        true, // Any download may be used to confirm a price, so it must not come from a cache.
+		ETag:         d.Validators.ETag,
+		LastModified: d.Validators.LastModified,
+	})
+	if err != nil {
+		return err
+	}
+	defer reply.Close()
+	switch {
+	case reply.Status == http.StatusNotModified && d.Validators != Validators{}:
+		return ErrUnchanged
+	case reply.Status == http.StatusUnauthorized:
+		const advice = "check the user name and password in its address, or the rule's headers"
+		return errors.New("the feed answered 401: " + advice)
+	case reply.Status != http.StatusOK:
+		return fmt.Errorf("the feed answered %d: check its address", reply.Status)
+	}
+	return read(reply)
+}
