@@ -11,6 +11,7 @@ import (
 	"github.com/pricetide/pricetide/internal/importer/rows"
 )
 
+// dateOrder says whether the day or the month comes first. The zero value is an unknown order.
 type dateOrder string
 
 const (
@@ -18,38 +19,67 @@ const (
 	monthFirst dateOrder = "mdy"
 )
 
-const maxDateBytes = 100
+const (
+	maxDateBytes   = 100
+	maxOffsetHours = 14
+	oneDay         = 24 * time.Hour
+	digits         = "0123456789"
 
-// date is a cell's date and time, before the file's dialect settles what the cell leaves open.
+	lastMonth       = int(time.December)
+	longYearDigits  = len("2024")
+	shortYearDigits = len("24")
+	// firstShortYear starts the hundred years that a two-digit year can mean.
+	firstShortYear = 1970
+)
+
+// date is a cell's date and time, before the file's dialect resolves what the cell leaves open.
 type date struct {
 	year, month, day int
-	clock            time.Duration
+	// clock is the time since midnight.
+	clock time.Duration
 	// zone is nil if the cell names none.
 	zone *time.Location
 	// order is the order of day and month that the spelling proves, if any.
 	order dateOrder
-	// swappable is set for 01/02/2024, which is held as if the day came first.
-	swappable bool
+	// ambiguous is set for 01/02/2024, which is stored as if the day came first.
+	ambiguous bool
 }
 
-func (d date) in(fallback *time.Location) time.Time {
+// in returns the instant of the date, using defaultZone if the cell named no zone.
+func (d date) in(defaultZone *time.Location) time.Time {
 	seconds, nanoseconds := int(d.clock/time.Second), int(d.clock%time.Second)
-	return time.Date(d.year, time.Month(d.month), d.day, 0, 0, seconds, nanoseconds, cmp.Or(d.zone, fallback))
+	return time.Date(d.year, time.Month(d.month), d.day, 0, 0, seconds, nanoseconds, cmp.Or(d.zone, defaultZone))
 }
 
+// dateOf returns the day and clock that t has in UTC, labelled with zone.
 func dateOf(t time.Time, zone *time.Location) date {
 	t = t.UTC()
-	return date{year: t.Year(), month: int(t.Month()), day: t.Day(), clock: t.Sub(t.Truncate(24 * time.Hour)), zone: zone}
+	return date{year: t.Year(), month: int(t.Month()), day: t.Day(), clock: t.Sub(t.Truncate(oneDay)), zone: zone}
 }
 
 var (
-	// serialPattern is a spreadsheet's count of days. Five digits span 1927 to 2173.
+	// serialPattern matches a spreadsheet's count of days since serialEpoch. Five digits span 1927 to 2173.
 	serialPattern = regexp.MustCompile(`^\d{5}([.,]\d+)?$`)
 	serialEpoch   = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 
-	// A zone's name counts only after its offset, since names such as CST and IST are not unique.
-	clockPattern = regexp.MustCompile(`(?:^|[\s,t_])(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*(?:([ap])\.?m\b\.?)?` +
+	// clockPattern matches a time of day and its zone, in lower case. A zone's name is allowed only after its offset,
+	// since names such as CST and IST are not unique.
+	clockPattern = regexp.MustCompile(`(?:^|[\s,t_])` +
+		`(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*(?:([ap])\.?m\b\.?)?` +
 		`\s*(z\b|utc|gmt)?\s*(?:([+-])(\d\d?):?(\d\d)?(?:\s+[a-z]{3,5}$|\s*\(.*\)$|\[.*\]$)?)?`)
+)
+
+// The groups of clockPattern.
+const (
+	hourGroup = iota + 1
+	minuteGroup
+	secondGroup
+	fractionGroup
+	meridiemGroup
+	utcGroup
+	offsetSignGroup
+	offsetHoursGroup
+	offsetMinutesGroup
 )
 
 func parseDate(text string) (date, bool) {
@@ -71,13 +101,14 @@ func parseDate(text string) (date, bool) {
 	}
 	if serialPattern.MatchString(text) {
 		days, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-		return dateOf(serialEpoch.Add(time.Duration(days*float64(24*time.Hour))).Round(time.Second), nil), err == nil
+		sinceEpoch := time.Duration(days * float64(oneDay))
+		return dateOf(serialEpoch.Add(sinceEpoch).Round(time.Second), nil), err == nil
 	}
 
 	var d date
 	text = strings.ToLower(strings.Join(strings.Fields(text), " "))
 	if match := clockPattern.FindStringSubmatch(text); match != nil {
-		if !d.setClock(match[1:6]) || !d.setZone(match[6:]) {
+		if !d.setClock(match) || !d.setZone(match) {
 			return d, false
 		}
 		text = strings.Replace(text, match[0], " ", 1)
@@ -86,102 +117,135 @@ func parseDate(text string) (date, bool) {
 	return d, ok
 }
 
-// setClock takes hour, minute, second, fraction, and "a" or "p".
-func (d *date) setClock(parts []string) bool {
-	hour, minute, second, fraction, half := number(parts[0]), number(parts[1]), number(parts[2]), parts[3], parts[4]
-	if hour > 23 || minute > 59 || second > 59 || half != "" && hour > 12 {
+// setClock takes the time of day from a match of clockPattern, and reports whether it is valid.
+func (d *date) setClock(match []string) bool {
+	hour, minute, second := atoi(match[hourGroup]), atoi(match[minuteGroup]), atoi(match[secondGroup])
+	meridiem := match[meridiemGroup]
+	if hour > 23 || minute > 59 || second > 59 || meridiem != "" && hour > 12 {
 		return false
 	}
-	switch half {
+	switch meridiem {
 	case "a":
 		hour %= 12
 	case "p":
 		hour = hour%12 + 12
 	}
-	d.clock = time.Duration(hour*3600+minute*60+second)*time.Second + time.Duration(number((fraction + "000000000")[:9]))
+	const nineZeros = "000000000"
+	nanosecond := atoi((match[fractionGroup] + nineZeros)[:len(nineZeros)])
+	d.clock = hoursAndMinutes(hour, minute) + time.Duration(second)*time.Second + time.Duration(nanosecond)
 	return true
 }
 
-// setZone takes a name for UTC, a sign, hours and minutes.
-func (d *date) setZone(parts []string) bool {
-	utc, sign, hours, minutes := parts[0], parts[1], number(parts[2]), number(parts[3])
-	offset := hours*3600 + minutes*60
-	if sign == "-" {
+// setZone takes the zone from a match of clockPattern, and reports whether it is valid.
+func (d *date) setZone(match []string) bool {
+	hours, minutes := atoi(match[offsetHoursGroup]), atoi(match[offsetMinutesGroup])
+	offset := hoursAndMinutes(hours, minutes)
+	if match[offsetSignGroup] == "-" {
 		offset = -offset
 	}
-	if utc != "" || sign != "" {
-		d.zone = time.FixedZone("", offset)
+	if match[utcGroup] != "" || match[offsetSignGroup] != "" {
+		d.zone = time.FixedZone("", int(offset/time.Second))
 	}
-	return hours <= 14 && minutes <= 59
+	return hours <= maxOffsetHours && minutes <= 59
 }
 
+func hoursAndMinutes(hours, minutes int) time.Duration {
+	return time.Duration(hours)*time.Hour + time.Duration(minutes)*time.Minute
+}
+
+// setDay takes the year, month and day from text without a time of day, and reports whether they are valid.
 func (d *date) setDay(text string) bool {
-	numbers, month, ok := dateWords(text)
-	var year, day string
+	numbers, namedMonth, ok := splitDate(text)
 	switch {
 	case !ok:
 		return false
-	case month != 0 && len(numbers) == 2 && len(numbers[0]) == 4:
-		year, d.month, day = numbers[0], month, numbers[1]
-	case month != 0 && len(numbers) == 2:
-		year, d.month, day = numbers[1], month, numbers[0]
-	case month != 0 || len(numbers) != 3:
+	case namedMonth != 0 && len(numbers) == 2 && len(numbers[0]) == longYearDigits:
+		return d.setYearMonthDay(numbers[0], namedMonth, numbers[1])
+	case namedMonth != 0 && len(numbers) == 2:
+		return d.setYearMonthDay(numbers[1], namedMonth, numbers[0])
+	case namedMonth != 0 || len(numbers) != 3:
 		return false
-	case len(numbers[0]) == 4:
-		year, d.month, day = numbers[0], number(numbers[1]), numbers[2]
-	case len(numbers[2]) == 2 && strings.Contains(text, "-"):
-		return false // In 24-03-01, the year may as well come first.
-	case number(numbers[1]) > 12:
-		year, d.month, day, d.order = numbers[2], number(numbers[0]), numbers[1], monthFirst
-	case number(numbers[0]) > 12:
-		year, d.month, day, d.order = numbers[2], number(numbers[1]), numbers[0], dayFirst
-	default:
-		year, d.month, day = numbers[2], number(numbers[1]), numbers[0]
-		d.swappable = d.month != number(day)
 	}
-	d.year, d.day = number(year), number(day)
-	if len(year) == 2 {
-		d.year = 1970 + (d.year+30)%100
+	first, second, third := numbers[0], numbers[1], numbers[2]
+	switch {
+	case len(first) == longYearDigits:
+		return d.setYearMonthDay(first, atoi(second), third)
+	case len(third) == shortYearDigits && strings.Contains(text, "-"):
+		return false // In 24-03-01, the year may as well come first.
+	case atoi(second) > lastMonth:
+		d.order = monthFirst
+		return d.setYearMonthDay(third, atoi(first), second)
+	case atoi(first) > lastMonth:
+		d.order = dayFirst
+	default:
+		d.ambiguous = atoi(first) != atoi(second)
+	}
+	return d.setYearMonthDay(third, atoi(second), first)
+}
+
+// setYearMonthDay reports whether the calendar has such a day.
+func (d *date) setYearMonthDay(year string, month int, day string) bool {
+	d.year, d.month, d.day = atoi(year), month, atoi(day)
+	switch len(year) {
+	case longYearDigits:
+	case shortYearDigits:
+		d.year += 1900
+		if d.year < firstShortYear {
+			d.year += 100
+		}
+	default:
+		return false
 	}
 	// time.Date carries 30 February over into March.
 	_, realMonth, realDay := time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC).Date()
-	return (len(year) == 2 || len(year) == 4) && int(realMonth) == d.month && realDay == d.day
+	return int(realMonth) == d.month && realDay == d.day
 }
 
-// dateWords gives the numbers in a date and its month, if that is named. It fails on an unknown word.
-func dateWords(text string) (numbers []string, month int, ok bool) {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("/.,-年月日", r) }) {
-		suffix := strings.TrimLeftFunc(word, isDigit)
-		digits := strings.TrimSuffix(word, suffix)
+// splitDate returns the numbers in a date, and its month if that is named. It fails on an unknown word.
+func splitDate(text string) (numbers []string, month int, ok bool) {
+	for word := range strings.FieldsFuncSeq(text, isDateSeparator) {
+		suffix := strings.TrimLeft(word, digits)
+		number := strings.TrimSuffix(word, suffix)
 		switch {
-		case digits != "" && len(digits) <= 4 && (suffix == "" || fillers[suffix]):
-			numbers = append(numbers, digits)
-		case months[word] != 0 && month == 0:
-			month = months[word]
-		case !fillers[word]:
+		case number != "" && len(number) <= longYearDigits && (suffix == "" || fillerWords[suffix]):
+			numbers = append(numbers, number)
+		case monthsByName[word] != 0 && month == 0:
+			month = monthsByName[word]
+		case !fillerWords[word]:
 			return nil, 0, false
 		}
 	}
 	return numbers, month, true
 }
 
-// months and fillers are the words of an English date.
-var months, fillers = func() (map[string]int, map[string]bool) {
-	months := map[string]int{"sept": 9}
+func isDateSeparator(r rune) bool {
+	return unicode.IsSpace(r) || strings.ContainsRune("/.,-年月日", r)
+}
+
+// monthsByName has the English names of the months and their abbreviations, in lower case.
+var monthsByName = func() map[string]int {
+	months := map[string]int{"sept": int(time.September)}
 	for month := time.January; month <= time.December; month++ {
 		name := strings.ToLower(month.String())
-		months[name], months[name[:3]] = int(month), int(month)
+		months[name] = int(month)
+		months[name[:len("jan")]] = int(month)
 	}
-	fillers := map[string]bool{"st": true, "nd": true, "rd": true, "th": true, "of": true, "at": true}
-	for day := time.Sunday; day <= time.Saturday; day++ {
-		name := strings.ToLower(day.String())
-		fillers[name], fillers[name[:3]] = true, true
-	}
-	return months, fillers
+	return months
 }()
 
-// number reads a few digits; none are zero.
-func number(digits string) int {
-	n, _ := strconv.Atoi(digits)
+// fillerWords are the words of an English date that add nothing to it, such as the weekday.
+var fillerWords = func() map[string]bool {
+	words := map[string]bool{"st": true, "nd": true, "rd": true, "th": true, "of": true, "at": true}
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		name := strings.ToLower(day.String())
+		words[name] = true
+		words[name[:len("sun")]] = true
+	}
+	return words
+}()
+
+// atoi reads a few digits. It returns zero if there are none.
+func atoi(text string) int {
+	n, _ := strconv.Atoi(text)
 	return n
 }

@@ -24,7 +24,7 @@ func TestDates(t *testing.T) {
 			"2024-03-25 14:30 CST", "2024-03-25 14:30 pm", "25/03/202", "01/02/2024", "14:30"},
 	} {
 		for _, text := range spellings {
-			at, problem := d.time(text)
+			at, problem := d.observedAt(text)
 			got := at.UTC().Format(time.RFC3339Nano)
 			if problem != nil {
 				got = "refused"
@@ -63,13 +63,13 @@ func TestAmounts(t *testing.T) {
 		{"1.23E+06", "USD", ""},
 		{"free", "USD", ""},
 	} {
-		if got, problem := new(dialect).amount(0, test.text, test.currency); got != test.want {
+		if got, problem := new(dialect).readAmount(0, test.text, test.currency); got != test.want {
 			t.Errorf("%q in %s: got %q (%v), want %q", test.text, test.currency, got, problem, test.want)
 		}
 	}
 }
 
-func TestTheWholeFileSettlesDoubt(t *testing.T) {
+func TestTheWholeFileResolvesAmbiguity(t *testing.T) {
 	for _, test := range []struct {
 		// cells are a date and a price for each row.
 		cells []string
@@ -96,7 +96,7 @@ func TestTheWholeFileSettlesDoubt(t *testing.T) {
 	}
 }
 
-func TestJSONNumbersLeaveNoDoubt(t *testing.T) {
+func TestJSONNumbersAreNeverAmbiguous(t *testing.T) {
 	if got := normalized(t, strings.Replace(kettle, "1299.50", "1.236", 1), Options{}); !strings.Contains(got, `"price":1.24,`) {
 		t.Errorf("got %s", got)
 	}

@@ -7,29 +7,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pricetide/pricetide/internal/base/table"
 	"github.com/pricetide/pricetide/internal/importer/rows"
 )
 
 // readJSONLines reads one object from each line.
-func readJSONLines(lines *lineReader, visit func(*record) error) ([]string, error) {
+func readJSONLines(lines *table.Lines, visit recordVisitor) ([]string, error) {
 	var (
 		ignored []string
 		object  map[string]json.RawMessage
 		r       record
 	)
-	for line, ok := lines.next(); ok; line, ok = lines.next() {
-		if line = strings.Trim(line, " \t\ufeff"); line == "" {
+	for line, ok := lines.Next(); ok; line, ok = lines.Next() {
+		line = strings.Trim(line, " \t\ufeff")
+		if line == "" {
 			continue
 		}
-		r = record{line: lines.number}
+		r = record{line: lines.Number()}
 		clear(object)
 		if err := json.Unmarshal([]byte(line), &object); err != nil {
-			r.problem = &rows.FieldError{Problem: fmt.Sprintf("%.40q is not a JSON object (%v): write one whole object on each line", line, err)}
+			const format = "%.40q is not a JSON object (%v): write one whole object on each line"
+			r.problem = &rows.FieldError{Problem: fmt.Sprintf(format, line, err)}
 		}
 		for _, name := range slices.Sorted(maps.Keys(object)) {
-			column, known := knownColumns[looseName(name)]
+			column, known := knownColumns[normalizeName(name)]
 			if !known {
-				ignored = noteIgnored(ignored, name)
+				ignored = appendIgnored(ignored, name)
 			} else if r.problem == nil {
 				r.problem = r.setJSON(column, object[name])
 			}
@@ -47,6 +50,6 @@ func (r *record) setJSON(column rows.Column, value json.RawMessage) *rows.FieldE
 	}
 	problem := r.fields.SetJSON(column, value)
 	r.fields[column] = strings.TrimSpace(r.fields[column])
-	r.exact[column] = value[0] != '"'
+	r.isJSONNumber[column] = value[0] != '"'
 	return problem
 }

@@ -47,7 +47,7 @@ func (im *Import) Print(ctx context.Context, w io.Writer) error {
 	buffered := bufio.NewWriter(w)
 	encoder := json.NewEncoder(buffered)
 	encoder.SetEscapeHTML(false)
-	if err := im.eachGoodRow(ctx, func(r row) error { return encoder.Encode(printable(r)) }, nil); err != nil {
+	if err := im.eachGoodRow(ctx, func(r row) error { return encoder.Encode(printable(r)) }); err != nil {
 		return err
 	}
 	return buffered.Flush()
@@ -56,16 +56,24 @@ func (im *Import) Print(ctx context.Context, w io.Writer) error {
 func printable(r row) printedRow {
 	item, offer := r.GetItem(), r.GetOffer()
 	printed := printedRow{
-		ObservedAt: time.UnixMilli(r.GetObservedAtMs()).UTC(),
-		Store:      item.GetStore(), SKU: item.GetSku(), Title: item.GetTitle(), URL: item.GetUrl(), GTIN: item.GetGtin(),
-		Price: decimal(offer.GetPrice()), Currency: offer.GetPrice().GetCurrency(), Seller: offer.GetSeller(),
-		ListPrice: decimal(offer.GetListPrice()), CouponPrice: decimal(offer.GetCouponPrice()),
+		ObservedAt:  time.UnixMilli(r.GetObservedAtMs()).UTC(),
+		Store:       item.GetStore(),
+		SKU:         item.GetSku(),
+		Title:       item.GetTitle(),
+		Price:       jsonAmount(offer.GetPrice()),
+		Currency:    offer.GetPrice().GetCurrency(),
+		URL:         item.GetUrl(),
+		Seller:      offer.GetSeller(),
+		ListPrice:   jsonAmount(offer.GetListPrice()),
+		CouponPrice: jsonAmount(offer.GetCouponPrice()),
+		GTIN:        item.GetGtin(),
 	}
 	if offer.GetStock() != schemas.Stock_STOCK_UNSPECIFIED {
 		printed.InStock = new(offer.Buyable())
 	}
 	if item.GetFlight() != nil {
-		printed.Store, printed.printedFare = "", printableFare(item.GetFlight(), offer.GetFare())
+		printed.Store = ""
+		printed.printedFare = printableFare(item.GetFlight(), offer.GetFare())
 	}
 	return printed
 }
@@ -73,8 +81,11 @@ func printable(r row) printedRow {
 func printableFare(flight *schemas.Flight, terms *schemas.Fare) printedFare {
 	route := flight.GetRoute()
 	printed := printedFare{
-		Cabin: enum.Name(route.GetCabin()), Passengers: route.GetPassengers(),
-		Carrier: terms.GetCarrier(), SeatsLeft: terms.GetSeatsLeft(), FareClass: terms.GetFareClass(),
+		Cabin:      enum.Name(route.GetCabin()),
+		Passengers: route.GetPassengers(),
+		Carrier:    terms.GetCarrier(),
+		SeatsLeft:  terms.GetSeatsLeft(),
+		FareClass:  terms.GetFareClass(),
 	}
 	date := func(leg int) string { return fare.Date(flight.GetDays()[leg]).Format(time.DateOnly) }
 	switch legs := route.GetLegs(); {
@@ -82,14 +93,16 @@ func printableFare(flight *schemas.Flight, terms *schemas.Fare) printedFare {
 		printed.ReturnDate = date(1)
 		fallthrough
 	case len(legs) == 1:
-		printed.Origin, printed.Destination, printed.DepartureDate = legs[0].GetOrigin(), legs[0].GetDestination(), date(0)
+		printed.Origin = legs[0].GetOrigin()
+		printed.Destination = legs[0].GetDestination()
+		printed.DepartureDate = date(0)
 	default:
 		printed.Legs = fare.Itinerary(flight)
 	}
 	return printed
 }
 
-func decimal(money *schemas.Money) json.Number {
+func jsonAmount(money *schemas.Money) json.Number {
 	if money == nil {
 		return ""
 	}

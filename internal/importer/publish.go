@@ -20,31 +20,36 @@ const (
 	batchRows = 10_000
 )
 
-// awaitedStages are those that make imported rows visible in queries and to watches.
+// awaitedStages are the stages that make imported rows visible in queries and to watches.
 var awaitedStages = []string{"history", "match"}
 
-// Publish sends the rows to the prices topic and returns once they can be
-// queried. It gives up if the broker or a stage makes no progress for as long as patience.
-func (im *Import) Publish(ctx context.Context, p *pipeline.Pipeline, patience time.Duration) error {
-	publisher := publisher{pipeline: p, patience: patience, progress: im.step("Publishing", im.Report.Rows)}
-	err := im.eachObservation(ctx, func(o *schemas.Observation, rowCount int) error { return publisher.add(ctx, o, rowCount) })
+// Publish sends the rows to the prices topic and returns once they can be queried.
+// It gives up if the broker or a stage makes no progress for as long as stallTimeout.
+func (im *Import) Publish(ctx context.Context, p *pipeline.Pipeline, stallTimeout time.Duration) error {
+	total := im.Report.Rows
+	publisher := publisher{pipeline: p, stallTimeout: stallTimeout, progress: im.step("Publishing", total)}
+	err := im.eachObservation(ctx, func(observation *schemas.Observation, rowCount int) error {
+		return publisher.add(ctx, observation, rowCount)
+	})
 	if err == nil {
 		err = publisher.flush(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("the import is incomplete: it stopped after %d of %d rows (%w); running it again is safe, and completes it",
-			publisher.published, im.Report.Rows, err)
+		const format = "the import is incomplete: it stopped after %d of %d rows (%w); " +
+			"running it again is safe, and completes it"
+		return fmt.Errorf(format, publisher.published, total, err)
 	}
 	for _, stage := range awaitedStages {
-		progress := im.step("Waiting for the "+stage+" stage", im.Report.Rows)
+		progress := im.step("Waiting for the "+stage+" stage", total)
 		if err := publisher.await(ctx, stage, progress); err != nil {
-			return fmt.Errorf("all %d rows are published, but %w; they appear once it catches up, and importing them again is safe", im.Report.Rows, err)
+			const advice = "they appear once it catches up, and importing them again is safe"
+			return fmt.Errorf("all %d rows are published, but %w; %s", total, err, advice)
 		}
 	}
 	return nil
 }
 
-// checkpoint is how far the topic had come when a number of rows were published.
+// checkpoint records the end of the topic after a batch, and how many rows had been published by then.
 type checkpoint struct {
 	rows int64
 	// ends has the last position in each partition.
@@ -53,13 +58,13 @@ type checkpoint struct {
 
 // publisher packs sorted rows into one event for each item, or several for a long history.
 type publisher struct {
-	pipeline *pipeline.Pipeline
-	patience time.Duration
-	progress func(done int64)
+	pipeline     *pipeline.Pipeline
+	stallTimeout time.Duration
+	progress     func(done int64)
 
 	batch     []*schemas.PriceEvent
 	batchRows int64
-	// open is the last event's history, and openBytes the size of its readings.
+	// open is the history in the batch's last event, which may take more readings. openBytes is their size.
 	open      *schemas.History
 	openBytes int
 
@@ -67,8 +72,8 @@ type publisher struct {
 	checkpoints []checkpoint
 }
 
-func (p *publisher) add(ctx context.Context, r *schemas.Observation, rowCount int) error {
-	sameItem := p.open.GetItem().GetId() == r.GetItem().GetId()
+func (p *publisher) add(ctx context.Context, observation *schemas.Observation, rowCount int) error {
+	sameItem := p.open.GetItem().GetId() == observation.GetItem().GetId()
 	if !sameItem || len(p.open.GetReadings()) == maxEventReadings || p.openBytes >= maxEventBytes {
 		if p.batchRows >= batchRows {
 			if err := p.flush(ctx); err != nil {
@@ -79,13 +84,14 @@ func (p *publisher) add(ctx context.Context, r *schemas.Observation, rowCount in
 		if sameItem {
 			item = proto.CloneOf(p.open.GetItem())
 		}
-		p.open, p.openBytes = &schemas.History{Item: item}, 0
+		p.open = &schemas.History{Item: item}
+		p.openBytes = 0
 		p.batch = append(p.batch, &schemas.PriceEvent{Event: &schemas.PriceEvent_History{History: p.open}})
 	}
 	// Of each label, such as the title, the newest that is not empty wins.
 	p.open.Item.Flight = nil // Merging would repeat its legs.
-	proto.Merge(p.open.GetItem(), r.GetItem())
-	reading := &schemas.Reading{ObservedAtMs: r.GetObservedAtMs(), Offer: r.GetOffer()}
+	proto.Merge(p.open.GetItem(), observation.GetItem())
+	reading := &schemas.Reading{ObservedAtMs: observation.GetObservedAtMs(), Offer: observation.GetOffer()}
 	p.open.Readings = append(p.open.Readings, reading)
 	p.openBytes += proto.Size(reading)
 	p.batchRows += int64(rowCount)
@@ -93,18 +99,19 @@ func (p *publisher) add(ctx context.Context, r *schemas.Observation, rowCount in
 }
 
 func (p *publisher) flush(ctx context.Context) error {
-	limited, cancel := context.WithTimeout(ctx, p.patience)
+	limited, cancel := context.WithTimeout(ctx, p.stallTimeout)
 	defer cancel()
 	positions, err := pipeline.Prices.Publish(limited, p.pipeline, p.batch...)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("the broker did not answer for %s", p.patience)
+		return fmt.Errorf("the broker did not answer for %s", p.stallTimeout)
 	}
 	if err != nil {
 		return err
 	}
 	p.published += p.batchRows
 	p.checkpoints = append(p.checkpoints, checkpoint{rows: p.published, ends: lastOfEachPartition(positions)})
-	p.batch, p.batchRows = nil, 0
+	p.batch = nil
+	p.batchRows = 0
 	p.progress(p.published)
 	return nil
 }
@@ -121,18 +128,20 @@ func lastOfEachPartition(positions []pipeline.Position) []pipeline.Position {
 	return ends
 }
 
-// await waits batch by batch, which tells a slow stage from one that stands still.
+// await waits until a stage has consumed every batch.
+// Each batch has its own timeout, so a slow stage passes and only a stalled one fails.
 func (p *publisher) await(ctx context.Context, stage string, progress func(done int64)) error {
 	progress(0)
 	for _, checkpoint := range p.checkpoints {
-		limited, cancel := context.WithTimeout(ctx, p.patience)
+		limited, cancel := context.WithTimeout(ctx, p.stallTimeout)
 		err := pipeline.Prices.Await(limited, p.pipeline, stage, checkpoint.ends)
 		cancel()
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return fmt.Errorf("the wait for the %s stage was interrupted", stage)
 		case err != nil:
-			return fmt.Errorf("the %s stage made no progress for %s: check that it runs (pricetide up, or pricetide run %[1]s) and read its log", stage, p.patience)
+			advice := fmt.Sprintf("check that it runs (pricetide up, or pricetide run %s) and read its log", stage)
+			return fmt.Errorf("the %s stage made no progress for %s: %s", stage, p.stallTimeout, advice)
 		}
 		progress(checkpoint.rows)
 	}

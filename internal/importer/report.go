@@ -6,6 +6,7 @@ import (
 	"time"
 )
 
+// maxListed is how many bad rows, and how many warnings, a report lists.
 const maxListed = 20
 
 // Report says what the files hold.
@@ -19,26 +20,38 @@ type Report struct {
 	Notes       []string
 }
 
-// Summary gives a phrase such as "3 rows of 1 item, from 2024-03-01 to 2024-03-03".
+// count adds a good row to the report.
+func (r *Report) count(good row) {
+	at := time.UnixMilli(good.GetObservedAtMs()).UTC()
+	if r.Rows == 0 || at.Before(r.First) {
+		r.First = at
+	}
+	if at.After(r.Last) {
+		r.Last = at
+	}
+	r.Rows++
+}
+
+// Summary returns a phrase such as "3 rows of 1 item, from 2024-03-01 to 2024-03-03".
 func (r *Report) Summary() string {
-	text := counted(r.Rows, "row") + " of " + counted(r.Items, "item")
+	text := pluralize(r.Rows, "row") + " of " + pluralize(r.Items, "item")
 	if r.Rows > 0 {
 		text += ", from " + r.First.Format(time.DateOnly) + " to " + r.Last.Format(time.DateOnly)
 	}
 	if r.BadRows.Count > 0 {
-		text += ", without " + counted(r.BadRows.Count, "bad row")
+		text += ", without " + pluralize(r.BadRows.Count, "bad row")
 	}
 	return text
 }
 
-func counted(count int64, noun string) string {
+func pluralize(count int64, noun string) string {
 	if count != 1 {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", count, noun)
 }
 
-// Findings counts remarks on rows, and keeps the first few.
+// Findings counts messages about rows, and keeps the first few.
 type Findings struct {
 	Count  int64
 	Listed []string
@@ -51,7 +64,7 @@ func (f *Findings) add(format string, args ...any) {
 	}
 }
 
-// String gives one indented line for each finding.
+// String returns one indented line for each finding.
 func (f Findings) String() string {
 	text := "  " + strings.Join(f.Listed, "\n  ")
 	if more := f.Count - int64(len(f.Listed)); more > 0 {
@@ -67,7 +80,8 @@ type BadRowsError struct {
 }
 
 func (e *BadRowsError) Error() string {
-	text := fmt.Sprintf("nothing was imported; bad rows (%d of %d):\n%s", e.BadRows.Count, e.BadRows.Count+e.GoodRows, e.BadRows)
+	total := e.BadRows.Count + e.GoodRows
+	text := fmt.Sprintf("nothing was imported; bad rows (%d of %d):\n%s", e.BadRows.Count, total, e.BadRows)
 	if e.GoodRows > 0 {
 		text += "\nCorrect them, or import the others with --skip-bad-rows."
 	}

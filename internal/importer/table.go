@@ -2,35 +2,25 @@ package importer
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/pricetide/pricetide/internal/base/table"
 	"github.com/pricetide/pricetide/internal/importer/rows"
 )
 
-// maxTitleLines is how far down the header may stand.
-const maxTitleLines = 100
-
 // readTable reads CSV and its relatives.
-func readTable(lines *lineReader, visit func(*record) error) ([]string, error) {
+func readTable(lines *table.Lines, visit recordVisitor) ([]string, error) {
 	header := findHeader(lines)
 	if err := header.validate(); err != nil {
 		return nil, err
 	}
-	splitter := cellSplitter{separator: header.separator, nextLine: lines.next}
 	var r record
-	for line, ok := lines.next(); ok; line, ok = lines.next() {
-		r = record{line: lines.number}
-		cells, err := splitter.split(line)
+	for row, err := range table.Rows(lines, header.Header) {
 		if err != nil {
-			// Where the next row starts is unknown, so this one cannot be skipped.
-			return nil, fmt.Errorf("line %d: %w", r.line, err)
+			return nil, err
 		}
-		// Files that were joined end to end repeat their header.
-		if isBlank(cells) || slices.EqualFunc(cells, header.names, sameName) {
-			continue
-		}
-		header.fill(&r, cells)
+		r = record{line: row.Line}
+		header.fill(&r, row.Cells)
 		if err := visit(&r); err != nil {
 			return nil, err
 		}
@@ -38,41 +28,33 @@ func readTable(lines *lineReader, visit func(*record) error) ([]string, error) {
 	return header.ignored, nil
 }
 
-// findHeader gives the first line that names every needed column with some
-// separator or, failing that, the one that comes closest.
-func findHeader(lines *lineReader) header {
-	separators := []string{",", ";", "\t", "|"}
+// findHeader returns the first line that names every needed column or, failing that, the line that names the most.
+func findHeader(lines *table.Lines) header {
 	var closest header
-	for lines.number < maxTitleLines {
-		line, ok := lines.next()
-		if !ok {
-			break
+	for candidate := range table.HeaderCandidates(lines) {
+		h := newHeader(candidate)
+		if len(h.missing()) == 0 {
+			return h
 		}
-		if declared, ok := strings.CutPrefix(strings.Trim(line, `"`), "sep="); ok && declared != "" {
-			separators = append(separators, declared[:1])
-		}
-		for _, separator := range separators {
-			candidate := newHeader(lines.number, separator, splitLine(line, separator))
-			if len(candidate.missing()) == 0 {
-				return candidate
-			}
-			if len(candidate.cellOf) > len(closest.cellOf) {
-				closest = candidate
-			}
+		if len(h.cellOf) > len(closest.cellOf) {
+			closest = h
 		}
 	}
 	return closest
 }
 
+// fill copies a row's cells to the record's fields.
 func (h *header) fill(r *record, cells []string) {
 	// Unnamed columns at the end must not hide a cell that a stray separator pushed there.
-	width := len(h.names)
-	for h.names[width-1] == "" {
+	width := len(h.Names)
+	for h.Names[width-1] == "" {
 		width--
 	}
-	if len(cells) > width && !isBlank(cells[width:]) {
-		r.problem = &rows.FieldError{Problem: fmt.Sprintf("%.40q stands beyond the header's %d columns: put quotes around cells that contain %q",
-			strings.Join(cells[width:], h.separator), width, h.separator)}
+	if len(cells) > width && !table.IsBlank(cells[width:]) {
+		const format = "%.40q stands beyond the header's %d columns: put quotes around cells that contain %q"
+		separator := string(h.Separator)
+		extra := strings.Join(cells[width:], separator)
+		r.problem = &rows.FieldError{Problem: fmt.Sprintf(format, extra, width, separator)}
 		return
 	}
 	for column, cell := range h.cellOf {
@@ -81,9 +63,3 @@ func (h *header) fill(r *record, cells []string) {
 		}
 	}
 }
-
-func isBlank(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" })
-}
-
-func sameName(a, b string) bool { return strings.TrimPrefix(a, "\ufeff") == b }

@@ -76,7 +76,9 @@ var columns = [columnCount]struct {
 // The columns that only one kind of row has.
 var (
 	ProductColumns = []Column{Store, SKU, Title, URL, Seller, ListPrice, CouponPrice, GTIN}
-	FareColumns    = []Column{Origin, Destination, DepartureDate, ReturnDate, Legs, Cabin, Passengers, Carrier, SeatsLeft, FareClass}
+	FareColumns    = []Column{
+		Origin, Destination, DepartureDate, ReturnDate, Legs, Cabin, Passengers, Carrier, SeatsLeft, FareClass,
+	}
 )
 
 func (c Column) String() string { return columns[c].name }
@@ -84,7 +86,7 @@ func (c Column) String() string { return columns[c].name }
 // IsAmount reports whether the column holds money.
 func (c Column) IsAmount() bool { return columns[c].amount }
 
-// Errorf blames the column for a problem.
+// Errorf returns a problem with the column's value.
 func (c Column) Errorf(format string, args ...any) *FieldError {
 	return &FieldError{Field: c.String(), Problem: fmt.Sprintf(format, args...)}
 }
@@ -92,8 +94,8 @@ func (c Column) Errorf(format string, args ...any) *FieldError {
 // Fields is the text of one row, by column. Amounts are plain decimals.
 type Fields [columnCount]string
 
-// Foreign gives the columns that belong to the other kind of row.
-func (f *Fields) Foreign() []Column {
+// OtherKindColumns returns the product columns if the row is a fare, and the fare columns if it is a product.
+func (f *Fields) OtherKindColumns() []Column {
 	if f.IsFare() {
 		return ProductColumns
 	}

@@ -31,7 +31,7 @@ type RowError struct {
 	Problem string
 }
 
-// ReadJSON reads a push: a JSON array of at most limit rows. It gives the good
+// ReadJSON reads a push: a JSON array of at most limit rows. It returns the good
 // rows and the problem of each bad one. An error means that the array itself
 // could not be read. The caller bounds the size of body.
 func ReadJSON(body io.Reader, now time.Time, limit int) ([]*schemas.Observation, []RowError, error) {
@@ -53,7 +53,7 @@ func ReadJSON(body io.Reader, now time.Time, limit int) ([]*schemas.Observation,
 		if _, notObject := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !notObject {
 			return nil, nil, malformed(fmt.Sprintf("row %d is not valid JSON", row), err)
 		}
-		if observation, problem := pushed(object, now); problem != nil {
+		if observation, problem := readPushedRow(object, now); problem != nil {
 			refused = append(refused, RowError{Row: row, Field: problem.Field, Problem: problem.Problem})
 		} else {
 			observations = append(observations, observation)
@@ -75,9 +75,10 @@ func malformed(problem string, cause error) error {
 	return fmt.Errorf("%s: %w", problem, cause)
 }
 
-func pushed(object map[string]json.RawMessage, now time.Time) (*schemas.Observation, *FieldError) {
+func readPushedRow(object map[string]json.RawMessage, now time.Time) (*schemas.Observation, *FieldError) {
 	if len(object) == 0 {
-		return nil, &FieldError{Problem: `a row must be an object such as {"store":"shop","sku":"1","price":19.99,"currency":"USD"}`}
+		const example = `{"store":"shop","sku":"1","price":19.99,"currency":"USD"}`
+		return nil, &FieldError{Problem: "a row must be an object such as " + example}
 	}
 	var fields Fields
 	for column := range columnCount {
@@ -91,7 +92,7 @@ func pushed(object map[string]json.RawMessage, now time.Time) (*schemas.Observat
 	if len(object) > 0 {
 		return nil, unknownField(slices.Min(slices.Collect(maps.Keys(object))))
 	}
-	observedAt, err := pushedTime(fields[ObservedAt], now)
+	observedAt, err := readPushedTime(fields[ObservedAt], now)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +109,10 @@ func unknownField(name string) *FieldError {
 	for column := range columnCount {
 		known[column] = column.String()
 	}
-	return &FieldError{Field: fmt.Sprintf("%.60s", name), Problem: "unknown field: use " + strings.Join(known[:], ", ")}
+	return &FieldError{
+		Field:   fmt.Sprintf("%.60s", name),
+		Problem: "unknown field: use " + strings.Join(known[:], ", "),
+	}
 }
 
 // SetJSON sets a field from one valid JSON value. Numbers keep their digits, and null is empty.
@@ -129,7 +133,7 @@ func (f *Fields) SetJSON(column Column, value json.RawMessage) *FieldError {
 	return nil
 }
 
-// unquote keeps invalid UTF-8 for Read to refuse, where the decoder would replace it.
+// unquote decodes a JSON string. Unlike json.Unmarshal it keeps invalid UTF-8, so that Read can refuse it.
 func unquote(quoted []byte) string {
 	var text string
 	if bytes.IndexByte(quoted, '\\') < 0 || !utf8.Valid(quoted) || json.Unmarshal(quoted, &text) != nil {
@@ -138,7 +142,7 @@ func unquote(quoted []byte) string {
 	return text
 }
 
-// WithoutExponent writes 1.5e3 as 1500. Whatever it leaves alone is judged as an amount later.
+// WithoutExponent writes 1.5e3 as 1500. Other text is returned as it is, to be checked as an amount later.
 func WithoutExponent(number string) string {
 	if !strings.ContainsAny(number, "eE") || len(number) > columns[Price].maxBytes {
 		return number

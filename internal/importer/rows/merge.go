@@ -11,11 +11,11 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// keptOptions is how many of the cheapest options an offer has.
+// keptOptions is how many of the cheapest offers a merged offer lists as its options.
 const keptOptions = 5
 
-// Cheapest makes one offer of those for one fare at one instant: the cheapest that can be
-// bought, with the median and options of all that can. Their order and repeats do not matter.
+// Cheapest merges the offers for one fare at one instant. The result is the cheapest offer that can be bought, with the
+// median and the options of all that can be bought. The order of the offers, and repeats among them, do not matter.
 func Cheapest(offers []*schemas.Offer) *schemas.Offer {
 	offers = slices.SortedFunc(slices.Values(offers), compareOffers)
 	offers = slices.CompactFunc(offers, func(a, b *schemas.Offer) bool { return compareOffers(a, b) == 0 })
@@ -26,10 +26,13 @@ func Cheapest(offers []*schemas.Offer) *schemas.Offer {
 	}
 	best = proto.CloneOf(best)
 	lower, upper := offers[(len(offers)-1)/2].GetPrice(), offers[len(offers)/2].GetPrice()
-	best.Fare.MedianPrice = &schemas.Money{Minor: (lower.GetMinor() + upper.GetMinor() + 1) / 2, Currency: lower.GetCurrency()}
+	median := (lower.GetMinor() + upper.GetMinor() + 1) / 2 // Rounded half up.
+	best.Fare.MedianPrice = &schemas.Money{Minor: median, Currency: lower.GetCurrency()}
 	for _, offer := range offers[:min(len(offers), keptOptions)] {
 		best.Fare.Options = append(best.Fare.Options, &schemas.FareOption{
-			Price: offer.GetPrice(), Carrier: offer.GetFare().GetCarrier(), FareClass: offer.GetFare().GetFareClass(),
+			Price:     offer.GetPrice(),
+			Carrier:   offer.GetFare().GetCarrier(),
+			FareClass: offer.GetFare().GetFareClass(),
 		})
 	}
 	return best
@@ -40,7 +43,7 @@ func compareOffers(a, b *schemas.Offer) int {
 	return cmp.Or(
 		falseFirst(!a.Buyable(), !b.Buyable()),
 		cmp.Compare(a.GetPrice().GetMinor(), b.GetPrice().GetMinor()),
-		// A last seat alerts nobody, so it must not hide others at its price.
+		// An offer with one seat left causes no alert, so it must not hide other offers at the same price.
 		falseFirst(x.GetSeatsLeft() == 1, y.GetSeatsLeft() == 1),
 		strings.Compare(x.GetCarrier(), y.GetCarrier()),
 		strings.Compare(x.GetFareClass(), y.GetFareClass()),
@@ -53,7 +56,7 @@ func falseFirst(a, b bool) int {
 	return strings.Compare(strconv.FormatBool(a), strconv.FormatBool(b))
 }
 
-// MergeFares makes one observation of the priced ones of each fare and instant, in the place of the first.
+// MergeFares merges the priced observations of each fare and instant into the first of them. It keeps all others.
 func MergeFares(observations []*schemas.Observation) []*schemas.Observation {
 	type search struct {
 		itemID uint64
@@ -65,7 +68,8 @@ func MergeFares(observations []*schemas.Observation) []*schemas.Observation {
 	for _, observation := range observations {
 		if observation.GetOffer().GetFare() != nil {
 			key := searchOf(observation)
-			if found[key] = append(found[key], observation.GetOffer()); len(found[key]) > 1 {
+			found[key] = append(found[key], observation.GetOffer())
+			if len(found[key]) > 1 {
 				continue
 			}
 		}

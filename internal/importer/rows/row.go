@@ -20,15 +20,16 @@ import (
 // roundedNumber is what a spreadsheet makes of a barcode: 7.29E+12.
 var roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
 
-// Read reads a row of either kind, whose time the caller has read already.
+// Read converts a product or fare row to an observation. The caller has already read the row's time.
 func Read(fields Fields, observedAt time.Time) (*schemas.Observation, *FieldError) {
-	if err := fields.tidy(); err != nil {
+	if err := fields.clean(); err != nil {
 		return nil, err
 	}
-	for _, column := range fields.Foreign() {
+	for _, column := range fields.OtherKindColumns() {
 		if fields[column] != "" {
-			return nil, column.Errorf("a row is a product (store and sku, or url) or a fare (origin, destination and departure_date, or legs), " +
-				"and this field belongs to the other kind: leave it out")
+			const kinds = "a row is a product (store and sku, or url) " +
+				"or a fare (origin, destination and departure_date, or legs)"
+			return nil, column.Errorf("%s, and this field belongs to the other kind: leave it out", kinds)
 		}
 	}
 	item, err := fields.item()
@@ -42,7 +43,8 @@ func Read(fields Fields, observedAt time.Time) (*schemas.Observation, *FieldErro
 	observation := &schemas.Observation{Item: item, ObservedAtMs: observedAt.UnixMilli(), Status: status}
 	switch {
 	case status == schemas.Status_STATUS_PRICED, status == schemas.Status_STATUS_UNCHANGED && fields[Price] != "":
-		if observation.Offer, err = fields.offer(); err != nil {
+		observation.Offer, err = fields.offer()
+		if err != nil {
 			return nil, err
 		}
 	case fields[Price] != "":
@@ -53,8 +55,8 @@ func Read(fields Fields, observedAt time.Time) (*schemas.Observation, *FieldErro
 	return observation, nil
 }
 
-// tidy makes each field one trimmed line, and refuses what is not short, plain text.
-func (f *Fields) tidy() *FieldError {
+// clean makes each field one trimmed line, and refuses what is not short, plain text.
+func (f *Fields) clean() *FieldError {
 	for column := range columnCount {
 		text := strings.TrimSpace(f[column])
 		if limit := columns[column].maxBytes; len(text) > limit {
@@ -64,18 +66,18 @@ func (f *Fields) tidy() *FieldError {
 			return column.Errorf("%.40q is not UTF-8 text: encode it as UTF-8", text)
 		}
 		if strings.ContainsFunc(text, unicode.IsControl) {
-			text = strings.Join(strings.FieldsFunc(text, isBlank), " ")
+			text = strings.Join(strings.FieldsFunc(text, isSpaceOrControl), " ")
 		}
 		f[column] = text
 	}
-	// These decide identity, so both ways to encode "é" must be one.
+	// These fields identify an item or seller, so the two Unicode spellings of "é" must compare equal.
 	for _, column := range [...]Column{Store, SKU, Seller} {
 		f[column] = norm.NFC.String(f[column])
 	}
 	return nil
 }
 
-func isBlank(r rune) bool { return r == ' ' || unicode.IsControl(r) }
+func isSpaceOrControl(r rune) bool { return r == ' ' || unicode.IsControl(r) }
 
 func (f *Fields) item() (*schemas.Item, *FieldError) {
 	if f.IsFare() {
@@ -83,7 +85,8 @@ func (f *Fields) item() (*schemas.Item, *FieldError) {
 	}
 	for _, column := range [...]Column{SKU, GTIN} {
 		if text := f[column]; strings.Contains(text, "+") && roundedNumber.MatchString(text) {
-			return nil, column.Errorf("%q was rounded by a spreadsheet: export it again with the column formatted as text", text)
+			const advice = "export it again with the column formatted as text"
+			return nil, column.Errorf("%q was rounded by a spreadsheet: %s", text, advice)
 		}
 	}
 	item := &schemas.Item{Store: f[Store], Sku: f[SKU], Title: f[Title], Gtin: f[GTIN]}
@@ -93,7 +96,9 @@ func (f *Fields) item() (*schemas.Item, *FieldError) {
 		if err != nil {
 			return nil, URL.Errorf("%v", err)
 		}
-		item.Id, item.Url, item.Store = parsed.ItemID, parsed.URL, cmp.Or(f[Store], parsed.Store)
+		item.Id = parsed.ItemID
+		item.Url = parsed.URL
+		item.Store = cmp.Or(f[Store], parsed.Store)
 	case f[Store] == "":
 		return nil, Store.Errorf("missing: give a store and a sku, or a url")
 	case f[SKU] == "":
@@ -110,7 +115,8 @@ func (f *Fields) status() (schemas.Status, *FieldError) {
 	}
 	status, known := enum.Parse[schemas.Status](f[Status])
 	if !known {
-		return 0, Status.Errorf("%q is not a status: use one of %s", f[Status], strings.Join(enum.Names[schemas.Status](), ", "))
+		names := strings.Join(enum.Names[schemas.Status](), ", ")
+		return 0, Status.Errorf("%q is not a status: use one of %s", f[Status], names)
 	}
 	return status, nil
 }
@@ -134,16 +140,20 @@ func (f *Fields) offer() (*schemas.Offer, *FieldError) {
 	}
 	offer := &schemas.Offer{Seller: f[Seller]}
 	var err *FieldError
-	if offer.Price, err = f.money(Price); err != nil {
+	offer.Price, err = f.money(Price)
+	if err != nil {
 		return nil, err
 	}
-	if offer.ListPrice, err = f.money(ListPrice); err != nil {
+	offer.ListPrice, err = f.money(ListPrice)
+	if err != nil {
 		return nil, err
 	}
-	if offer.CouponPrice, err = f.money(CouponPrice); err != nil {
+	offer.CouponPrice, err = f.money(CouponPrice)
+	if err != nil {
 		return nil, err
 	}
-	if offer.Stock, err = parseStock(f[InStock]); err != nil {
+	offer.Stock, err = parseStock(f[InStock])
+	if err != nil {
 		return nil, err
 	}
 	if f.IsFare() {
@@ -152,7 +162,7 @@ func (f *Fields) offer() (*schemas.Offer, *FieldError) {
 	return offer, err
 }
 
-// money gives nil for an empty field.
+// money returns nil for an empty field.
 func (f *Fields) money(column Column) (*schemas.Money, *FieldError) {
 	if f[column] == "" {
 		return nil, nil
@@ -180,9 +190,10 @@ func parseStock(text string) (schemas.Stock, *FieldError) {
 	case "true", "t", "yes", "y", "1", "1.0", "in", "instock", "available", "limitedavailability",
 		"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "ja", "oui", "si", "sí":
 		return schemas.Stock_STOCK_IN, nil
-	case "false", "f", "no", "n", "0", "0.0", "out", "outofstock", "soldout", "unavailable", "notavailable", "discontinued",
-		"falsch", "faux", "falso", "onwaar", "nein", "non":
+	case "false", "f", "no", "n", "0", "0.0", "out", "outofstock", "soldout", "unavailable", "notavailable",
+		"discontinued", "falsch", "faux", "falso", "onwaar", "nein", "non":
 		return schemas.Stock_STOCK_OUT, nil
 	}
-	return 0, InStock.Errorf("%q does not say whether the item is in stock: write true or false, or leave it empty", text)
+	const advice = "write true or false, or leave it empty"
+	return 0, InStock.Errorf("%q does not say whether the item is in stock: %s", text, advice)
 }
