@@ -14,7 +14,6 @@ import (
 
 	"github.com/sideshow/apns2/token"
 
-	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -22,6 +21,7 @@ const apnsEndpoint = "https://api.push.apple.com"
 
 var apnsToken = regexp.MustCompile(`^([0-9A-Fa-f]{2}){1,200}$`)
 
+// apns sends to Apple devices through the Apple Push Notification service. An address is a device token.
 type apns struct {
 	receiver
 	endpoint, topic, publicURL string
@@ -39,20 +39,25 @@ type apnsPayload struct {
 	URL string `json:"url,omitempty"`
 }
 
-func newAPNs(opts config.APNs, publicURL string) carrier {
+func newAPNs(opts Options) driver {
+	cfg := opts.APNs
 	switch {
-	case opts.KeyFile == "":
-		return unavailable{reason: errors.New("APNs is not set up: the operator must set apns.key_file in the config")}
-	case opts.KeyID == "" || opts.TeamID == "" || opts.Topic == "":
-		return misconfigured(errors.New("apns.key_file is not enough: set apns.key_id, apns.team_id and apns.topic too"))
+	case cfg.KeyFile == "":
+		return notSetUp(errors.New("APNs is not set up: the operator must set apns.key_file in the config"))
+	case cfg.KeyID == "" || cfg.TeamID == "" || cfg.Topic == "":
+		const problem = "apns.key_file is not enough: set apns.key_id, apns.team_id and apns.topic too"
+		return misconfigured(errors.New(problem))
 	}
-	key, err := token.AuthKeyFromFile(opts.KeyFile)
+	key, err := token.AuthKeyFromFile(cfg.KeyFile)
 	if err != nil {
 		return misconfigured(fmt.Errorf("apns.key_file must be a .p8 key from Apple: %w", err))
 	}
 	return &apns{
-		receiver: operatorsReceiver("APNs"), endpoint: strings.TrimRight(cmp.Or(opts.Endpoint, apnsEndpoint), "/"), topic: opts.Topic, publicURL: publicURL,
-		signer: &token.Token{AuthKey: key, KeyID: opts.KeyID, TeamID: opts.TeamID},
+		receiver:  operatorReceiver("APNs"),
+		endpoint:  strings.TrimRight(cmp.Or(cfg.Endpoint, apnsEndpoint), "/"),
+		topic:     cfg.Topic,
+		publicURL: opts.PublicURL,
+		signer:    &token.Token{AuthKey: key, KeyID: cfg.KeyID, TeamID: cfg.TeamID},
 	}
 }
 
@@ -69,7 +74,9 @@ func (a *apns) send(ctx context.Context, to *schemas.Channel, message *schemas.M
 	}
 	p := pushOf(message, a.publicURL)
 	payload := apnsPayload{URL: p.URL}
-	payload.APS.Alert.Title, payload.APS.Alert.Body, payload.APS.Sound = p.Title, p.Body, "default"
+	payload.APS.Alert.Title = p.Title
+	payload.APS.Alert.Body = p.Body
+	payload.APS.Sound = "default"
 
 	header := http.Header{}
 	header.Set("Authorization", "bearer "+a.signer.GenerateIfExpired())
@@ -78,30 +85,34 @@ func (a *apns) send(ctx context.Context, to *schemas.Channel, message *schemas.M
 	for name, value := range apnsDelivery(p) {
 		header.Set(name, value)
 	}
-	return a.postJSON(ctx, a.endpoint+"/3/device/"+to.GetAddress(), header, encodeJSON(payload), a.judge)
+	return a.postJSON(ctx, a.endpoint+"/3/device/"+to.GetAddress(), header, encodeJSON(payload), a.resultOf)
 }
 
-// apnsDelivery gives the headers that also apply when FCM passes a message on to Apple.
+// apnsDelivery returns the headers that also apply when FCM passes a message on to Apple.
 func apnsDelivery(p push) map[string]string {
-	return map[string]string{"apns-collapse-id": p.Tag, "apns-expiration": strconv.FormatInt(time.Now().Add(pushLife).Unix(), 10)}
+	return map[string]string{
+		"apns-collapse-id": p.Tag,
+		"apns-expiration":  strconv.FormatInt(time.Now().Add(pushTTL).Unix(), 10),
+	}
 }
 
-func (a *apns) judge(reply answer) Result {
+func (a *apns) resultOf(reply response) Result {
 	var body struct {
 		Reason string `json:"reason"`
 	}
 	_ = json.Unmarshal(reply.body, &body) // Without a reason, the status decides.
-	result := reply.later()
+	result := reply.retryResult()
 	switch {
 	case reply.status == http.StatusGone:
 		return addressGone("the app is no longer registered on this device")
 	case body.Reason == "BadDeviceToken", body.Reason == "DeviceTokenNotForTopic":
-		// Every token meets this if the operator has named the wrong app or environment, so none is disabled.
-		return failed("APNs does not know the token: it is wrong, or for another app or environment than apns.topic and apns.endpoint")
+		// If the operator has named the wrong app or environment, every token fails so. None is disabled for it.
+		return failed("APNs does not know the token: " +
+			"it is wrong, or for another app or environment than apns.topic and apns.endpoint")
 	case body.Reason == "ExpiredProviderToken":
 		a.signer.Lock()
 		defer a.signer.Unlock()
-		a.signer.IssuedAt = 0
+		a.signer.IssuedAt = 0 // The next attempt signs a new token.
 	case reply.refusesLogin(), body.Reason == "BadTopic", body.Reason == "TopicDisallowed":
 		result.Cause += ": the operator should check the apns keys in the config"
 	case reply.refusesMessage():

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// networkCause words a connection error afresh, since the error's own text names hosts and URLs.
+// networkCause describes a connection error in new words, since the error's own text names hosts and URLs.
 func networkCause(ctx context.Context, peer string, err error) string {
 	var (
 		lookup      *net.DNSError

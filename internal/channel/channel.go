@@ -1,4 +1,12 @@
-// Package channel delivers messages to users. Each kind of channel is one file behind the carrier interface.
+// Package channel delivers messages to users: by webhook, email, ntfy, Web Push, FCM or APNs.
+//
+// # Adding a channel
+//
+// In this package a kind of channel is one file and one line. The file implements the driver interface and has
+// a function that makes the driver from Options; see ntfy.go. The line adds that function to the kinds list below.
+//
+// The kind itself is a value of schemas.ChannelKind. If the channel needs settings from the operator,
+// they also go in Options, and its function returns an unavailable driver while they are missing; see apns.go.
 package channel
 
 import (
@@ -11,6 +19,24 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
+
+// kinds lists every kind of channel with the function that makes its driver.
+var kinds = map[schemas.ChannelKind]func(Options) driver{
+	schemas.ChannelKind_CHANNEL_KIND_WEBHOOK:  newWebhook,
+	schemas.ChannelKind_CHANNEL_KIND_EMAIL:    newEmail,
+	schemas.ChannelKind_CHANNEL_KIND_NTFY:     newNtfy,
+	schemas.ChannelKind_CHANNEL_KIND_WEB_PUSH: newWebPush,
+	schemas.ChannelKind_CHANNEL_KIND_FCM:      newFCM,
+	schemas.ChannelKind_CHANNEL_KIND_APNS:     newAPNs,
+}
+
+// driver sends messages over one kind of channel.
+type driver interface {
+	// validate reports why an address could never be sent to, in words for the user.
+	validate(address string) error
+	// send makes one attempt. Only the driver of a kind that is not Repeatable needs to call commit.
+	send(ctx context.Context, to *schemas.Channel, message *schemas.Message, commit func() error) Result
+}
 
 // sendTimeout bounds one attempt, from connecting to the last reply.
 const sendTimeout = 20 * time.Second
@@ -37,37 +63,18 @@ func OptionsOf(cfg config.Config) Options {
 	}
 }
 
-// Result is how one attempt ended.
-type Result struct {
-	Result schemas.Result
-	// Cause is in words for people, and never holds an address or a secret.
-	Cause string
-	// RetryAt is the earliest next try that the receiver allows, or zero.
-	RetryAt time.Time
-	// Gone means that the receiver wants no more messages, so the channel should be disabled.
-	Gone bool
-}
-
-type carrier interface {
-	validate(address string) error
-	send(ctx context.Context, to *schemas.Channel, message *schemas.Message, commit func() error) Result
-}
-
 // Sender sends over every kind of channel. It is safe for concurrent use.
 type Sender struct {
-	carriers map[schemas.ChannelKind]carrier
+	drivers map[schemas.ChannelKind]driver
 }
 
-// New makes a Sender. It reads the keys that opts name (see Check), and connects to nothing until it sends.
+// New makes a Sender. It reads the key files that opts name (see Check), and connects to nothing until it sends.
 func New(opts Options) *Sender {
-	return &Sender{carriers: map[schemas.ChannelKind]carrier{
-		schemas.ChannelKind_CHANNEL_KIND_WEBHOOK:  webhook{usersReceiver("the webhook", opts.AllowPrivate)},
-		schemas.ChannelKind_CHANNEL_KIND_NTFY:     ntfy{usersReceiver("the ntfy server", opts.AllowPrivate), opts.PublicURL},
-		schemas.ChannelKind_CHANNEL_KIND_WEB_PUSH: webPush{usersReceiver("the push service", opts.AllowPrivate), opts.PublicURL},
-		schemas.ChannelKind_CHANNEL_KIND_FCM:      newFCM(opts.FCM, opts.PublicURL),
-		schemas.ChannelKind_CHANNEL_KIND_APNS:     newAPNs(opts.APNs, opts.PublicURL),
-		schemas.ChannelKind_CHANNEL_KIND_EMAIL:    &email{server: mailServer(opts.SMTP), publicURL: opts.PublicURL},
-	}}
+	drivers := make(map[schemas.ChannelKind]driver, len(kinds))
+	for kind, newDriver := range kinds {
+		drivers[kind] = newDriver(opts)
+	}
+	return &Sender{drivers: drivers}
 }
 
 // Repeatable reports whether the receiver can recognise a message that is sent twice.
@@ -77,17 +84,18 @@ func Repeatable(kind schemas.ChannelKind) bool {
 
 // Validate reports why a channel of this kind and address could never be sent to.
 func (s *Sender) Validate(kind schemas.ChannelKind, address string) error {
-	carrier, known := s.carriers[kind]
+	driver, known := s.drivers[kind]
 	if !known {
-		return fmt.Errorf("unknown kind of channel: use one of %s", strings.Join(enum.Names[schemas.ChannelKind](), ", "))
+		names := strings.Join(enum.Names[schemas.ChannelKind](), ", ")
+		return fmt.Errorf("unknown kind of channel: use one of %s", names)
 	}
-	return carrier.validate(address)
+	return driver.validate(address)
 }
 
 // Send makes one attempt. For a kind that is not Repeatable it calls commit just
 // before the point of no return, and sends nothing if that fails.
 func (s *Sender) Send(ctx context.Context, to *schemas.Channel, message *schemas.Message, commit func() error) Result {
-	carrier, known := s.carriers[to.GetKind()]
+	driver, known := s.drivers[to.GetKind()]
 	switch {
 	case !known:
 		return failed("this version cannot send to that kind of channel")
@@ -96,11 +104,5 @@ func (s *Sender) Send(ctx context.Context, to *schemas.Channel, message *schemas
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	return carrier.send(ctx, to, message, commit)
+	return driver.send(ctx, to, message, commit)
 }
-
-func sent() Result { return Result{Result: schemas.Result_RESULT_SENT} }
-
-func retry(cause string) Result { return Result{Result: schemas.Result_RESULT_RETRY, Cause: cause} }
-
-func failed(cause string) Result { return Result{Result: schemas.Result_RESULT_FAILED, Cause: cause} }

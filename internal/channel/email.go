@@ -18,6 +18,7 @@ const maxAddressBytes = 254
 
 var errNoSMTP = errors.New("email is not set up: the operator must set smtp.host and smtp.from in the config")
 
+// email sends through the operator's SMTP server.
 type email struct {
 	server    mailServer
 	publicURL string
@@ -25,10 +26,14 @@ type email struct {
 	roots *x509.CertPool
 }
 
-// letter is a message ready for the wire. Its addresses are in angle brackets.
-type letter struct {
+func newEmail(opts Options) driver {
+	return &email{server: mailServer(opts.SMTP), publicURL: opts.PublicURL}
+}
+
+// outgoingMail is a message ready for the wire. Its addresses are in angle brackets.
+type outgoingMail struct {
 	from, to string
-	// domain is the sender's. It names this side in the greeting, where servers may refuse "localhost".
+	// domain is the sender's domain. It names this client in the SMTP greeting, where servers may refuse "localhost".
 	domain  string
 	content bytes.Buffer
 }
@@ -53,53 +58,62 @@ func (e *email) send(ctx context.Context, to *schemas.Channel, message *schemas.
 
 // AskToConfirm sends the only email that an unconfirmed address gets.
 func (s *Sender) AskToConfirm(ctx context.Context, to *schemas.Channel) Result {
-	e, _ := s.carriers[schemas.ChannelKind_CHANNEL_KIND_EMAIL].(*email)
+	e, _ := s.drivers[schemas.ChannelKind_CHANNEL_KIND_EMAIL].(*email)
 	if e.publicURL == "" {
-		return failed("the confirmation email needs a link: the operator must set public_url, or smtp.confirm to false")
+		return failed("the confirmation email needs a link: " +
+			"the operator must set public_url, or smtp.confirm to false")
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	return e.deliver(ctx, to, ident.New(), e.confirmationMail(to), func() error { return nil })
 }
 
-func (e *email) deliver(ctx context.Context, to *schemas.Channel, id uint64, content mailContent, commit func() error) Result {
+func (e *email) deliver(
+	ctx context.Context, to *schemas.Channel, id uint64, content mailContent, commit func() error,
+) Result {
 	if err := e.validate(to.GetAddress()); err != nil {
 		return failed(err.Error())
 	}
-	letter, err := e.compose(to.GetAddress(), id, content)
+	out, err := e.compose(to.GetAddress(), id, content)
 	if err != nil {
 		return failed("the email could not be written: check that smtp.from is an email address")
 	}
-	return e.post(ctx, letter, commit)
+	return e.post(ctx, out, commit)
 }
 
-func (e *email) compose(to string, id uint64, content mailContent) (*letter, error) {
+func (e *email) compose(to string, id uint64, content mailContent) (*outgoingMail, error) {
 	from, err := netmail.ParseAddress(e.server.From)
 	if err != nil {
 		return nil, err
 	}
 	draft := mail.NewMsg(mail.WithNoDefaultUserAgent())
-	if err := errors.Join(
-		draft.From(e.server.From), draft.To(to),
-		draft.SetBodyTextTemplate(textMail, content), draft.AddAlternativeHTMLTemplate(htmlMail, content),
-	); err != nil {
+	err = errors.Join(
+		draft.From(e.server.From),
+		draft.To(to),
+		draft.SetBodyTextTemplate(textMail, content),
+		draft.AddAlternativeHTMLTemplate(htmlMail, content),
+	)
+	if err != nil {
 		return nil, err
 	}
-	domain := from.Address[strings.LastIndexByte(from.Address, '@')+1:]
+	domain := domainOf(from.Address)
 	draft.SetMessageIDWithValue(ident.Format(id) + "@" + domain)
 	draft.SetGenHeader("Auto-Submitted", "auto-generated")
-	// A reader would decode a shop's "=?" as an encoded word, which can hide any character.
+	// A mail program would decode a shop's "=?" as an encoded word, which can hide any character.
 	draft.Subject(strings.ReplaceAll(content.Subject, "=?", "= ?"))
 	if content.Unsubscribe != "" {
 		draft.SetGenHeaderPreformatted(mail.HeaderListUnsubscribe, "<"+content.Unsubscribe+">")
 		draft.SetGenHeaderPreformatted(mail.HeaderListUnsubscribePost, "List-Unsubscribe=One-Click")
 	}
 
-	letter := &letter{from: envelope(from.Address), to: envelope(to), domain: domain}
-	_, err = draft.WriteTo(&letter.content)
-	return letter, err
+	out := &outgoingMail{from: envelope(from.Address), to: envelope(to), domain: domain}
+	_, err = draft.WriteTo(&out.content)
+	return out, err
 }
 
+// envelope returns an address in angle brackets, as the MAIL and RCPT commands take it.
 func envelope(address string) string {
 	return (&netmail.Address{Address: address}).String()
 }
+
+func domainOf(address string) string { return address[strings.LastIndexByte(address, '@')+1:] }

@@ -18,7 +18,7 @@ var (
 	htmlMail = htmltemplate.Must(htmltemplate.New("html").Parse(htmlSource))
 )
 
-// mailContent is what both parts of an email say. Its links may be empty.
+// mailContent is what the text and HTML parts of an email say. Its links may be empty.
 type mailContent struct {
 	Subject               string
 	Sections              []mailSection
@@ -37,7 +37,11 @@ type mailSection struct {
 type mailLink struct{ Label, URL string }
 
 func (e *email) alertMail(to *schemas.Channel, message *schemas.Message) mailContent {
-	content := mailContent{Subject: subject(message), Settings: pageLink(e.publicURL, "settings"), Unsubscribe: Unsubscribe.link(e.publicURL, to)}
+	content := mailContent{
+		Subject:     subject(message),
+		Settings:    pageLink(e.publicURL, "settings"),
+		Unsubscribe: Unsubscribe.link(e.publicURL, to),
+	}
 	for _, alert := range message.GetAlerts() {
 		content.Sections = append(content.Sections, e.sectionOf(alert))
 	}
@@ -52,7 +56,8 @@ func (e *email) sectionOf(alert *schemas.Alert) mailSection {
 			section.Was = formatMoney(previous)
 		}
 	}
-	for _, link := range []mailLink{{"Go to the shop", shopLink(alert)}, {"See the chart", chartLink(alert, e.publicURL)}} {
+	links := []mailLink{{"Go to the shop", shopLink(alert)}, {"See the chart", chartLink(alert, e.publicURL)}}
+	for _, link := range links {
 		if link.URL != "" {
 			section.Links = append(section.Links, link)
 		}

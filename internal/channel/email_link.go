@@ -27,14 +27,16 @@ func (a EmailAction) Pattern() string { return a.path("{user}", "{channel}", "{k
 
 // Allows reports whether key is the one that was mailed to the channel for this action.
 func (a EmailAction) Allows(to *schemas.Channel, key string) bool {
-	return to.GetKind() == schemas.ChannelKind_CHANNEL_KIND_EMAIL && to.GetSecret() != "" && hmac.Equal([]byte(key), []byte(a.key(to)))
+	hasLinks := to.GetKind() == schemas.ChannelKind_CHANNEL_KIND_EMAIL && to.GetSecret() != ""
+	return hasLinks && hmac.Equal([]byte(key), []byte(a.key(to)))
 }
 
 func (a EmailAction) link(publicURL string, to *schemas.Channel) string {
 	if publicURL == "" || to.GetSecret() == "" {
 		return ""
 	}
-	return strings.TrimRight(publicURL, "/") + a.path(ident.Format(to.GetUserId()), ident.Format(to.GetId()), a.key(to))
+	path := a.path(ident.Format(to.GetUserId()), ident.Format(to.GetId()), a.key(to))
+	return strings.TrimRight(publicURL, "/") + path
 }
 
 func (a EmailAction) path(user, channel, key string) string {

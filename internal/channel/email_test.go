@@ -75,7 +75,7 @@ func TestOnlyARefusedAddressIsGoneAndTheOperatorsFaultsAreRetried(t *testing.T) 
 		{Code: 550, Msg: "relay not permitted"}:                         retried,
 		{Code: 553, Msg: "5.1.8 domain not found"}:                      retried,
 	} {
-		if got := judgeRecipient(t.Context(), &reply); got.Gone != want.Gone || got.Result != want.Result {
+		if got := recipientResult(t.Context(), &reply); got.Gone != want.Gone || got.Result != want.Result {
 			t.Errorf("%v: got %+v", reply, got)
 		}
 	}
@@ -121,18 +121,18 @@ func TestEmailOutcomes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			test.server.Username, test.server.Password = "sender", "sesame"
 			server := smtptest.Start(t, test.server)
-			carrier := &email{server: mailServer(configFor(server)), roots: roots}
-			carrier.server.Username, carrier.server.Password, carrier.server.TLS = "sender", config.Secret("sesame"+test.password), test.tls
+			driver := &email{server: mailServer(configFor(server)), roots: roots}
+			driver.server.Username, driver.server.Password, driver.server.TLS = "sender", config.Secret("sesame"+test.password), test.tls
 			if test.distrust {
-				carrier.roots = x509.NewCertPool()
+				driver.roots = x509.NewCertPool()
 			}
 			commits := 0
-			got := carrier.send(t.Context(), shopper, drop(), func() error { commits++; return test.commitErr })
+			got := driver.send(t.Context(), shopper, drop(), func() error { commits++; return test.commitErr })
 			if got.Result != test.want || got.Gone != (test.server.RecipientCode == 550) || commits != test.commits || len(server.Mails()) != test.mails {
 				t.Errorf("got %+v, %d commits and %d mails", got, commits, len(server.Mails()))
 			}
 			if strings.Contains(got.Cause, "@") || strings.Contains(got.Cause, "sesame") || strings.Contains(got.Cause, server.Host) {
-				t.Errorf("the cause tells too much: %s", got.Cause)
+				t.Errorf("the cause reveals too much: %s", got.Cause)
 			}
 		})
 	}

@@ -19,7 +19,6 @@ import (
 	"golang.org/x/oauth2/jwt"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -32,6 +31,7 @@ const (
 
 var fcmToken = regexp.MustCompile(`^[-_:.A-Za-z0-9]+$`)
 
+// fcm sends to apps through Firebase Cloud Messaging. An address is a registration token.
 type fcm struct {
 	receiver
 	url, publicURL string
@@ -39,31 +39,54 @@ type fcm struct {
 	logins         singleflight.Group
 }
 
-func newFCM(opts config.FCM, publicURL string) carrier {
-	if opts.CredentialsFile == "" {
-		return unavailable{reason: errors.New("FCM is not set up: the operator must set fcm.credentials_file in the config")}
+func newFCM(opts Options) driver {
+	cfg := opts.FCM
+	if cfg.CredentialsFile == "" {
+		return notSetUp(errors.New("FCM is not set up: the operator must set fcm.credentials_file in the config"))
 	}
-	content, err := os.ReadFile(opts.CredentialsFile)
+	account, err := readServiceAccount(cfg.CredentialsFile)
 	if err != nil {
-		return misconfigured(fmt.Errorf("fcm.credentials_file: %w", err))
+		return misconfigured(err)
 	}
-	var account struct {
-		Project  string `json:"project_id"`
-		Email    string `json:"client_email"`
-		Key      string `json:"private_key"`
-		KeyID    string `json:"private_key_id"`
-		TokenURL string `json:"token_uri"`
+	login := jwt.Config{
+		Email:        account.Email,
+		PrivateKey:   []byte(account.Key),
+		PrivateKeyID: account.KeyID,
+		TokenURL:     account.TokenURL,
+		Scopes:       []string{fcmScope},
 	}
-	err = json.Unmarshal(content, &account)
-	if err != nil || !isPrivateKey(account.Key) || account.Project == "" || account.Email == "" || account.TokenURL == "" {
-		return misconfigured(errors.New("fcm.credentials_file is not a service account's key: generate one in the Firebase console, under Service accounts"))
-	}
-	login := jwt.Config{Email: account.Email, PrivateKey: []byte(account.Key), PrivateKeyID: account.KeyID, TokenURL: account.TokenURL, Scopes: []string{fcmScope}}
+	loginCtx := context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Timeout: sendTimeout})
+	endpoint := strings.TrimRight(cmp.Or(cfg.Endpoint, fcmEndpoint), "/")
 	return &fcm{
-		receiver: operatorsReceiver("FCM"), publicURL: publicURL,
-		url:    strings.TrimRight(cmp.Or(opts.Endpoint, fcmEndpoint), "/") + "/v1/projects/" + url.PathEscape(account.Project) + "/messages:send",
-		tokens: login.TokenSource(context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Timeout: sendTimeout})),
+		receiver:  operatorReceiver("FCM"),
+		url:       endpoint + "/v1/projects/" + url.PathEscape(account.Project) + "/messages:send",
+		publicURL: opts.PublicURL,
+		tokens:    login.TokenSource(loginCtx),
 	}
+}
+
+// serviceAccount is the content of fcm.credentials_file.
+type serviceAccount struct {
+	Project  string `json:"project_id"`
+	Email    string `json:"client_email"`
+	Key      string `json:"private_key"`
+	KeyID    string `json:"private_key_id"`
+	TokenURL string `json:"token_uri"`
+}
+
+func readServiceAccount(path string) (serviceAccount, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return serviceAccount{}, fmt.Errorf("fcm.credentials_file: %w", err)
+	}
+	var account serviceAccount
+	err = json.Unmarshal(content, &account)
+	isComplete := account.Project != "" && account.Email != "" && account.TokenURL != ""
+	if err != nil || !isComplete || !isPrivateKey(account.Key) {
+		return serviceAccount{}, errors.New("fcm.credentials_file is not a service account's key: " +
+			"generate one in the Firebase console, under Service accounts")
+	}
+	return account, nil
 }
 
 func isPrivateKey(text string) bool {
@@ -86,16 +109,17 @@ func (*fcm) validate(address string) error {
 func (f *fcm) send(ctx context.Context, to *schemas.Channel, message *schemas.Message, _ func() error) Result {
 	token, err := f.accessToken(ctx)
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return retry(fmt.Sprintf("Google's login answered %d: the operator should check fcm.credentials_file", refusal.Response.StatusCode))
+		const remedy = "the operator should check fcm.credentials_file"
+		return retryLater(fmt.Sprintf("Google's login answered %d: %s", refusal.Response.StatusCode, remedy))
 	}
 	if err != nil {
-		return retry(networkCause(ctx, "Google's login", err))
+		return retryLater(networkCause(ctx, "Google's login", err))
 	}
 	header := http.Header{"Authorization": {"Bearer " + token}}
-	return f.postJSON(ctx, f.url, header, fcmBody(to.GetAddress(), pushOf(message, f.publicURL)), judgeFCM)
+	return f.postJSON(ctx, f.url, header, fcmBody(to.GetAddress(), pushOf(message, f.publicURL)), fcmResult)
 }
 
-// accessToken returns when ctx ends, which the token source does not.
+// accessToken logs in to Google if necessary. Unlike the token source itself, it gives up when ctx ends.
 func (f *fcm) accessToken(ctx context.Context) (string, error) {
 	select {
 	case <-ctx.Done():
@@ -126,8 +150,11 @@ func fcmBody(token string, p push) []byte {
 		} `json:"message"`
 	}
 	m := &request.Message
-	m.Token, m.Notification, m.Data = token, fields{"title": p.Title, "body": p.Body}, fields{"url": p.URL, "tag": p.Tag}
-	m.Android.TTL, m.Android.Notification = fmt.Sprintf("%.0fs", pushLife.Seconds()), fields{"tag": p.Tag}
+	m.Token = token
+	m.Notification = fields{"title": p.Title, "body": p.Body}
+	m.Data = fields{"url": p.URL, "tag": p.Tag}
+	m.Android.TTL = fmt.Sprintf("%.0fs", pushTTL.Seconds())
+	m.Android.Notification = fields{"tag": p.Tag}
 	m.APNs.Headers = apnsDelivery(p)
 	return encodeJSON(request)
 }
@@ -146,13 +173,14 @@ func (e fcmError) code() (code string) {
 	return code
 }
 
-// judgeFCM goes by the error's code, since a bare 404 or 403 is as likely the operator's project as the user's device.
-func judgeFCM(reply answer) Result {
+// fcmResult goes by the error's code, since a bare 404 or 403 is as likely to be about the operator's project
+// as about the user's device.
+func fcmResult(reply response) Result {
 	var body struct {
 		Error fcmError `json:"error"`
 	}
 	_ = json.Unmarshal(reply.body, &body) // Without a code, the status decides.
-	result := reply.later()
+	result := reply.retryResult()
 	switch code := body.Error.code(); {
 	case code == "UNREGISTERED":
 		return addressGone("the app is no longer registered on this device")

@@ -9,7 +9,7 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-func TestFareIsToldWithItsTripAndAdvice(t *testing.T) {
+func TestFareIsDescribedWithItsTripAndAdvice(t *testing.T) {
 	route := fare.NewRoute(fare.Legs("LIS", "FCO", true), schemas.Cabin_CABIN_PREMIUM_ECONOMY, 2)
 	alert := &schemas.Alert{
 		WatchId: 2, Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, ObservedAtMs: 1_800_000_000_000,

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/netguard"
 	"github.com/pricetide/pricetide/internal/base/retryafter"
-	"github.com/pricetide/pricetide/schemas"
 )
 
 const (
@@ -24,24 +24,27 @@ const (
 
 // receiver is the far end of a channel that speaks HTTP.
 type receiver struct {
-	// name stands for it in causes.
+	// name is what a Result's Cause calls the receiver, such as "the webhook".
 	name         string
 	client       *http.Client
 	allowPrivate bool
 }
 
-// usersReceiver is at an address that a user gave, so it is behind the guard.
-func usersReceiver(name string, allowPrivate bool) receiver {
+// userReceiver is at an address that a user gave, so private addresses are refused unless allowPrivate is set.
+func userReceiver(name string, allowPrivate bool) receiver {
 	return receiver{name: name, client: newClient(netguard.Transport(allowPrivate)), allowPrivate: allowPrivate}
 }
 
-// operatorsReceiver is at an address from the config.
-func operatorsReceiver(name string) receiver {
+// operatorReceiver is at an address from the config, which is trusted.
+func operatorReceiver(name string) receiver {
 	return receiver{name: name, client: newClient(http.DefaultTransport), allowPrivate: true}
 }
 
 func newClient(transport http.RoundTripper) *http.Client {
-	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 }
 
 func (r receiver) checkURL(address string) error {
@@ -51,8 +54,8 @@ func (r receiver) checkURL(address string) error {
 	return netguard.CheckURL(address, r.allowPrivate)
 }
 
-// answer is a receiver's reply. Its body is never quoted, as it may repeat an address.
-type answer struct {
+// response is what a receiver replied. Its body is never quoted in a Cause, as it may repeat an address.
+type response struct {
 	from   string
 	status int
 	header http.Header
@@ -60,7 +63,12 @@ type answer struct {
 	at     time.Time
 }
 
-func (r receiver) postJSON(ctx context.Context, url string, header http.Header, body []byte, judge func(answer) Result) Result {
+// resultFunc decides the Result of a response that is not a success.
+type resultFunc func(response) Result
+
+func (r receiver) postJSON(
+	ctx context.Context, url string, header http.Header, body []byte, resultOf resultFunc,
+) Result {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
 		return failed("the URL of " + r.name + " is unusable")
@@ -68,53 +76,54 @@ func (r receiver) postJSON(ctx context.Context, url string, header http.Header, 
 	request.Header = header
 	header.Set("Content-Type", "application/json")
 	header.Set("User-Agent", "pricetide")
-	return r.exchange(ctx, func() (*http.Response, error) { return r.client.Do(request) }, judge)
+	return r.exchange(ctx, func() (*http.Response, error) { return r.client.Do(request) }, resultOf)
 }
 
-// exchange makes a request, and leaves to judge only a reply that is no success.
-func (r receiver) exchange(ctx context.Context, do func() (*http.Response, error), judge func(answer) Result) Result {
+// exchange makes a request. A 2xx status counts as sent, and resultOf decides about any other.
+func (r receiver) exchange(ctx context.Context, do func() (*http.Response, error), resultOf resultFunc) Result {
 	reply, err := do()
 	switch {
 	case errors.Is(err, netguard.ErrPrivate):
 		return failed(r.name + " is at a private address: use a public one, or set fetch.allow_private")
 	case err != nil:
-		return retry(networkCause(ctx, r.name, err))
+		return retryLater(networkCause(ctx, r.name, err))
 	}
 	defer reply.Body.Close()
-	if reply.StatusCode/100 == 2 {
+	if http.StatusOK <= reply.StatusCode && reply.StatusCode < http.StatusMultipleChoices {
 		_, _ = io.CopyN(io.Discard, reply.Body, maxReplyBytes)
 		return sent()
 	}
 	body, _ := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes)) // The status is enough to go on.
-	return judge(answer{from: r.name, status: reply.StatusCode, header: reply.Header, body: body, at: time.Now()})
+	return resultOf(response{from: r.name, status: reply.StatusCode, header: reply.Header, body: body, at: time.Now()})
 }
 
-func (a answer) cause() string { return fmt.Sprintf("%s answered %d", a.from, a.status) }
+func (r response) cause() string { return fmt.Sprintf("%s answered %d", r.from, r.status) }
 
-// later asks for another attempt, no sooner than the receiver wants it.
-func (a answer) later() Result {
-	result := retry(a.cause())
+// retryResult asks for another attempt, no sooner than the receiver wants it.
+func (r response) retryResult() Result {
+	result := retryLater(r.cause())
 	switch {
-	case a.status/100 == 3:
+	case http.StatusMultipleChoices <= r.status && r.status < http.StatusBadRequest:
 		result.Cause += ", and redirects are not followed: give the final URL"
-	case a.status == http.StatusTooManyRequests, a.status == http.StatusBadGateway, a.status == http.StatusGatewayTimeout:
-		result.RetryAt = a.at.Add(overloadPause)
+	case r.isOverloaded():
+		result.RetryAt = r.at.Add(overloadPause)
 	}
-	if wait, named := retryafter.Wait(a.header, a.at); named {
-		result.RetryAt = a.at.Add(wait)
+	if wait, named := retryafter.Wait(r.header, r.at); named {
+		result.RetryAt = r.at.Add(wait)
 	}
 	return result
 }
 
+func (r response) isOverloaded() bool {
+	overloads := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusGatewayTimeout}
+	return slices.Contains(overloads, r.status)
+}
+
 // refusesMessage reports whether the same request could never succeed.
-func (a answer) refusesMessage() bool {
-	return a.status == http.StatusBadRequest || a.status == http.StatusRequestEntityTooLarge
+func (r response) refusesMessage() bool {
+	return r.status == http.StatusBadRequest || r.status == http.StatusRequestEntityTooLarge
 }
 
-func (a answer) refusesLogin() bool {
-	return a.status == http.StatusUnauthorized || a.status == http.StatusForbidden
-}
-
-func addressGone(cause string) Result {
-	return Result{Result: schemas.Result_RESULT_FAILED, Cause: cause, Gone: true}
+func (r response) refusesLogin() bool {
+	return r.status == http.StatusUnauthorized || r.status == http.StatusForbidden
 }

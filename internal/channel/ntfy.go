@@ -15,9 +15,14 @@ import (
 
 var ntfyTopic = regexp.MustCompile(`^[-_A-Za-z0-9]{1,64}$`)
 
+// ntfy publishes to a topic on an ntfy server. An address is the topic's URL.
 type ntfy struct {
 	receiver
 	publicURL string
+}
+
+func newNtfy(opts Options) driver {
+	return ntfy{receiver: userReceiver("the ntfy server", opts.AllowPrivate), publicURL: opts.PublicURL}
 }
 
 // ntfyMessage is published as JSON, which keeps a shop's text out of headers.
@@ -42,7 +47,8 @@ func splitTopic(address string) (server, topic string, err error) {
 		parsed.Path, topic = path.Split(strings.TrimSuffix(parsed.Path, "/"))
 	}
 	if !ntfyTopic.MatchString(topic) {
-		return "", "", errors.New("the URL must end in a topic of up to 64 letters, digits, - and _, such as https://ntfy.sh/my-prices")
+		return "", "", errors.New("the URL must end in a topic of up to 64 letters, digits, - and _, " +
+			"such as https://ntfy.sh/my-prices")
 	}
 	return parsed.String(), topic, nil
 }
@@ -52,16 +58,17 @@ func (n ntfy) send(ctx context.Context, to *schemas.Channel, message *schemas.Me
 	if err != nil {
 		return failed(err.Error())
 	}
-	p, header := pushOf(message, n.publicURL), http.Header{}
+	p := pushOf(message, n.publicURL)
+	header := http.Header{}
 	header.Set("X-Sequence-ID", p.Tag)
 	if token := to.GetSecret(); token != "" {
 		header.Set("Authorization", "Bearer "+token)
 	}
 	body := encodeJSON(ntfyMessage{Topic: topic, Title: p.Title, Message: cmp.Or(p.Body, p.Title), Click: p.URL})
-	return n.postJSON(ctx, server, header, body, judgeNtfy)
+	return n.postJSON(ctx, server, header, body, ntfyResult)
 }
 
-func judgeNtfy(reply answer) Result {
+func ntfyResult(reply response) Result {
 	switch {
 	case reply.refusesLogin():
 		return addressGone(reply.cause() + ": add the channel again with a token that may write to the topic")
@@ -70,5 +77,5 @@ func judgeNtfy(reply answer) Result {
 	case reply.refusesMessage():
 		return failed(reply.cause())
 	}
-	return reply.later()
+	return reply.retryResult()
 }

@@ -149,7 +149,7 @@ func TestAPNsSignsAgainOnlyWhenItsTokenHasExpired(t *testing.T) {
 
 	sender := New(Options{APNs: config.APNs{KeyFile: keyFile(t, pemOf(key)), KeyID: "KEY", TeamID: "TEAM", Topic: "com.example.app", Endpoint: apple.URL}})
 	to := &schemas.Channel{Kind: schemas.ChannelKind_CHANNEL_KIND_APNS, Address: "0a1b"}
-	sender.carriers[to.GetKind()].(*apns).client = apple.Client() //nolint:forcetypeassert // Anything else should fail the test.
+	sender.drivers[to.GetKind()].(*apns).client = apple.Client() //nolint:forcetypeassert // Anything else should fail the test.
 	if got := sender.Send(t.Context(), to, drop(), nil); got.Result != resultRetry {
 		t.Fatalf("with an expired token: %+v", got)
 	}

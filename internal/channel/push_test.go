@@ -106,32 +106,32 @@ func TestPushesFitTheirLimit(t *testing.T) {
 }
 
 func TestOnlyADeadAddressIsGone(t *testing.T) {
-	now, apple := time.Now(), new(apns).judge
+	now, apple := time.Now(), new(apns).resultOf
 	fcmCode := func(code string) string { return `{"error":{"details":[{"errorCode":"` + code + `"},{}]}}` }
 	for name, test := range map[string]struct {
-		judge  func(answer) Result
+		judge  func(response) Result
 		status int
 		body   string
 		want   schemas.Result
 		gone   bool
 		wait   time.Duration
 	}{
-		"ntfy's token":            {judge: judgeNtfy, status: 403, want: resultFailed, gone: true},
-		"ntfy's rate":             {judge: judgeNtfy, status: 429, want: resultRetry, wait: overloadPause},
-		"an ended subscription":   {judge: judgeWebPush, status: 404, want: resultFailed, gone: true},
-		"a refused VAPID key":     {judge: judgeWebPush, status: 403, want: resultFailed},
-		"a removed Android app":   {judge: judgeFCM, status: 404, body: fcmCode("UNREGISTERED"), want: resultFailed, gone: true},
-		"a bad FCM token":         {judge: judgeFCM, status: 400, body: `{"error":{"message":"not a valid FCM registration token"}}`, want: resultFailed, gone: true},
-		"a bad FCM payload":       {judge: judgeFCM, status: 400, body: fcmCode("INVALID_ARGUMENT"), want: resultFailed},
-		"another project's token": {judge: judgeFCM, status: 403, body: fcmCode("SENDER_ID_MISMATCH"), want: resultFailed},
-		"no such project":         {judge: judgeFCM, status: 404, want: resultRetry},
-		"FCM's login":             {judge: judgeFCM, status: 401, want: resultRetry},
-		"FCM's quota":             {judge: judgeFCM, status: 429, want: resultRetry, wait: time.Minute},
+		"ntfy's token":            {judge: ntfyResult, status: 403, want: resultFailed, gone: true},
+		"ntfy's rate":             {judge: ntfyResult, status: 429, want: resultRetry, wait: overloadPause},
+		"an ended subscription":   {judge: webPushResult, status: 404, want: resultFailed, gone: true},
+		"a refused VAPID key":     {judge: webPushResult, status: 403, want: resultFailed},
+		"a removed Android app":   {judge: fcmResult, status: 404, body: fcmCode("UNREGISTERED"), want: resultFailed, gone: true},
+		"a bad FCM token":         {judge: fcmResult, status: 400, body: `{"error":{"message":"not a valid FCM registration token"}}`, want: resultFailed, gone: true},
+		"a bad FCM payload":       {judge: fcmResult, status: 400, body: fcmCode("INVALID_ARGUMENT"), want: resultFailed},
+		"another project's token": {judge: fcmResult, status: 403, body: fcmCode("SENDER_ID_MISMATCH"), want: resultFailed},
+		"no such project":         {judge: fcmResult, status: 404, want: resultRetry},
+		"FCM's login":             {judge: fcmResult, status: 401, want: resultRetry},
+		"FCM's quota":             {judge: fcmResult, status: 429, want: resultRetry, wait: time.Minute},
 		"a removed iPhone app":    {judge: apple, status: 410, want: resultFailed, gone: true},
 		"the wrong environment":   {judge: apple, status: 400, body: `{"reason":"BadDeviceToken"}`, want: resultFailed},
 		"the operator's APNs key": {judge: apple, status: 403, body: `{"reason":"InvalidProviderToken"}`, want: resultRetry},
 	} {
-		got := test.judge(answer{status: test.status, body: []byte(test.body), at: now})
+		got := test.judge(response{status: test.status, body: []byte(test.body), at: now})
 		if got.Result != test.want || got.Gone != test.gone || max(got.RetryAt.Sub(now), 0) != test.wait {
 			t.Errorf("%s: got %+v", name, got)
 		}

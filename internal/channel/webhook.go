@@ -15,14 +15,19 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
+const secretBytes = 32
+
 // NewSecret makes a signing secret in the Standard Webhooks format.
 func NewSecret() string {
-	var key [32]byte
+	var key [secretBytes]byte
 	_, _ = rand.Read(key[:]) // Documented never to fail.
 	return "whsec_" + base64.StdEncoding.EncodeToString(key[:])
 }
 
+// webhook posts signed JSON to a user's URL.
 type webhook struct{ receiver }
+
+func newWebhook(opts Options) driver { return webhook{userReceiver("the webhook", opts.AllowPrivate)} }
 
 func (w webhook) validate(address string) error { return w.checkURL(address) }
 
@@ -31,9 +36,10 @@ func (w webhook) send(ctx context.Context, to *schemas.Channel, message *schemas
 	if err != nil {
 		return failed("the webhook's secret is unusable: create the channel again")
 	}
-	return w.postJSON(ctx, to.GetAddress(), header, body, judgeWebhook)
+	return w.postJSON(ctx, to.GetAddress(), header, body, webhookResult)
 }
 
+// signed returns a message's body, and the headers that sign it as Standard Webhooks specifies.
 func signed(secret string, message *schemas.Message) (http.Header, []byte, error) {
 	body, err := json.Marshal(payloadOf(message))
 	if err != nil {
@@ -43,7 +49,8 @@ func signed(secret string, message *schemas.Message) (http.Header, []byte, error
 	if err != nil {
 		return nil, nil, err
 	}
-	id, now := ident.Format(message.GetId()), time.Now()
+	id := ident.Format(message.GetId())
+	now := time.Now()
 	signature, err := signer.Sign(id, now, body)
 	if err != nil {
 		return nil, nil, err
@@ -55,10 +62,10 @@ func signed(secret string, message *schemas.Message) (http.Header, []byte, error
 	return header, body, nil
 }
 
-// judgeWebhook retries everything but 410, because a receiver's other faults can be mended.
-func judgeWebhook(reply answer) Result {
+// webhookResult retries everything but 410, because a receiver's other faults can be fixed.
+func webhookResult(reply response) Result {
 	if reply.status == http.StatusGone {
 		return addressGone(reply.cause())
 	}
-	return reply.later()
+	return reply.retryResult()
 }

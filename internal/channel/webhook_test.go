@@ -81,7 +81,7 @@ func TestWebhookReplies(t *testing.T) {
 		{503, "Fri, 01 Jan 2027 00:05:00 GMT", resultRetry, now.Add(5 * time.Minute)},
 		{503, "999999999", resultRetry, now.Add(24 * time.Hour)},
 	} {
-		got := judgeWebhook(answer{status: test.code, header: http.Header{"Retry-After": {test.retryAfter}}, at: now})
+		got := webhookResult(response{status: test.code, header: http.Header{"Retry-After": {test.retryAfter}}, at: now})
 		if got.Result != test.want || !got.RetryAt.Equal(test.retryAt) || got.Gone != (test.code == 410) {
 			t.Errorf("%d with Retry-After %q: got %+v", test.code, test.retryAfter, got)
 		}

@@ -37,7 +37,7 @@ func NewVAPIDKey() (VAPIDKey, error) {
 	return VAPIDKey(base64URL.EncodeToString(key.Bytes())), nil
 }
 
-// Public gives what a browser takes as its applicationServerKey.
+// Public returns what a browser takes as its applicationServerKey.
 func (k VAPIDKey) Public() (string, error) {
 	key, err := ecdh.P256().NewPrivateKey(decodeKey(string(k)))
 	if err != nil {
@@ -46,19 +46,20 @@ func (k VAPIDKey) Public() (string, error) {
 	return base64URL.EncodeToString(key.PublicKey().Bytes()), nil
 }
 
-// Subscribe gives a channel a browser's keys. A subscription works only with the VAPID key that it was made
-// under, so the channel keeps that too, and outlives the loss or change of the installation's.
+// Subscribe stores a browser's keys in a channel. A subscription works only with the VAPID key that it was made
+// under, so the channel stores that key too. It then keeps working if the installation's key is lost or changed.
 func Subscribe(to *schemas.Channel, p256dh, auth string, key VAPIDKey) error {
 	browser, err := ecdh.P256().NewPublicKey(decodeKey(p256dh))
 	secret := decodeKey(auth)
 	if err != nil || len(secret) != authSecretBytes {
 		return errors.New("p256dh and auth are not a browser's keys: pass on what PushSubscription.toJSON() gives")
 	}
-	to.PublicKey, to.Secret = base64URL.EncodeToString(browser.Bytes()), base64URL.EncodeToString(secret)+"."+string(key)
+	to.PublicKey = base64URL.EncodeToString(browser.Bytes())
+	to.Secret = base64URL.EncodeToString(secret) + "." + string(key)
 	return nil
 }
 
-// decodeKey takes either alphabet of base64, padded or not. It gives nil for anything else.
+// decodeKey takes either alphabet of base64, padded or not. It returns nil for anything else.
 func decodeKey(text string) []byte {
 	key, err := base64URL.DecodeString(strings.NewReplacer("+", "-", "/", "_", "=", "").Replace(text))
 	if err != nil {
@@ -67,9 +68,14 @@ func decodeKey(text string) []byte {
 	return key
 }
 
+// webPush sends to browsers. An address is the endpoint of a subscription at the browser's push service.
 type webPush struct {
 	receiver
 	publicURL string
+}
+
+func newWebPush(opts Options) driver {
+	return webPush{receiver: userReceiver("the push service", opts.AllowPrivate), publicURL: opts.PublicURL}
 }
 
 func (w webPush) validate(address string) error { return w.checkURL(address) }
@@ -84,22 +90,32 @@ func (w webPush) send(ctx context.Context, to *schemas.Channel, message *schemas
 	if strings.HasPrefix(w.publicURL, "https:") {
 		contact = w.publicURL
 	}
-	p := pushOf(message, w.publicURL)
-	subscription := &webpush.Subscription{Endpoint: to.GetAddress(), Keys: webpush.Keys{Auth: auth, P256dh: to.GetPublicKey()}}
-	return w.exchange(ctx, func() (*http.Response, error) {
-		return webpush.SendNotificationWithContext(ctx, encodeJSON(p), subscription, &webpush.Options{
-			HTTPClient: w.client, RecordSize: maxPushBytes + encryptionOverhead, Topic: pushTopic(message), TTL: int(pushLife.Seconds()),
-			Subscriber: contact, VAPIDPublicKey: public, VAPIDPrivateKey: key,
-		})
-	}, judgeWebPush)
+	body := encodeJSON(pushOf(message, w.publicURL))
+	subscription := &webpush.Subscription{
+		Endpoint: to.GetAddress(),
+		Keys:     webpush.Keys{Auth: auth, P256dh: to.GetPublicKey()},
+	}
+	options := &webpush.Options{
+		HTTPClient:      w.client,
+		RecordSize:      maxPushBytes + encryptionOverhead,
+		Topic:           pushTopic(message),
+		TTL:             int(pushTTL.Seconds()),
+		Subscriber:      contact,
+		VAPIDPublicKey:  public,
+		VAPIDPrivateKey: key,
+	}
+	post := func() (*http.Response, error) {
+		return webpush.SendNotificationWithContext(ctx, body, subscription, options)
+	}
+	return w.exchange(ctx, post, webPushResult)
 }
 
-// pushTopic is real base64url, not merely in its alphabet, in case a service decodes it.
+// pushTopic lets a repeat replace its message. It is valid base64url, in case a service decodes it.
 func pushTopic(message *schemas.Message) string {
 	return base64URL.EncodeToString([]byte(ident.Pack(message.GetId())))
 }
 
-func judgeWebPush(reply answer) Result {
+func webPushResult(reply response) Result {
 	switch {
 	case reply.status == http.StatusNotFound, reply.status == http.StatusGone:
 		return addressGone("the browser's subscription has ended: subscribe again")
@@ -108,5 +124,5 @@ func judgeWebPush(reply answer) Result {
 	case reply.refusesMessage():
 		return failed(reply.cause())
 	}
-	return reply.later()
+	return reply.retryResult()
 }

@@ -3,25 +3,14 @@ package channel
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
 
-	"github.com/bojanz/currency"
-
-	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// maxLabelRunes keeps a shop's long title from pushing the price out of a subject line.
-const maxLabelRunes = 100
-
 // meanDays is the longest span of a comparison's mean.
 const meanDays = 7
-
-var moneyFormat = currency.NewFormatter(currency.NewLocale("en"))
 
 // subject sums a message up in one line.
 func subject(message *schemas.Message) string {
@@ -39,12 +28,16 @@ func subject(message *schemas.Message) string {
 // brief is a message cut down for a lock screen. Its link may be empty.
 type brief struct{ title, body, link string }
 
-// briefOf gives one notification its facts, and several a line each.
+// briefOf lists the facts of a single alert, or the headline of each of several.
 func briefOf(message *schemas.Message, publicURL string) brief {
 	alerts := message.GetAlerts()
 	if len(alerts) == 1 {
 		alert := alerts[0]
-		return brief{title: headline(alert), body: strings.Join(facts(alert), "\n"), link: cmp.Or(chartLink(alert, publicURL), shopLink(alert))}
+		return brief{
+			title: headline(alert),
+			body:  strings.Join(facts(alert), "\n"),
+			link:  cmp.Or(chartLink(alert, publicURL), shopLink(alert)),
+		}
 	}
 	lines := make([]string, len(alerts))
 	for i, alert := range alerts {
@@ -53,16 +46,18 @@ func briefOf(message *schemas.Message, publicURL string) brief {
 	return brief{title: subject(message), body: strings.Join(lines, "\n"), link: pageLink(publicURL, "notifications")}
 }
 
-// headline puts a warning first, where no narrow screen cuts it off.
+// headline sums an alert up in one line. A warning comes first, where no narrow screen cuts it off.
 func headline(alert *schemas.Alert) string {
 	if alert.GetMayBeError() {
-		return "This price may be an error: " + news(alert)
+		return "This price may be an error: " + eventSentence(alert)
 	}
-	return news(alert)
+	return eventSentence(alert)
 }
 
-func news(alert *schemas.Alert) string {
-	item, price, previous := alert.GetItem(), alert.GetOffer().GetPrice(), alert.GetPreviousPrice()
+// eventSentence says what has happened.
+func eventSentence(alert *schemas.Alert) string {
+	item := alert.GetItem()
+	price, previous := alert.GetOffer().GetPrice(), alert.GetPreviousPrice()
 	name := cmp.Or(label(item.GetTitle()), label(item.GetSku()), "An item you watch")
 	if item.GetFlight() != nil {
 		name = tripName(item.GetFlight())
@@ -93,14 +88,15 @@ func news(alert *schemas.Alert) string {
 	return fmt.Sprintf("%s is now %s", name, now)
 }
 
-// facts are the sentences under a headline, the most telling first.
+// facts are the sentences under a headline, the most important first.
 func facts(alert *schemas.Alert) []string {
 	if alert.GetKind() == schemas.AlertKind_ALERT_KIND_TEST {
 		return []string{"This channel works. Price drops will arrive here."}
 	}
 	var lines []string
 	if alert.GetMayBeError() {
-		lines = append(lines, "The price has lasted, but is so low that it may be an error, which the seller may not honour.")
+		const warning = "The price has lasted, but is so low that it may be an error, which the seller may not honour."
+		lines = append(lines, warning)
 	}
 	for line := range strings.Lines(alert.GetDetail()) {
 		lines = append(lines, oneLine(line))
@@ -112,7 +108,8 @@ func facts(alert *schemas.Alert) []string {
 	}
 	lines = append(lines, comparison(price, alert.GetComparison())...)
 	if target := alert.GetTarget(); target != nil {
-		lines = append(lines, fmt.Sprintf("Your target is %s.", formatAmount(target.Decimal(), cmp.Or(target.GetCurrency(), price.GetCurrency()))))
+		code := cmp.Or(target.GetCurrency(), price.GetCurrency()) // A target may name no currency.
+		lines = append(lines, fmt.Sprintf("Your target is %s.", formatAmount(target.Decimal(), code)))
 	}
 	if offer.GetFare() != nil {
 		return append(lines, strings.Split(strings.TrimSpace(fareLines(alert)), "\n")...)
@@ -140,7 +137,7 @@ func saving(price, previous *schemas.Money) string {
 	return fmt.Sprintf("That is %s less (%s).", formatMoney(saved), share)
 }
 
-// comparison speaks only of the days that history covers, whatever rule fired.
+// comparison compares a price with the price history. It names only the days that the history covers.
 func comparison(price *schemas.Money, past *schemas.Comparison) []string {
 	low := past.GetLow()
 	if low == nil || past.GetDays() < 1 || low.GetCurrency() != price.GetCurrency() {
@@ -156,7 +153,8 @@ func comparison(price *schemas.Money, past *schemas.Comparison) []string {
 		lines = append(lines, fmt.Sprintf("It equals the lowest price of %s.", span))
 	}
 	if mean := past.GetMean(); mean != nil {
-		lines = append(lines, fmt.Sprintf("The average of %s was %s.", lastDays(min(past.GetDays(), meanDays)), formatMoney(mean)))
+		span := lastDays(min(past.GetDays(), meanDays))
+		lines = append(lines, fmt.Sprintf("The average of %s was %s.", span, formatMoney(mean)))
 	}
 	return lines
 }
@@ -166,62 +164,4 @@ func lastDays(count int32) string {
 		return "the last day"
 	}
 	return fmt.Sprintf("the last %d days", count)
-}
-
-// shopLink is empty unless the item has a web address: pushed data may hold any text there.
-func shopLink(alert *schemas.Alert) string {
-	link, err := url.Parse(alert.GetItem().GetUrl())
-	if err != nil || link.Scheme != "http" && link.Scheme != "https" {
-		return ""
-	}
-	return link.String()
-}
-
-// chartLink is empty for a notice that concerns no watch.
-func chartLink(alert *schemas.Alert, publicURL string) string {
-	switch {
-	case alert.GetWatchId() == 0:
-		return ""
-	case alert.GetItem().GetFlight() != nil:
-		return pageLink(publicURL, "flights/"+ident.Format(alert.GetWatchId()))
-	}
-	return pageLink(publicURL, "items/"+ident.Format(alert.GetItem().GetId()))
-}
-
-func pageLink(publicURL, page string) string {
-	if publicURL == "" {
-		return ""
-	}
-	return strings.TrimRight(publicURL, "/") + "/#/" + page
-}
-
-func seenAt(alert *schemas.Alert) string {
-	return time.UnixMilli(alert.GetObservedAtMs()).UTC().Format("2 January 2006 at 15:04 MST")
-}
-
-func formatMoney(amount *schemas.Money) string {
-	return formatAmount(amount.Decimal(), amount.GetCurrency())
-}
-
-func formatAmount(decimal, code string) string {
-	amount, err := currency.NewAmount(decimal, code)
-	if err != nil {
-		return decimal + " " + label(code)
-	}
-	return moneyFormat.Format(amount)
-}
-
-// label makes a shop's text safe for a header, and short.
-func label(text string) string {
-	runes := []rune(oneLine(text))
-	if len(runes) > maxLabelRunes {
-		return string(runes[:maxLabelRunes-1]) + "…"
-	}
-	return string(runes)
-}
-
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-	}), " ")
 }

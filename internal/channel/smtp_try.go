@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net"
 	netmail "net/mail"
-	"strings"
 
 	"github.com/pricetide/pricetide/internal/config"
 )
@@ -20,16 +19,16 @@ func TrySMTP(ctx context.Context, cfg config.SMTP) (encrypted bool, err error) {
 	}
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", s.address())
 	if err != nil {
-		return false, errors.New(judgeSMTP(ctx, err).Cause)
+		return false, errors.New(smtpResult(ctx, err).Cause)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 
-	domain := from.Address[strings.LastIndexByte(from.Address, '@')+1:]
 	sender := &email{server: s}
-	client, err := sender.openEnvelope(conn, &letter{from: envelope(from.Address), domain: domain})
+	empty := &outgoingMail{from: envelope(from.Address), domain: domainOf(from.Address)}
+	client, err := sender.openEnvelope(conn, empty)
 	if err != nil {
-		return false, errors.New(judgeSender(ctx, err).Cause)
+		return false, errors.New(senderResult(ctx, err).Cause)
 	}
 	_, encrypted = client.TLSConnectionState()
 	_ = client.Quit() // The server has accepted everything, however the goodbye goes.

@@ -6,32 +6,34 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// unavailable stands in for a kind of channel that the operator has not set up.
+// unavailable is the driver of a kind of channel that cannot be used in this installation.
 type unavailable struct {
 	reason error
-	// faulty means that they meant to.
-	faulty bool
+	// misconfigured is set if the operator has tried to set the kind up.
+	misconfigured bool
 }
 
-func misconfigured(reason error) unavailable { return unavailable{reason: reason, faulty: true} }
+func notSetUp(reason error) unavailable { return unavailable{reason: reason} }
+
+func misconfigured(reason error) unavailable { return unavailable{reason: reason, misconfigured: true} }
 
 func (u unavailable) validate(string) error { return u.reason }
 
 func (u unavailable) send(context.Context, *schemas.Channel, *schemas.Message, func() error) Result {
-	return retry(u.reason.Error())
+	return retryLater(u.reason.Error())
 }
 
 // Check reports settings that are configured but unusable. A process should not start with them.
 func (s *Sender) Check() error {
-	for _, carrier := range s.carriers {
+	for _, driver := range s.drivers {
 		var err error
-		switch carrier := carrier.(type) {
+		switch driver := driver.(type) {
 		case unavailable:
-			if carrier.faulty {
-				err = carrier.reason
+			if driver.misconfigured {
+				err = driver.reason
 			}
 		case *email:
-			err = carrier.server.check()
+			err = driver.server.check()
 		}
 		if err != nil {
 			return err
@@ -42,11 +44,11 @@ func (s *Sender) Check() error {
 
 // Offers reports whether this installation can send to a kind of channel.
 func (s *Sender) Offers(kind schemas.ChannelKind) bool {
-	switch carrier := s.carriers[kind].(type) {
+	switch driver := s.drivers[kind].(type) {
 	case nil, unavailable:
 		return false
 	case *email:
-		return carrier.server.Host != ""
+		return driver.server.Host != ""
 	}
 	return true
 }

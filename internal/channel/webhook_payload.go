@@ -9,7 +9,7 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// payload is the body of a webhook. Every key is always present, and a fare has those of flight too.
+// payload is the body of a webhook. Every key is always present, and a fare also has the keys of the flight type.
 type payload struct {
 	Notifications []notification `json:"notifications"`
 }
@@ -58,10 +58,12 @@ func notificationOf(alert *schemas.Alert) notification {
 		MayBeError: alert.GetMayBeError(),
 	}
 	if alert.GetWatchId() != 0 {
-		n.WatchID, n.ItemID = new(ident.Format(alert.GetWatchId())), new(ident.Format(item.GetId()))
+		n.WatchID = new(ident.Format(alert.GetWatchId()))
+		n.ItemID = new(ident.Format(item.GetId()))
 	}
 	if price := offer.GetPrice(); price != nil {
-		n.Price, n.Currency = new(json.Number(price.Decimal())), new(price.GetCurrency())
+		n.Price = new(json.Number(price.Decimal()))
+		n.Currency = new(price.GetCurrency())
 	}
 	if previous := alert.GetPreviousPrice(); previous != nil {
 		n.PreviousPrice = new(json.Number(previous.Decimal()))
@@ -73,7 +75,8 @@ func notificationOf(alert *schemas.Alert) notification {
 		n.InStock = new(stock == schemas.Stock_STOCK_IN)
 	}
 	if item.GetFlight() != nil {
-		n.Title, n.flight = tripName(item.GetFlight()), flightOf(alert)
+		n.Title = tripName(item.GetFlight())
+		n.flight = flightOf(alert)
 	}
 	return n
 }

@@ -1,0 +1,36 @@
+package channel
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// shopLink is empty unless the item has a web address: pushed data may hold any text there.
+func shopLink(alert *schemas.Alert) string {
+	link, err := url.Parse(alert.GetItem().GetUrl())
+	if err != nil || link.Scheme != "http" && link.Scheme != "https" {
+		return ""
+	}
+	return link.String()
+}
+
+// chartLink is empty for a notice that concerns no watch.
+func chartLink(alert *schemas.Alert, publicURL string) string {
+	switch {
+	case alert.GetWatchId() == 0:
+		return ""
+	case alert.GetItem().GetFlight() != nil:
+		return pageLink(publicURL, "flights/"+ident.Format(alert.GetWatchId()))
+	}
+	return pageLink(publicURL, "items/"+ident.Format(alert.GetItem().GetId()))
+}
+
+func pageLink(publicURL, page string) string {
+	if publicURL == "" {
+		return ""
+	}
+	return strings.TrimRight(publicURL, "/") + "/#/" + page
+}
