@@ -1,7 +1,8 @@
-// Package index applies the users and watches topics to Redis, which completes any write
-// that a crash cut short, and acts on watches: it keeps the polling schedule in step
-// with them, has new ones matched against the standing price, and ends those that expire.
-// It also clears the compacted topics of what has ended.
+// Package index is the stage that applies the users and watches topics to Redis, which completes any write
+// that a crash cut short.
+//
+// It also acts on watches: it keeps the polling schedule in step with them, has new ones matched against
+// the current price, and ends those that expire. Its janitor clears the compacted topics of what has ended.
 package index
 
 import (
@@ -31,13 +32,19 @@ func Run(ctx context.Context, p *pipeline.Pipeline, rules polling.Rules) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		return pipeline.Stage[*schemas.UserEvent]{
-			Name: UsersName, Input: pipeline.Users, Validate: catalog.ValidateUserEvent, Handle: users.handle,
+			Name:     UsersName,
+			Input:    pipeline.Users,
+			Validate: catalog.ValidateUserEvent,
+			Handle:   users.handle,
 			Recovery: pipeline.Recovery{Replay: true, Rewinding: view.NoteRewind, Truncated: view.DemoteUsers},
 		}.Run(ctx, p)
 	})
 	group.Go(func() error {
 		return pipeline.Stage[*schemas.Watch]{
-			Name: WatchesName, Input: pipeline.Watches, Validate: catalog.ValidateWatch, Handle: watches.handle,
+			Name:     WatchesName,
+			Input:    pipeline.Watches,
+			Validate: catalog.ValidateWatch,
+			Handle:   watches.handle,
 			Recovery: pipeline.Recovery{Rewinding: view.NoteRewind, Truncated: view.DemoteWatches},
 		}.Run(ctx, p)
 	})

@@ -14,24 +14,24 @@ const (
 	// janitorTick is how soon the janitor notices a rewind. It also lets the stages start first.
 	janitorTick     = 2 * time.Second
 	cleanUpInterval = 24 * time.Hour
-	// janitorRest follows a failure, since every try reads whole topics.
-	janitorRest = 30 * time.Second
+	// janitorBackoff is the wait after a failure. It is long, since every try reads whole topics.
+	janitorBackoff = 30 * time.Second
 )
 
 var errBrokerBehind = errors.New("the broker lacks records that Redis has, so it cannot say what was deleted")
 
-// janitor gives a tombstone to everything in the compacted topics that has ended without one.
-// All that it does is idempotent, so any number of processes may run one.
+// janitor publishes a tombstone for everything in the compacted topics that has ended without one.
+// All that it does is idempotent, so any number of processes may run a janitor.
 type janitor struct {
-	p       *pipeline.Pipeline
-	catalog *catalog.Catalog
-	writer  *catalog.Writer
+	pipeline *pipeline.Pipeline
+	catalog  *catalog.Catalog
+	writer   *catalog.Writer
 	// cleanedAt is zero until the first clean-up of this process.
 	cleanedAt time.Time
 }
 
 func newJanitor(p *pipeline.Pipeline) *janitor {
-	return &janitor{p: p, catalog: catalog.New(p.Redis()), writer: catalog.NewWriter(p)}
+	return &janitor{pipeline: p, catalog: catalog.New(p.Redis()), writer: catalog.NewWriter(p)}
 }
 
 // run returns once ctx ends.
@@ -44,12 +44,13 @@ func (j *janitor) run(ctx context.Context) {
 		}
 		err = errors.Join(j.reconcile(ctx, rewind), j.cleanUp(ctx))
 		if err != nil && ctx.Err() == nil {
-			j.p.Logger().Warn("cleaning up the compacted topics failed and will be retried", "cause", err)
-			wait = janitorRest
+			j.pipeline.Logger().Warn("cleaning up the compacted topics failed and will be retried", "cause", err)
+			wait = janitorBackoff
 		}
 	}
 }
 
+// reconcile brings Redis back in line with the topics after a rewind. An empty rewind means that none is pending.
 func (j *janitor) reconcile(ctx context.Context, rewind string) error {
 	if rewind == "" {
 		return nil
@@ -60,13 +61,13 @@ func (j *janitor) reconcile(ctx context.Context, rewind string) error {
 	return j.writer.Reconcile(ctx, rewind)
 }
 
-// checkBroker keeps records that the broker has lost from being taken for deletions.
+// checkBroker fails if the broker has lost records, which reconcile would mistake for deletions.
 func (j *janitor) checkBroker(ctx context.Context) error {
-	users, err := pipeline.Users.Survey(ctx, j.p, "index-users")
+	users, err := pipeline.Users.Survey(ctx, j.pipeline, UsersName)
 	if err != nil {
 		return err
 	}
-	watches, err := pipeline.Watches.Survey(ctx, j.p, "index")
+	watches, err := pipeline.Watches.Survey(ctx, j.pipeline, WatchesName)
 	if err != nil {
 		return err
 	}
@@ -76,6 +77,7 @@ func (j *janitor) checkBroker(ctx context.Context) error {
 	return nil
 }
 
+// cleanUp deletes leftover records from the topics, once in every cleanUpInterval.
 func (j *janitor) cleanUp(ctx context.Context) error {
 	if time.Since(j.cleanedAt) < cleanUpInterval {
 		return nil

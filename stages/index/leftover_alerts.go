@@ -10,13 +10,13 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// noticeLife is how long an alert that has no watch stays in its topic, as its delivery does.
-const noticeLife = 30 * 24 * time.Hour
+// noticeRetention is how long an alert without a watch stays in its topic. Its delivery is kept for as long.
+const noticeRetention = 30 * 24 * time.Hour
 
-// deleteLeftoverAlerts ends old notices, and the alerts of watches that are gone. A live watch's
-// last alert stays, since a restore learns from it what the watch was told.
+// deleteLeftoverAlerts deletes old notices, and the alerts of watches that are gone. The last alert of
+// a live watch stays, since a restore rebuilds the watch's alert log from it.
 func (j *janitor) deleteLeftoverAlerts(ctx context.Context) error {
-	alerts, err := pipeline.Alerts.Leftovers(ctx, j.p, j.endedAlerts)
+	alerts, err := pipeline.Alerts.Leftovers(ctx, j.pipeline, j.endedAlerts)
 	if err != nil {
 		return err
 	}
@@ -26,25 +26,26 @@ func (j *janitor) deleteLeftoverAlerts(ctx context.Context) error {
 			owners[refOf(alert)] = alert.GetUserId()
 		}
 	}
-	// Redis may be catching up, so the topic has the last word on whether a watch is gone.
-	if err := catalog.DropRecordedWatches(ctx, j.p, owners); err != nil {
+	// Redis may be catching up, so the watches topic decides whether a watch is gone.
+	if err := catalog.DropRecordedWatches(ctx, j.pipeline, owners); err != nil {
 		return err
 	}
 	alerts = slices.DeleteFunc(alerts, func(alert *schemas.Alert) bool {
 		return alert.GetWatchId() != 0 && owners[refOf(alert)] == 0
 	})
 
-	// The match stage is told first, since nothing else would lead to what it remembers of these watches.
+	// The match stage must drop the alert logs of these watches first. Once the alerts are gone, nothing leads to them.
 	var rematches []*schemas.PriceEvent
 	for ref, owner := range owners {
-		rematches = append(rematches, rematchOf(ref, owner))
+		rematches = append(rematches, rematchOfDeleted(ref, owner))
 	}
-	if _, err := pipeline.Prices.Publish(ctx, j.p, rematches...); err != nil {
+	if _, err := pipeline.Prices.Publish(ctx, j.pipeline, rematches...); err != nil {
 		return err
 	}
-	return pipeline.Alerts.PublishTombstones(ctx, j.p, alerts...)
+	return pipeline.Alerts.PublishTombstones(ctx, j.pipeline, alerts...)
 }
 
+// endedAlerts reports, for each record, whether its watch or recipient is gone or its retention is over.
 func (j *janitor) endedAlerts(ctx context.Context, records []pipeline.Record[*schemas.Alert]) ([]bool, error) {
 	var (
 		refs       []catalog.Ref
@@ -70,7 +71,8 @@ func (j *janitor) endedAlerts(ctx context.Context, records []pipeline.Record[*sc
 		if alert := record.Event; alert.GetWatchId() != 0 {
 			ended[i] = refOf(alert).SubjectID != 0 && watches[refOf(alert)] == nil
 		} else {
-			ended[i] = time.Since(record.Time) > noticeLife || slices.Contains(deletedUsers, alert.GetUserId())
+			isExpired := time.Since(record.Time) > noticeRetention
+			ended[i] = isExpired || slices.Contains(deletedUsers, alert.GetUserId())
 		}
 	}
 	return ended, nil

@@ -8,7 +8,7 @@ import (
 	"github.com/pricetide/pricetide/internal/view/schedule"
 )
 
-// syncSchedule tells the schedule how many watch each subject, and in whose turns it is checked.
+// syncSchedule updates the schedule with the number of watchers of each item or route, and with some of their ids.
 func (x watchIndex) syncSchedule(ctx context.Context, now time.Time, subjects []catalog.Subject) error {
 	ids := make([]uint64, len(subjects))
 	for i, subject := range subjects {
@@ -21,7 +21,10 @@ func (x watchIndex) syncSchedule(ctx context.Context, now time.Time, subjects []
 	interests := make([]schedule.Interest, len(subjects))
 	for i, subject := range subjects {
 		interests[i] = schedule.Interest{
-			Item: subject.Item, Watchers: subject.Targets, Users: users[i], Revision: subject.Revision,
+			Item:     subject.Item,
+			Watchers: subject.Targets,
+			Users:    users[i],
+			Revision: subject.Revision,
 		}
 	}
 	return x.schedule.Sync(ctx, now, interests)

@@ -8,7 +8,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// userIndex has no tables. It runs as a Stage for the checkpoint, which Redis loses together with the users.
+// userIndex applies the users topic to Redis. It has no tables, but runs as a Stage so that its offset is
+// kept in Redis: if Redis loses the users, it loses the offset too, and the topic is read again.
 type userIndex struct{ catalog *catalog.Catalog }
 
 func (x userIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.UserEvent]) error {

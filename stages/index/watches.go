@@ -13,13 +13,14 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
+// watchIndex applies the watches topic to Redis, and handles the timers of watches that expire.
 type watchIndex struct {
 	catalog  *catalog.Catalog
 	schedule *schedule.Schedule
 }
 
 func (x watchIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Watch]) error {
-	// Applying a watch again once it has expired drops its target.
+	// A timer fires when a watch expires. Applying that watch again drops its target.
 	records, err := x.catalog.StoredWatches(ctx, timerRefs(batch.Timers))
 	if err != nil {
 		return err
@@ -34,7 +35,7 @@ func (x watchIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.W
 		return err
 	}
 	for i := range expired {
-		retire(batch, records[i].Event)
+		deleteAfterRetention(batch, records[i].Event)
 	}
 	for i := expired; i < len(records); i++ {
 		followUp(batch, records[i].Event, applied.Deleted[i])
@@ -43,7 +44,7 @@ func (x watchIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.W
 	return x.syncSchedule(ctx, batch.Now, applied.Subjects)
 }
 
-// isSameDeletion knows a deletion and its tombstone, which says the same.
+// isSameDeletion reports whether two records delete the same watch, as a deletion and its tombstone do.
 func isSameDeletion(a, b pipeline.Record[*schemas.Watch]) bool {
 	return a.Event.GetDeleted() && b.Event.GetDeleted() && catalog.RefOf(a.Event) == catalog.RefOf(b.Event)
 }
@@ -54,33 +55,40 @@ func followUp(batch *pipeline.Batch[*schemas.Watch], watch *schemas.Watch, delet
 	batch.Tx.StopTimer(timerKey(ref))
 	switch {
 	case deleted && !watch.GetDeleted():
-		// An edit lost to a deletion. Compaction keeps the last record, which must not be the edit.
+		// An edit came after the watch's deletion. Compaction keeps the last record, which must be a deletion.
 		pipeline.Watches.Emit(batch.Tx, catalog.Deletion(watch))
 	case deleted:
-		// The match stage forgets what it was told.
-		pipeline.Prices.Emit(batch.Tx, rematchOf(ref, watch.GetUserId()))
+		// The match stage drops the watch's alert log.
+		pipeline.Prices.Emit(batch.Tx, rematchOfDeleted(ref, watch.GetUserId()))
 	case !watchlist.IsActive(watch, batch.Now):
-		retire(batch, watch)
+		deleteAfterRetention(batch, watch)
 	default:
 		if expiry := watch.GetExpiresAtMs(); expiry != 0 {
 			batch.Tx.SetTimer(timerKey(ref), time.UnixMilli(expiry))
 		}
-		// The standing price may meet the target already, and then no price event would come.
-		pipeline.Prices.Emit(batch.Tx, rematchOf(ref, 0))
+		// The current price may meet the target already, and then no price event would come.
+		pipeline.Prices.Emit(batch.Tx, rematchOf(ref))
 	}
 }
 
-// rematchOf takes the owner of a watch that was deleted, and zero for one that was not.
-func rematchOf(ref catalog.Ref, owner uint64) *schemas.PriceEvent {
-	rematch := &schemas.Rematch{SubjectId: ref.SubjectID, WatchId: ref.WatchID, UserId: owner}
+// rematchOf asks the match stage to match a watch against its item's current price.
+func rematchOf(ref catalog.Ref) *schemas.PriceEvent {
+	rematch := &schemas.Rematch{SubjectId: ref.SubjectID, WatchId: ref.WatchID}
 	return &schemas.PriceEvent{Event: &schemas.PriceEvent_Rematch{Rematch: rematch}}
+}
+
+// rematchOfDeleted asks the match stage to forget a deleted watch. Only such a request names the watch's owner.
+func rematchOfDeleted(ref catalog.Ref, owner uint64) *schemas.PriceEvent {
+	event := rematchOf(ref)
+	event.GetRematch().UserId = owner
+	return event
 }
 
 // flightRetention is how long a flight watch is kept after it has expired.
 const flightRetention = 30 * 24 * time.Hour
 
-// retire deletes an inactive flight watch whose time is up, or waits for that time.
-func retire(batch *pipeline.Batch[*schemas.Watch], watch *schemas.Watch) {
+// deleteAfterRetention deletes an inactive flight watch once flightRetention is over, and sets a timer until then.
+func deleteAfterRetention(batch *pipeline.Batch[*schemas.Watch], watch *schemas.Watch) {
 	if !catalog.IsFlight(watch) || watch.GetExpiresAtMs() == 0 {
 		return
 	}

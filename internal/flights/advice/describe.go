@@ -18,15 +18,15 @@ const (
 const (
 	// trendChange is the least change over the whole period that is a trend.
 	trendChange = 1.05
-	// minWindowFares must have been seen in a window of days, and in another, for it to be compared.
+	// minWindowFares is how many fares must have been seen in both of two neighbouring windows to compare them.
 	minWindowFares = 5
 )
 
-// windowStarts are days before departure. Windows widen as prices move more slowly.
+// windowStarts are the leads at which windows begin. Far from departure prices move slowly, so windows are wider.
 var windowStarts = []int{0, 7, 14, 21, 28, 42, 56, 70, 90, 120, 180, horizon + 1}
 
-// Trend takes a price for each day, oldest first. Its slope is the median of those between
-// points half the period apart, so that a few odd days do not turn it.
+// Trend returns the direction of a price for each day, oldest first. The slope is the median of the slopes
+// between points that are half the period apart, so that a few odd days do not change it.
 func Trend(daily []Point) Direction {
 	if len(daily) < 2 {
 		return Stable
@@ -46,7 +46,7 @@ func Trend(daily []Point) Direction {
 	return Stable
 }
 
-// TypicalRange gives the lower and upper quartile of prices, or zeros if there are none.
+// TypicalRange returns the lower and upper quartile of prices, or zeros if there are none.
 func TypicalRange(prices []Point) (low, high int64) {
 	if len(prices) == 0 {
 		return 0, 0
@@ -63,8 +63,10 @@ func TypicalRange(prices []Point) (low, high int64) {
 // Window is a stretch of days before departure, ends included.
 type Window struct{ MinDays, MaxDays int }
 
-// BestTime gives the window in which a route's fares are usually cheapest, or false if history does not show one.
-// It compares each fare only with itself, from one window to the next, since those seen far ahead may be of a cheaper season.
+// BestTime returns the window in which a route's fares are usually cheapest, or false if history shows none.
+//
+// It compares each fare only with itself, from one window to the next, since the fares that are seen
+// far ahead may belong to a cheaper season.
 func BestTime(history []Series) (Window, bool) {
 	// steps[w] is how the log price differs between window w and the one nearer departure.
 	steps := make([]mean, len(windowStarts))
@@ -84,16 +86,21 @@ func BestTime(history []Series) (Window, bool) {
 	if first < 0 {
 		return Window{}, false
 	}
-	best, level, lowest, highest := first-1, 0.0, 0.0, 0.0
+	// level is the log price in a window, relative to the first window that can be compared.
+	var level, lowest, highest float64
+	best := first - 1
 	for w := first; steps[w].count >= minWindowFares; w++ {
 		level += steps[w].value
-		if highest = max(highest, level); level < lowest {
-			best, lowest = w, level
+		highest = max(highest, level)
+		if level < lowest {
+			best = w
+			lowest = level
 		}
 	}
 	return Window{MinDays: windowStarts[best], MaxDays: windowStarts[best+1] - 1}, highest-lowest >= minSaving
 }
 
+// mean is a running mean.
 type mean struct{ value, count float64 }
 
 func (m *mean) add(sample float64) {

@@ -1,5 +1,9 @@
 // Package advice says whether to buy a fare or wait, and describes a route's prices.
 // It learns from the history that it is given, and assumes nothing about how airlines price.
+//
+// A fare's lead is the number of days until its departure. On each day a fare is in a state, which says how its
+// price compares with the market (market.go). Markov chains over those states, solved as an optimal stopping
+// problem, predict what waiting saves (chain.go). A Model turns that into advice with a confidence (model.go).
 package advice
 
 import (
@@ -12,7 +16,7 @@ import (
 const (
 	// MemoryDays is how much of a route's history a Model learns from.
 	MemoryDays = 90
-	// horizon is the most days before departure that are told apart.
+	// horizon is the longest lead, in days. Longer leads count as this one.
 	horizon = 365
 )
 
@@ -24,19 +28,19 @@ type Point struct {
 
 // Series is one fare's prices: oldest first, one a day at most, and each above zero.
 type Series struct {
-	// Departure is that of the first leg.
+	// Departure is the day of the first leg.
 	Departure fare.Day
 	Points    []Point
 }
 
-// Between gives the part from one day to another, both included.
+// Between returns the part from one day to another, both included.
 func (s Series) Between(first, last fare.Day) Series {
 	s.Points = s.Points[:s.countBefore(last+1)]
 	s.Points = s.Points[s.countBefore(first):]
 	return s
 }
 
-// With gives a copy that ends on a point, which replaces those of its day and later.
+// With returns a copy that ends on a point, which replaces the points of its day and later.
 func (s Series) With(point Point) Series {
 	count := s.countBefore(point.Day)
 	s.Points = append(s.Points[:count:count], point)
@@ -47,7 +51,7 @@ func (s Series) countBefore(day fare.Day) int {
 	return sort.Search(len(s.Points), func(i int) bool { return s.Points[i].Day >= day })
 }
 
-// lead gives the days from a point to departure.
+// lead returns the days from a point to departure.
 func (s Series) lead(point Point) int { return leadOf(s.Departure, point.Day) }
 
 func leadOf(departure, day fare.Day) int { return min(max(int(departure-day), 0), horizon) }

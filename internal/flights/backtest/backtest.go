@@ -23,8 +23,10 @@ const (
 )
 
 var (
-	errNoFares      = errors.New("there are no fares: a backtest needs the columns observed_at, origin, destination, departure_date, cabin, price and currency")
-	errNoTravellers = fmt.Errorf("there is nobody to score: no flight was seen both %d or more days before departure and within a day of it", minLeadDays)
+	errNoFares = errors.New("there are no fares: a backtest needs the columns " +
+		"observed_at, origin, destination, departure_date, cabin, price and currency")
+	errNoTravellers = fmt.Errorf("there is nobody to score: "+
+		"no flight was seen both %d or more days before departure and within a day of it", minLeadDays)
 )
 
 // Fares gathers daily prices by route and currency. The zero value is empty.
@@ -38,8 +40,8 @@ type routeKey struct {
 	passengers            int32
 }
 
-// Add takes observations by item and then time. It skips products, and prices seen after departure.
-// It never fails, and has a result only to serve as a visitor.
+// Add adds an observation. Observations must come sorted by item and then by time. Products, and prices seen
+// after departure, are skipped. The error is always nil: it is there so that Add can be passed as a callback.
 func (f *Fares) Add(observation *schemas.Observation) error {
 	flight, price := observation.GetItem().GetFlight(), observation.GetOffer().GetPrice()
 	point := advice.Point{Day: fare.DayOf(time.UnixMilli(observation.GetObservedAtMs())), Minor: price.GetMinor()}
@@ -50,17 +52,23 @@ func (f *Fares) Add(observation *schemas.Observation) error {
 		f.routes = map[routeKey][]advice.Series{}
 	}
 	route := flight.GetRoute()
-	key := routeKey{legs: fare.Name(route), cabin: enum.Name(route.GetCabin()), currency: price.GetCurrency(), passengers: route.GetPassengers()}
+	key := routeKey{
+		legs:       fare.Name(route),
+		cabin:      enum.Name(route.GetCabin()),
+		currency:   price.GetCurrency(),
+		passengers: route.GetPassengers(),
+	}
 	if id := observation.GetItem().GetId(); id != f.lastItem {
-		f.lastItem, f.routes[key] = id, append(f.routes[key], advice.Series{Departure: flight.GetDays()[0]})
+		f.lastItem = id
+		f.routes[key] = append(f.routes[key], advice.Series{Departure: flight.GetDays()[0]})
 	}
 	series := &f.routes[key][len(f.routes[key])-1]
-	*series = series.Between(0, point.Day-1) // The last price of a day stands for it.
+	*series = series.Between(0, point.Day-1) // Only the last price of a day is kept.
 	series.Points = append(series.Points, point)
 	return nil
 }
 
-// Run has every traveller follow the advice.
+// Run has every traveller follow the advice, and reports how they did.
 func (f *Fares) Run(ctx context.Context) (*Report, error) {
 	if len(f.routes) == 0 {
 		return nil, errNoFares
@@ -83,7 +91,13 @@ func (f *Fares) Run(ctx context.Context) (*Report, error) {
 				bins.add(t)
 			})
 		}
-		report.Routes = append(report.Routes, Route{Route: key.legs, Cabin: key.cabin, Passengers: key.passengers, Currency: key.currency, Score: route.score()})
+		report.Routes = append(report.Routes, Route{
+			Route:      key.legs,
+			Cabin:      key.cabin,
+			Passengers: key.passengers,
+			Currency:   key.currency,
+			Score:      route.score(),
+		})
 	}
 	if all.travellers == 0 {
 		return nil, errNoTravellers
@@ -94,10 +108,15 @@ func (f *Fares) Run(ctx context.Context) (*Report, error) {
 }
 
 func compareKeys(a, b routeKey) int {
-	return cmp.Or(cmp.Compare(a.legs, b.legs), cmp.Compare(a.cabin, b.cabin), cmp.Compare(a.passengers, b.passengers), cmp.Compare(a.currency, b.currency))
+	return cmp.Or(
+		cmp.Compare(a.legs, b.legs),
+		cmp.Compare(a.cabin, b.cabin),
+		cmp.Compare(a.passengers, b.passengers),
+		cmp.Compare(a.currency, b.currency),
+	)
 }
 
-// replay gives the advice at each point of each of a route's fares.
+// replay returns the advice at each point of each of a route's fares.
 func replay(ctx context.Context, fares []advice.Series) ([][]*schemas.Advice, error) {
 	seenOn := map[fare.Day][]int{}
 	for i, series := range fares {
@@ -107,18 +126,21 @@ func replay(ctx context.Context, fares []advice.Series) ([][]*schemas.Advice, er
 	}
 	var (
 		advised = make([][]*schemas.Advice, len(fares))
-		// past holds the fares seen lately, so that a long file costs no more a day than a short one.
-		past   []advice.Series
+		// recent indexes the fares seen lately, so that a day of a long history costs no more than one of a short.
 		recent []int
+		// past holds what is known of those fares today.
+		past []advice.Series
 	)
 	for _, today := range slices.Sorted(maps.Keys(seenOn)) {
 		if err := context.Cause(ctx); err != nil {
 			return nil, err
 		}
 		known := func(i int) advice.Series { return fares[i].Between(today-advice.MemoryDays, today) }
-		recent = slices.DeleteFunc(append(recent, seenOn[today]...), func(i int) bool { return len(known(i).Points) == 0 })
+		recent = append(recent, seenOn[today]...)
+		recent = slices.DeleteFunc(recent, func(i int) bool { return len(known(i).Points) == 0 })
 		slices.Sort(recent)
-		recent, past = slices.Compact(recent), past[:0]
+		recent = slices.Compact(recent)
+		past = past[:0]
 		for _, i := range recent {
 			past = append(past, known(i))
 		}
@@ -133,14 +155,17 @@ func replay(ctx context.Context, fares []advice.Series) ([][]*schemas.Advice, er
 // traveller is somebody who first looks at a fare on one day.
 type traveller struct {
 	advice *schemas.Advice
+	// price is the fare on that day, and lowest is its lowest from then on.
+	price, lowest int64
 	// afterWaiting is what they pay if they wait that day, and follow the advice from then on.
-	price, afterWaiting, lowest int64
+	afterWaiting int64
 }
 
 func waits(given *schemas.Advice) bool {
 	return given.GetRecommendation() == schemas.Recommendation_RECOMMENDATION_WAIT
 }
 
+// follow visits a traveller for each day of a fare that is early enough to start on.
 func follow(series advice.Series, advised []*schemas.Advice, visit func(traveller)) {
 	last := series.Points[len(series.Points)-1]
 	if series.Departure-last.Day > lastLeadDays {

@@ -49,23 +49,28 @@ type Bin struct {
 // Print writes the report for people.
 func (r *Report) Print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%d travellers who follow the advice save %.1f%% against buying at once. Perfect foresight saves %.1f%%.\n\n",
-		r.Travellers, r.Saving, r.PerfectForesight)
+	fmt.Fprintf(table, "%d travellers who follow the advice save %.1f%% against buying at once. ",
+		r.Travellers, r.Saving)
+	fmt.Fprintf(table, "Perfect foresight saves %.1f%%.\n\n", r.PerfectForesight)
 	fmt.Fprintln(table, "ROUTE\tCABIN\tPARTY\tCURRENCY\tTRAVELLERS\tSAVING\tPERFECT\tWAITED\tNO ADVICE")
 	for _, route := range r.Routes {
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d\t%.1f%%\t%.1f%%\t%.0f%%\t%.0f%%\n", route.Route, route.Cabin, route.Passengers, route.Currency,
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d\t%.1f%%\t%.1f%%\t%.0f%%\t%.0f%%\n",
+			route.Route, route.Cabin, route.Passengers, route.Currency,
 			route.Travellers, route.Saving, route.PerfectForesight, route.Waited, route.NotEnoughHistory)
 	}
 	if len(r.Calibration) > 0 {
 		fmt.Fprintln(table, "\nADVICE\tTRAVELLERS\tCONFIDENCE\tRIGHT")
 		for _, bin := range r.Calibration {
-			fmt.Fprintf(table, "%s\t%d\t%.0f%%\t%.0f%%\n", bin.Advice, bin.Travellers, 100*bin.Confidence, 100*bin.Right)
+			fmt.Fprintf(table, "%s\t%d\t%.0f%%\t%.0f%%\n",
+				bin.Advice, bin.Travellers, 100*bin.Confidence, 100*bin.Right)
 		}
-		fmt.Fprintf(table, "\nAdvice is right if the other choice was no cheaper. Confidence is off by %.1f points on average.\n", 100*r.CalibrationError)
+		fmt.Fprint(table, "\nAdvice is right if the other choice was no cheaper. ")
+		fmt.Fprintf(table, "Confidence is off by %.1f points on average.\n", 100*r.CalibrationError)
 	}
 	return table.Flush()
 }
 
+// tally sums the results of travellers.
 type tally struct {
 	travellers                         int
 	saving, perfect, waited, unadvised float64
@@ -84,22 +89,28 @@ func (t *tally) add(one traveller) {
 }
 
 func (t *tally) score() Score {
-	percent := func(sum float64) float64 { return share(100*sum, t.travellers) }
+	percent := func(sum float64) float64 { return roundedMean(100*sum, t.travellers) }
 	return Score{
-		Travellers: t.travellers, Saving: percent(t.saving), PerfectForesight: percent(t.perfect),
-		Waited: percent(t.waited), NotEnoughHistory: percent(t.unadvised),
+		Travellers:       t.travellers,
+		Saving:           percent(t.saving),
+		PerfectForesight: percent(t.perfect),
+		Waited:           percent(t.waited),
+		NotEnoughHistory: percent(t.unadvised),
 	}
 }
 
-// calibration holds sums by recommendation and tenth of confidence.
-type calibration [schemas.Recommendation_RECOMMENDATION_WAIT + 1][10]Bin
+// confidenceBins divides confidence into tenths.
+const confidenceBins = 10
+
+// calibration holds sums by recommendation and bin of confidence.
+type calibration [schemas.Recommendation_RECOMMENDATION_WAIT + 1][confidenceBins]Bin
 
 func (c *calibration) add(one traveller) {
 	kind, confidence := one.advice.GetRecommendation(), one.advice.GetConfidence()
 	if kind == schemas.Recommendation_RECOMMENDATION_NOT_ENOUGH_HISTORY {
 		return
 	}
-	bin := &c[kind][min(int(confidence*10), 9)]
+	bin := &c[kind][min(int(confidence*confidenceBins), confidenceBins-1)]
 	bin.Advice = enum.Name(kind)
 	bin.Travellers++
 	bin.Confidence += confidence
@@ -110,18 +121,25 @@ func (c *calibration) add(one traveller) {
 
 func (c *calibration) table() (bins []Bin, meanError float64) {
 	bins = []Bin{}
-	distance, travellers := 0.0, 0
+	var (
+		distance   float64
+		travellers int
+	)
 	for _, tenths := range c {
 		for _, bin := range tenths {
 			if bin.Travellers > 0 {
-				distance, travellers = distance+math.Abs(bin.Confidence-bin.Right), travellers+bin.Travellers
-				bin.Confidence, bin.Right = share(bin.Confidence, bin.Travellers), share(bin.Right, bin.Travellers)
+				distance += math.Abs(bin.Confidence - bin.Right)
+				travellers += bin.Travellers
+				bin.Confidence = roundedMean(bin.Confidence, bin.Travellers)
+				bin.Right = roundedMean(bin.Right, bin.Travellers)
 				bins = append(bins, bin)
 			}
 		}
 	}
-	return bins, share(distance, travellers)
+	return bins, roundedMean(distance, travellers)
 }
 
-// share gives a mean to three decimals, and zero for nobody.
-func share(sum float64, count int) float64 { return math.Round(1000*sum/float64(max(count, 1))) / 1000 }
+// roundedMean returns a mean to three decimals, or zero for a count of zero.
+func roundedMean(sum float64, count int) float64 {
+	return math.Round(1000*sum/float64(max(count, 1))) / 1000
+}

@@ -19,7 +19,7 @@ const (
 	MaxPassengers = 9
 )
 
-// NewRoute gives a route its id. Airport codes must be in capitals.
+// NewRoute returns a route with its id derived from its content. Airport codes must be in capitals.
 func NewRoute(legs []*schemas.Leg, cabin schemas.Cabin, passengers int32) *schemas.Route {
 	parts := []string{"route", strconv.Itoa(int(cabin)), strconv.Itoa(int(passengers))}
 	for _, leg := range legs {
@@ -28,7 +28,7 @@ func NewRoute(legs []*schemas.Leg, cabin schemas.Cabin, passengers int32) *schem
 	return &schemas.Route{Id: ident.Derive(parts...), Legs: legs, Cabin: cabin, Passengers: passengers}
 }
 
-// Legs gives those of a one-way or a return trip.
+// Legs returns the legs of a one-way or a return trip.
 func Legs(origin, destination string, returning bool) []*schemas.Leg {
 	legs := []*schemas.Leg{{Origin: origin, Destination: destination}}
 	if returning {
@@ -40,7 +40,11 @@ func Legs(origin, destination string, returning bool) []*schemas.Leg {
 // IsReturn reports whether a route goes somewhere and comes straight back.
 func IsReturn(route *schemas.Route) bool {
 	legs := route.GetLegs()
-	return len(legs) == 2 && legs[0].GetOrigin() == legs[1].GetDestination() && legs[0].GetDestination() == legs[1].GetOrigin()
+	if len(legs) != 2 {
+		return false
+	}
+	out, back := legs[0], legs[1]
+	return out.GetOrigin() == back.GetDestination() && out.GetDestination() == back.GetOrigin()
 }
 
 // Name spells a route's legs, as "LIS-FCO FCO-LIS".
@@ -61,19 +65,20 @@ func Itinerary(flight *schemas.Flight) string {
 	return strings.Join(legs, "; ")
 }
 
-// Subject gives the item of a watch on a route.
+// Subject returns the item that a watch on a route refers to. It has no days.
 func Subject(route *schemas.Route) *schemas.Item {
 	return &schemas.Item{Id: route.GetId(), Store: Store, Flight: &schemas.Flight{Route: route}}
 }
 
-// Item gives the fare of a route, with one day for each leg.
+// Item returns the item for one fare of a route: a day for each leg, in one currency.
 func Item(route *schemas.Route, days []Day, currency string) *schemas.Item {
 	packed := []uint64{route.GetId()}
 	for _, day := range days {
 		packed = append(packed, uint64(day))
 	}
 	return &schemas.Item{
-		Id: ident.Derive("fare", ident.Pack(packed...), currency), Store: Store,
+		Id:     ident.Derive("fare", ident.Pack(packed...), currency),
+		Store:  Store,
 		Flight: &schemas.Flight{Route: route, Days: days, Currency: currency},
 	}
 }
