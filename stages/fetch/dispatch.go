@@ -5,31 +5,35 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/base/retry"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 )
 
-// A worker looks for work after a tick. The longer it has found none, the longer it rests, up to maxRest.
+// The dispatcher pauses between two looks for work.
 const (
-	tick    = 100 * time.Millisecond
-	maxRest = 500 * time.Millisecond
+	// tick is the shortest pause.
+	tick = 100 * time.Millisecond
+	// While there is no work, the pause is the idle time divided by idlePauseDivisor, up to maxIdlePause.
+	idlePauseDivisor = 50
+	maxIdlePause     = 500 * time.Millisecond
+	// pausePerStore lengthens the pause under a backlog. Listing n stores at every tick would cost n squared in all.
+	pausePerStore = 200 * time.Microsecond
 )
 
-// restPerStore slows the listing of a long backlog of stores, which would otherwise cost its square.
-const restPerStore = 200 * time.Microsecond
-
-// dispatcher keeps a lane open for each store that has work, as far as its users' shares allow.
+// dispatcher keeps a storeLoop running for each store that has due checks, as far as its users' shares allow.
 type dispatcher struct {
 	*worker
-	running sync.WaitGroup
-	lanes   sync.Map // From store name to *lane.
-	beatAt  time.Time
+	running     sync.WaitGroup
+	loops       sync.Map // From store name to *storeLoop.
+	heartbeatAt time.Time
 }
 
-// dispatch returns once ctx has ended, and all checks with it.
+// dispatch looks for work until ctx ends, and returns once all checks have stopped.
 func (w *worker) dispatch(ctx context.Context) {
 	d := dispatcher{worker: w}
 	defer d.running.Wait()
-	for busyAt := time.Now(); ; {
+	busyAt := time.Now()
+	for {
 		var stores []string
 		w.persist(ctx, func(ctx context.Context) (err error) {
 			stores, err = w.schedule.DueStores(ctx, time.Now())
@@ -38,29 +42,31 @@ func (w *worker) dispatch(ctx context.Context) {
 		if len(stores) > 0 {
 			busyAt = time.Now()
 		}
-		d.openLanes(ctx, d.wakeLanes(stores))
-		d.beat(ctx)
-		select {
-		case <-time.After(max(tick, time.Duration(len(stores))*restPerStore, min(time.Since(busyAt)/50, maxRest))):
-		case <-ctx.Done():
+		unserved := d.wakeLoops(stores)
+		d.startLoops(ctx, unserved)
+		d.heartbeat(ctx)
+
+		backlogPause := time.Duration(len(stores)) * pausePerStore
+		idlePause := min(time.Since(busyAt)/idlePauseDivisor, maxIdlePause)
+		if retry.Sleep(ctx, max(tick, backlogPause, idlePause)) != nil {
 			return
 		}
 	}
 }
 
-// beat keeps the role from counting as stalled.
-func (d *dispatcher) beat(ctx context.Context) {
-	if time.Since(d.beatAt) >= d.pipeline.ProgressInterval() {
-		d.beatAt = time.Now()
-		_ = d.schedule.Beat(ctx) // A Redis that takes no beat takes no claim either, which is a stall.
+// heartbeat keeps the role from counting as stalled.
+func (d *dispatcher) heartbeat(ctx context.Context) {
+	if time.Since(d.heartbeatAt) >= d.pipeline.ProgressInterval() {
+		d.heartbeatAt = time.Now()
+		_ = d.schedule.Heartbeat(ctx) // If Redis refuses this it refuses claims too, and the role really has stalled.
 	}
 }
 
-// wakeLanes tells the stores' lanes that there may be work, and gives the stores that have no lane.
-func (d *dispatcher) wakeLanes(stores []string) (unserved []string) {
+// wakeLoops wakes the loop of each store, and returns the stores that have no loop.
+func (d *dispatcher) wakeLoops(stores []string) (unserved []string) {
 	for _, store := range stores {
-		if open, found := d.lanes.Load(store); found {
-			open.(*lane).wake()
+		if loop, found := d.loops.Load(store); found {
+			loop.(*storeLoop).wake()
 		} else {
 			unserved = append(unserved, store)
 		}
@@ -68,28 +74,28 @@ func (d *dispatcher) wakeLanes(stores []string) (unserved []string) {
 	return unserved
 }
 
-// openLanes serves each store on the account of one of the users who wait for it.
-// One whose users have all used up their shares is looked at again after the next tick.
-func (d *dispatcher) openLanes(ctx context.Context, stores []string) {
+// startLoops starts a loop for each store, in a slot from the share of a user who is waiting for that store.
+// A store whose users have all used up their shares is tried again after the next pause.
+func (d *dispatcher) startLoops(ctx context.Context, stores []string) {
 	var waiting map[string][]schedule.User
 	d.persist(ctx, func(ctx context.Context) (err error) {
 		waiting, err = d.schedule.Waiting(ctx, time.Now(), stores...)
 		return err
 	})
-	crowded := false
+	exhausted := false
 	for _, store := range stores {
 		release, ok := acquireForAny(d.slots.stores, waiting[store])
 		if !ok {
-			crowded = true
+			exhausted = true
 			continue
 		}
-		opened := newLane(d.worker, store, waiting[store])
-		d.lanes.Store(store, opened)
+		loop := newStoreLoop(d.worker, store, waiting[store])
+		d.loops.Store(store, loop)
 		d.running.Go(func() {
-			defer d.lanes.Delete(store)
+			defer d.loops.Delete(store)
 			defer release()
-			opened.serve(ctx)
+			loop.run(ctx)
 		})
 	}
-	d.slots.crowded.Store(crowded)
+	d.slots.exhausted.Store(exhausted)
 }

@@ -6,56 +6,78 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/internal/flights/provider"
 	"github.com/pricetide/pricetide/internal/flights/search"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/schedule"
+	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// longestPark bounds how long a busy provider holds up the whole queue, where other providers' routes wait too.
-const longestPark = time.Second
+const (
+	// longestPark bounds how long a busy provider holds up the queue of all routes, which other providers serve too.
+	longestPark = time.Second
+	// cacheLivesPerCeiling caps flights.cache_for at a quarter of polling.ceiling.
+	// With gaps of seconds, every round of searches would otherwise be answered from the cache.
+	cacheLivesPerCeiling = 4
+)
 
-// fareChecker searches routes and confirms fares, and passes products on.
+// fareChecker searches routes and confirms single fares.
 type fareChecker struct {
-	product   checkFunc
 	providers *provider.Pool
 	catalog   *catalog.Catalog
 	rules     polling.RouteRules
-	currency  string
+	// currency is used for watches that name none.
+	currency string
 }
 
-func (c *fareChecker) check(ctx context.Context, job schedule.Job) []report {
-	if job[0].Flight == nil {
-		return c.product(ctx, job)
+func newFareChecker(p *pipeline.Pipeline, cfg config.Config, rules polling.RouteRules) *fareChecker {
+	flights := cfg.Flights
+	flights.CacheFor = min(flights.CacheFor, cfg.Polling.Ceiling/cacheLivesPerCeiling)
+	return &fareChecker{
+		providers: provider.New(p.Redis(), flights, adminNotifier{p}),
+		catalog:   catalog.New(p.Redis()),
+		rules:     rules,
+		currency:  flights.Currency,
 	}
-	return []report{c.checkFlight(ctx, job[0])}
 }
 
-func (c *fareChecker) checkFlight(ctx context.Context, task schedule.Task) report {
+// check searches a route or, if the task names days, confirms that one fare.
+func (c *fareChecker) check(ctx context.Context, task schedule.Task) report {
 	result := report{began: time.Now(), finding: polling.Same, memo: task.Memo, completed: true}
-	if c.providers == nil || !c.providers.Terms(task.Flight.GetRoute()).Served {
-		result.due = polling.NextRound(task.ItemID, result.began, max(c.rules.Hot, time.Minute)) // A restart may bring a provider.
+	if !c.providers.Terms(task.Flight.GetRoute()).Served {
+		// The route stays scheduled, because a restart may bring a provider that serves it.
+		result.due = polling.NextRound(task.ItemID, result.began, max(c.rules.Hot, time.Minute))
 		return result
 	}
-	searches, err := c.catalog.Searches(ctx, result.began, task.Flight.GetRoute().GetId(), c.currency)
-	if err == nil && len(task.Flight.GetDays()) > 0 {
-		err = c.confirm(ctx, task.Flight, searches, &result)
-	} else if err == nil {
-		err = c.searchRoute(ctx, task, searches, &result)
-	}
+	err := c.confirmOrSearch(ctx, task, &result)
 	switch {
-	case err == nil || len(result.observations) > 0: // What was paid for is kept.
+	case err == nil || len(result.observations) > 0: // Searches that were paid for are published despite an error.
 		return result
 	case errors.Is(ctx.Err(), context.Canceled):
 		return report{}
+	default:
+		return outageReport(err)
 	}
-	return report{outage: err, busyUntil: time.Now().Add(outageRest)}
 }
 
-// confirm searches one fare afresh, unless nobody watches it any more.
-func (c *fareChecker) confirm(ctx context.Context, flight *schemas.Flight, searches []search.Search, result *report) error {
+func (c *fareChecker) confirmOrSearch(ctx context.Context, task schedule.Task, result *report) error {
+	searches, err := c.catalog.Searches(ctx, result.began, task.Flight.GetRoute().GetId(), c.currency)
+	if err != nil {
+		return err
+	}
+	if len(task.Flight.GetDays()) > 0 {
+		return c.confirm(ctx, task.Flight, searches, result)
+	}
+	return c.searchRoute(ctx, task, searches, result)
+}
+
+// confirm searches one fare past the cache, unless no watch covers it any more.
+func (c *fareChecker) confirm(
+	ctx context.Context, flight *schemas.Flight, searches []search.Search, result *report,
+) error {
 	trip := search.Trip{Currency: flight.GetCurrency(), Days: flight.GetDays()}
 	if !search.Covers(searches, trip) {
 		return nil
@@ -67,14 +89,14 @@ func (c *fareChecker) confirm(ctx context.Context, flight *schemas.Flight, searc
 	return err
 }
 
-// search adds to a report what a provider says: an observation, or when to ask again.
+// search asks the providers for one fare, and adds to result either an observation or the time to ask again.
 func (c *fareChecker) search(ctx context.Context, query provider.Query, result *report) (provider.Result, error) {
 	found, err := c.providers.Search(ctx, query)
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		found, err = timedOut(query), nil
-	}
 	if err != nil {
-		return found, err
+		if !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return found, err
+		}
+		found = timedOut(query)
 	}
 	if observation := found.Observation(); observation != nil {
 		result.observations = append(result.observations, observation)
@@ -83,7 +105,7 @@ func (c *fareChecker) search(ctx context.Context, query provider.Query, result *
 		result.due = found.RetryAt
 	}
 	if found.Outcome == provider.Busy {
-		// When the queue opens again, confirmations are first in it.
+		// Parking the queue lets confirmations go first when it opens again.
 		result.busyUntil = time.Now().Add(min(time.Until(found.RetryAt), longestPark))
 	}
 	return found, nil
@@ -91,8 +113,11 @@ func (c *fareChecker) search(ctx context.Context, query provider.Query, result *
 
 func timedOut(query provider.Query) provider.Result {
 	return provider.Result{
-		Outcome: provider.Failed, Item: fare.Item(query.Route, query.Days, query.Currency), ObservedAt: time.Now(), Source: schemas.Source_SOURCE_SEARCH,
-		Cause: "no provider answered within the lease: raise polling.lease if they are this slow",
+		Outcome:    provider.Failed,
+		Item:       fare.Item(query.Route, query.Days, query.Currency),
+		ObservedAt: time.Now(),
+		Source:     schemas.Source_SOURCE_SEARCH,
+		Cause:      "no provider answered within the lease: raise polling.lease if they are this slow",
 	}
 }
 

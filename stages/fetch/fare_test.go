@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -10,7 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/pricetide/pricetide/internal/app/demo/fakeairline"
+	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/polling"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/flights/fare"
@@ -81,10 +85,10 @@ func (r *fareRig) watch(id uint64, first, last fare.Day) {
 // check expects a price for each of the days, and for no other.
 func (r *fareRig) check(item *schemas.Item, want ...fare.Day) report {
 	r.t.Helper()
-	r.checker.providers = provider.New(r.pipeline, r.config)
+	r.checker.providers = provider.New(r.pipeline.Redis(), r.config, adminNotifier{r.pipeline})
 	task := schedule.Task{ItemID: item.GetId(), Flight: item.GetFlight(), Memo: r.memo}
 	task.Expires = time.Now().Add(time.Minute)
-	result := r.checker.checkFlight(r.t.Context(), task)
+	result := r.checker.check(r.t.Context(), task)
 	var got []fare.Day
 	for _, observation := range result.observations {
 		if observation.GetOffer() != nil {
@@ -177,7 +181,7 @@ func TestARoundGoesOnWhereABusyProviderStoppedIt(t *testing.T) {
 		}
 	}
 	if requests.Load() != 2 {
-		t.Errorf("%d requests, though the second was told to wait", requests.Load())
+		t.Errorf("%d requests, though the second had to wait", requests.Load())
 	}
 	r.forgetLedger()
 	r.config.SerpAPI = working
@@ -205,7 +209,7 @@ func TestOverTheCapARouteWaitsForTomorrowAndConfirmationsGoOn(t *testing.T) {
 	r.search(2)
 }
 
-// forgetLedger stands in for time passing, which ends providers' rests and renews the cap.
+// forgetLedger simulates time passing, which ends providers' back-off and renews the cap.
 func (r *fareRig) forgetLedger() {
 	redis := r.pipeline.Redis()
 	if err := redis.Del(r.t.Context(), redis.Keys(r.t.Context(), "pt:{providers}:*").Val()...).Err(); err != nil {
@@ -222,4 +226,45 @@ func routeRules(t testing.TB, ceiling time.Duration) polling.RouteRules {
 		t.Fatal(err)
 	}
 	return rules
+}
+
+func TestARefusedKeyIsPublishedAsANoticeOnceThereIsAnAdmin(t *testing.T) {
+	t.Parallel()
+	ctx, p := t.Context(), enginetest.Pipeline(t)
+	problem := provider.KeyProblem{ID: "key", Provider: "serpapi", Reason: "bad_key", Detail: "Key 1 is refused."}
+	notifier := adminNotifier{p}
+	if notified, err := notifier.NotifyAdmins(ctx, problem); notified || err != nil {
+		t.Fatalf("without an admin: %v, %v", notified, err)
+	}
+	admin, _, err := catalog.NewWriter(p).AddUser(ctx, "operator", true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if notified, err := notifier.NotifyAdmins(ctx, problem); !notified || err != nil {
+		t.Fatalf("with an admin: %v, %v", notified, err)
+	}
+
+	alerts := make(chan *schemas.Alert, 2)
+	collect := func(_ context.Context, records []pipeline.Record[*schemas.Alert]) error {
+		for _, record := range records {
+			alerts <- record.Event
+		}
+		return nil
+	}
+	sink := pipeline.Sink[*schemas.Alert]{Name: "reader", Input: pipeline.Alerts, Handle: collect}
+	enginetest.Run(t, func(ctx context.Context) error { return sink.Run(ctx, p) })
+	got := <-alerts
+	want := &schemas.Alert{
+		Id:           ident.Derive("notice", problem.ID, ident.Pack(admin.GetId(), uint64(got.GetDecidedAtMs()))),
+		UserId:       admin.GetId(),
+		Kind:         schemas.AlertKind_ALERT_KIND_PROVIDER_FAILING,
+		Item:         &schemas.Item{Store: "serpapi"},
+		Reason:       "bad_key",
+		Detail:       problem.Detail,
+		ObservedAtMs: got.GetDecidedAtMs(),
+		DecidedAtMs:  got.GetDecidedAtMs(),
+	}
+	if !proto.Equal(got, want) {
+		t.Errorf("the notice is %v, want %v", got, want)
+	}
 }

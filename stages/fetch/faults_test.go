@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -16,29 +15,56 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-func TestAnInvalidObservationOrAPanicFailsOnlyItsOwnCheck(t *testing.T) {
+func TestAnInvalidObservationFailsOnlyItsOwnCheck(t *testing.T) {
 	r := newRig(t)
-	faults := map[string]func(*schemas.Observation){
-		"/0": func(o *schemas.Observation) { o.ObservedAtMs = time.Now().AddDate(1, 0, 0).UnixMilli() },
-		"/1": func(o *schemas.Observation) { o.Item.Title = "\xff" },
-		"/2": func(o *schemas.Observation) { o.Offer.Price.Currency = "" },
-		"/3": func(*schemas.Observation) { panic("a fault in \xff") },
+	faults := map[string]func(schedule.Job, *report){
+		"/0": func(_ schedule.Job, got *report) {
+			got.observations[0].ObservedAtMs = time.Now().AddDate(1, 0, 0).UnixMilli()
+		},
+		"/1": func(_ schedule.Job, got *report) { got.observations[0].Item.Title = "\xff" },
+		"/2": func(_ schedule.Job, got *report) { got.observations[0].Offer.Price.Currency = "" },
+		"/3": func(job schedule.Job, got *report) { *got = panicReports(job, "a fault in \xff")[0] },
 	}
-	store := r.shop(len(faults)+3, serveProduct)
-	faultOf := func(link string) func(*schemas.Observation) { return faults[link[strings.LastIndex(link, "/"):]] }
-	r.startChanged(func(w *worker) {
-		check := w.check
-		w.check = func(ctx context.Context, job schedule.Job) []report {
-			reports := check(ctx, job)
-			if fault := faultOf(job[0].URL); fault != nil {
-				fault(reports[0].observations[0])
-			}
-			return reports
+	faultOf := func(link string) func(schedule.Job, *report) { return faults[link[strings.LastIndex(link, "/"):]] }
+	items := len(faults) + 3
+	store := r.shop(items, serveProduct)
+
+	// The test does the jobs itself, and damages their reports on the way to record.
+	w := r.newWorker()
+	jobs, err := w.schedule.Claim(t.Context(), time.Now(), schedule.Claim{Store: store, Owner: w.name, Limit: items})
+	r.must(err)
+	for _, job := range jobs {
+		result := w.check(t.Context(), job)[0]
+		if fault := faultOf(job[0].URL); fault != nil {
+			fault(job, &result)
 		}
-	})
-	for _, got := range r.await(store, len(faults)+3) {
+		w.finished <- finishedCheck{job[0], result}
+	}
+	close(w.finished)
+	w.record(t.Context())
+
+	for _, got := range r.await(store, items) {
 		isFaulty := faultOf(got.GetItem().GetUrl()) != nil
 		if isFaulty != (got.GetStatus() == schemas.Status_STATUS_ERROR) {
+			t.Errorf("observed %v", got)
+		}
+	}
+	r.awaitIdle(store)
+}
+
+func TestAPanicFailsOnlyItsOwnCheck(t *testing.T) {
+	r := newRig(t)
+	store := r.shop(3, func(w http.ResponseWriter, request *http.Request) {
+		if request.URL.Path == "/0" {
+			fmt.Fprint(w, "<!--", strings.Repeat("x", 2*smallPageMemory/memoryPerByte), "-->")
+		}
+		serveProduct(w, request)
+	})
+	// Without its queue for large pages, the parser panics on the one page that is large.
+	r.startChanged(func(w *worker) { w.pages.parser.large = nil })
+	for _, got := range r.await(store, 3) {
+		isLarge := strings.HasSuffix(got.GetItem().GetUrl(), "/0")
+		if isLarge != (got.GetStatus() == schemas.Status_STATUS_ERROR) || isLarge != strings.Contains(got.GetCause(), "nil pointer") {
 			t.Errorf("observed %v", got)
 		}
 	}
@@ -67,7 +93,7 @@ func TestItemsAreCheckedAfterTheClockStepsBack(t *testing.T) {
 	jobs, err := r.schedule.Claim(ctx, ahead, schedule.Claim{Store: store, Owner: "another", Limit: 2})
 	r.must(err)
 	r.must(r.schedule.Complete(ctx, []schedule.Outcome{{Task: jobs[0][0], Began: ahead, Finding: polling.First}}))
-	r.must(r.schedule.Rest(ctx, ahead, store))
+	r.must(r.schedule.MarkIdle(ctx, ahead, store))
 	client, budget, micros := r.pipeline.Redis(), "pt:polite:{"+store+"}", ahead.UnixMicro()
 	r.must(client.HSet(ctx, budget, "last", micros, "next", micros+1000, "paused_until", micros+2000).Err())
 	unreachable := fmt.Sprintf(`{"status":"unreachable","failures":1,"refresh_at":%q}`, ahead.Format(time.RFC3339))

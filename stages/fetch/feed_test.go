@@ -100,7 +100,7 @@ func TestAConfirmationReadsTheFeedAgainAndBringsChangedItemsForward(t *testing.T
 	}
 }
 
-func TestAPageThatStandsInForABrokenFeedIsNoChange(t *testing.T) {
+func TestAPageReadInPlaceOfABrokenFeedIsNoChange(t *testing.T) {
 	r, shop := newRig(t), &merchantShop{listed: 2}
 	store := r.shop(2, shop.serve)
 	r.start(r.feedOptions(store, "/feed"))

@@ -20,20 +20,25 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 	factory := promauto.With(registry)
 	m := &metrics{
 		checks: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: "pricetide_fetch_checks_total", Help: "Observations published, by status.",
+			Name: "pricetide_fetch_checks_total",
+			Help: "Observations published, by status.",
 		}, []string{"status"}),
 		checkSeconds: factory.NewHistogram(prometheus.HistogramOpts{
-			Name: "pricetide_fetch_check_seconds", Help: "Time of a check, with its wait for budget.",
+			Name:    "pricetide_fetch_check_seconds",
+			Help:    "Time of a check, with its wait for budget.",
 			Buckets: prometheus.ExponentialBuckets(0.01, 3, 10),
 		}),
 		inFlight: factory.NewGauge(prometheus.GaugeOpts{
-			Name: "pricetide_fetch_checks_in_flight", Help: "Checks under way.",
+			Name: "pricetide_fetch_checks_in_flight",
+			Help: "Checks under way.",
 		}),
 		parks: factory.NewCounter(prometheus.CounterOpts{
-			Name: "pricetide_fetch_parks_total", Help: "Checks put off because their store was paused or out of budget.",
+			Name: "pricetide_fetch_parks_total",
+			Help: "Checks put off because their store was paused or out of budget.",
 		}),
 		retries: factory.NewCounter(prometheus.CounterOpts{
-			Name: "pricetide_fetch_retries_total", Help: "Failed calls to Redis or the broker.",
+			Name: "pricetide_fetch_retries_total",
+			Help: "Failed calls to Redis or the broker.",
 		}),
 	}
 	for _, status := range enum.Names[schemas.Status]() {

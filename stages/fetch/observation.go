@@ -11,12 +11,12 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// maxLabelBytes keeps all of a page's labels, with its link, within what the topic takes.
+// maxLabelBytes limits each text that comes from a page, so that an observation stays within the topic's size limit.
 const maxLabelBytes = 1500
 
-func observe(task schedule.Task, at time.Time, httpStatus int, page extract.Result) *schemas.Observation {
+func newObservation(task schedule.Task, at time.Time, httpStatus int, page extract.Result) *schemas.Observation {
 	if len(page.ImageURL) > maxLabelBytes {
-		page.ImageURL = "" // Part of an address is of no use.
+		page.ImageURL = "" // A truncated address would be of no use.
 	}
 	return &schemas.Observation{
 		Item: &schemas.Item{
@@ -39,16 +39,18 @@ func observe(task schedule.Task, at time.Time, httpStatus int, page extract.Resu
 	}
 }
 
-// publishable rids a result of what the topic would refuse, so that its price is not lost with it.
+// publishable clips or drops the parts of a result that the topic would refuse, so that the price is not lost.
 func publishable(page extract.Result) extract.Result {
-	page.Title, page.SKU, page.GTIN = clip(page.Title), clip(page.SKU), clip(page.GTIN)
-	page.About.Landing = strings.ToValidUTF8(page.About.Landing[:min(len(page.About.Landing), link.MaxLength)], "")
+	page.Title = clip(page.Title)
+	page.SKU = clip(page.SKU)
+	page.GTIN = clip(page.GTIN)
+	page.About.Landing = clipTo(page.About.Landing, link.MaxLength)
 	if page.Status != schemas.Status_STATUS_PRICED {
 		page.Offer = nil
 		return page
 	}
 	if err := page.Offer.GetPrice().Validate(); err != nil {
-		return unreadable("the page's price is unusable: " + err.Error())
+		return errorResult("the page's price is unusable: " + err.Error())
 	}
 	if page.Offer.GetListPrice().Validate() != nil {
 		page.Offer.ListPrice = nil
@@ -60,10 +62,13 @@ func publishable(page extract.Result) extract.Result {
 	return page
 }
 
-func unreadable(cause string) extract.Result {
+func errorResult(cause string) extract.Result {
 	return extract.Result{Status: schemas.Status_STATUS_ERROR, Cause: cause}
 }
 
-func clip(text string) string {
-	return strings.ToValidUTF8(text[:min(len(text), maxLabelBytes)], "")
+func clip(text string) string { return clipTo(text, maxLabelBytes) }
+
+// clipTo cuts text to a number of bytes, and drops whatever is not valid UTF-8.
+func clipTo(text string, maxBytes int) string {
+	return strings.ToValidUTF8(text[:min(len(text), maxBytes)], "")
 }

@@ -19,15 +19,15 @@ const (
 var overdueSeconds = prometheus.NewDesc("pricetide_fetch_overdue_seconds",
 	"How long a store's most overdue check has waited, if over a minute.", []string{"store"}, nil)
 
-// overdue reads the shared schedule at each scrape, so it is right even when no check finishes.
-type overdue struct {
+// overdueCollector reads the shared schedule at each scrape, so it is right even when no check finishes.
+type overdueCollector struct {
 	schedule *schedule.Schedule
 	logger   *slog.Logger
 }
 
-func (overdue) Describe(descs chan<- *prometheus.Desc) { descs <- overdueSeconds }
+func (overdueCollector) Describe(descs chan<- *prometheus.Desc) { descs <- overdueSeconds }
 
-func (o overdue) Collect(metrics chan<- prometheus.Metric) {
+func (o overdueCollector) Collect(metrics chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), overdueTimeout)
 	defer cancel()
 	delays, err := o.schedule.Delays(ctx, time.Now())

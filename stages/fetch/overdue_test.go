@@ -22,7 +22,7 @@ func TestOnlyLateStoresAreReportedOverdue(t *testing.T) {
 		}
 	}
 	// ToFloat64 panics unless there is exactly one series.
-	if got := testutil.ToFloat64(overdue{queues, slog.New(slog.DiscardHandler)}); got < 3600 || got > 3660 {
+	if got := testutil.ToFloat64(overdueCollector{queues, slog.New(slog.DiscardHandler)}); got < 3600 || got > 3660 {
 		t.Errorf("overdue by %v s, want an hour", got)
 	}
 }

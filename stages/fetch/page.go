@@ -20,9 +20,6 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// outageRest keeps a store from being claimed in a tight loop while its budget cannot be read.
-const outageRest = time.Second
-
 // pageChecker checks the items at a link by reading its page once.
 type pageChecker struct {
 	client  *polite.Client
@@ -30,6 +27,8 @@ type pageChecker struct {
 	browser *render.Browser
 	rules   *storerule.Set
 	parser  parser
+	// platforms records the stores whose pages point to a feed.
+	platforms platforms
 }
 
 func newPageChecker(opts polite.Options, rules *storerule.Set) *pageChecker {
@@ -37,93 +36,107 @@ func newPageChecker(opts polite.Options, rules *storerule.Set) *pageChecker {
 	return &pageChecker{client: polite.New(opts), spool: opts.Spool, rules: rules, parser: newParser()}
 }
 
+// check requests the job's page once, and returns a report for each of its tasks.
 func (c *pageChecker) check(ctx context.Context, job schedule.Job) []report {
 	rule := c.rules.For(job[0].Store)
 	began := time.Now()
-	lasts := make([]reading.Memo, len(job))
+	memos := make([]reading.Memo, len(job))
 	for i, task := range job {
-		lasts[i] = reading.Decode(task.Memo).Under(rule.Fingerprint())
+		memos[i] = reading.Decode(task.Memo).Under(rule.Fingerprint())
 	}
-	request := requestFor(job, lasts, rule)
-	answer, err := c.fetch(ctx, job, rule, request)
+	request := requestFor(job, memos, rule)
+	reply, err := c.fetch(ctx, job, rule, request)
+	if err == nil && reply.platform != "" && job[0].StoreItems() >= minItemsToDiscover {
+		c.platforms.set(job[0].Store, reply.platform)
+	}
 
 	reports := make([]report, len(job))
 	for i, task := range job {
-		unread := report{began: began, finding: polling.Failed, price: lasts[i].Offer.GetPrice(), memo: task.Memo}
 		if err != nil {
-			reports[i] = failed(ctx, task, unread, err)
+			unread := report{began: began, finding: polling.Failed, price: memos[i].Offer.GetPrice(), memo: task.Memo}
+			reports[i] = failureReport(ctx, task, unread, err)
 			continue
 		}
-		page := answer.pages[i]
+		page := reply.pages[i]
 		if page.Status == schemas.Status_STATUS_UNCHANGED && request.ETag == "" && request.LastModified == "" {
-			page = unreadable("the store answered 304 to a request for the whole page")
+			page = errorResult("the store answered 304 to a request for the whole page")
 		}
-		reports[i] = answer.report(task, lasts[i], page)
+		reports[i] = reply.report(task, memos[i], page)
 	}
 	return reports
 }
 
-// requestFor is conditional only if a 304 would vouch for the last offer of every task.
-func requestFor(job schedule.Job, lasts []reading.Memo, rule *storerule.Rule) polite.Request {
+// requestFor builds a job's request. It is conditional only if the tasks all have the same validators,
+// since a 304 is taken to mean that the last offer of every task still holds.
+func requestFor(job schedule.Job, memos []reading.Memo, rule *storerule.Rule) polite.Request {
 	request := polite.Request{
 		URL:         job[0].URL,
-		User:        accountOf(job[0]),
+		User:        userOf(job[0]),
 		Fresh:       slices.ContainsFunc(job, func(task schedule.Task) bool { return task.Urgent }),
 		StoreHeader: rule.Header(),
 	}
-	first := lasts[0]
+	first := memos[0]
 	differs := func(last reading.Memo) bool {
 		return last.Validators != first.Validators || last.Landing() != first.Landing()
 	}
-	if !slices.ContainsFunc(lasts, differs) {
-		request.ETag, request.LastModified = first.ETag, first.LastModified
+	if !slices.ContainsFunc(memos, differs) {
+		request.ETag = first.ETag
+		request.LastModified = first.LastModified
 		request.ValidAt = cmp.Or(first.Landing(), request.URL)
 	}
 	return request
 }
 
-// pageAnswer is a store's answer, with what each task of a job read in it.
-type pageAnswer struct {
+// pageReply is a store's response, with what was read from it.
+type pageReply struct {
 	polite.Response
+	// platform is the kind of feed that the page points to, if any.
 	platform string
-	pages    []extract.Result
+	// pages has one result for each task of the job.
+	pages []extract.Result
 }
 
-func (a pageAnswer) report(task schedule.Task, last reading.Memo, page extract.Result) report {
-	validators := reading.Validators{ETag: clip(a.Header.Get("ETag")), LastModified: clip(a.Header.Get("Last-Modified"))}
-	next, told, finding := last.After(page, validators)
+func (r pageReply) report(task schedule.Task, last reading.Memo, page extract.Result) report {
+	validators := reading.Validators{
+		ETag:         clip(r.Header.Get("ETag")),
+		LastModified: clip(r.Header.Get("Last-Modified")),
+	}
+	next, reported, finding := last.After(page, validators)
 	return report{
-		observations: []*schemas.Observation{observe(task, a.RequestedAt, a.Status, told)},
-		began:        a.RequestedAt,
+		observations: []*schemas.Observation{newObservation(task, r.RequestedAt, r.Status, reported)},
+		began:        r.RequestedAt,
 		finding:      finding,
 		price:        next.Offer.GetPrice(),
 		memo:         next.Encode(),
-		platform:     a.platform,
 	}
 }
 
+// fetch downloads a page and reads every task's result from it.
 func (c *pageChecker) fetch(
 	ctx context.Context, job schedule.Job, rule *storerule.Rule, request polite.Request,
-) (pageAnswer, error) {
+) (pageReply, error) {
 	download, err := c.download(ctx, rule, request)
 	if err != nil {
-		return pageAnswer{}, err
+		return pageReply{}, err
 	}
 	defer download.Spooled.Close()
-	answer := pageAnswer{Response: download.Response}
+	reply := pageReply{Response: download.Response}
 	page := extract.Page{
-		URL: answer.URL, Requested: request.URL, Status: answer.Status, ContentType: answer.Header.Get("Content-Type"),
-		Rule: c.rules.ForURL(answer.URL), // A short link's page is another store's.
+		URL:         reply.URL,
+		Requested:   request.URL,
+		Status:      reply.Status,
+		ContentType: reply.Header.Get("Content-Type"),
+		Rule:        c.rules.ForURL(reply.URL), // A short link may have led to another store.
 	}
 	read := func(reader *extract.Reader, body []byte) {
-		answer.platform = feed.Platform(answer.Header, body)
-		answer.pages = readAll(ctx, reader, job)
+		reply.platform = feed.Platform(reply.Header, body)
+		reply.pages = readAll(ctx, reader, job)
 	}
 	err = c.parser.parse(ctx, parseRequest{user: request.User, page: page, body: download.Spooled, use: read})
 	if errors.Is(ctx.Err(), context.Canceled) {
-		err = ctx.Err() // Selectors may have been left out.
+		err = ctx.Err() // readAll may have skipped selectors, which must not count as failures.
 	}
-	return answer, err
+	return reply, err
 }
 
 // download loads a page, in the browser if its store's rule asks for that.
@@ -139,35 +152,40 @@ func (c *pageChecker) download(
 	}
 	download := &polite.Download{Response: *response}
 	download.Body = nil
-	download.Spooled, err = c.spool.Fill(ctx, request.User, bytes.NewReader(response.Body), int64(len(response.Body)))
+	body := bytes.NewReader(response.Body)
+	download.Spooled, err = c.spool.Fill(ctx, request.User, body, body.Size())
 	return download, err
 }
 
-// failed completes the report of a request that got no page.
-func failed(ctx context.Context, task schedule.Task, result report, err error) report {
-	page, httpStatus := unreadable(err.Error()), 0
+// failureReport completes the report of a request that got no page.
+func failureReport(ctx context.Context, task schedule.Task, result report, err error) report {
+	page := errorResult(err.Error())
+	var httpStatus int
 	busy, isBusy := errors.AsType[*polite.BusyError](err)
+	wasNotSent := isBusy && busy.Status == 0
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
-		return report{} // Stopping is no fault of the store.
+		return report{} // The process is stopping, which is not the store's fault.
 	case errors.Is(err, spool.ErrNoRoom):
-		return report{} // Nor is a lease that ran out in a queue of ours.
+		return report{} // The lease ran out while the page waited for memory, which is not the store's fault.
 	case errors.Is(err, polite.ErrRedis):
-		return report{outage: err, busyUntil: time.Now().Add(outageRest)}
-	case isBusy && busy.Elsewhere && busy.Status == 0: // Only this link leads to that store, so only it waits.
-		result.due, result.completed = busy.Until, true
+		return outageReport(err)
+	case wasNotSent && busy.Elsewhere: // The link redirects to another store that is paused, so only this item waits.
+		result.due = busy.Until
+		result.completed = true
 		return result
 	case isBusy && busy.Elsewhere:
 		httpStatus = busy.Status
-	case isBusy && busy.Status == 0:
+	case wasNotSent:
 		return report{busyUntil: busy.Until}
 	case isBusy:
-		result.busyUntil, httpStatus = busy.Until, busy.Status
+		result.busyUntil = busy.Until
+		httpStatus = busy.Status
 	case errors.Is(err, polite.ErrDisallowed):
 		page.Status = schemas.Status_STATUS_DISALLOWED
 	case ctx.Err() != nil:
 		page.Cause = "the store did not answer within the lease: raise polling.lease if it is this slow"
 	}
-	result.observations = []*schemas.Observation{observe(task, result.began, httpStatus, page)}
+	result.observations = []*schemas.Observation{newObservation(task, result.began, httpStatus, page)}
 	return result
 }

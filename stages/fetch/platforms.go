@@ -5,11 +5,11 @@ import (
 	"time"
 )
 
-// keepPlatforms is how often all platforms are forgotten, so that memory follows the stores in use.
+// keepPlatforms is how often all platforms are forgotten, so that stores which are no longer watched take no memory.
 // A store's next page shows its platform again.
 const keepPlatforms = 7 * 24 * time.Hour
 
-// platforms has the kind of feed that each large store's pages point to. The zero value is empty.
+// platforms maps each large store to the kind of feed that its pages point to. The zero value is empty.
 type platforms struct {
 	mu      sync.Mutex
 	byStore map[string]string
@@ -27,7 +27,8 @@ func (p *platforms) set(store, kind string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if now := time.Now(); now.After(p.dropAt) {
-		p.byStore, p.dropAt = map[string]string{}, now.Add(keepPlatforms)
+		p.byStore = map[string]string{}
+		p.dropAt = now.Add(keepPlatforms)
 	}
 	p.byStore[store] = kind
 }

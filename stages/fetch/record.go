@@ -12,21 +12,22 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// recordBatch is the most checks that wait to be published.
-const recordBatch = 256
+// maxUnrecorded is the most finished checks that may wait to be published.
+const maxUnrecorded = 256
 
-// finished is a task that was checked and is still leased.
-type finished struct {
+// finishedCheck is a task that was checked and is still leased.
+type finishedCheck struct {
 	task schedule.Task
 	report
 }
 
-// record publishes and completes checks, all that are waiting at a time. A task
-// is completed only once the broker has its observations: a crash in between
-// repeats a check, where the other order would hide a price behind a 304.
+// record publishes and completes finished checks, in batches of all that are waiting.
+//
+// A task is completed only once the broker has its observations. A crash in between merely repeats the check.
+// In the other order, the saved validators would make the next check a 304, and the price would never be published.
 func (w *worker) record(ctx context.Context) {
 	for first := range w.finished {
-		batch := []finished{first}
+		batch := []finishedCheck{first}
 		for range len(w.finished) {
 			batch = append(batch, <-w.finished)
 		}
@@ -36,7 +37,7 @@ func (w *worker) record(ctx context.Context) {
 	}
 }
 
-func (w *worker) publish(ctx context.Context, batch []finished) error {
+func (w *worker) publish(ctx context.Context, batch []finishedCheck) error {
 	var observations []*schemas.Observation
 	for i := range batch {
 		w.dropInvalid(&batch[i])
@@ -52,8 +53,8 @@ func (w *worker) publish(ctx context.Context, batch []finished) error {
 }
 
 // dropInvalid fails a check that has an observation which the topic refuses. No retry could publish
-// that one, and all other checks would wait behind it.
-func (w *worker) dropInvalid(check *finished) {
+// that observation, and all other checks would wait behind it.
+func (w *worker) dropInvalid(check *finishedCheck) {
 	var valid []*schemas.Observation
 	for _, observation := range check.observations {
 		err := pipeline.Observations.Check(w.pipeline, observation)
@@ -66,10 +67,12 @@ func (w *worker) dropInvalid(check *finished) {
 		if check.task.Flight != nil {
 			continue // The route's round goes on with its other dates.
 		}
-		// The new memo's validators would vouch for a price that nobody was told.
-		check.began, check.finding, check.memo = time.Now(), polling.Failed, check.task.Memo
-		page := unreadable("what was read is unusable: " + err.Error())
-		failure := observe(check.task, check.began, int(observation.GetHttpStatus()), page)
+		// The old memo is kept, or the next check could get a 304 for a price that was never published.
+		check.memo = check.task.Memo
+		check.began = time.Now()
+		check.finding = polling.Failed
+		page := errorResult("what was read is unusable: " + err.Error())
+		failure := newObservation(check.task, check.began, int(observation.GetHttpStatus()), page)
 		if pipeline.Observations.Check(w.pipeline, failure) == nil {
 			valid = append(valid, failure)
 		}
@@ -77,7 +80,8 @@ func (w *worker) dropInvalid(check *finished) {
 	check.observations = valid
 }
 
-func (w *worker) complete(ctx context.Context, batch []finished) error {
+// complete ends the leases of a batch and schedules each item's next check.
+func (w *worker) complete(ctx context.Context, batch []finishedCheck) error {
 	if err := w.replan(ctx, batch); err != nil {
 		return err
 	}

@@ -22,11 +22,16 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// startChanged runs a worker whose requests never time out, after a change to it.
-func (r *rig) startChanged(change func(*worker)) {
+// newWorker makes a worker whose requests never time out.
+func (r *rig) newWorker() *worker {
 	p := connect(r.t, r.servers)
 	pages := newPageChecker(polite.Options{Redis: p.Redis(), Rate: 1000, AllowPrivate: true, Timeout: time.Hour}, nil)
-	w := newWorker(p, settings{}.options(p), routeRules(r.t, 24*time.Hour), pages)
+	return newWorker(p, settings{}.options(p), routeRules(r.t, 24*time.Hour), pages)
+}
+
+// startChanged runs a new worker after a change to it.
+func (r *rig) startChanged(change func(*worker)) {
+	w := r.newWorker()
 	change(w)
 	enginetest.Run(r.t, func(ctx context.Context) error {
 		w.run(ctx)
@@ -81,7 +86,7 @@ func TestOneUsersHangingPagesDoNotStopTheirStoreForAnother(t *testing.T) {
 		countedHang(&hanging)(w, request)
 	})
 	r.startChanged(func(*worker) {})
-	awaitCount(t, &hanging, firstWindow)
+	awaitCount(t, &hanging, initialWindow)
 	r.watch(2, store, "/quick/", 5)
 	r.await(store, 5)
 }

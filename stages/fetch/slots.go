@@ -7,25 +7,27 @@ import (
 	"github.com/pricetide/pricetide/internal/view/schedule"
 )
 
-// One user gets half of each at most. A request that waits for its store costs little, so there are many.
+// The sizes of the two pools of slots. One user gets at most half of each.
+// They are large because a request that is waiting for a reply costs little.
 const (
 	maxStores        = 2048
 	maxExtraRequests = 256
 )
 
-// slots bound the requests in flight. A store's first request has a pool of its
-// own, so that slow stores cannot fill every slot with their further ones.
+// slots bound the requests in flight. Each store's first request takes a slot from stores and any further
+// request takes one from extra, so that a few slow stores cannot use up the slots of all the others.
 type slots struct {
 	stores, extra *quota.Shares
-	// crowded is set while some store with work has no slot.
-	crowded atomic.Bool
+	// exhausted is set while some store with work has no slot.
+	exhausted atomic.Bool
 }
 
 func newSlots() *slots {
 	return &slots{stores: quota.NewShares(maxStores), extra: quota.NewShares(maxExtraRequests)}
 }
 
-// acquireForAny takes a slot from the share of the first user who has room. No users stand for the zero User.
+// acquireForAny takes a slot from the share of the first user who has room.
+// With no users, it takes from the share of the zero User.
 func acquireForAny(shares *quota.Shares, users []schedule.User) (release func(), ok bool) {
 	if len(users) == 0 {
 		users = []schedule.User{""}
@@ -38,8 +40,8 @@ func acquireForAny(shares *quota.Shares, users []schedule.User) (release func(),
 	return nil, false
 }
 
-// accountOf names the user whose shares of memory a task draws on.
-func accountOf(task schedule.Task) string {
+// userOf returns the user whose share of memory a task draws on.
+func userOf(task schedule.Task) string {
 	if len(task.Users) == 0 {
 		return ""
 	}

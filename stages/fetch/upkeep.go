@@ -7,12 +7,12 @@ import (
 	"github.com/pricetide/pricetide/internal/base/retry"
 )
 
-// clockCheckGap is how soon a step back of the clock is noticed.
+// clockCheckGap is how often the worker looks for signs that the clock has stepped back.
 const clockCheckGap = 3 * time.Second
 
-// watchClock keeps stores from resting until a time that a wrong clock set.
+// watchClock keeps stores from staying idle until a time that was set by a clock that ran ahead.
 func (w *worker) watchClock(ctx context.Context) {
-	wake := func(ctx context.Context) error { return w.schedule.WakeEarly(ctx, time.Now()) }
+	wake := func(ctx context.Context) error { return w.schedule.WakeAfterClockStep(ctx, time.Now()) }
 	for w.persist(ctx, wake) {
 		if retry.Sleep(ctx, clockCheckGap) != nil {
 			return
@@ -20,7 +20,7 @@ func (w *worker) watchClock(ctx context.Context) {
 	}
 }
 
-// upgradeSchedule gives the items that an earlier release scheduled their users' turns.
+// upgradeSchedule adds the watchers' ids to items that an earlier release scheduled without them.
 func (w *worker) upgradeSchedule(ctx context.Context) {
 	w.persist(ctx, func(ctx context.Context) error { return w.schedule.Upgrade(ctx, w.catalog.SomeWatchers) })
 }

@@ -6,65 +6,74 @@ import (
 )
 
 const (
-	// routineShare is the part of a store's rate that regular checks may take. The rest is for confirmations and retries.
+	// routineShare is the part of a store's rate that regular checks may take. The rest is for confirmations
+	// and retries.
 	routineShare = 0.85
-	// plannedShare is the same for the daily allowance, which also pays for the shorter gaps after a change.
+	// plannedShare is the part of the daily allowance that regular checks may take. The rest is for
+	// confirmations, retries, and the shorter gaps after a change.
 	plannedShare = 0.91
-	// quietFloors is how many floors the gap of an unchanged item may always grow to.
-	quietFloors = 2
-	// seasonFloors is how long after a sale its store is in season: three days by default.
+	// minCapFloors is the lowest cap that a plan may set, in floors, however many checks there are to spare.
+	minCapFloors = 2
+	// seasonFloors is how long a store is in season after a sale begins, in floors: three days by default.
 	seasonFloors = 288
+	// gapPrecision makes the search for a gap stop within a hundredth of the best one.
+	gapPrecision = 100
 )
 
-// Load is what one store asks of the allowance.
+// Load is what a plan needs to know about one store.
 type Load struct {
-	// Items counts them by tier.
+	// Items counts the store's watched items by tier.
 	Items [Hot + 1]int
-	// CrawlDelay is the least time between two requests that its robots.txt asks for.
+	// CrawlDelay is the least time between two requests that the store's robots.txt asks for.
 	CrawlDelay time.Duration
-	// InSeason halves its gaps, beyond the allowance. Deals come thickest in the days of a sale.
+	// InSeason halves the store's gaps, on top of the allowance, since most deals come in the days of a sale.
 	InSeason bool
 }
 
-// Plan shares out the allowance. The zero Plan is that of an installation with checks to spare.
+// Plan divides the daily allowance among the stores. The zero Plan is that of an installation with checks to spare.
 type Plan struct {
-	// shared is the gap of cold items, but at the stores that have their own.
-	shared time.Duration
-	own    map[string]time.Duration
-	// crowded holds the stores whose hot items alone take over half of what they can bear.
-	crowded map[string]bool
+	// coldGap is the gap of cold items at every store that is not in storeGaps.
+	coldGap time.Duration
+	// storeGaps has the gap of cold items at the stores that are in season or limited by their own rate.
+	storeGaps map[string]time.Duration
+	// hotHeavy holds the stores whose hot items alone take over half of the store's capacity.
+	hotHeavy map[string]bool
 }
 
-// ColdGap gives the longest gap that the allowance calls for at a store.
-func (p Plan) ColdGap(store string) time.Duration { return cmp.Or(p.own[store], p.shared) }
+// ColdGap returns the gap that the allowance affords a store's cold items.
+func (p Plan) ColdGap(store string) time.Duration { return cmp.Or(p.storeGaps[store], p.coldGap) }
 
 // GoesFirst reports whether an item's regular checks go ahead of a backlog.
-// Those of hot items do, unless they would leave too little for the rest.
-func (p Plan) GoesFirst(store string, tier Tier) bool { return tier == Hot && !p.crowded[store] }
+// The checks of hot items do, unless they would leave too little for the store's other items.
+func (p Plan) GoesFirst(store string, tier Tier) bool { return tier == Hot && !p.hotHeavy[store] }
 
-// Plan gives all stores the shortest gap that fits the daily allowance. What a store's own rate keeps it from using goes to the others.
+// Plan finds the shortest gap, the same for all stores, that fits the daily allowance.
+// Checks that a store cannot use because of its own rate limit go to the other stores.
 func (r Rules) Plan(loads map[string]Load) Plan {
 	total := func(coldGap time.Duration) (perSecond float64) {
 		for _, load := range loads {
-			perSecond += min(r.demand(load, coldGap), r.supply(load))
+			perSecond += min(r.checkRate(load, coldGap), r.capacity(load))
 		}
 		return perSecond
 	}
-	plan := Plan{own: map[string]time.Duration{}, crowded: map[string]bool{}}
-	plan.shared = r.shortestGap(total, plannedShare*float64(r.DailyChecks)/(24*time.Hour).Seconds())
+	plan := Plan{storeGaps: map[string]time.Duration{}, hotHeavy: map[string]bool{}}
+	allowedPerSecond := plannedShare * float64(r.DailyChecks) / (24 * time.Hour).Seconds()
+	plan.coldGap = r.shortestGap(total, allowedPerSecond)
 	for store, load := range loads {
-		if float64(load.Items[Hot])/r.Hot.Seconds() > r.supply(load)/2 {
-			plan.crowded[store] = true
+		capacity := r.capacity(load)
+		hotPerSecond := float64(load.Items[Hot]) / r.Hot.Seconds()
+		if hotPerSecond > capacity/2 {
+			plan.hotHeavy[store] = true
 		}
-		gap := plan.shared
+		gap := plan.coldGap
 		if load.InSeason {
 			gap /= 2
 		}
-		if supply := r.supply(load); r.demand(load, gap) > supply {
-			gap = r.shortestGap(func(coldGap time.Duration) float64 { return r.demand(load, coldGap) }, supply)
+		if r.checkRate(load, gap) > capacity {
+			gap = r.shortestGap(func(coldGap time.Duration) float64 { return r.checkRate(load, coldGap) }, capacity)
 		}
-		if gap != plan.shared {
-			plan.own[store] = gap
+		if gap != plan.coldGap {
+			plan.storeGaps[store] = gap
 		}
 	}
 	return plan
@@ -73,38 +82,40 @@ func (r Rules) Plan(loads map[string]Load) Plan {
 // IsInSeason reports whether a store's last sale is recent.
 func (r Rules) IsInSeason(saleAt, now time.Time) bool { return now.Sub(saleAt) < seasonFloors*r.Floor }
 
-// Cap gives the longest gap of a tier, where a plan gives cold items coldGap. Warm ones are checked twice as often.
+// Cap returns the longest gap of a tier, given the plan's gap for cold items.
+// Warm items are checked twice as often as cold ones.
 func (r Rules) Cap(tier Tier, coldGap time.Duration) time.Duration {
 	switch tier {
 	case Hot:
 		return r.Hot
 	case Warm:
-		return min(max(coldGap/2, quietFloors*r.Floor), r.Warm)
+		return min(max(coldGap/2, minCapFloors*r.Floor), r.Warm)
 	default:
-		return min(max(coldGap, quietFloors*r.Floor), r.Ceiling)
+		return min(max(coldGap, minCapFloors*r.Floor), r.Ceiling)
 	}
 }
 
-// demand gives the checks a second that a store's unchanged items take.
-func (r Rules) demand(load Load, coldGap time.Duration) (perSecond float64) {
+// checkRate returns the checks a second that a store's items take while none of them changes.
+func (r Rules) checkRate(load Load, coldGap time.Duration) (perSecond float64) {
 	for tier, items := range load.Items {
 		perSecond += float64(items) / r.Cap(Tier(tier), coldGap).Seconds()
 	}
 	return perSecond
 }
 
-// supply gives the regular checks a second that a store can bear.
-func (r Rules) supply(load Load) float64 {
+// capacity returns the regular checks a second that a store's rate limit allows.
+func (r Rules) capacity(load Load) float64 {
 	if load.CrawlDelay > 0 {
 		return routineShare * min(r.Rate, 1/load.CrawlDelay.Seconds())
 	}
 	return routineShare * r.Rate
 }
 
-// shortestGap finds, to a hundredth, the shortest cold gap whose cost is within a limit. Failing that, it gives the ceiling.
+// shortestGap finds by bisection the shortest cold gap whose cost is within a limit.
+// If there is none, it returns the ceiling.
 func (r Rules) shortestGap(cost func(coldGap time.Duration) float64, limit float64) time.Duration {
 	short, long := r.Floor, r.Ceiling
-	for long-short > short/100 {
+	for long-short > short/gapPrecision {
 		if middle := short + (long-short)/2; cost(middle) <= limit {
 			long = middle
 		} else {
@@ -114,5 +125,5 @@ func (r Rules) shortestGap(cost func(coldGap time.Duration) float64, limit float
 	return long
 }
 
-// PlanEvery is how often the plan is made afresh: a minute under the default floor.
+// PlanEvery returns how often the plan is made again: every minute, with the default floor.
 func (r Rules) PlanEvery() time.Duration { return max(r.Floor/retriesPerFloor, time.Second) }

@@ -1,4 +1,9 @@
-// Package polling decides when an item is checked next. Its functions are pure.
+// Package polling decides when an item is checked next, and how often a route is searched.
+// Its functions are pure.
+//
+// The gap is the time from one check of an item to the next. It shrinks when the price changes and grows when
+// it does not, between the floor and a cap. The cap depends on the item's Tier and on the Plan, which divides
+// the daily allowance of checks among the stores.
 package polling
 
 import (
@@ -15,8 +20,8 @@ type Rules struct {
 	Rate float64
 }
 
-// New gives the rules that a config asks for, with every gap between Floor and Ceiling.
-// Where those two disagree, Ceiling wins.
+// New returns the rules that a config asks for, with every gap between Floor and Ceiling.
+// If Floor is above Ceiling, Ceiling wins.
 func New(cfg config.Config) Rules {
 	r := Rules{Polling: cfg.Polling, Rate: cfg.Fetch.Rate}
 	r.Floor = min(r.Floor, r.Ceiling)
@@ -26,7 +31,7 @@ func New(cfg config.Config) Rules {
 	return r
 }
 
-// Defaults gives the rules of an empty config.
+// Defaults returns the rules of an empty config.
 func Defaults() Rules { return New(config.Default()) }
 
 func (r Rules) clamp(gap time.Duration) time.Duration {
@@ -36,7 +41,7 @@ func (r Rules) clamp(gap time.Duration) time.Duration {
 // Pace is what polling remembers about an item. A new item has the zero value.
 type Pace struct {
 	Gap time.Duration
-	// Failures counts the failed checks since the last good one.
+	// Failures counts the failed checks since the last successful check.
 	Failures int
 }
 
@@ -47,9 +52,11 @@ type Finding int
 const (
 	// Failed is a check that yielded no price.
 	Failed Finding = iota
-	// First is a price with none before it.
+	// First is the first price of an item.
 	First
+	// Same is an offer that is the same as the one before.
 	Same
+	// Changed is an offer that differs from the one before.
 	Changed
 )
 
@@ -59,17 +66,18 @@ type Check struct {
 	At      time.Time
 	Finding Finding
 	Tier    Tier
-	// Urgent is set if a held price waits for this check.
+	// Urgent is set if this check is to confirm a price that the guard is holding.
 	Urgent bool
-	// ColdGap is what the plan gives the item's store.
+	// ColdGap is the result of Plan.ColdGap for the item's store.
 	ColdGap time.Duration
 	// RetryAt is set if the store refused the check and named a time for the next.
 	RetryAt time.Time
 }
 
-// Next gives an item's pace after a check, and when it is due again.
+// Next returns an item's pace after a check, and the time of its next check.
 func (r Rules) Next(pace Pace, check Check) (Pace, time.Time) {
-	gap, failures := cmp.Or(pace.Gap, r.Start), 0
+	gap := cmp.Or(pace.Gap, r.Start)
+	failures := 0
 	switch check.Finding {
 	case Failed:
 		failures = pace.Failures + 1
@@ -96,14 +104,15 @@ func (r Rules) Next(pace Pace, check Check) (Pace, time.Time) {
 }
 
 const (
-	// retriesPerFloor makes the first retry wait a minute under the default floor.
+	// retriesPerFloor sets the wait before the first retry: a minute, with the default floor.
 	retriesPerFloor = 15
 	// retryGrowth is steep, since a page that is gone or blocked stays so.
 	retryGrowth = 4
-	// urgentRetries keep a confirmation prompt through an outage of some hours.
+	// urgentRetries is how many times a failed confirmation is retried within the floor. That outlasts
+	// an outage of some hours.
 	urgentRetries = 24
-	// promptRetries is how often in a row RetryAt is followed. After that the item
-	// waits as for any failure, or one page that always refuses would hold up its store.
+	// promptRetries is how many times in a row RetryAt is followed. After that the item waits as for
+	// any failure. Otherwise one page that always refuses would keep its whole store paused.
 	promptRetries = 3
 )
 

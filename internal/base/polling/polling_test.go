@@ -85,9 +85,9 @@ func TestWaitsSettleOnTheGap(t *testing.T) {
 		id := rapid.Uint64().Draw(t, "id")
 		gap := time.Duration(rapid.Int64Range(1, 86_400).Draw(t, "seconds")) * s
 		at := epoch.Add(time.Duration(rapid.Int64Range(0, int64(24*h)).Draw(t, "start")))
-		for check := range 2 * lockSteps {
+		for check := range 2 * stepsToPhase {
 			wait := phasedWait(id, at, gap)
-			if wait > gap || wait < gap*4/5 || (check >= lockSteps && wait != gap) {
+			if wait > gap || wait < gap*4/5 || (check >= stepsToPhase && wait != gap) {
 				t.Fatalf("wait %d is %v with a gap of %v", check, wait, gap)
 			}
 			at = at.Add(wait)

@@ -40,7 +40,7 @@ func TestRouteGaps(t *testing.T) {
 func TestScarceFundsShrinkRoundsAndThenSpaceThem(t *testing.T) {
 	rules := routeRules(t, 24*time.Hour)
 	for searches, want := range map[float64][2]int{math.Inf(1): {62, 1}, 50: {5, 1}, 5: {1, 2}, 0: {1, 10}} {
-		trips, gap := rules.Afford(polling.Funds{Searches: searches, Lasting: 10 * time.Hour}, time.Hour)
+		trips, gap := rules.Afford(polling.Funds{Searches: searches, RenewIn: 10 * time.Hour}, time.Hour)
 		if trips != want[0] || gap != time.Duration(want[1])*time.Hour {
 			t.Errorf("%v searches: %d trips every %v, want %v", searches, trips, gap, want)
 		}

@@ -10,88 +10,114 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 )
 
-// patience is the longest that a search waits for its turn.
-const patience = 2 * time.Second
+// maxTurnWait is the longest that a search waits for its turn under a provider's rate limit.
+const maxTurnWait = 2 * time.Second
 
-// answer is what came of asking one provider. Without an outcome it has quotes, which may be none.
+// answer is the result of asking one provider.
 type answer struct {
-	outcome     Outcome
-	quotes      []quote
-	at, retryAt time.Time
-	cause       string
-	// paced means that the provider works, and only its rate limit is in the way.
-	paced bool
+	// ok is set if the provider answered. It then has quotes, which may be none.
+	ok     bool
+	quotes []quote
+	at     time.Time
+
+	// outcome, cause and retryAt are set if the provider did not answer.
+	outcome Outcome
+	cause   string
+	retryAt time.Time
+	// rateLimited means that the provider works, and only the configured rate is in the way.
+	rateLimited bool
 }
 
-type method func(context.Context, *call, Query) ([]quote, error)
+// searchFunc is a service's Search or a calendar's Month.
+type searchFunc func(context.Context, *call, Query) ([]quote, error)
 
-// ask puts a query to one provider, moving on to its next key when one is refused.
-func (p *Pool) ask(ctx context.Context, a *account, search method, query Query) (answer, error) {
-	var last answer
-	for keys := slices.Clone(a.keys); len(keys) > 0; {
+// ask sends a query to one provider, and moves on to the provider's next key when one is refused.
+// A failure of the provider is an answer, not an error.
+func (p *Pool) ask(ctx context.Context, a *account, search searchFunc, query Query) (answer, error) {
+	var failure answer
+	keys := slices.Clone(a.keys)
+	for len(keys) > 0 {
 		chargedAt := time.Now()
-		t, err := p.take(ctx, a, claim{keys: keys, patience: patience, cost: a.cost, priority: query.Priority})
-		switch {
-		case err != nil:
+		wanted := turnRequest{keys: keys, maxWait: maxTurnWait, cost: a.cost, priority: query.Priority}
+		turn, err := p.takeTurn(ctx, a, wanted)
+		if err != nil {
 			return answer{}, err
-		case t.grant == overCap:
-			return answer{outcome: OverCap, retryAt: tomorrow(chargedAt), cause: "today's spending cap is reached"}, nil
-		case t.grant != granted:
-			return answer{outcome: Busy, retryAt: time.Now().Add(t.wait), paced: t.grant == paced, cause: a.name + " cannot be asked yet"}, nil
+		}
+		if turn.grant != granted {
+			return deniedAnswer(a, turn, chargedAt), nil
 		}
 
-		at, c := time.Now(), p.newCall(a, t.key)
+		at := time.Now()
+		c := p.newCall(a, turn.key)
 		quotes, err := search(ctx, c, query)
 		if ctx.Err() != nil {
 			return answer{}, ctx.Err()
 		}
 		if err == nil {
-			return answer{quotes: quotes, at: at}, p.forgive(ctx, a, t.key, at)
+			return answer{ok: true, quotes: quotes, at: at}, p.recordSuccess(ctx, a, turn.key, at)
 		}
-		problem, isProviders := errors.AsType[*requestError](err)
-		if !isProviders {
+		problem, isRequestError := errors.AsType[*requestError](err)
+		if !isRequestError {
 			return answer{}, err
 		}
 		problem.text = c.redact(problem.text)
-		if problem.status != 0 && c.requests == 1 {
+		if wasRefusedAtOnce := problem.status != 0 && c.requests == 1; wasRefusedAtOnce {
 			if err := p.refund(ctx, a, chargedAt); err != nil {
 				return answer{}, err
 			}
 		}
-		if last, err = p.fail(ctx, a, t.key, problem); err != nil || problem.trouble == badQuery || problem.trouble == down {
-			return last, err
+		failure, err = p.recordFailure(ctx, a, turn.key, problem)
+		if err != nil || !problem.kind.isOfKey() {
+			return failure, err
 		}
-		keys = slices.DeleteFunc(keys, func(key config.Secret) bool { return key == t.key })
+		keys = slices.DeleteFunc(keys, func(key config.Secret) bool { return key == turn.key })
 	}
-	return last, nil
+	return failure, nil
 }
 
-// fail records a failed request, and tells admins if only they can put it right.
-func (p *Pool) fail(ctx context.Context, a *account, key config.Secret, problem *requestError) (failure answer, err error) {
+// deniedAnswer says why a turn was not granted, and when to ask again.
+func deniedAnswer(a *account, denied turn, askedAt time.Time) answer {
+	if denied.grant == overCap {
+		return answer{outcome: OverCap, cause: "today's spending cap is reached", retryAt: tomorrow(askedAt)}
+	}
+	return answer{
+		outcome:     Busy,
+		cause:       a.name + " cannot be asked yet",
+		retryAt:     time.Now().Add(denied.wait),
+		rateLimited: denied.grant == rateLimited,
+	}
+}
+
+// recordFailure backs off from a key whose request failed, and notifies the admins if only they can fix it.
+func (p *Pool) recordFailure(
+	ctx context.Context, a *account, key config.Secret, problem *requestError,
+) (failure answer, err error) {
 	failure = answer{outcome: Failed, at: time.Now(), cause: fmt.Sprintf("%s: %s", a.name, problem.text)}
-	if problem.trouble == badQuery {
+	if problem.kind == badQuery {
 		return failure, nil
 	}
-	if problem.trouble == throttled {
+	if problem.kind == throttled {
 		failure.outcome = Busy
 	}
-	if problem.trouble.needsOperator() {
-		problem.text = a.advise(key, problem)
+	if problem.kind.needsAdmin() {
+		problem.text = a.describeForAdmin(key, problem)
 		failure.cause = a.name + " refuses this server's searches"
-		if err := p.announce(ctx, a, key, problem); err != nil {
+		if err := p.notifyOncePerDay(ctx, a, key, problem); err != nil {
 			return answer{}, err
 		}
 	}
-	failure.retryAt, err = p.penalize(ctx, a, key, problem)
+	failure.retryAt, err = p.backOff(ctx, a, key, problem)
 	return failure, err
 }
 
+// newCall starts a search with a key. Its further requests wait for the rate limit, but are not charged for.
 func (p *Pool) newCall(a *account, key config.Secret) *call {
-	return &call{client: p.client, key: key, pace: func(ctx context.Context) error {
-		t, err := p.take(ctx, a, claim{keys: []config.Secret{key}, patience: p.config.Timeout})
-		if err == nil && t.grant != granted {
+	awaitTurn := func(ctx context.Context) error {
+		turn, err := p.takeTurn(ctx, a, turnRequest{keys: []config.Secret{key}, maxWait: p.config.Timeout})
+		if err == nil && turn.grant != granted {
 			return &requestError{text: "its rate limit leaves no room to read the rest of the reply"}
 		}
 		return err
-	}}
+	}
+	return &call{client: p.client, key: key, awaitTurn: awaitTurn}
 }

@@ -15,25 +15,19 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// fareKey keeps a route's keys in one cluster slot.
+// fareKey names a Redis key about one fare. All the keys of a route are in one cluster slot.
 func fareKey(kind string, item *schemas.Item) string {
 	return "pt:search:{" + ident.Format(item.SubjectID()) + "}:" + kind + ":" + ident.Format(item.GetId())
 }
 
-// recall gives the results that keep saved under a key, while they last.
-func (p *Pool) recall(ctx context.Context, key string) (results []Result, found bool, err error) {
-	saved, err := p.pipeline.Redis().Get(ctx, key).Bytes()
+// loadReply returns the results that saveReply cached under a key, unless they have expired.
+func (p *Pool) loadReply(ctx context.Context, key string) (results []Result, found bool, err error) {
+	saved, err := p.redis.Get(ctx, key).Bytes()
 	if errors.Is(err, redis.Nil) {
 		return nil, false, nil
 	}
-	for reader := bytes.NewReader(saved); err == nil && reader.Len() > 0; {
-		seen := new(schemas.Observation)
-		err = protodelim.UnmarshalFrom(reader, seen)
-		result := Result{Outcome: NoFares, Item: seen.GetItem(), Offer: seen.GetOffer(), ObservedAt: time.UnixMilli(seen.GetObservedAtMs()), Source: seen.GetSource()}
-		if result.Offer != nil {
-			result.Outcome = Priced
-		}
-		results = append(results, result)
+	if err == nil {
+		results, err = decodeResults(saved)
 	}
 	if err != nil {
 		return nil, false, fmt.Errorf("reading a cached search: %w", err)
@@ -41,8 +35,31 @@ func (p *Pool) recall(ctx context.Context, key string) (results []Result, found 
 	return results, true, nil
 }
 
-// keep saves results that are Priced or NoFares.
-func (p *Pool) keep(ctx context.Context, key string, results ...Result) error {
+func decodeResults(saved []byte) ([]Result, error) {
+	var results []Result
+	reader := bytes.NewReader(saved)
+	for reader.Len() > 0 {
+		observation := new(schemas.Observation)
+		if err := protodelim.UnmarshalFrom(reader, observation); err != nil {
+			return nil, err
+		}
+		result := Result{
+			Outcome:    NoFares,
+			Item:       observation.GetItem(),
+			Offer:      observation.GetOffer(),
+			ObservedAt: time.UnixMilli(observation.GetObservedAtMs()),
+			Source:     observation.GetSource(),
+		}
+		if result.Offer != nil {
+			result.Outcome = Priced
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+// saveReply caches results that are Priced or NoFares, for flights.cache_for.
+func (p *Pool) saveReply(ctx context.Context, key string, results ...Result) error {
 	if p.config.CacheFor == 0 {
 		return nil
 	}
@@ -52,16 +69,16 @@ func (p *Pool) keep(ctx context.Context, key string, results ...Result) error {
 			return err
 		}
 	}
-	return p.pipeline.Redis().Set(ctx, key, saved.Bytes(), p.config.CacheFor).Err()
+	return p.redis.Set(ctx, key, saved.Bytes(), p.config.CacheFor).Err()
 }
 
-// memos reads those of one or more fares of a route.
-func (p *Pool) memos(ctx context.Context, items ...*schemas.Item) ([]memo, error) {
+// loadMemos reads the memos of one or more fares of a route. A fare without a memo gets the zero value.
+func (p *Pool) loadMemos(ctx context.Context, items ...*schemas.Item) ([]memo, error) {
 	keys := make([]string, len(items))
 	for i, item := range items {
 		keys[i] = fareKey("memo", item)
 	}
-	saved, err := p.pipeline.Redis().MGet(ctx, keys...).Result()
+	saved, err := p.redis.MGet(ctx, keys...).Result()
 	memos := make([]memo, len(items))
 	for i, value := range saved {
 		if text, found := value.(string); found {
@@ -71,11 +88,11 @@ func (p *Pool) memos(ctx context.Context, items ...*schemas.Item) ([]memo, error
 	return memos, err
 }
 
-// remember saves a memo, at once or in a batch.
-func (p *Pool) remember(ctx context.Context, to redis.Cmdable, item *schemas.Item, m memo) error {
+// saveMemo saves a fare's memo through a client or a pipeline.
+func (p *Pool) saveMemo(ctx context.Context, to redis.Cmdable, item *schemas.Item, m memo) error {
 	encoded, err := json.Marshal(m)
 	if err != nil {
 		return err
 	}
-	return to.Set(ctx, fareKey("memo", item), encoded, max(p.config.StaleAfter, tenure)).Err()
+	return to.Set(ctx, fareKey("memo", item), encoded, max(p.config.StaleAfter, stickyFor)).Err()
 }

@@ -13,15 +13,32 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/internal/base/retryafter"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-const duffelTestKey = "it is a test key, whose prices are made up"
+const (
+	duffelTestKey  = "it is a test key, whose prices are made up"
+	duffelPageSize = 200
+	// Duffel accepts a timeout for airlines between these two.
+	duffelMinAirlineTimeout = 2 * time.Second
+	duffelMaxAirlineTimeout = time.Minute
+)
 
 // duffel asks airlines for offers through Duffel.
 type duffel struct {
 	base    string
 	timeout time.Duration
+}
+
+func newDuffel(cfg config.Flights) account {
+	return account{
+		service: duffel{base: cfg.Duffel.URL, timeout: cfg.Timeout},
+		live:    true,
+		keys:    cfg.Duffel.Keys,
+		rate:    cfg.Duffel.Rate,
+		cost:    cfg.Duffel.Cost,
+	}
 }
 
 type duffelSlice struct {
@@ -72,29 +89,38 @@ func (d duffel) Search(ctx context.Context, call *call, query Query) ([]quote, e
 			quotes = append(quotes, q)
 		}
 	}
-	// The currency is the account's, and cannot be asked for.
+	// Duffel prices in the account's currency, and no other can be asked for.
 	if len(quotes) == 0 && len(offers) > 0 {
-		return nil, &requestError{text: fmt.Sprintf("it has no price in %s; its first offer is in %q", query.Currency, offers[0].Currency)}
+		text := fmt.Sprintf("it has no price in %s; its first offer is in %q", query.Currency, offers[0].Currency)
+		return nil, &requestError{text: text}
 	}
 	return quotes, nil
 }
 
-// open starts a search and gives its id.
+// open starts a search and returns its id.
 func (d duffel) open(ctx context.Context, call *call, query Query) (string, error) {
 	search := duffelSearch{
 		Cabin:      enum.Name(query.Route.GetCabin()),
 		Passengers: slices.Repeat([]duffelPassenger{{Type: "adult"}}, int(query.Route.GetPassengers())),
 	}
 	for i, leg := range query.Route.GetLegs() {
-		search.Slices = append(search.Slices, duffelSlice{Origin: leg.GetOrigin(), Destination: leg.GetDestination(), Date: dateOf(query.Days[i])})
+		search.Slices = append(search.Slices, duffelSlice{
+			Origin:      leg.GetOrigin(),
+			Destination: leg.GetDestination(),
+			Date:        dateOf(query.Days[i]),
+		})
 	}
-	// Slow airlines must drop out before the request itself times out.
-	patience := min(max(d.timeout/2, 2*time.Second), time.Minute)
-	r := d.request(call, "/air/offer_requests", url.Values{"return_offers": {"false"}, "supplier_timeout": {strconv.FormatInt(patience.Milliseconds(), 10)}})
-	var err error
-	if r.body, err = json.Marshal(map[string]duffelSearch{"data": search}); err != nil {
+	body, err := json.Marshal(map[string]duffelSearch{"data": search})
+	if err != nil {
 		return "", err
 	}
+	// Slow airlines must drop out before the request itself times out.
+	airlineTimeout := min(max(d.timeout/2, duffelMinAirlineTimeout), duffelMaxAirlineTimeout)
+	r := d.request(call, "/air/offer_requests", url.Values{
+		"return_offers":    {"false"},
+		"supplier_timeout": {strconv.FormatInt(airlineTimeout.Milliseconds(), 10)},
+	})
+	r.body = body
 	var reply struct {
 		Data struct {
 			ID   string
@@ -105,15 +131,15 @@ func (d duffel) open(ctx context.Context, call *call, query Query) (string, erro
 	case err != nil:
 		return "", err
 	case reply.Data.ID == "":
-		return "", &requestError{trouble: down, text: "the reply names no search"}
+		return "", &requestError{kind: down, text: "the reply names no search"}
 	case !reply.Data.Live:
-		return "", &requestError{trouble: badKey, text: duffelTestKey}
+		return "", &requestError{kind: badKey, text: duffelTestKey}
 	}
 	return reply.Data.ID, nil
 }
 
 func (d duffel) offers(ctx context.Context, call *call, id string) ([]duffelOffer, error) {
-	values := url.Values{"offer_request_id": {id}, "sort": {"total_amount"}, "limit": {"200"}}
+	values := url.Values{"offer_request_id": {id}, "sort": {"total_amount"}, "limit": {strconv.Itoa(duffelPageSize)}}
 	var offers []duffelOffer
 	for range maxPages {
 		var page struct {
@@ -123,7 +149,8 @@ func (d duffel) offers(ctx context.Context, call *call, id string) ([]duffelOffe
 		if err := call.do(ctx, d.request(call, "/air/offers", values), &page); err != nil {
 			return nil, err
 		}
-		if offers = append(offers, page.Data...); page.Meta.After == "" {
+		offers = append(offers, page.Data...)
+		if page.Meta.After == "" {
 			break
 		}
 		values.Set("after", page.Meta.After)
@@ -133,8 +160,11 @@ func (d duffel) offers(ctx context.Context, call *call, id string) ([]duffelOffe
 
 func (d duffel) request(call *call, path string, values url.Values) request {
 	return request{
-		base: d.base, path: path, query: values, explain: explainDuffel,
-		header: http.Header{"Authorization": {"Bearer " + call.key.Reveal()}, "Duffel-Version": {"v2"}},
+		base:    d.base,
+		path:    path,
+		query:   values,
+		explain: explainDuffel,
+		header:  http.Header{"Authorization": {"Bearer " + call.key.Reveal()}, "Duffel-Version": {"v2"}},
 	}
 }
 
@@ -145,7 +175,8 @@ func (o duffelOffer) quote() quote {
 			continue
 		}
 		if i == 0 {
-			option.FareClass, option.DepartsAt = slice.Brand, localMinute(slice.Segments[0].DepartingAt)
+			option.FareClass = slice.Brand
+			option.DepartsAt = localMinute(slice.Segments[0].DepartingAt)
 		}
 		option.Stops += int32(len(slice.Segments) - 1)
 	}
@@ -158,7 +189,16 @@ func explainDuffel(problem *requestError, header http.Header, body []byte) {
 	for _, e := range reply.Errors {
 		problem.text = strings.TrimSpace(problem.text + " " + e.Message)
 	}
-	if reset := header.Get("Ratelimit-Reset"); reset != "" && problem.trouble == throttled {
-		problem.wait, _ = retryafter.Wait(http.Header{"Retry-After": {reset}, "Date": header.Values("Date")}, time.Now())
+	if reset := header.Get("Ratelimit-Reset"); reset != "" && problem.kind == throttled {
+		asRetryAfter := http.Header{"Retry-After": {reset}, "Date": header.Values("Date")}
+		problem.wait, _ = retryafter.Wait(asRetryAfter, time.Now())
 	}
+}
+
+// TryKey lists one airline, since Duffel counts every search against bookings.
+func (d duffel) TryKey(ctx context.Context, call *call) error {
+	if strings.HasPrefix(call.key.Reveal(), "duffel_test_") {
+		return &requestError{kind: badKey, text: duffelTestKey}
+	}
+	return call.do(ctx, d.request(call, "/air/airlines", url.Values{"limit": {"1"}}), &struct{}{})
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -53,7 +54,7 @@ func newPool(t *testing.T, s services, adjust ...func(*config.Flights)) *Pool {
 	for _, change := range adjust {
 		change(&cfg)
 	}
-	return New(enginetest.Pipeline(t), cfg)
+	return New(enginetest.Redis(t), cfg, &notifier{hasAdmin: true})
 }
 
 // replying answers every request alike. Headers are names and values in turn.
@@ -84,4 +85,16 @@ func expectParameters(t *testing.T, r *http.Request, want map[string]string) {
 			t.Errorf("%s is %q, want %q", name, got, value)
 		}
 	}
+}
+
+// notifier collects the problems that it is handed.
+type notifier struct {
+	hasAdmin bool
+	err      error
+	problems []KeyProblem
+}
+
+func (n *notifier) NotifyAdmins(_ context.Context, problem KeyProblem) (bool, error) {
+	n.problems = append(n.problems, problem)
+	return n.hasAdmin, n.err
 }

@@ -12,18 +12,24 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
+	"github.com/pricetide/pricetide/internal/base/retry"
 	"github.com/pricetide/pricetide/internal/config"
 )
 
 const (
-	// ledgerPrefix puts all providers in one cluster slot, since they share one cap.
+	// The ledger is what all processes share in Redis: the day's spending, and each key's turns and back-off.
+	// ledgerPrefix puts all of it in one cluster slot, since the providers share one cap.
 	ledgerPrefix = "pt:{providers}:"
-	keepLedger   = 48 * time.Hour
+	ledgerTTL    = 48 * time.Hour
 	// Costs are counted in millionths, so that sums are exact.
 	costScale = 1e6
+	// noCap is the limit that take.lua reads as none.
+	noCap = -1
 
-	firstRest   = time.Second
-	longestRest = 15 * time.Minute
+	firstBackoff   = time.Second
+	longestBackoff = 15 * time.Minute
+	// maxDoublings keeps the back-off from overflowing.
+	maxDoublings = 20
 )
 
 //go:embed take.lua
@@ -35,9 +41,9 @@ var takeScript = redis.NewScript(takeSource)
 type grant int64
 
 const (
-	granted grant = iota
-	paced         // by the configured rate
-	resting       // after a failure
+	granted     grant = iota
+	rateLimited       // The configured rate allows no request soon enough.
+	backingOff        // The key that is free soonest is backing off after a failure.
 	overCap
 )
 
@@ -48,10 +54,10 @@ type turn struct {
 	key   config.Secret
 }
 
-// claim asks for a turn with any of some keys.
-type claim struct {
+// turnRequest asks for a turn with whichever of its keys is free soonest.
+type turnRequest struct {
 	keys     []config.Secret
-	patience time.Duration
+	maxWait  time.Duration
 	cost     float64
 	priority Priority
 }
@@ -59,7 +65,7 @@ type claim struct {
 func spentKey(now time.Time) string { return ledgerPrefix + "spent:" + now.UTC().Format(time.DateOnly) }
 func accountKey(name string) string { return ledgerPrefix + name }
 
-// stateKey names a key by a digest, so that Redis never holds one.
+// stateKey names the Redis key of an API key's state. It uses a digest, so that Redis never holds an API key.
 func (a *account) stateKey(key config.Secret) string {
 	return accountKey(a.name) + ":" + ident.Format(ident.Derive("provider key", key.Reveal()))
 }
@@ -74,30 +80,37 @@ func (a *account) stateKeys(keys []config.Secret) []string {
 
 func scaled(cost float64) int64 { return int64(math.Round(cost * costScale)) }
 
-// take returns once a granted turn has come, and at once if none is granted.
-func (p *Pool) take(ctx context.Context, a *account, c claim) (turn, error) {
-	limit := int64(-1)
+// takeTurn asks for a turn and charges for it. It returns when the turn has come, or at once if none is granted.
+func (p *Pool) takeTurn(ctx context.Context, a *account, wanted turnRequest) (turn, error) {
+	limit := int64(noCap)
 	if p.config.DailyCap > 0 {
-		limit = scaled(p.config.DailyCap * c.priority.share())
+		limit = scaled(p.config.DailyCap * wanted.priority.share())
 	}
-	reply, err := takeScript.Run(ctx, p.pipeline.Redis(), append([]string{spentKey(time.Now()), accountKey(a.name)}, a.stateKeys(c.keys)...),
-		int64(1e6/a.rate), c.patience.Microseconds(), scaled(c.cost), limit, keepLedger.Seconds(),
-		strings.Join(a.stateKeys(a.keys), " "), a.rate*float64(len(a.keys))).Int64Slice()
+	keys := append([]string{spentKey(time.Now()), accountKey(a.name)}, a.stateKeys(wanted.keys)...)
+	gapMicros := int64(float64(time.Second/time.Microsecond) / a.rate)
+	// take.lua saves these two for Statuses.
+	allStateKeys := strings.Join(a.stateKeys(a.keys), " ")
+	totalRate := a.rate * float64(len(a.keys))
+
+	reply, err := takeScript.Run(ctx, p.redis, keys,
+		gapMicros, wanted.maxWait.Microseconds(), scaled(wanted.cost), limit, ledgerTTL.Seconds(),
+		allStateKeys, totalRate,
+	).Int64Slice()
 	if err != nil {
 		return turn{}, fmt.Errorf("taking a turn at %s: %w", a.name, err)
 	}
-	t := turn{grant: grant(reply[0]), wait: time.Duration(reply[1]) * time.Microsecond, key: c.keys[reply[2]]}
-	if t.grant != granted {
-		return t, nil
+	given := turn{
+		grant: grant(reply[0]),
+		wait:  time.Duration(reply[1]) * time.Microsecond,
+		key:   wanted.keys[reply[2]],
 	}
-	select {
-	case <-time.After(t.wait):
-		return t, nil
-	case <-ctx.Done():
-		return turn{}, ctx.Err()
+	if given.grant != granted {
+		return given, nil
 	}
+	return given, retry.Sleep(ctx, given.wait)
 }
 
+// spentOn returns what all providers' searches have cost on the UTC day of now.
 func spentOn(ctx context.Context, client redis.UniversalClient, now time.Time) (float64, error) {
 	spent, err := client.Get(ctx, spentKey(now)).Float64()
 	if err != nil && !errors.Is(err, redis.Nil) {
@@ -106,9 +119,9 @@ func spentOn(ctx context.Context, client redis.UniversalClient, now time.Time) (
 	return spent / costScale, nil
 }
 
-// forgive records that a key works. A rest that another request has just earned runs its course.
-func (p *Pool) forgive(ctx context.Context, a *account, key config.Secret, at time.Time) error {
-	_, err := p.pipeline.Redis().Pipelined(ctx, func(batch redis.Pipeliner) error {
+// recordSuccess records that a key works. A back-off that another request has just begun still runs out.
+func (p *Pool) recordSuccess(ctx context.Context, a *account, key config.Secret, at time.Time) error {
+	_, err := p.redis.Pipelined(ctx, func(batch redis.Pipeliner) error {
 		batch.HDel(ctx, a.stateKey(key), "strikes", "trouble", "cause")
 		batch.HSet(ctx, accountKey(a.name), "answered_at", at.UnixMilli())
 		return nil
@@ -116,22 +129,30 @@ func (p *Pool) forgive(ctx context.Context, a *account, key config.Secret, at ti
 	return err
 }
 
-// penalize rests a key, for as long as the provider asks or else twice as long with each failure in a row.
-func (p *Pool) penalize(ctx context.Context, a *account, key config.Secret, problem *requestError) (until time.Time, err error) {
-	strikes, err := p.pipeline.Redis().HIncrBy(ctx, a.stateKey(key), "strikes", 1).Result()
+// backOff pauses a key, for as long as the provider asks or else twice as long with each failure in a row.
+func (p *Pool) backOff(
+	ctx context.Context, a *account, key config.Secret, problem *requestError,
+) (until time.Time, err error) {
+	strikes, err := p.redis.HIncrBy(ctx, a.stateKey(key), "strikes", 1).Result()
 	if err != nil {
 		return time.Time{}, err
 	}
-	rest := problem.wait
-	if problem.trouble.needsOperator() {
-		rest = max(rest, longestRest)
-	} else if rest == 0 {
-		rest = min(firstRest<<min(strikes-1, 20), longestRest)
+	pause := problem.wait
+	if problem.kind.needsAdmin() {
+		pause = max(pause, longestBackoff)
+	} else if pause == 0 {
+		pause = min(firstBackoff<<min(strikes-1, maxDoublings), longestBackoff)
 	}
-	until = time.Now().Add(rest)
-	return until, p.pipeline.Redis().HSet(ctx, a.stateKey(key), "rest_until", until.UnixMilli(), "trouble", string(problem.trouble), "cause", problem.text).Err()
+	until = time.Now().Add(pause)
+	err = p.redis.HSet(ctx, a.stateKey(key),
+		"rest_until", until.UnixMilli(),
+		"trouble", string(problem.kind),
+		"cause", problem.text,
+	).Err()
+	return until, err
 }
 
+// refund takes back the charge for one search.
 func (p *Pool) refund(ctx context.Context, a *account, chargedAt time.Time) error {
-	return p.pipeline.Redis().DecrBy(ctx, spentKey(chargedAt), scaled(a.cost)).Err()
+	return p.redis.DecrBy(ctx, spentKey(chargedAt), scaled(a.cost)).Err()
 }

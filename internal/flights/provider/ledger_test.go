@@ -8,14 +8,14 @@ import (
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
-func TestAClockThatStepsBackDoesNotLengthenARest(t *testing.T) {
+func TestAClockThatStepsBackDoesNotLengthenABackoff(t *testing.T) {
 	t.Parallel()
-	ctx, p, cfg := t.Context(), enginetest.Pipeline(t), config.Default().Flights
+	ctx, client, cfg := t.Context(), enginetest.Redis(t), config.Default().Flights
 	cfg.SerpAPI.Keys = []config.Secret{"key"}
-	pool := New(p, cfg)
+	pool := New(client, cfg, &notifier{})
 	a := pool.accounts[0]
 	then := time.Now().Add(24 * time.Hour)
-	err := p.Redis().HSet(ctx, a.stateKey("key"),
+	err := client.HSet(ctx, a.stateKey("key"),
 		"granted_at", then.UnixMicro(),
 		"next", then.Add(time.Second).UnixMicro(),
 		"rest_until", then.Add(10*time.Minute).UnixMilli()).Err()
@@ -23,9 +23,9 @@ func TestAClockThatStepsBackDoesNotLengthenARest(t *testing.T) {
 		t.Fatal(err)
 	}
 	for range 2 {
-		got, err := pool.take(ctx, a, claim{keys: a.keys})
-		if err != nil || got.grant != resting || got.wait > 10*time.Minute {
-			t.Errorf("got %+v and %v, want a rest of at most 10 minutes", got, err)
+		got, err := pool.takeTurn(ctx, a, turnRequest{keys: a.keys})
+		if err != nil || got.grant != backingOff || got.wait > 10*time.Minute {
+			t.Errorf("got %+v and %v, want a back-off of at most 10 minutes", got, err)
 		}
 	}
 }

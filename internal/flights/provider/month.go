@@ -9,8 +9,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Month gives, for free, the priced fares that a provider has cached for the months that the query's days are in,
-// cheapest first. It gives none if that provider cannot answer now; Search says why.
+// Month returns the priced fares that a provider has cached for the months of the query's days, cheapest first.
+// It costs nothing. If that provider cannot answer now it returns no fares, and Search says why.
 func (p *Pool) Month(ctx context.Context, query Query) ([]Result, error) {
 	accounts := p.serving(query)
 	at := slices.IndexFunc(accounts, hasCalendar)
@@ -18,24 +18,24 @@ func (p *Pool) Month(ctx context.Context, query Query) ([]Result, error) {
 		return nil, nil
 	}
 	hasLive := slices.ContainsFunc(accounts, isLive)
-	results, err := p.month(ctx, accounts[at], query, hasLive)
+	results, err := p.askMonth(ctx, accounts[at], query, hasLive)
 	if err != nil || len(results) == 0 || !hasLive {
 		return results, err
 	}
-	return p.admit(ctx, results)
+	return p.dropOutranked(ctx, results)
 }
 
-func (p *Pool) month(ctx context.Context, a *account, query Query, hasLive bool) ([]Result, error) {
+func (p *Pool) askMonth(ctx context.Context, a *account, query Query, hasLive bool) ([]Result, error) {
 	firsts := make([]fare.Day, len(query.Days))
 	for i, day := range query.Days {
 		firsts[i] = day - fare.Day(fare.Date(day).Day()-1)
 	}
 	key := fareKey("month", fare.Item(query.Route, firsts, query.Currency))
-	if kept, found, err := p.recall(ctx, key); err != nil || found {
+	if kept, found, err := p.loadReply(ctx, key); err != nil || found {
 		return kept, err
 	}
 	got, err := p.ask(ctx, a, a.service.(calendar).Month, query)
-	if err != nil || got.outcome != 0 {
+	if err != nil || !got.ok {
 		return nil, err
 	}
 	slices.SortFunc(got.quotes, func(x, y quote) int { return slices.Compare(x.days, y.days) })
@@ -45,32 +45,35 @@ func (p *Pool) month(ctx context.Context, a *account, query Query, hasLive bool)
 		for n < len(rest) && slices.Equal(rest[n].days, rest[0].days) {
 			n++
 		}
-		results = append(results, resultOf(a, fare.Item(query.Route, rest[0].days, query.Currency), answer{quotes: rest[:n], at: got.at}, hasLive))
+		item := fare.Item(query.Route, rest[0].days, query.Currency)
+		ofItem := answer{ok: true, quotes: rest[:n], at: got.at}
+		results = append(results, resultOf(a, item, ofItem, hasLive))
 		rest = rest[n:]
 	}
 	slices.SortStableFunc(results, func(x, y Result) int {
 		return cmp.Compare(x.Offer.GetPrice().GetMinor(), y.Offer.GetPrice().GetMinor())
 	})
-	return results, p.keep(ctx, key, results...)
+	return results, p.saveReply(ctx, key, results...)
 }
 
-// admit leaves out the cached prices that a live one outranks.
-func (p *Pool) admit(ctx context.Context, results []Result) ([]Result, error) {
+// dropOutranked leaves out the cached prices that a live price outranks.
+func (p *Pool) dropOutranked(ctx context.Context, results []Result) ([]Result, error) {
 	items := make([]*schemas.Item, len(results))
 	for i, result := range results {
 		items[i] = result.Item
 	}
-	memos, err := p.memos(ctx, items...)
+	memos, err := p.loadMemos(ctx, items...)
 	if err != nil {
 		return nil, err
 	}
 	var admitted []Result
-	batch := p.pipeline.Redis().Pipeline()
+	batch := p.redis.Pipeline()
 	for i, result := range results {
-		if !memos[i].admitCached(result, p.config.StaleAfter) {
+		if memos[i].outranks(result, p.config.StaleAfter) {
 			continue
 		}
-		if err := p.remember(ctx, batch, result.Item, memos[i]); err != nil {
+		memos[i].recordCached(result)
+		if err := p.saveMemo(ctx, batch, result.Item, memos[i]); err != nil {
 			return nil, err
 		}
 		admitted = append(admitted, result)

@@ -6,48 +6,60 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/internal/view/catalog"
-	"github.com/pricetide/pricetide/pipeline"
-	"github.com/pricetide/pricetide/schemas"
 )
 
-const remindAfter = 24 * time.Hour
+const (
+	// remindAfter is how often admins are notified of a problem that lasts.
+	remindAfter = 24 * time.Hour
+	// notifyAgainAfter is how soon a problem may be handed over again if no admin was notified.
+	notifyAgainAfter = time.Minute
+)
 
-// advise says which key is at fault, by its place in the list, and what to do.
-func (a *account) advise(key config.Secret, problem *requestError) string {
-	which := fmt.Sprintf("Key %d in flights.%s.keys", slices.Index(a.keys, key)+1, a.name)
-	if problem.trouble == quotaSpent {
-		return fmt.Sprintf("%s has spent its quota (%s). Raise the plan, add a key, or wait for it to renew.", which, problem.text)
-	}
-	return fmt.Sprintf("%s is refused (%s). Replace it.", which, problem.text)
+// KeyProblem is a key that its provider refuses until an admin replaces it or renews its quota.
+type KeyProblem struct {
+	// ID is the same whenever this key has this problem. It does not reveal the key.
+	ID       string
+	Provider string
+	// Reason is "bad_key" or "quota_spent".
+	Reason string
+	// Detail says which key it is and what to do, in words for people.
+	Detail string
 }
 
-// announce tells every admin, and the log, once a day for each key.
-func (p *Pool) announce(ctx context.Context, a *account, key config.Secret, problem *requestError) error {
-	told := a.stateKey(key) + ":told:" + string(problem.trouble)
-	first, err := p.pipeline.Redis().SetNX(ctx, told, 1, time.Minute).Result()
-	if err != nil || !first {
+// Notifier passes problems with keys on to the admins.
+type Notifier interface {
+	// NotifyAdmins reports whether any admin was notified. If so, the same problem is not handed over again
+	// for a day, by any process. If not, or after an error or a crash, it may be again after a minute.
+	NotifyAdmins(ctx context.Context, problem KeyProblem) (notified bool, err error)
+}
+
+// notifyOncePerDay hands a problem with a key to the Notifier, unless that was done recently.
+func (p *Pool) notifyOncePerDay(ctx context.Context, a *account, key config.Secret, problem *requestError) error {
+	// The mark is short-lived until the admins have been notified, so that a crash cannot lose the notice.
+	mark := a.stateKey(key) + ":told:" + string(problem.kind)
+	isFirst, err := p.redis.SetNX(ctx, mark, 1, notifyAgainAfter).Result()
+	if err != nil || !isFirst {
 		return err
 	}
-	p.pipeline.Logger().WarnContext(ctx, "a fare provider refuses searches", "provider", a.name, "reason", problem.trouble, "detail", problem.text)
-	admins, err := catalog.New(p.pipeline.Redis()).Admins(ctx)
-	if err != nil || len(admins) == 0 {
+	notified, err := p.notifier.NotifyAdmins(ctx, KeyProblem{
+		ID:       mark,
+		Provider: a.name,
+		Reason:   string(problem.kind),
+		Detail:   problem.text,
+	})
+	if err != nil || !notified {
 		return err
 	}
-	now := time.Now().UnixMilli()
-	notices := make([]*schemas.Alert, len(admins))
-	for i, admin := range admins {
-		notices[i] = &schemas.Alert{
-			Id:     ident.Derive("notice", told, ident.Pack(admin, uint64(now))),
-			UserId: admin, Kind: schemas.AlertKind_ALERT_KIND_PROVIDER_FAILING, Item: &schemas.Item{Store: a.name},
-			Reason: string(problem.trouble), Detail: problem.text, ObservedAtMs: now, DecidedAtMs: now,
-		}
+	return p.redis.Expire(ctx, mark, remindAfter).Err()
+}
+
+// describeForAdmin says which key is at fault, by its place in the list, and what to do.
+func (a *account) describeForAdmin(key config.Secret, problem *requestError) string {
+	which := fmt.Sprintf("Key %d in flights.%s.keys", slices.Index(a.keys, key)+1, a.name)
+	if problem.kind == quotaSpent {
+		const remedy = "Raise the plan, add a key, or wait for it to renew."
+		return fmt.Sprintf("%s has spent its quota (%s). %s", which, problem.text, remedy)
 	}
-	if _, err := pipeline.Alerts.Publish(ctx, p.pipeline, notices...); err != nil {
-		return err
-	}
-	// Until now the mark was short-lived, so that a crash could not lose the notice.
-	return p.pipeline.Redis().Expire(ctx, told, remindAfter).Err()
+	return fmt.Sprintf("%s is refused (%s). Replace it.", which, problem.text)
 }

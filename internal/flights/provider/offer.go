@@ -18,19 +18,25 @@ const (
 
 // offerOf sums up one or more quotes of a fare.
 func offerOf(provider string, quotes []quote, now time.Time) *schemas.Offer {
-	slices.SortStableFunc(quotes, func(a, b quote) int { return cmp.Compare(a.GetPrice().GetMinor(), b.GetPrice().GetMinor()) })
+	slices.SortStableFunc(quotes, func(a, b quote) int {
+		return cmp.Compare(a.GetPrice().GetMinor(), b.GetPrice().GetMinor())
+	})
 	kept := quotes[:min(len(quotes), keptOptions)]
-	for _, q := range kept { // A name that the topic refuses would hold up every check behind it.
-		q.Carrier, q.FareClass = fmt.Sprintf("%.*s", maxNameRunes, q.GetCarrier()), fmt.Sprintf("%.*s", maxNameRunes, q.GetFareClass())
+	for _, q := range kept { // The topic would refuse an observation with an overlong name.
+		q.Carrier = fmt.Sprintf("%.*s", maxNameRunes, q.GetCarrier())
+		q.FareClass = fmt.Sprintf("%.*s", maxNameRunes, q.GetFareClass())
 	}
 	best := quotes[0]
 	terms := &schemas.Fare{
-		Carrier: best.GetCarrier(), FareClass: best.GetFareClass(), Provider: provider,
-		Stale: !best.staleAt.IsZero() && now.After(best.staleAt),
+		Carrier:   best.GetCarrier(),
+		FareClass: best.GetFareClass(),
+		Provider:  provider,
+		Stale:     !best.staleAt.IsZero() && now.After(best.staleAt),
 	}
 	if n := len(quotes); n > 1 {
 		low, high := quotes[(n-1)/2].GetPrice(), quotes[n/2].GetPrice()
-		terms.MedianPrice = &schemas.Money{Minor: (low.GetMinor() + high.GetMinor() + 1) / 2, Currency: low.GetCurrency()}
+		median := (low.GetMinor() + high.GetMinor() + 1) / 2
+		terms.MedianPrice = &schemas.Money{Minor: median, Currency: low.GetCurrency()}
 	}
 	for _, q := range kept {
 		terms.Options = append(terms.Options, q.FareOption)
@@ -38,7 +44,7 @@ func offerOf(provider string, quotes []quote, now time.Time) *schemas.Offer {
 	return &schemas.Offer{Price: best.GetPrice(), Fare: terms}
 }
 
-// priceOf gives nil for an amount that is missing or cannot be a price.
+// priceOf returns nil for an amount that is missing or cannot be a price.
 func priceOf(amount, currency string) *schemas.Money {
 	price, err := schemas.ParseMoney(amount, currency)
 	if err != nil || price.Validate() != nil {

@@ -7,45 +7,31 @@ import (
 	"slices"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/pricetide/pricetide/internal/config"
-	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Pool is the providers that are set up, in order of trust.
+// Pool is the providers that are turned on, in order of trust.
 type Pool struct {
-	pipeline *pipeline.Pipeline
+	redis    redis.UniversalClient
+	notifier Notifier
 	config   config.Flights
 	client   *http.Client
 	accounts []*account
 }
 
-// account is a provider with the operator's terms for it.
-type account struct {
-	service
-
-	name string
-	// live is false for one that serves other people's past searches.
-	live       bool
-	keys       []config.Secret
-	rate, cost float64
-}
-
-func accountsOf(cfg config.Flights) map[string]account {
-	serp, aviasales, airlines := cfg.SerpAPI, cfg.Travelpayouts, cfg.Duffel
-	return map[string]account{
-		"serpapi": {service: serpAPI{base: serp.URL}, live: true, keys: serp.Keys, rate: serp.Rate, cost: serp.Cost},
-		"travelpayouts": {
-			service: travelpayouts{base: aviasales.URL, market: aviasales.Market, staleAfter: cfg.StaleAfter},
-			keys:    aviasales.Keys, rate: aviasales.Rate,
-		},
-		"duffel": {service: duffel{base: airlines.URL, timeout: cfg.Timeout}, live: true, keys: airlines.Keys, rate: airlines.Rate, cost: airlines.Cost},
+// New returns the providers that cfg turns on. Redis holds the state that all processes share.
+// The notifier is handed the problems that only an admin can fix.
+func New(client redis.UniversalClient, cfg config.Flights, notifier Notifier) *Pool {
+	return &Pool{
+		redis:    client,
+		notifier: notifier,
+		config:   cfg,
+		client:   newClient(cfg),
+		accounts: enabledAccounts(cfg),
 	}
-}
-
-// New gives the providers that cfg turns on. The pipeline holds their shared state, and carries notices to admins.
-func New(p *pipeline.Pipeline, cfg config.Flights) *Pool {
-	return &Pool{pipeline: p, config: cfg, client: newClient(cfg), accounts: enabledAccounts(cfg)}
 }
 
 func newClient(cfg config.Flights) *http.Client {
@@ -56,12 +42,15 @@ func newClient(cfg config.Flights) *http.Client {
 	}
 }
 
-// enabledAccounts gives the providers that have a key, in order of trust.
+// enabledAccounts returns the providers that have a key, in order of trust.
 func enabledAccounts(cfg config.Flights) []*account {
 	var enabled []*account
-	known := accountsOf(cfg)
 	for _, name := range cfg.Order {
-		if a := known[name]; len(a.keys) > 0 {
+		newAccount, known := providers[name]
+		if !known {
+			continue
+		}
+		if a := newAccount(cfg); len(a.keys) > 0 {
 			a.name = name
 			enabled = append(enabled, &a)
 		}
@@ -75,11 +64,11 @@ type Terms struct {
 	Served bool
 	// Calendar means that Month can price it, for free.
 	Calendar bool
-	// Cost is that of a search at the most trusted provider that serves it.
+	// Cost is what a search costs at the most trusted provider that serves the route.
 	Cost float64
 }
 
-// Terms asks nobody.
+// Terms describes how a route can be searched. It sends no request.
 func (p *Pool) Terms(route *schemas.Route) Terms {
 	serving := p.serving(Query{Route: route})
 	if len(serving) == 0 {
@@ -94,17 +83,18 @@ type Budget struct {
 	RenewsAt time.Time
 }
 
-// Budget reads what all processes have spent.
+// Budget returns what is left today for a priority, after the spending of all processes.
 func (p *Pool) Budget(ctx context.Context, priority Priority) (Budget, error) {
 	now := time.Now()
 	if p.config.DailyCap == 0 {
 		return Budget{Left: math.Inf(1), RenewsAt: tomorrow(now)}, nil
 	}
-	spent, err := spentOn(ctx, p.pipeline.Redis(), now)
+	spent, err := spentOn(ctx, p.redis, now)
 	limit := p.config.DailyCap * priority.share()
 	return Budget{Left: max(limit-spent, 0), RenewsAt: tomorrow(now)}, err
 }
 
+// serving returns the providers that can answer a query, in order of trust.
 func (p *Pool) serving(query Query) []*account {
 	return slices.DeleteFunc(slices.Clone(p.accounts), func(a *account) bool { return !a.Serves(query) })
 }
@@ -116,4 +106,5 @@ func hasCalendar(a *account) bool {
 	return has
 }
 
+// tomorrow returns the start of the next UTC day.
 func tomorrow(now time.Time) time.Time { return now.Truncate(24 * time.Hour).Add(24 * time.Hour) }

@@ -1,7 +1,7 @@
 package provider
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -13,7 +13,6 @@ import (
 	"github.com/pricetide/pricetide/internal/app/demo/fakeairline"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
-	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -63,7 +62,7 @@ func TestKeysTakeTurnsUnderALimitThatProcessesShare(t *testing.T) {
 	})}, func(cfg *config.Flights) {
 		cfg.SerpAPI.Keys, cfg.SerpAPI.Rate = []config.Secret{"first", "second"}, 0.001
 	})
-	other := New(pool.pipeline, pool.config)
+	other := New(pool.redis, pool.config, pool.notifier)
 	expect(t, pool, oneWay, NoFares, 0)
 	expect(t, other, oneWay, NoFares, 0)
 	expect(t, pool, oneWay, Busy, 0)
@@ -72,43 +71,50 @@ func TestKeysTakeTurnsUnderALimitThatProcessesShare(t *testing.T) {
 	}
 }
 
-func TestABadKeyIsSkippedShownAndToldOnce(t *testing.T) {
+func TestABadKeyIsSkippedShownAndHandedOverOnce(t *testing.T) {
 	const bad = "revoked-key"
 	pool := newPool(t, services{serp: serpAt(100)}, func(cfg *config.Flights) { cfg.SerpAPI.Keys = []config.Secret{bad, fakeairline.Key} })
-	p := pool.pipeline
-	admin, _, err := catalog.NewWriter(p).AddUser(t.Context(), "operator", true)
-	if err != nil {
-		t.Fatal(err)
-	}
+	admins := &notifier{hasAdmin: true}
+	pool.notifier = admins
 	for range 2 {
-		p.Redis().HDel(t.Context(), pool.accounts[0].stateKey(bad), "rest_until", "next")
+		pool.redis.HDel(t.Context(), pool.accounts[0].stateKey(bad), "rest_until", "next")
 		expect(t, pool, oneWay, Priced, 10000)
 	}
-	statuses, err := Statuses(t.Context(), p.Redis())
+	statuses, err := Statuses(t.Context(), pool.redis)
 	status := statuses["serpapi"]
 	if err != nil || len(status.Problems) != 1 || status.RequestsLastHour != 4 || status.SpentToday != 0.03 || status.Strikes != 0 {
 		t.Fatalf("got %+v, %v", status, err)
 	}
+	if len(admins.problems) != 1 {
+		t.Fatalf("handed over %+v", admins.problems)
+	}
+	got := admins.problems[0]
+	if got.Provider != "serpapi" || got.Reason != "bad_key" || got.Detail != status.Problems[0] ||
+		!strings.HasPrefix(got.Detail, "Key 1 ") || strings.Contains(fmt.Sprint(got), bad) {
+		t.Errorf("the problem is %+v", got)
+	}
+}
 
-	last := &schemas.Alert{Id: 1, UserId: admin.GetId(), Detail: "last"}
-	if _, err := pipeline.Alerts.Publish(t.Context(), p, last); err != nil {
-		t.Fatal(err)
-	}
-	alerts := make(chan *schemas.Alert, 3)
-	enginetest.Run(t, func(ctx context.Context) error {
-		return pipeline.Sink[*schemas.Alert]{Name: "reader", Input: pipeline.Alerts, Handle: func(_ context.Context, records []pipeline.Record[*schemas.Alert]) error {
-			for _, record := range records {
-				alerts <- record.Event
+func TestAProblemIsSilencedForADayOnlyOnceAnAdminWasNotified(t *testing.T) {
+	for name, test := range map[string]struct {
+		admins  notifier
+		silence time.Duration
+	}{
+		"notified":     {notifier{hasAdmin: true}, remindAfter},
+		"no admin yet": {notifier{}, notifyAgainAfter},
+		"broker down":  {notifier{err: errors.New("no broker")}, notifyAgainAfter},
+	} {
+		t.Run(name, func(t *testing.T) {
+			pool := newPool(t, services{serp: replying(http.StatusUnauthorized, "")})
+			pool.notifier = &test.admins
+			if _, err := pool.Search(t.Context(), oneWay); !errors.Is(err, test.admins.err) || len(test.admins.problems) != 1 {
+				t.Fatalf("got %v, and handed over %+v", err, test.admins.problems)
 			}
-			return nil
-		}}.Run(ctx, p)
-	})
-	notice := <-alerts
-	if notice.GetReason() != "bad_key" || notice.GetDetail() != status.Problems[0] || !strings.HasPrefix(notice.GetDetail(), "Key 1 ") || strings.Contains(notice.String(), bad) {
-		t.Errorf("the notice is %v", notice)
-	}
-	if next := <-alerts; next.GetId() != last.GetId() {
-		t.Errorf("told again: %v", next)
+			left := pool.redis.TTL(t.Context(), test.admins.problems[0].ID).Val()
+			if left > test.silence || left < test.silence/2 {
+				t.Errorf("silenced for %v, want %v", left, test.silence)
+			}
+		})
 	}
 }
 
@@ -133,7 +139,7 @@ func TestARefutedCachedPriceBuysOneLiveSearch(t *testing.T) {
 	}
 }
 
-func TestACacheStandsInButNeverConfirms(t *testing.T) {
+func TestACacheIsAFallbackButNeverConfirms(t *testing.T) {
 	cached := new(atomic.Int32)
 	cached.Store(100)
 	pool := newPool(t, services{serp: replying(429, "", "Retry-After", "600"), aviasales: aviasalesAt(cached)})
@@ -142,7 +148,7 @@ func TestACacheStandsInButNeverConfirms(t *testing.T) {
 	expect(t, pool, roundTrip, NotCached, 0)
 }
 
-func TestALiveStandInKeepsTheFare(t *testing.T) {
+func TestALiveFallbackKeepsTheFare(t *testing.T) {
 	var recovered atomic.Bool
 	serp := serpAt(100)
 	pool := newPool(t, services{
@@ -158,15 +164,15 @@ func TestALiveStandInKeepsTheFare(t *testing.T) {
 	expect(t, pool, oneWay, Priced, 12000)
 	expect(t, pool, oneWay, Priced, 12000)
 	expect(t, pool, roundTrip, Priced, 10000)
-	if order := (memo{Holder: "duffel", Since: time.Now().Add(-2 * tenure)}).order(pool.accounts, time.Now()); order[0].name != "serpapi" {
-		t.Errorf("%s is still first after its tenure", order[0].name)
+	if order := (memo{Provider: "duffel", Since: time.Now().Add(-2 * stickyFor)}).order(pool.accounts, time.Now()); order[0].name != "serpapi" {
+		t.Errorf("%s is still first after stickyFor", order[0].name)
 	}
 }
 
 func TestAnOverlongCarrierCanBePublished(t *testing.T) {
 	pool := newPool(t, services{serp: replying(200,
 		`{"search_metadata":{"status":"Success"},"best_flights":[{"price":9,"flights":[{"airline":"`+strings.Repeat("Air ", 10_000)+`"}]}]}`)})
-	if _, err := pipeline.Observations.Publish(t.Context(), pool.pipeline, expect(t, pool, oneWay, Priced, 900).Observation()); err != nil {
+	if _, err := pipeline.Observations.Publish(t.Context(), enginetest.Pipeline(t), expect(t, pool, oneWay, Priced, 900).Observation()); err != nil {
 		t.Error(err)
 	}
 }

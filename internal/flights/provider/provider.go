@@ -1,92 +1,48 @@
-// Package provider searches for fares. A Pool puts SerpApi, Travelpayouts and Duffel behind one call,
-// and holds all processes to the same rate limits, spending cap and cache.
+// Package provider searches for fares. A Pool puts several fare providers behind one call, and holds all
+// processes to the same rate limits, spending cap and cache.
+//
+// # Adding a provider
+//
+// In this package a provider is one file and one line. The file implements the service interface, which is the
+// provider's wire format, and has a function that makes an account from the config; see travelpayouts.go.
+// The line adds that function to the providers list below. The Pool does everything else.
+// The provider's settings are declared in config.Flights.
 package provider
 
 import (
 	"context"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Priority says how much of the daily cap a search may draw on, so that the coldest routes stop first.
-type Priority int
-
-// Priorities, lowest first.
-const (
-	Cold Priority = iota
-	Cool
-	Warm
-	Hot
-	// Confirming also bypasses every cache, and goes to a live provider if one serves the route.
-	Confirming
-)
-
-// share is the part of the daily cap at which searches of this priority stop.
-func (p Priority) share() float64 {
-	return [...]float64{Cold: 0.5, Cool: 0.65, Warm: 0.8, Hot: 0.9, Confirming: 1}[p]
+// providers lists every provider under its name in flights.order.
+var providers = map[string]func(config.Flights) account{
+	"serpapi":       newSerpAPI,
+	"travelpayouts": newTravelpayouts,
+	"duffel":        newDuffel,
 }
 
-// Query asks for the fare of a route, with one day for each leg.
-type Query struct {
-	Route    *schemas.Route
-	Days     []fare.Day
-	Currency string
-	Priority Priority
+// account is a provider's service with the operator's settings for it.
+type account struct {
+	service
+
+	// name is filled in from the providers list.
+	name string
+	// live is false for a provider that serves the results of other people's past searches.
+	live bool
+	keys []config.Secret
+	// rate is the requests a second with each key, and cost is what one search costs.
+	rate, cost float64
 }
 
-// Outcome is how a search ended.
-type Outcome int
-
-// The first three are observations; the rest say nothing about the fare.
-const (
-	// Priced has an offer.
-	Priced Outcome = iota + 1
-	// NoFares means that a live provider found nothing to buy.
-	NoFares
-	// Failed has a cause.
-	Failed
-	// NotCached means that a provider's cache holds nothing, or nothing that outranks a recent live price.
-	NotCached
-	// Busy means that nothing can be asked before RetryAt.
-	Busy
-	// OverCap means that this priority's share of the daily cap is spent until RetryAt.
-	OverCap
-)
-
-// Result is the answer to a query.
-type Result struct {
-	Outcome Outcome
-	// Item is the fare that was asked for.
-	Item  *schemas.Item
-	Offer *schemas.Offer
-	// ObservedAt is when the provider was asked, also for a reply that is reused.
-	ObservedAt time.Time
-	Source     schemas.Source
-	// Cause is in words for people, and never holds a key.
-	Cause   string
-	RetryAt time.Time
-}
-
-// Observation gives what the result says about its fare, or nil if it says nothing.
-func (r Result) Observation() *schemas.Observation {
-	status, says := map[Outcome]schemas.Status{
-		Priced: schemas.Status_STATUS_PRICED, NoFares: schemas.Status_STATUS_NO_PRICE, Failed: schemas.Status_STATUS_ERROR,
-	}[r.Outcome]
-	if !says {
-		return nil
-	}
-	return &schemas.Observation{
-		Item: r.Item, ObservedAtMs: r.ObservedAt.UnixMilli(), Status: status, Offer: r.Offer, Source: r.Source, Cause: r.Cause,
-	}
-}
-
-// service is one provider's wire format. The Pool does all else.
+// service is one provider's wire format. It sends its requests with call.do.
 type service interface {
 	// Serves reports whether the service can answer such a query. Its days may be missing.
 	Serves(query Query) bool
-	// Search gives the ways to fly that it finds, in any order.
+	// Search returns the ways to fly that it finds, in any order.
 	Search(ctx context.Context, call *call, query Query) ([]quote, error)
 	// TryKey makes a request that needs the key and costs nothing.
 	TryKey(ctx context.Context, call *call) error
@@ -101,7 +57,7 @@ type calendar interface {
 type quote struct {
 	*schemas.FareOption
 
-	// days is set by a calendar.
+	// days is set by a provider that answers for several dates at once.
 	days []fare.Day
 	// staleAt is zero if the provider does not say.
 	staleAt time.Time

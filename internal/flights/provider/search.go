@@ -10,12 +10,12 @@ import (
 )
 
 // Search asks the providers in order of trust until one answers. It waits a moment at most for a rate limit.
-// An error is that of Redis, the broker or ctx; a provider's failure is an Outcome.
+// An error comes from Redis, the Notifier or ctx. A provider's failure is an Outcome, not an error.
 func (p *Pool) Search(ctx context.Context, query Query) (Result, error) {
 	item := fare.Item(query.Route, query.Days, query.Currency)
 	key := fareKey("reply", item)
 	if query.Priority != Confirming {
-		switch kept, found, err := p.recall(ctx, key); {
+		switch kept, found, err := p.loadReply(ctx, key); {
 		case err != nil:
 			return Result{}, err
 		case found && len(kept) == 0:
@@ -24,28 +24,31 @@ func (p *Pool) Search(ctx context.Context, query Query) (Result, error) {
 			return kept[0], nil
 		}
 	}
-	result, err := p.consult(ctx, item, query)
+	result, err := p.askInOrder(ctx, item, query)
 	switch result.Outcome {
 	case Priced, NoFares:
-		err = p.keep(ctx, key, result)
+		err = p.saveReply(ctx, key, result)
 	case NotCached:
-		err = p.keep(ctx, key)
+		err = p.saveReply(ctx, key)
 	}
 	return result, err
 }
 
-// consult goes down the order of trust. If nobody answers, the result is the obstacle that may pass soonest.
-func (p *Pool) consult(ctx context.Context, item *schemas.Item, query Query) (Result, error) {
+// askInOrder asks the providers in order of trust until one answers.
+// If none does, the result is the obstacle that may pass soonest.
+func (p *Pool) askInOrder(ctx context.Context, item *schemas.Item, query Query) (Result, error) {
 	accounts := p.serving(query)
-	hasLive, rivals := slices.ContainsFunc(accounts, isLive), len(accounts) > 1
+	hasLive := slices.ContainsFunc(accounts, isLive)
+	hasSeveral := len(accounts) > 1
 	if query.Priority == Confirming && hasLive {
 		accounts = slices.DeleteFunc(accounts, func(a *account) bool { return !a.live })
 	}
-	memos, err := p.memos(ctx, item)
+	memos, err := p.loadMemos(ctx, item)
 	if err != nil {
 		return Result{}, err
 	}
-	m, unanswered := memos[0], Result{Outcome: NotCached, Item: item}
+	m := memos[0]
+	obstacle := Result{Outcome: NotCached, Item: item}
 	cacheAnswered := false
 	for _, a := range m.order(accounts, time.Now()) {
 		got, err := p.ask(ctx, a, a.Search, query)
@@ -54,37 +57,44 @@ func (p *Pool) consult(ctx context.Context, item *schemas.Item, query Query) (Re
 		}
 		result := resultOf(a, item, got, hasLive)
 		switch {
-		case got.paced && (a.name == m.Holder || !a.live):
-			return result, nil // A short wait beats another provider's price, or paying for what is free.
-		case got.outcome != 0:
-			if unanswered.Outcome == NotCached || result.RetryAt.Before(unanswered.RetryAt) {
-				unanswered = result
+		case got.rateLimited && (a.name == m.Provider || !a.live):
+			// A short wait is better than switching to another provider's price, or paying for what is free.
+			return result, nil
+		case !got.ok:
+			if obstacle.Outcome == NotCached || result.RetryAt.Before(obstacle.RetryAt) {
+				obstacle = result
 			}
 			continue
 		case result.Outcome == NotCached:
 			cacheAnswered = true
 			continue
-		case !rivals:
+		case !hasSeveral:
 			return result, nil
 		case a.live:
-			m.noteLive(a.name, result)
-		case !m.admitCached(result, p.config.StaleAfter):
-			return afterCache(unanswered), nil
+			m.recordLive(a.name, result)
+		case m.outranks(result, p.config.StaleAfter):
+			return withoutLongWait(obstacle), nil
+		default:
+			m.recordCached(result)
 		}
-		if err := p.remember(ctx, p.pipeline.Redis(), item, m); err != nil {
+		if err := p.saveMemo(ctx, p.redis, item, m); err != nil {
 			return Result{}, err
 		}
 		return result, nil
 	}
 	if cacheAnswered {
-		return afterCache(unanswered), nil
+		return withoutLongWait(obstacle), nil
 	}
-	return unanswered, nil
+	return obstacle, nil
 }
 
-// afterCache keeps a long wait for a live provider from holding up the dates that a working cache does know.
-func afterCache(obstacle Result) Result {
-	if obstacle.Outcome == OverCap || obstacle.Outcome == Busy && time.Until(obstacle.RetryAt) > time.Minute {
+// longWait is the longest wait for a live provider that withoutLongWait lets through.
+const longWait = time.Minute
+
+// withoutLongWait turns a long wait for a live provider into NotCached. The round then goes on to its other
+// dates, which the provider with a cache may know.
+func withoutLongWait(obstacle Result) Result {
+	if obstacle.Outcome == OverCap || obstacle.Outcome == Busy && time.Until(obstacle.RetryAt) > longWait {
 		return Result{Outcome: NotCached, Item: obstacle.Item}
 	}
 	return obstacle
@@ -92,16 +102,21 @@ func afterCache(obstacle Result) Result {
 
 func resultOf(a *account, item *schemas.Item, got answer, hasLive bool) Result {
 	result := Result{
-		Outcome: got.outcome, Item: item, ObservedAt: got.at.Truncate(time.Millisecond),
-		Source: schemas.Source_SOURCE_SEARCH, Cause: got.cause, RetryAt: got.retryAt,
+		Outcome:    got.outcome,
+		Item:       item,
+		ObservedAt: got.at.Truncate(time.Millisecond),
+		Source:     schemas.Source_SOURCE_SEARCH,
+		Cause:      got.cause,
+		RetryAt:    got.retryAt,
 	}
 	if !a.live && hasLive {
 		result.Source = schemas.Source_SOURCE_CACHED_SEARCH
 	}
 	switch {
-	case got.outcome != 0:
+	case !got.ok: // The outcome is set already.
 	case len(got.quotes) > 0:
-		result.Outcome, result.Offer = Priced, offerOf(a.name, got.quotes, got.at)
+		result.Outcome = Priced
+		result.Offer = offerOf(a.name, got.quotes, got.at)
 	case a.live:
 		result.Outcome = NoFares
 	default:

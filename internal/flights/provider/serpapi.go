@@ -10,12 +10,23 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // serpAPI reads Google Flights through SerpApi.
 type serpAPI struct{ base string }
+
+func newSerpAPI(cfg config.Flights) account {
+	return account{
+		service: serpAPI{base: cfg.SerpAPI.URL},
+		live:    true,
+		keys:    cfg.SerpAPI.Keys,
+		rate:    cfg.SerpAPI.Rate,
+		cost:    cfg.SerpAPI.Cost,
+	}
+}
 
 type serpReply struct {
 	Metadata struct{ Status string } `json:"search_metadata"`
@@ -40,8 +51,20 @@ type serpLeg struct {
 	Date string `json:"date"`
 }
 
+// SerpApi's codes for the type of a trip, and for sorting by price.
+const (
+	serpReturn    = "1"
+	serpOneWay    = "2"
+	serpMultiCity = "3"
+
+	serpByPrice = "2"
+)
+
 var serpClasses = map[schemas.Cabin]string{
-	schemas.Cabin_CABIN_ECONOMY: "1", schemas.Cabin_CABIN_PREMIUM_ECONOMY: "2", schemas.Cabin_CABIN_BUSINESS: "3", schemas.Cabin_CABIN_FIRST: "4",
+	schemas.Cabin_CABIN_ECONOMY:         "1",
+	schemas.Cabin_CABIN_PREMIUM_ECONOMY: "2",
+	schemas.Cabin_CABIN_BUSINESS:        "3",
+	schemas.Cabin_CABIN_FIRST:           "4",
 }
 
 func (serpAPI) Serves(Query) bool { return true }
@@ -51,37 +74,50 @@ func (s serpAPI) Search(ctx context.Context, call *call, query Query) ([]quote, 
 	if err != nil {
 		return nil, err
 	}
-	values.Set("api_key", call.key.Reveal())
 	var reply serpReply
-	if err := call.do(ctx, request{base: s.base, path: "/search", query: values, explain: explainSerp}, &reply); err != nil {
+	if err := call.do(ctx, s.request(call, "/search", values), &reply); err != nil {
 		return nil, err
 	}
-	// A search that finds nothing has an error too, beside this status.
+	// The status decides, because a successful search that finds nothing has an error text too.
 	if reply.Metadata.Status != "Success" {
-		return nil, &requestError{trouble: down, text: cmp.Or(reply.Error, "the search did not succeed")}
+		return nil, &requestError{kind: down, text: cmp.Or(reply.Error, "the search did not succeed")}
 	}
 	var quotes []quote
 	for _, trip := range slices.Concat(reply.Best, reply.Other) {
-		option := &schemas.FareOption{Price: priceOf(trip.Price.String(), query.Currency), DurationMinutes: trip.Duration}
+		option := &schemas.FareOption{
+			Price:           priceOf(trip.Price.String(), query.Currency),
+			DurationMinutes: trip.Duration,
+		}
 		if option.GetPrice() == nil {
 			continue
 		}
 		if len(trip.Flights) > 0 {
 			first := trip.Flights[0]
 			code, _, _ := strings.Cut(first.Number, " ")
-			option.Carrier, option.DepartsAt, option.Stops = cmp.Or(code, first.Airline), localMinute(first.Departure.Time), int32(len(trip.Flights)-1)
+			option.Carrier = cmp.Or(code, first.Airline)
+			option.DepartsAt = localMinute(first.Departure.Time)
+			option.Stops = int32(len(trip.Flights) - 1)
 		}
 		quotes = append(quotes, quote{FareOption: option})
 	}
 	return quotes, nil
 }
 
+func (s serpAPI) request(call *call, path string, values url.Values) request {
+	values.Set("api_key", call.key.Reveal())
+	return request{base: s.base, path: path, query: values, explain: explainSerp}
+}
+
 func serpQuery(query Query) (url.Values, error) {
 	route := query.Route
 	values := url.Values{
-		"engine": {"google_flights"}, "currency": {query.Currency}, "hl": {"en"}, "sort_by": {"2"},
-		"travel_class": {serpClasses[route.GetCabin()]}, "adults": {strconv.Itoa(int(route.GetPassengers()))},
-		// SerpApi's copy may be an hour old, and would pass for a new reading.
+		"engine":       {"google_flights"},
+		"currency":     {query.Currency},
+		"hl":           {"en"},
+		"sort_by":      {serpByPrice},
+		"travel_class": {serpClasses[route.GetCabin()]},
+		"adults":       {strconv.Itoa(int(route.GetPassengers()))},
+		// SerpApi's cached reply may be an hour old, and would pass for a new reading.
 		"no_cache": {"true"},
 	}
 	legs := make([]serpLeg, len(route.GetLegs()))
@@ -90,13 +126,13 @@ func serpQuery(query Query) (url.Values, error) {
 	}
 	switch {
 	case fare.IsReturn(route):
-		values.Set("type", "1")
+		values.Set("type", serpReturn)
 		values.Set("return_date", legs[1].Date)
 	case len(legs) == 1:
-		values.Set("type", "2")
+		values.Set("type", serpOneWay)
 	default:
 		encoded, err := json.Marshal(legs)
-		values.Set("type", "3")
+		values.Set("type", serpMultiCity)
 		values.Set("multi_city_json", string(encoded))
 		return values, err
 	}
@@ -108,7 +144,34 @@ func serpQuery(query Query) (url.Values, error) {
 
 func explainSerp(problem *requestError, _ http.Header, body []byte) {
 	problem.text = errorText(body)
-	if problem.trouble == throttled && strings.Contains(problem.text, "run out of searches") {
-		problem.trouble = quotaSpent
+	if problem.kind == throttled && strings.Contains(problem.text, "run out of searches") {
+		problem.kind = quotaSpent
 	}
+}
+
+// TryKey reads the account, which SerpApi does not count as a search.
+func (s serpAPI) TryKey(ctx context.Context, call *call) error {
+	var account struct {
+		SearchesLeft *int `json:"total_searches_left"`
+	}
+	err := call.do(ctx, s.request(call, "/account.json", url.Values{}), &account)
+	switch status := statusOf(err); {
+	case status == http.StatusNotFound, status == http.StatusBadRequest:
+		return s.tryEmptySearch(ctx, call)
+	case err == nil && account.SearchesLeft != nil && *account.SearchesLeft <= 0:
+		return &requestError{kind: quotaSpent, text: "the account has no searches left"}
+	default:
+		return err
+	}
+}
+
+// tryEmptySearch is for a gateway that passes on searches alone. A search without a route is not charged for,
+// and is refused for the lack of one only if the key is good.
+func (s serpAPI) tryEmptySearch(ctx context.Context, call *call) error {
+	query := url.Values{"engine": {"google_flights"}}
+	err := call.do(ctx, s.request(call, "/search", query), &serpReply{})
+	if statusOf(err) == http.StatusBadRequest {
+		return nil
+	}
+	return err
 }

@@ -8,39 +8,42 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-
-	"github.com/pricetide/pricetide/internal/config"
 )
 
 // Status is how a provider is doing.
 type Status struct {
-	AnsweredAt                           time.Time
+	// AnsweredAt is when the provider last answered a search.
+	AnsweredAt time.Time
+	// Rate is the requests a second that are allowed with all its keys together.
 	Rate                                 float64
 	RequestsLastMinute, RequestsLastHour int
-	// Strikes is failures in a row, and RestsUntil the end of the pause that they earned. Both are those of its best key.
-	Strikes    int
+	// Strikes counts the failures in a row of the key that has the fewest.
+	Strikes int
+	// RestsUntil is the end of that key's back-off, or zero if it is not backing off.
 	RestsUntil time.Time
 	// Problems has a line for each key that is refused or has spent its quota.
 	Problems []string
-	// SpentToday is by all providers together.
+	// SpentToday is what all providers' searches together have cost today.
 	SpentToday float64
 }
 
+// keyState is the part of an API key's hash in Redis that a Status is made from.
 type keyState struct {
 	Strikes     int    `redis:"strikes"`
 	RestUntilMs int64  `redis:"rest_until"`
-	Trouble     string `redis:"trouble"`
+	Failure     string `redis:"trouble"`
 	Cause       string `redis:"cause"`
 }
 
 // Statuses describes, by name, the providers that were called on in the last two days.
 func Statuses(ctx context.Context, client redis.UniversalClient) (map[string]Status, error) {
-	now, statuses := time.Now(), map[string]Status{}
+	now := time.Now()
 	spent, err := spentOn(ctx, client, now)
 	if err != nil {
 		return nil, err
 	}
-	for name := range accountsOf(config.Flights{}) {
+	statuses := map[string]Status{}
+	for name := range providers {
 		fields, err := client.HGetAll(ctx, accountKey(name)).Result()
 		if err != nil {
 			return nil, fmt.Errorf("reading the state of %s: %w", name, err)
@@ -63,11 +66,12 @@ func Statuses(ctx context.Context, client redis.UniversalClient) (map[string]Sta
 }
 
 func (s *Status) addKey(state keyState, first bool, now time.Time) {
-	if trouble(state.Trouble).needsOperator() {
+	if failureKind(state.Failure).needsAdmin() {
 		s.Problems = append(s.Problems, state.Cause)
 	}
 	if first || state.Strikes < s.Strikes {
-		s.Strikes, s.RestsUntil = state.Strikes, time.Time{}
+		s.Strikes = state.Strikes
+		s.RestsUntil = time.Time{}
 		if until := time.UnixMilli(state.RestUntilMs); until.After(now) {
 			s.RestsUntil = until
 		}
@@ -84,9 +88,12 @@ func usageOf(fields map[string]string, now time.Time) Status {
 	if ms := int64(number("answered_at")); ms != 0 {
 		status.AnsweredAt = time.UnixMilli(ms)
 	}
+	const secondsPerMinute, minutesPerHour = 60, 60
+	thisMinute := now.Unix() / secondsPerMinute
 	for field := range fields {
 		slot, isMinute := strings.CutPrefix(field, "minute:")
-		if age := now.Unix()/60 - int64(number(field)); isMinute && age < 60 {
+		age := thisMinute - int64(number(field))
+		if isMinute && age < minutesPerHour {
 			requests := int(number("requests:" + slot))
 			status.RequestsLastHour += requests
 			if age == 1 {

@@ -13,21 +13,33 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 const (
 	aviasalesPageSize = 1000
-	// aviasalesMaxStay is the most days from departure to return that it takes.
+	// aviasalesMaxStay is the most days from departure to return that the API accepts.
 	aviasalesMaxStay = 30
 	monthLayout      = "2006-01"
+	// searchDateLayout is the format of search_date in a row's link.
+	searchDateLayout = "02012006"
 )
 
 // travelpayouts reads the Aviasales Data API: the prices that other people's searches found in the last days.
 type travelpayouts struct {
 	base, market string
 	staleAfter   time.Duration
+}
+
+func newTravelpayouts(cfg config.Flights) account {
+	settings := cfg.Travelpayouts
+	return account{
+		service: travelpayouts{base: settings.URL, market: settings.Market, staleAfter: cfg.StaleAfter},
+		keys:    settings.Keys,
+		rate:    settings.Rate,
+	}
 }
 
 type aviasalesReply struct {
@@ -63,8 +75,10 @@ func (r *aviasalesRows) UnmarshalJSON(data []byte) error {
 
 func (travelpayouts) Serves(query Query) bool {
 	route, days := query.Route, query.Days
-	return route.GetCabin() == schemas.Cabin_CABIN_ECONOMY && route.GetPassengers() == 1 &&
-		(len(route.GetLegs()) == 1 || fare.IsReturn(route)) && (len(days) < 2 || days[1]-days[0] <= aviasalesMaxStay)
+	isOneInEconomy := route.GetCabin() == schemas.Cabin_CABIN_ECONOMY && route.GetPassengers() == 1
+	isOneWayOrReturn := len(route.GetLegs()) == 1 || fare.IsReturn(route)
+	isShortStay := len(days) < 2 || days[1]-days[0] <= aviasalesMaxStay
+	return isOneInEconomy && isOneWayOrReturn && isShortStay
 }
 
 func (t travelpayouts) Search(ctx context.Context, call *call, query Query) ([]quote, error) {
@@ -76,7 +90,7 @@ func (t travelpayouts) Month(ctx context.Context, call *call, query Query) ([]qu
 	if fare.IsReturn(query.Route) {
 		return t.list(ctx, call, query, monthLayout)
 	}
-	// A list of one-way fares is grouped down to as little as one row.
+	// prices_for_dates may fold a month of one-way fares into one row, so they are asked for by day.
 	values := t.query(query, monthLayout)
 	values.Set("group_by", "departure_at")
 	rows, err := t.get(ctx, call, "grouped_prices", values)
@@ -95,7 +109,8 @@ func (t travelpayouts) list(ctx context.Context, call *call, query Query, layout
 		if err != nil {
 			return nil, err
 		}
-		if quotes = append(quotes, t.quotes(rows, query)...); len(rows) < aviasalesPageSize {
+		quotes = append(quotes, t.quotes(rows, query)...)
+		if len(rows) < aviasalesPageSize {
 			break
 		}
 	}
@@ -105,8 +120,11 @@ func (t travelpayouts) list(ctx context.Context, call *call, query Query, layout
 func (t travelpayouts) query(query Query, layout string) url.Values {
 	leg := query.Route.GetLegs()[0]
 	values := url.Values{
-		"origin": {leg.GetOrigin()}, "destination": {leg.GetDestination()}, "departure_at": {fare.Date(query.Days[0]).Format(layout)},
-		"currency": {strings.ToLower(query.Currency)}, "market": {t.market},
+		"origin":       {leg.GetOrigin()},
+		"destination":  {leg.GetDestination()},
+		"departure_at": {fare.Date(query.Days[0]).Format(layout)},
+		"currency":     {strings.ToLower(query.Currency)},
+		"market":       {t.market},
 	}
 	if fare.IsReturn(query.Route) {
 		values.Set("return_at", fare.Date(query.Days[1]).Format(layout))
@@ -117,8 +135,11 @@ func (t travelpayouts) query(query Query, layout string) url.Values {
 func (t travelpayouts) get(ctx context.Context, call *call, method string, values url.Values) (aviasalesRows, error) {
 	var reply aviasalesReply
 	err := call.do(ctx, request{
-		base: t.base, path: "/aviasales/v3/" + method, query: values,
-		header: http.Header{"X-Access-Token": {call.key.Reveal()}}, explain: explainAviasales,
+		base:    t.base,
+		path:    "/aviasales/v3/" + method,
+		query:   values,
+		header:  http.Header{"X-Access-Token": {call.key.Reveal()}},
+		explain: explainAviasales,
 	}, &reply)
 	switch asked := values.Get("currency"); {
 	case err != nil:
@@ -136,30 +157,41 @@ func (t travelpayouts) quotes(rows aviasalesRows, query Query) []quote {
 	var quotes []quote
 	leg := query.Route.GetLegs()[0]
 	for _, row := range rows {
-		price, days := priceOf(row.Price.String(), query.Currency), row.days()
-		if price == nil || len(days) != len(query.Days) ||
-			!isPlace(leg.GetOrigin(), row.Origin, row.OriginAirport) || !isPlace(leg.GetDestination(), row.Destination, row.DestinationAirport) {
+		price := priceOf(row.Price.String(), query.Currency)
+		days := row.days()
+		if price == nil || len(days) != len(query.Days) || !row.flies(leg) {
 			continue
 		}
-		quotes = append(quotes, quote{days: days, staleAt: row.staleAt(t.staleAfter), FareOption: &schemas.FareOption{
-			Price: price, Carrier: row.Airline, Stops: row.Transfers + row.ReturnTransfers, DurationMinutes: row.Duration, DepartsAt: localMinute(row.DepartureAt),
-		}})
+		option := &schemas.FareOption{
+			Price:           price,
+			Carrier:         row.Airline,
+			Stops:           row.Transfers + row.ReturnTransfers,
+			DurationMinutes: row.Duration,
+			DepartsAt:       localMinute(row.DepartureAt),
+		}
+		quotes = append(quotes, quote{FareOption: option, days: days, staleAt: row.staleAt(t.staleAfter)})
 	}
 	return quotes
 }
 
+func (r aviasalesRow) flies(leg *schemas.Leg) bool {
+	return isPlace(leg.GetOrigin(), r.Origin, r.OriginAirport) &&
+		isPlace(leg.GetDestination(), r.Destination, r.DestinationAirport)
+}
+
+// isPlace reports whether a code names a row's airport or its city. A row without an airport matches any code.
 func isPlace(code, city, airport string) bool {
 	return airport == "" || code == airport || code == city
 }
 
-// days gives the dates at the airports, or none if one cannot be read.
+// days returns the dates at the airports, or none if one cannot be read.
 func (r aviasalesRow) days() []fare.Day {
 	var days []fare.Day
 	for _, text := range []string{r.DepartureAt, r.ReturnAt} {
 		if text == "" {
 			break
 		}
-		date, err := time.Parse(time.DateOnly, fmt.Sprintf("%.10s", text))
+		date, err := time.Parse(time.DateOnly, fmt.Sprintf("%.*s", len(time.DateOnly), text))
 		if err != nil {
 			return nil
 		}
@@ -171,7 +203,7 @@ func (r aviasalesRow) days() []fare.Day {
 // staleAt counts from the end of the day on which the price was seen, since the hour is not given.
 func (r aviasalesRow) staleAt(after time.Duration) time.Time {
 	_, rest, _ := strings.Cut(r.Link, "search_date=")
-	seen, err := time.Parse("02012006", fmt.Sprintf("%.8s", rest))
+	seen, err := time.Parse(searchDateLayout, fmt.Sprintf("%.*s", len(searchDateLayout), rest))
 	if err != nil {
 		return time.Time{}
 	}
@@ -180,7 +212,17 @@ func (r aviasalesRow) staleAt(after time.Duration) time.Time {
 
 func explainAviasales(problem *requestError, header http.Header, body []byte) {
 	problem.text = errorText(body)
-	if seconds, err := strconv.ParseUint(header.Get("X-Rate-Limit-Reset"), 10, 16); err == nil && problem.trouble == throttled {
+	seconds, err := strconv.ParseUint(header.Get("X-Rate-Limit-Reset"), 10, 16)
+	if err == nil && problem.kind == throttled {
 		problem.wait = time.Duration(seconds) * time.Second
 	}
+}
+
+// TryKey asks for one cached fare.
+func (t travelpayouts) TryKey(ctx context.Context, call *call) error {
+	query := url.Values{
+		"origin": {"LON"}, "destination": {"PAR"}, "currency": {"usd"}, "market": {t.market}, "limit": {"1"},
+	}
+	_, err := t.get(ctx, call, "prices_for_dates", query)
+	return err
 }

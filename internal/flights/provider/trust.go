@@ -5,48 +5,55 @@ import (
 	"time"
 )
 
-// tenure is how long a live provider keeps a fare that it has taken over from a more trusted one.
-const tenure = 6 * time.Hour
+// stickyFor is how long a live provider keeps a fare that it has taken over from a more trusted provider.
+const stickyFor = 6 * time.Hour
 
-// memo is what the providers last said of one fare. Their prices differ, so without it a change of provider would pass for a change of price.
+// memo is what the providers last said of one fare. Providers differ on the price of one flight,
+// so without a memo a change of provider would pass for a change of price. Prices are in minor units.
 type memo struct {
-	// Holder is the live provider that last answered, as it has since Since. Live is its price, or zero for no fares.
-	Holder string    `json:"holder,omitzero"`
-	Since  time.Time `json:"since,omitzero"`
-	LiveAt time.Time `json:"live_at,omitzero"`
-	Live   int64     `json:"live,omitzero"`
-	// Hint is the last cached price that was passed on, and Checked the last that a live search came after.
-	Hint    int64 `json:"hint,omitzero"`
-	Checked int64 `json:"checked,omitzero"`
+	// Provider is the live provider that last answered, and Since is when it took the fare over.
+	Provider string    `json:"holder,omitzero"`
+	Since    time.Time `json:"since,omitzero"`
+	// LivePrice is what it answered at LiveAt, or zero for no fares.
+	LiveAt    time.Time `json:"live_at,omitzero"`
+	LivePrice int64     `json:"live,omitzero"`
+	// CachedPrice is the last cached price that was passed on.
+	CachedPrice int64 `json:"hint,omitzero"`
+	// CheckedPrice is the last cached price that a live search has checked.
+	CheckedPrice int64 `json:"checked,omitzero"`
 }
 
-// order moves the holder ahead of the other live providers while its tenure lasts.
+// order moves the fare's Provider ahead of the other live providers, until stickyFor is over.
 func (m memo) order(accounts []*account, now time.Time) []*account {
-	at := slices.IndexFunc(accounts, func(a *account) bool { return a.name == m.Holder })
-	if at < 0 || now.Sub(m.Since) > tenure {
+	at := slices.IndexFunc(accounts, func(a *account) bool { return a.name == m.Provider })
+	if at < 0 || now.Sub(m.Since) > stickyFor {
 		return accounts
 	}
-	holder, firstLive := accounts[at], slices.IndexFunc(accounts, isLive)
-	return slices.Insert(slices.Delete(slices.Clone(accounts), at, at+1), firstLive, holder)
+	firstLive := slices.IndexFunc(accounts, isLive)
+	others := slices.Delete(slices.Clone(accounts), at, at+1)
+	return slices.Insert(others, firstLive, accounts[at])
 }
 
-func (m *memo) noteLive(provider string, result Result) {
-	if m.Holder != provider {
-		m.Holder, m.Since = provider, result.ObservedAt
+// outranks reports whether the live price keeps a cached result from being passed on. It does for a period,
+// unless the cached price is fresh and either agrees with it, or is lower and has not been checked yet.
+func (m memo) outranks(cached Result, period time.Duration) bool {
+	if cached.ObservedAt.Sub(m.LiveAt) >= period {
+		return false
 	}
-	m.LiveAt, m.Live, m.Checked = result.ObservedAt, result.Offer.GetPrice().GetMinor(), m.Hint
+	price := cached.Offer.GetPrice().GetMinor()
+	isLower := m.LivePrice == 0 || price < m.LivePrice
+	isWorthChecking := isLower && price != m.CheckedPrice
+	return cached.Offer.GetFare().GetStale() || price != m.LivePrice && !isWorthChecking
 }
 
-// admitCached reports whether a cached price is worth passing on, and notes it if so.
-// A live price outranks it for the time given, unless it agrees, or is a lower price that has not been checked.
-func (m *memo) admitCached(result Result, outranksFor time.Duration) bool {
-	price := result.Offer.GetPrice().GetMinor()
-	if result.ObservedAt.Sub(m.LiveAt) < outranksFor {
-		lead := price != m.Checked && (m.Live == 0 || price < m.Live)
-		if result.Offer.GetFare().GetStale() || price != m.Live && !lead {
-			return false
-		}
+func (m *memo) recordLive(provider string, result Result) {
+	if m.Provider != provider {
+		m.Provider = provider
+		m.Since = result.ObservedAt
 	}
-	m.Hint = price
-	return true
+	m.LiveAt = result.ObservedAt
+	m.LivePrice = result.Offer.GetPrice().GetMinor()
+	m.CheckedPrice = m.CachedPrice
 }
+
+func (m *memo) recordCached(result Result) { m.CachedPrice = result.Offer.GetPrice().GetMinor() }

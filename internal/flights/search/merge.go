@@ -1,4 +1,7 @@
 // Package search decides which dates of a route are searched. Its functions are pure.
+//
+// Merge joins the date ranges of a route's watches into searches, Plan picks the trips for one round from
+// them, and Progress carries a round from one check to the next.
 package search
 
 import (
@@ -17,7 +20,7 @@ type Search struct {
 	Dates    fare.Ranges
 }
 
-// MarshalText keeps the ranges, which are raw bytes, whole in JSON.
+// MarshalText encodes a search in hexadecimal, since JSON would damage the raw bytes of its ranges.
 func (s Search) MarshalText() ([]byte, error) {
 	return hex.AppendEncode(nil, []byte(s.Currency+string(s.Dates))), nil
 }
@@ -35,27 +38,28 @@ func Unpack(packed string) Search {
 	return Search{Currency: packed[:dates], Dates: fare.Ranges(packed[dates:])}
 }
 
-// Merge gives searches that hold each wanted trip once, and none that departs before today.
-// They are ordered by currency, then date. An empty currency is taken as the usual one.
-func Merge(wanted []Search, usual string, today fare.Day) []Search {
+// Merge returns searches that hold each wanted trip once, and none that departs before today.
+// They are ordered by currency, then date. A search without a currency gets defaultCurrency.
+func Merge(wanted []Search, defaultCurrency string, today fare.Day) []Search {
 	current := make([]Search, 0, len(wanted))
 	for _, want := range wanted {
 		if dates, possible := trim(want.Dates, today); possible {
-			current = append(current, Search{Currency: cmp.Or(want.Currency, usual), Dates: dates})
+			current = append(current, Search{Currency: cmp.Or(want.Currency, defaultCurrency), Dates: dates})
 		}
 	}
 	return Without(current, nil)
 }
 
-// Without gives merged searches for the trips that are in searches and not in known.
+// Without returns merged searches for the trips that are in searches and not in known.
 func Without(searches, known []Search) []Search {
 	var left []Search
 	include, exclude := byCurrency(searches), byCurrency(known)
 	for _, currency := range slices.Sorted(maps.Keys(include)) {
-		s := sweeper{steps: maxSteps}
-		merged := s.sweep(include[currency], exclude[currency])
-		if s.steps < 0 {
-			merged = slices.DeleteFunc(distinct(include[currency]), func(dates fare.Ranges) bool { return slices.Contains(exclude[currency], dates) })
+		m := merger{stepsLeft: maxSteps}
+		merged := m.merge(include[currency], exclude[currency])
+		if m.stepsLeft < 0 {
+			isKnown := func(dates fare.Ranges) bool { return slices.Contains(exclude[currency], dates) }
+			merged = slices.DeleteFunc(distinct(include[currency]), isKnown)
 		}
 		for _, dates := range merged {
 			if dates, possible := trim(dates, 0); possible {
@@ -68,7 +72,9 @@ func Without(searches, known []Search) []Search {
 
 // Covers reports whether one of the searches holds a trip.
 func Covers(searches []Search, trip Trip) bool {
-	return slices.ContainsFunc(searches, func(s Search) bool { return s.Currency == trip.Currency && s.Dates.Covers(trip.Days) })
+	return slices.ContainsFunc(searches, func(s Search) bool {
+		return s.Currency == trip.Currency && s.Dates.Covers(trip.Days)
+	})
 }
 
 func byCurrency(searches []Search) map[string][]fare.Ranges {
@@ -79,27 +85,36 @@ func byCurrency(searches []Search) map[string][]fare.Ranges {
 	return grouped
 }
 
-// trim drops the days that are past, or on which a leg would have to leave before the one before it.
+// trim drops the days that are past, and those on which a leg would have to depart out of order.
+// It reports whether any trip is still possible.
 func trim(dates fare.Ranges, today fare.Day) (trimmed fare.Ranges, possible bool) {
 	legs := dates.Unpack()
-	earliest, latest := today, fare.LastDay
-	for i, leg := range legs {
-		mirror := legs[len(legs)-1-i]
-		earliest, latest = max(earliest, leg.GetFirst()), min(latest, mirror.GetLast())
-		leg.First, mirror.Last = earliest, latest
+	earliest := today
+	for _, leg := range legs {
+		earliest = max(earliest, leg.GetFirst())
+		leg.First = earliest
 	}
-	return fare.Pack(legs), !slices.ContainsFunc(legs, func(leg *schemas.DayRange) bool { return leg.GetFirst() > leg.GetLast() })
+	latest := fare.LastDay
+	for _, leg := range slices.Backward(legs) {
+		latest = min(latest, leg.GetLast())
+		leg.Last = latest
+	}
+	isEmpty := func(leg *schemas.DayRange) bool { return leg.GetFirst() > leg.GetLast() }
+	return fare.Pack(legs), !slices.ContainsFunc(legs, isEmpty)
 }
 
-// maxSteps bounds a sweep, since the union of ranges on many legs can have vastly more
-// parts than there are ranges. Past it they stay unmerged, and Plan skips the repeats.
+// maxSteps bounds the work of one merge, since the union of ranges on many legs can have vastly more
+// parts than there are ranges. Past this bound the ranges stay unmerged, and Plan skips the repeated trips.
 const maxSteps = 20_000_000
 
-type sweeper struct{ steps int }
+// merger counts the work of a merge. If stepsLeft ends below zero, the result is incomplete.
+type merger struct{ stepsLeft int }
 
-// sweep cuts the first leg wherever a range begins or ends, merges the later legs
-// within each slice, and joins neighbouring slices as far as those are the same.
-func (s *sweeper) sweep(include, exclude []fare.Ranges) []fare.Ranges {
+// merge returns ranges that do not overlap and that hold the trips of include which are not in exclude.
+//
+// It cuts the first leg wherever a range begins or ends, merges the later legs within each slice,
+// and joins neighbouring slices whose later legs are the same.
+func (m *merger) merge(include, exclude []fare.Ranges) []fare.Ranges {
 	if len(include) == 0 || include[0].Legs() == 0 {
 		if len(exclude) > 0 {
 			return nil
@@ -110,11 +125,12 @@ func (s *sweeper) sweep(include, exclude []fare.Ranges) []fare.Ranges {
 	var merged []fare.Ranges
 	began := map[fare.Ranges]fare.Day{} // The later legs of each open search, and its first day.
 	for _, day := range cuts(slices.Concat(include, exclude)) {
-		if s.steps -= len(include) + len(exclude) + len(began); s.steps < 0 {
+		m.stepsLeft -= len(include) + len(exclude) + len(began)
+		if m.stepsLeft < 0 {
 			return nil
 		}
 		open := map[fare.Ranges]fare.Day{}
-		for _, later := range s.sweep(laterLegs(include, day), laterLegs(exclude, day)) {
+		for _, later := range m.merge(laterLegs(include, day), laterLegs(exclude, day)) {
 			open[later] = day
 		}
 		for later, first := range began {
@@ -135,7 +151,7 @@ func distinct[E cmp.Ordered](values []E) []E {
 	return slices.Compact(values)
 }
 
-// cuts gives the days on which a first leg's range begins, or has just ended.
+// cuts returns the days on which a first leg's range begins, or has just ended.
 func cuts(ranges []fare.Ranges) []fare.Day {
 	days := make([]fare.Day, 0, 2*len(ranges))
 	for _, dates := range ranges {
@@ -145,7 +161,7 @@ func cuts(ranges []fare.Ranges) []fare.Day {
 	return distinct(days)
 }
 
-// laterLegs gives the other legs of the ranges whose first leg includes a day.
+// laterLegs returns the other legs of the ranges whose first leg includes a day.
 func laterLegs(ranges []fare.Ranges, day fare.Day) []fare.Ranges {
 	var later []fare.Ranges
 	for _, dates := range ranges {

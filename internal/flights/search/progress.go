@@ -9,18 +9,19 @@ import (
 
 // Progress is how far the searching of a route has come. A new route has the zero value.
 type Progress struct {
-	// Began is when the last round did.
+	// Began is when the last round began.
 	Began time.Time `json:"began,omitzero"`
 	// Pending are the trips that are planned and not yet searched, in order.
 	Pending []Trip `json:"pending,omitempty"`
-	// Failed are the trips of this round that have had their second try planned.
+	// Failed are the trips that have failed in this round, and have been given their second try.
 	Failed []Trip `json:"failed,omitempty"`
-	// Known are the searches that were wanted last time.
+	// Known are the searches that were wanted at the last Update.
 	Known []Search `json:"known,omitempty"`
-	Turn  uint64   `json:"turn,omitempty"`
-	// Cheapest has one trip for each currency.
+	// Turn is the position in Plan's rotation.
+	Turn uint64 `json:"turn,omitempty"`
+	// Cheapest has the cheapest known trip in each currency.
 	Cheapest []Priced `json:"cheapest,omitempty"`
-	// Volatility is the share of the cheapest trips' recent searches that found another price.
+	// Volatility is the share of recent searches of the cheapest trips that found a changed price.
 	Volatility float64 `json:"volatility,omitempty"`
 }
 
@@ -30,10 +31,13 @@ type Priced struct {
 	Minor int64 `json:"minor"`
 }
 
-// Follow forgets the trips that are no longer wanted, and puts up to limit new ones first in line. It reports whether there were any.
-func (p *Progress) Follow(searches []Search, limit int) (grew bool) {
+// Update forgets the trips that are no longer wanted, and puts up to limit new trips first in line.
+// It reports whether there were any new trips.
+func (p *Progress) Update(searches []Search, limit int) (grew bool) {
 	fresh, _ := Plan(Without(searches, p.Known), nil, 0, limit)
-	p.Pending = slices.DeleteFunc(p.Pending, func(trip Trip) bool { return !Covers(searches, trip) || slices.ContainsFunc(fresh, trip.Equal) })
+	p.Pending = slices.DeleteFunc(p.Pending, func(trip Trip) bool {
+		return !Covers(searches, trip) || slices.ContainsFunc(fresh, trip.Equal)
+	})
 	p.Pending = slices.Insert(p.Pending, 0, fresh...)
 	p.Pending = p.Pending[:min(len(p.Pending), maxPending)]
 	p.Cheapest = slices.DeleteFunc(p.Cheapest, func(known Priced) bool { return !Covers(searches, known.Trip) })
@@ -44,38 +48,42 @@ func (p *Progress) Follow(searches []Search, limit int) (grew bool) {
 // maxPending bounds a route whose dates grow faster than they are searched. The rotation reaches the rest.
 const maxPending = 1000
 
-// Begin plans a round of up to limit trips.
-func (p *Progress) Begin(now time.Time, limit int) {
+// BeginRound plans a round of up to limit trips.
+func (p *Progress) BeginRound(now time.Time, limit int) {
 	cheapest := make([]Trip, len(p.Cheapest))
 	for i, known := range p.Cheapest {
 		cheapest[i] = known.Trip
 	}
-	p.Began, p.Failed = now, nil
+	p.Began = now
+	p.Failed = nil
 	p.Pending, p.Turn = Plan(p.Known, cheapest, p.Turn, limit)
 }
 
-// Fail gives a trip one more try, after the others.
-func (p *Progress) Fail(trip Trip) {
+// RecordFailure gives a trip one more try, after the others.
+func (p *Progress) RecordFailure(trip Trip) {
 	if !slices.ContainsFunc(p.Failed, trip.Equal) {
-		p.Failed, p.Pending = append(p.Failed, trip), append(p.Pending, trip)
+		p.Failed = append(p.Failed, trip)
+		p.Pending = append(p.Pending, trip)
 	}
 }
 
-// volatilityWeight is that of the newest search.
+// volatilityWeight is the weight of the newest search in Volatility.
 const volatilityWeight = 0.25
 
-// Learn takes a trip's price, which is zero if it has no fares.
-func (p *Progress) Learn(trip Trip, minor int64) {
+// RecordPrice updates Cheapest and Volatility with a trip's price, which is zero if the trip has no fares.
+func (p *Progress) RecordPrice(trip Trip, minor int64) {
 	at := slices.IndexFunc(p.Cheapest, func(known Priced) bool { return known.Currency == trip.Currency })
-	if at >= 0 && trip.Equal(p.Cheapest[at].Trip) {
-		p.Volatility *= 1 - volatilityWeight
-		if minor != p.Cheapest[at].Minor {
-			p.Volatility += volatilityWeight
-		}
-	} else if at >= 0 && (minor == 0 || minor >= p.Cheapest[at].Minor) {
-		return
-	}
 	if at >= 0 {
+		cheapest := p.Cheapest[at]
+		switch {
+		case trip.Equal(cheapest.Trip):
+			p.Volatility *= 1 - volatilityWeight
+			if minor != cheapest.Minor {
+				p.Volatility += volatilityWeight
+			}
+		case minor == 0 || minor >= cheapest.Minor:
+			return
+		}
 		p.Cheapest = slices.Delete(p.Cheapest, at, at+1)
 	}
 	if minor > 0 {
@@ -83,7 +91,7 @@ func (p *Progress) Learn(trip Trip, minor int64) {
 	}
 }
 
-// Months gives one pending trip for each currency and set of months, up to limit.
+// Months returns one pending trip for each currency and set of months, up to limit.
 func (p *Progress) Months(limit int) []Trip {
 	var months []Trip
 	for _, trip := range p.Pending {

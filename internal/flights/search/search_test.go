@@ -96,24 +96,24 @@ func TestTheLargestTripsAreSampledWithoutListingThem(t *testing.T) {
 
 func TestProgressPlansOnlyNewDatesAndRetriesOnce(t *testing.T) {
 	var before, p search.Progress
-	before.Follow(searches{over(200, 207)}, 62)
+	before.Update(searches{over(200, 207)}, 62)
 	before.Pending = nil
 	stored, _ := json.Marshal(before)
 	if err := json.Unmarshal(stored, &p); err != nil {
 		t.Fatal(err)
 	}
-	if p.Follow(searches{over(201, 207)}, 62) || !p.Follow(searches{over(201, 208)}, 62) {
+	if p.Update(searches{over(201, 207)}, 62) || !p.Update(searches{over(201, 208)}, 62) {
 		t.Fatal("only a range that grew has new dates")
 	}
-	p.Fail(on(205))
-	p.Fail(on(205))
+	p.RecordFailure(on(205))
+	p.RecordFailure(on(205))
 	if !reflect.DeepEqual(p.Pending, []search.Trip{on(208), on(205)}) {
 		t.Errorf("pending: %v", p.Pending)
 	}
 	for _, seen := range [][2]int32{{202, 90}, {203, 80}, {204, 0}, {205, 85}, {203, 70}} {
-		p.Learn(on(seen[0]), int64(seen[1]))
+		p.RecordPrice(on(seen[0]), int64(seen[1]))
 	}
-	if p.Begin(time.Now(), 3); !p.Pending[0].Equal(on(203)) || p.Volatility != 0.25 {
+	if p.BeginRound(time.Now(), 3); !p.Pending[0].Equal(on(203)) || p.Volatility != 0.25 {
 		t.Errorf("pending %v with volatility %v", p.Pending, p.Volatility)
 	}
 }

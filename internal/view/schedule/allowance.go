@@ -11,13 +11,13 @@ import (
 	"github.com/pricetide/pricetide/internal/base/polling"
 )
 
-// loadsKey holds each store's polling.Load, as JSON. A store leaves it with its hint.
+// loadsKey holds each store's polling.Load, as JSON. A store's load is deleted together with its hint.
 const loadsKey = "pt:{schedule}:loads"
 
-// Replan shares out the allowance afresh, for the checks that this Schedule completes.
-// It first counts the items of the stores whose loads it is given.
+// Replan divides the daily allowance among all stores again. The plan applies to the checks that this Schedule
+// completes. It first fills in the item counts of the given loads, and saves them for other processes.
 func (s *Schedule) Replan(ctx context.Context, given map[string]polling.Load) error {
-	measured, err := s.measure(ctx, given)
+	measured, err := s.countItems(ctx, given)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,8 @@ func (s *Schedule) Replan(ctx context.Context, given map[string]polling.Load) er
 	return nil
 }
 
-func (s *Schedule) measure(ctx context.Context, given map[string]polling.Load) (map[string]polling.Load, error) {
+// countItems returns the given loads with their Items filled in. It leaves out stores without items.
+func (s *Schedule) countItems(ctx context.Context, given map[string]polling.Load) (map[string]polling.Load, error) {
 	type counts struct{ all, warmOrHot, hot *redis.IntCmd }
 	replies := make(map[string]counts, len(given))
 	pipe := s.redis.Pipeline()
@@ -59,17 +60,24 @@ func (s *Schedule) measure(ctx context.Context, given map[string]polling.Load) (
 	}
 	loads := make(map[string]polling.Load, len(replies))
 	for store, reply := range replies {
-		all, warmOrHot, hot := int(reply.all.Val()), int(reply.warmOrHot.Val()), int(reply.hot.Val())
-		if all > 0 {
-			load := given[store]
-			load.Items = [...]int{polling.Cold: max(all-warmOrHot, 0), polling.Warm: max(warmOrHot-hot, 0), polling.Hot: hot}
-			loads[store] = load
+		all := int(reply.all.Val())
+		if all == 0 {
+			continue
 		}
+		warmOrHot := int(reply.warmOrHot.Val())
+		hot := int(reply.hot.Val())
+		load := given[store]
+		load.Items = [...]int{
+			polling.Cold: max(all-warmOrHot, 0),
+			polling.Warm: max(warmOrHot-hot, 0),
+			polling.Hot:  hot,
+		}
+		loads[store] = load
 	}
 	return loads, nil
 }
 
-// lastPlan gives the zero plan until one has been made.
+// lastPlan returns the zero plan until one has been made.
 func (s *Schedule) lastPlan() polling.Plan {
 	if plan := s.plan.Load(); plan != nil {
 		return *plan

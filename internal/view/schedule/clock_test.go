@@ -18,17 +18,17 @@ func TestItemsAreCheckedAfterTheClockSteps(t *testing.T) {
 			f.must(f.Release(ctx, tasks[1:2])) // The third stays leased.
 			f.watch(1, 4)
 			f.must(f.Park(ctx, f.start, shop, f.start.Add(time.Minute)))
-			f.must(f.Rest(ctx, f.start, shop))
+			f.must(f.MarkIdle(ctx, f.start, shop))
 
 			now := f.start.Add(step)
-			f.must(f.WakeEarly(ctx, now))
+			f.must(f.WakeAfterClockStep(ctx, now))
 			f.wantHinted(step, true)
-			f.must(f.Rest(ctx, now, shop))
+			f.must(f.MarkIdle(ctx, now, shop))
 			f.wantHinted(step, true)
 			var ids []uint64
 			for _, task := range slices.Concat(f.jobs(step, 5)...) {
 				ids = append(ids, task.ItemID)
-				if task.Checked.After(now) {
+				if task.CheckedAt.After(now) {
 					t.Errorf("item %d was last checked in the future", task.ItemID)
 				}
 			}
@@ -42,7 +42,7 @@ func TestItemsAreCheckedAfterTheClockSteps(t *testing.T) {
 func TestASmallDifferenceOfClocksChangesNothing(t *testing.T) {
 	f := newFixture(t, 1, 2)
 	f.complete(f.claim(0, 1, 2)[0], 0, polling.First)
-	f.must(f.Rest(t.Context(), f.start, shop))
-	f.must(f.Rest(t.Context(), f.start.Add(-ClockTolerance/2), shop))
+	f.must(f.MarkIdle(t.Context(), f.start, shop))
+	f.must(f.MarkIdle(t.Context(), f.start.Add(-ClockTolerance/2), shop))
 	f.claim(0)
 }

@@ -122,10 +122,10 @@ func TestAStoreThatNobodyWatchesLeavesNoKeys(t *testing.T) {
 	jobs := f.jobs(0, 3)
 	f.complete(jobs[0][0], 0, polling.First)
 	f.must(f.Release(t.Context(), jobs[1]))
-	f.must(f.Rest(t.Context(), f.start, shop))
+	f.must(f.MarkIdle(t.Context(), f.start, shop))
 
 	f.watchRange(0, 1, 20)
-	f.must(f.Rest(t.Context(), f.start, shop))
+	f.must(f.MarkIdle(t.Context(), f.start, shop))
 	if keys := f.redis.Keys(t.Context(), "*").Val(); len(keys) > 0 {
 		t.Errorf("left behind: %v", keys)
 	}

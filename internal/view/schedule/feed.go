@@ -9,9 +9,7 @@ import (
 	"time"
 )
 
-var advanceScript = script("queue", "advance")
-
-// Links gives the link of each polled item of a store, by id.
+// Links returns the link of each polled item of a store, by id.
 func (s *Schedule) Links(ctx context.Context, store string) (map[uint64]string, error) {
 	specs, err := s.redis.HGetAll(ctx, key(store, "specs")).Result()
 	if err != nil {
@@ -21,7 +19,8 @@ func (s *Schedule) Links(ctx context.Context, store string) (map[uint64]string, 
 	for field, encoded := range specs {
 		var item spec
 		id, err := strconv.ParseUint(field, 10, 64)
-		if err = errors.Join(err, json.Unmarshal([]byte(encoded), &item)); err != nil {
+		err = errors.Join(err, json.Unmarshal([]byte(encoded), &item))
+		if err != nil {
 			return nil, fmt.Errorf("decode item %s of %s: %w", field, store, err)
 		}
 		links[id] = item.URL
@@ -29,17 +28,11 @@ func (s *Schedule) Links(ctx context.Context, store string) (map[uint64]string, 
 	return links, nil
 }
 
-// Advance makes the regular checks of a store's items due now.
-func (s *Schedule) Advance(ctx context.Context, now time.Time, store string, itemIDs []uint64) error {
+// MakeDue makes the regular checks of a store's items due now.
+func (s *Schedule) MakeDue(ctx context.Context, now time.Time, store string, itemIDs []uint64) error {
 	byStore := edits{}
 	for _, id := range itemIDs {
 		byStore.add(store, id, now.UnixMilli())
 	}
-	return s.apply(ctx, advanceScript, byStore)
+	return s.apply(ctx, makeDueScript, byStore)
 }
-
-// StoreItems is how many items the task's store has.
-func (t Task) StoreItems() int { return t.demand.StoreItems }
-
-// Failing reports whether the item's last check yielded no price.
-func (t Task) Failing() bool { return t.pace.Failures > 0 }

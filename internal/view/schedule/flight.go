@@ -10,24 +10,26 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// flightCap is only a backstop: the fetch stage says when a flight is due.
+// flightCap is the longest gap of a route or fare. It is only a fallback, since the fetch stage sets their due times.
 const flightCap = 48 * time.Hour
 
-// routeSpec has a revision that changes, and so makes the route due, when it gains dates or its watchers change its tier.
+// routeSpec returns the spec of a route. Its revision changes, which makes the route due,
+// when the route gains dates or the number of its watchers moves it to another tier.
 func routeSpec(interest Interest) spec {
+	tierByWatchers := polling.RouteTierOf(interest.Watchers, math.MaxInt)
 	return spec{
-		Flight: interest.Item.GetFlight(), Watchers: interest.Watchers, CapMs: flightCap.Milliseconds(),
-		Revision: fmt.Sprint(interest.Revision, polling.RouteTierOf(interest.Watchers, math.MaxInt)),
+		Flight:   interest.Item.GetFlight(),
+		Watchers: interest.Watchers,
+		CapMs:    flightCap.Milliseconds(),
+		Revision: fmt.Sprint(interest.Revision, tierByWatchers),
 	}
 }
 
-// fareSpec makes a fare a task of its own until its rechecks are answered. It is empty for a product.
+// fareSpec returns the encoded spec of a single fare, which stays in the queue only until its rechecks are
+// answered. For a product it returns nothing.
 func fareSpec(flight *schemas.Flight) ([]byte, error) {
 	if len(flight.GetDays()) == 0 {
 		return nil, nil
 	}
 	return json.Marshal(spec{Flight: flight, Once: true, CapMs: flightCap.Milliseconds()})
 }
-
-// Watchers is how many active watches the task's item or route has.
-func (t Task) Watchers() int { return t.demand.Watchers }

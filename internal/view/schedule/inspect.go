@@ -13,15 +13,16 @@ import (
 // Store describes one store's queue.
 type Store struct {
 	Name string
-	// Items counts all that are polled. Of them, Overdue wait for a regular
+	// Items counts the items that are polled. Of those, Overdue are waiting for a regular
 	// check whose time has come, and Leased are being checked.
 	Items, Overdue, Leased int
 }
 
 // StoreNames lists, in order, up to limit stores whose names come after the one given.
-// One that has lost its last item stays until a worker next looks at it.
+// A store that has lost its last item stays until a worker next looks at it.
 func (s *Schedule) StoreNames(ctx context.Context, after string, limit int) ([]string, error) {
-	names, err := s.redis.ZRangeArgs(ctx, redis.ZRangeArgs{Key: namesKey, ByLex: true, Start: "(" + after, Stop: "+", Count: int64(limit)}).Result()
+	page := redis.ZRangeArgs{Key: namesKey, ByLex: true, Start: "(" + after, Stop: "+", Count: int64(limit)}
+	names, err := s.redis.ZRangeArgs(ctx, page).Result()
 	if err != nil {
 		return nil, fmt.Errorf("list the scheduled stores: %w", err)
 	}
@@ -45,13 +46,17 @@ func (s *Schedule) Stores(ctx context.Context, names ...string) ([]Store, error)
 	stores := make([]Store, len(names))
 	for i, name := range names {
 		count := counts[i]
-		overdue := int(count.due.Val() + count.inLine.Val())
-		stores[i] = Store{Name: name, Items: int(count.items.Val()), Overdue: overdue, Leased: int(count.leased.Val())}
+		stores[i] = Store{
+			Name:    name,
+			Items:   int(count.items.Val()),
+			Overdue: int(count.due.Val() + count.inLine.Val()),
+			Leased:  int(count.leased.Val()),
+		}
 	}
 	return stores, nil
 }
 
-// Delays gives, for each store with an overdue regular check, how long the oldest has waited.
+// Delays returns, for each store with an overdue regular check, how long the oldest has waited.
 func (s *Schedule) Delays(ctx context.Context, now time.Time) (map[string]time.Duration, error) {
 	names, err := s.StoreNames(ctx, "", math.MaxInt)
 	if err != nil {
@@ -77,7 +82,7 @@ func (s *Schedule) Delays(ctx context.Context, now time.Time) (map[string]time.D
 	return delays, nil
 }
 
-// Sample gives up to n different items of a store, chosen at random. None has a selector.
+// Sample returns up to n different items of a store, chosen at random. None has a selector.
 func (s *Schedule) Sample(ctx context.Context, store string, n int) ([]uint64, error) {
 	var ids []uint64
 	if err := s.redis.SRandMemberN(ctx, key(store, "plain"), int64(max(n, 0))).ScanSlice(&ids); err != nil {
@@ -86,7 +91,7 @@ func (s *Schedule) Sample(ctx context.Context, store string, n int) ([]uint64, e
 	return ids, nil
 }
 
-// Sizes gives the number of polled items without a selector of each store, in one round trip.
+// Sizes returns, for each store, the number of polled items without a selector, in one round trip.
 func (s *Schedule) Sizes(ctx context.Context, stores []string) ([]int, error) {
 	pipe := s.redis.Pipeline()
 	replies := make([]*redis.IntCmd, len(stores))

@@ -12,47 +12,16 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/base/polling"
-	"github.com/pricetide/pricetide/schemas"
 )
 
-// Task is a leased check of one item. Complete or Release ends the lease.
-type Task struct {
-	Store  string
-	ItemID uint64
-	URL    string
-	// Selector, if set, is the only place on the page where the price may be read.
-	Selector string
-	// Flight is set for a route to search or, if it has days, a fare to confirm.
-	Flight *schemas.Flight
-	// Users are some of those who watch the item.
-	Users []User
-	// Urgent is set when the check answers a Recheck.
-	Urgent bool
-	// Asked is the time that the Recheck named. No earlier reading answers it.
-	Asked time.Time
-	// Checked is when the item's last check began.
-	Checked time.Time
-	// Memo is what the item's last check left for this one.
-	Memo []byte
-	// Expires is when another worker may take the task over.
-	Expires time.Time
-	// PageGap is how often most of the store's items are checked.
-	PageGap time.Duration
-
-	token    string
-	revision string
-	demand   polling.Demand
-	pace     polling.Pace
-}
-
-// token fences a lease: only the claim that wrote it can end the lease.
+// token is a lease's fencing token: only the claim that wrote it can end the lease.
 type token struct {
 	Owner     string `json:"owner"`
 	ClaimedMs int64  `json:"claimed"`
 	Nonce     string `json:"nonce"`
 }
 
-// state is what Complete knows about an item.
+// state is what Complete saves about an item for its next check.
 type state struct {
 	CheckedMs int64  `json:"checked"`
 	GapMs     int64  `json:"gap"`
@@ -71,10 +40,6 @@ type claimed struct {
 	State      state  `json:"state"`
 }
 
-// Job is the tasks that one request serves: all the items at one link, or one flight.
-// The first is the one whose turn it was.
-type Job []Task
-
 // Claim asks for up to Limit of a store's due jobs.
 type Claim struct {
 	Store string
@@ -83,7 +48,7 @@ type Claim struct {
 	Limit int
 }
 
-// Claim leases due jobs: rechecks first, then each user's longest overdue in turn.
+// Claim leases due jobs. Rechecks come first. Then users take turns, each with their longest overdue job.
 func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Job, error) {
 	fence, err := json.Marshal(token{Owner: claim.Owner, ClaimedMs: now.UnixMilli(), Nonce: rand.Text()})
 	if err != nil {
@@ -91,7 +56,8 @@ func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Job
 	}
 	expires := now.Add(s.rules.Lease)
 	keys := queueKeys(claim.Store)
-	reply, err := claimScript.Run(ctx, s.redis, keys, now.UnixMilli(), expires.UnixMilli(), fence, claim.Limit).Text()
+	args := []any{now.UnixMilli(), expires.UnixMilli(), fence, claim.Limit}
+	reply, err := claimScript.Run(ctx, s.redis, keys, args...).Text()
 	if errors.Is(err, redis.Nil) {
 		return nil, nil
 	}
@@ -102,12 +68,16 @@ func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Job
 	if err := json.Unmarshal([]byte(reply), &requests); err != nil {
 		return nil, fmt.Errorf("decode work at %s: %w", claim.Store, err)
 	}
+	coldGap := s.lastPlan().ColdGap(claim.Store)
 	jobs := make([]Job, len(requests))
 	for i, items := range requests {
 		for _, item := range items {
 			task := item.task(now)
-			task.Store, task.Expires, task.token = claim.Store, expires, string(fence)
-			task.PageGap = s.rules.Cap(polling.Demand{StoreItems: item.StoreItems}.Tier(), s.lastPlan().ColdGap(claim.Store))
+			task.Store = claim.Store
+			task.Expires = expires
+			task.token = string(fence)
+			usualTier := polling.Demand{StoreItems: item.StoreItems}.Tier()
+			task.PageGap = s.rules.Cap(usualTier, coldGap)
 			jobs[i] = append(jobs[i], task)
 		}
 	}
@@ -116,21 +86,22 @@ func (s *Schedule) Claim(ctx context.Context, now time.Time, claim Claim) ([]Job
 
 func (c claimed) task(now time.Time) Task {
 	task := Task{
-		ItemID:   c.ItemID,
-		URL:      c.Spec.URL,
-		Selector: c.Spec.Selector,
-		Flight:   c.Spec.Flight,
-		Users:    c.Spec.Users,
-		Urgent:   c.Urgent,
-		Memo:     c.State.Memo,
-		Asked:    time.UnixMilli(c.AskedMs),
-		Checked:  time.UnixMilli(c.State.CheckedMs),
-		revision: c.Spec.Revision,
-		demand:   polling.Demand{Watchers: c.Spec.Watchers, StoreItems: c.StoreItems},
-		pace:     polling.Pace{Gap: time.Duration(c.State.GapMs) * time.Millisecond, Failures: c.State.Failures},
+		ItemID:    c.ItemID,
+		URL:       c.Spec.URL,
+		Selector:  c.Spec.Selector,
+		Flight:    c.Spec.Flight,
+		Users:     c.Spec.Users,
+		Urgent:    c.Urgent,
+		Memo:      c.State.Memo,
+		RecheckAt: time.UnixMilli(c.AskedMs),
+		CheckedAt: time.UnixMilli(c.State.CheckedMs),
+		revision:  c.Spec.Revision,
+		demand:    polling.Demand{Watchers: c.Spec.Watchers, StoreItems: c.StoreItems},
+		pace:      polling.Pace{Gap: time.Duration(c.State.GapMs) * time.Millisecond, Failures: c.State.Failures},
 	}
-	if task.Checked.After(now.Add(ClockTolerance)) {
-		task.Checked = time.UnixMilli(0) // The clock has stepped back, and no reading would count as newer.
+	if task.CheckedAt.After(now.Add(ClockTolerance)) {
+		// The clock has stepped back. The item counts as never checked, or no reading would be newer.
+		task.CheckedAt = time.UnixMilli(0)
 	}
 	return task
 }
@@ -143,7 +114,8 @@ type Outcome struct {
 	Finding polling.Finding
 	// RetryAt is set when the store refused the check and named a time for the next.
 	RetryAt time.Time
-	// Due, if set, is the next check, whatever the gap. A failure with it is a wait, and does not add to the failures.
+	// Due, if set, is the time of the next check, whatever the gap. A failure with a Due is only a wait:
+	// it marks the item as failing, but repeats do not lengthen its back-off.
 	Due time.Time
 	// NearTargets counts the targets close to the item's price.
 	NearTargets int
@@ -151,28 +123,42 @@ type Outcome struct {
 	Memo []byte
 }
 
-// Complete schedules each item's next check. A task that was taken over or
-// removed in the meantime is ignored.
+// Complete ends the tasks' leases and schedules each item's next check.
+// A task that was taken over or removed in the meantime is ignored.
 func (s *Schedule) Complete(ctx context.Context, outcomes []Outcome) error {
-	byStore, plan := edits{}, s.lastPlan()
+	plan := s.lastPlan()
+	byStore := edits{}
 	for _, outcome := range outcomes {
 		task := outcome.Task
 		task.demand.NearTargets = outcome.NearTargets
 		tier := task.demand.Tier()
 		pace, due := s.rules.Next(task.pace, polling.Check{
-			ItemID: task.ItemID, At: outcome.Began, Finding: outcome.Finding, Tier: tier, Urgent: task.Urgent,
-			ColdGap: plan.ColdGap(task.Store), RetryAt: outcome.RetryAt,
+			ItemID:  task.ItemID,
+			At:      outcome.Began,
+			Finding: outcome.Finding,
+			Tier:    tier,
+			Urgent:  task.Urgent,
+			ColdGap: plan.ColdGap(task.Store),
+			RetryAt: outcome.RetryAt,
 		})
 		if !outcome.Due.IsZero() {
-			due, pace.Failures = outcome.Due, min(pace.Failures, max(task.pace.Failures, 1))
+			due = outcome.Due
+			pace.Failures = min(pace.Failures, max(task.pace.Failures, 1))
 		}
-		encoded, err := json.Marshal(state{CheckedMs: outcome.Began.UnixMilli(), GapMs: pace.Gap.Milliseconds(), Failures: pace.Failures, Memo: outcome.Memo, Revision: task.revision})
+		encoded, err := json.Marshal(state{
+			CheckedMs: outcome.Began.UnixMilli(),
+			GapMs:     pace.Gap.Milliseconds(),
+			Failures:  pace.Failures,
+			Memo:      outcome.Memo,
+			Revision:  task.revision,
+		})
 		if err != nil {
 			return fmt.Errorf("encode the state of item %d: %w", task.ItemID, err)
 		}
-		// Rounded up: a check a moment before its phase would count as a whole gap late.
-		byStore.add(task.Store, task.ItemID, task.token, encoded, due.Add(time.Millisecond-1).UnixMilli(), int(tier),
-			plan.GoesFirst(task.Store, tier))
+		// Rounded up, since a check a moment before its phase would count as a whole gap late.
+		dueMs := ceilMilli(due)
+		goesFirst := plan.GoesFirst(task.Store, tier)
+		byStore.add(task.Store, task.ItemID, task.token, encoded, dueMs, int(tier), goesFirst)
 	}
 	return s.apply(ctx, completeScript, byStore)
 }
@@ -186,8 +172,8 @@ func (s *Schedule) Release(ctx context.Context, tasks []Task) error {
 	return s.apply(ctx, releaseScript, byStore)
 }
 
-// ReleaseOwned releases every task of a worker that is not checking any: one
-// that has stopped, or is starting again after a crash.
+// ReleaseOwned releases every task that a worker has leased. Call it only while that worker checks nothing:
+// once it has stopped, or as it starts again after a crash.
 func (s *Schedule) ReleaseOwned(ctx context.Context, owner string) error {
 	stores, err := s.StoreNames(ctx, "", math.MaxInt)
 	if err != nil {

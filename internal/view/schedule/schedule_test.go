@@ -13,7 +13,7 @@ import (
 
 const shop = "shop.example.com"
 
-// fixture is a schedule with the default rules, and a clock that stands still.
+// fixture is a schedule with the default rules, and a fixed clock.
 type fixture struct {
 	*Schedule
 	t     *testing.T
@@ -136,7 +136,7 @@ func TestRechecksGoFirst(t *testing.T) {
 	}
 }
 
-func TestARecheckStandsUntilAGoodCheckBeginsInTime(t *testing.T) {
+func TestARecheckStaysOpenUntilAGoodCheckBeginsInTime(t *testing.T) {
 	f := newFixture(t, 1)
 	leased := f.claim(0, 1)[0]
 	f.recheck(1, 10*time.Minute)
@@ -173,7 +173,7 @@ func TestAnItemRemovedWhileLeasedLeavesNothing(t *testing.T) {
 	f.recheck(1, 0)
 	f.watch(0, 1)
 	f.complete(task, 0, polling.First)
-	f.must(f.Rest(t.Context(), f.start, shop))
+	f.must(f.MarkIdle(t.Context(), f.start, shop))
 	if keys := f.redis.Keys(t.Context(), "*").Val(); len(keys) > 0 {
 		t.Errorf("left behind: %v", keys)
 	}
@@ -183,7 +183,7 @@ func TestHintsFollowTheQueue(t *testing.T) {
 	f := newFixture(t, 1)
 	f.wantHinted(0, true)
 	f.complete(f.claim(0, 1)[0], 0, polling.First)
-	f.must(f.Rest(t.Context(), f.start, shop))
+	f.must(f.MarkIdle(t.Context(), f.start, shop))
 	f.wantHinted(time.Minute, false)
 	f.wantHinted(5*time.Minute, true)
 
@@ -226,7 +226,7 @@ func TestStoresAndSample(t *testing.T) {
 	}
 }
 
-func TestASweepBringsEveryCheckForwardTheHottestFirst(t *testing.T) {
+func TestExpeditingBringsEveryCheckForwardTheHottestFirst(t *testing.T) {
 	f := newFixture(t, 1)
 	f.watch(101, 2)
 	for _, task := range f.claim(0, 1, 2) {
@@ -250,7 +250,7 @@ func TestEveryProcessPlansForTheLoadsThatAnyHasMeasured(t *testing.T) {
 	}
 
 	f.watch(0, 1, 2, 3)
-	f.must(f.Rest(t.Context(), f.start, shop))
+	f.must(f.MarkIdle(t.Context(), f.start, shop))
 	f.must(other.Replan(t.Context(), nil))
 	if gap := other.lastPlan().ColdGap(shop); gap > 16*time.Minute {
 		t.Errorf("a store without items still takes the allowance: the gap is %v", gap)

@@ -21,13 +21,15 @@ var (
 	releaseOwnedScript = script("queue", "release_owned")
 	parkScript         = script("queue", "park")
 	waitingScript      = script("queue", "waiting")
-	lookScript         = script("queue", "look")
-	rewindScript       = script("queue", "rewind")
+	peekScript         = script("queue", "peek")
+	resetClockScript   = script("queue", "reset_clock")
+	makeDueScript      = script("queue", "make_due")
 	upgradeScript      = script("queue", "upgrade")
 	lowerHintScript    = script("hint_lower")
 	raiseHintScript    = script("hint_raise")
 )
 
+// script joins files from the lua folder into one script.
 func script(names ...string) *redis.Script {
 	var source []byte
 	for _, name := range names {
@@ -43,7 +45,7 @@ func script(names ...string) *redis.Script {
 // key names one part of a store's queue. All its parts share a cluster slot.
 func key(store, part string) string { return "pt:{schedule:" + store + "}:" + part }
 
-// queueKeys gives the keys that lua/queue.lua describes.
+// queueKeys returns the keys that lua/queue.lua describes.
 func queueKeys(store string) []string {
 	keys := []string{
 		"specs", "states", "due", "urgent", "rechecks", "leases", "tokens", "parked", "plain",
@@ -55,7 +57,7 @@ func queueKeys(store string) []string {
 	return keys
 }
 
-// editsPerCall keeps one script from holding Redis for more than milliseconds.
+// editsPerCall keeps one script from blocking Redis for more than a few milliseconds.
 const editsPerCall = 500
 
 // edits holds, by store, a script's arguments for each item.
@@ -63,8 +65,8 @@ type edits map[string][][]any
 
 func (e edits) add(store string, args ...any) { e[store] = append(e[store], args) }
 
-// apply runs a script on the edited queues in one round trip, then tells the
-// workers when each has work. The script returns that time.
+// apply runs a script on the edited queues in one round trip, and then lowers their hints.
+// The script must return next_work().
 func (s *Schedule) apply(ctx context.Context, script *redis.Script, byStore edits) error {
 	if len(byStore) == 0 {
 		return nil
@@ -76,7 +78,7 @@ func (s *Schedule) apply(ctx context.Context, script *redis.Script, byStore edit
 	return s.lowerHints(ctx, replies)
 }
 
-// run gives each store's last reply to a script, which must be safe to repeat.
+// run runs a script on the edited queues, and returns each store's last reply. The script must be safe to repeat.
 func (s *Schedule) run(ctx context.Context, script *redis.Script, byStore edits) (map[string]*redis.Cmd, error) {
 	replies := make(map[string]*redis.Cmd, len(byStore))
 	send := func(eval func(context.Context, redis.Scripter, []string, ...any) *redis.Cmd) error {

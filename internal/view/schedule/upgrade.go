@@ -12,7 +12,7 @@ import (
 // upgradedKey exists once every item names its users, and every selector its page.
 const upgradedKey = "pt:{schedule}:upgraded"
 
-// UsersFunc gives some of the users who watch each of the items.
+// UsersFunc returns some of the users who watch each of the items.
 type UsersFunc func(ctx context.Context, itemIDs []uint64) ([][]uint64, error)
 
 // Upgrade adds users and pages to the items that the first release stored without them.
@@ -23,7 +23,8 @@ func (s *Schedule) Upgrade(ctx context.Context, usersOf UsersFunc) error {
 		return err
 	}
 	stores, err := s.StoreNames(ctx, "", math.MaxInt)
-	if err != nil || len(stores) == 0 { // An empty Redis stays empty, which is how its loss is told.
+	// Nothing is written to an empty Redis, since its being empty is how a loss of data is detected.
+	if err != nil || len(stores) == 0 {
 		return err
 	}
 	for _, store := range stores {
@@ -49,14 +50,14 @@ func (s *Schedule) upgradeStore(ctx context.Context, store string, usersOf Users
 	}
 }
 
-// storedSpec is an item's spec, also as Redis holds it.
+// storedSpec is an item's spec, both decoded and as Redis holds it.
 type storedSpec struct {
 	spec
 	itemID  uint64
 	encoded string
 }
 
-// outdated picks the specs without users from a list of ids and specs.
+// outdated returns the specs without users, from a list in which ids and specs alternate.
 func outdated(fields []string) (found []storedSpec) {
 	for pair := range slices.Chunk(fields, 2) {
 		id, _ := strconv.ParseUint(pair[0], 10, 64) // Only Sync and Recheck write these.

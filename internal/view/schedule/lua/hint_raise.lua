@@ -1,4 +1,5 @@
--- KEYS: hints, stamps, names, loads. A negative time forgets the store.
+-- Raises a store's hint, unless its stamp has changed. A negative time forgets the store.
+-- KEYS: hints, stamps, names, loads.
 local store, stamp, at = ARGV[1], ARGV[2], tonumber(ARGV[3])
 if (redis.call('HGET', KEYS[2], store) or '') ~= stamp then return 0 end
 if at < 0 then

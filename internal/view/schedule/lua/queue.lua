@@ -3,12 +3,12 @@
 local specs = KEYS[1]      -- hash: item -> what to check (JSON)
 local states = KEYS[2]     -- hash: item -> what its last check left behind (JSON)
 local due = KEYS[3]        -- zset: waiting item -> its next regular check
-local urgent = KEYS[4]     -- zset: item that is not leased -> its earliest recheck, or a regular check that goes first
+local urgent = KEYS[4]     -- zset: unleased item -> its earliest recheck, or a regular check that goes first
 local rechecks = KEYS[5]   -- hash: item, leased or not -> "earliest latest"
 local leases = KEYS[6]     -- zset: leased item -> when the lease runs out
 local tokens = KEYS[7]     -- hash: leased item -> fencing token (JSON)
 local parked = KEYS[8]     -- string: nothing is claimed before this time
-local plain = KEYS[9]      -- set: the products without a selector, which alone speak for the store
+local plain = KEYS[9]      -- set: the products without a selector, from which the store is sampled
 local line = KEYS[10]      -- zset: item whose time has come -> the round in which it is served
 local overdue = KEYS[11]   -- zset: item in line -> when its time came
 local rounds = KEYS[12]    -- zset: user -> the last round in which they have an item
@@ -52,7 +52,7 @@ local function current_round()
   return round == math.huge and 0 or round
 end
 
--- Gives an item the first round in which one of its users has no other, unless it has an earlier one.
+-- Puts an item in the first round in which one of its users has no other item, unless it is in an earlier round.
 local function take_round(item, spec)
   local current = current_round()
   local best, payer = tonumber(redis.call('ZSCORE', line, item)) or math.huge, nil
@@ -89,7 +89,7 @@ local function put_back(item)
 end
 
 -- Moves items whose time has come, or whose lease has run out, into the line.
--- It takes only so many a call, which keeps Redis responsive.
+-- It moves a limited number in one call, which keeps Redis responsive.
 local function line_up(now)
   local most = 500
   trim_rounds()
@@ -121,7 +121,7 @@ local function remove(item)
   if redis.call('EXISTS', specs) == 0 then redis.call('DEL', rounds, seen) end
 end
 
--- Saves what an item's spec says beyond the spec itself.
+-- Updates the sets that depend on an item's spec.
 local function index(item, spec)
   if spec.page then redis.call('ZADD', selectors, 0, spec.page .. ':' .. item) end
   if redis.call('ZSCORE', line, item) then take_round(item, spec) end

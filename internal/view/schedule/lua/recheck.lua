@@ -1,7 +1,10 @@
--- ARGV: item, time, a fare's spec or nothing, repeated.
+-- Records requests for a recheck. ARGV: item, time, a fare's spec or an empty string for a product, repeated.
 for i = 1, #ARGV, 3 do
-  local item, at = ARGV[i], tonumber(ARGV[i + 1])
-  if ARGV[i + 2] ~= '' and redis.call('HSETNX', specs, item, ARGV[i + 2]) == 1 then redis.call('ZADD', due, at, item) end
+  local item, at, fare_spec = ARGV[i], tonumber(ARGV[i + 1]), ARGV[i + 2]
+  if fare_spec ~= '' then
+    local is_new = redis.call('HSETNX', specs, item, fare_spec) == 1
+    if is_new then redis.call('ZADD', due, at, item) end
+  end
   if redis.call('HEXISTS', specs, item) == 1 then
     local earliest, latest = get_rechecks(item)
     earliest, latest = math.min(earliest or at, at), math.max(latest or at, at)

@@ -1,10 +1,11 @@
 -- ARGV: item, spec, now, repeated. An empty spec removes the item.
 
--- A new selector waits a little for each that its link has already, so that many added in a row share requests.
+-- A new selector's first check waits a little for each selector that its link already has,
+-- so that many selectors added in a row share requests.
 local function first_wait(spec)
-  local each, longest = 100, 5000
+  local each_ms, longest_ms = 100, 5000
   if not spec.page then return 0 end
-  return math.min(each * redis.call('ZLEXCOUNT', selectors, selectors_of(spec.page)), longest, spec.cap)
+  return math.min(each_ms * redis.call('ZLEXCOUNT', selectors, selectors_of(spec.page)), longest_ms, spec.cap)
 end
 
 local function save(item, encoded, now)

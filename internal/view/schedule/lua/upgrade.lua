@@ -1,4 +1,5 @@
--- ARGV: item, the spec that was read, the spec to replace it, repeated. One that has changed since is left alone.
+-- Replaces specs, except those that have changed since they were read.
+-- ARGV: item, the spec that was read, the spec to replace it, repeated.
 for i = 1, #ARGV, 3 do
   local item = ARGV[i]
   if redis.call('HGET', specs, item) == ARGV[i + 1] then

@@ -1,4 +1,4 @@
--- ARGV: now. Returns some of the users whose checks could be claimed, those with the fewest first.
+-- ARGV: now. Returns some of the users whose checks could be claimed, the user with the fewest in line first.
 local now, most = tonumber(ARGV[1]), 4
 line_up(now)
 local users = redis.call('ZRANGE', rounds, 0, most - 1)

@@ -1,5 +1,5 @@
 -- ARGV: now, how far clocks may differ. Returns when the queue next has work, and 1 if it holds
--- times from a clock that was ahead of this one.
+-- times that were set by a clock that ran ahead of this one.
 local now, horizon = tonumber(ARGV[1]), ARGV[1] + ARGV[2]
 if redis.call('EXISTS', specs) == 0 then return {-1, 0} end
 

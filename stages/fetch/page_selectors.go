@@ -12,30 +12,32 @@ import (
 	"github.com/pricetide/pricetide/internal/view/schedule"
 )
 
-// maxSelectorTime bounds all the selectors of one page, which holds its memory meanwhile.
+// maxSelectorTime bounds all the selectors of one page together, since the page holds its memory while they run.
 const maxSelectorTime = 15 * time.Second
 
 var errSelectorsTooSlow = fmt.Errorf("the link's selectors took over %s: use fewer or simpler ones", maxSelectorTime)
 
-// readAll gives each task's result. Users with few selectors go first, so that none is left without time by another.
+// readAll returns each task's result. Users with fewer selectors go first, so that one user cannot use up
+// the time of the others.
 func readAll(ctx context.Context, reader *extract.Reader, job schedule.Job) []extract.Result {
 	counts := map[string]int{}
 	order := make([]int, len(job))
 	for i, task := range job {
-		counts[accountOf(task)]++
+		counts[userOf(task)]++
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Compare(counts[accountOf(job[a])], counts[accountOf(job[b])])
+		return cmp.Compare(counts[userOf(job[a])], counts[userOf(job[b])])
 	})
 
 	pages := make([]extract.Result, len(job))
-	pages[order[0]] = readOne(reader, job[order[0]]) // This parses the page, which takes none of the selectors' time.
+	// The first read parses the page, which does not count against maxSelectorTime.
+	pages[order[0]] = readOne(reader, job[order[0]])
 	ctx, cancel := context.WithTimeout(ctx, maxSelectorTime)
 	defer cancel()
 	for _, i := range order[1:] {
 		if ctx.Err() != nil && job[i].Selector != "" {
-			pages[i] = unreadable(errSelectorsTooSlow.Error())
+			pages[i] = errorResult(errSelectorsTooSlow.Error())
 		} else {
 			pages[i] = readOne(reader, job[i])
 		}
@@ -47,7 +49,7 @@ func readAll(ctx context.Context, reader *extract.Reader, job schedule.Job) []ex
 func readOne(reader *extract.Reader, task schedule.Task) (page extract.Result) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			page = unreadable(fmt.Sprintf("reading the page failed: %v", cause))
+			page = errorResult(fmt.Sprintf("reading the page failed: %v", cause))
 		}
 	}()
 	if task.Selector == "" {
@@ -55,7 +57,7 @@ func readOne(reader *extract.Reader, task schedule.Task) (page extract.Result) {
 	}
 	selector, err := storerule.ParseSelector(task.Selector)
 	if err != nil {
-		return unreadable(err.Error())
+		return errorResult(err.Error())
 	}
 	return publishable(reader.Read(selector))
 }

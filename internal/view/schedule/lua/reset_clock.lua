@@ -1,5 +1,5 @@
--- ARGV: now, how far clocks may differ, a cursor. Makes the items due whose times come from a clock that was ahead.
--- Returns the next cursor, which is 0 at the end.
+-- Makes due the items whose times were set by a clock that ran ahead.
+-- ARGV: now, how far clocks may differ, a cursor. Returns the next cursor, which is 0 at the end.
 local now, horizon = tonumber(ARGV[1]), ARGV[1] + ARGV[2]
 local cursor, found = unpack(redis.call('HSCAN', specs, ARGV[3], 'COUNT', 500))
 

@@ -1,0 +1,90 @@
+package provider
+
+import (
+	"time"
+
+	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// Priority says how much of the daily cap a search may draw on, so that the coldest routes stop first.
+type Priority int
+
+// Priorities, lowest first.
+const (
+	Cold Priority = iota
+	Cool
+	Warm
+	Hot
+	// Confirming also bypasses every cache, and goes to a live provider if one serves the route.
+	Confirming
+)
+
+// share is the part of the daily cap at which searches of this priority stop.
+func (p Priority) share() float64 {
+	return [...]float64{Cold: 0.5, Cool: 0.65, Warm: 0.8, Hot: 0.9, Confirming: 1}[p]
+}
+
+// Query asks for the fare of a route, with one day for each leg.
+type Query struct {
+	Route    *schemas.Route
+	Days     []fare.Day
+	Currency string
+	Priority Priority
+}
+
+// Outcome is how a search ended.
+type Outcome int
+
+// The first three are observations; the rest say nothing about the fare.
+const (
+	// Priced has an offer.
+	Priced Outcome = iota + 1
+	// NoFares means that a live provider found nothing to buy.
+	NoFares
+	// Failed has a cause.
+	Failed
+	// NotCached means that a provider's cache holds nothing, or nothing that outranks a recent live price.
+	NotCached
+	// Busy means that nothing can be asked before RetryAt.
+	Busy
+	// OverCap means that this priority's share of the daily cap is spent until RetryAt.
+	OverCap
+)
+
+// Result is the answer to a query.
+type Result struct {
+	Outcome Outcome
+	// Item is the fare that was asked for.
+	Item  *schemas.Item
+	Offer *schemas.Offer
+	// ObservedAt is when the provider was asked, also for a reply that is reused.
+	ObservedAt time.Time
+	Source     schemas.Source
+	// Cause is in words for people, and never holds a key.
+	Cause   string
+	RetryAt time.Time
+}
+
+// Observation returns the result as an event, or nil if its outcome says nothing about the fare.
+func (r Result) Observation() *schemas.Observation {
+	var status schemas.Status
+	switch r.Outcome {
+	case Priced:
+		status = schemas.Status_STATUS_PRICED
+	case NoFares:
+		status = schemas.Status_STATUS_NO_PRICE
+	case Failed:
+		status = schemas.Status_STATUS_ERROR
+	default:
+		return nil
+	}
+	return &schemas.Observation{
+		Item:         r.Item,
+		ObservedAtMs: r.ObservedAt.UnixMilli(),
+		Status:       status,
+		Offer:        r.Offer,
+		Source:       r.Source,
+		Cause:        r.Cause,
+	}
+}

@@ -1,0 +1,66 @@
+package fetch
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/view/schedule"
+	"github.com/pricetide/pricetide/schemas"
+)
+
+// check does a job, and returns a report for each of its tasks in the same order.
+func (w *worker) check(ctx context.Context, claimed schedule.Job) []report {
+	job, err := w.withCurrentMemos(ctx, claimed)
+	if err != nil {
+		return outageReports(ctx, claimed, err)
+	}
+	feed, hasFeed := w.feeds.feedFor(job)
+	switch {
+	case job.IsFlight():
+		return []report{w.fares.check(ctx, job[0])}
+	case hasFeed:
+		return w.feeds.check(ctx, job, feed)
+	default:
+		return w.pages.check(ctx, job)
+	}
+}
+
+// checkSafely turns a panic into failed checks, so that no page, feed or provider's reply can end the process.
+func (w *worker) checkSafely(ctx context.Context, job schedule.Job) (reports []report) {
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		w.logger.Error("a check failed on a fault in pricetide: please report it",
+			"store", job[0].Store, "item", job[0].ItemID, "cause", clip(fmt.Sprint(cause)),
+			"stack", string(debug.Stack()))
+		reports = panicReports(job, cause)
+	}()
+	return w.check(ctx, job)
+}
+
+// panicReports fails every task of a job whose check panicked.
+func panicReports(job schedule.Job, cause any) []report {
+	reports := make([]report, len(job))
+	for i, task := range job {
+		reports[i] = report{began: time.Now(), finding: polling.Failed, memo: task.Memo, completed: true}
+		if task.Flight == nil { // A route is not an item, so it can have no observation.
+			page := errorResult(fmt.Sprintf("reading the page failed: %v", cause))
+			reports[i].observations = []*schemas.Observation{newObservation(task, reports[i].began, 0, page)}
+		}
+	}
+	return reports
+}
+
+// outageReports leaves every task of a job unchecked. Unless ctx has ended, it also parks the job's store.
+func outageReports(ctx context.Context, job schedule.Job, err error) []report {
+	reports := make([]report, len(job))
+	if ctx.Err() == nil {
+		reports[0] = outageReport(err)
+	}
+	return reports
+}
