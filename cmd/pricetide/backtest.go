@@ -16,7 +16,8 @@ type backtestCommand struct {
 
 func (c *backtestCommand) Run(ctx context.Context) error {
 	var fares backtest.Fares
-	if err := c.process(ctx, "Read", func(history *importer.Import) error { return history.Each(ctx, fares.Add) }); err != nil {
+	addFares := func(rows *importer.Import) error { return rows.Each(ctx, fares.Add) }
+	if err := c.process(ctx, "Read", addFares); err != nil {
 		return err
 	}
 	report, err := fares.Run(ctx)

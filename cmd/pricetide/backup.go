@@ -29,6 +29,7 @@ func (c *backupCommand) Run(ctx context.Context) error {
 	if err := engine.Backup(ctx, dir, c.File); err != nil {
 		return err
 	}
-	_, err = fmt.Printf("Wrote %s. To open it, unpack it into an empty folder and run `pricetide up --data` there.\n", c.File)
+	const howToOpen = "To open it, unpack it into an empty folder and run `pricetide up --data` there."
+	_, err = fmt.Printf("Wrote %s. %s\n", c.File, howToOpen)
 	return err
 }

@@ -30,7 +30,8 @@ func (c *replayCommand) Run(ctx context.Context, parent *deadLettersCommand) err
 		return fmt.Errorf("%w (%d were replayed; running it again goes on from there)", err, counts.Replayed)
 	}
 	if c.Stage != "" && counts == (pipeline.ReplayCounts{}) {
-		return fmt.Errorf("no dead letter is from a stage named %q: `pricetide tail dead-letters` shows each one's stage", c.Stage)
+		const hint = "`pricetide tail dead-letters` shows each one's stage"
+		return fmt.Errorf("no dead letter is from a stage named %q: %s", c.Stage, hint)
 	}
 	_, err = fmt.Print(c.summary(counts))
 	return err
@@ -43,13 +44,13 @@ func (c *replayCommand) summary(counts pipeline.ReplayCounts) string {
 		verb = "to replay"
 	}
 	fmt.Fprintf(&text, "Dead letters %s: %d\n", verb, counts.Replayed)
-	left := func(count int, why string) {
+	leftOut := func(count int, why string) {
 		if count > 0 {
 			fmt.Fprintf(&text, "Left out, as %s: %d\n", why, count)
 		}
 	}
-	left(counts.Earlier, "they were replayed before")
-	left(counts.Superseded, "later records have replaced them")
-	left(counts.Unusable, "they are not valid events (`pricetide tail dead-letters` shows why)")
+	leftOut(counts.Earlier, "they were replayed before")
+	leftOut(counts.Superseded, "later records have replaced them")
+	leftOut(counts.Unusable, "they are not valid events (`pricetide tail dead-letters` shows why)")
 	return text.String()
 }

@@ -28,7 +28,7 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 	}
 	cfg, err := c.load()
 	if err != nil {
-		// No stack was found, which the checks will say. All that does not need it can still be tried.
+		// No running stack was found. The report will say so, and the checks that need none can still run.
 		cfg, err = config.Load(c.Config)
 	}
 	if err != nil {

@@ -1,4 +1,4 @@
-// Command pricetide watches prices, keeps their history and tells people when they drop.
+// Command pricetide watches prices, keeps their history and alerts people when they drop.
 package main
 
 import (

@@ -19,33 +19,43 @@ type restoreCommand struct {
 	NewBroker bool `help:"The broker was lost, not Redis: write users and watches from Redis to the new topics."`
 }
 
-func (c *restoreCommand) Run(ctx context.Context) (err error) {
+func (c *restoreCommand) Run(ctx context.Context) error {
 	cfg, err := config.Load(c.Config)
 	if err != nil {
 		return err
 	}
 	logger := app.NewLogger(cfg.Log)
-	// What lies in one data folder belongs together.
-	sharesFolder := len(cfg.Redis.Addresses) == 0 && len(cfg.Kafka.Brokers) == 0
-	if !cfg.NamesEveryServer() {
-		dir, dirErr := c.dataDir()
-		if dirErr != nil {
-			return dirErr
-		}
-		if _, findErr := engine.Find(dir); findErr == nil {
-			return fmt.Errorf("pricetide is running in %s: stop it, restore, and start it again", dir)
-		}
-		engines, startErr := engine.Start(ctx, engine.Options{Dir: dir, Config: cfg, Logger: logger, Progress: os.Stderr})
-		if startErr != nil {
-			return startErr
-		}
-		defer func() { err = errors.Join(err, engines.Close()) }()
-		cfg = engines.Config
+	// A Redis and a broker in one data folder belong to one installation, so it is safe to republish unasked.
+	bothEmbedded := len(cfg.Redis.Addresses) == 0 && len(cfg.Kafka.Brokers) == 0
+	republish := c.NewBroker || bothEmbedded
+	if cfg.NamesEveryServer() {
+		return c.restore(ctx, cfg, logger, republish)
 	}
-	if c.NewBroker || sharesFolder {
-		if err := c.republish(ctx, cfg, logger); err != nil || (c.NewBroker && !c.Force) {
+
+	dir, err := c.dataDir()
+	if err != nil {
+		return err
+	}
+	if _, err := engine.Find(dir); err == nil {
+		return fmt.Errorf("pricetide is running in %s: stop it, restore, and start it again", dir)
+	}
+	engines, err := engine.Start(ctx, engine.Options{Dir: dir, Config: cfg, Logger: logger, Progress: os.Stderr})
+	if err != nil {
+		return err
+	}
+	err = c.restore(ctx, engines.Config, logger, republish)
+	return errors.Join(err, engines.Close())
+}
+
+func (c *restoreCommand) restore(ctx context.Context, cfg config.Config, logger *slog.Logger, republish bool) error {
+	// Republishing comes first, since rebuilding Redis would delete what only Redis still has.
+	if republish {
+		if err := c.republish(ctx, cfg, logger); err != nil {
 			return err
 		}
+	}
+	if c.NewBroker && !c.Force {
+		return nil
 	}
 	report, err := app.Restore(ctx, cfg, logger, c.Force)
 	if err != nil {
@@ -55,11 +65,12 @@ func (c *restoreCommand) Run(ctx context.Context) (err error) {
 	return err
 }
 
-// republish comes before a restore, which would otherwise delete what only Redis still has.
 func (c *restoreCommand) republish(ctx context.Context, cfg config.Config, logger *slog.Logger) error {
 	report, err := app.Republish(ctx, cfg, logger)
+	if err != nil {
+		return err
+	}
 	switch {
-	case err != nil:
 	case report != "":
 		_, err = fmt.Println(report)
 	case c.NewBroker:

@@ -29,7 +29,8 @@ func (c *runCommand) Run(ctx context.Context) error {
 	}
 	opts := app.Options{Config: cfg, Roles: c.Roles, Logger: app.NewLogger(cfg.Log)}
 	if c.Listen != "" || slices.Contains(c.Roles, app.API) {
-		if opts.Listener, err = app.Listen(ctx, cmp.Or(c.Listen, cfg.Listen)); err != nil {
+		opts.Listener, err = app.Listen(ctx, cmp.Or(c.Listen, cfg.Listen))
+		if err != nil {
 			return err
 		}
 		defer opts.Listener.Close()

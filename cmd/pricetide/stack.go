@@ -10,7 +10,7 @@ import (
 	"github.com/pricetide/pricetide/pipeline"
 )
 
-// stackFlags say where the stack is.
+// stackFlags say how to find the stack: a pricetide installation with its broker, Redis and ClickHouse.
 type stackFlags struct {
 	Data   string `env:"PRICETIDE_DATA" placeholder:"DIR" help:"Data folder (default: pricetide in your user data folder)."`
 	Config string `env:"PRICETIDE_CONFIG" placeholder:"FILE" help:"YAML config file."`
@@ -23,9 +23,8 @@ func (f *stackFlags) dataDir() (string, error) {
 	return engine.DefaultDir()
 }
 
-// load gives a config that names every server. Those that the config file and
-// the environment leave out come from the stack that runs in the data folder,
-// and with no file, so does everything else.
+// load gives a config that names every server. Servers that the config file and the environment leave out
+// are taken from the stack that runs in the data folder. Without a config file, so is every other setting.
 func (f *stackFlags) load() (config.Config, error) {
 	cfg, err := config.Load(f.Config)
 	if err != nil || cfg.NamesEveryServer() {
@@ -44,10 +43,12 @@ func (f *stackFlags) load() (config.Config, error) {
 	return cfg, nil
 }
 
-// connect reaches the stack that load names.
-func (f *stackFlags) connect(ctx context.Context) (cfg config.Config, p *pipeline.Pipeline, disconnect func(), err error) {
-	if cfg, err = f.load(); err == nil {
-		p, disconnect, err = connect.Pipeline(ctx, cfg, connect.Process{})
+// connect connects to the stack that load finds. The function that it returns disconnects.
+func (f *stackFlags) connect(ctx context.Context) (config.Config, *pipeline.Pipeline, func(), error) {
+	cfg, err := f.load()
+	if err != nil {
+		return cfg, nil, nil, err
 	}
+	p, disconnect, err := connect.Pipeline(ctx, cfg, connect.Process{})
 	return cfg, p, disconnect, err
 }

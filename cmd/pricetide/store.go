@@ -12,7 +12,7 @@ import (
 	"github.com/pricetide/pricetide/stages"
 )
 
-// storeTimeout outlasts the handover of a dead guard's partitions.
+// storeTimeout is long enough for another process to take over the partitions of a guard that has died.
 const storeTimeout = time.Minute
 
 type storeCommand struct {
@@ -29,7 +29,7 @@ type storeListCommand struct {
 }
 
 func (c *storeListCommand) Run(ctx context.Context) error {
-	return printStores(ctx, &c.stackFlags, c.report)
+	return c.printStoreReport(ctx, c.report)
 }
 
 func (c *storeListCommand) report(ctx context.Context, directory *stores.Directory) (string, error) {
@@ -39,7 +39,7 @@ func (c *storeListCommand) report(ctx context.Context, directory *stores.Directo
 		case err != nil:
 			return "", err
 		case c.JSON:
-			return indented(store)
+			return indentedJSON(store)
 		}
 		return store.Details(), nil
 	}
@@ -48,28 +48,28 @@ func (c *storeListCommand) report(ctx context.Context, directory *stores.Directo
 	case err != nil:
 		return "", err
 	case c.JSON:
-		return indented(map[string][]stores.Store{"stores": list})
+		return indentedJSON(map[string][]stores.Store{"stores": list})
 	}
 	return stores.Table(list), nil
 }
 
-func indented[T any](value T) (string, error) {
+func indentedJSON[T any](value T) (string, error) {
 	encoded, err := json.MarshalIndent(value, "", "  ")
 	return string(encoded) + "\n", err
 }
 
-// storeOrder is what pausing and resuming both take.
-type storeOrder struct {
+// pauseFlags are what pausing and resuming both take.
+type pauseFlags struct {
 	stackFlags
 
 	Store string `arg:"" help:"The store's name, or a link to one of its pages."`
 	Note  string `help:"Why, for the record and for other admins."`
 }
 
-type storePauseCommand struct{ storeOrder }
+type storePauseCommand struct{ pauseFlags }
 
 func (c *storePauseCommand) Run(ctx context.Context) error {
-	return printStores(ctx, &c.stackFlags, c.report)
+	return c.printStoreReport(ctx, c.report)
 }
 
 func (c *storePauseCommand) report(ctx context.Context, directory *stores.Directory) (string, error) {
@@ -81,21 +81,22 @@ func (c *storePauseCommand) report(ctx context.Context, directory *stores.Direct
 }
 
 type storeResumeCommand struct {
-	storeOrder
+	pauseFlags
 
 	Accept  bool `xor:"prices" help:"Take the quarantined prices as true. The list command says how many people that would tell."`
 	Discard bool `xor:"prices" help:"Discard the quarantined prices and read them again. This is the default."`
 }
 
 func (c *storeResumeCommand) Run(ctx context.Context) error {
-	return printStores(ctx, &c.stackFlags, c.report)
+	return c.printStoreReport(ctx, c.report)
 }
 
 func (c *storeResumeCommand) report(ctx context.Context, directory *stores.Directory) (string, error) {
 	outcome, err := directory.Resume(ctx, c.Store, c.Note, c.Accept)
-	switch name := outcome.After.Name; {
-	case err != nil:
+	if err != nil {
 		return "", err
+	}
+	switch name := outcome.After.Name; {
 	case outcome.After.Pause != nil:
 		return fmt.Sprintf("%q was resumed, and has been paused again.\n%s", name, outcome.After.Details()), nil
 	case outcome.Before.Pause == nil:
@@ -109,8 +110,11 @@ func (c *storeResumeCommand) report(ctx context.Context, directory *stores.Direc
 	}
 }
 
-func printStores(ctx context.Context, stack *stackFlags, report func(context.Context, *stores.Directory) (string, error)) error {
-	cfg, p, disconnect, err := stack.connect(ctx)
+// storeReport does the work of a store command, and gives the text to print.
+type storeReport func(context.Context, *stores.Directory) (string, error)
+
+func (f *stackFlags) printStoreReport(ctx context.Context, report storeReport) error {
+	cfg, p, disconnect, err := f.connect(ctx)
 	if err != nil {
 		return err
 	}

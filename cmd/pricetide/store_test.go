@@ -27,7 +27,7 @@ import (
 func TestStoreCommands(t *testing.T) {
 	p := enginetest.Pipeline(t)
 	ctx, directory := t.Context(), stores.New(p, stages.Latest(p), 5)
-	prints := func(report func(context.Context, *stores.Directory) (string, error), words ...string) {
+	prints := func(report storeReport, words ...string) {
 		t.Helper()
 		text, err := report(ctx, directory)
 		for _, word := range words {
@@ -58,23 +58,23 @@ func TestStoreCommands(t *testing.T) {
 	prints((&storeListCommand{}).report, name, "backing_off", "of 4/s", "strike 1, until", "found")
 	prints((&storeListCommand{Store: shop.URL + "/tv"}).report, "1 watched", "1 overdue", "2 requests in the last hour", "0.25 s")
 
-	// An order outlasts a guard that is not running.
-	order := storeOrder{Store: name, Note: "New layout"}
-	impatient, cancel := context.WithTimeout(ctx, 2*time.Second)
+	// A command outlasts a guard that is not running.
+	flags := pauseFlags{Store: name, Note: "New layout"}
+	shortCtx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	if _, err := (&storePauseCommand{order}).report(impatient, directory); !errors.Is(err, stores.ErrPending) {
+	if _, err := (&storePauseCommand{flags}).report(shortCtx, directory); !errors.Is(err, stores.ErrPending) {
 		t.Errorf("with no guard, pausing gave %v", err)
 	}
 	stagetest.Start(t, p, stages.Guard)
-	prints((&storePauseCommand{storeOrder{Store: name}}).report, "is paused")
+	prints((&storePauseCommand{pauseFlags{Store: name}}).report, "is paused")
 	prints((&storeListCommand{Store: name, JSON: true}).report, `"health": "paused"`, `"detail": "New layout"`)
 
-	prints((&storeResumeCommand{storeOrder: order}).report, "discarded")
-	prints((&storeResumeCommand{storeOrder: order}).report, "was not paused")
-	prints((&storePauseCommand{order}).report, "is paused")
-	prints((&storeResumeCommand{storeOrder: order, Accept: true}).report, "accepted")
+	prints((&storeResumeCommand{pauseFlags: flags}).report, "discarded")
+	prints((&storeResumeCommand{pauseFlags: flags}).report, "was not paused")
+	prints((&storePauseCommand{flags}).report, "is paused")
+	prints((&storeResumeCommand{pauseFlags: flags, Accept: true}).report, "accepted")
 
-	if _, err := (&storePauseCommand{storeOrder{Store: "nowhere"}}).report(ctx, directory); !errors.Is(err, stores.ErrUnknown) {
+	if _, err := (&storePauseCommand{pauseFlags{Store: "nowhere"}}).report(ctx, directory); !errors.Is(err, stores.ErrUnknown) {
 		t.Errorf("an unknown store gave %v", err)
 	}
 	if err := execute([]string{"store", "resume", name, "--accept", "--discard"}); err == nil || !strings.Contains(err.Error(), "together") {
@@ -82,7 +82,7 @@ func TestStoreCommands(t *testing.T) {
 	}
 }
 
-func TestAPausedStoreSaysHowManyPeopleAcceptingWouldTell(t *testing.T) {
+func TestAPausedStoreSaysHowManyPeopleAcceptingWouldAlert(t *testing.T) {
 	p := enginetest.Pipeline(t)
 	ctx, directory := t.Context(), stores.New(p, stages.Latest(p), 5)
 	must := func(err error) {
@@ -114,12 +114,12 @@ func TestAPausedStoreSaysHowManyPeopleAcceptingWouldTell(t *testing.T) {
 	must(pipeline.Changes.Await(ctx, p, guard.Name, positions))
 
 	for _, test := range []struct {
-		report func(context.Context, *stores.Directory) (string, error)
+		report storeReport
 		want   string
 	}{
 		{(&storeListCommand{}).report, "Quarantined: 12 prices. If accepted, 3 people would be told."},
 		{(&storeListCommand{JSON: true}).report, `"people_to_tell": 3,`},
-		{(&storeResumeCommand{storeOrder: storeOrder{Store: "corner"}, Accept: true}).report, "12 prices, and 3 people will be told"},
+		{(&storeResumeCommand{pauseFlags: pauseFlags{Store: "corner"}, Accept: true}).report, "12 prices, and 3 people will be told"},
 	} {
 		if text, err := test.report(ctx, directory); err != nil || !strings.Contains(text, test.want) {
 			t.Errorf("got %v and no %q in:\n%s", err, test.want, text)

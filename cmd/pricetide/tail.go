@@ -21,5 +21,11 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return tail.Print(ctx, os.Stdout, tail.Options{Kafka: cfg.Kafka, Topic: c.Topic, Last: c.Lines, All: c.All, Follow: !c.NoFollow})
+	return tail.Print(ctx, os.Stdout, tail.Options{
+		Kafka:  cfg.Kafka,
+		Topic:  c.Topic,
+		Last:   c.Lines,
+		All:    c.All,
+		Follow: !c.NoFollow,
+	})
 }

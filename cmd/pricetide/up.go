@@ -21,29 +21,37 @@ type upCommand struct {
 	Demo   bool   `help:"Add a simulated shop, fare provider and shopper, with waits of seconds. Without --data, nothing is kept."`
 }
 
-func (c *upCommand) Run(ctx context.Context) (err error) {
+func (c *upCommand) Run(ctx context.Context) error {
 	cfg, err := config.Load(c.Config)
 	if err != nil {
 		return err
 	}
-	var simulated *demo.Demo
-	if c.Demo {
-		if simulated, err = demo.Open(ctx, &cfg); err != nil {
+	if !c.Demo {
+		return c.up(ctx, cfg, nil)
+	}
+
+	simulation, err := demo.Open(ctx, &cfg)
+	if err != nil {
+		return err
+	}
+	defer simulation.Close()
+	if c.Data == "" {
+		c.Data, err = os.MkdirTemp("", "pricetide-demo-")
+		if err != nil {
 			return err
 		}
-		defer simulated.Close()
-		if c.Data == "" {
-			if c.Data, err = os.MkdirTemp("", "pricetide-demo-"); err != nil {
-				return err
-			}
-			defer os.RemoveAll(c.Data)
-		}
+		defer os.RemoveAll(c.Data)
 	}
+	return c.up(ctx, cfg, simulation)
+}
+
+// up starts the embedded engines and runs every role until ctx ends. simulation is nil without --demo.
+func (c *upCommand) up(ctx context.Context, cfg config.Config, simulation *demo.Demo) (err error) {
 	dir, err := c.dataDir()
 	if err != nil {
 		return err
 	}
-	// A second `up` usually wants the same port too, and the folder is the more useful thing to name.
+	// This comes before listening: a second `up` usually wants the same port too, but the folder is the real conflict.
 	if _, err := engine.Find(dir); err == nil {
 		return fmt.Errorf("pricetide is already running in %s: stop it first, or pass another folder with --data", dir)
 	}
@@ -61,38 +69,51 @@ func (c *upCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, engines.Close()) }()
-	if c.Demo {
-		if err := refuseOwnedStack(ctx, engines.Config); err != nil {
+	if simulation != nil {
+		if err := requireUnusedStack(ctx, engines.Config); err != nil {
 			return err
 		}
 	}
 
+	onStart := func(ctx context.Context, p *pipeline.Pipeline) error {
+		printAddresses(os.Stderr, engines, dir, c.dataFlag())
+		publicURL := engines.Config.BaseURL()
+		if simulation == nil {
+			return welcome(ctx, os.Stderr, p, publicURL, c.dataFlag())
+		}
+		return simulation.Run(ctx, p, demo.Options{
+			API:       "http://" + cfg.Listen,
+			PublicURL: publicURL,
+			DataDir:   dir,
+			Out:       os.Stderr,
+		})
+	}
 	return app.Up(ctx, engines, app.Options{
-		Config: engines.Config, Roles: app.Roles, Listener: listener, Instance: engines.Instance, Logger: logger,
-		Beside: func(ctx context.Context, p *pipeline.Pipeline) error {
-			c.greet(dir, engines)
-			if !c.Demo {
-				return welcome(ctx, os.Stderr, p, engines.Config.BaseURL(), c.flags())
-			}
-			return simulated.Run(ctx, p, demo.Options{API: "http://" + cfg.Listen, PublicURL: engines.Config.BaseURL(), DataDir: dir, Out: os.Stderr})
-		},
+		Config:   engines.Config,
+		Roles:    app.Roles,
+		Listener: listener,
+		Instance: engines.Instance,
+		Logger:   logger,
+		OnStart:  onStart,
 	})
 }
 
-func (c *upCommand) greet(dir string, engines *engine.Engines) {
-	fmt.Fprintf(os.Stderr, "pricetide is up; Ctrl-C stops it.\n  %-16s http://%s/v1\n  %-16s %s\n", "API", engines.Config.Listen, "data", dir)
-	for _, endpoint := range engines.Endpoints {
-		fmt.Fprintf(os.Stderr, "  %-16s %s\n", endpoint.Name, endpoint.Address)
+// requireUnusedStack keeps the demo away from a stack in real use. The demo would poll its stores
+// every few seconds, and alert its users to invented fares.
+func requireUnusedStack(ctx context.Context, cfg config.Config) error {
+	inUse, err := app.HasOwner(ctx, cfg.Redis)
+	if err != nil {
+		return err
 	}
-	fmt.Fprintf(os.Stderr, "  %-16s pricetide sql%s \"SHOW TABLES\"\n", "SQL", c.flags())
-	if server := engines.Config.ClickHouse; server.AnalystUsername != "" {
-		fmt.Fprintf(os.Stderr, "  %-16s user %s, database %s; the password is analyst_password in %s\n",
-			"SQL clients", server.AnalystUsername, server.Database, engines.ConfigFile())
+	if inUse {
+		return errors.New("this stack has been run without --demo, and a demo would disturb its watches: " +
+			"give the demo an empty folder with --data, and no servers in its config")
 	}
+	return nil
 }
 
-// flags are what another command needs to find this stack.
-func (c *upCommand) flags() string {
+// dataFlag gives the flag that another command needs to find this stack, with a space before it, or nothing.
+func (c *upCommand) dataFlag() string {
 	if c.Data == "" {
 		return ""
 	}

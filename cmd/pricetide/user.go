@@ -53,7 +53,9 @@ type userTokenCommand struct {
 }
 
 func (c *userTokenCommand) Run(ctx context.Context) error {
-	return c.printIssued(ctx, func(writer *catalog.Writer, _ string) (string, error) { return c.issue(ctx, writer) })
+	return c.printIssued(ctx, func(writer *catalog.Writer, _ string) (string, error) {
+		return c.issue(ctx, writer)
+	})
 }
 
 func (c *userTokenCommand) issue(ctx context.Context, writer *catalog.Writer) (token string, err error) {
@@ -93,8 +95,11 @@ func noSuchUser(name string) error {
 	return fmt.Errorf("there is no user %.70q; create one with `pricetide user add`", name)
 }
 
+// issueFunc issues a token or a sign-in link.
+type issueFunc func(writer *catalog.Writer, publicURL string) (string, error)
+
 // printIssued prints a token or link alone, so that a script can capture it.
-func (f *stackFlags) printIssued(ctx context.Context, issue func(writer *catalog.Writer, publicURL string) (string, error)) error {
+func (f *stackFlags) printIssued(ctx context.Context, issue issueFunc) error {
 	cfg, p, disconnect, err := f.connect(ctx)
 	if err != nil {
 		return err

@@ -6,10 +6,10 @@ import (
 	"runtime/debug"
 )
 
-// release is set by the linker in the archives.
+// release is set by the linker in release builds.
 var release string
 
-// version falls back on the module version that Go derives from the commit.
+// version names the release, or else the module version that Go derives from the commit.
 func version() string {
 	name := release
 	if build, ok := debug.ReadBuildInfo(); ok && name == "" {

@@ -5,13 +5,11 @@ import (
 	"context"
 	"log/slog"
 	"net"
-	"os"
 	"runtime"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/app/connect"
@@ -25,9 +23,9 @@ import (
 
 const (
 	migrateTimeout = 30 * time.Second
-	// heapFloor is allocated and never touched, so it takes no memory. It makes a small heap be collected
-	// less often, where a higher GOGC would also multiply a large one.
-	heapFloor = 48 << 20
+	// ballastBytes are allocated and never touched, so they take no memory. They make the garbage collector
+	// run less often on a small heap. A higher GOGC would do that too, but would also multiply a large heap.
+	ballastBytes = 48 << 20
 )
 
 // Options say what a process does.
@@ -37,13 +35,13 @@ type Options struct {
 	Roles  []stages.Role
 	// Listener serves health, metrics and, with that role, the API. It may be nil.
 	Listener net.Listener
-	// Instance is a name that the process keeps over restarts; it may be empty.
+	// Instance is a name that the process keeps over restarts. It may be empty.
 	Instance string
 	Logger   *slog.Logger
-	// Beside runs with the roles, if set.
-	Beside func(context.Context, *pipeline.Pipeline) error
+	// OnStart, if set, runs beside the roles each time that they start. Its error stops them.
+	OnStart func(context.Context, *pipeline.Pipeline) error
 
-	// gate, if set, stands between the roles and Redis.
+	// gate, if set, filters the roles' commands to Redis.
 	gate *gate
 }
 
@@ -59,11 +57,16 @@ type process struct {
 
 // Run returns when ctx ends and the roles have stopped, or when one of them fails.
 func Run(ctx context.Context, opts Options) error {
-	defer runtime.KeepAlive(make([]byte, heapFloor))
+	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	pr := &process{Options: opts, metrics: prometheus.NewRegistry()}
-	pr.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	pr.metrics.MustRegister(collectors.NewGoCollector())
+	pr.metrics.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
-	p, disconnect, err := connect.Pipeline(ctx, opts.Config, connect.Process{Instance: opts.Instance, Logger: opts.Logger, Metrics: pr.metrics})
+	p, disconnect, err := connect.Pipeline(ctx, opts.Config, connect.Process{
+		Instance: opts.Instance,
+		Logger:   opts.Logger,
+		Metrics:  pr.metrics,
+	})
 	if err != nil {
 		return err
 	}
@@ -75,7 +78,8 @@ func Run(ctx context.Context, opts Options) error {
 	if err := restore.Check(ctx, p); err != nil {
 		return err
 	}
-	if pr.history, err = pr.openHistory(ctx); err != nil {
+	pr.history, err = pr.openHistory(ctx)
+	if err != nil {
 		return err
 	}
 	defer pr.history.Close()
@@ -85,24 +89,11 @@ func Run(ctx context.Context, opts Options) error {
 			return err
 		}
 	}
-
-	group, ctx := errgroup.WithContext(ctx)
-	for _, role := range stages.Roles {
-		if pr.has(role) {
-			group.Go(func() error { return pr.runStages(ctx, role) })
-		}
-	}
-	if opts.Listener != nil {
-		group.Go(func() error { return pr.serve(ctx) })
-	}
-	if opts.Beside != nil {
-		group.Go(func() error { return opts.Beside(ctx, p) })
-	}
-	return group.Wait()
+	return pr.runRoles(ctx)
 }
 
-// openHistory migrates before the process says that it is ready, so that the first query
-// finds its views. A ClickHouse that is down stops nothing: the history stage keeps trying.
+// openHistory opens ClickHouse. With the history role it also migrates, before the process reports ready, so that
+// the first query finds its views. If ClickHouse is down the process still starts: the history stage keeps trying.
 func (pr *process) openHistory(ctx context.Context) (*warehouse.DB, error) {
 	opts, err := connect.ClickHouse(pr.Config.ClickHouse)
 	if err != nil {
@@ -118,14 +109,4 @@ func (pr *process) openHistory(ctx context.Context) (*warehouse.DB, error) {
 		pr.Logger.WarnContext(ctx, "ClickHouse is not ready; history waits for it", "cause", err)
 	}
 	return db, nil
-}
-
-// NewLogger gives the logger that config describes, on standard error.
-func NewLogger(cfg config.Log) *slog.Logger {
-	var level slog.Level
-	_ = level.UnmarshalText([]byte(cfg.Level)) // Config admits only known levels.
-	if cfg.Format == "json" {
-		return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
-	}
-	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 }

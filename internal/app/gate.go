@@ -10,32 +10,34 @@ import (
 	"github.com/pricetide/pricetide/internal/app/engine"
 )
 
-var errUnchecked = errors.New("an engine has restarted, and its data is being checked")
+var errUnverified = errors.New("an engine has restarted, and its data is being checked")
 
-// gate fails the roles' commands to Redis from the restart of an engine until its data has been checked.
+// gate fails the roles' commands to Redis from the restart of an engine until its data has been verified.
 // Otherwise a Redis that came back older would honour a revoked token, and have messages sent again.
 type gate struct {
 	engines *engine.Engines
-	// checked is the last generation of the engines that was found sound.
-	checked atomic.Int64
+	// verified is the last generation of the engines whose data was found intact. Each restart begins a generation.
+	verified atomic.Int64
 }
 
 func (g *gate) isOpen() bool {
 	generation, _ := g.engines.Generation()
-	return generation == g.checked.Load()
+	return generation == g.verified.Load()
 }
 
-// pass also asks afterwards, because the client retries by itself and may have reached the new server.
+// pass sends commands if the gate is open. It looks again afterwards, because the Redis client retries by itself
+// and may have reached a restarted server.
 func (g *gate) pass(send func() error, commands ...redis.Cmder) error {
 	if g.isOpen() {
-		if err := send(); g.isOpen() {
+		err := send()
+		if g.isOpen() {
 			return err
 		}
 	}
 	for _, command := range commands {
-		command.SetErr(errUnchecked)
+		command.SetErr(errUnverified)
 	}
-	return errUnchecked
+	return errUnverified
 }
 
 // DialHook implements redis.Hook.

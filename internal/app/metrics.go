@@ -15,22 +15,23 @@ import (
 	"github.com/pricetide/pricetide/internal/view/catalog"
 )
 
-// metricsHandler serves the metrics, which name users' stores, to direct requests and to admins.
+// metricsHandler serves the metrics. They name the stores that users watch, so a request that comes
+// through a proxy needs an admin's token.
 func (pr *process) metricsHandler() http.HandlerFunc {
 	metrics := promhttp.HandlerFor(pr.metrics, promhttp.HandlerOpts{})
 	_, port, _ := net.SplitHostPort(pr.Listener.Addr().String())
 	// A proxy need not leave any trace on a request, so behind a known one no request counts as direct.
-	behindProxy := pr.has(API) && namesProxy(pr.Config.PublicURL, port)
+	behindProxy := pr.has(API) && isBehindProxy(pr.Config.PublicURL, port)
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		if (!behindProxy && isDirect(r, port)) || pr.admitAdmin(w, r) {
+		if (!behindProxy && isDirect(r, port)) || pr.requireAdmin(w, r) {
 			metrics.ServeHTTP(w, r)
 		}
 	}
 }
 
-// admitAdmin refuses a request, and reports false, unless it has an admin's token.
-func (pr *process) admitAdmin(w http.ResponseWriter, r *http.Request) bool {
+// requireAdmin reports whether a request has an admin's token. If it has not, requireAdmin writes the refusal.
+func (pr *process) requireAdmin(w http.ResponseWriter, r *http.Request) bool {
 	const refusal = "through a proxy, /metrics needs an admin's token: send the header `Authorization: Bearer TOKEN`"
 	ctx, cancel := context.WithTimeout(r.Context(), pingTimeout)
 	defer cancel()
@@ -53,8 +54,8 @@ func (pr *process) admitAdmin(w http.ResponseWriter, r *http.Request) bool {
 	return false
 }
 
-// namesProxy reports whether other machines reach the public URL by way of something other than the listener.
-func namesProxy(publicURL, port string) bool {
+// isBehindProxy reports whether other machines reach the public URL by way of something other than the listener.
+func isBehindProxy(publicURL, port string) bool {
 	public, err := url.Parse(publicURL)
 	if err != nil {
 		return false
@@ -77,8 +78,9 @@ func isDirect(r *http.Request, port string) bool {
 }
 
 func isProxyHeader(name string) bool {
-	marks := []string{"forwarded", "real-ip", "client-ip", "connecting-ip", "x-original-", "x-envoy-"}
-	return name == "via" || slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(name, mark) })
+	fragments := []string{"forwarded", "real-ip", "client-ip", "connecting-ip", "x-original-", "x-envoy-"}
+	inName := func(fragment string) bool { return strings.Contains(name, fragment) }
+	return name == "via" || slices.ContainsFunc(fragments, inName)
 }
 
 func portOf(host string) string { return cmp.Or((&url.URL{Host: host}).Port(), "80") }

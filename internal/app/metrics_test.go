@@ -16,7 +16,7 @@ func TestAPublicURLNamesAProxyUnlessItIsTheListenerOrLoopback(t *testing.T) {
 		"http://nas.example:8080/app": true,
 		"https://nas.example:8080":    true,
 	} {
-		if got := namesProxy(publicURL, "8080"); got != want {
+		if got := isBehindProxy(publicURL, "8080"); got != want {
 			t.Errorf("%q names a proxy: %t, want %t", publicURL, got, want)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/pricetide/pricetide/stages"
 )
 
-// ready answers whether this process does its work, and lists every stall, also those that it works in spite of.
+// ready serves /readyz. The answer lists every stall, including those that leave this process ready.
 func (pr *process) ready(w http.ResponseWriter, r *http.Request, stalls []health.Stall) {
 	ctx, cancel := context.WithTimeout(r.Context(), pingTimeout)
 	defer cancel()
@@ -31,9 +31,17 @@ func (pr *process) ready(w http.ResponseWriter, r *http.Request, stalls []health
 	_, _ = fmt.Fprint(w, text) // Fails only if the client has left.
 }
 
-// isStoppedBy is false for another process's stall, or a load balancer would drop every API along with one worker.
-// Nor does history stop an API: watches are taken and alerts are sent without ClickHouse.
+// isStoppedBy reports whether a stall makes this process not ready.
 func (pr *process) isStoppedBy(stall health.Stall) bool {
 	role := stages.Role(stall.Part)
-	return stall.Part == health.Broker || (pr.has(role) && (role != stages.History || !pr.has(API)))
+	switch {
+	case stall.Part == health.Broker:
+		return true
+	case role == stages.History && pr.has(API):
+		// Watches are taken and alerts are sent without ClickHouse.
+		return false
+	default:
+		// Another process's stall does not count, or a load balancer would drop every API along with one worker.
+		return pr.has(role)
+	}
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/pricetide/pricetide/stages/restore"
 )
 
-// Restore rebuilds Redis under the rules that config gives the stages.
+// Restore rebuilds Redis under the rules that cfg gives the stages.
+// It refuses a Redis that still holds state, unless force is set.
 func Restore(ctx context.Context, cfg config.Config, logger *slog.Logger, force bool) (restore.Report, error) {
 	p, disconnect, err := connect.Pipeline(ctx, cfg, connect.Process{Logger: logger})
 	if err != nil {
@@ -34,7 +35,8 @@ func restoreRedis(ctx context.Context, p *pipeline.Pipeline, cfg config.Config, 
 	return restore.Run(ctx, p, opts)
 }
 
-// Republish mends topics that have lost records from Redis, and says what it did, or nothing.
+// Republish writes to the topics, from Redis, the records that they have lost.
+// It describes what it wrote, or gives an empty string if nothing was lost.
 func Republish(ctx context.Context, cfg config.Config, logger *slog.Logger) (string, error) {
 	p, disconnect, err := connect.Pipeline(ctx, cfg, connect.Process{Logger: logger})
 	if err != nil {

@@ -15,9 +15,11 @@ import (
 )
 
 const (
-	// restartPoll is how soon a restarted engine is checked.
-	restartPoll = 100 * time.Millisecond
-	tellTimeout = 10 * time.Second
+	// restartPollInterval is how soon a restarted engine is checked.
+	restartPollInterval = 100 * time.Millisecond
+	// failurePause follows a failed inspection or notice, before the next try.
+	failurePause  = time.Second
+	noticeTimeout = 10 * time.Second
 )
 
 var errDamaged = errors.New("an engine came back without some of its data")
@@ -31,31 +33,31 @@ func Up(ctx context.Context, engines *engine.Engines, opts Options) error {
 		generation, _ := engines.Generation()
 		err := r.repair(ctx)
 		if err == nil {
-			opts.gate.checked.Store(generation)
-			err = runWatched(ctx, r, opts)
+			opts.gate.verified.Store(generation)
+			err = runUntilDamaged(ctx, r, opts)
 		}
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // It was told to stop.
+			return nil //nolint:nilerr // Stopping on request is no failure.
 		}
-		if !r.mayRepair() || !r.canCure(ctx, opts.gate, err) {
+		if !r.mayRepair() || !r.isRepairable(ctx, opts.gate, err) {
 			return err
 		}
 		opts.Logger.Warn("the roles stopped for a repair", "cause", err)
 	}
 }
 
-// canCure reports whether the roles failed for a reason that repairing and starting again removes.
-func (r *repairer) canCure(ctx context.Context, g *gate, failure error) bool {
-	if errors.Is(failure, errDamaged) || errors.Is(failure, errUnchecked) || !g.isOpen() {
+// isRepairable reports whether the roles failed for a reason that repairing and starting again removes.
+func (r *repairer) isRepairable(ctx context.Context, g *gate, failure error) bool {
+	if errors.Is(failure, errDamaged) || errors.Is(failure, errUnverified) || !g.isOpen() {
 		return true
 	}
 	damaged, err := r.isDamaged(ctx)
 	return damaged || err != nil
 }
 
-// runWatched runs the roles until they fail or the data is found damaged. The port stays bound afterwards.
-func runWatched(ctx context.Context, r *repairer, opts Options) error {
-	listener, err := duplicate(opts.Listener)
+// runUntilDamaged runs the roles until they fail or the data is found damaged. The port stays bound afterwards.
+func runUntilDamaged(ctx context.Context, r *repairer, opts Options) error {
+	listener, err := duplicateListener(opts.Listener)
 	if err != nil {
 		return err
 	}
@@ -64,51 +66,53 @@ func runWatched(ctx context.Context, r *repairer, opts Options) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return Run(ctx, opts) })
-	group.Go(func() error { return r.watch(ctx, opts.gate) })
+	group.Go(func() error { return r.monitorRestarts(ctx, opts.gate) })
 	return group.Wait()
 }
 
-// watch opens the gate after each restart that lost nothing, and passes on the engines' own repairs.
-func (r *repairer) watch(ctx context.Context, g *gate) error {
-	for retry.Sleep(ctx, restartPoll) == nil {
+// monitorRestarts opens the gate after each restart of an engine that lost nothing, and gives errDamaged otherwise.
+// It also notifies the admins of the repairs that the engines make to their own files.
+func (r *repairer) monitorRestarts(ctx context.Context, g *gate) error {
+	for retry.Sleep(ctx, restartPollInterval) == nil {
 		generation, answered := r.engines.Generation()
 		if !answered {
 			continue
 		}
-		if generation != g.checked.Load() && r.mayRepair() {
+		if generation != g.verified.Load() && r.mayRepair() {
 			damaged, err := r.isDamaged(ctx)
 			if damaged {
 				return errDamaged
 			}
 			if err != nil {
-				r.logger.Warn("checking the data failed and will be tried again", "cause", err)
-				_ = retry.Sleep(ctx, time.Second)
+				r.logRetry(err)
+				_ = retry.Sleep(ctx, failurePause)
 				continue
 			}
 		}
-		g.checked.Store(generation)
-		if r.hasNews() {
-			r.tellThrough(ctx, g)
+		g.verified.Store(generation)
+		r.notices.collectFileRepairs()
+		if !r.notices.isEmpty() {
+			r.publishNotices(ctx, g)
 		}
 	}
 	return nil
 }
 
-// tellThrough uses the gate, since a Redis that has just lost its data knows no admins to tell.
-func (r *repairer) tellThrough(ctx context.Context, g *gate) {
-	ctx, cancel := context.WithTimeout(ctx, tellTimeout)
+// publishNotices goes through the gate, since a Redis that has just lost its data would list no admins to notify.
+func (r *repairer) publishNotices(ctx context.Context, g *gate) {
+	ctx, cancel := context.WithTimeout(ctx, noticeTimeout)
 	defer cancel()
-	err := r.connected(ctx, func(ctx context.Context, p *pipeline.Pipeline) error {
+	err := r.withConnection(ctx, func(ctx context.Context, p *pipeline.Pipeline) error {
 		p.Redis().AddHook(g)
-		return r.tell(ctx, p)
+		return r.notices.publish(ctx, p)
 	})
 	if err != nil {
-		_ = retry.Sleep(ctx, time.Second) // The log has the news, and the next turn tries again.
+		_ = retry.Sleep(ctx, failurePause) // The repairs are logged, and the next poll tries again.
 	}
 }
 
-// duplicate gives a listener on the same socket, which can be closed without freeing the port.
-func duplicate(listener net.Listener) (net.Listener, error) {
+// duplicateListener gives a listener on the same socket, which can be closed without freeing the port.
+func duplicateListener(listener net.Listener) (net.Listener, error) {
 	socket, isTCP := listener.(*net.TCPListener)
 	if !isTCP {
 		return nil, fmt.Errorf("cannot share a %T", listener)

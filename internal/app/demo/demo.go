@@ -16,11 +16,10 @@ import (
 	"github.com/pricetide/pricetide/internal/app/demo/fakeshop"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/flights/fare"
-	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
-// Options say what to show the newcomer, and where.
+// Options give the addresses that the demo suggests trying, and where it prints.
 type Options struct {
 	// API is the stack's base URL.
 	API string
@@ -30,15 +29,25 @@ type Options struct {
 	Out       io.Writer
 }
 
-// hasten shortens the waits to seconds, and allows the loopback shop.
-func hasten(cfg *config.Config) {
+// speedUp shortens the waits to seconds, and allows the loopback shop.
+func speedUp(cfg *config.Config) {
 	cfg.Fetch.AllowPrivate = true
-	cfg.Polling.Start, cfg.Polling.Floor, cfg.Polling.Ceiling = 2*time.Second, 2*time.Second, 2*time.Second
-	cfg.Guard.ConfirmAfter, cfg.Guard.FareConfirmAfter, cfg.Guard.FareBounce = 3*time.Second, 3*time.Second, 10*time.Second
-	cfg.Notify.DigestWait, cfg.Notify.MinGap, cfg.Notify.Debounce, cfg.Notify.DailyCap = time.Second, 0, 10*time.Second, 0
+
+	cfg.Polling.Start = 2 * time.Second
+	cfg.Polling.Floor = 2 * time.Second
+	cfg.Polling.Ceiling = 2 * time.Second
+
+	cfg.Guard.ConfirmAfter = 3 * time.Second
+	cfg.Guard.FareConfirmAfter = 3 * time.Second
+	cfg.Guard.FareBounce = 10 * time.Second
+
+	cfg.Notify.DigestWait = time.Second
+	cfg.Notify.Debounce = 10 * time.Second
+	cfg.Notify.MinGap = 0
+	cfg.Notify.DailyCap = 0
 }
 
-// Demo is the simulated world.
+// Demo is the simulated shop, airline and webhook, which share one loopback server.
 type Demo struct {
 	Options
 	p       *pipeline.Pipeline
@@ -56,14 +65,15 @@ func Open(ctx context.Context, cfg *config.Config) (*Demo, error) {
 	}
 	mux := http.NewServeMux()
 	d := &Demo{
-		server: &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}, shopURL: "http://" + listener.Addr().String(),
+		server:  &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute},
+		shopURL: "http://" + listener.Addr().String(),
 		airline: airline{today: fare.DayOf(time.Now())},
 	}
 	mux.Handle("GET /", &d.shop)
 	mux.Handle("GET /search", &fakeairline.SerpAPI{Prices: d.airline.prices})
 	mux.HandleFunc("POST "+webhookPath, d.printMessage)
 	go func() { _ = d.server.Serve(listener) }() // It returns when closed.
-	hasten(cfg)
+	speedUp(cfg)
 	simulateProvider(&cfg.Flights, d.shopURL)
 	return d, nil
 }
@@ -71,31 +81,30 @@ func Open(ctx context.Context, cfg *config.Config) (*Demo, error) {
 // Close stops serving.
 func (d *Demo) Close() error { return d.server.Close() }
 
-// Run sets the scene and plays until ctx ends.
+// Run creates the shopper and their watches, and then changes prices until ctx ends.
 func (d *Demo) Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	d.Options, d.p = opts, p
-	var signIn string
-	token, err := d.setScene(ctx)
-	if err == nil {
-		signIn, err = catalog.NewWriter(p).SignInLink(ctx, catalog.UserID(userName), d.PublicURL)
-	}
+	d.Options = opts
+	d.p = p
+	token, signInLink, err := d.setUp(ctx)
 	if errors.Is(err, context.Canceled) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("set up the demo: %w", err)
 	}
 	d.say("A shopper watches %d products at %s, and a week of flights. Meanwhile, try:\n"+
 		"  %s\n"+
 		"  curl -H 'Authorization: Bearer %s' %s/v1/watches\n"+
 		"  pricetide sql --data %q 'SELECT title, min(low), max(high) FROM daily_prices GROUP BY title'",
-		len(products), d.shopURL, signIn, token, d.API, d.DataDir)
+		len(products), d.shopURL, signInLink, token, d.API, d.DataDir)
 	var fares sync.WaitGroup
 	fares.Go(func() { d.playFares(ctx) })
-	d.play(ctx)
+	d.playStory(ctx)
 	fares.Wait()
 	return nil
 }
 
+// say prints a paragraph after the time of day.
 func (d *Demo) say(format string, args ...any) {
 	_, _ = fmt.Fprintf(d.Out, "\n%s  %s\n", time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
 }

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -16,7 +17,7 @@ import (
 )
 
 const (
-	// trialTopic takes the trial record, which no stage must see.
+	// trialTopic takes the record that tests the broker. It is a topic of its own, so that no stage sees the record.
 	trialTopic = "doctor"
 	// trialRetentionMs is an hour.
 	trialRetentionMs = "3600000"
@@ -24,6 +25,10 @@ const (
 	produceRetries = 4
 	// logAppendTime is the type of a timestamp that the broker has set.
 	logAppendTime = 1
+	// defaultReplicas asks for the broker's own replication factor.
+	defaultReplicas = -1
+	// metadataMinAge lets the client find a new trial topic soon.
+	metadataMinAge = 250 * time.Millisecond
 )
 
 // broker is a connection that creates none of the pipeline's topics.
@@ -40,9 +45,9 @@ func openBroker(cfg config.Kafka) (*broker, error) {
 	}
 	client, err := kgo.NewClient(append(opts,
 		kgo.ClientID("pricetide-doctor"),
-		kgo.MetadataMinAge(250*time.Millisecond),
+		kgo.MetadataMinAge(metadataMinAge),
 		kgo.RecordRetries(produceRetries),
-		// An idempotent write that is under way cannot be given up.
+		// An idempotent write that is under way cannot be cancelled at the timeout.
 		kgo.DisableIdempotentWrite(),
 	)...)
 	if err != nil {
@@ -69,7 +74,7 @@ func (o Options) checkBroker(ctx context.Context) []Finding {
 	// The write comes last, since a broker that refuses it may use up the time.
 	topics := b.checkTopics(ctx)
 	asked := time.Now()
-	record, err := b.writeRecord(ctx)
+	record, err := b.roundTrip(ctx)
 	if err != nil {
 		return append([]Finding{fault("takes no writes at "+where, err, b.adviseOnWrite(err))}, topics...)
 	}
@@ -80,8 +85,8 @@ func (o Options) checkBroker(ctx context.Context) []Finding {
 	return append(findings, topics...)
 }
 
-// writeRecord gives the trial record as it came back.
-func (b *broker) writeRecord(ctx context.Context) (*kgo.Record, error) {
+// roundTrip writes a trial record, and gives it as it was read back.
+func (b *broker) roundTrip(ctx context.Context) (*kgo.Record, error) {
 	topic := b.cfg.TopicPrefix + trialTopic
 	if err := b.createTrialTopic(ctx, topic); err != nil {
 		return nil, err
@@ -104,10 +109,7 @@ func (b *broker) writeRecord(ctx context.Context) (*kgo.Record, error) {
 }
 
 func (b *broker) createTrialTopic(ctx context.Context, topic string) error {
-	replicas := b.cfg.Replicas
-	if replicas == 0 {
-		replicas = -1 // The broker's default.
-	}
+	replicas := cmp.Or(b.cfg.Replicas, defaultReplicas)
 	_, err := b.admin.CreateTopic(ctx, 1, replicas, map[string]*string{
 		"retention.ms":           new(trialRetentionMs),
 		"segment.ms":             new(trialRetentionMs),

@@ -23,7 +23,7 @@ func (o Options) checkMail(ctx context.Context) []Finding {
 	}
 }
 
-// checkPush only reads the key files, since the services judge a key when it comes with a device's token.
+// checkPush only reads the key files. The push services test a key only with a message to a real device.
 func (o Options) checkPush(context.Context) []Finding {
 	fcm, apns := o.Config.FCM, o.Config.APNs
 	if fcm.CredentialsFile == "" && apns.KeyFile == "" {

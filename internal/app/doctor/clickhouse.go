@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,11 +14,8 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 )
 
-const (
-	// trialTablePrefix starts the name of the table that a run makes and drops.
-	trialTablePrefix = "internal_doctor_"
-	maxSystemBytes   = gibibyte
-)
+// maxSystemLogBytes is the size of ClickHouse's own log tables above which the doctor warns.
+const maxSystemLogBytes = gibibyte
 
 // ClickHouse's error codes.
 const (
@@ -87,43 +83,6 @@ func logIn(ctx context.Context, opts *chgo.Options) (chgo.Conn, error) {
 	return conn, nil
 }
 
-func writeTable(ctx context.Context, conn chgo.Conn) error {
-	if err := dropAbandonedTables(ctx, conn); err != nil {
-		return err
-	}
-	table := trialTablePrefix + rand.Text()
-	defer func() {
-		ctx, cancel := forCleanup(ctx)
-		defer cancel()
-		_ = dropTable(ctx, conn, table) // If this fails, a later run drops it.
-	}()
-	if err := conn.Exec(ctx, "CREATE TABLE "+table+" (n UInt8) ENGINE = MergeTree ORDER BY n"); err != nil {
-		return err
-	}
-	if err := conn.Exec(ctx, "INSERT INTO "+table+" SELECT 1"); err != nil {
-		return err
-	}
-	var stored uint8
-	return conn.QueryRow(ctx, "SELECT n FROM "+table).Scan(&stored)
-}
-
-// dropAbandonedTables drops the trial tables of runs that were killed.
-func dropAbandonedTables(ctx context.Context, conn chgo.Conn) error {
-	var tables []string
-	err := conn.QueryRow(ctx, `
-		SELECT groupArray(name) FROM system.tables
-		WHERE database = currentDatabase() AND startsWith(name, ?)
-		  AND metadata_modification_time < now() - INTERVAL 10 MINUTE`, trialTablePrefix).Scan(&tables)
-	for _, table := range tables {
-		err = errors.Join(err, dropTable(ctx, conn, table))
-	}
-	return err
-}
-
-func dropTable(ctx context.Context, conn chgo.Conn, table string) error {
-	return conn.Exec(ctx, "DROP TABLE IF EXISTS {table:Identifier} SYNC", chgo.Named("table", table))
-}
-
 func adviseOnClickHouse(err error) string {
 	var code int32
 	if refusal, refused := errors.AsType[*chgo.Exception](err); refused {
@@ -171,7 +130,7 @@ func checkClickHouseDisks(ctx context.Context, conn chgo.Conn) []Finding {
 	return findings
 }
 
-// checkSystemLogs finds nothing if the logs are small, or hidden from the user.
+// checkSystemLogs warns of large system logs. It gives no finding if they are small, or hidden from the user.
 func checkSystemLogs(ctx context.Context, conn chgo.Conn) []Finding {
 	var (
 		size    uint64
@@ -181,12 +140,13 @@ func checkSystemLogs(ctx context.Context, conn chgo.Conn) []Finding {
 		SELECT sum(bytes), argMax(name, bytes)
 		FROM (SELECT name, ifNull(total_bytes, 0) AS bytes FROM system.tables
 		      WHERE database = 'system' AND engine LIKE '%MergeTree')`).Scan(&size, &largest)
-	if err != nil || size <= maxSystemBytes {
+	if err != nil || size <= maxSystemLogBytes {
 		return nil
 	}
-	return []Finding{warning(fmt.Sprintf("its system logs take %.1f GiB", float64(size)/gibibyte), nil,
-		"Turn them off as deploy/clickhouse-server.xml does, and drop them. The largest is "+
-			fmt.Sprintf("%q.", "system."+largest))}
+	summary := fmt.Sprintf("its system logs take %.1f GiB", float64(size)/gibibyte)
+	advice := fmt.Sprintf("Turn them off as deploy/clickhouse-server.xml does, and drop them. The largest is %q.",
+		"system."+largest)
+	return []Finding{warning(summary, nil, advice)}
 }
 
 // checkAnalyst logs in as `pricetide sql` does: over HTTP, if that address is set.
@@ -197,7 +157,9 @@ func checkAnalyst(ctx context.Context, cfg config.ClickHouse) Finding {
 		return fault("the analyst's settings cannot be used", err, advice)
 	}
 	if cfg.HTTPAddress != "" {
-		opts.Protocol, opts.Addr, opts.Compression = chgo.HTTP, []string{cfg.HTTPAddress}, nil
+		opts.Protocol = chgo.HTTP
+		opts.Addr = []string{cfg.HTTPAddress}
+		opts.Compression = nil
 	}
 	conn, err := logIn(ctx, opts)
 	if err != nil {

@@ -11,7 +11,8 @@ const maxSkew = 30 * time.Second
 // judgeClock compares a server's time with this machine's. The server read its clock between asked and answered.
 func judgeClock(server, asked, answered time.Time) Finding {
 	const advice = "Turn on time synchronisation (NTP) on both machines, as with `timedatectl set-ntp true`."
-	ahead, behind := server.Sub(answered), asked.Sub(server)
+	ahead := server.Sub(answered)
+	behind := asked.Sub(server)
 	switch {
 	case ahead > maxSkew:
 		return fault(fmt.Sprintf("its clock is %s ahead of this machine's", ahead.Round(time.Second)), nil, advice)
@@ -22,7 +23,8 @@ func judgeClock(server, asked, answered time.Time) Finding {
 	}
 }
 
-// judgeStoredTime finds a clock that has stepped back, which no server on the same machine can show.
+// judgeStoredTime finds a clock that has stepped back, by data that is dated in the future.
+// Comparing clocks cannot show that when the servers run on this machine.
 func judgeStoredTime(what string, stored time.Time) Finding {
 	ahead := time.Until(stored)
 	if ahead <= maxSkew {

@@ -24,7 +24,8 @@ type Options struct {
 	Timeout time.Duration
 }
 
-// A check examines one thing, and needs no other check to have passed.
+// A check here is a health check, not a read of an item. It examines one thing, and needs
+// no other check to have passed.
 type check struct {
 	name    string
 	timeout time.Duration
@@ -37,7 +38,7 @@ func Examine(ctx context.Context, opts Options) Report {
 	findings := make([][]Finding, len(checks))
 	var running sync.WaitGroup
 	for i, c := range checks {
-		running.Go(func() { findings[i] = c.runInTime(ctx) })
+		running.Go(func() { findings[i] = c.runWithTimeout(ctx) })
 	}
 	running.Wait()
 
@@ -53,15 +54,15 @@ func (o Options) checks() []check {
 		{"Redis", o.Timeout, o.checkRedis},
 		{"broker", o.Timeout, o.checkBroker},
 		{"ClickHouse", o.Timeout, o.checkClickHouse},
-		{"stages", o.Timeout + stageWatchTime, o.checkStages},
+		{"stages", o.Timeout + stallDetectionTime, o.checkStages},
 		{"mail", o.Timeout, o.checkMail},
 		{"push", o.Timeout, o.checkPush},
 	}
 	return append(checks, o.providerChecks()...)
 }
 
-// runInTime returns even if the check does not, as when it is stuck on a disk that hangs.
-func (c check) runInTime(ctx context.Context) []Finding {
+// runWithTimeout returns even if the check does not, as when it is stuck on a disk that hangs.
+func (c check) runWithTimeout(ctx context.Context) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	done := make(chan []Finding, 1)
@@ -80,7 +81,8 @@ func (c check) runInTime(ctx context.Context) []Finding {
 	return findings
 }
 
-// forCleanup gives a context in which a check can undo its writes, also after it has run out of time.
-func forCleanup(ctx context.Context) (context.Context, context.CancelFunc) {
+// cleanupContext gives a context in which a check can undo its writes, also after it has run out of time.
+// It leaves the last second of cleanupTime for reporting.
+func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTime-time.Second)
 }

@@ -80,7 +80,7 @@ func TestACheckThatIgnoresItsTimeoutIsGivenUp(t *testing.T) {
 		<-t.Context().Done()
 		return nil
 	}}
-	expect(t, stuck.runInTime(t.Context()), Fault, "disk", "no answer")
+	expect(t, stuck.runWithTimeout(t.Context()), Fault, "disk", "no answer")
 }
 
 func TestAStackThatIsNotRunning(t *testing.T) {

@@ -15,11 +15,13 @@ const (
 	mebibyte = 1 << 20
 	gibibyte = 1 << 30
 
-	// leastFreeBytes is twice the floor at which the compose stack's broker refuses writes.
-	leastFreeBytes = 512 * mebibyte
+	// Less than minFreeBytes is a fault. It is twice the floor at which the compose stack's broker refuses writes.
+	minFreeBytes = 512 * mebibyte
+	// Less than lowFreeBytes, or than lowFreePercent of the disk, is a warning.
 	lowFreeBytes   = 2 * gibibyte
 	lowFreePercent = 5
-	leastFreeFiles = 1000
+	// Fewer free inodes than minFreeFiles is a fault.
+	minFreeFiles = 1000
 )
 
 // checkFolder tries the data folder or, before the first start, the folder in which it will be made.
@@ -35,7 +37,7 @@ func (o Options) checkFolder(ctx context.Context) []Finding {
 	}
 	findings := []Finding{written, checkDisk(dir)}
 	if dir == o.Dir {
-		findings = append(findings, judgeStoredTime("a file in the folder", lastChange(ctx, dir)))
+		findings = append(findings, judgeStoredTime("a file in the folder", lastModified(ctx, dir)))
 	}
 	return findings
 }
@@ -65,7 +67,7 @@ func checkDisk(dir string) Finding {
 		return fault("the disk's free space cannot be read", err, "Check that the disk is mounted.")
 	}
 	// A file system that has no limit on files reports a total of zero.
-	if disk.Files > 0 && disk.Ffree < leastFreeFiles {
+	if disk.Files > 0 && disk.Ffree < minFreeFiles {
 		return fault(fmt.Sprintf("the disk has room for only %d more files", disk.Ffree), nil,
 			"Delete files that you do not need, or move the folder to a disk with more inodes.")
 	}
@@ -77,7 +79,7 @@ func judgeSpace(disk string, free, total uint64) Finding {
 	const advice = "Free space or enlarge the disk. Lower values under retention in the config keep less history."
 	summary := fmt.Sprintf("%s has %.1f GiB free of %.1f", disk, float64(free)/gibibyte, float64(total)/gibibyte)
 	switch {
-	case free < leastFreeBytes:
+	case free < minFreeBytes:
 		return fault(summary, nil, advice)
 	case free < lowFreeBytes, free < total/100*lowFreePercent:
 		return warning(summary, nil, advice)
@@ -86,9 +88,9 @@ func judgeSpace(disk string, free, total uint64) Finding {
 	}
 }
 
-// lastChange gives the latest time at which a file under dir was written.
+// lastModified gives the latest time at which a file under dir was written.
 // It passes over what it cannot read, since running servers delete files all the time.
-func lastChange(ctx context.Context, dir string) time.Time {
+func lastModified(ctx context.Context, dir string) time.Time {
 	var latest time.Time
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil {

@@ -16,7 +16,8 @@ const (
 	embeddedIsStopped = "it is embedded, and runs only while pricetide does"
 )
 
-// checkProcess asks the process in the data folder whether it is ready. If there is none, it tries what a start needs.
+// checkProcess asks the process in the data folder whether it is ready.
+// If none runs there, it checks that the listen address is free for one to start.
 func (o Options) checkProcess(ctx context.Context) []Finding {
 	running, err := engine.Find(o.Dir)
 	switch {
@@ -62,6 +63,6 @@ func askReadiness(ctx context.Context, address string) error {
 	if response.StatusCode == http.StatusOK {
 		return nil
 	}
-	reason, _ := io.ReadAll(io.LimitReader(response.Body, maxReadinessBytes)) // Any part of it helps.
+	reason, _ := io.ReadAll(io.LimitReader(response.Body, maxReadinessBytes)) // Even a part of the text helps.
 	return fmt.Errorf("HTTP %d: %s", response.StatusCode, reason)
 }

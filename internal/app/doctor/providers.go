@@ -8,7 +8,7 @@ import (
 	"github.com/pricetide/pricetide/internal/flights/provider"
 )
 
-// providerChecks gives a check for each key, so that one that hangs does not hold up the next.
+// providerChecks gives a check for each key, so that a key that hangs does not hold up the next.
 func (o Options) providerChecks() []check {
 	var checks []check
 	for _, key := range provider.Keys(o.Config.Flights) {
@@ -23,7 +23,8 @@ func (o Options) providerChecks() []check {
 }
 
 func checkKey(ctx context.Context, key provider.Key) Finding {
-	name, section := fmt.Sprintf("key %d", key.Position), "flights."+key.Provider
+	name := fmt.Sprintf("key %d", key.Position)
+	section := "flights." + key.Provider
 	switch err := key.Try(ctx); {
 	case err == nil:
 		return ok(name + " is accepted")

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// keyLife removes the trial key of a run that is killed.
-	keyLife = time.Minute
+	// trialKeyTTL removes the trial key of a run that is killed.
+	trialKeyTTL = time.Minute
 	// highMemoryShare is the part of maxmemory from which Redis is nearly full.
 	highMemoryShare = 0.9
 )
@@ -52,10 +52,11 @@ func (o Options) checkRedis(ctx context.Context) []Finding {
 	return append([]Finding{written}, checkRedisNode(ctx, client)...)
 }
 
+// writeKey writes a trial key, and reads and deletes it in a script.
 func writeKey(ctx context.Context, client redis.UniversalClient) error {
 	value := rand.Text()
 	key := "pt:doctor:" + value
-	if err := client.Set(ctx, key, value, keyLife).Err(); err != nil {
+	if err := client.Set(ctx, key, value, trialKeyTTL).Err(); err != nil {
 		return err
 	}
 	// Every role needs scripts, which a server's access rules may forbid.
@@ -94,10 +95,10 @@ func checkRedisCluster(ctx context.Context, cluster *redis.ClusterClient) []Find
 		findings []Finding
 	)
 	err := cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
-		ofNode := checkRedisNode(ctx, node)
+		nodeFindings := checkRedisNode(ctx, node)
 		mu.Lock()
 		defer mu.Unlock()
-		for _, finding := range ofNode {
+		for _, finding := range nodeFindings {
 			finding.Summary = node.Options().Addr + ": " + finding.Summary
 			findings = append(findings, finding)
 		}

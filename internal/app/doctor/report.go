@@ -28,7 +28,7 @@ const (
 	Fault   Status = "FAULT"
 )
 
-// Finding is one thing that a check saw.
+// Finding is one result of a check.
 type Finding struct {
 	Check   string
 	Status  Status
@@ -91,7 +91,7 @@ func (r Report) String() string {
 
 // redact makes each cause one short line without secrets, since a server may quote what it was sent.
 func (r Report) redact(secrets []config.Secret) {
-	// A secret that begins with another must go first, or its end would be left.
+	// The longest go first: if one secret is a prefix of another, the rest of the longer one would be left showing.
 	slices.SortFunc(secrets, func(x, y config.Secret) int { return cmp.Compare(len(y), len(x)) })
 	var pairs []string
 	for _, secret := range secrets {

@@ -75,10 +75,10 @@ func TestBrokerAndStages(t *testing.T) {
 
 	kafka, err := connect.Kafka(opts.Config.Kafka)
 	must(t, err)
-	impatient, err := pipeline.Connect(ctx, pipeline.Options{Kafka: kafka, Redis: p.Redis(), StallAfter: time.Second})
+	quickToStall, err := pipeline.Connect(ctx, pipeline.Options{Kafka: kafka, Redis: p.Redis(), StallAfter: time.Second})
 	must(t, err)
-	defer impatient.Close()
-	expect(t, checkProgress(ctx, impatient), Fault, "dedup is stalled", "->")
+	defer quickToStall.Close()
+	expect(t, checkProgress(ctx, quickToStall), Fault, "dedup is stalled", "->")
 
 	// The stage takes up its work, and sets the record aside.
 	stagetest.Start(t, p, stages.Dedup)

@@ -45,7 +45,7 @@ func TestMail(t *testing.T) {
 func tryKeys(t *testing.T, flights config.Flights) Report {
 	var report Report
 	for _, c := range (Options{Config: config.Config{Flights: flights}, Timeout: time.Minute}).providerChecks() {
-		report = append(report, c.runInTime(t.Context())...)
+		report = append(report, c.runWithTimeout(t.Context())...)
 	}
 	return report
 }

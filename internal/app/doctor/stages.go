@@ -18,11 +18,12 @@ import (
 )
 
 const (
-	// stageWatchTime is how much longer than other checks this one may take, to tell a slow stage from a stalled one.
-	stageWatchTime = 40 * time.Second
-	maxFetchDelay  = 15 * time.Minute
+	// stallDetectionTime is added to this check's timeout, to distinguish a slow stage from a stalled one.
+	stallDetectionTime = 40 * time.Second
+	// maxFetchDelay is how overdue a store's items may be before the doctor warns.
+	maxFetchDelay = 15 * time.Minute
 
-	mendServersFirst = "Mend the faults of Redis and the broker, and run this again."
+	fixServersAdvice = "Mend the faults of Redis and the broker, and run this again."
 )
 
 func (o Options) checkStages(ctx context.Context) []Finding {
@@ -36,7 +37,7 @@ func (o Options) checkStages(ctx context.Context) []Finding {
 	}
 	p, disconnect, err := connect.Pipeline(ctx, o.Config, connect.Process{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
-		return []Finding{fault("cannot be reached", err, mendServersFirst)}
+		return []Finding{fault("cannot be reached", err, fixServersAdvice)}
 	}
 	defer disconnect()
 	var findings []Finding
@@ -47,7 +48,8 @@ func (o Options) checkStages(ctx context.Context) []Finding {
 	return append(findings, checkDeadLetters(ctx, p))
 }
 
-// wasStarted gives an error unless both Redis and the broker answer, which their own checks then explain.
+// wasStarted reports whether pricetide has ever run on this broker.
+// It fails unless both Redis and the broker answer; their own checks then explain why.
 func (o Options) wasStarted(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, o.Timeout)
 	defer cancel()
@@ -65,11 +67,11 @@ func (o Options) wasStarted(ctx context.Context) (bool, error) {
 	return b.hasTopics(ctx)
 }
 
-// checkFetching only warns, since a store's budget or back-off also makes checks late.
+// checkFetching only warns, since a store's budget or back-off also delays its items.
 func checkFetching(ctx context.Context, p *pipeline.Pipeline) Finding {
 	delays, err := schedule.New(p.Redis(), polling.Defaults()).Delays(ctx, time.Now())
 	if err != nil {
-		return fault("the schedule cannot be read", err, mendServersFirst)
+		return fault("the schedule cannot be read", err, fixServersAdvice)
 	}
 	maps.DeleteFunc(delays, func(_ string, delay time.Duration) bool { return delay <= maxFetchDelay })
 	if len(delays) == 0 {
@@ -83,7 +85,7 @@ func checkFetching(ctx context.Context, p *pipeline.Pipeline) Finding {
 func checkProgress(ctx context.Context, p *pipeline.Pipeline) []Finding {
 	progress, err := health.Check(ctx, p, stages.Consumers)
 	if err != nil {
-		return []Finding{fault("their progress cannot be read", err, mendServersFirst)}
+		return []Finding{fault("their progress cannot be read", err, fixServersAdvice)}
 	}
 	findings := make([]Finding, len(progress))
 	for i, stage := range progress {
@@ -105,7 +107,7 @@ func checkDeadLetters(ctx context.Context, p *pipeline.Pipeline) Finding {
 	counts, err := p.ReplayDeadLetters(ctx, pipeline.ReplayOptions{DryRun: true})
 	switch {
 	case err != nil:
-		return fault("the dead letters cannot be read", err, mendServersFirst)
+		return fault("the dead letters cannot be read", err, fixServersAdvice)
 	case counts.Replayed+counts.Unusable == 0:
 		return ok("no dead letters are waiting")
 	}

@@ -1,8 +1,9 @@
-// Package fakeshop is a simulated web shop, for the demo and for tests.
+// Package fakeshop is the demo's simulated web shop, which tests use too.
 package fakeshop
 
 import (
 	"bytes"
+	_ "embed"
 	"fmt"
 	"html/template"
 	"net/http"
@@ -28,21 +29,10 @@ type Shop struct {
 	products map[string]Product
 }
 
-var page = template.Must(template.New("").Parse(`<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><title>{{.Title}}</title>
-<script type="application/ld+json">{"@context": "https://schema.org", "@type": "Product", "name": {{.Title}}, "sku": {{.SKU}}
-{{- if .Price}}, "offers": {"@type": "Offer", "price": {{.Price}}, "priceCurrency": {{.Currency}},
-{{- if .Seller}} "seller": {"@type": "Organization", "name": {{.Seller}}},{{end}}
-"priceSpecification": [
-{{- if .ListPrice}}{"@type": "UnitPriceSpecification", "priceType": "https://schema.org/StrikethroughPrice",
-"price": {{.ListPrice}}, "priceCurrency": {{.Currency}}}{{if .MemberPrice}},{{end}}{{end}}
-{{- if .MemberPrice}}{"@type": "UnitPriceSpecification", "validForMemberTier": {"@type": "MemberProgramTier", "name": "Club"},
-"price": {{.MemberPrice}}, "priceCurrency": {{.Currency}}}{{end}}],
-"availability": {{if .SoldOut}}"https://schema.org/OutOfStock"{{else}}"https://schema.org/InStock"{{end}}}{{end}}}</script></head>
-<body><main><h1>{{.Title}}</h1>
-{{if .Price}}<p class="price">{{if .ListPrice}}<s>{{.ListPrice}} {{.Currency}}</s> {{end}}{{.Price}} {{.Currency}}</p>{{end}}
-{{if .SoldOut}}<p>Sold out</p>{{else}}<button>Add to cart</button>{{end}}</main></body></html>
-`))
+//go:embed product.html.tmpl
+var pageSource string
+
+var page = template.Must(template.New("").Parse(pageSource))
 
 // Put shows a product at a path, such as "/p/kettle".
 func (s *Shop) Put(path string, product Product) {

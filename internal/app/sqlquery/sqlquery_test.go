@@ -1,4 +1,4 @@
-package main
+package sqlquery
 
 import (
 	"bytes"
@@ -20,7 +20,9 @@ import (
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
-func TestSQL(t *testing.T) {
+func TestMain(m *testing.M) { enginetest.Main(m) }
+
+func TestPrint(t *testing.T) {
 	analyst := enginetest.Stack(t, engine.ClickHouse).Config.ClickHouse
 	opts, err := connect.ClickHouse(analyst)
 	if err != nil {
@@ -49,7 +51,7 @@ func TestSQL(t *testing.T) {
 	for login, cfg := range map[string]config.ClickHouse{"analyst": analyst, "writer kept read-only": writer} {
 		for _, test := range tests {
 			var out strings.Builder
-			err := (&sqlCommand{Query: test.query, Format: test.format}).query(t.Context(), cfg, &out)
+			err := Print(t.Context(), &out, Options{ClickHouse: cfg, Query: test.query, Format: test.format})
 			switch {
 			case test.wantErr == "" && (err != nil || !strings.Contains(out.String(), test.want)):
 				t.Errorf("%s, %q: got %q and %v, want %q", login, test.query, out.String(), err, test.want)
@@ -60,13 +62,13 @@ func TestSQL(t *testing.T) {
 	}
 }
 
-func TestSQLRepeatsADroppedQueryOnce(t *testing.T) {
+func TestPrintRepeatsADroppedQueryOnce(t *testing.T) {
 	const query = "SELECT 6 * 7"
 	direct := enginetest.Stack(t, engine.ClickHouse).Config.ClickHouse
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: direct.HTTPAddress})
 
 	tests := map[string]struct {
-		// drops tells whether the request of this number, from 1, goes unanswered.
+		// drops reports whether the request of this number, from 1, goes unanswered.
 		drops         func(number int32, text string) bool
 		want, wantErr string
 	}{
@@ -102,7 +104,7 @@ func TestSQLRepeatsADroppedQueryOnce(t *testing.T) {
 			cfg.HTTPAddress = server.Listener.Addr().String()
 
 			var out strings.Builder
-			err := (&sqlCommand{Query: query, Format: "CSV"}).query(t.Context(), cfg, &out)
+			err := Print(t.Context(), &out, Options{ClickHouse: cfg, Query: query, Format: "CSV"})
 			if out.String() != test.want || (err == nil) != (test.wantErr == "") || !strings.Contains(fmt.Sprint(err), test.wantErr) {
 				t.Errorf("got %q and error %v, want %q and error %q", out.String(), err, test.want, test.wantErr)
 			}
