@@ -19,7 +19,8 @@ func main() {
 		log.Fatal(err)
 	}
 	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(folder, name), content, 0o644); err != nil { //nolint:gosec // Grafana reads them as another user.
+		//nolint:gosec // Grafana reads the files as another user.
+		if err := os.WriteFile(filepath.Join(folder, name), content, 0o644); err != nil {
 			log.Fatal(err)
 		}
 	}

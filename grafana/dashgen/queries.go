@@ -26,8 +26,8 @@ func (t target) fields() (variants.UnknownDataquery, error) {
 	return fields, json.Unmarshal(encoded, &fields)
 }
 
-// choice is a variable that offers one of the plugin's lists.
-func choice(name, label string, list target) *dashboard.QueryVariableBuilder {
+// listVariable is a variable that offers one of the plugin's lists.
+func listVariable(name, label string, list target) *dashboard.QueryVariableBuilder {
 	list.Type = query.Variable
 	variable := dashboard.NewQueryVariableBuilder(name)
 	fields, err := list.fields()
@@ -39,9 +39,10 @@ func choice(name, label string, list target) *dashboard.QueryVariableBuilder {
 		Refresh(dashboard.VariableRefreshOnDashboardLoad)
 }
 
-// search is a text box for a list that may be too long to offer whole.
-func search(description string) *dashboard.TextBoxVariableBuilder {
-	return dashboard.NewTextBoxVariableBuilder("search").Label("Search").Description(description).DefaultValue(dashboard.StringOrMap{String: new("")})
+// searchVariable is a text box for a list that may be too long to offer whole.
+func searchVariable(description string) *dashboard.TextBoxVariableBuilder {
+	return dashboard.NewTextBoxVariableBuilder("search").Label("Search").Description(description).
+		DefaultValue(dashboard.StringOrMap{String: new("")})
 }
 
 func selected(value string) dashboard.VariableOption {
@@ -49,8 +50,9 @@ func selected(value string) dashboard.VariableOption {
 	return dashboard.VariableOption{Text: text, Value: text}
 }
 
-// marks is an annotation, with its switch at the top of the dashboard.
-func marks(name, color string, events target) *dashboard.AnnotationQueryBuilder {
+// annotation marks events on the charts, and has a switch at the top of the dashboard.
+func annotation(name, color string, events target) *dashboard.AnnotationQueryBuilder {
 	events.Type = query.Annotations
-	return dashboard.NewAnnotationQueryBuilder().Name(name).IconColor(color).Enable(true).Datasource(source).Target(events)
+	return dashboard.NewAnnotationQueryBuilder().Name(name).IconColor(color).Enable(true).
+		Datasource(source).Target(events)
 }

@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// patience is long because it only matters to a test that fails.
-const patience = 3 * time.Minute
+// waitLimit is long because it only matters to a test that fails.
+const waitLimit = 3 * time.Minute
 
 // demoStack is a running demo, however it was started.
 type demoStack struct {
@@ -66,10 +66,10 @@ func (s demoStack) checkDashboard(ctx context.Context, uid string) error {
 
 func eventually(t *testing.T, what string, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(waitLimit)
 	for err := check(); err != nil; err = check() {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited %s for %s: %v", patience, what, err)
+			t.Fatalf("waited %s for %s: %v", waitLimit, what, err)
 		}
 		time.Sleep(time.Second)
 	}

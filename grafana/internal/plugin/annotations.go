@@ -15,6 +15,7 @@ import (
 	"github.com/pricetide/pricetide/internal/view/warehouse"
 )
 
+// annotations gives the events that a dashboard marks on its charts, oldest first.
 func (s *source) annotations(ctx context.Context, r request) (data.Frames, error) {
 	type event = warehouse.Event
 	var read func(context.Context, warehouse.Scope, int) ([]event, error)
@@ -34,7 +35,7 @@ func (s *source) annotations(ctx context.Context, r request) (data.Frames, error
 	return table(
 		column("time", events, func(e event) time.Time { return e.Start }),
 		column("timeEnd", events, func(e event) time.Time { return e.End }),
-		// Grafana shows this text as HTML, and a title is the shop's own.
+		// Grafana shows this text as HTML, and a title comes from the store, so it is not trusted.
 		column("text", events, func(e event) string { return html.EscapeString(describe(e)) }),
 		column("tags", events, func(e event) string { return strings.Join([]string{tag, e.Store, e.Reason}, ",") }),
 	), err

@@ -18,23 +18,28 @@ import (
 
 var routeName = regexp.MustCompile(`^[A-Z]{3}-[A-Z]{3}( [A-Z]{3}-[A-Z]{3})*$`)
 
-// board is a route's fares in one currency.
-type board struct {
+// routeChart selects a route's fares in one currency.
+type routeChart struct {
 	warehouse.RouteQuery
 	labels data.Labels
+	// seenAt is the time of the newest reading.
 	seenAt time.Time
 }
 
+// routeDrawer gives the frames of one query type for a route in one currency.
+type routeDrawer func(context.Context, routeChart) (data.Frames, error)
+
 // eachCurrency draws the request's route in each currency that it has fares in.
 // Of the party sizes that were searched for, it takes the smallest.
-func (s *source) eachCurrency(ctx context.Context, r request, draw func(context.Context, board) (data.Frames, error)) (data.Frames, error) {
+func (s *source) eachCurrency(ctx context.Context, r request, draw routeDrawer) (data.Frames, error) {
 	name := strings.Join(strings.Fields(strings.ToUpper(r.Route)), " ")
 	if !routeName.MatchString(name) {
 		return nil, badQuery("%.60q is not a route: write it as LIS-FCO, or LIS-FCO FCO-LIS for a return", r.Route)
 	}
 	cabin, ok := enum.Parse[schemas.Cabin](cmp.Or(strings.ToLower(r.Cabin), "economy"))
 	if !ok {
-		return nil, badQuery("%.40q is not a cabin: use one of %s", r.Cabin, strings.Join(enum.Names[schemas.Cabin](), ", "))
+		cabins := strings.Join(enum.Names[schemas.Cabin](), ", ")
+		return nil, badQuery("%.40q is not a cabin: use one of %s", r.Cabin, cabins)
 	}
 	routes, err := s.db.Routes(ctx, name)
 	found := slices.IndexFunc(routes, func(route *schemas.Route) bool { return route.GetCabin() == cabin })
@@ -49,7 +54,11 @@ func (s *source) eachCurrency(ctx context.Context, r request, draw func(context.
 	var frames data.Frames
 	for _, currency := range currencies {
 		picked.Currency = currency.Currency
-		drawn, err := draw(ctx, board{picked, data.Labels{"route": name, "cabin": enum.Name(cabin)}, currency.SeenAt})
+		drawn, err := draw(ctx, routeChart{
+			RouteQuery: picked,
+			labels:     data.Labels{"route": name, "cabin": enum.Name(cabin)},
+			seenAt:     currency.SeenAt,
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -59,31 +68,36 @@ func (s *source) eachCurrency(ctx context.Context, r request, draw func(context.
 }
 
 // fares gives the cheapest current fare for each departure date from today on. The time range plays no part.
-func (s *source) fares(ctx context.Context, b board) (data.Frames, error) {
-	current, err := s.db.CurrentFares(ctx, b.RouteQuery)
+func (s *source) fares(ctx context.Context, c routeChart) (data.Frames, error) {
+	current, err := s.db.CurrentFares(ctx, c.RouteQuery)
 	today := fare.DayOf(time.Now())
 	var cheapest line
 	for _, f := range current {
 		if f.Days[0] < today || !f.Offer.Buyable() {
 			continue
 		}
-		departure, price, last := fare.Date(f.Days[0]), f.Offer.GetPrice(), len(cheapest)-1
+		departure := fare.Date(f.Days[0])
+		price := f.Offer.GetPrice()
+		// Fares come sorted by date, so one on the same day as the last point replaces it if it is cheaper.
+		last := len(cheapest) - 1
 		if last < 0 || departure.After(cheapest[last].at) || price.GetMinor() < cheapest[last].price.GetMinor() {
 			cheapest.add(departure, price)
 		}
 	}
-	return cheapest.frames("fare", b.labels["route"], b.labels), err
+	return cheapest.frames("fare", c.labels["route"], c.labels), err
 }
 
-func (s *source) fareHistory(ctx context.Context, b board) (data.Frames, error) {
-	days, err := s.db.RouteDays(ctx, b.RouteQuery)
+// fareHistory gives the lowest and the median fare of each day.
+func (s *source) fareHistory(ctx context.Context, c routeChart) (data.Frames, error) {
+	days, err := s.db.RouteDays(ctx, c.RouteQuery)
 	var minimums, medians []point
 	for _, d := range days {
-		minimums, medians = append(minimums, point{d.Date, d.Min}), append(medians, point{d.Date, d.Median})
+		minimums = append(minimums, point{d.Date, d.Min})
+		medians = append(medians, point{d.Date, d.Median})
 	}
 	draw := func(name string, points []point) data.Frames {
-		b.labels["statistic"] = name
-		return dayLine(points, b.From, earlier(b.To, b.seenAt)).frames(name, name, b.labels)
+		c.labels["statistic"] = name
+		return dayLine(points, c.From, earlier(c.To, c.seenAt)).frames(name, name, c.labels)
 	}
 	return slices.Concat(draw("minimum", minimums), draw("median", medians)), err
 }

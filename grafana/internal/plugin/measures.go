@@ -16,39 +16,48 @@ const maxSeries = 1000
 
 // metric says how a measure is shown.
 type metric struct {
-	measure     warehouse.Measure
+	measure warehouse.Measure
+	// label is the Grafana label that holds each series' name, and unit is one of Grafana's units.
 	label, unit string
-	// A count is zero in a step without rows. Anything else is unknown there.
+	// isCount makes a step without rows zero. Otherwise its value is unknown.
 	isCount bool
+}
+
+// count is a metric that counts events.
+func count(measure warehouse.Measure, label string) metric {
+	return metric{measure: measure, label: label, unit: "short", isCount: true}
 }
 
 var (
 	storeMetrics = map[query.Metric]metric{
-		query.Checks:         {warehouse.Checks, "store", "short", true},
-		query.UnchangedShare: {warehouse.UnchangedShare, "store", "percentunit", false},
-		query.Throttled:      {warehouse.Throttled, "store", "short", true},
-		query.Unreadable:     {warehouse.Unreadable, "store", "short", true},
-		query.Glitches:       {warehouse.Glitches, "store", "short", true},
-		query.Pauses:         {label: "store", unit: "short", isCount: true},
+		query.Checks:         count(warehouse.Checks, "store"),
+		query.UnchangedShare: {measure: warehouse.UnchangedShare, label: "store", unit: "percentunit"},
+		query.Throttled:      count(warehouse.Throttled, "store"),
+		query.Unreadable:     count(warehouse.Unreadable, "store"),
+		query.Glitches:       count(warehouse.Glitches, "store"),
+		// Pauses have no measure: pausedSeries derives them from events.
+		query.Pauses: {label: "store", unit: "short", isCount: true},
 	}
 	notificationMetrics = map[query.Metric]metric{
-		query.Told:     {warehouse.Told, "reason", "short", true},
-		query.Withheld: {warehouse.Withheld, "reason", "short", true},
-		query.Delay:    {warehouse.Delay, "statistic", "s", false},
+		query.Sent:     count(warehouse.Sent, "reason"),
+		query.Withheld: count(warehouse.Withheld, "reason"),
+		query.Delay:    {measure: warehouse.Delay, label: "statistic", unit: "s"},
 	}
-	stageLag = metric{warehouse.StageLag, "stage", "short", false}
+	stageLag = metric{measure: warehouse.StageLag, label: "stage", unit: "short"}
 )
 
-func (s *source) measure(ctx context.Context, r request, metrics map[query.Metric]metric) (data.Frames, error) {
+// chosenMetric draws the metric that the request names, which must be one of metrics.
+func (s *source) chosenMetric(ctx context.Context, r request, metrics map[query.Metric]metric) (data.Frames, error) {
 	m, ok := metrics[r.Metric]
 	if !ok {
-		return nil, badQuery("%.40q is not a metric of %s: use one of %s", r.Metric, r.Type, slices.Sorted(maps.Keys(metrics)))
+		names := slices.Sorted(maps.Keys(metrics))
+		return nil, badQuery("%.40q is not a metric of %s: use one of %s", r.Metric, r.Type, names)
 	}
-	return s.series(ctx, r, m)
+	return s.metricFrames(ctx, r, m)
 }
 
-func (s *source) series(ctx context.Context, r request, m metric) (data.Frames, error) {
-	all, err := s.read(ctx, r, m)
+func (s *source) metricFrames(ctx context.Context, r request, m metric) (data.Frames, error) {
+	all, err := s.readSeries(ctx, r, m)
 	if err != nil {
 		return nil, err
 	}
@@ -59,24 +68,27 @@ func (s *source) series(ctx context.Context, r request, m metric) (data.Frames, 
 	for _, series := range all {
 		times, values := m.fill(series, r)
 		field := data.NewField(string(r.Type), data.Labels{m.label: series.Name}, values)
-		frames = append(frames, seriesFrame(times, field.SetConfig(&data.FieldConfig{Unit: m.unit, DisplayNameFromDS: series.Name})))
+		field.SetConfig(&data.FieldConfig{Unit: m.unit, DisplayNameFromDS: series.Name})
+		frames = append(frames, seriesFrame(times, field))
 	}
 	return orNoData(frames), nil
 }
 
-func (s *source) read(ctx context.Context, r request, m metric) ([]warehouse.Series, error) {
+func (s *source) readSeries(ctx context.Context, r request, m metric) ([]warehouse.Series, error) {
 	if r.Type == query.StoreHealth && r.Metric == query.Pauses {
-		return s.paused(ctx, r)
+		return s.pausedSeries(ctx, r)
 	}
 	return s.db.Series(ctx, m.measure, r.Scope, r.step, maxSeries+1)
 }
 
-// paused gives a 1 for each step in which a store was paused, however long ago that began.
-func (s *source) paused(ctx context.Context, r request) ([]warehouse.Series, error) {
+// pausedSeries gives a 1 for each step in which a store was paused, however long ago that began.
+func (s *source) pausedSeries(ctx context.Context, r request) ([]warehouse.Series, error) {
 	pauses, err := s.db.PauseEvents(ctx, r.Scope, 0)
 	steps := map[string][]time.Time{}
 	for _, pause := range pauses {
-		for at := r.stepOf(later(pause.Start, r.From)); at.Before(earlier(pause.End, r.To)); at = at.Add(r.step) {
+		start := later(pause.Start, r.From)
+		end := earlier(pause.End, r.To)
+		for at := r.stepOf(start); at.Before(end); at = at.Add(r.step) {
 			steps[pause.Store] = append(steps[pause.Store], at)
 		}
 	}
@@ -84,7 +96,8 @@ func (s *source) paused(ctx context.Context, r request) ([]warehouse.Series, err
 	for _, store := range slices.Sorted(maps.Keys(steps)) {
 		slices.SortFunc(steps[store], time.Time.Compare)
 		starts := slices.CompactFunc(steps[store], time.Time.Equal)
-		all = append(all, warehouse.Series{Name: store, Starts: starts, Values: slices.Repeat([]float64{1}, len(starts))})
+		ones := slices.Repeat([]float64{1}, len(starts))
+		all = append(all, warehouse.Series{Name: store, Starts: starts, Values: ones})
 	}
 	return all, err
 }
@@ -106,7 +119,8 @@ func (m metric) fill(series warehouse.Series, r request) (times []time.Time, val
 		} else if m.isCount {
 			value = new(0.0)
 		}
-		times, values = append(times, later(at, r.From)), append(values, value)
+		times = append(times, later(at, r.From))
+		values = append(values, value)
 	}
 	return times, values
 }

@@ -6,9 +6,7 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net"
 	"strings"
 	"time"
 
@@ -25,9 +23,12 @@ const (
 	dialTimeout = 5 * time.Second
 	// A dashboard asks for all its panels at once. The analyst may run 32 queries at a time.
 	maxConnections = 16
+
+	defaultDatabase = "pricetide"
+	defaultUsername = "analyst"
 )
 
-// settings are what the config editor saves, but for the password.
+// settings are what the config editor saves, except the password.
 type settings struct {
 	Address  string `json:"address"`
 	Database string `json:"database"`
@@ -47,10 +48,16 @@ func New(_ context.Context, instance backend.DataSourceInstanceSettings) (instan
 	if err := json.Unmarshal(instance.JSONData, &s.settings); err != nil {
 		return nil, fmt.Errorf("read the data source's settings: %w", err)
 	}
-	s.Address, s.Database, s.Username = strings.TrimSpace(s.Address), cmp.Or(s.Database, "pricetide"), cmp.Or(s.Username, "analyst")
+	s.Address = strings.TrimSpace(s.Address)
+	s.Database = cmp.Or(s.Database, defaultDatabase)
+	s.Username = cmp.Or(s.Username, defaultUsername)
 	opts := &chgo.Options{
-		Addr:         []string{s.Address},
-		Auth:         chgo.Auth{Database: s.Database, Username: s.Username, Password: instance.DecryptedSecureJSONData["password"]},
+		Addr: []string{s.Address},
+		Auth: chgo.Auth{
+			Database: s.Database,
+			Username: s.Username,
+			Password: instance.DecryptedSecureJSONData["password"],
+		},
 		DialTimeout:  dialTimeout,
 		MaxOpenConns: maxConnections,
 		Compression:  &chgo.Compression{Method: chgo.CompressionLZ4},
@@ -71,21 +78,17 @@ func (s *source) QueryData(ctx context.Context, req *backend.QueryDataRequest) (
 	response := backend.NewQueryDataResponse()
 	for _, q := range req.Queries {
 		frames, err := s.answer(ctx, q)
-		if err == nil {
-			response.Responses[q.RefID] = backend.DataResponse{Frames: frames}
+		if err != nil {
+			response.Responses[q.RefID] = s.errorResponse(err)
 			continue
 		}
-		status := backend.StatusBadGateway
-		if errors.Is(err, errBadQuery) {
-			status = backend.StatusBadRequest
-		}
-		response.Responses[q.RefID] = backend.ErrDataResponseWithSource(status, backend.ErrorSourceDownstream, s.explain(err))
+		response.Responses[q.RefID] = backend.DataResponse{Frames: frames}
 	}
 	return response, nil
 }
 
 func (s *source) answer(ctx context.Context, q backend.DataQuery) (data.Frames, error) {
-	r, err := parse(q)
+	r, err := parseRequest(q)
 	if err != nil {
 		return nil, err
 	}
@@ -101,11 +104,11 @@ func (s *source) answer(ctx context.Context, q backend.DataQuery) (data.Frames, 
 	case query.BiggestDrops:
 		return s.biggestDrops(ctx, r)
 	case query.StoreHealth:
-		return s.measure(ctx, r, storeMetrics)
+		return s.chosenMetric(ctx, r, storeMetrics)
 	case query.Notifications:
-		return s.measure(ctx, r, notificationMetrics)
+		return s.chosenMetric(ctx, r, notificationMetrics)
 	case query.StageLag:
-		return s.series(ctx, r, stageLag)
+		return s.metricFrames(ctx, r, stageLag)
 	case query.Annotations:
 		return s.annotations(ctx, r)
 	case query.Variable:
@@ -121,39 +124,6 @@ func (s *source) CheckHealth(ctx context.Context, _ *backend.CheckHealthRequest)
 	if err != nil {
 		return &backend.CheckHealthResult{Status: backend.HealthStatusError, Message: s.explain(err)}, nil
 	}
-	return &backend.CheckHealthResult{Status: backend.HealthStatusOk, Message: fmt.Sprintf("Connected to %s. Stores with data: %d.", s.Database, len(stores))}, nil
-}
-
-// ClickHouse's error codes.
-const (
-	codeUnknownTable    = 60
-	codeUnknownDatabase = 81
-	codeAccessDenied    = 497
-	codeLoginFailed     = 516
-)
-
-// explain says what went wrong and how to mend it.
-func (s *source) explain(err error) string {
-	if errors.Is(err, errBadQuery) || errors.Is(err, context.Canceled) {
-		return err.Error()
-	}
-	refusal, refused := errors.AsType[*chgo.Exception](err)
-	if !refused {
-		if _, _, malformed := net.SplitHostPort(s.Address); malformed != nil || strings.Contains(s.Address, "/") {
-			return "The address must be a host and ClickHouse's native port, as clickhouse:9000."
-		}
-		return fmt.Sprintf("No answer from ClickHouse at %s. Check that it runs, that this is its native port and not its HTTP port, and the TLS setting (%v).", s.Address, err)
-	}
-	switch refusal.Code {
-	case codeLoginFailed:
-		return fmt.Sprintf("ClickHouse refused the login of %s. Check the username and password.", s.Username)
-	case codeUnknownDatabase:
-		return fmt.Sprintf("ClickHouse has no database %s. Use the one in pricetide's clickhouse.database setting.", s.Database)
-	case codeUnknownTable:
-		return fmt.Sprintf("The database %s lacks pricetide's tables. Check its name, and start pricetide, which creates them.", s.Database)
-	case codeAccessDenied:
-		return fmt.Sprintf("%s may not read the database %s. Check its name, or grant SELECT on it.", s.Username, s.Database)
-	default:
-		return err.Error()
-	}
+	message := fmt.Sprintf("Connected to %s. Stores with data: %d.", s.Database, len(stores))
+	return &backend.CheckHealthResult{Status: backend.HealthStatusOk, Message: message}, nil
 }

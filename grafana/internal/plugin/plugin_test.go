@@ -184,7 +184,7 @@ func (h host) measures(t *testing.T) {
 		{query.StoreHealth, query.Throttled, "0", []string{"1"}},
 		{query.StoreHealth, query.Unreadable, "0", []string{"1"}},
 		{query.StoreHealth, query.Pauses, "0", []string{"1"}},
-		{query.Notifications, query.Told, "0", []string{"2"}},
+		{query.Notifications, query.Sent, "0", []string{"2"}},
 		{query.Notifications, query.Withheld, "0", []string{"1"}},
 		{query.Notifications, query.Delay, "null", []string{"2", "2.9"}},
 		{query.StageLag, "", "null", []string{"42"}},

@@ -21,16 +21,19 @@ const (
 	defaultDrops = 20
 )
 
-// chart is one item's known days within a time range.
-type chart struct {
+// itemChart is one item's known days within a time range.
+type itemChart struct {
 	item warehouse.Item
 	days []warehouse.Day
-	// end is the range's, or the item's last check if that is earlier.
+	// end is the end of the range, or the item's last check if that is earlier.
 	from, end time.Time
 }
 
+// itemDrawer gives the frames of one query type for one item.
+type itemDrawer func(context.Context, itemChart) (data.Frames, error)
+
 // eachItem draws the request's items, in their order.
-func (s *source) eachItem(ctx context.Context, r request, draw func(context.Context, chart) (data.Frames, error)) (data.Frames, error) {
+func (s *source) eachItem(ctx context.Context, r request, draw itemDrawer) (data.Frames, error) {
 	if len(r.ItemIDs) == 0 {
 		return nil, badQuery("choose an item")
 	}
@@ -51,7 +54,8 @@ func (s *source) eachItem(ctx context.Context, r request, draw func(context.Cont
 			continue
 		}
 		group.Go(func() (err error) {
-			frames[i], err = draw(ctx, chart{item: item, days: days[id], from: r.From, end: earlier(r.To, item.SeenAt)})
+			chart := itemChart{item: item, days: days[id], from: r.From, end: earlier(r.To, item.SeenAt)}
+			frames[i], err = draw(ctx, chart)
 			return err
 		})
 	}
@@ -59,16 +63,21 @@ func (s *source) eachItem(ctx context.Context, r request, draw func(context.Cont
 	return orNoData(slices.Concat(frames...)), err
 }
 
-func (s *source) priceHistory(ctx context.Context, c chart) (data.Frames, error) {
+func (s *source) priceHistory(ctx context.Context, c itemChart) (data.Frames, error) {
 	if c.end.Sub(c.from) > maxChangesSpan {
-		return c.closes(), nil
+		return c.closingPrices(), nil
 	}
-	changes, err := s.db.Changes(ctx, warehouse.HistoryQuery{ItemID: c.item.ID, From: c.from, To: c.end.Add(time.Millisecond), Limit: maxChanges + 1})
+	changes, err := s.db.Changes(ctx, warehouse.HistoryQuery{
+		ItemID: c.item.ID,
+		From:   c.from,
+		To:     c.end.Add(time.Millisecond),
+		Limit:  maxChanges + 1,
+	})
 	if err != nil {
 		return nil, err
 	}
 	if len(changes) > maxChanges {
-		return c.closes(), nil
+		return c.closingPrices(), nil
 	}
 	carried, err := s.db.ChangeBefore(ctx, c.item.ID, c.from)
 	if err != nil {
@@ -80,26 +89,31 @@ func (s *source) priceHistory(ctx context.Context, c chart) (data.Frames, error)
 	return stepLine(changes, c.days, c.from, c.end).frames("price", nameOf(c.item), labelsOf(c.item)), nil
 }
 
-func (c chart) closes() data.Frames {
+func (c itemChart) closingPrices() data.Frames {
 	points := make([]point, len(c.days))
 	for i, d := range c.days {
 		points[i] = point{d.Date, d.Close}
 	}
 	frames := dayLine(points, c.from, c.end).frames("price", nameOf(c.item), labelsOf(c.item))
 	for _, frame := range frames {
-		frame.AppendNotices(data.Notice{Severity: data.NoticeSeverityInfo, Text: "Each UTC day's closing price. Zoom in to see every change."})
+		frame.AppendNotices(data.Notice{
+			Severity: data.NoticeSeverityInfo,
+			Text:     "Each UTC day's closing price. Zoom in to see every change.",
+		})
 	}
 	return frames
 }
 
-func (*source) dailyRange(_ context.Context, c chart) (data.Frames, error) {
+func (*source) dailyRange(_ context.Context, c itemChart) (data.Frames, error) {
 	var lows, highs, closes []point
 	for _, d := range c.days {
-		lows, highs, closes = append(lows, point{d.Date, d.Low}), append(highs, point{d.Date, d.High}), append(closes, point{d.Date, d.Close})
+		lows = append(lows, point{d.Date, d.Low})
+		highs = append(highs, point{d.Date, d.High})
+		closes = append(closes, point{d.Date, d.Close})
 	}
 	draw := func(name string, points []point) data.Frames {
 		labels := labelsOf(c.item)
-		labels["statistic"] = name // An alert rule tells series apart by their labels alone.
+		labels["statistic"] = name // An alert rule distinguishes series by their labels alone.
 		return dayLine(points, c.from, c.end).frames(name, nameOf(c.item)+" "+name, labels)
 	}
 	return slices.Concat(draw("low", lows), draw("high", highs), draw("close", closes)), nil
@@ -108,6 +122,7 @@ func (*source) dailyRange(_ context.Context, c chart) (data.Frames, error) {
 func (s *source) biggestDrops(ctx context.Context, r request) (data.Frames, error) {
 	type drop = warehouse.Drop
 	drops, err := s.db.BiggestDrops(ctx, r.Scope, cmp.Or(r.Limit, defaultDrops))
+	share := func(d drop) float64 { return 1 - amount(d.Price)/amount(d.PreviousPrice) }
 	return table(
 		column("time", drops, func(d drop) time.Time { return d.ObservedAt }),
 		column("store", drops, func(d drop) string { return d.Item.Store }),
@@ -115,7 +130,7 @@ func (s *source) biggestDrops(ctx context.Context, r request) (data.Frames, erro
 		column("previous_price", drops, func(d drop) float64 { return amount(d.PreviousPrice) }),
 		column("price", drops, func(d drop) float64 { return amount(d.Price) }),
 		column("currency", drops, func(d drop) string { return d.Price.GetCurrency() }),
-		column("drop", drops, func(d drop) float64 { return 1 - amount(d.Price)/amount(d.PreviousPrice) }).SetConfig(&data.FieldConfig{Unit: "percentunit"}),
+		column("drop", drops, share).SetConfig(&data.FieldConfig{Unit: "percentunit"}),
 		column("url", drops, func(d drop) string { return d.Item.URL }),
 		column("item", drops, func(d drop) string { return idOf(d.Item) }),
 	), err

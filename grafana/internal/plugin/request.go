@@ -3,8 +3,6 @@ package plugin
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,28 +15,23 @@ import (
 )
 
 const (
-	maxQueryBytes = 32 << 10
-	maxItems      = 100
-	maxSearch     = 200
-	maxRows       = 1000
-	maxSteps      = 1000
-	minStep       = time.Minute
+	maxQueryBytes   = 32 << 10
+	maxItems        = 100
+	maxSearchLength = 200
+	maxRows         = 1000
+	maxSteps        = 1000
+	minStep         = time.Minute
 )
-
-var errBadQuery = errors.New("bad query")
-
-func badQuery(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", errBadQuery, fmt.Sprintf(format, args...))
-}
 
 // request is a query whose shared fields have been checked.
 type request struct {
 	query.Query
 	warehouse.Scope
+	// step is the time between two points of a metric.
 	step time.Duration
 }
 
-func parse(q backend.DataQuery) (request, error) {
+func parseRequest(q backend.DataQuery) (request, error) {
 	r := request{Scope: warehouse.Scope{From: q.TimeRange.From.UTC(), To: q.TimeRange.To.UTC()}}
 	if len(q.JSON) > maxQueryBytes {
 		return r, badQuery("it is over %d KiB: choose fewer values, or All", maxQueryBytes>>10)
@@ -53,29 +46,41 @@ func parse(q backend.DataQuery) (request, error) {
 	if r.Limit < 0 || r.Limit > maxRows {
 		return r, badQuery("the limit must be from 1 to %d", maxRows)
 	}
-	steps := time.Duration(min(cmp.Or(max(q.MaxDataPoints, 0), maxSteps), maxSteps))
-	r.step = max(q.Interval, minStep, r.To.Sub(r.From)/steps).Round(minStep)
+	r.step = chooseStep(q, r.To.Sub(r.From))
 
 	var err error
-	if r.Stores, err = values(r.Store); err != nil {
+	r.Stores, err = splitValues(r.Store)
+	if err != nil {
 		return r, err
 	}
-	r.ItemIDs, err = itemIDs(r.Item)
+	r.ItemIDs, err = parseItemIDs(r.Item)
 	return r, err
 }
 
-// values splits a field that a variable may have filled: "a,b", or "{a,b}" as Grafana writes it unless told otherwise.
-func values(field string) ([]string, error) {
+// chooseStep gives a step of whole minutes that is about as fine as the panel asks for and maxSteps allows.
+func chooseStep(q backend.DataQuery, span time.Duration) time.Duration {
+	steps := int64(maxSteps)
+	if q.MaxDataPoints > 0 {
+		steps = min(q.MaxDataPoints, maxSteps)
+	}
+	return max(q.Interval, minStep, span/time.Duration(steps)).Round(minStep)
+}
+
+// splitValues splits a field that a dashboard variable may have filled: "a,b", or Grafana's default form "{a,b}".
+// The choice "All" gives no values.
+func splitValues(field string) ([]string, error) {
 	var all []string
 	if inner, braced := strings.CutPrefix(field, "{"); braced {
 		field = strings.TrimSuffix(inner, "}")
 	}
 	for value := range strings.SplitSeq(field, ",") {
-		switch value = strings.TrimSpace(value); {
+		value = strings.TrimSpace(value)
+		switch {
 		case value == "$__all":
 			return nil, nil
 		case strings.HasPrefix(value, "$"):
-			return nil, badQuery("the variable %.40q has no value: define it in the dashboard; alert rules cannot use variables", value)
+			return nil, badQuery("the variable %.40q has no value: "+
+				"define it in the dashboard; alert rules cannot use variables", value)
 		case value != "" && !slices.Contains(all, value):
 			all = append(all, value)
 		}
@@ -83,8 +88,8 @@ func values(field string) ([]string, error) {
 	return all, nil
 }
 
-func itemIDs(field string) ([]uint64, error) {
-	texts, err := values(field)
+func parseItemIDs(field string) ([]uint64, error) {
+	texts, err := splitValues(field)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +98,8 @@ func itemIDs(field string) ([]uint64, error) {
 	}
 	ids := make([]uint64, len(texts))
 	for i, text := range texts {
-		if ids[i], err = strconv.ParseUint(text, 10, 64); err != nil {
+		ids[i], err = strconv.ParseUint(text, 10, 64)
+		if err != nil {
 			return nil, badQuery("%.40q is not an item's id: pick the item with the editor's search", text)
 		}
 	}

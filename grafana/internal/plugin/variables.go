@@ -3,20 +3,13 @@ package plugin
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"net/http"
-	"net/url"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/grafana/grafana-plugin-sdk-go/backend"
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"github.com/pricetide/pricetide/grafana/internal/query"
 )
-
-const searchResults = 50
 
 // option is a choice of a variable, or of the editor's item search.
 type option struct {
@@ -58,8 +51,8 @@ func matching(names []string, search string) []option {
 }
 
 func (s *source) searchItems(ctx context.Context, stores []string, search string, limit int) ([]option, error) {
-	if utf8.RuneCountInString(search) > maxSearch {
-		return nil, badQuery("the search is over %d characters: use a few words", maxSearch)
+	if utf8.RuneCountInString(search) > maxSearchLength {
+		return nil, badQuery("the search is over %d characters: use a few words", maxSearchLength)
 	}
 	items, err := s.db.SearchItems(ctx, stores, search, limit)
 	options := make([]option, len(items))
@@ -67,36 +60,4 @@ func (s *source) searchItems(ctx context.Context, stores []string, search string
 		options[i] = option{Text: nameOf(item) + " (" + item.Store + ")", Value: idOf(item)}
 	}
 	return options, err
-}
-
-// CallResource serves the editor's item search: GET items?search=&store=.
-func (s *source) CallResource(ctx context.Context, req *backend.CallResourceRequest, sender backend.CallResourceResponseSender) error {
-	type problem struct {
-		Message string `json:"message"`
-	}
-	target, err := url.Parse(req.URL)
-	if err != nil || req.Method != http.MethodGet || req.Path != "items" {
-		return send(sender, http.StatusNotFound, problem{"The only resource is GET items."})
-	}
-	var options []option
-	stores, err := values(target.Query().Get("store"))
-	if err == nil {
-		options, err = s.searchItems(ctx, stores, target.Query().Get("search"), searchResults)
-	}
-	switch {
-	case errors.Is(err, errBadQuery):
-		return send(sender, http.StatusBadRequest, problem{err.Error()})
-	case err != nil:
-		return send(sender, http.StatusBadGateway, problem{s.explain(err)})
-	default:
-		return send(sender, http.StatusOK, options)
-	}
-}
-
-func send[Body any](sender backend.CallResourceResponseSender, status int, body Body) error {
-	encoded, err := json.Marshal(body)
-	if err != nil {
-		return err
-	}
-	return sender.Send(&backend.CallResourceResponse{Status: status, Headers: map[string][]string{"Content-Type": {"application/json"}}, Body: encoded})
 }

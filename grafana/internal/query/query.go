@@ -36,7 +36,7 @@ const (
 
 // The metrics of Notifications.
 const (
-	Told     Metric = "told"
+	Sent     Metric = "told"
 	Withheld Metric = "withheld"
 	Delay    Metric = "delay"
 )
@@ -66,9 +66,9 @@ type Query struct {
 	Type Type `json:"queryType"`
 	// Item is an item's id, or several with commas between them.
 	Item string `json:"item,omitempty"`
-	// Store is a store's name, or several with commas between them. Empty stands for all.
+	// Store is a store's name, or several with commas between them. Empty means all.
 	Store string `json:"store,omitempty"`
-	// Route is as "LIS-FCO", or "LIS-FCO FCO-LIS" for a return.
+	// Route is such as "LIS-FCO", or "LIS-FCO FCO-LIS" for a return.
 	Route string `json:"route,omitempty"`
 	// Cabin is economy when empty.
 	Cabin  string `json:"cabin,omitempty"`

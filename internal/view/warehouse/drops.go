@@ -9,8 +9,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// recentFor is how far back internal_recent_readings is relied on. It keeps a day more, for clocks that differ.
-const recentFor = 8 * 24 * time.Hour
+// recentSpan is how far back internal_recent_readings is relied on. The table keeps a day more, for clock skew.
+const recentSpan = 8 * 24 * time.Hour
 
 // Drop is a change to a lower price that could be paid.
 type Drop struct {
@@ -23,14 +23,14 @@ type Drop struct {
 // A scope within the last week reads only its own days. An older one reads the months that it touches.
 func (db *DB) BiggestDrops(ctx context.Context, scope Scope, limit int) ([]Drop, error) {
 	table := "internal_readings"
-	if time.Since(scope.From) < recentFor {
+	if time.Since(scope.From) < recentSpan {
 		table = "internal_recent_readings"
 	}
 	drops, err := collect(ctx, db, scanDrop, `
 		SELECT item_id, observed_at, price, previous_price, currency FROM `+table+` FINAL
 		PREWHERE `+during("observed_at")+`
 			AND item_id IN (SELECT item_id FROM internal_items WHERE selector = '' AND route_id = 0 AND `+inStores+`)
-		WHERE is_change AND price < previous_price AND stock != 2
+		WHERE is_change AND price < previous_price AND `+notSoldOut+`
 		ORDER BY price / previous_price, item_id, observed_at DESC LIMIT 1 BY item_id LIMIT $5
 		SETTINGS do_not_merge_across_partitions_select_final = 1`,
 		scope.args(limitOrAll(limit))...)

@@ -11,7 +11,7 @@ import (
 
 // Event is something that happened to an item or a store.
 type Event struct {
-	// End is Start for all but a pause.
+	// End equals Start, except for a pause.
 	Start, End    time.Time
 	Store, Reason string
 	// Subject is the item's title, or a pause's evidence.
@@ -20,10 +20,12 @@ type Event struct {
 	Price *schemas.Money
 }
 
-// AlertEvents gives the sightings that somebody was told of, newest first, each once however many were told.
+// AlertEvents gives the prices that alerts were sent for, newest first.
+// Each comes once, however many users were notified.
 func (db *DB) AlertEvents(ctx context.Context, scope Scope, limit int) ([]Event, error) {
 	return collect(ctx, db, scanEvent, `
-		SELECT observed_at, observed_at, store, min(rule), max(title), price, currency FROM internal_notifications FINAL
+		SELECT observed_at, observed_at, store, min(rule), max(title), price, currency
+		FROM internal_notifications FINAL
 		WHERE status = 'sent' AND price > 0 AND `+during("observed_at")+` AND `+inStores+` AND `+inItems+`
 		GROUP BY item_id, observed_at, store, price, currency ORDER BY observed_at DESC LIMIT $5`,
 		scope.args(limitOrAll(limit))...)
@@ -38,7 +40,8 @@ func (db *DB) GlitchEvents(ctx context.Context, scope Scope, limit int) ([]Event
 		scope.args(limitOrAll(limit))...)
 }
 
-// PauseEvents gives the pauses that overlap the scope, newest first. One that still holds ends with the scope.
+// PauseEvents gives the pauses that overlap the scope, newest first.
+// A pause still in force ends with the scope.
 func (db *DB) PauseEvents(ctx context.Context, scope Scope, limit int) ([]Event, error) {
 	return collect(ctx, db, scanEvent, `
 		WITH fromUnixTimestamp64Milli(toInt64($2), 'UTC') AS scope_end
@@ -46,7 +49,8 @@ func (db *DB) PauseEvents(ctx context.Context, scope Scope, limit int) ([]Event,
 		FROM (
 			SELECT store, occurred_at, action, reason, evidence,
 				min(if(action = 'resume', occurred_at, NULL))
-					OVER (PARTITION BY store ORDER BY occurred_at ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS resumed_at
+					OVER (PARTITION BY store ORDER BY occurred_at ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)
+					AS resumed_at
 			FROM internal_store_events FINAL
 			WHERE `+inStores+` AND (empty($4) OR store IN (SELECT store FROM internal_items WHERE item_id IN $4))
 		)

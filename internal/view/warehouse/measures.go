@@ -18,9 +18,9 @@ const (
 	Throttled              // Checks answered 429.
 	Unreadable             // Pages that came, but gave no single price.
 	Glitches
-	Told     // By the rule that fired.
+	Sent     // By the rule that fired.
 	Withheld // By reason.
-	Delay    // Seconds from sighting to delivery: the median and p95.
+	Delay    // Seconds from observation to delivery: the median and p95.
 	StageLag // The most records waiting, by stage.
 )
 
@@ -31,8 +31,12 @@ type Series struct {
 	Values []float64
 }
 
-// aggregate is the parts of a measure's query.
-type aggregate struct{ name, value, from, at, where string }
+// aggregate holds the SQL fragments of a measure's query.
+type aggregate struct {
+	// name is the expression that names a row's series, and value is the aggregate over one step of a series.
+	name, value             string
+	from, timeColumn, where string
+}
 
 const (
 	fromChecks        = "internal_checks FINAL"
@@ -40,36 +44,95 @@ const (
 )
 
 var aggregates = map[Measure]aggregate{
-	Checks:         {"store", "count()", fromChecks, "observed_at", inStores},
-	UnchangedShare: {"store", "avg(http_status = 304)", fromChecks, "observed_at", inStores + " AND http_status != 0"},
-	Throttled:      {"store", "countIf(http_status = 429)", fromChecks, "observed_at", inStores},
-	Unreadable:     {"store", "countIf(status IN ('no_price', 'ambiguous'))", fromChecks, "observed_at", inStores},
-	Glitches:       {"store", "count()", "verdicts", "observed_at", inStores + " AND verdict = 'glitch'"},
-	Told:           {"if(rule = '', kind, rule)", "count()", fromNotifications, "updated_at", inStores + " AND status = 'sent'"},
-	Withheld:       {"reason", "count()", fromNotifications, "updated_at", inStores + " AND status IN ('withheld', 'withdrawn')"},
-	Delay: {
-		"statistic", "quantiles(0.5, 0.95)(dateDiff('millisecond', observed_at, updated_at))[if(name = 'median', 1, 2)] / 1000",
-		fromNotifications + " ARRAY JOIN ['median', 'p95'] AS statistic", "updated_at",
-		inStores + " AND status = 'sent' AND toUnixTimestamp64Milli(observed_at) > 0",
+	Checks: {
+		name:       "store",
+		value:      "count()",
+		from:       fromChecks,
+		timeColumn: "observed_at",
+		where:      inStores,
 	},
-	StageLag: {"stage", "max(records)", "stage_lag", "sampled_at", "true"},
+	UnchangedShare: {
+		name:       "store",
+		value:      "avg(http_status = 304)",
+		from:       fromChecks,
+		timeColumn: "observed_at",
+		where:      inStores + " AND http_status != 0",
+	},
+	Throttled: {
+		name:       "store",
+		value:      "countIf(http_status = 429)",
+		from:       fromChecks,
+		timeColumn: "observed_at",
+		where:      inStores,
+	},
+	Unreadable: {
+		name:       "store",
+		value:      "countIf(status IN ('no_price', 'ambiguous'))",
+		from:       fromChecks,
+		timeColumn: "observed_at",
+		where:      inStores,
+	},
+	Glitches: {
+		name:       "store",
+		value:      "count()",
+		from:       "verdicts",
+		timeColumn: "observed_at",
+		where:      inStores + " AND verdict = 'glitch'",
+	},
+	Sent: {
+		name:       "if(rule = '', kind, rule)",
+		value:      "count()",
+		from:       fromNotifications,
+		timeColumn: "updated_at",
+		where:      inStores + " AND status = 'sent'",
+	},
+	Withheld: {
+		name:       "reason",
+		value:      "count()",
+		from:       fromNotifications,
+		timeColumn: "updated_at",
+		where:      inStores + " AND status IN ('withheld', 'withdrawn')",
+	},
+	Delay: {
+		name: "statistic",
+		value: "quantiles(0.5, 0.95)(dateDiff('millisecond', observed_at, updated_at))" +
+			"[if(name = 'median', 1, 2)] / 1000",
+		from:       fromNotifications + " ARRAY JOIN ['median', 'p95'] AS statistic",
+		timeColumn: "updated_at",
+		where:      inStores + " AND status = 'sent' AND toUnixTimestamp64Milli(observed_at) > 0",
+	},
+	StageLag: {
+		name:       "stage",
+		value:      "max(records)",
+		from:       "stage_lag",
+		timeColumn: "sampled_at",
+		where:      "true",
+	},
+}
+
+// query gives a row for each series. After the scope's arguments, $5 is the step in seconds and $6 the limit.
+func (a aggregate) query() string {
+	return `
+		SELECT name, arraySort(groupArray(start)), arraySort((v, s) -> s, groupArray(value), groupArray(start))
+		FROM (
+			SELECT toString(` + a.name + `) AS name,
+				toDateTime(intDiv(toUnixTimestamp(` + a.timeColumn + `), $5) * $5, 'UTC') AS start,
+				toFloat64(` + a.value + `) AS value
+			FROM ` + a.from + ` WHERE ` + during(a.timeColumn) + ` AND ` + a.where + `
+			GROUP BY name, start
+		) GROUP BY name ORDER BY name LIMIT $6`
 }
 
 // Series gives up to limit series of a measure, by name. Steps are whole seconds, and count from 1970.
-func (db *DB) Series(ctx context.Context, measure Measure, scope Scope, step time.Duration, limit int) ([]Series, error) {
-	parts, ok := aggregates[measure]
+func (db *DB) Series(ctx context.Context, m Measure, scope Scope, step time.Duration, limit int) ([]Series, error) {
+	parts, ok := aggregates[m]
 	if !ok {
-		return nil, fmt.Errorf("clickhouse: no measure has the number %d", measure)
+		return nil, fmt.Errorf("clickhouse: no measure has the number %d", m)
 	}
 	scan := func(row driver.Rows) (series Series, err error) {
 		err = row.Scan(&series.Name, &series.Starts, &series.Values)
 		return series, err
 	}
-	return collect(ctx, db, scan, fmt.Sprintf(`
-		SELECT name, arraySort(groupArray(start)), arraySort((v, s) -> s, groupArray(value), groupArray(start))
-		FROM (
-			SELECT toString(%s) AS name, toDateTime(intDiv(toUnixTimestamp(%s), $5) * $5, 'UTC') AS start, toFloat64(%s) AS value
-			FROM %s WHERE %s AND %s GROUP BY name, start
-		) GROUP BY name ORDER BY name LIMIT $6`, parts.name, parts.at, parts.value, parts.from, during(parts.at), parts.where),
-		append(scope.args(max(1, int(step.Seconds()))), limitOrAll(limit))...)
+	stepSeconds := max(1, int(step.Seconds()))
+	return collect(ctx, db, scan, parts.query(), scope.args(stepSeconds, limitOrAll(limit))...)
 }

@@ -2,22 +2,20 @@ package warehouse
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"github.com/pricetide/pricetide/internal/base/enum"
-	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 // NotificationQuery picks a page of one user's notifications.
 type NotificationQuery struct {
 	UserID uint64
-	// WatchID keeps only that watch's, unless it is zero.
+	// WatchID keeps only the notifications of that watch, unless it is zero.
 	WatchID uint64
-	// Status keeps only those that have it now, unless it is zero.
+	// Status keeps only the notifications whose current status it is, unless it is zero.
 	Status schemas.Disposition
 	// After is the last notification of the page before, or zero for the first page.
 	After NotificationCursor
@@ -25,15 +23,15 @@ type NotificationQuery struct {
 	Limit int
 }
 
-// NotificationCursor is a place in a user's notifications: the fields of the same names of an alert.
+// NotificationCursor is a place in a user's notifications, given by an alert's DecidedAtMs and Id.
 type NotificationCursor struct {
 	DecidedAtMs int64
 	ID          uint64
 }
 
-// Notifications gives the outcome that holds for each of a user's alerts, the
-// latest decision first. Of an alert's item it has id, store, sku, title, link and flight.
-// Of a fare it has carrier and class. A notice has no offer.
+// Notifications gives the current outcome of each of a user's alerts, the latest decision first.
+// The item has only its id, store, sku, title, link and flight, and a fare only its carrier and class.
+// A notice has no offer.
 func (db *DB) Notifications(ctx context.Context, query NotificationQuery) ([]*schemas.Outcome, error) {
 	return collect(ctx, db, scanOutcome, `
 		SELECT notification_id, watch_id, user_id, kind, item_id, store, sku, title, url,
@@ -44,53 +42,52 @@ func (db *DB) Notifications(ctx context.Context, query NotificationQuery) ([]*sc
 		WHERE user_id = $1 AND ($2 = 0 OR watch_id = $2) AND ($6 = '' OR status = $6)
 			AND ($4 = 0 OR (toUnixTimestamp64Milli(decided_at), notification_id) < ($3, $4))
 		ORDER BY decided_at DESC, notification_id DESC LIMIT $5`,
-		query.UserID, query.WatchID, query.After.DecidedAtMs, query.After.ID, limitOrAll(query.Limit), enum.Name(query.Status))
-}
-
-// routeOf reads a route as it is stored, with its legs as "LIS-FCO FCO-LIS".
-func routeOf(name, cabinName string, passengers uint8) *schemas.Route {
-	var legs []*schemas.Leg
-	for leg := range strings.FieldsSeq(name) {
-		origin, destination, _ := strings.Cut(leg, "-")
-		legs = append(legs, &schemas.Leg{Origin: origin, Destination: destination})
-	}
-	cabin, _ := enum.Parse[schemas.Cabin](cabinName)
-	return fare.NewRoute(legs, cabin, int32(passengers))
+		query.UserID, query.WatchID, query.After.DecidedAtMs, query.After.ID,
+		limitOrAll(query.Limit), enum.Name(query.Status))
 }
 
 func scanOutcome(row driver.Rows) (*schemas.Outcome, error) {
 	var (
-		item, offer, target              = &schemas.Item{}, &schemas.Offer{}, &schemas.Target{}
-		alert                            = &schemas.Alert{Item: item}
-		outcome                          = &schemas.Outcome{Alert: alert}
-		kind, code, status               string
+		item    = &schemas.Item{}
+		offer   = &schemas.Offer{}
+		target  = &schemas.Target{}
+		terms   = &schemas.Fare{}
+		alert   = &schemas.Alert{Item: item}
+		outcome = &schemas.Outcome{Alert: alert}
+	)
+	// These columns need converting.
+	var (
+		kind, status, currency           string
 		route, cabin                     string
-		passengers                       uint8
+		passengers, stock                uint8
 		days                             []int32
-		terms                            = &schemas.Fare{}
 		price, previous                  int64
-		stock                            uint8
 		observedAt, decidedAt, updatedAt time.Time
 	)
-	err := row.Scan(&alert.Id, &alert.WatchId, &alert.UserId, &kind, &item.Id, &item.Store, &item.Sku, &item.Title, &item.Url,
-		&price, &code, &stock, &offer.Seller, &previous, &target.TenThousandths, &target.Currency,
+	err := row.Scan(
+		&alert.Id, &alert.WatchId, &alert.UserId, &kind, &item.Id, &item.Store, &item.Sku, &item.Title, &item.Url,
+		&price, &currency, &stock, &offer.Seller, &previous, &target.TenThousandths, &target.Currency,
 		&alert.Reason, &alert.Detail, &observedAt, &decidedAt, &status, &outcome.Reason, &updatedAt,
 		&route, &cabin, &passengers, &days, &terms.Carrier, &terms.FareClass, &alert.MayBeError)
 
 	if route != "" {
-		item.Flight, offer.Fare = &schemas.Flight{Route: routeOf(route, cabin, passengers), Days: days, Currency: code}, terms
+		item.Flight = &schemas.Flight{Route: parseRoute(route, cabin, passengers), Days: days, Currency: currency}
+		offer.Fare = terms
 	}
-
 	if price != 0 {
-		alert.Offer, offer.Price, offer.Stock = offer, money(price, code), schemas.Stock(stock)
+		offer.Price = money(price, currency)
+		offer.Stock = schemas.Stock(stock)
+		alert.Offer = offer
 	}
-	alert.PreviousPrice = money(previous, code)
+	alert.PreviousPrice = money(previous, currency)
 	if target.GetTenThousandths() != 0 {
 		alert.Target = target
 	}
 	// A name from a newer version reads as unspecified, as it would on a topic.
 	alert.Kind, _ = enum.Parse[schemas.AlertKind](kind)
 	outcome.Disposition, _ = enum.Parse[schemas.Disposition](status)
-	alert.ObservedAtMs, alert.DecidedAtMs, outcome.AtMs = observedAt.UnixMilli(), decidedAt.UnixMilli(), updatedAt.UnixMilli()
+	alert.ObservedAtMs = observedAt.UnixMilli()
+	alert.DecidedAtMs = decidedAt.UnixMilli()
+	outcome.AtMs = updatedAt.UnixMilli()
 	return outcome, err
 }

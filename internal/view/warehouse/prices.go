@@ -2,7 +2,6 @@ package warehouse
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
@@ -35,23 +34,39 @@ type HistoryQuery struct {
 	Limit int
 }
 
+// selectChanges begins a query for the changes of one item, in the columns that scanChange reads.
+const selectChanges = `
+		SELECT observed_at, price, currency, stock, seller, list_price, coupon_price, previous_price, source
+		FROM internal_readings FINAL
+		WHERE item_id = ? AND is_change`
+
 // Changes gives an item's changes, oldest first. No two have the same time, so
 // the next page starts a millisecond after the last.
 func (db *DB) Changes(ctx context.Context, query HistoryQuery) ([]Change, error) {
-	from, to := query.bounds()
-	return collect(ctx, db, scanChange, `
-		SELECT observed_at, price, currency, stock, seller, list_price, coupon_price, previous_price, source
-		FROM internal_readings FINAL
-		WHERE item_id = ? AND is_change
-			AND observed_at >= fromUnixTimestamp64Milli(toInt64(?)) AND observed_at < fromUnixTimestamp64Milli(toInt64(?))
+	from, to := clampRange(query.From, query.To)
+	return collect(ctx, db, scanChange, selectChanges+`
+			AND observed_at >= fromUnixTimestamp64Milli(toInt64(?))
+			AND observed_at < fromUnixTimestamp64Milli(toInt64(?))
 		ORDER BY observed_at LIMIT ?`,
 		query.ItemID, from.UnixMilli(), to.UnixMilli(), limitOrAll(query.Limit))
+}
+
+// ChangeBefore gives an item's last change before a time, or nil. A chart that starts at that time begins with it.
+func (db *DB) ChangeBefore(ctx context.Context, itemID uint64, at time.Time) (*Change, error) {
+	changes, err := collect(ctx, db, scanChange, selectChanges+`
+			AND observed_at < fromUnixTimestamp64Milli(toInt64(?))
+		ORDER BY observed_at DESC LIMIT 1`,
+		itemID, at.UnixMilli())
+	if len(changes) == 0 {
+		return nil, err
+	}
+	return &changes[0], nil
 }
 
 // Days gives an item's days that overlap the query's range, oldest first. A day
 // that is missing had no successful check, or nothing that could be bought.
 func (db *DB) Days(ctx context.Context, query HistoryQuery) ([]Day, error) {
-	from, to := query.bounds()
+	from, to := clampRange(query.From, query.To)
 	if !from.Before(to) {
 		return nil, nil
 	}
@@ -60,46 +75,27 @@ func (db *DB) Days(ctx context.Context, query HistoryQuery) ([]Day, error) {
 		FROM internal_days FINAL
 		WHERE item_id = ? AND close > 0 AND day BETWEEN toDate(?) AND toDate(?)
 		ORDER BY day LIMIT ?`,
-		query.ItemID, from.Format(time.DateOnly), to.Add(-time.Nanosecond).Format(time.DateOnly), limitOrAll(query.Limit))
+		query.ItemID, from.Format(time.DateOnly), lastDayBefore(to), limitOrAll(query.Limit))
 }
 
-// DaysOfItems is Days for up to some thousand items in one query, from the first day to the last.
+// DaysOfItems is Days for up to a few thousand items in one query. The days of first and last are included.
 func (db *DB) DaysOfItems(ctx context.Context, itemIDs []uint64, first, last time.Time) (map[uint64][]Day, error) {
 	days := make(map[uint64][]Day, len(itemIDs))
 	if len(itemIDs) == 0 {
 		return days, nil
 	}
-	file := func(row driver.Rows) (itemID uint64, err error) {
-		day, err := scanDayAnd(row, &itemID)
+	addDay := func(row driver.Rows) (itemID uint64, err error) {
+		day, err := scanDayWith(row, &itemID)
 		days[itemID] = append(days[itemID], day)
 		return itemID, err
 	}
-	_, err := collect(ctx, db, file, `
+	_, err := collect(ctx, db, addDay, `
 		SELECT day, currency, open, low, high, close, item_id
 		FROM internal_days FINAL
 		WHERE item_id IN ? AND close > 0 AND day BETWEEN toDate(?) AND toDate(?)
 		ORDER BY day`,
 		itemIDs, first.Format(time.DateOnly), last.Format(time.DateOnly))
 	return days, err
-}
-
-// bounds keeps the range within what a ClickHouse Date can hold.
-func (q HistoryQuery) bounds() (from, to time.Time) {
-	earliest, latest := time.Unix(0, 0), time.Date(2149, 1, 1, 0, 0, 0, 0, time.UTC)
-	clamp := func(t time.Time) time.Time {
-		return time.UnixMilli(min(max(t.UnixMilli(), earliest.UnixMilli()), latest.UnixMilli())).UTC()
-	}
-	if q.To.IsZero() {
-		q.To = latest
-	}
-	return clamp(q.From), clamp(q.To)
-}
-
-func limitOrAll(limit int) int {
-	if limit <= 0 {
-		return math.MaxInt32
-	}
-	return limit
 }
 
 func scanChange(row driver.Rows) (Change, error) {
@@ -113,34 +109,32 @@ func scanChange(row driver.Rows) (Change, error) {
 	return Change{
 		ObservedAt: at.UTC(),
 		Offer: &schemas.Offer{
-			Price: money(price, code), Stock: schemas.Stock(stock), Seller: seller,
-			ListPrice: money(list, code), CouponPrice: money(coupon, code),
+			Price:       money(price, code),
+			Stock:       schemas.Stock(stock),
+			Seller:      seller,
+			ListPrice:   money(list, code),
+			CouponPrice: money(coupon, code),
 		},
 		PreviousPrice: money(previous, code),
 		Source:        schemas.Source(source),
 	}, err
 }
 
-func scanDay(row driver.Rows) (Day, error) { return scanDayAnd(row) }
+func scanDay(row driver.Rows) (Day, error) { return scanDayWith(row) }
 
-func scanDayAnd(row driver.Rows, further ...any) (Day, error) {
+// scanDayWith scans a day, and into extra the columns that follow it.
+func scanDayWith(row driver.Rows, extra ...any) (Day, error) {
 	var (
 		date                        time.Time
 		code                        string
 		opening, low, high, closing int64
 	)
-	err := row.Scan(append([]any{&date, &code, &opening, &low, &high, &closing}, further...)...)
+	err := row.Scan(append([]any{&date, &code, &opening, &low, &high, &closing}, extra...)...)
 	return Day{
-		Date: time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, time.UTC),
-		Open: money(opening, code), Low: money(low, code), High: money(high, code), Close: money(closing, code),
+		Date:  time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, time.UTC),
+		Open:  money(opening, code),
+		Low:   money(low, code),
+		High:  money(high, code),
+		Close: money(closing, code),
 	}, err
-}
-
-// money reads a stored amount. Zero stands for none.
-func money(tenThousandths int64, code string) *schemas.Money {
-	if tenThousandths == 0 {
-		return nil
-	}
-	minorUnit := &schemas.Money{Minor: 1, Currency: code}
-	return &schemas.Money{Minor: tenThousandths / minorUnit.TenThousandths(), Currency: code}
 }

@@ -59,15 +59,15 @@ type FareSeries struct {
 	Closes []advice.Point
 }
 
-// ForAdvice gives the series as advice learns from it.
+// ForAdvice converts the series to the input of package advice.
 func (s FareSeries) ForAdvice() advice.Series {
 	return advice.Series{Departure: s.Days[0], Points: s.Closes}
 }
 
-// RouteCurrencies gives the currencies in which the fares have prices: the one
-// read on the latest day first, and of those the one with the most fares.
+// RouteCurrencies gives the currencies in which the fares have prices.
+// They are sorted by the day of their last reading, latest first, and then by their number of fares, most first.
 func (db *DB) RouteCurrencies(ctx context.Context, query RouteQuery) ([]RouteCurrency, error) {
-	return collect(ctx, db, scanRouteCurrency, query.picked()+`
+	return collect(ctx, db, scanRouteCurrency, query.withPicked()+`
 		SELECT currency, count() AS fares, max(seen_at_ms) AS seen
 		FROM internal_items FINAL
 		WHERE item_id IN (SELECT item_id FROM picked) AND price > 0
@@ -77,8 +77,9 @@ func (db *DB) RouteCurrencies(ctx context.Context, query RouteQuery) ([]RouteCur
 
 // CurrentFares gives the newest offer of each fare, by date. Flights that have departed or sold out are among them.
 func (db *DB) CurrentFares(ctx context.Context, query RouteQuery) ([]CurrentFare, error) {
-	return collect(ctx, db, scanCurrentFare, query.picked()+`
-		SELECT item_id, days, price, currency, stock, carrier, seats_left, fare_class, provider, stale, median_price, changed_at_ms, seen_at_ms
+	return collect(ctx, db, scanCurrentFare, query.withPicked()+`
+		SELECT item_id, days, price, currency, stock, carrier, seats_left, fare_class, provider, stale,
+			median_price, changed_at_ms, seen_at_ms
 		FROM (SELECT * FROM internal_items FINAL WHERE item_id IN (SELECT item_id FROM picked) AND price > 0) AS i
 		JOIN picked USING item_id
 		ORDER BY days`,
@@ -92,18 +93,22 @@ func (db *DB) RouteDays(ctx context.Context, query RouteQuery) ([]RouteDay, erro
 		var day, low, lowerMiddle, upperMiddle int64
 		var fares uint64
 		err := row.Scan(&day, &low, &lowerMiddle, &upperMiddle, &fares)
-		sum := money(lowerMiddle+upperMiddle, query.Currency)
+		middleSum := money(lowerMiddle+upperMiddle, query.Currency).GetMinor()
 		return RouteDay{
-			Date: time.Unix(0, 0).UTC().AddDate(0, 0, int(day)), Fares: int(fares),
-			Min: money(low, query.Currency), Median: &schemas.Money{Minor: (sum.GetMinor() + 1) / 2, Currency: query.Currency},
+			Date:   time.Unix(0, 0).UTC().AddDate(0, 0, int(day)),
+			Min:    money(low, query.Currency),
+			Median: &schemas.Money{Minor: (middleSum + 1) / 2, Currency: query.Currency},
+			Fares:  int(fares),
 		}, err
 	}
-	return collect(ctx, db, scan, query.picked()+`
-		SELECT toInt64(day), min(if(lowest_read > 0, least(lowest_read, close), close)), medianExactLow(close), medianExactHigh(close), count()
-		FROM (SELECT item_id, day, close `+query.pickedDays()+`) AS d
+	return collect(ctx, db, scan, query.withPicked()+`
+		SELECT toInt64(day), min(if(lowest_read > 0, least(lowest_read, close), close)),
+			medianExactLow(close), medianExactHigh(close), count()
+		FROM (SELECT item_id, day, close `+query.fromPickedDays()+`) AS d
 		LEFT JOIN (
 			SELECT item_id, toDate(observed_at) AS day, min(price) AS lowest_read FROM internal_readings FINAL
-			WHERE item_id IN (SELECT item_id FROM picked) AND NOT retracted AND stock != 2 AND day `+query.between()+`
+			WHERE item_id IN (SELECT item_id FROM picked) AND NOT retracted AND `+notSoldOut+`
+				AND day `+query.betweenDays()+`
 			GROUP BY item_id, day
 		) AS r USING (item_id, day)
 		GROUP BY day ORDER BY day`,
@@ -123,16 +128,19 @@ func (db *DB) FareSeries(ctx context.Context, query RouteQuery) ([]FareSeries, e
 		}
 		return series, err
 	}
-	return collect(ctx, db, scan, query.picked()+`
+	return collect(ctx, db, scan, query.withPicked()+`
 		SELECT days, arrayMap(c -> c.1, closes), arrayMap(c -> c.2, closes)
-		FROM (SELECT item_id, arraySort(groupArray((toInt32(day), close))) AS closes `+query.pickedDays()+` GROUP BY item_id) AS d
+		FROM (
+			SELECT item_id, arraySort(groupArray((toInt32(day), close))) AS closes `+query.fromPickedDays()+`
+			GROUP BY item_id
+		) AS d
 		JOIN picked USING item_id
 		ORDER BY days`,
 		query.RouteID, query.Currency)
 }
 
-// picked begins a query with the fares that it is about. $1 is the route, and $2 the currency or empty.
-func (q RouteQuery) picked() string {
+// withPicked begins a query by naming the selected fares "picked". $1 is the route, and $2 the currency or empty.
+func (q RouteQuery) withPicked() string {
 	var inRange []byte
 	for leg, days := range q.Dates {
 		if days != nil {
@@ -144,14 +152,15 @@ func (q RouteQuery) picked() string {
 		WHERE route_id = $1 AND ($2 = '' OR currency = $2)` + string(inRange) + `)`
 }
 
-// pickedDays is the source of the picked fares' days that overlap the query's range.
-func (q RouteQuery) pickedDays() string {
-	return `FROM internal_days FINAL WHERE item_id IN (SELECT item_id FROM picked) AND currency = $2 AND close > 0 AND day ` + q.between()
+// fromPickedDays is the FROM and WHERE clauses for the picked fares' days that overlap the query's range.
+func (q RouteQuery) fromPickedDays() string {
+	return `FROM internal_days FINAL
+		WHERE item_id IN (SELECT item_id FROM picked) AND currency = $2 AND close > 0 AND day ` + q.betweenDays()
 }
 
-func (q RouteQuery) between() string {
-	from, to := HistoryQuery{From: q.From, To: q.To}.bounds()
-	return fmt.Sprintf("BETWEEN toDate('%s') AND toDate('%s')", from.Format(time.DateOnly), to.Add(-time.Nanosecond).Format(time.DateOnly))
+func (q RouteQuery) betweenDays() string {
+	from, to := clampRange(q.From, q.To)
+	return fmt.Sprintf("BETWEEN toDate('%s') AND toDate('%s')", from.Format(time.DateOnly), lastDayBefore(to))
 }
 
 func scanRouteCurrency(row driver.Rows) (RouteCurrency, error) {
@@ -173,9 +182,11 @@ func scanCurrentFare(row driver.Rows) (CurrentFare, error) {
 		stock                                uint8
 	)
 	err := row.Scan(&current.ItemID, &current.Days, &price, &code, &stock,
-		&terms.Carrier, &terms.SeatsLeft, &terms.FareClass, &terms.Provider, &terms.Stale, &median, &changedAtMs, &seenAtMs)
+		&terms.Carrier, &terms.SeatsLeft, &terms.FareClass, &terms.Provider, &terms.Stale,
+		&median, &changedAtMs, &seenAtMs)
 	terms.MedianPrice = money(median, code)
 	current.Offer = &schemas.Offer{Price: money(price, code), Stock: schemas.Stock(stock), Fare: terms}
-	current.ChangedAt, current.SeenAt = time.UnixMilli(changedAtMs).UTC(), time.UnixMilli(seenAtMs).UTC()
+	current.ChangedAt = time.UnixMilli(changedAtMs).UTC()
+	current.SeenAt = time.UnixMilli(seenAtMs).UTC()
 	return current, err
 }

@@ -6,7 +6,7 @@ import "time"
 type Scope struct {
 	// From is inclusive and To is exclusive. A zero time leaves that end open.
 	From, To time.Time
-	// Stores keeps only those, unless it is empty.
+	// Stores keeps only those stores, unless it is empty.
 	Stores []string
 	// ItemIDs keeps only the events of those items, unless it is empty.
 	ItemIDs []uint64
@@ -18,12 +18,14 @@ const (
 	inItems  = "(empty($4) OR item_id IN $4)"
 )
 
+// during is the condition that a column of times lies within the scope.
 func during(column string) string {
-	return column + " >= fromUnixTimestamp64Milli(toInt64($1)) AND " + column + " < fromUnixTimestamp64Milli(toInt64($2))"
+	return column + " >= fromUnixTimestamp64Milli(toInt64($1)) AND " +
+		column + " < fromUnixTimestamp64Milli(toInt64($2))"
 }
 
-// args gives the scope as $1 to $4, and last as $5.
-func (s Scope) args(last int) []any {
-	from, to := HistoryQuery{From: s.From, To: s.To}.bounds()
-	return []any{from.UnixMilli(), to.UnixMilli(), s.Stores, s.ItemIDs, last}
+// args gives a query's arguments: the scope as $1 to $4, and extra from $5 on.
+func (s Scope) args(extra ...any) []any {
+	from, to := clampRange(s.From, s.To)
+	return append([]any{from.UnixMilli(), to.UnixMilli(), s.Stores, s.ItemIDs}, extra...)
 }

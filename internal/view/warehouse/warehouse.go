@@ -9,7 +9,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 )
 
-// DB is a pool of connections to one database. It is safe for concurrent use.
+// DB is a pool of connections to value database. It is safe for concurrent use.
 type DB struct {
 	conn driver.Conn
 }
@@ -34,8 +34,11 @@ func (db *DB) Ping(ctx context.Context) error {
 // Close drops the connections.
 func (db *DB) Close() error { return db.conn.Close() }
 
+// scanner converts the current row of a result.
+type scanner[T any] func(driver.Rows) (T, error)
+
 // collect runs a query and gives what scan makes of each row.
-func collect[T any](ctx context.Context, db *DB, scan func(driver.Rows) (T, error), query string, args ...any) ([]T, error) {
+func collect[T any](ctx context.Context, db *DB, scan scanner[T], query string, args ...any) ([]T, error) {
 	rows, err := db.conn.Query(ctx, query, args...)
 	if err != nil {
 		return nil, fmt.Errorf("clickhouse: %w", err)
@@ -43,11 +46,11 @@ func collect[T any](ctx context.Context, db *DB, scan func(driver.Rows) (T, erro
 	defer rows.Close()
 	var all []T
 	for rows.Next() {
-		one, err := scan(rows)
+		value, err := scan(rows)
 		if err != nil {
 			return nil, fmt.Errorf("clickhouse: %w", err)
 		}
-		all = append(all, one)
+		all = append(all, value)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, fmt.Errorf("clickhouse: %w", err)

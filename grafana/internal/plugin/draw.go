@@ -7,39 +7,42 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// stepLine draws changes from one time to another. The first change may be older, and is then carried in.
+// stepLine draws the changes between from and end. The first change may be older, and then gives the starting price.
 // The line breaks off while the item is sold out, and for each day that is not among the known days.
 func stepLine(changes []warehouse.Change, days []warehouse.Day, from, end time.Time) line {
 	var (
-		drawn    line
-		standing *schemas.Money
+		drawn   line
+		current *schemas.Money
 	)
-	take := func() {
-		if standing = nil; changes[0].Offer.Buyable() {
-			standing = changes[0].Offer.GetPrice()
+	applyNext := func() {
+		current = nil
+		if changes[0].Offer.Buyable() {
+			current = changes[0].Offer.GetPrice()
 		}
 		changes = changes[1:]
 	}
-	for len(changes) > 0 && changes[0].ObservedAt.Before(from) {
-		take()
+	nextIsBefore := func(t time.Time) bool { return len(changes) > 0 && changes[0].ObservedAt.Before(t) }
+	for nextIsBefore(from) {
+		applyNext()
 	}
 	for i, today := range days {
-		start, midnight := later(today.Date, from), today.Date.Add(day)
-		for len(changes) > 0 && changes[0].ObservedAt.Before(start) {
-			take()
+		start := later(today.Date, from)
+		midnight := today.Date.Add(day)
+		for nextIsBefore(start) {
+			applyNext()
 		}
 		// After a gap, the old price holds only if the day's first reading found it again.
 		afterGap := i == 0 || days[i-1].Date.Add(day).Before(today.Date)
-		if afterGap && standing != nil && (start.After(today.Date) || samePrice(standing, today.Open)) {
-			drawn.add(start, standing)
+		if afterGap && current != nil && (start.After(today.Date) || samePrice(current, today.Open)) {
+			drawn.add(start, current)
 		}
-		for len(changes) > 0 && changes[0].ObservedAt.Before(midnight) {
+		for nextIsBefore(midnight) {
 			at := changes[0].ObservedAt
-			take()
-			drawn.add(at, standing)
+			applyNext()
+			drawn.add(at, current)
 		}
 		if i == len(days)-1 || days[i+1].Date.After(midnight) {
-			drawn.stop(midnight, end)
+			drawn.endSegment(midnight, end)
 		}
 	}
 	return drawn
@@ -51,19 +54,10 @@ func dayLine(days []point, from, end time.Time) line {
 	for i, today := range days {
 		drawn.add(later(today.at, from), today.price)
 		if midnight := today.at.Add(day); i == len(days)-1 || days[i+1].at.After(midnight) {
-			drawn.stop(midnight, end)
+			drawn.endSegment(midnight, end)
 		}
 	}
 	return drawn
-}
-
-// stop carries the last price on to the end, or to the midnight at which a gap begins if that comes first.
-func (l *line) stop(midnight, end time.Time) {
-	if end.After(midnight) {
-		l.add(midnight, nil)
-	} else if len(*l) > 0 {
-		l.add(end, (*l)[len(*l)-1].price)
-	}
 }
 
 func samePrice(a, b *schemas.Money) bool {
