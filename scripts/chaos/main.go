@@ -39,9 +39,12 @@ func run() error {
 	flag.BoolVar(&opts.Kafka, "kafka", false, "use three Apache Kafka brokers; run scripts/install-kafka first")
 	flag.Uint64Var(&opts.Seed, "seed", 1, "decides the faults and their times")
 	flag.IntVar(&opts.Faults, "faults", 200, "number of faults")
-	flag.StringVar(&opts.Damage, "damage", "all", "all, none, or kinds of damage to files, such as redis-older,broker-lost")
-	flag.DurationVar(&opts.Settle, "settle", 5*time.Minute, "time to come to rest after the faults, before the run ends undecided")
-	flag.BoolVar(&opts.Volumes, "volumes", true, "also run the embedded engines out of space; needs Linux with user namespaces")
+	flag.StringVar(&opts.Damage, "damage", "all",
+		"all, none, or kinds of damage to files, such as redis-older,broker-lost")
+	flag.DurationVar(&opts.Settle, "settle", 5*time.Minute,
+		"time to come to rest after the faults, before the run ends undecided")
+	flag.BoolVar(&opts.Volumes, "volumes", true,
+		"also run the embedded engines out of space; needs Linux with user namespaces")
 	flag.Parse()
 	if opts.Binary != "" && *broken != "" {
 		return errors.New("-break builds a program of its own: leave out -binary")
@@ -54,12 +57,14 @@ func run() error {
 	}
 
 	var err error
-	if opts.Dir, err = os.MkdirTemp("", "pricetide-chaos-"); err != nil {
+	opts.Dir, err = os.MkdirTemp("", "pricetide-chaos-")
+	if err != nil {
 		return err
 	}
 	fmt.Println("logs are in", opts.Dir)
 	if opts.Binary == "" {
-		if opts.Binary, err = chaos.Build(ctx, opts.Dir, *broken); err != nil {
+		opts.Binary, err = chaos.Build(ctx, opts.Dir, *broken)
+		if err != nil {
 			return err
 		}
 	}
@@ -70,12 +75,13 @@ func run() error {
 	return nil
 }
 
-// unshare starts this program over, where no other sees its mounts and they end with it.
+// unshare restarts this program in a mount namespace of its own, so that its mounts are private and end with it.
 func unshare() error {
 	program, err := exec.LookPath("unshare")
 	if err != nil {
 		return fmt.Errorf("%w: pass -volumes=false to do without full volumes", err)
 	}
 	args := append([]string{program, "--map-root-user", "--mount"}, os.Args...)
-	return syscall.Exec(program, args, append(os.Environ(), privateMounts+"=1")) //nolint:gosec // This program, with its own arguments.
+	env := append(os.Environ(), privateMounts+"=1")
+	return syscall.Exec(program, args, env) //nolint:gosec // This program, with its own arguments.
 }

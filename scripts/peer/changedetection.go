@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,8 +12,9 @@ import (
 
 const (
 	peerPackage = "changedetection.io==0.60.10"
-	// priceMode rechecks as often as the peer allows.
-	priceMode = `{"processor": "restock_diff", "time_between_check_use_default": false, "time_between_check": {"seconds": 3}}`
+	// priceMode is the peer's setting for a price watch that is checked as often as the peer allows.
+	priceMode = `{"processor": "restock_diff", "time_between_check_use_default": false, ` +
+		`"time_between_check": {"seconds": 3}}`
 )
 
 func installPeer(ctx context.Context, venv string) error {
@@ -22,7 +22,8 @@ func installPeer(ctx context.Context, venv string) error {
 		{"python3", "-m", "venv", venv},
 		{filepath.Join(venv, "bin", "pip"), "install", "--quiet", peerPackage},
 	} {
-		if out, err := exec.CommandContext(ctx, args[0], args[1:]...).CombinedOutput(); err != nil { //nolint:gosec // The commands above.
+		command := exec.CommandContext(ctx, args[0], args[1:]...) //nolint:gosec // The commands above.
+		if out, err := command.CombinedOutput(); err != nil {
 			return fmt.Errorf("installing %s: %w: %s", peerPackage, err, out)
 		}
 	}
@@ -34,15 +35,16 @@ type changedetection struct {
 	workers int
 }
 
-func (c changedetection) command(ctx context.Context, dir string, address *net.TCPAddr, links []string) (*exec.Cmd, error) {
-	args := []string{"-d", dir, "-h", address.IP.String(), "-p", strconv.Itoa(address.Port), "-l", "ERROR"}
+func (c changedetection) command(ctx context.Context, s setup) (*exec.Cmd, error) {
+	args := []string{"-d", s.dir, "-h", s.address.IP.String(), "-p", strconv.Itoa(s.address.Port), "-l", "ERROR"}
 	// Naming links also keeps it from adding its default watches.
-	for i, link := range links {
+	for i, link := range s.links {
 		args = append(args, "-u", link, "-u"+strconv.Itoa(i), priceMode)
 	}
-	command := exec.CommandContext(ctx, filepath.Join(c.venv, "bin", "changedetection.io"), args...) //nolint:gosec // The user's own environment.
+	program := filepath.Join(c.venv, "bin", "changedetection.io")
+	command := exec.CommandContext(ctx, program, args...) //nolint:gosec // The user's own environment.
 	command.Env = []string{
-		"HOME=" + dir,
+		"HOME=" + s.dir,
 		"DISABLE_VERSION_CHECK=true",
 		"LLM_FEATURES_DISABLED=true",
 		"ALLOW_IANA_RESTRICTED_ADDRESSES=true",

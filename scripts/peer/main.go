@@ -17,12 +17,20 @@ import (
 	"github.com/pricetide/pricetide/internal/test/corpus/pages"
 )
 
+const (
+	ourWarmUpPasses = 2
+	// ourPassFactor is how many passes over the pages pricetide makes for each one of the peer.
+	ourPassFactor = 20
+)
+
 var (
 	program     = flag.String("pricetide", "bin/pricetide", "the `program` to measure")
-	environment = flag.String("venv", "", "a Python environment that already holds "+peerPackage+" (default: a temporary one)")
-	workers     = flag.String("workers", "1,2,10", "the peer's worker settings to try")
-	passes      = flag.Int("passes", 2, "times that the peer checks the pages; pricetide does 20 times as many")
-	identical   = flag.Bool("identical", false, "serve the same bytes every time, which the peer does not parse again")
+	environment = flag.String("venv", "",
+		"a Python environment that already holds "+peerPackage+" (default: a temporary one)")
+	workers   = flag.String("workers", "1,2,10", "the peer's worker settings to try")
+	passes    = flag.Int("passes", 2, "times that the peer checks the pages; pricetide does 20 times as many")
+	identical = flag.Bool("identical", false,
+		"serve the same bytes every time, which the peer does not parse again")
 )
 
 func main() {
@@ -45,7 +53,8 @@ func run() error {
 	}
 	venv := *environment
 	if venv == "" {
-		if venv, err = os.MkdirTemp("", "pricetide-peer-"); err != nil {
+		venv, err = os.MkdirTemp("", "pricetide-peer-")
+		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(venv)
@@ -54,7 +63,8 @@ func run() error {
 		}
 	}
 
-	ours, err := measure(ctx, &pricetide{program: *program}, all, 2*len(all), 20**passes*len(all))
+	peerChecks := *passes * len(all)
+	ours, err := measure(ctx, &pricetide{program: *program}, all, ourWarmUpPasses*len(all), ourPassFactor*peerChecks)
 	if err != nil {
 		return err
 	}
@@ -70,13 +80,14 @@ func run() error {
 		if err != nil {
 			return fmt.Errorf("-workers: %w", err)
 		}
-		theirs, err := measure(ctx, changedetection{venv: venv, workers: count}, all, warmUp, *passes*len(all))
+		theirs, err := measure(ctx, changedetection{venv: venv, workers: count}, all, warmUp, peerChecks)
 		if err != nil {
 			return err
 		}
 		fmt.Printf("%s with FETCH_WORKERS=%d: %s\n", peerPackage, count, theirs)
 		best = max(best, theirs.rate())
 	}
-	fmt.Printf("pricetide does %.1f times the checks per CPU-second of the peer at its best setting\n", ours.rate()/best)
+	fmt.Printf("pricetide does %.1f times the checks per CPU-second of the peer at its best setting\n",
+		ours.rate()/best)
 	return nil
 }

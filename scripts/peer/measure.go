@@ -6,10 +6,9 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"syscall"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/base/retry"
 	"github.com/pricetide/pricetide/internal/test/corpus/pages"
 	"github.com/pricetide/pricetide/internal/test/usage"
 )
@@ -21,11 +20,18 @@ const (
 
 // tracker is a program that checks some links over and over.
 type tracker interface {
-	command(ctx context.Context, dir string, address *net.TCPAddr, links []string) (*exec.Cmd, error)
+	command(ctx context.Context, s setup) (*exec.Cmd, error)
 	// watch hands the running program its links, if the command did not.
 	watch(ctx context.Context, links []string) error
 	// prices gives the decimal that it has read from each link, or none.
 	prices(ctx context.Context, dir string) (map[string]string, error)
+}
+
+// setup is what a tracker is started with.
+type setup struct {
+	dir     string
+	address *net.TCPAddr
+	links   []string
 }
 
 type result struct {
@@ -56,11 +62,12 @@ func measure(ctx context.Context, t tracker, all []pages.Page, warmUp, checks in
 		return r, err
 	}
 	defer s.close()
-	ctx, pid, stop, err := start(ctx, t, dir, s.links)
+	running, err := start(ctx, t, dir, s.links)
 	if err != nil {
 		return r, err
 	}
-	defer stop()
+	defer running.stop()
+	ctx = running.alive
 	if err := t.watch(ctx, s.links); err != nil {
 		return r, err
 	}
@@ -68,7 +75,7 @@ func measure(ctx context.Context, t tracker, all []pages.Page, warmUp, checks in
 	var used usage.Usage
 	sampleUntil := func(done func() bool) error {
 		return poll(ctx, func() bool {
-			used = usage.OfTree(pid)
+			used = usage.OfTree(running.command.Process.Pid)
 			r.peakBytes = max(r.peakBytes, used.ResidentBytes)
 			return done()
 		})
@@ -76,11 +83,14 @@ func measure(ctx context.Context, t tracker, all []pages.Page, warmUp, checks in
 	if err := sampleUntil(func() bool { return s.checks.Load() >= int64(warmUp) }); err != nil {
 		return r, err
 	}
-	first, before := s.checks.Load(), used
-	if err := sampleUntil(func() bool { return s.checks.Load() >= first+int64(checks) && s.unseen.Load() == 0 }); err != nil {
+	first := s.checks.Load()
+	before := used
+	hasFinished := func() bool { return s.checks.Load() >= first+int64(checks) && s.unseen.Load() == 0 }
+	if err := sampleUntil(hasFinished); err != nil {
 		return r, err
 	}
-	r.checks, r.cpuSeconds = s.checks.Load()-first, used.CPUSeconds-before.CPUSeconds
+	r.checks = s.checks.Load() - first
+	r.cpuSeconds = used.CPUSeconds - before.CPUSeconds
 
 	prices, err := t.prices(ctx, dir)
 	for i, page := range all {
@@ -89,46 +99,10 @@ func measure(ctx context.Context, t tracker, all []pages.Page, warmUp, checks in
 	return r, err
 }
 
-// start runs a tracker, and gives a context that ends if it does.
-func start(ctx context.Context, t tracker, dir string, links []string) (alive context.Context, pid int, stop func(), err error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, 0, nil, err
-	}
-	_ = listener.Close()
-	command, err := t.command(ctx, dir, listener.Addr().(*net.TCPAddr), links)
-	if err != nil {
-		return nil, 0, nil, err
-	}
-	log, err := os.Create(filepath.Join(dir, "output.log"))
-	if err != nil {
-		return nil, 0, nil, err
-	}
-	defer log.Close()
-	command.Stdout, command.Stderr = log, log
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
-	if err := command.Start(); err != nil {
-		return nil, 0, nil, err
-	}
-	alive, ended := context.WithCancelCause(context.WithoutCancel(ctx))
-	go func() {
-		_ = command.Wait()
-		output, _ := os.ReadFile(log.Name())
-		ended(fmt.Errorf("%s ended (%s): %s", command.Path, command.ProcessState, output[max(0, len(output)-2000):]))
-	}()
-	return alive, command.Process.Pid, func() {
-		_ = command.Cancel()
-		<-alive.Done()
-	}, nil
-}
-
 func poll(ctx context.Context, done func() bool) error {
 	for !done() {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(sampleInterval):
+		if err := retry.Sleep(ctx, sampleInterval); err != nil {
+			return err
 		}
 	}
 	return nil

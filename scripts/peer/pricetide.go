@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -13,7 +12,7 @@ import (
 	"strings"
 )
 
-const restless = `
+const fastPolling = `
 fetch:   {allow_private: true}
 polling: {start: 500ms, floor: 500ms, ceiling: 500ms}
 `
@@ -31,14 +30,19 @@ type item struct {
 	Price json.Number `json:"current_price"`
 }
 
-func (p *pricetide) command(ctx context.Context, dir string, address *net.TCPAddr, _ []string) (*exec.Cmd, error) {
-	p.data, p.api = filepath.Join(dir, "data"), "http://"+address.String()
-	config := filepath.Join(dir, "config.yaml")
-	return p.subcommand(ctx, "up", "--listen", address.String(), "--config", config), os.WriteFile(config, []byte(restless), 0o600)
+func (p *pricetide) command(ctx context.Context, s setup) (*exec.Cmd, error) {
+	p.data = filepath.Join(s.dir, "data")
+	p.api = "http://" + s.address.String()
+	config := filepath.Join(s.dir, "config.yaml")
+	if err := os.WriteFile(config, []byte(fastPolling), 0o600); err != nil {
+		return nil, err
+	}
+	return p.subcommand(ctx, "up", "--listen", s.address.String(), "--config", config), nil
 }
 
 func (p *pricetide) subcommand(ctx context.Context, args ...string) *exec.Cmd {
-	return exec.CommandContext(ctx, p.program, append(args, "--data", p.data)...) //nolint:gosec // The user names the program.
+	args = append(args, "--data", p.data)
+	return exec.CommandContext(ctx, p.program, args...) //nolint:gosec // The user names the program.
 }
 
 func (p *pricetide) watch(ctx context.Context, links []string) error {
@@ -52,7 +56,8 @@ func (p *pricetide) watch(ctx context.Context, links []string) error {
 	if err != nil {
 		return fmt.Errorf("adding a user: %w", err)
 	}
-	p.token, p.items = strings.TrimSpace(string(token)), map[string]string{}
+	p.token = strings.TrimSpace(string(token))
+	p.items = map[string]string{}
 	for _, link := range links {
 		watched, err := p.item(ctx, http.MethodPost, "/v1/watches", fmt.Sprintf(`{"url": %q}`, link))
 		if err != nil {

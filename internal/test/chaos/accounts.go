@@ -16,7 +16,7 @@ const userCount = 12
 // readsEmail reports whether a user's one channel is email. The others have a webhook.
 func readsEmail(owner int) bool { return owner%4 == 1 }
 
-// admin may push readings and add users.
+// admin gives the user who may push readings and add users.
 func (w *world) admin() user { return w.users[0] }
 
 func (w *world) addUsers(ctx context.Context, s *stack) error {
@@ -36,10 +36,10 @@ func (w *world) addUsers(ctx context.Context, s *stack) error {
 			channel = object{"type": "email", "address": fmt.Sprintf(emailAddress, i)}
 		}
 		// A request that is repeated could add the channel twice, so the API must be up first.
-		if err := u.insist(ctx, http.MethodGet, "/v1/watches", nil, nil); err != nil {
+		if err := u.callUntilOK(ctx, http.MethodGet, "/v1/watches", nil, nil); err != nil {
 			return err
 		}
-		if err := u.insist(ctx, http.MethodPost, "/v1/channels", channel, nil); err != nil {
+		if err := u.callUntilOK(ctx, http.MethodPost, "/v1/channels", channel, nil); err != nil {
 			return err
 		}
 		w.users = append(w.users, u)
@@ -53,14 +53,14 @@ type token struct {
 	Secret string `json:"token"`
 }
 
-// issueToken gives a token that is there to be revoked. Its owner is new, as a user may have only so many.
+// issueToken gives a token to revoke later. Its owner is a new user, since the tokens of each user are limited.
 func (w *world) issueToken(ctx context.Context) (revocable, error) {
 	owner, err := w.addAccount(ctx)
 	if err != nil {
 		return revocable{}, err
 	}
 	issued := revocable{owner: owner}
-	err = owner.insist(ctx, http.MethodPost, "/v1/tokens", object{}, &issued.token)
+	err = owner.callUntilOK(ctx, http.MethodPost, "/v1/tokens", object{}, &issued.token)
 	return issued, err
 }
 
@@ -72,7 +72,7 @@ type revocable struct {
 
 // changeAccounts revokes a token and adds a user.
 func (w *world) changeAccounts(ctx context.Context, old revocable) error {
-	err := until(ctx, func() error {
+	err := retryUntilOK(ctx, func() error {
 		err := old.owner.call(ctx, http.MethodDelete, "/v1/tokens/"+old.ID, nil, nil)
 		if hasStatus(err, http.StatusNotFound) {
 			return nil // The answer to an earlier try was lost.
@@ -82,7 +82,7 @@ func (w *world) changeAccounts(ctx context.Context, old revocable) error {
 	if err != nil {
 		return err
 	}
-	w.note(func(t *truth) { t.revoked = append(t.revoked, old.Secret) })
+	w.updateTruth(func(t *truth) { t.revoked = append(t.revoked, old.Secret) })
 	_, err = w.addAccount(ctx)
 	return err
 }
@@ -90,13 +90,13 @@ func (w *world) changeAccounts(ctx context.Context, old revocable) error {
 // addAccount adds a user who watches nothing.
 func (w *world) addAccount(ctx context.Context) (user, error) {
 	var created token
-	err := until(ctx, func() error {
+	err := retryUntilOK(ctx, func() error {
 		name := "late-" + strings.ToLower(rand.Text()) // A try that failed may have taken its name.
 		return w.admin().call(ctx, http.MethodPost, "/v1/users", object{"name": name}, &created)
 	})
 	if err != nil {
 		return user{}, err
 	}
-	w.note(func(t *truth) { t.accounts = append(t.accounts, created.Secret) })
+	w.updateTruth(func(t *truth) { t.accounts = append(t.accounts, created.Secret) })
 	return user{token: created.Secret, apis: w.admin().apis}, nil
 }

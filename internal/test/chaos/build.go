@@ -46,7 +46,8 @@ func buildEdited(ctx context.Context, root, dir string, edits []edit, args ...st
 	if err := os.WriteFile(path, overlay, 0o600); err != nil {
 		return err
 	}
-	build := exec.CommandContext(ctx, "go", append([]string{"build", "-overlay", path}, args...)...) //nolint:gosec // Files of this run.
+	args = append([]string{"build", "-overlay", path}, args...)
+	build := exec.CommandContext(ctx, "go", args...) //nolint:gosec // Files of this run.
 	build.Dir = root
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building: %w\n%s", err, out)

@@ -16,9 +16,11 @@ import (
 )
 
 const (
-	// stepLimit bounds every wait for the stack before the faults have ended.
-	stepLimit = 3 * time.Minute
-	retryGap  = 300 * time.Millisecond
+	// stepTimeout bounds every wait for the stack before the faults have ended.
+	stepTimeout = 3 * time.Minute
+	retryGap    = 300 * time.Millisecond
+	// maxEnginePause is shorter than the time after which a supervisor replaces an engine that does not answer.
+	maxEnginePause = 15 * time.Second
 )
 
 // Options describe a run.
@@ -44,7 +46,7 @@ func (o Options) say(format string, args ...any) {
 	fmt.Fprintln(o.Out, time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
 }
 
-// run joins the stack under test, the world around it and the judge of both.
+// run holds the stack under test, the simulated world around it, and the judge that compares the two.
 type run struct {
 	Options
 	stack *stack
@@ -77,17 +79,17 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	defer r.judge.close()
 
-	err = r.play(ctx, damages)
+	err = r.execute(ctx, damages)
 	if err != nil && ctx.Err() == nil {
-		return errors.Join(err, r.keepEvidence(ctx))
+		return errors.Join(err, r.saveEvidence(ctx))
 	}
 	return err
 }
 
-// play runs the load through the faults, and then waits for the verdict.
-func (r *run) play(ctx context.Context, damages []damage) error {
+// execute runs the load through the faults, and then waits for the verdict.
+func (r *run) execute(ctx context.Context, damages []damage) error {
 	items := newItems(r.world, r.Seed)
-	if err := r.open(ctx, items); err != nil {
+	if err := r.prepare(ctx, items); err != nil {
 		return fmt.Errorf("before the faults: %w", err)
 	}
 
@@ -96,11 +98,11 @@ func (r *run) play(ctx context.Context, damages []damage) error {
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 	finish := make(chan struct{})
-	r.world.swinging.Store(int32(len(items)))
+	r.world.cycling.Store(int32(len(items)))
 	for _, it := range items {
-		load.Go(func() error { return it.swing(ctx, finish) })
+		load.Go(func() error { return it.cycle(ctx, finish) })
 	}
-	load.Go(func() error { return r.judge.followDoubts(ctx) })
+	load.Go(func() error { return r.judge.trackUnknownEmails(ctx) })
 
 	err := r.storm(ctx, damages)
 	close(finish)
@@ -112,16 +114,15 @@ func (r *run) play(ctx context.Context, damages []damage) error {
 	return err
 }
 
-// open creates the first watches while ClickHouse is paused, and waits for each item's first price.
-func (r *run) open(ctx context.Context, items []*item) error {
-	ctx, cancel := context.WithTimeout(ctx, stepLimit)
+// prepare creates the first watches while ClickHouse is paused, and waits for each item's first price.
+func (r *run) prepare(ctx context.Context, items []*item) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	if err := r.world.addUsers(ctx, r.stack); err != nil {
 		return err
 	}
 	err := r.stack.engine(engine.ClickHouse).whilePaused(ctx, func() error {
-		// Any longer, and its supervisor would replace it.
-		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+		ctx, cancel := context.WithTimeout(ctx, maxEnginePause)
 		defer cancel()
 		return forEach(items, func(it *item) error { return it.start(ctx) })
 	})
@@ -132,7 +133,7 @@ func (r *run) open(ctx context.Context, items []*item) error {
 	return forEach(items, func(it *item) error { return it.confirm(ctx) })
 }
 
-// forEach runs them all at once and to their end, and gives the first error.
+// forEach calls do for all values at once, waits for every call, and gives the first error.
 func forEach[T any](values []T, do func(T) error) error {
 	var group errgroup.Group
 	for _, value := range values {
@@ -141,11 +142,11 @@ func forEach[T any](values []T, do func(T) error) error {
 	return group.Wait()
 }
 
-// until tries until it succeeds or ctx ends, and then gives the last failure.
-func until(ctx context.Context, try func() error) error {
+// retryUntilOK tries until it succeeds or ctx ends, and then gives the last failure.
+func retryUntilOK(ctx context.Context, try func() error) error {
 	err := try()
 	for err != nil && retry.Sleep(ctx, retryGap) == nil {
-		// A try that ctx cut short says less than the one before it.
+		// If ctx cuts a try short, the error of the try before it is the more useful one.
 		if again := try(); again == nil || ctx.Err() == nil {
 			err = again
 		}

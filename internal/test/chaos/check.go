@@ -14,9 +14,9 @@ const (
 	maxItems       = int64(dollar)
 )
 
-// maxDoubtPercent bounds the emails that may be missing because a fault hit them in the act of sending.
+// maxUnknownPercent bounds the emails that may be missing because a fault hit them in the act of sending.
 // Without a bound, a stack that sent none and called them all unknown would pass.
-const maxDoubtPercent = 20
+const maxUnknownPercent = 20
 
 func centsOf(dollars float64) cents { return cents(math.Round(dollars * float64(dollar))) }
 
@@ -25,7 +25,7 @@ func (c cents) String() string { return fmt.Sprintf("%d.%02d", c/dollar, c%dolla
 // watch is a user's watch of an item, by their numbers.
 type watch struct{ owner, item int }
 
-// drop is one user meeting one price.
+// drop is a low price that one user is to be notified of.
 type drop struct {
 	owner int
 	price cents
@@ -45,11 +45,12 @@ type rollup struct{ open, low, high, close cents }
 
 // truth is what the shops and airlines did, and what the API acknowledged.
 type truth struct {
-	// prices has each item's, by name and in order. Glitches are left out.
+	// prices has each item's prices in order, by the item's name. Glitches are left out.
 	prices map[string][]cents
-	// watches has the ids of those that were acknowledged.
+	// watches has the ids of the watches that the API acknowledged.
 	watches map[watch]string
-	owed    map[drop]bool
+	// owed has the drops that must be notified.
+	owed map[drop]bool
 	// accounts and revoked are tokens that must work, and that must not.
 	accounts, revoked []string
 }
@@ -57,30 +58,30 @@ type truth struct {
 // evidence is what the users and an analyst see.
 type evidence struct {
 	receipts []receipt
-	// watches has those that the API lists, by id.
+	// watches has the watches that the API lists, by id.
 	watches map[string]bool
 	// works says of each token in the truth whether the API takes it.
 	works   map[string]bool
 	changes map[string][]cents
 	rollups map[string]rollup
-	// sent and inDoubt have the drops that ClickHouse has as sent, and as unknown.
-	sent, inDoubt map[drop]bool
+	// sent and unknown hold the drops whose notifications have those statuses in ClickHouse.
+	sent, unknown map[drop]bool
 }
 
-// finding is the truth and the evidence at one moment.
-type finding struct {
+// comparison is the truth and the evidence at one moment.
+type comparison struct {
 	want truth
 	got  evidence
 }
 
 // violations lists each way in which the evidence departs from the truth, as a kind, a colon and the case.
-func (f finding) violations() []string {
+func (f comparison) violations() []string {
 	all := slices.Concat(f.checkAccounts(), f.checkOwed(), f.checkReceipts(), f.checkHistory())
 	slices.Sort(all)
 	return all
 }
 
-func (f finding) checkAccounts() (violations []string) {
+func (f comparison) checkAccounts() (violations []string) {
 	for _, id := range f.want.watches {
 		if !f.got.watches[id] {
 			violations = append(violations, "lost watch: "+id)
@@ -99,8 +100,9 @@ func (f finding) checkAccounts() (violations []string) {
 	return violations
 }
 
-// missing gives the drops that were owed and never received. Those in doubt are emails that the stack has as unknown.
-func (f finding) missing() (lost, inDoubt []drop) {
+// missing gives the drops that were owed and never received.
+// Those that are unknown are emails whose outcome the stack admits that it does not know.
+func (f comparison) missing() (lost, unknown []drop) {
 	received := map[drop]bool{}
 	for _, r := range f.got.receipts {
 		received[r.drop] = true
@@ -109,17 +111,17 @@ func (f finding) missing() (lost, inDoubt []drop) {
 		switch {
 		case received[d]:
 		case f.isExcused(d):
-			inDoubt = append(inDoubt, d)
+			unknown = append(unknown, d)
 		default:
 			lost = append(lost, d)
 		}
 	}
-	return lost, inDoubt
+	return lost, unknown
 }
 
-func (f finding) isExcused(d drop) bool { return readsEmail(d.owner) && f.got.inDoubt[d] }
+func (f comparison) isExcused(d drop) bool { return readsEmail(d.owner) && f.got.unknown[d] }
 
-func (f finding) emailsOwed() (count int) {
+func (f comparison) emailsOwed() (count int) {
 	for d := range f.want.owed {
 		if readsEmail(d.owner) {
 			count++
@@ -128,26 +130,26 @@ func (f finding) emailsOwed() (count int) {
 	return count
 }
 
-func (f finding) checkOwed() (violations []string) {
-	lost, inDoubt := f.missing()
+func (f comparison) checkOwed() (violations []string) {
+	lost, unknown := f.missing()
 	for _, d := range lost {
 		violations = append(violations, fmt.Sprintf("lost notification: %v", d))
 	}
-	if emails := f.emailsOwed(); 100*len(inDoubt) > maxDoubtPercent*emails {
-		violations = append(violations, fmt.Sprintf("too many emails given up: %d of %d", len(inDoubt), emails))
+	if emails := f.emailsOwed(); 100*len(unknown) > maxUnknownPercent*emails {
+		violations = append(violations, fmt.Sprintf("too many emails given up: %d of %d", len(unknown), emails))
 	}
 	return violations
 }
 
-func (f finding) checkReceipts() (violations []string) {
+func (f comparison) checkReceipts() (violations []string) {
 	first := map[drop]receipt{}
 	for _, r := range f.got.receipts {
 		var kind string
 		if earlier, repeated := first[r.drop]; repeated {
-			kind = faultOfRepeat(earlier, r)
+			kind = violationOfRepeat(earlier, r)
 		} else {
 			first[r.drop] = r
-			kind = f.faultOfFirst(r.drop)
+			kind = f.violationOfFirst(r.drop)
 		}
 		if kind != "" {
 			violations = append(violations, fmt.Sprintf("%s: %v", kind, r.drop))
@@ -156,7 +158,7 @@ func (f finding) checkReceipts() (violations []string) {
 	return violations
 }
 
-func faultOfRepeat(earlier, r receipt) string {
+func violationOfRepeat(earlier, r receipt) string {
 	switch {
 	case readsEmail(r.owner):
 		return "second email"
@@ -168,8 +170,8 @@ func faultOfRepeat(earlier, r receipt) string {
 	return ""
 }
 
-func (f finding) faultOfFirst(d drop) string {
-	// A request that failed may still have made a watch, whose age is unknown. It too may hear only of real lows.
+func (f comparison) violationOfFirst(d drop) string {
+	// A request that failed may still have made a watch, of unknown age. It too may fire only at real lows.
 	_, acknowledged := f.want.watches[d.watch()]
 	switch {
 	case acknowledged && !f.want.owed[d], !f.want.owed[drop{0, d.price}]:
@@ -180,7 +182,7 @@ func (f finding) faultOfFirst(d drop) string {
 	return ""
 }
 
-func (f finding) checkHistory() (violations []string) {
+func (f comparison) checkHistory() (violations []string) {
 	for name, prices := range f.want.prices {
 		if got := f.got.changes[name]; !slices.Equal(got, prices) {
 			violations = append(violations, fmt.Sprintf("wrong changes: %s has %v, want %v", name, got, prices))
@@ -193,7 +195,7 @@ func (f finding) checkHistory() (violations []string) {
 	return violations
 }
 
-func (f finding) summary() string {
+func (f comparison) summary() string {
 	changes := 0
 	for _, prices := range f.want.prices {
 		changes += len(prices)
@@ -202,8 +204,8 @@ func (f finding) summary() string {
 	for _, r := range f.got.receipts {
 		received[r.drop] = true
 	}
-	_, inDoubt := f.missing()
+	_, unknown := f.missing()
 	repeats := len(f.got.receipts) - len(received)
 	return fmt.Sprintf("%d watches, %d changes, %d notifications (%d by email, %d of them given up) and %d repeats",
-		len(f.want.watches), changes, len(f.want.owed), f.emailsOwed(), len(inDoubt), repeats)
+		len(f.want.watches), changes, len(f.want.owed), f.emailsOwed(), len(unknown), repeats)
 }

@@ -9,9 +9,9 @@ import (
 // Users 0 and 2 have webhooks, and user 1 reads email. All prices are of item 7.
 const high, low, highAgain, glitch cents = 10007, 8007, 10107, 4007
 
-func cleanFinding() finding {
+func cleanFinding() comparison {
 	hook, mail := drop{0, low}, drop{1, low}
-	return finding{
+	return comparison{
 		want: truth{
 			prices:   map[string][]cents{"kettle": {high, low, highAgain}},
 			watches:  map[watch]string{{0, 7}: "w0", {1, 7}: "w1"},
@@ -25,30 +25,32 @@ func cleanFinding() finding {
 			changes:  map[string][]cents{"kettle": {high, low, highAgain}},
 			rollups:  map[string]rollup{"kettle": {high, low, highAgain, highAgain}},
 			sent:     map[drop]bool{hook: true, mail: true},
-			inDoubt:  map[drop]bool{},
+			unknown:  map[drop]bool{},
 		},
 	}
 }
 
-func receive(owner int, price cents, id, messageID string) func(*finding) {
-	return func(f *finding) { f.got.receipts = append(f.got.receipts, receipt{drop{owner, price}, id, messageID}) }
+func receive(owner int, price cents, id, messageID string) func(*comparison) {
+	return func(f *comparison) {
+		f.got.receipts = append(f.got.receipts, receipt{drop{owner, price}, id, messageID})
+	}
 }
 
-func miss(owner int) func(*finding) {
-	return func(f *finding) {
+func miss(owner int) func(*comparison) {
+	return func(f *comparison) {
 		f.got.receipts = slices.DeleteFunc(f.got.receipts, func(r receipt) bool { return r.owner == owner })
 	}
 }
 
-func doubt(owner int) func(*finding) {
-	return func(f *finding) {
+func doubt(owner int) func(*comparison) {
+	return func(f *comparison) {
 		delete(f.got.sent, drop{owner, low})
-		f.got.inDoubt[drop{owner, low}] = true
+		f.got.unknown[drop{owner, low}] = true
 	}
 }
 
 // moreEmails adds four that arrive, so that one which does not is within the bound.
-func moreEmails(f *finding) {
+func moreEmails(f *comparison) {
 	for price := low + dollar; price <= low+4*dollar; price += dollar {
 		for owner := range 2 {
 			f.want.owed[drop{owner, price}], f.got.sent[drop{owner, price}] = true, true
@@ -57,12 +59,12 @@ func moreEmails(f *finding) {
 	}
 }
 
-func history(prices ...cents) func(*finding) {
-	return func(f *finding) { f.got.changes["kettle"] = prices }
+func history(prices ...cents) func(*comparison) {
+	return func(f *comparison) { f.got.changes["kettle"] = prices }
 }
 
 func TestCheck(t *testing.T) {
-	type changes = []func(*finding)
+	type changes = []func(*comparison)
 	for name, test := range map[string]struct {
 		alter changes
 		want  string
@@ -75,21 +77,21 @@ func TestCheck(t *testing.T) {
 		"every email in doubt":   {changes{miss(1), doubt(1)}, "too many emails given up"},
 		"one email in doubt":     {changes{miss(1), doubt(1), moreEmails}, ""},
 		"webhook in doubt":       {changes{miss(0), doubt(0)}, "lost notification"},
-		"not told":               {changes{miss(0)}, "lost notification"},
-		"told twice":             {changes{receive(0, low, "n2", "m2")}, "second notification"},
+		"not notified":           {changes{miss(0)}, "lost notification"},
+		"notified twice":         {changes{receive(0, low, "n2", "m2")}, "second notification"},
 		"repeat, new id":         {changes{receive(0, low, "n", "m2")}, "repeat under another webhook-id"},
 		"one email twice":        {changes{receive(1, low, "", "e")}, "second email"},
-		"told of a rise":         {changes{receive(0, highAgain, "n2", "m2")}, "false notification"},
+		"notified of a rise":     {changes{receive(0, highAgain, "n2", "m2")}, "false notification"},
 		"unknown watch misled":   {changes{receive(2, glitch, "n2", "m2")}, "false notification"},
 		"change lost":            {changes{history(high, highAgain)}, "wrong changes"},
 		"change doubled":         {changes{history(high, low, low, highAgain)}, "wrong changes"},
 		"glitch in history":      {changes{history(high, glitch, low, highAgain)}, "wrong changes"},
-		"low missed":             {changes{func(f *finding) { f.got.rollups = nil }}, "wrong rollup"},
-		"watch gone":             {changes{func(f *finding) { delete(f.got.watches, "w1") }}, "lost watch"},
-		"user gone":              {changes{func(f *finding) { f.got.works["new"] = false }}, "lost user"},
-		"revoked token restored": {changes{func(f *finding) { f.got.works["old"] = true }}, "revoked token works"},
+		"low missed":             {changes{func(f *comparison) { f.got.rollups = nil }}, "wrong rollup"},
+		"watch gone":             {changes{func(f *comparison) { delete(f.got.watches, "w1") }}, "lost watch"},
+		"user gone":              {changes{func(f *comparison) { f.got.works["new"] = false }}, "lost user"},
+		"revoked token restored": {changes{func(f *comparison) { f.got.works["old"] = true }}, "revoked token works"},
 		"delivery unrecorded": {
-			changes{func(f *finding) { delete(f.got.sent, drop{0, low}) }}, "delivery missing from history",
+			changes{func(f *comparison) { delete(f.got.sent, drop{0, low}) }}, "delivery missing from history",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

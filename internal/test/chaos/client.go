@@ -56,9 +56,9 @@ func (u user) call(ctx context.Context, method, path string, body, reply any) er
 	return json.Unmarshal(answer, reply)
 }
 
-// insist repeats a call until it succeeds.
-func (u user) insist(ctx context.Context, method, path string, body, reply any) error {
-	return until(ctx, func() error { return u.call(ctx, method, path, body, reply) })
+// callUntilOK repeats a call until it succeeds.
+func (u user) callUntilOK(ctx context.Context, method, path string, body, reply any) error {
+	return retryUntilOK(ctx, func() error { return u.call(ctx, method, path, body, reply) })
 }
 
 // statusError is an answer of the API other than success.

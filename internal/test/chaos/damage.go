@@ -21,33 +21,33 @@ const tornBytes = 4096
 type damage struct {
 	name   string
 	engine engine.Name
-	// harm gets the engine's folder while the engine cannot write.
+	// harm changes the engine's folder while the engine cannot write.
 	harm func(dir string) error
-	// older has the folder copied a wave ahead, and put back in the place of harm.
+	// older replaces harm: the folder is copied before the wave, and the copy is put back after it.
 	older bool
-	// outage has every process killed first, as by a power cut. Otherwise only the engine is.
+	// outage kills every process first, as by a power cut. Otherwise only the engine is killed.
 	outage bool
-	// atRest waits until no record is on its way, since the harm takes the only copy of such records.
+	// atRest waits until no record is on its way, since the harm destroys the only copy of such records.
 	atRest bool
 }
 
-// damages lists the loss of the broker last: it takes the topics, from which the others are repaired.
+// damages lists the loss of the broker last: it destroys the topics, from which the others are repaired.
 var damages = []damage{
-	{name: "redis-zeros", engine: engine.Redis, harm: tear(redisLogs, zeros)},
-	{name: "redis-garbage", engine: engine.Redis, harm: tear(redisLogs, garbage)},
-	{name: "broker-zeros", engine: engine.Broker, harm: tear(brokerLogs, zeros)},
-	{name: "broker-garbage", engine: engine.Broker, harm: tear(brokerLogs, garbage)},
+	{name: "redis-zeros", engine: engine.Redis, harm: tearLogs(redisLogs, zeros)},
+	{name: "redis-garbage", engine: engine.Redis, harm: tearLogs(redisLogs, garbage)},
+	{name: "broker-zeros", engine: engine.Broker, harm: tearLogs(brokerLogs, zeros)},
+	{name: "broker-garbage", engine: engine.Broker, harm: tearLogs(brokerLogs, garbage)},
 	{name: "redis-older", engine: engine.Redis, older: true, outage: true},
-	{name: "redis-lost", engine: engine.Redis, harm: empty, outage: true},
-	{name: "clickhouse-lost", engine: engine.ClickHouse, harm: empty},
-	{name: "broker-lost", engine: engine.Broker, harm: empty, outage: true, atRest: true},
+	{name: "redis-lost", engine: engine.Redis, harm: emptyFolder, outage: true},
+	{name: "clickhouse-lost", engine: engine.ClickHouse, harm: emptyFolder},
+	{name: "broker-lost", engine: engine.Broker, harm: emptyFolder, outage: true, atRest: true},
 }
 
 // planDamage gives the damage for each wave in turn.
 func planDamage(opts Options) ([]damage, error) {
 	possible := slices.Clone(damages)
-	dice := mathrand.New(mathrand.NewPCG(opts.Seed, damageStream))
-	dice.Shuffle(len(possible)-1, func(i, j int) { possible[i], possible[j] = possible[j], possible[i] })
+	random := mathrand.New(mathrand.NewPCG(opts.Seed, damageStream))
+	random.Shuffle(len(possible)-1, func(i, j int) { possible[i], possible[j] = possible[j], possible[i] })
 	if opts.Kafka {
 		possible = slices.DeleteFunc(possible, func(d damage) bool { return d.engine == engine.Broker })
 	}
@@ -88,7 +88,7 @@ func (d damage) prepare(ctx context.Context, s *stack) (harm func() error, err e
 		return nil, err
 	}
 	err = s.engine(d.engine).whilePaused(ctx, func() error { return os.CopyFS(older, os.DirFS(dir)) })
-	return func() error { return errors.Join(empty(dir), os.CopyFS(dir, os.DirFS(older))) }, err
+	return func() error { return errors.Join(emptyFolder(dir), os.CopyFS(dir, os.DirFS(older))) }, err
 }
 
 // These match the files that the engines append to. In each folder, the newest is in use.
@@ -97,9 +97,9 @@ const (
 	brokerLogs = "log/partitions/*/*.dat"
 )
 
-// tear gives each log in use the tail that a power cut leaves: the file had grown, and its data had not arrived.
+// tearLogs gives each log in use the tail that a power cut leaves: the file had grown, and its data had not arrived.
 // Both engines sync before they answer, so no acknowledged write lies in such a tail.
-func tear(pattern string, tail func() []byte) func(dir string) error {
+func tearLogs(pattern string, tail func() []byte) func(dir string) error {
 	return func(dir string) error {
 		paths, err := filepath.Glob(filepath.Join(dir, pattern))
 		if err != nil {
@@ -145,8 +145,8 @@ func garbage() []byte {
 	return tail
 }
 
-// empty keeps the folder itself, which may be a mount point.
-func empty(dir string) error {
+// emptyFolder keeps the folder itself, which may be a mount point.
+func emptyFolder(dir string) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))

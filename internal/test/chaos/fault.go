@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// Faults overlap within a wave.
+	// waveSize is the number of faults in a wave. They start faultGap apart, and so overlap.
 	waveSize = 20
 	faultGap = 500 * time.Millisecond
 	// longestFault is past the consumers' session timeout, so a paused worker can wake up without its partitions.
@@ -36,9 +36,9 @@ const (
 type target struct {
 	name   string
 	weight int
-	// process gives the latest run of it.
+	// process gives the target's current process, or nil.
 	process func() *os.Process
-	// volume is set if it has a size-capped one of its own.
+	// volume is the path of the target's own size-capped volume, if it has one.
 	volume string
 	busy   sync.Mutex
 }
@@ -51,22 +51,23 @@ type fault struct {
 }
 
 func plan(seed uint64, count int, targets []*target) []fault {
-	dice := rand.New(rand.NewPCG(seed, faultStream))
-	var urn []*target
+	random := rand.New(rand.NewPCG(seed, faultStream))
+	var weighted []*target
 	for _, t := range targets {
-		urn = append(urn, slices.Repeat([]*target{t}, t.weight)...)
+		weighted = append(weighted, slices.Repeat([]*target{t}, t.weight)...)
 	}
 	faults := make([]fault, count)
 	for i := range faults {
-		t := urn[dice.IntN(len(urn))]
+		t := weighted[random.IntN(len(weighted))]
 		kinds := []kind{kill, kill, pause, pause, leave}
 		if t.volume != "" {
 			kinds = []kind{kill, pause, fill}
 		}
 		faults[i] = fault{
-			target: t, kind: kinds[dice.IntN(len(kinds))],
-			at:   time.Duration(i%waveSize) * faultGap,
-			span: time.Second + time.Duration(dice.Int64N(int64(longestFault-time.Second))),
+			target: t,
+			kind:   kinds[random.IntN(len(kinds))],
+			at:     time.Duration(i%waveSize) * faultGap,
+			span:   time.Second + time.Duration(random.Int64N(int64(longestFault-time.Second))),
 		}
 	}
 	return faults
@@ -93,7 +94,7 @@ func (f fault) inject(ctx context.Context) error {
 }
 
 func (t *target) signal(ctx context.Context, signal syscall.Signal) (process *os.Process, err error) {
-	err = until(ctx, func() error {
+	err = retryUntilOK(ctx, func() error {
 		process = t.process()
 		if process == nil {
 			return fmt.Errorf("%s is not running", t.name)

@@ -11,8 +11,10 @@ import (
 	"github.com/pricetide/pricetide/internal/base/retry"
 )
 
-// doubtInterval is how often ClickHouse is asked which emails will never come.
-const doubtInterval = 3 * time.Second
+// unknownPollInterval is how often ClickHouse is asked which emails will never come.
+const unknownPollInterval = 3 * time.Second
+
+const queryTimeout = 30 * time.Second
 
 const (
 	changesQuery = `
@@ -46,7 +48,7 @@ func (j *judge) gather(ctx context.Context, want truth) (evidence, error) {
 	got.changes, errs[2] = j.readChanges(ctx)
 	got.rollups, errs[3] = j.readRollups(ctx)
 	got.sent, errs[4] = j.dropsWithStatus(ctx, want, "sent")
-	got.inDoubt, errs[5] = j.dropsWithStatus(ctx, want, "unknown")
+	got.unknown, errs[5] = j.dropsWithStatus(ctx, want, "unknown")
 	return got, errors.Join(errs[:]...)
 }
 
@@ -116,7 +118,7 @@ func (j *judge) readRollups(ctx context.Context) (map[string]rollup, error) {
 	return rollups, err
 }
 
-// dropsWithStatus gives the drops of acknowledged watches whose notifications have a status.
+// dropsWithStatus gives the drops of acknowledged watches whose notifications have the given status.
 func (j *judge) dropsWithStatus(ctx context.Context, want truth, status string) (map[drop]bool, error) {
 	watches := map[string]watch{}
 	for w, id := range want.watches {
@@ -137,13 +139,14 @@ func (j *judge) dropsWithStatus(ctx context.Context, want truth, status string) 
 	return drops, err
 }
 
-// followDoubts lets items move on whose email will never come, until ctx ends.
-func (j *judge) followDoubts(ctx context.Context) error {
-	for retry.Sleep(ctx, doubtInterval) == nil {
-		inDoubt, _ := j.dropsWithStatus(ctx, j.world.truthNow(), "unknown") // ClickHouse is often down.
+// trackUnknownEmails releases the items that wait for an email with the status unknown, which may never come.
+// It runs until ctx ends.
+func (j *judge) trackUnknownEmails(ctx context.Context) error {
+	for retry.Sleep(ctx, unknownPollInterval) == nil {
+		unknown, _ := j.dropsWithStatus(ctx, j.world.truthSnapshot(), "unknown") // ClickHouse is often down.
 		j.world.mu.Lock()
-		for d := range inDoubt {
-			j.world.closed[d] = true
+		for d := range unknown {
+			j.world.resolved[d] = true
 		}
 		j.world.mu.Unlock()
 	}
@@ -151,7 +154,7 @@ func (j *judge) followDoubts(ctx context.Context) error {
 }
 
 func (j *judge) eachRow(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	rows, err := j.db.QueryContext(ctx, query, args...)
 	if err != nil {

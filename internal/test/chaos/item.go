@@ -34,11 +34,11 @@ var itemKinds = []struct {
 	{fare: true, pushed: true, count: 4},
 }
 
-// item swings across its watches' target. It keeps a low price until every watcher is told, and
+// item moves back and forth across its watches' target. It keeps a low price until every watcher is notified, and
 // stays high for two readings. So whatever the faults, there is exactly one right outcome.
 type item struct {
 	listing
-	dice     *rand.Rand
+	random   *rand.Rand
 	number   int
 	usual    cents
 	lowLevel cents
@@ -55,9 +55,11 @@ func newItems(w *world, seed uint64) []*item {
 		for i := range kind.count + len(kind.deepLevels) {
 			number := len(items)
 			it := &item{
-				listing: newListing(w, number, kind.pushed, kind.fare),
-				dice:    rand.New(rand.NewPCG(seed, firstItemStream+uint64(number))),
-				number:  number, usual: cents(50_000+700*number) * dollar, lowLevel: saleLevel,
+				listing:  newListing(w, number, kind.pushed, kind.fare),
+				random:   rand.New(rand.NewPCG(seed, firstItemStream+uint64(number))),
+				number:   number,
+				usual:    cents(50_000+700*number) * dollar,
+				lowLevel: saleLevel,
 			}
 			if i < len(kind.deepLevels) {
 				it.lowLevel = kind.deepLevels[i]
@@ -82,13 +84,13 @@ func (it *item) start(ctx context.Context) error {
 	if _, err := it.move(ctx, usualLevel); err != nil {
 		return err
 	}
-	return until(ctx, func() error { return it.addWatcher(ctx, 0) })
+	return retryUntilOK(ctx, func() error { return it.addWatcher(ctx, 0) })
 }
 
-// confirm repeats the first price until the guard believes it.
+// confirm repeats the first price until the guard confirms it.
 func (it *item) confirm(ctx context.Context) error {
-	price := it.world.truthNow().prices[it.name][0]
-	return until(ctx, func() error {
+	price := it.world.truthSnapshot().prices[it.name][0]
+	return retryUntilOK(ctx, func() error {
 		if err := it.showAgain(ctx, price); err != nil {
 			return err
 		}
@@ -96,32 +98,32 @@ func (it *item) confirm(ctx context.Context) error {
 	})
 }
 
-// swing goes on until finish is closed, and then completes the move that it is making.
-func (it *item) swing(ctx context.Context, finish <-chan struct{}) error {
-	defer it.world.swinging.Add(-1)
-	for it.rest(longestHigh, finish) {
-		if err := it.take(ctx, it.fall); err != nil || !it.rest(longestLow, finish) {
+// cycle lowers and raises the price until finish is closed, and then completes the move that it is making.
+func (it *item) cycle(ctx context.Context, finish <-chan struct{}) error {
+	defer it.world.cycling.Add(-1)
+	for it.pause(longestHigh, finish) {
+		if err := it.runStep(ctx, it.fall); err != nil || !it.pause(longestLow, finish) {
 			return err
 		}
-		if err := it.take(ctx, it.rise); err != nil {
+		if err := it.runStep(ctx, it.rise); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// rest reports whether to go on.
-func (it *item) rest(longest time.Duration, finish <-chan struct{}) bool {
+// pause waits for a random time, and reports false if finish is closed first.
+func (it *item) pause(longest time.Duration, finish <-chan struct{}) bool {
 	select {
 	case <-finish:
 		return false
-	case <-time.After(time.Duration(it.dice.Int64N(int64(longest)))):
+	case <-time.After(time.Duration(it.random.Int64N(int64(longest)))):
 		return true
 	}
 }
 
-// take takes a step as soon as prices may move.
-func (it *item) take(ctx context.Context, step func(context.Context) error) error {
+// runStep runs a step as soon as prices are not frozen.
+func (it *item) runStep(ctx context.Context, step func(context.Context) error) error {
 	if err := it.world.moving.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -135,17 +137,17 @@ func (it *item) fall(ctx context.Context) error {
 			return err
 		}
 	}
-	price, err := it.moveToStay(ctx, it.lowLevel)
+	price, err := it.moveAndConfirm(ctx, it.lowLevel)
 	if err != nil {
 		return err
 	}
-	if err := it.world.awaitTold(ctx, price, it.watchers...); err != nil {
+	if err := it.world.awaitNotified(ctx, price, it.watchers...); err != nil {
 		return err
 	}
 	// Only now is it certain which price a new watch meets first.
 	it.nextUser++
 	if it.nextUser < userCount && it.addWatcher(ctx, it.nextUser) == nil {
-		return it.world.awaitTold(ctx, price, it.nextUser)
+		return it.world.awaitNotified(ctx, price, it.nextUser)
 	}
 	return nil
 }
@@ -160,15 +162,17 @@ func (it *item) glitch(ctx context.Context) error {
 }
 
 func (it *item) rise(ctx context.Context) error {
-	price, err := it.moveToStay(ctx, usualLevel)
+	price, err := it.moveAndConfirm(ctx, usualLevel)
 	if err != nil {
 		return err
 	}
 	if err := it.awaitPolled(ctx, price); err != nil {
 		return err
 	}
-	// A high re-arms a watch only once another reading has borne it out. That one need not last to be in history.
-	if price, err = it.move(ctx, usualLevel); err != nil {
+	// A high re-arms a watch only once another reading has confirmed it.
+	// The second reading is in history however soon it is replaced.
+	price, err = it.move(ctx, usualLevel)
+	if err != nil {
 		return err
 	}
 	return it.awaitPolled(ctx, price)
@@ -179,18 +183,19 @@ func (it *item) awaitPolled(ctx context.Context, price cents) error {
 	if it.pushed {
 		return nil
 	}
-	return until(ctx, func() error { return it.checkRead(ctx, price) })
+	return retryUntilOK(ctx, func() error { return it.checkRead(ctx, price) })
 }
 
 // move shows a new price, which history must then have.
 func (it *item) move(ctx context.Context, level cents) (cents, error) {
 	price := it.nextPrice(level)
-	it.world.note(func(t *truth) { t.prices[it.name] = append(t.prices[it.name], price) })
+	it.world.updateTruth(func(t *truth) { t.prices[it.name] = append(t.prices[it.name], price) })
 	return price, it.show(ctx, price)
 }
 
-// moveToStay also gives the guard its second look, where it wants one and cannot ask for it.
-func (it *item) moveToStay(ctx context.Context, level cents) (cents, error) {
+// moveAndConfirm is move for a price that is to last. The guard cannot fetch a pushed item again,
+// so where it needs a second reading, the price is pushed twice.
+func (it *item) moveAndConfirm(ctx context.Context, level cents) (cents, error) {
 	price, err := it.move(ctx, level)
 	if err == nil && it.pushed && (level < usualLevel || it.isHeld()) {
 		err = it.showAgain(ctx, price)
@@ -211,7 +216,7 @@ func (it *item) addWatcher(ctx context.Context, owner int) error {
 		return err
 	}
 	it.watchers = append(it.watchers, owner)
-	it.world.note(func(t *truth) { t.watches[watch{owner, it.number}] = id })
+	it.world.updateTruth(func(t *truth) { t.watches[watch{owner, it.number}] = id })
 	return nil
 }
 

@@ -22,8 +22,8 @@ type judge struct {
 	world *world
 	db    *sql.DB
 	kafka config.Kafka
-	// last is what the latest look found.
-	last finding
+	// last is the latest comparison.
+	last comparison
 }
 
 func newJudge(cfg config.Config, w *world) (*judge, error) {
@@ -36,21 +36,21 @@ func newJudge(cfg config.Config, w *world) (*judge, error) {
 
 func (j *judge) close() { _ = j.db.Close() } // It was only read.
 
-// look gives the violations as things stand.
-func (j *judge) look(ctx context.Context) ([]string, error) {
-	want := j.world.truthNow()
-	err := until(ctx, func() error {
+// compare gathers the evidence, and gives the current violations.
+func (j *judge) compare(ctx context.Context) ([]string, error) {
+	want := j.world.truthSnapshot()
+	err := retryUntilOK(ctx, func() error {
 		got, err := j.gather(ctx, want)
 		if err == nil {
-			j.last = finding{want, got}
+			j.last = comparison{want, got}
 		}
 		return err
 	})
 	return j.last.violations(), err
 }
 
-// lap uses a new client each time, since the broker may have been replaced by one with other topics.
-func (j *judge) lap(ctx context.Context) error {
+// awaitRound uses a new client each time, since the broker may have been replaced by one with other topics.
+func (j *judge) awaitRound(ctx context.Context) error {
 	opts, err := connect.Kafka(j.kafka)
 	if err != nil {
 		return err
@@ -60,18 +60,18 @@ func (j *judge) lap(ctx context.Context) error {
 		return err
 	}
 	defer admin.Close()
-	return lap(ctx, admin, j.world)
+	return awaitRound(ctx, admin, j.world)
 }
 
 // awaitClean waits until nothing is missing, and then until every stage has finished what its topic holds.
 func (j *judge) awaitClean(ctx context.Context) error {
 	for {
-		violations, err := j.look(ctx)
+		violations, err := j.compare(ctx)
 		if err == nil {
-			err = j.lap(ctx)
+			err = j.awaitRound(ctx)
 		}
 		if err != nil || len(violations) == 0 {
-			return errors.Join(err, errorOf(violations))
+			return errors.Join(err, violationsError(violations))
 		}
 	}
 }
@@ -80,19 +80,19 @@ func (j *judge) awaitClean(ctx context.Context) error {
 func (j *judge) verdict(ctx context.Context, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	violations, err := settle(ctx, j.lap, func(ctx context.Context) ([]string, error) {
-		stuck := j.world.swinging.Load()
-		violations, err := j.look(ctx)
+	violations, err := settle(ctx, j.awaitRound, func(ctx context.Context) ([]string, error) {
+		stuck := j.world.cycling.Load()
+		violations, err := j.compare(ctx)
 		if stuck > 0 {
 			violations = append(violations, fmt.Sprintf("stuck: %d items cannot finish their round", stuck))
 		}
 		return violations, err
 	})
-	return errors.Join(err, errorOf(violations))
+	return errors.Join(err, violationsError(violations))
 }
 
-// errorOf gives the count and the first example of each kind of violation, or nil if there is none.
-func errorOf(violations []string) error {
+// violationsError gives the count and the first example of each kind of violation, or nil if there is none.
+func violationsError(violations []string) error {
 	if len(violations) == 0 {
 		return nil
 	}

@@ -44,7 +44,8 @@ func (l *listing) show(ctx context.Context, price cents) error {
 	case l.fare:
 		l.world.fares.Store(l.name, float64(price)/float64(dollar))
 	default:
-		l.world.shop.Put("/"+l.name, fakeshop.Product{Title: l.name, SKU: l.name, Price: price.String(), Currency: "USD"})
+		product := fakeshop.Product{Title: l.name, SKU: l.name, Price: price.String(), Currency: "USD"}
+		l.world.shop.Put("/"+l.name, product)
 	}
 	return nil
 }
@@ -55,8 +56,10 @@ func (l *listing) push(ctx context.Context, price cents) error {
 		row = object{"origin": origin, "destination": l.name, "departure_date": departure, "cabin": "economy"}
 	}
 	time.Sleep(2 * time.Millisecond) // Readings are dated to the millisecond.
-	row["price"], row["currency"], row["observed_at"] = price.String(), "USD", time.Now()
-	return l.world.admin().insist(ctx, http.MethodPost, "/v1/observations", []object{row}, nil)
+	row["price"] = price.String()
+	row["currency"] = "USD"
+	row["observed_at"] = time.Now()
+	return l.world.admin().callUntilOK(ctx, http.MethodPost, "/v1/observations", []object{row}, nil)
 }
 
 // watch gives the id of a new watch. The first must be the admin's.

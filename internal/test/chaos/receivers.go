@@ -14,8 +14,8 @@ import (
 	"github.com/pricetide/pricetide/internal/test/smtptest"
 )
 
-// mishandleOneIn is how rare each of a flaky receiver's faults is.
-const mishandleOneIn = 20
+// failOneIn is how rare each of a flaky receiver's faults is.
+const failOneIn = 20
 
 // A user's number is in the path of their webhook, or in their address.
 const (
@@ -26,18 +26,18 @@ const (
 // emailHeadline finds the price of each notification in an email.
 var emailHeadline = regexp.MustCompile(`(?m)(?: dropped from \S+ to| is now) \$([\d,]+\.\d\d)\.\r?$`)
 
-func (w *world) noteReceipt(r receipt) {
+func (w *world) recordReceipt(r receipt) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.receipts = append(w.receipts, r)
-	w.closed[r.drop] = true
+	w.resolved[r.drop] = true
 }
 
-// mishandles reports whether a receiver is to fail this time.
-func (w *world) mishandles() bool {
+// shouldFail reports whether a receiver is to fail this time.
+func (w *world) shouldFail() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.flaky.Load() && w.dice.IntN(mishandleOneIn) == 0
+	return w.flaky.Load() && w.random.IntN(failOneIn) == 0
 }
 
 // receiveWebhook answers some messages with an error after reading them, so that they must come again.
@@ -59,10 +59,10 @@ func (w *world) receiveWebhook(response http.ResponseWriter, request *http.Reque
 	}
 	for _, n := range body.Notifications {
 		if n.Price != nil { // A notice to the admin has none.
-			w.noteReceipt(receipt{drop{owner, centsOf(*n.Price)}, n.ID, request.Header.Get("Webhook-Id")})
+			w.recordReceipt(receipt{drop{owner, centsOf(*n.Price)}, n.ID, request.Header.Get("Webhook-Id")})
 		}
 	}
-	if w.mishandles() {
+	if w.shouldFail() {
 		response.WriteHeader(http.StatusServiceUnavailable)
 	}
 }
@@ -88,10 +88,10 @@ func (s *mailSession) Rcpt(to string, _ *smtp.RcptOptions) error {
 }
 
 // Data turns some emails away for now, so that they must come again.
-// It keeps some others and hangs up without saying so, and those must not.
+// It keeps some others and hangs up without saying so, and those must not be sent again.
 func (s *mailSession) Data(content io.Reader) error {
 	mail, err := smtptest.Decode(content)
-	if err != nil || s.world.mishandles() {
+	if err != nil || s.world.shouldFail() {
 		return &smtp.SMTPError{Code: 451, Message: "try again later"}
 	}
 	for _, headline := range emailHeadline.FindAllStringSubmatch(mail.Body, -1) {
@@ -99,9 +99,9 @@ func (s *mailSession) Data(content io.Reader) error {
 		if err != nil {
 			return err
 		}
-		s.world.noteReceipt(receipt{drop: drop{s.owner, centsOf(dollars)}, messageID: mail.Header.Get("Message-Id")})
+		s.world.recordReceipt(receipt{drop: drop{s.owner, centsOf(dollars)}, messageID: mail.Header.Get("Message-Id")})
 	}
-	if s.world.mishandles() {
+	if s.world.shouldFail() {
 		return s.conn.Conn().Close()
 	}
 	return nil

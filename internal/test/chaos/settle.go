@@ -15,54 +15,61 @@ import (
 )
 
 const (
-	// In a lap, every stage finishes what its topic held at the lap's start, so a record on its way moves
+	// In a round, every stage finishes what its topic held at the round's start, so a record on its way moves
 	// at least one topic on. The longest way, from a watch to its delivery's row in history, takes eight.
-	quietLaps = 10
-	// shortestLap makes the quiet laps outlast the stack's timers: leases, digests and retries.
-	shortestLap = 1500 * time.Millisecond
+	quietRounds = 10
+	// shortestRound makes the quiet rounds outlast the stack's timers: leases, digests and retries.
+	shortestRound = 1500 * time.Millisecond
 )
 
 var errLate = errors.New("undecided: time ran out before the stack came to rest, so what is missing may only be late")
 
-// settle gives the violations that remain when quietLaps laps have changed nothing. They are final,
+// settle gives the violations that remain when quietRounds rounds have changed nothing. They are final,
 // however slow the machine. If ctx ends first, it gives the last ones seen, and errLate.
-func settle(ctx context.Context, lap func(context.Context) error, look func(context.Context) ([]string, error)) ([]string, error) {
+func settle(
+	ctx context.Context,
+	awaitRound func(context.Context) error,
+	compare func(context.Context) ([]string, error),
+) ([]string, error) {
 	var violations []string
-	for quiet := 0; quiet < quietLaps; {
+	for quiet := 0; quiet < quietRounds; {
 		var found []string
-		err := lap(ctx)
+		err := awaitRound(ctx)
 		if err == nil {
-			found, err = look(ctx)
+			found, err = compare(ctx)
 		}
 		if err != nil {
 			return violations, fmt.Errorf("%w (%w): allow more with -settle", errLate, err)
 		}
-		if quiet++; !slices.Equal(found, violations) {
-			quiet, violations = 0, found
+		quiet++
+		if !slices.Equal(found, violations) {
+			quiet = 0
+			violations = found
 		}
 	}
 	return violations, nil
 }
 
-// lap waits until a page has been fetched, and then until every stage has finished what its topic holds.
-func lap(ctx context.Context, admin *kadm.Client, w *world) error {
+// awaitRound waits until a page has been fetched, and then until every stage has finished what its topic holds.
+func awaitRound(ctx context.Context, admin *kadm.Client, w *world) error {
 	fetches := w.fetches.Load()
-	if err := retry.Sleep(ctx, shortestLap); err != nil {
+	if err := retry.Sleep(ctx, shortestRound); err != nil {
 		return err
 	}
 	var ends kadm.ListedOffsets
-	if err := until(ctx, func() (err error) {
+	if err := retryUntilOK(ctx, func() (err error) {
 		if w.fetches.Load() == fetches {
 			return errors.New("no page is being fetched")
 		}
-		if ends, err = admin.ListEndOffsets(ctx); err != nil {
+		ends, err = admin.ListEndOffsets(ctx)
+		if err != nil {
 			return err
 		}
 		return ends.Error()
 	}); err != nil {
 		return err
 	}
-	return until(ctx, func() error {
+	return retryUntilOK(ctx, func() error {
 		commits, err := fetchCommits(ctx, admin)
 		if err != nil {
 			return err
@@ -78,7 +85,8 @@ func fetchCommits(ctx context.Context, admin *kadm.Client) (map[string]kadm.Offs
 	}
 	commits := map[string]kadm.OffsetResponses{}
 	for group := range groups {
-		if commits[group], err = admin.FetchOffsets(ctx, group); err != nil {
+		commits[group], err = admin.FetchOffsets(ctx, group)
+		if err != nil {
 			return nil, err
 		}
 	}

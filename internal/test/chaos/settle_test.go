@@ -13,26 +13,26 @@ import (
 func TestSettleTellsLostFromLate(t *testing.T) {
 	missing := []string{"lost notification: w"}
 	for name, test := range map[string]struct {
-		laps    int
-		after   func(lap int) []string
+		rounds  int
+		after   func(round int) []string
 		want    []string
 		wantErr error
 	}{
-		"lost":               {100, func(int) []string { return missing }, missing, nil},
-		"a stage is behind":  {3, func(int) []string { return missing }, missing, errLate},
-		"too few clean laps": {3, func(int) []string { return nil }, nil, errLate},
-		"arrives bit by bit": {100, func(lap int) []string { return slices.Repeat(missing, max(5-lap/8, 0)) }, nil, nil},
-		"a repeat comes last": {100, func(lap int) []string {
-			return slices.Repeat([]string{"second notification: w"}, min(lap/8, 1))
+		"lost":                 {100, func(int) []string { return missing }, missing, nil},
+		"a stage is behind":    {3, func(int) []string { return missing }, missing, errLate},
+		"too few clean rounds": {3, func(int) []string { return nil }, nil, errLate},
+		"arrives bit by bit":   {100, func(round int) []string { return slices.Repeat(missing, max(5-round/8, 0)) }, nil, nil},
+		"a repeat comes last": {100, func(round int) []string {
+			return slices.Repeat([]string{"second notification: w"}, min(round/8, 1))
 		}, []string{"second notification: w"}, nil},
 	} {
-		laps := 0
+		rounds := 0
 		got, err := settle(t.Context(), func(context.Context) error {
-			if laps++; laps > test.laps {
+			if rounds++; rounds > test.rounds {
 				return context.DeadlineExceeded
 			}
 			return nil
-		}, func(context.Context) ([]string, error) { return test.after(laps), nil })
+		}, func(context.Context) ([]string, error) { return test.after(rounds), nil })
 		if !slices.Equal(got, test.want) || !errors.Is(err, test.wantErr) {
 			t.Errorf("%s: got %q and %v, want %q and %v", name, got, err, test.want, test.wantErr)
 		}

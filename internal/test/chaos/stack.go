@@ -27,9 +27,9 @@ const (
 // stack is the engines and two processes of every role. Its methods must not be called concurrently.
 type stack struct {
 	Options
-	// asked is the config that the engines are started with, and config the one that names them.
-	asked, config config.Config
-	targets       []*target
+	// startConfig is what the engines are started with. config also has their addresses.
+	startConfig, config config.Config
+	targets             []*target
 	// lifetime ends with the run.
 	lifetime context.Context //nolint:containedctx // Processes outlive the step that starts them again.
 
@@ -43,7 +43,8 @@ type stack struct {
 
 // start keeps everything running until ctx ends.
 func (s *stack) start(ctx context.Context, cfg config.Config) error {
-	s.lifetime, s.asked = ctx, cfg
+	s.lifetime = ctx
+	s.startConfig = cfg
 	log, err := s.createLog("engines")
 	if err != nil {
 		return err
@@ -84,7 +85,7 @@ func (s *stack) close() {
 
 // powerOn does what `pricetide up` does, with the roles in processes of their own.
 func (s *stack) powerOn(ctx context.Context, repair func(context.Context) error) (err error) {
-	opts := engine.Options{Dir: s.dataDir(), Config: s.asked, Progress: s.Out, Logger: s.logger}
+	opts := engine.Options{Dir: s.dataDir(), Config: s.startConfig, Progress: s.Out, Logger: s.logger}
 	s.engines, err = engine.Start(ctx, opts)
 	if err != nil {
 		return err
@@ -98,12 +99,12 @@ func (s *stack) powerOn(ctx context.Context, repair func(context.Context) error)
 
 func (s *stack) repair(ctx context.Context) error { return app.Repair(ctx, s.engines, s.logger) }
 
-// restoreByHand does what `pricetide restore --force` does, since `up` rebuilds nothing from a named broker.
+// restoreManually does what `pricetide restore --force` does, since `up` rebuilds nothing from a named broker.
 // It tries again because a broker may still be starting.
-func (s *stack) restoreByHand(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, stepLimit)
+func (s *stack) restoreManually(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	return until(ctx, func() error {
+	return retryUntilOK(ctx, func() error {
 		const force = true
 		_, err := app.Restore(ctx, s.engines.Config, s.logger, force)
 		return err
@@ -117,7 +118,7 @@ func (s *stack) powerOff() error {
 	}
 	s.workers.kill()
 	for _, name := range s.embedded {
-		if process := find(s.engines.PID(name)); process != nil {
+		if process := findProcess(s.engines.PID(name)); process != nil {
 			_ = process.Kill() // It may have ended already.
 		}
 	}
@@ -132,7 +133,7 @@ func (s *stack) whileDown(ctx context.Context, do func() error) error {
 		return err
 	}
 	if s.Kafka {
-		return s.powerOn(ctx, s.restoreByHand)
+		return s.powerOn(ctx, s.restoreManually)
 	}
 	return s.powerOn(ctx, s.repair)
 }
@@ -157,7 +158,7 @@ func (s *stack) createLog(name string) (*os.File, error) {
 
 func (s *stack) addEngine(ctx context.Context, name engine.Name) error {
 	t := &target{name: string(name), weight: engineWeight}
-	t.process = func() *os.Process { return find(s.engines.PID(name)) }
+	t.process = func() *os.Process { return findProcess(s.engines.PID(name)) }
 	s.targets = append(s.targets, t)
 	if !s.Volumes {
 		return nil
@@ -172,14 +173,14 @@ func (s *stack) startKafka(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.asked.Kafka.Brokers = brokers.Addresses()
+	s.startConfig.Kafka.Brokers = brokers.Addresses()
 	for i, broker := range brokers {
 		var latest atomic.Pointer[os.Process]
 		s.targets = append(s.targets, &target{name: fmt.Sprint("kafka-", i), weight: 1, process: latest.Load})
 		s.kafka.Go(func() {
 			defer broker.Kill()
 			for {
-				latest.Store(find(broker.PID()))
+				latest.Store(findProcess(broker.PID()))
 				select {
 				case <-ctx.Done():
 					return
@@ -195,7 +196,7 @@ func (s *stack) startKafka(ctx context.Context) error {
 	return nil
 }
 
-func find(pid int) *os.Process {
+func findProcess(pid int) *os.Process {
 	if pid <= 0 {
 		return nil
 	}

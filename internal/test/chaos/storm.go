@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// wavePeriod leaves a calm after each wave's faults, so that the next wave has work to interrupt.
+	// wavePeriod leaves a lull after each wave's faults, so that the next wave has work to interrupt.
 	wavePeriod = 22 * time.Second
-	// shortestCalm is what is left of the calm when the wave or its damage took long.
-	shortestCalm = 6 * time.Second
+	// shortestLull is what is left of the lull when the wave or its damage took long.
+	shortestLull = 6 * time.Second
 )
 
 // storm injects the faults wave by wave, and ends the first waves with one damage each.
-// Producing, the webhook and the mail server are flaky until the last calm has passed.
+// Producing, the webhook and the mail server are flaky until the last lull has passed.
 func (r *run) storm(ctx context.Context, damages []damage) error {
 	if err := os.WriteFile(r.stack.stormFile(), nil, 0o600); err != nil {
 		return err
@@ -41,7 +41,7 @@ func (r *run) storm(ctx context.Context, damages []damage) error {
 		if err != nil {
 			return err
 		}
-		if err := retry.Sleep(ctx, max(wavePeriod-time.Since(began), shortestCalm)); err != nil {
+		if err := retry.Sleep(ctx, max(wavePeriod-time.Since(began), shortestLull)); err != nil {
 			return err
 		}
 	}
@@ -57,7 +57,7 @@ func (r *run) storm(ctx context.Context, damages []damage) error {
 
 // wave returns when all of its faults are over.
 func (r *run) wave(ctx context.Context, faults []fault) error {
-	ctx, cancel := context.WithTimeout(ctx, stepLimit)
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	return forEach(faults, func(f fault) error {
 		if err := retry.Sleep(ctx, f.at); err != nil {
@@ -71,9 +71,9 @@ func (r *run) wave(ctx context.Context, faults []fault) error {
 	})
 }
 
-// waveWithDamage also changes accounts at the last moment, since those are the writes that damage takes first.
+// waveWithDamage also changes accounts at the last moment, since those are the writes that damage destroys first.
 func (r *run) waveWithDamage(ctx context.Context, faults []fault, d damage) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*stepLimit)
+	ctx, cancel := context.WithTimeout(ctx, 2*stepTimeout)
 	defer cancel()
 	token, err := r.world.issueToken(ctx)
 	if err != nil {
@@ -109,12 +109,12 @@ func (r *run) waveWithDamage(ctx context.Context, faults []fault, d damage) erro
 	return nil
 }
 
-// drain holds every price still until resume is called, and waits until the stack has finished with them all.
-// After a failure they stay still, so that the evidence shows nothing that is merely on its way.
+// drain freezes every price until resume is called, and waits until the stack has finished with them all.
+// After a failure they stay frozen, so that the evidence shows nothing that is merely on its way.
 func (r *run) drain(ctx context.Context) (resume func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, stepLimit)
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	resume, err = r.world.holdStill(ctx)
+	resume, err = r.world.freezePrices(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("some items could not finish their move: %w", err)
 	}

@@ -37,7 +37,7 @@ type tracer struct {
 
 // writeTraces follows each notification that was lost, false or repeated through the topics.
 // The last step of a lost one is where it stopped, and gives the stage's reason if it had one.
-func (r *run) writeTraces(ctx context.Context, out io.Writer, found finding) error {
+func (r *run) writeTraces(ctx context.Context, out io.Writer, found comparison) error {
 	p, disconnect, err := connect.Pipeline(ctx, r.stack.config, connect.Process{})
 	if err != nil {
 		return err

@@ -27,7 +27,7 @@ type worker struct {
 // workers are the processes of all roles.
 type workers struct {
 	all []*worker
-	// apis are the addresses of those that serve the API.
+	// apis are the addresses of the workers that serve the API.
 	apis    []string
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -61,7 +61,7 @@ func (s *stack) addWorkers() error {
 	return nil
 }
 
-// start keeps them running until ctx ends or kill is called.
+// start keeps the workers running until ctx ends or kill is called.
 func (ws *workers) start(ctx context.Context) {
 	ctx, ws.stop = context.WithCancel(ctx)
 	for _, w := range ws.all {
@@ -79,7 +79,9 @@ func (ws *workers) kill() {
 func (w *worker) keepAlive(ctx context.Context) {
 	for retry.Sleep(ctx, retryGap) == nil {
 		command := exec.CommandContext(ctx, w.command[0], w.command[1:]...) //nolint:gosec // The program under test.
-		command.Stdout, command.Stderr, command.Env = w.log, w.log, w.env
+		command.Stdout = w.log
+		command.Stderr = w.log
+		command.Env = w.env
 		err := command.Start()
 		if err == nil {
 			w.latest.Store(command.Process)

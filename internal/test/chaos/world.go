@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,29 +38,29 @@ type world struct {
 	mail                     *smtp.Server
 	mailPort                 int
 	fetches                  atomic.Int64
-	// flaky has the receivers mishandle some messages.
+	// flaky makes the receivers fail on some messages.
 	flaky atomic.Bool
 
 	// moving is held by each item in the middle of a move, so that taking all of it holds the prices still.
 	moving *semaphore.Weighted
-	// swinging counts the items that have yet to finish their last round.
-	swinging atomic.Int32
+	// cycling counts the items that have yet to finish their last cycle.
+	cycling atomic.Int32
 
 	mu       sync.Mutex
-	dice     *rand.Rand
+	random   *rand.Rand
 	truth    truth
 	receipts []receipt
-	// closed has the drops that need no more waiting for: they were received, or their email is in doubt.
-	closed map[drop]bool
+	// resolved has the drops that need no more waiting for: they were received, or their email has the status unknown.
+	resolved map[drop]bool
 }
 
 // openWorld starts its servers on loopback.
 func openWorld(ctx context.Context, seed uint64) (*world, error) {
 	w := &world{
-		moving: semaphore.NewWeighted(maxItems),
-		dice:   rand.New(rand.NewPCG(seed, receiverStream)),
-		truth:  truth{prices: map[string][]cents{}, watches: map[watch]string{}, owed: map[drop]bool{}},
-		closed: map[drop]bool{},
+		moving:   semaphore.NewWeighted(maxItems),
+		random:   rand.New(rand.NewPCG(seed, receiverStream)),
+		truth:    truth{prices: map[string][]cents{}, watches: map[watch]string{}, owed: map[drop]bool{}},
+		resolved: map[drop]bool{},
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -87,15 +86,22 @@ func (w *world) close() {
 // config points a stack at this world, with waits of a second or less.
 func (w *world) config() config.Config {
 	cfg := config.Default()
-	cfg.Fetch.AllowPrivate, cfg.Fetch.Rate = true, 200
-	cfg.Polling.Start, cfg.Polling.Floor, cfg.Polling.Ceiling = time.Second, time.Second, time.Second
+	cfg.Fetch.AllowPrivate = true
+	cfg.Fetch.Rate = 200
+	cfg.Polling.Start = time.Second
+	cfg.Polling.Floor = time.Second
+	cfg.Polling.Ceiling = time.Second
 	cfg.Polling.Lease = 5 * time.Second
-	cfg.Guard.ConfirmAfter, cfg.Guard.FareConfirmAfter = confirmAfter, confirmAfter
+	cfg.Guard.ConfirmAfter = confirmAfter
+	cfg.Guard.FareConfirmAfter = confirmAfter
 	cfg.Guard.FareBounce = 0 // Every sale here is over within seconds.
-	cfg.Notify.MinGap, cfg.Notify.Debounce, cfg.Notify.DailyCap = 0, 0, 0
+	cfg.Notify.MinGap = 0
+	cfg.Notify.Debounce = 0
+	cfg.Notify.DailyCap = 0
 	// In a digest, an alert that is taken twice gets another message id. Alone it would pass for a retry.
 	cfg.Notify.DigestWait = 250 * time.Millisecond
-	cfg.Flights.Order, cfg.Flights.DailyCap = []string{"serpapi"}, 0
+	cfg.Flights.Order = []string{"serpapi"}
+	cfg.Flights.DailyCap = 0
 	cfg.Flights.SerpAPI = config.SerpAPI{Keys: []config.Secret{fakeairline.Key}, URL: w.provider.URL, Rate: 200}
 	cfg.SMTP = config.SMTP{Host: "127.0.0.1", Port: w.mailPort, From: "pricetide@example.com", TLS: "none"}
 	return cfg
@@ -114,41 +120,44 @@ func (w *world) faresOf(search fakeairline.Search) []float64 {
 	return nil
 }
 
-// holdStill waits until no item is in the middle of a move, and lets none begin one until resume is called.
-func (w *world) holdStill(ctx context.Context) (resume func(), err error) {
+// freezePrices waits until no item is in the middle of a move, and lets none begin one until resume is called.
+func (w *world) freezePrices(ctx context.Context) (resume func(), err error) {
 	if err := w.moving.Acquire(ctx, maxItems); err != nil {
 		return nil, err
 	}
 	return func() { w.moving.Release(maxItems) }, nil
 }
 
-func (w *world) truthNow() truth {
+func (w *world) truthSnapshot() truth {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	now := w.truth
-	now.prices, now.watches, now.owed = maps.Clone(now.prices), maps.Clone(now.watches), maps.Clone(now.owed)
+	now.prices = maps.Clone(now.prices)
+	now.watches = maps.Clone(now.watches)
+	now.owed = maps.Clone(now.owed)
 	return now
 }
 
-// note changes the truth.
-func (w *world) note(change func(*truth)) {
+func (w *world) updateTruth(change func(*truth)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	change(&w.truth)
 }
 
-// awaitTold notes that the users are owed word of a price, and waits until they all have it.
-func (w *world) awaitTold(ctx context.Context, price cents, owners ...int) error {
-	w.note(func(t *truth) {
+// awaitNotified records that the users are owed a notification of a price, and waits until they all have it.
+func (w *world) awaitNotified(ctx context.Context, price cents, owners ...int) error {
+	w.updateTruth(func(t *truth) {
 		for _, owner := range owners {
 			t.owed[drop{owner, price}] = true
 		}
 	})
-	return until(ctx, func() error {
+	return retryUntilOK(ctx, func() error {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if i := slices.IndexFunc(owners, func(owner int) bool { return !w.closed[drop{owner, price}] }); i >= 0 {
-			return fmt.Errorf("user %d was not told of %v", owners[i], price)
+		for _, owner := range owners {
+			if !w.resolved[drop{owner, price}] {
+				return fmt.Errorf("user %d was not notified of %v", owner, price)
+			}
 		}
 		return nil
 	})

@@ -16,35 +16,35 @@ import (
 	"github.com/pricetide/pricetide/pipeline"
 )
 
-const keepLimit = time.Minute
+const saveTimeout = time.Minute
 
-var keptTopics = []string{
+var savedTopics = []string{
 	pipeline.Users.Name(), pipeline.Watches.Name(), pipeline.Observations.Name(), pipeline.Changes.Name(),
 	pipeline.Prices.Name(), pipeline.Alerts.Name(), pipeline.Deliveries.Name(), pipeline.DeadLetters,
 }
 
-// keepEvidence saves what it takes to explain a failure, as far as the stack still answers. It ends the stack.
-func (r *run) keepEvidence(ctx context.Context) error {
+// saveEvidence saves what it takes to explain a failure, as far as the stack still answers. It ends the stack.
+func (r *run) saveEvidence(ctx context.Context) error {
 	dir := filepath.Join(r.Dir, "evidence")
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, keepLimit)
+	ctx, cancel := context.WithTimeout(ctx, saveTimeout)
 	defer cancel()
 	var errs []error
-	keep := func(name string, write func(io.Writer) error) {
+	save := func(name string, write func(io.Writer) error) {
 		if err := writeFile(filepath.Join(dir, name), write); err != nil {
 			errs = append(errs, fmt.Errorf("keeping %s: %w", name, err))
 		}
 	}
 
-	r.judge.lookOnce(ctx)
+	r.judge.compareOnce(ctx)
 	found := r.judge.last
-	keep("violations.txt", func(out io.Writer) error { return writeLines(out, found.violations()) })
-	keep("receipts.txt", func(out io.Writer) error { return writeLines(out, describeReceipts(found.got.receipts)) })
-	keep("traces.txt", func(out io.Writer) error { return r.writeTraces(ctx, out, found) })
-	for _, topic := range keptTopics {
-		keep(topic+".jsonl", func(out io.Writer) error {
+	save("violations.txt", func(out io.Writer) error { return writeLines(out, found.violations()) })
+	save("receipts.txt", func(out io.Writer) error { return writeLines(out, describeReceipts(found.got.receipts)) })
+	save("traces.txt", func(out io.Writer) error { return r.writeTraces(ctx, out, found) })
+	for _, topic := range savedTopics {
+		save(topic+".jsonl", func(out io.Writer) error {
 			return tail.Print(ctx, out, tail.Options{Kafka: r.stack.config.Kafka, Topic: topic, All: true})
 		})
 	}
@@ -55,12 +55,12 @@ func (r *run) keepEvidence(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// lookOnce brings the last finding up to date, with as much evidence as can be had at the first try.
-func (j *judge) lookOnce(ctx context.Context) {
-	want := j.world.truthNow()
+// compareOnce brings the last comparison up to date, with as much evidence as one try can gather.
+func (j *judge) compareOnce(ctx context.Context) {
+	want := j.world.truthSnapshot()
 	got, err := j.gather(ctx, want)
 	if err == nil || j.last.want.owed == nil {
-		j.last = finding{want, got}
+		j.last = comparison{want, got}
 	}
 }
 
