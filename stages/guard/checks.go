@@ -10,54 +10,56 @@ import (
 	rules "github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
-// requestChecks hands the scheduler the confirmations and probes that the stores ask for.
-func (g *guard) requestChecks(ctx context.Context, stores []*rules.Judge) error {
+// requestChecks hands the scheduler the checks that the judges ask for.
+func (g *guard) requestChecks(ctx context.Context, judges []*rules.Judge) error {
 	var rechecks []schedule.Recheck
-	for _, store := range stores {
-		for _, recheck := range store.Out.Rechecks {
-			item := &schemas.Item{Id: recheck.ItemID, Store: store.Name, Url: recheck.URL, Flight: recheck.Flight}
+	for _, judge := range judges {
+		for _, recheck := range judge.Out.Rechecks {
+			item := &schemas.Item{Id: recheck.ItemID, Store: judge.Name, Url: recheck.URL, Flight: recheck.Flight}
 			rechecks = append(rechecks, schedule.RecheckOf(item, recheck.At))
 		}
-		if store.Out.Sweep {
-			if err := g.schedule.Sweep(ctx, store.Now, store.Name); err != nil {
+		if judge.Out.Sweep {
+			if err := g.schedule.Sweep(ctx, judge.Now, judge.Name); err != nil {
 				return err
 			}
 		}
-		if store.Out.Probe == 0 {
+		if judge.Out.Probe == 0 {
 			continue
 		}
-		ids, err := g.schedule.Sample(ctx, store.Name, store.Out.Probe)
+		ids, err := g.schedule.Sample(ctx, judge.Name, judge.Out.Probe)
 		if err != nil {
 			return err
 		}
 		for _, id := range ids {
-			rechecks = append(rechecks, schedule.Recheck{Store: store.Name, ItemID: id, At: store.Now})
+			rechecks = append(rechecks, schedule.Recheck{Store: judge.Name, ItemID: id, At: judge.Now})
 		}
 	}
 	return g.schedule.Recheck(ctx, rechecks)
 }
 
-// dismissUnwatched drops the suspects that nobody watches any more. No check of them would ever end a pause.
-func (g *guard) dismissUnwatched(ctx context.Context, stores []*rules.Judge) error {
+// dismissUnwatched drops the suspects that nobody watches any more. They are never checked again, and so would keep
+// their store paused.
+func (g *guard) dismissUnwatched(ctx context.Context, judges []*rules.Judge) error {
 	var (
-		spans  []catalog.Span
-		owners []*rules.Judge
+		spans   []catalog.Span
+		judgeOf []*rules.Judge
 	)
-	for _, store := range stores {
-		for _, id := range store.PolledSuspects() {
-			spans, owners = append(spans, catalog.Span{SubjectID: id, To: watchlist.NoTarget}), append(owners, store)
+	for _, judge := range judges {
+		for _, id := range judge.PolledSuspects() {
+			spans = append(spans, catalog.Span{SubjectID: id, To: watchlist.NoTarget})
+			judgeOf = append(judgeOf, judge)
 		}
 	}
 	if len(spans) == 0 {
 		return nil
 	}
-	watchers, err := g.catalog.CountTargets(ctx, spans)
+	watchCounts, err := g.catalog.CountTargets(ctx, spans)
 	if err != nil {
 		return err
 	}
 	for i, span := range spans {
-		if watchers[i] == 0 {
-			owners[i].Dismiss(span.SubjectID)
+		if watchCounts[i] == 0 {
+			judgeOf[i].Dismiss(span.SubjectID)
 		}
 	}
 	return nil

@@ -1,5 +1,6 @@
-// Package guard is the stage from changes to prices. It gives every reading its
-// verdict, asks for the checks that confirm one, and pauses stores whose parser breaks.
+// Package guard is the stage from changes to prices. It gives every reading its verdict, asks for the checks that
+// confirm a reading, and pauses stores whose parser breaks. The decisions are in stages/internal/rules/guard: this
+// package loads their state, saves it, and carries out their output.
 package guard
 
 import (
@@ -26,23 +27,23 @@ type Options struct {
 type changeBatch = pipeline.Batch[*schemas.ChangeEvent]
 
 type guard struct {
-	catalog  *catalog.Catalog
-	metrics  metrics
-	p        *pipeline.Pipeline
-	latest   latest.View
+	pipeline *pipeline.Pipeline
 	rules    rules.Rules
+	catalog  *catalog.Catalog
 	schedule *schedule.Schedule
+	latest   latest.View
+	metrics  metrics
 }
 
 // Run runs the stage until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	g := &guard{
-		catalog:  catalog.New(p.Redis()),
-		metrics:  newMetrics(p.Metrics()),
-		p:        p,
-		schedule: schedule.New(p.Redis(), opts.Polling),
+		pipeline: p,
 		rules:    opts.Rules,
+		catalog:  catalog.New(p.Redis()),
+		schedule: schedule.New(p.Redis(), opts.Polling),
 		latest:   opts.Latest,
+		metrics:  newMetrics(p.Metrics()),
 	}
 	return pipeline.Stage[*schemas.ChangeEvent]{
 		Name:   Name,
@@ -53,41 +54,32 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 }
 
 func (g *guard) handle(ctx context.Context, batch *changeBatch) error {
-	w, err := g.load(ctx, batch)
+	forgetDepartedFares(batch)
+	b, err := g.load(ctx, batch)
 	if err != nil {
 		return err
 	}
 	for _, record := range batch.Records {
-		store := w.byName[record.Event.StoreName()]
-		switch event := record.Event.GetEvent().(type) {
-		case *schemas.ChangeEvent_Change:
-			store.HandleChange(event.Change)
-		case *schemas.ChangeEvent_Checks:
-			for _, check := range event.Checks.GetChecks() {
-				store.HandleCheck(check)
-			}
-		case *schemas.ChangeEvent_Command:
-			store.HandleCommand(event.Command)
-		}
+		b.judge(record.Event)
 	}
-	if err := g.dismissUnwatched(ctx, w.stores); err != nil {
+	if err := g.dismissUnwatched(ctx, b.judges); err != nil {
 		return err
 	}
-	if err := w.settle(ctx); err != nil {
+	if err := b.review(ctx); err != nil {
 		return err
 	}
-	w.save()
-	passOutages(batch)
-	batch.Tx.AfterSave(func() { g.metrics.record(w.stores) })
-	if err := g.announce(ctx, w); err != nil {
+	b.save()
+	// Outages follow the verdicts, so that no watch fires on the price from before an outage that has just ended.
+	forwardOutages(batch)
+	batch.Tx.AfterSave(func() { g.metrics.record(b.judges) })
+	if err := g.notifyAdmins(ctx, b); err != nil {
 		return err
 	}
-	// These go before the save: a check that is asked for twice does no harm, one that is forgotten does.
-	return g.requestChecks(ctx, w.stores)
+	// Checks are requested before the batch is committed: a request that is repeated does no harm, a lost one does.
+	return g.requestChecks(ctx, b.judges)
 }
 
-// passOutages comes after the verdicts, so that no watch fires on the price from before an outage that has just ended.
-func passOutages(batch *changeBatch) {
+func forwardOutages(batch *changeBatch) {
 	for _, record := range batch.Records {
 		if outage := record.Event.GetOutage(); outage != nil {
 			pipeline.Prices.Emit(batch.Tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Outage{Outage: outage}})

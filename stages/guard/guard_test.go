@@ -49,7 +49,7 @@ func readAllFrom(t *testing.T, p *pipeline.Pipeline, source schemas.Source, at t
 	}
 }
 
-func TestAdminsHearOfAPauseAndItsEnd(t *testing.T) {
+func TestAdminsAreNotifiedOfAPauseAndItsEnd(t *testing.T) {
 	p := enginetest.Pipeline(t)
 	writer := catalog.NewWriter(p)
 	for name, admin := range map[string]bool{"operator": true, "shopper": false} {
@@ -103,7 +103,7 @@ func TestAdminsHearOfAPauseAndItsEnd(t *testing.T) {
 	await(0, "store_paused true", "store_resumed true")
 }
 
-func TestASaleSweepsItsStoreAtTheGivenRate(t *testing.T) {
+func TestASaleHasItsStoreCheckedAtTheGivenRate(t *testing.T) {
 	// At the default rate, so many would take minutes to come due.
 	const unread, rate = 1_000, 1e6
 	p, ctx, now := enginetest.Pipeline(t), t.Context(), time.Now()

@@ -14,24 +14,22 @@ import (
 	rules "github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
-// forgetTimer, which begins no store's name, and a packed id are the timer of a fare that has departed.
-const forgetTimer = "\x00"
-
-// items loads and saves the state of a batch's items. Most checks are routine
-// ones of settled items, and cost only a look for the item's mark.
-type items struct {
+// itemCache loads and saves the state of a batch's items. Most checks are routine checks of settled items, which are
+// judged without the item. They cost only a look-up in the Unsettled table.
+type itemCache struct {
 	tx    *pipeline.Tx
 	rules rules.Rules
 	byID  map[uint64]*state.GuardItem
-	// marked holds the routine checks whose items were marked as unsettled.
-	marked []*schemas.Check
+	// unsettledChecks are the routine checks whose items are marked in the Unsettled table.
+	unsettledChecks []*schemas.Check
 }
 
-func newItems(tx *pipeline.Tx, r rules.Rules) *items {
-	return &items{tx: tx, rules: r, byID: map[uint64]*state.GuardItem{}}
+func newItemCache(tx *pipeline.Tx, r rules.Rules) *itemCache {
+	return &itemCache{tx: tx, rules: r, byID: map[uint64]*state.GuardItem{}}
 }
 
-func (it *items) loadFor(ctx context.Context, records []pipeline.Record[*schemas.ChangeEvent]) error {
+// loadFor loads the items that are needed to judge some records.
+func (c *itemCache) loadFor(ctx context.Context, records []pipeline.Record[*schemas.ChangeEvent]) error {
 	var (
 		needed  []uint64
 		routine []*schemas.Check
@@ -52,58 +50,58 @@ func (it *items) loadFor(ctx context.Context, records []pipeline.Record[*schemas
 	for i, check := range routine {
 		keys[i] = ident.Pack(check.GetItemId())
 	}
-	marks, err := Unsettled.Load(ctx, it.tx, keys)
+	marks, err := Unsettled.Load(ctx, c.tx, keys)
 	if err != nil {
 		return err
 	}
 	for i, check := range routine {
 		if marks[keys[i]] != nil {
-			it.marked, needed = append(it.marked, check), append(needed, check.GetItemId())
+			c.unsettledChecks = append(c.unsettledChecks, check)
+			needed = append(needed, check.GetItemId())
 		}
 	}
-	return it.load(ctx, needed)
+	return c.load(ctx, needed)
 }
 
-// load leaves alone those that are already in hand.
-func (it *items) load(ctx context.Context, ids []uint64) error {
-	keys := make([]string, 0, len(ids))
-	for _, id := range ids {
-		if it.byID[id] == nil {
+// load reads the items that are not in the cache yet.
+func (c *itemCache) load(ctx context.Context, itemIDs []uint64) error {
+	keys := make([]string, 0, len(itemIDs))
+	for _, id := range itemIDs {
+		if c.byID[id] == nil {
 			keys = append(keys, ident.Pack(id))
 		}
 	}
-	stored, err := Items.Load(ctx, it.tx, keys)
-	for key, item := range stored {
-		it.byID[ident.Unpack(key, 0)] = item
+	loaded, err := Items.Load(ctx, c.tx, keys)
+	if err != nil {
+		return err
 	}
-	return err
+	for key, item := range loaded {
+		c.byID[ident.Unpack(key, 0)] = item
+	}
+	return nil
 }
 
-func (it *items) save(edited []uint64, now time.Time) {
-	for _, id := range edited {
-		key, item := ident.Pack(id), it.byID[id]
-		if Items.Put(it.tx, key, item); it.rules.IsSettled(item, item.GetChangedAtMs()) {
-			Unsettled.Delete(it.tx, key)
+func (c *itemCache) save(itemIDs []uint64, now time.Time) {
+	for _, id := range itemIDs {
+		key := ident.Pack(id)
+		item := c.byID[id]
+		Items.Put(c.tx, key, item)
+		if c.rules.IsSettled(item, item.GetChangedAtMs()) {
+			Unsettled.Delete(c.tx, key)
 		} else {
-			Unsettled.Put(it.tx, key, &emptypb.Empty{})
+			Unsettled.Put(c.tx, key, &emptypb.Empty{})
 		}
 		if flight := item.GetItem().GetFlight(); flight != nil {
-			it.tx.SetTimer(forgetTimer+key, fare.ForgetAt(flight, now))
+			c.tx.SetTimer(fareTimerPrefix+key, fare.ForgetAt(flight, now))
 		}
 	}
 }
 
-// unmarkSettled finds the items that time alone has settled.
-func (it *items) unmarkSettled() {
-	for _, check := range it.marked {
-		if it.rules.IsSettled(it.byID[check.GetItemId()], check.GetObservedAtMs()) {
-			Unsettled.Delete(it.tx, ident.Pack(check.GetItemId()))
+// unmarkSettled removes the marks of the items that have become settled by the passing of time alone.
+func (c *itemCache) unmarkSettled() {
+	for _, check := range c.unsettledChecks {
+		if c.rules.IsSettled(c.byID[check.GetItemId()], check.GetObservedAtMs()) {
+			Unsettled.Delete(c.tx, ident.Pack(check.GetItemId()))
 		}
 	}
-}
-
-func forgetItem(tx *pipeline.Tx, store, key string) {
-	Items.Delete(tx, key)
-	Unsettled.Delete(tx, key)
-	Quarantined(store).Delete(tx, key)
 }

@@ -18,23 +18,25 @@ func newMetrics(registry prometheus.Registerer) metrics {
 	factory := promauto.With(registry)
 	return metrics{
 		verdicts: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: "pricetide_verdicts_total", Help: "Readings that the guard judged.",
+			Name: "pricetide_verdicts_total",
+			Help: "Readings that the guard judged.",
 		}, []string{"verdict", "reason"}),
 		paused: factory.NewGaugeVec(prometheus.GaugeOpts{
-			Name: "pricetide_store_paused", Help: "1 while a store's alerts are paused.",
+			Name: "pricetide_store_paused",
+			Help: "1 while a store's alerts are paused.",
 		}, []string{"store"}),
 	}
 }
 
-func (m metrics) record(stores []*rules.Judge) {
-	for _, store := range stores {
-		for _, price := range store.Out.Prices {
+func (m metrics) record(judges []*rules.Judge) {
+	for _, judge := range judges {
+		for _, price := range judge.Out.Prices {
 			m.verdicts.WithLabelValues(enum.Name(price.GetVerdict()), price.GetReason()).Inc()
 		}
-		if store.Health.GetPause() != nil {
-			m.paused.WithLabelValues(store.Name).Set(1)
+		if judge.Health.GetPause() != nil {
+			m.paused.WithLabelValues(judge.Name).Set(1)
 		} else {
-			m.paused.DeleteLabelValues(store.Name)
+			m.paused.DeleteLabelValues(judge.Name)
 		}
 	}
 }

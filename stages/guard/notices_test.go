@@ -17,7 +17,7 @@ import (
 	"github.com/pricetide/pricetide/stages/guard"
 )
 
-func TestAReminderSaysHowManyPeopleAcceptingWouldTell(t *testing.T) {
+func TestAReminderSaysHowManyPeopleAcceptingWouldAlert(t *testing.T) {
 	p, ctx := enginetest.Pipeline(t), t.Context()
 	must := func(err error) {
 		t.Helper()

@@ -10,10 +10,15 @@ import (
 // Name names the stage's consumer group and its keys in Redis.
 const Name = "guard"
 
+// The stage has two kinds of timer. A store's timer has the store's name as its key, and fires when the store needs a
+// review. A fare's timer has fareTimerPrefix and the packed item id, and fires once the flight has left. No store's
+// name begins with the prefix.
+const fareTimerPrefix = "\x00"
+
 var (
 	// Items holds each item's accepted and held readings, by packed item id.
 	Items = pipeline.Table[*state.GuardItem]{Stage: Name, Name: "items"}
-	// Unsettled marks the keys of Items that even a routine check must load.
+	// Unsettled marks, by packed item id, the items that must be loaded even for a routine check.
 	Unsettled = pipeline.Table[*emptypb.Empty]{Stage: Name, Name: "unsettled"}
 	// Stores holds whether each store is paused, by its name.
 	Stores = pipeline.Table[*state.StoreHealth]{Stage: Name, Name: "stores"}

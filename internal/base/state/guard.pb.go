@@ -24,16 +24,18 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// HoldState is how a reading that waits is being kept.
+// HoldState is what an item's pending reading waits for.
 type HoldState int32
 
 const (
-	// Until a reading after its deadline.
+	// A second reading, after its deadline. This is also the state when nothing is pending.
 	HoldState_HOLD_STATE_UNCONFIRMED HoldState = 0
-	// Confirmed, until enough other items show that the store is healthy.
+	// It has been read again, and waits until enough other items show that the store is healthy.
 	HoldState_HOLD_STATE_AWAITING_EVIDENCE HoldState = 1
-	HoldState_HOLD_STATE_QUARANTINED       HoldState = 2
-	// Dedup still has its hash, so if it is read again, it comes as an unchanged check.
+	// The end of its store's pause.
+	HoldState_HOLD_STATE_QUARANTINED HoldState = 2
+	// Nothing: it was discarded after a pause. It is kept because dedup still has its hash, so that if it is read
+	// again, it comes as an unchanged check.
 	HoldState_HOLD_STATE_DISCARDED HoldState = 3
 )
 
@@ -84,9 +86,12 @@ func (HoldState) EnumDescriptor() ([]byte, []int) {
 type PauseEnding int32
 
 const (
+	// An operator discarded the quarantined prices.
 	PauseEnding_PAUSE_ENDING_DISCARD PauseEnding = 0
-	PauseEnding_PAUSE_ENDING_ACCEPT  PauseEnding = 1
-	PauseEnding_PAUSE_ENDING_HEALED  PauseEnding = 2
+	// An operator accepted them.
+	PauseEnding_PAUSE_ENDING_ACCEPT PauseEnding = 1
+	// The store recovered by itself.
+	PauseEnding_PAUSE_ENDING_HEALED PauseEnding = 2
 )
 
 // Enum value maps for PauseEnding.
@@ -133,13 +138,16 @@ func (PauseEnding) EnumDescriptor() ([]byte, []int) {
 type Move_Kind int32
 
 const (
-	// No change, or one that a sale explains.
+	// No change, or one that a sale explains. A steady move is stored as no move at all.
 	Move_KIND_STEADY Move_Kind = 0
-	// The check failed for a cause that says nothing of the parser.
-	Move_KIND_SILENT   Move_Kind = 1
-	Move_KIND_PRICE    Move_Kind = 2
+	// The reading says nothing about the parser, for or against: a first price, say, or another seller's.
+	Move_KIND_SILENT Move_Kind = 1
+	// The price changed, and no sale explains it.
+	Move_KIND_PRICE Move_Kind = 2
+	// The currency changed.
 	Move_KIND_CURRENCY Move_Kind = 3
-	Move_KIND_LOST     Move_Kind = 4
+	// The page has stopped yielding a price.
+	Move_KIND_LOST Move_Kind = 4
 )
 
 // Enum value maps for Move_Kind.
@@ -191,27 +199,29 @@ func (Move_Kind) EnumDescriptor() ([]byte, []int) {
 type GuardItem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Item  *schemas.Item          `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
-	// The price that is shown. It may alert once it has no deadline.
+	// The current price, which is the one that is shown. It may alert once it has no deadline.
 	Accepted *Reading `protobuf:"bytes,2,opt,name=accepted,proto3" json:"accepted,omitempty"`
-	// The confirmed price before it, which stands again if the accepted one has to be taken back.
+	// The confirmed price before the current one. It becomes current again if the current one is retracted.
 	Previous *Reading `protobuf:"bytes,3,opt,name=previous,proto3" json:"previous,omitempty"`
-	// The newest reading, if it has not been accepted.
-	Held        *Reading  `protobuf:"bytes,4,opt,name=held,proto3" json:"held,omitempty"`
-	HoldState   HoldState `protobuf:"varint,5,opt,name=hold_state,json=holdState,proto3,enum=pricetide.state.HoldState" json:"hold_state,omitempty"`
-	ChangedAtMs int64     `protobuf:"varint,6,opt,name=changed_at_ms,json=changedAtMs,proto3" json:"changed_at_ms,omitempty"`
-	// The price before the falls that have not been undone yet.
+	// The newest reading, if it is not shown.
+	Held *Reading `protobuf:"bytes,4,opt,name=held,proto3" json:"held,omitempty"`
+	// What the pending reading waits for. That is the held reading, or else a current price that has a deadline.
+	HoldState HoldState `protobuf:"varint,5,opt,name=hold_state,json=holdState,proto3,enum=pricetide.state.HoldState" json:"hold_state,omitempty"`
+	// The time of the item's last change.
+	ChangedAtMs int64 `protobuf:"varint,6,opt,name=changed_at_ms,json=changedAtMs,proto3" json:"changed_at_ms,omitempty"`
+	// The price that the item would return to after a sale; zero if it is not below such a price.
 	RegularMinor int64 `protobuf:"varint,9,opt,name=regular_minor,json=regularMinor,proto3" json:"regular_minor,omitempty"`
-	// Its page has stopped yielding a price.
+	// The item's page has stopped yielding a price.
 	PriceLost bool `protobuf:"varint,10,opt,name=price_lost,json=priceLost,proto3" json:"price_lost,omitempty"`
-	// When its last few glitches were seen, to know their replays.
+	// The times of the last few rejected readings, by which their replays are recognised.
 	GlitchesAtMs []int64 `protobuf:"varint,11,rep,packed,name=glitches_at_ms,json=glitchesAtMs,proto3" json:"glitches_at_ms,omitempty"`
-	// How far these times have been moved back in all, after steps of the clock.
+	// How far the item's times have been moved back in all, after steps of the clock.
 	ClockShiftMs int64 `protobuf:"varint,12,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
-	// The hashes of the last few offers that it really had, oldest first.
+	// The hashes of the last few offers that the item really had, oldest first.
 	KnownHashes []uint64 `protobuf:"fixed64,13,rep,packed,name=known_hashes,json=knownHashes,proto3" json:"known_hashes,omitempty"`
-	// The lowest recent reading that was never confirmed. A price that wavers above it shares its wait.
+	// The lowest recent reading that was never confirmed. A price that fluctuates above it continues its wait.
 	LowestUnconfirmed *Reading `protobuf:"bytes,14,opt,name=lowest_unconfirmed,json=lowestUnconfirmed,proto3" json:"lowest_unconfirmed,omitempty"`
-	// Its page said "sold out" before its first price, which has yet to be confirmed.
+	// The item's page said "sold out" before its first price, which has yet to be confirmed.
 	AfterSoldOut bool `protobuf:"varint,15,opt,name=after_sold_out,json=afterSoldOut,proto3" json:"after_sold_out,omitempty"`
 	// The last confirmed price that could be bought and did not look like a mistake.
 	LastPlausible *schemas.Money `protobuf:"bytes,16,opt,name=last_plausible,json=lastPlausible,proto3" json:"last_plausible,omitempty"`
@@ -347,20 +357,21 @@ func (x *GuardItem) GetLastPlausible() *schemas.Money {
 	return nil
 }
 
-// Reading is an offer as it was first seen.
+// Reading is an offer as it was first read.
 type Reading struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Offer  *schemas.Offer         `protobuf:"bytes,1,opt,name=offer,proto3" json:"offer,omitempty"`
 	AtMs   int64                  `protobuf:"varint,2,opt,name=at_ms,json=atMs,proto3" json:"at_ms,omitempty"`
 	Source schemas.Source         `protobuf:"varint,3,opt,name=source,proto3,enum=pricetide.v1.Source" json:"source,omitempty"`
-	// From when a new reading confirms it; zero once nothing is left to confirm.
+	// From when another reading confirms this one; zero once it is confirmed.
 	DeadlineMs int64 `protobuf:"varint,4,opt,name=deadline_ms,json=deadlineMs,proto3" json:"deadline_ms,omitempty"`
-	// Why it was held.
+	// Why the reading had to wait.
 	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
-	Move   *Move  `protobuf:"bytes,6,opt,name=move,proto3" json:"move,omitempty"`
+	// Absent if the reading is steady.
+	Move *Move `protobuf:"bytes,6,opt,name=move,proto3" json:"move,omitempty"`
 	// From when another reading shows that the item really had this price; zero once that is known.
 	TransientUntilMs int64 `protobuf:"varint,7,opt,name=transient_until_ms,json=transientUntilMs,proto3" json:"transient_until_ms,omitempty"`
-	// It is so far from the price before that it looks like a mistake, even if it lasts.
+	// The price is so far from the one before that it looks like a mistake, even if it lasts.
 	Implausible   bool `protobuf:"varint,8,opt,name=implausible,proto3" json:"implausible,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -462,7 +473,7 @@ type Move struct {
 	Listed bool `protobuf:"varint,4,opt,name=listed,proto3" json:"listed,omitempty"`
 	// The same for all sizes and colours of one product; zero if unknown.
 	Product uint64 `protobuf:"fixed64,5,opt,name=product,proto3" json:"product,omitempty"`
-	// The reading was asked for, so none will follow once nobody watches the item.
+	// The reading was polled, not pushed, so no other will follow once nobody watches the item.
 	Polled        bool `protobuf:"varint,6,opt,name=polled,proto3" json:"polled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -546,7 +557,8 @@ type StoreHealth struct {
 	// Set while the store's alerts are paused.
 	Pause *Pause `protobuf:"bytes,1,opt,name=pause,proto3" json:"pause,omitempty"`
 	// How many of its items the guard knows a price of.
-	Items       int64 `protobuf:"varint,2,opt,name=items,proto3" json:"items,omitempty"`
+	Items int64 `protobuf:"varint,2,opt,name=items,proto3" json:"items,omitempty"`
+	// The time of the store's latest check.
 	CheckedAtMs int64 `protobuf:"varint,3,opt,name=checked_at_ms,json=checkedAtMs,proto3" json:"checked_at_ms,omitempty"`
 	// When many of its prices were last falling, for longer than a broken parser goes unnoticed.
 	SaleAtMs      int64 `protobuf:"varint,4,opt,name=sale_at_ms,json=saleAtMs,proto3" json:"sale_at_ms,omitempty"`
@@ -614,17 +626,18 @@ func (x *StoreHealth) GetSaleAtMs() int64 {
 
 // Pause is why and since when a store's prices are not trusted.
 type Pause struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	SinceMs  int64                  `protobuf:"varint,1,opt,name=since_ms,json=sinceMs,proto3" json:"since_ms,omitempty"`
-	Reason   string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
-	Detail   string                 `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
-	Suspects []*schemas.Suspect     `protobuf:"bytes,4,rep,name=suspects,proto3" json:"suspects,omitempty"`
-	// The reading that the suspects resemble. Absent if an operator paused the store.
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	SinceMs int64                  `protobuf:"varint,1,opt,name=since_ms,json=sinceMs,proto3" json:"since_ms,omitempty"`
+	Reason  string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	Detail  string                 `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
+	// A few of the items that show the fault, as examples for an operator.
+	Suspects []*schemas.Suspect `protobuf:"bytes,4,rep,name=suspects,proto3" json:"suspects,omitempty"`
+	// The move that the suspects resemble. Absent if an operator paused the store, or after a restore.
 	Pattern *Move `protobuf:"bytes,5,opt,name=pattern,proto3" json:"pattern,omitempty"`
-	// When the last suspect was read, and how many have read sanely since.
+	// When the last suspect was read, and how many suspects have recovered since.
 	LastSuspectAtMs int64 `protobuf:"varint,6,opt,name=last_suspect_at_ms,json=lastSuspectAtMs,proto3" json:"last_suspect_at_ms,omitempty"`
 	Healed          int32 `protobuf:"varint,7,opt,name=healed,proto3" json:"healed,omitempty"`
-	// When the operator was last told; zero if not yet.
+	// When the admins last got a notice; zero if not yet.
 	NotifiedAtMs  int64 `protobuf:"varint,8,opt,name=notified_at_ms,json=notifiedAtMs,proto3" json:"notified_at_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -719,17 +732,18 @@ func (x *Pause) GetNotifiedAtMs() int64 {
 // Evidence is the large part of a store's state.
 type Evidence struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The last distinct items that could be read, oldest first, and when. Every batch reads and writes them all, so they are columns.
+	// The last distinct items that could be read, oldest first, and when each was read.
+	// Every batch reads and writes them all, so they are kept as compact columns.
 	Sampled     []uint64 `protobuf:"fixed64,1,rep,packed,name=sampled,proto3" json:"sampled,omitempty"`
 	SampledAtMs []int64  `protobuf:"fixed64,12,rep,packed,name=sampled_at_ms,json=sampledAtMs,proto3" json:"sampled_at_ms,omitempty"`
-	// What their checks showed, for those that were not steady.
+	// The moves of the sampled items that were not steady.
 	Moves map[uint64]*Move `protobuf:"bytes,13,rep,name=moves,proto3" json:"moves,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Items to look at again: at once, when more checks come, and when the pause ends.
+	// Items to review: at once, when more checks come, and when the pause ends.
 	// The stage moves the last kind to a table of the store's own, since they can be many.
 	Review      []uint64 `protobuf:"fixed64,2,rep,packed,name=review,proto3" json:"review,omitempty"`
 	Awaiting    []uint64 `protobuf:"fixed64,3,rep,packed,name=awaiting,proto3" json:"awaiting,omitempty"`
 	Quarantined []uint64 `protobuf:"fixed64,4,rep,packed,name=quarantined,proto3" json:"quarantined,omitempty"`
-	// When other items were last asked for, and how many.
+	// When checks of random items or of suspects were last requested, and how many.
 	ProbedAtMs int64 `protobuf:"varint,5,opt,name=probed_at_ms,json=probedAtMs,proto3" json:"probed_at_ms,omitempty"`
 	Probed     int32 `protobuf:"varint,6,opt,name=probed,proto3" json:"probed,omitempty"`
 	// The last pause that ended, and what is to become of its quarantined prices.
@@ -737,11 +751,12 @@ type Evidence struct {
 	Ending PauseEnding `protobuf:"varint,8,opt,name=ending,proto3,enum=pricetide.state.PauseEnding" json:"ending,omitempty"`
 	// When the last re-reading of a quarantined item is due.
 	RereadUntilMs int64 `protobuf:"varint,9,opt,name=reread_until_ms,json=rereadUntilMs,proto3" json:"reread_until_ms,omitempty"`
-	// A bit for each of the last polled readings, set for a fall; and when they last, and first, looked like a sale.
-	Falls       uint32 `protobuf:"varint,10,opt,name=falls,proto3" json:"falls,omitempty"`
-	SaleAtMs    int64  `protobuf:"varint,11,opt,name=sale_at_ms,json=saleAtMs,proto3" json:"sale_at_ms,omitempty"`
-	SaleBeganMs int64  `protobuf:"varint,15,opt,name=sale_began_ms,json=saleBeganMs,proto3" json:"sale_began_ms,omitempty"`
-	// The table of quarantined items may have some.
+	// A bit for each of the last 16 polled readings, set for a fall.
+	Falls uint32 `protobuf:"varint,10,opt,name=falls,proto3" json:"falls,omitempty"`
+	// When those readings last looked like a sale, and when that sale began.
+	SaleAtMs    int64 `protobuf:"varint,11,opt,name=sale_at_ms,json=saleAtMs,proto3" json:"sale_at_ms,omitempty"`
+	SaleBeganMs int64 `protobuf:"varint,15,opt,name=sale_began_ms,json=saleBeganMs,proto3" json:"sale_began_ms,omitempty"`
+	// The store's table of quarantined items may not be empty.
 	HasQuarantineTable bool `protobuf:"varint,14,opt,name=has_quarantine_table,json=hasQuarantineTable,proto3" json:"has_quarantine_table,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache

@@ -12,8 +12,8 @@ import (
 
 // reprice changes what every nth item reads as.
 func (r *rig) reprice(every int, read func(id int, price int64) *schemas.Offer) {
-	for id := 0; id < len(r.shelf); id += every {
-		r.shelf[id] = read(id, r.shelf[id].GetPrice().GetMinor())
+	for id := 0; id < len(r.pages); id += every {
+		r.pages[id] = read(id, r.pages[id].GetPrice().GetMinor())
 	}
 }
 
@@ -28,7 +28,7 @@ func forEachStore(t *testing.T, name string, sizes []int, test func(*testing.T, 
 	}
 }
 
-func TestBrokenParserPausesItsStoreUntilItHeals(t *testing.T) {
+func TestBrokenParserPausesItsStoreUntilItRecovers(t *testing.T) {
 	faults := map[string]func(id int, price int64) *schemas.Offer{
 		"a tenth":          tenth,
 		"a hundredth":      func(_ int, price int64) *schemas.Offer { return euros(price / 100) },
@@ -43,28 +43,28 @@ func TestBrokenParserPausesItsStoreUntilItHeals(t *testing.T) {
 	}
 	for name, fault := range faults {
 		for every, sizes := range map[int][]int{1: {10, 200}, 5: {15, 2_000}} {
-			forEachStore(t, fmt.Sprint(name, "/one in ", every), sizes, func(t *testing.T, r *rig) { breakAndHeal(t, r, every, fault) })
+			forEachStore(t, fmt.Sprint(name, "/one in ", every), sizes, func(t *testing.T, r *rig) { breakAndRecover(t, r, every, fault) })
 		}
 	}
-	t.Run("20,000 items", func(t *testing.T) { breakAndHeal(t, stocked(t, polled, 20_000), 5, tenth) })
+	t.Run("20,000 items", func(t *testing.T) { breakAndRecover(t, stocked(t, polled, 20_000), 5, tenth) })
 }
 
-func breakAndHeal(t *testing.T, r *rig, every int, fault func(int, int64) *schemas.Offer) {
-	truth := slices.Clone(r.shelf)
+func breakAndRecover(t *testing.T, r *rig, every int, fault func(int, int64) *schemas.Offer) {
+	truth := slices.Clone(r.pages)
 	r.reprice(every, fault)
 	for range 2 {
-		r.sweep()
+		r.checkAll()
 		r.wait(35 * time.Minute)
 	}
 	if len(r.events) != 1 || len(r.events[0].GetSuspects()) == 0 || r.events[0].GetDetail() == "" {
 		t.Fatalf("events = %v, want one pause with evidence", r.events)
 	}
 
-	r.shelf = truth
-	r.sweep()
+	r.pages = truth
+	r.checkAll()
 	r.wait(2 * time.Hour)
 	r.expectEvents("pause "+r.events[0].GetReason(), "resume store_recovered")
-	r.expectShelfAccepted()
+	r.expectPagesAccepted()
 	for _, price := range r.prices {
 		if price.GetVerdict() == schemas.Verdict_VERDICT_ACCEPTED && price.GetOffer().Hash() != truth[price.GetItem().GetId()].Hash() {
 			t.Fatalf("a misread price was accepted: %v", price)
@@ -102,16 +102,16 @@ func TestRealSaleAndItsEndPauseNothing(t *testing.T) {
 		},
 	} {
 		forEachStore(t, name, []int{10, 200, 2_000}, func(_ *testing.T, r *rig) {
-			usual := slices.Clone(r.shelf)
+			usual := slices.Clone(r.pages)
 			r.reprice(1, sale)
-			for _, shelf := range [][]*schemas.Offer{r.shelf, usual} {
-				r.shelf = shelf
+			for _, pages := range [][]*schemas.Offer{r.pages, usual} {
+				r.pages = pages
 				for range 2 {
-					r.sweep()
+					r.checkAll()
 					r.wait(time.Hour)
 				}
 				r.expectEvents()
-				r.expectShelfAccepted()
+				r.expectPagesAccepted()
 			}
 		})
 	}
@@ -120,7 +120,7 @@ func TestRealSaleAndItsEndPauseNothing(t *testing.T) {
 func TestSilenceResumesNothingAndTheOperatorIsReminded(t *testing.T) {
 	r := stocked(t, pushed, 10)
 	r.reprice(1, tenth)
-	r.sweep()
+	r.checkAll()
 	r.wait(49 * time.Hour)
 	r.expectEvents("pause same_factor", "remind same_factor", "remind same_factor")
 }
@@ -128,7 +128,7 @@ func TestSilenceResumesNothingAndTheOperatorIsReminded(t *testing.T) {
 func TestNoReminderComesWithTheEndOfAPause(t *testing.T) {
 	r := stocked(t, pushed, 10)
 	r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
-	r.store.Now = r.store.Now.Add(25 * time.Hour)
+	r.judge.Now = r.judge.Now.Add(25 * time.Hour)
 	r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_RESUME})
 	r.expectEvents("pause operator", "resume operator")
 }
@@ -136,13 +136,13 @@ func TestNoReminderComesWithTheEndOfAPause(t *testing.T) {
 func TestTheEventsOfOneBatchKeepTheirOrder(t *testing.T) {
 	r := stocked(t, pushed, 10)
 	for range 2 {
-		r.store.HandleCommand(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
-		r.store.HandleCommand(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_RESUME})
+		r.judge.HandleCommand(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
+		r.judge.HandleCommand(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_RESUME})
 	}
-	r.settle()
+	r.endBatch()
 	r.expectEvents("pause operator", "resume operator", "pause operator", "resume operator")
 	for i, event := range r.events {
-		if want := r.store.Now.UnixMilli() + int64(i); event.GetAtMs() != want {
+		if want := r.judge.Now.UnixMilli() + int64(i); event.GetAtMs() != want {
 			t.Errorf("event %d is at %d, want %d", i, event.GetAtMs(), want)
 		}
 	}
@@ -151,17 +151,17 @@ func TestTheEventsOfOneBatchKeepTheirOrder(t *testing.T) {
 func TestOperatorAcceptsQuarantinedPrices(t *testing.T) {
 	r := stocked(t, polled, 200)
 	r.reprice(1, tenth)
-	r.sweep()
+	r.checkAll()
 	r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_RESUME, Accept: true})
-	r.expectShelfAccepted()
-	r.sweep()
+	r.expectPagesAccepted()
+	r.checkAll()
 	r.expectEvents("pause extreme_moves", "resume operator")
 }
 
 func TestStoreThatIsStillBrokenPausesAgainAfterADiscard(t *testing.T) {
 	r := stocked(t, polled, 200)
 	r.reprice(1, tenth)
-	r.sweep()
+	r.checkAll()
 	r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_RESUME})
 	r.wait(time.Hour)
 	r.expectEvents("pause extreme_moves", "resume operator", "pause extreme_moves")
@@ -171,7 +171,7 @@ func TestOperatorsPauseOutlastsSaneReadings(t *testing.T) {
 	r := laptop(t, polled)
 	r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
 	r.show(euros(60_000))
-	r.sweep()
+	r.checkAll()
 	r.wait(2 * time.Hour)
 	r.expectEvents("pause operator")
 	r.expectVerdicts("60000 quarantined store_paused")

@@ -11,25 +11,28 @@ import (
 // maxSkew is how far ahead a source's clock may run before its store's evidence is brought back to the present.
 const maxSkew = 5 * time.Minute
 
-// followClock moves an item's times to before a reading that is newer than they are, and reports whether it did.
-// Dedup usually says that the clock stepped back, but cannot if it has lost its own state.
-func (s *Judge) followClock(item *state.GuardItem, atMs int64, source schemas.Source, isKnownStep bool) bool {
+// followItemClock handles a live reading that is stamped earlier than the item's last change, because a clock has
+// stepped back. It moves the item's times to just before the reading, and reports whether it did.
+//
+// Dedup usually flags the step, which is isKnownStep, but cannot if it has lost its own state.
+func (j *Judge) followItemClock(item *state.GuardItem, atMs int64, source schemas.Source, isKnownStep bool) bool {
 	lastMs := item.GetChangedAtMs()
-	isStep := isKnownStep || clock.At(s.Now.UnixMilli(), atMs, source).SteppedBackFrom(lastMs)
+	isStep := isKnownStep || clock.At(j.Now.UnixMilli(), atMs, source).SteppedBackFrom(lastMs)
 	if !isStep || lastMs < atMs {
 		return false
 	}
 	shiftBack(item, lastMs-atMs+1)
-	s.edit(item)
+	j.markEdited(item)
 	return true
 }
 
-// shiftBack moves all of an item's times alike, which keeps their order and what is left of a hold.
+// shiftBack moves all of an item's times by the same amount, which keeps their order and what is left of a wait.
 func shiftBack(item *state.GuardItem, byMs int64) {
 	times := []*int64{&item.ChangedAtMs}
-	for _, seen := range []*state.Reading{item.GetAccepted(), item.GetPrevious(), item.GetHeld(), item.GetLowestUnconfirmed()} {
-		if seen != nil {
-			times = append(times, &seen.AtMs, &seen.DeadlineMs, &seen.TransientUntilMs)
+	readings := []*state.Reading{item.GetAccepted(), item.GetPrevious(), item.GetHeld(), item.GetLowestUnconfirmed()}
+	for _, reading := range readings {
+		if reading != nil {
+			times = append(times, &reading.AtMs, &reading.DeadlineMs, &reading.TransientUntilMs)
 		}
 	}
 	for i := range item.GetGlitchesAtMs() {
@@ -40,25 +43,30 @@ func shiftBack(item *state.GuardItem, byMs int64) {
 }
 
 // followStoreClock brings a store's times back from the future, where they would make every new sample look old.
-func (s *Judge) followStoreClock(atMs int64, source schemas.Source) {
-	nowMs, lastMs := s.Now.UnixMilli(), s.Health.GetCheckedAtMs()
-	if lastMs-max(nowMs, atMs) <= min(maxSkew, s.Rules.Window/2).Milliseconds() {
+func (j *Judge) followStoreClock(atMs int64, source schemas.Source) {
+	nowMs, lastMs := j.Now.UnixMilli(), j.Health.GetCheckedAtMs()
+	if aheadMs := lastMs - max(nowMs, atMs); aheadMs <= min(maxSkew, j.Rules.Window/2).Milliseconds() {
 		return
 	}
 	if !clock.At(nowMs, atMs, source).SteppedBackFrom(lastMs) {
 		return
 	}
-	e := s.Evidence
-	times := []*int64{&s.Health.CheckedAtMs, &e.ProbedAtMs, &e.SaleAtMs, &e.SaleBeganMs, &s.Health.SaleAtMs, &e.RereadUntilMs}
+	for _, timeMs := range j.storeTimes() {
+		*timeMs = min(*timeMs, atMs-1)
+	}
+}
+
+// storeTimes gives every time in the store's health and evidence.
+func (j *Judge) storeTimes() []*int64 {
+	h, e := j.Health, j.Evidence
+	times := []*int64{&h.CheckedAtMs, &h.SaleAtMs, &e.ProbedAtMs, &e.SaleAtMs, &e.SaleBeganMs, &e.RereadUntilMs}
 	for i := range e.GetSampledAtMs() {
 		times = append(times, &e.SampledAtMs[i])
 	}
-	for _, pause := range []*state.Pause{s.Health.GetPause(), e.GetEnded()} {
+	for _, pause := range []*state.Pause{h.GetPause(), e.GetEnded()} {
 		if pause != nil {
 			times = append(times, &pause.SinceMs, &pause.LastSuspectAtMs, &pause.NotifiedAtMs)
 		}
 	}
-	for _, at := range times {
-		*at = min(*at, atMs-1)
-	}
+	return times
 }

@@ -32,14 +32,14 @@ func replayDaily(t *testing.T, rows []corpus.ProductRow, shuffle bool) {
 	for day := rows[0].At; len(rows) > 0; day = day.AddDate(0, 0, 1) {
 		for ; len(rows) > 0 && !rows[0].At.After(day); rows = rows[1:] {
 			if _, known := ids[rows[0].SKU]; !known {
-				ids[rows[0].SKU], order, r.shelf = len(r.shelf), append(order, uint64(len(r.shelf))), append(r.shelf, nil)
+				ids[rows[0].SKU], order, r.pages = len(r.pages), append(order, uint64(len(r.pages))), append(r.pages, nil)
 			}
-			r.shelf[ids[rows[0].SKU]] = &schemas.Offer{Price: rows[0].Price}
+			r.pages[ids[rows[0].SKU]] = &schemas.Offer{Price: rows[0].Price}
 		}
 		if shuffle {
 			r.random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		}
-		r.store.Now, r.prices = day.Add(time.Hour), nil
+		r.judge.Now, r.prices = day.Add(time.Hour), nil
 		for _, id := range order {
 			r.check(id)
 		}

@@ -1,63 +1,52 @@
 package guard
 
 import (
+	"time"
+
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// fail takes in a failed check, which neither confirms nor refutes.
-func (s *Judge) fail(item *state.GuardItem, check *schemas.Check) {
-	id, at, status := check.GetItemId(), check.GetObservedAtMs(), check.GetStatus()
-	was := s.Rules.moveOf(item, at)
-	isRecent := at-check.GetLastPricedAtMs() < lostFor.Milliseconds()
-	isPriceless := status == schemas.Status_STATUS_NO_PRICE || status == schemas.Status_STATUS_AMBIGUOUS
-	isFinal := status == schemas.Status_STATUS_GONE || status == schemas.Status_STATUS_DISALLOWED
-	if !isPriceless && !isFinal && isRecent {
-		// The store may only be down. A suspect stays one, since silence heals nothing.
-		if was != nil {
-			s.refresh(id, at, was)
+// maxLostAge is how long a page without a price counts against its store. After that it is the page's own problem.
+const maxLostAge = 48 * time.Hour
+
+// handleFailure takes a failed check as evidence about the store. It neither confirms nor refutes a pending reading.
+func (j *Judge) handleFailure(item *state.GuardItem, check *schemas.Check) {
+	id, atMs, status := check.GetItemId(), check.GetObservedAtMs(), check.GetStatus()
+	previousMove := j.Rules.moveAt(item, atMs)
+	wasPricedRecently := atMs-check.GetLastPricedAtMs() < maxLostAge.Milliseconds()
+	hasNoPrice := status == schemas.Status_STATUS_NO_PRICE || status == schemas.Status_STATUS_AMBIGUOUS
+	isPermanent := status == schemas.Status_STATUS_GONE || status == schemas.Status_STATUS_DISALLOWED
+	if !hasNoPrice && !isPermanent && wasPricedRecently {
+		// The store may only be down. That does not show that its parser works, so a suspect stays a suspect.
+		if !isSteady(previousMove) {
+			j.updateSample(sample{itemID: id, atMs: atMs, move: previousMove})
 		}
 		return
 	}
 
-	// Many shops show no price for what is sold out.
-	isLost := isPriceless && isRecent && item.GetAccepted().GetOffer().Buyable() && !check.GetSoldOut()
+	// Many shops show no price for what is sold out. The check itself says "sold out" when fetch has forgotten the
+	// item's last price, as it does when the item's watches are deleted and added again.
+	isSoldOut := !isBuyable(item.GetAccepted()) || check.GetSoldOut()
+	isLost := hasNoPrice && wasPricedRecently && !isSoldOut
 	if isLost != item.GetPriceLost() {
 		item.PriceLost = isLost
-		s.edit(item)
+		j.markEdited(item)
 	}
-	if isLost {
-		s.observe(id, at, was, lostMove(item, check.GetSource()))
-	} else if !s.apart {
-		s.dismiss(id)
-	}
-}
-
-// dismiss has an item that cannot be read say nothing more about its store.
-func (s *Judge) dismiss(itemID uint64) {
-	was := s.Evidence.GetMoves()[itemID]
-	s.dropSample(itemID)
-	if s.paused() && s.isSuspect(s.Health.GetPause(), was) {
-		s.watchHealing(itemID, s.Health.GetCheckedAtMs(), was, nil)
+	switch {
+	case isLost:
+		move := newMove(state.Move_KIND_LOST, item, check.GetSource())
+		j.weighSample(sample{itemID: id, atMs: atMs, move: move, previousMove: previousMove})
+	case !j.isExcluded:
+		j.dropUnreadable(id)
 	}
 }
 
-// PolledSuspects gives, now and then, the polled items on which a pause rests. Pass those that nobody watches to Dismiss.
-func (s *Judge) PolledSuspects() []uint64 {
-	if !s.paused() || (s.Polled > 0 && !s.isProbeDue()) {
-		return nil
+// dropUnreadable removes an item that can no longer be read from the store's evidence. That may end a pause.
+func (j *Judge) dropUnreadable(itemID uint64) {
+	previousMove := j.Evidence.GetMoves()[itemID]
+	j.removeSample(itemID)
+	if j.isSuspect(previousMove) {
+		j.trackRecovery(sample{itemID: itemID, atMs: j.Health.GetCheckedAtMs(), previousMove: previousMove})
 	}
-	var ids []uint64
-	for _, id := range s.Evidence.GetSampled() {
-		if move := s.Evidence.GetMoves()[id]; move.GetPolled() && s.isSuspect(s.Health.GetPause(), move) {
-			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
-// Dismiss takes in that an item will not be read again.
-func (s *Judge) Dismiss(itemID uint64) {
-	s.size = s.readable()
-	s.dismiss(itemID)
 }

@@ -19,12 +19,12 @@ func fareOf(minor int64) *schemas.Offer {
 // flights gives 20 fares that have long cost 300.
 func flights(t *testing.T) *rig {
 	r := newRig(t, searched, 20)
-	r.store.Polled, r.store.Rules.FareConfirmAfter, r.store.Rules.FareBounce = 0, 5*time.Minute, 30*time.Minute
+	r.judge.Polled, r.judge.Rules.FareConfirmAfter, r.judge.Rules.FareBounce = 0, 5*time.Minute, 30*time.Minute
 	r.flight = &schemas.Flight{Route: fare.NewRoute(fare.Legs("LIS", "FCO", false), schemas.Cabin_CABIN_ECONOMY, 1), Days: []fare.Day{21_000}}
-	for id := range r.shelf {
-		r.shelf[id] = fareOf(300)
+	for id := range r.pages {
+		r.pages[id] = fareOf(300)
 	}
-	r.sweep()
+	r.checkAll()
 	r.wait(2 * time.Hour)
 	r.prices = nil
 	return r
@@ -41,7 +41,7 @@ func TestEveryFareDropIsHeld(t *testing.T) {
 	r.wait(time.Hour)
 	r.show(fareOf(320))
 	r.show(fareOf(250))
-	r.shelf[0] = fareOf(320)
+	r.pages[0] = fareOf(320)
 	r.wait(time.Hour)
 	r.expectVerdicts("320 accepted ordinary_change", "250 held fare_drop", "250 glitch glitch")
 }
@@ -70,7 +70,7 @@ func TestACachedSearchConfirmsNothing(t *testing.T) {
 	r := flights(t)
 	r.source = schemas.Source_SOURCE_CACHED_SEARCH
 	r.show(fareOf(200))
-	r.advance(r.store.Now.Add(time.Hour))
+	r.advance(r.judge.Now.Add(time.Hour))
 	r.check(0)
 	r.expectVerdicts("200 held fare_drop")
 	r.source = searched
@@ -88,11 +88,11 @@ func TestABetterClassIsHeldToo(t *testing.T) {
 
 func TestFaresThatFallAlikePauseNothing(t *testing.T) {
 	r := flights(t)
-	for id := range r.shelf {
-		r.shelf[id] = fareOf(30)
+	for id := range r.pages {
+		r.pages[id] = fareOf(30)
 	}
-	r.sweep()
+	r.checkAll()
 	r.wait(time.Hour)
 	r.expectEvents()
-	r.expectShelfAccepted()
+	r.expectPagesAccepted()
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-func TestSaleThatEndsUnderAFaultIsNoHealing(t *testing.T) {
+func TestSaleThatEndsUnderAFaultIsNoRecovery(t *testing.T) {
 	r := stocked(t, schemas.Source_SOURCE_PAGE, 60)
 	read := func(misread func(id int, minor int64) int64) {
-		for id, offer := range r.shelf {
-			r.shelf[id] = euros(misread(id, offer.GetPrice().GetMinor()))
+		for id, offer := range r.pages {
+			r.pages[id] = euros(misread(id, offer.GetPrice().GetMinor()))
 		}
-		r.sweep()
+		r.checkAll()
 		r.wait(30 * time.Minute)
 	}
 	read(func(_ int, minor int64) int64 { return minor / 4 })
@@ -28,18 +28,18 @@ func TestSharedMisreadIsNotTakenForTheEndOfASale(t *testing.T) {
 	const constant = 100_00
 	r := stocked(t, schemas.Source_SOURCE_PAGE, 60)
 	for _, minor := range []int64{constant, 80_00} {
-		r.shelf[0] = euros(minor)
+		r.pages[0] = euros(minor)
 		r.check(0)
 		r.wait(2 * time.Hour)
 	}
-	sound := slices.Clone(r.shelf)
-	for id := range r.shelf {
-		r.shelf[id] = euros(constant)
+	sound := slices.Clone(r.pages)
+	for id := range r.pages {
+		r.pages[id] = euros(constant)
 	}
-	for id := range uint64(len(r.shelf)) {
-		r.check(uint64(len(r.shelf)) - 1 - id)
+	for id := range uint64(len(r.pages)) {
+		r.check(uint64(len(r.pages)) - 1 - id)
 	}
-	r.shelf, r.prices = sound, nil
+	r.pages, r.prices = sound, nil
 	r.wait(time.Hour)
 	r.expectEvents("pause same_price", "resume store_recovered")
 	for _, price := range r.prices {

@@ -26,7 +26,7 @@ func laptop(t *testing.T, source schemas.Source) *rig {
 }
 
 func (r *rig) show(offer *schemas.Offer) {
-	r.shelf[0] = offer
+	r.pages[0] = offer
 	r.check(0)
 }
 
@@ -41,7 +41,7 @@ func TestGlitchIsGoneBeforeItsDeadline(t *testing.T) {
 	r := laptop(t, polled)
 	r.show(euros(649))
 	r.wait(6 * time.Minute)
-	r.shelf[0] = euros(64_999)
+	r.pages[0] = euros(64_999)
 	r.wait(time.Hour)
 	r.expectVerdicts("649 held deep_drop", "649 glitch glitch")
 }
@@ -66,19 +66,19 @@ func TestOnlyASuccessfulCheckConfirms(t *testing.T) {
 	r.wait(3 * time.Hour)
 	for _, status := range []schemas.Status{schemas.Status_STATUS_ERROR, schemas.Status_STATUS_BLOCKED, schemas.Status_STATUS_NO_PRICE} {
 		r.wait(time.Minute)
-		r.observe(0, r.store.Now, status, nil)
+		r.observe(0, r.judge.Now, status, nil)
 	}
 	r.expectVerdicts("29999 held large_drop")
 
 	r.wait(time.Minute)
-	r.observe(0, r.store.Now, schemas.Status_STATUS_UNCHANGED, nil)
+	r.observe(0, r.judge.Now, schemas.Status_STATUS_UNCHANGED, nil)
 	r.expectVerdicts("29999 accepted confirmed")
 }
 
 func TestReplayedReadingConfirmsNothing(t *testing.T) {
 	r := laptop(t, pushed)
 	r.show(euros(29_999))
-	firstSeen := r.store.Now
+	firstSeen := r.judge.Now
 	r.wait(time.Hour)
 	r.observe(0, firstSeen, schemas.Status_STATUS_PRICED, euros(29_999))
 	r.observe(0, firstSeen.Add(time.Minute), schemas.Status_STATUS_PRICED, euros(29_999))
@@ -96,7 +96,7 @@ func TestFirstPriceIsShownAndThenConfirmed(t *testing.T) {
 func TestFirstPriceThatWasAGlitchIsTakenBack(t *testing.T) {
 	r := newRig(t, polled, 1)
 	r.show(euros(649))
-	r.shelf[0] = euros(64_999)
+	r.pages[0] = euros(64_999)
 	r.wait(time.Hour)
 	r.expectVerdicts("649 unconfirmed first_price", "64999 held large_rise", "649 glitch glitch", "64999 accepted confirmed")
 }
@@ -130,7 +130,7 @@ func TestDriftingPriceIsStillConfirmed(t *testing.T) {
 		r.wait(11 * time.Minute)
 	}
 	r.show(euros(29_900))
-	if got := r.store.Items[0].GetAccepted().GetOffer().GetPrice().GetMinor(); got != 29_900 {
+	if got := r.judge.Items[0].GetAccepted().GetOffer().GetPrice().GetMinor(); got != 29_900 {
 		t.Errorf("accepted price = %d, want 29900", got)
 	}
 }
@@ -139,7 +139,7 @@ func TestLateReadingGoesToHistoryOnly(t *testing.T) {
 	r := laptop(t, pushed)
 	r.observe(0, epoch.Add(-time.Hour), schemas.Status_STATUS_PRICED, euros(100))
 	r.expectVerdicts("100 late late")
-	r.expectShelfAccepted()
+	r.expectPagesAccepted()
 }
 
 // Whatever a page shows, a far lower price is accepted only after it was shown for its whole hold, and the last price wins.
@@ -147,11 +147,11 @@ func TestNoShortLivedPlungeIsAccepted(t *testing.T) {
 	const usual, plunge = 64_999, 20_000
 	rapid.Check(t, func(draws *rapid.T) {
 		r := laptop(t, rapid.SampledFrom([]schemas.Source{polled, pushed}).Draw(draws, "source"))
-		shownAt := r.store.Now
+		shownAt := r.judge.Now
 		for range rapid.IntRange(1, 20).Draw(draws, "steps") {
 			price := rapid.SampledFrom([]int64{usual, usual - 2_000, plunge}).Draw(draws, "price")
-			if price != r.shelf[0].GetPrice().GetMinor() {
-				shownAt = r.store.Now
+			if price != r.pages[0].GetPrice().GetMinor() {
+				shownAt = r.judge.Now
 			}
 			r.show(euros(price))
 			r.wait(time.Duration(rapid.IntRange(0, 25).Draw(draws, "minutes")) * time.Minute)
@@ -165,6 +165,6 @@ func TestNoShortLivedPlungeIsAccepted(t *testing.T) {
 		}
 		r.wait(time.Hour)
 		r.check(0)
-		r.expectShelfAccepted()
+		r.expectPagesAccepted()
 	})
 }

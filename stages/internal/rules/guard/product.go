@@ -9,10 +9,10 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// variantWords are in the names of the parameters by which a link picks a variant.
+// variantWords occur in the names of the query parameters by which a link picks a size or colour.
 var variantWords = []string{"variant", "variation", "size", "color", "colour", "attribute_", "option", "dwvar_"}
 
-// productOf gives a number that the sizes and colours of one product share.
+// productOf gives a number that all sizes and colours of one product share, so that they count once as evidence.
 func productOf(item *schemas.Item) uint64 {
 	address, err := url.Parse(item.GetUrl())
 	if err != nil || address.Host == "" {
@@ -20,7 +20,7 @@ func productOf(item *schemas.Item) uint64 {
 	}
 	query := address.Query()
 	for name := range query {
-		if slices.ContainsFunc(variantWords, func(word string) bool { return strings.Contains(strings.ToLower(name), word) }) {
+		if isVariantParameter(name) {
 			query.Del(name)
 		}
 	}
@@ -30,4 +30,9 @@ func productOf(item *schemas.Item) uint64 {
 		route = address.Fragment
 	}
 	return ident.Derive("product", address.Path, query.Encode(), route)
+}
+
+func isVariantParameter(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(variantWords, func(word string) bool { return strings.Contains(name, word) })
 }

@@ -32,15 +32,15 @@ const requestGap = 200 * time.Millisecond
 // rig is one store whose readings pass through dedup and the guard. It makes the checks that the guard asks for.
 type rig struct {
 	t      testing.TB
-	store  *guard.Judge
+	judge  *guard.Judge
 	source schemas.Source
 	// flight is set if the items are fares.
 	flight *schemas.Flight
 	random *rand.Rand
-	// shelf is what each item's page reads as, by id; nil yields no price.
-	shelf []*schemas.Offer
-	seen  map[uint64]*state.LastCheck
-	asked []guard.Recheck
+	// pages holds what each item's page reads as, by id; nil yields no price.
+	pages      []*schemas.Offer
+	lastChecks map[uint64]*state.LastCheck
+	asked      []guard.Recheck
 	// links holds the items' links, if they have any; gone the items that answer 404; unwatched those that are no longer checked.
 	links           map[uint64]string
 	gone, unwatched map[uint64]bool
@@ -50,21 +50,21 @@ type rig struct {
 	forgetful bool
 	forgotten int
 
-	prices []*schemas.Price
-	events []*schemas.StoreEvent
-	sweeps int
+	prices     []*schemas.Price
+	events     []*schemas.StoreEvent
+	fullChecks int
 }
 
 func newRig(t testing.TB, source schemas.Source, size int) *rig {
 	r := &rig{
-		t: t, source: source, random: rand.New(rand.NewPCG(1, uint64(size))), shelf: make([]*schemas.Offer, size), seen: map[uint64]*state.LastCheck{},
-		store: &guard.Judge{
+		t: t, source: source, random: rand.New(rand.NewPCG(1, uint64(size))), pages: make([]*schemas.Offer, size), lastChecks: map[uint64]*state.LastCheck{},
+		judge: &guard.Judge{
 			Rules: defaults, Name: "shop.example", Now: epoch,
 			Health: &state.StoreHealth{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.GuardItem{},
 		},
 	}
 	if source != schemas.Source_SOURCE_PUSH {
-		r.store.Polled = size
+		r.judge.Polled = size
 	}
 	return r
 }
@@ -72,12 +72,12 @@ func newRig(t testing.TB, source schemas.Source, size int) *rig {
 // stocked gives a store whose items have had confirmed prices, from 5 to 2,000, for longer than the window.
 func stocked(t testing.TB, source schemas.Source, size int) *rig {
 	r := newRig(t, source, size)
-	for id := range r.shelf {
-		r.shelf[id] = euros(499 + 100*r.random.Int64N(2_000))
+	for id := range r.pages {
+		r.pages[id] = euros(499 + 100*r.random.Int64N(2_000))
 	}
-	r.sweep()
+	r.checkAll()
 	r.wait(2 * time.Hour)
-	r.sweep()
+	r.checkAll()
 	r.wait(2 * time.Hour)
 	r.prices = nil
 	return r
@@ -88,44 +88,44 @@ func euros(minor int64) *schemas.Offer {
 }
 
 func (r *rig) observe(id uint64, at time.Time, status schemas.Status, offer *schemas.Offer) {
-	if r.seen[id] == nil {
-		r.seen[id] = &state.LastCheck{}
+	if r.lastChecks[id] == nil {
+		r.lastChecks[id] = &state.LastCheck{}
 	}
-	switch result := dedup.Decide(r.seen[id], &schemas.Observation{
-		Item: &schemas.Item{Id: id, Store: r.store.Name, Url: r.links[id], Flight: r.flight, Selector: r.selector}, ObservedAtMs: at.UnixMilli(), Status: status, Offer: offer, Source: r.source,
+	switch result := dedup.Decide(r.lastChecks[id], &schemas.Observation{
+		Item: &schemas.Item{Id: id, Store: r.judge.Name, Url: r.links[id], Flight: r.flight, Selector: r.selector}, ObservedAtMs: at.UnixMilli(), Status: status, Offer: offer, Source: r.source,
 	}); {
 	case result.Change != nil:
-		r.store.HandleChange(result.Change)
+		r.judge.HandleChange(result.Change)
 	case result.Check != nil:
-		if item := r.store.Items[id]; r.forgetful && item != nil && guard.IsRoutine(result.Check) && defaults.IsSettled(item, result.Check.GetLastPricedAtMs()) {
-			delete(r.store.Items, id)
+		if item := r.judge.Items[id]; r.forgetful && item != nil && guard.IsRoutine(result.Check) && defaults.IsSettled(item, result.Check.GetLastPricedAtMs()) {
+			delete(r.judge.Items, id)
 			r.forgotten++
-			r.store.HandleCheck(result.Check)
-			r.store.Items[id] = item
+			r.judge.HandleCheck(result.Check)
+			r.judge.Items[id] = item
 		} else {
-			r.store.HandleCheck(result.Check)
+			r.judge.HandleCheck(result.Check)
 		}
 	}
-	r.settle()
+	r.endBatch()
 }
 
-func (r *rig) settle() {
-	for _, id := range r.store.PolledSuspects() {
+func (r *rig) endBatch() {
+	for _, id := range r.judge.PolledSuspects() {
 		if r.unwatched[id] {
-			r.store.Dismiss(id)
+			r.judge.Dismiss(id)
 		}
 	}
-	r.store.Review(r.store.ToReview(guard.MaxReview))
-	out := r.store.Out
-	r.store.Out = guard.Output{}
+	r.judge.Review(r.judge.ToReview(guard.MaxReview))
+	out := r.judge.Out
+	r.judge.Out = guard.Output{}
 	r.prices, r.events = append(r.prices, out.Prices...), append(r.events, out.Events...)
-	if out.Sweep && r.store.Polled > 0 {
-		r.sweeps++
-		out.Probe = len(r.shelf)
+	if out.Sweep && r.judge.Polled > 0 {
+		r.fullChecks++
+		out.Probe = len(r.pages)
 	}
 	if out.Probe > 0 {
-		for _, id := range r.random.Perm(len(r.shelf))[:min(out.Probe, len(r.shelf))] {
-			out.Rechecks = append(out.Rechecks, guard.Recheck{ItemID: uint64(id), At: r.store.Now})
+		for _, id := range r.random.Perm(len(r.pages))[:min(out.Probe, len(r.pages))] {
+			out.Rechecks = append(out.Rechecks, guard.Recheck{ItemID: uint64(id), At: r.judge.Now})
 		}
 	}
 	for _, recheck := range out.Rechecks {
@@ -135,21 +135,21 @@ func (r *rig) settle() {
 }
 
 func (r *rig) check(id uint64) {
-	r.store.Now = r.store.Now.Add(requestGap)
+	r.judge.Now = r.judge.Now.Add(requestGap)
 	switch {
 	case r.unwatched[id]:
 	case r.gone[id]:
-		r.observe(id, r.store.Now, schemas.Status_STATUS_GONE, nil)
-	case r.shelf[id] == nil:
-		r.observe(id, r.store.Now, schemas.Status_STATUS_NO_PRICE, nil)
+		r.observe(id, r.judge.Now, schemas.Status_STATUS_GONE, nil)
+	case r.pages[id] == nil:
+		r.observe(id, r.judge.Now, schemas.Status_STATUS_NO_PRICE, nil)
 	default:
-		r.observe(id, r.store.Now, schemas.Status_STATUS_PRICED, r.shelf[id])
+		r.observe(id, r.judge.Now, schemas.Status_STATUS_PRICED, r.pages[id])
 	}
 }
 
-// sweep checks every item once, in a random order, after whatever the guard asks for meanwhile.
-func (r *rig) sweep() {
-	for _, id := range r.random.Perm(len(r.shelf)) {
+// checkAll checks every item once, in a random order, after whatever the guard asks for meanwhile.
+func (r *rig) checkAll() {
+	for _, id := range r.random.Perm(len(r.pages)) {
 		r.wait(0)
 		r.check(uint64(id))
 	}
@@ -157,8 +157,8 @@ func (r *rig) sweep() {
 
 // wait lets time pass, with no checks but those that the guard asks for.
 func (r *rig) wait(d time.Duration) {
-	for end := r.store.Now.Add(d); ; {
-		wake := r.store.WakeAt()
+	for end := r.judge.Now.Add(d); ; {
+		wake := r.judge.WakeAt()
 		switch {
 		case len(r.asked) > 0 && !r.asked[0].At.After(end) && (wake.IsZero() || r.asked[0].At.Before(wake)):
 			recheck := r.asked[0]
@@ -167,7 +167,7 @@ func (r *rig) wait(d time.Duration) {
 			r.check(recheck.ItemID)
 		case !wake.IsZero() && !wake.After(end):
 			r.advance(wake)
-			r.settle()
+			r.endBatch()
 		default:
 			r.advance(end)
 			return
@@ -176,17 +176,17 @@ func (r *rig) wait(d time.Duration) {
 }
 
 func (r *rig) advance(to time.Time) {
-	if to.After(r.store.Now) {
-		r.store.Now = to
+	if to.After(r.judge.Now) {
+		r.judge.Now = to
 	}
 }
 
 func (r *rig) command(command *schemas.StoreCommand) {
-	r.store.HandleCommand(command)
-	r.settle()
+	r.judge.HandleCommand(command)
+	r.endBatch()
 }
 
-// expectVerdicts compares the verdicts since it was last called, but for the daily "standing".
+// expectVerdicts compares the verdicts since it was last called, except the daily reports of the current price.
 func (r *rig) expectVerdicts(want ...string) {
 	r.t.Helper()
 	var got []string
@@ -211,11 +211,11 @@ func (r *rig) expectEvents(want ...string) {
 	}
 }
 
-// expectShelfAccepted checks that every item's price is the one on its shelf, confirmed.
-func (r *rig) expectShelfAccepted() {
+// expectPagesAccepted checks that every item's price is the one on its page, confirmed.
+func (r *rig) expectPagesAccepted() {
 	r.t.Helper()
-	for id, offer := range r.shelf {
-		item := r.store.Items[uint64(id)]
+	for id, offer := range r.pages {
+		item := r.judge.Items[uint64(id)]
 		if accepted := item.GetAccepted(); accepted.GetOffer().Hash() != offer.Hash() || accepted.GetDeadlineMs() != 0 || item.GetHeld() != nil {
 			r.t.Fatalf("item %d shows %v, but the guard has %v", id, offer, item)
 		}

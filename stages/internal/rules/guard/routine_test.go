@@ -15,22 +15,22 @@ import (
 func eventfulDays(t *testing.T, source schemas.Source, seed uint64, forgetful bool) *rig {
 	r, random := stocked(t, source, 60), rand.New(rand.NewPCG(seed, 0))
 	r.forgetful = forgetful
-	usual := slices.Clone(r.shelf)
+	usual := slices.Clone(r.pages)
 	for round := range 60 {
 		for id, offer := range usual {
 			switch minor, luck := offer.GetPrice().GetMinor(), random.IntN(100); {
 			case round%20 == 10, luck == 0:
-				r.shelf[id] = euros(minor/100 + 1)
+				r.pages[id] = euros(minor/100 + 1)
 			case luck == 1:
-				r.shelf[id] = nil
+				r.pages[id] = nil
 			case luck < 5:
 				usual[id] = euros(minor * (70 + random.Int64N(60)) / 100)
 				fallthrough
 			default:
-				r.shelf[id] = usual[id]
+				r.pages[id] = usual[id]
 			}
 		}
-		r.sweep()
+		r.checkAll()
 		r.wait(time.Duration(random.IntN(100)) * time.Minute)
 	}
 	return r
@@ -44,7 +44,7 @@ func TestRoutineChecksOfSettledItemsNeedNoState(t *testing.T) {
 				t.Fatalf("%v, seed %d: %d checks went without state and the store had %d events, which proves little", source, seed, got.forgotten, len(want.events))
 			}
 			isSame := slices.EqualFunc(got.prices, want.prices, func(a, b *schemas.Price) bool { return proto.Equal(a, b) })
-			if !isSame || !proto.Equal(got.store.Evidence, want.store.Evidence) || !proto.Equal(got.store.Health, want.store.Health) {
+			if !isSame || !proto.Equal(got.judge.Evidence, want.judge.Evidence) || !proto.Equal(got.judge.Health, want.judge.Health) {
 				t.Errorf("%v, seed %d: the verdicts or the evidence differ", source, seed)
 			}
 		}

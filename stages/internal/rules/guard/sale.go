@@ -7,20 +7,22 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// A sale seems to have begun when saleFalls of the last 16 readings fell by over salePercent.
+// A sale seems to have begun when saleFalls of the last 16 polled readings fell by over saleFallPercent.
 const (
-	saleFalls   = 5
-	salePercent = 5
+	saleFalls       = 5
+	saleFallPercent = 5
 )
 
-// noteFall has the store swept as a sale begins, since its other items have probably fallen too.
-func (s *Judge) noteFall(source schemas.Source, fell bool) {
-	if !isPolled(source) || s.apart {
+// trackSale records whether a reading fell. As a sale begins, it has all of the store's items checked, since the
+// others have probably fallen too.
+func (j *Judge) trackSale(source schemas.Source, fell bool) {
+	if !isPolled(source) || j.isExcluded {
 		return
 	}
-	e, nowMs := s.Evidence, s.Now.UnixMilli()
-	if s.paused() {
-		e.Falls, e.SaleAtMs = 0, 0
+	e := j.Evidence
+	if j.isPaused() {
+		e.Falls = 0
+		e.SaleAtMs = 0
 		return
 	}
 	falls := uint16(e.GetFalls()) << 1
@@ -31,21 +33,27 @@ func (s *Judge) noteFall(source schemas.Source, fell bool) {
 	if !fell || bits.OnesCount16(falls) < saleFalls {
 		return
 	}
-	if nowMs-e.GetSaleAtMs() > s.Rules.Window.Milliseconds() {
-		s.Out.Sweep, e.SaleBeganMs = true, nowMs
+
+	nowMs := j.Now.UnixMilli()
+	if isNewSale := nowMs-e.GetSaleAtMs() > j.Rules.Window.Milliseconds(); isNewSale {
+		j.Out.Sweep = true
+		e.SaleBeganMs = nowMs
 	}
 	e.SaleAtMs = nowMs
-	if nowMs-e.GetSaleBeganMs() >= s.Rules.ConfirmAfter.Milliseconds() {
-		s.Health.SaleAtMs = nowMs
+	// Other stages learn of the sale only once it has lasted longer than a broken parser goes unnoticed.
+	if nowMs-e.GetSaleBeganMs() >= j.Rules.ConfirmAfter.Milliseconds() {
+		j.Health.SaleAtMs = nowMs
 	}
 }
 
 // isInSale reports whether many of the store's prices are falling just now.
-func (s *Judge) isInSale() bool {
-	saleAtMs := s.Evidence.GetSaleAtMs()
-	return !s.apart && saleAtMs != 0 && s.Now.UnixMilli()-saleAtMs <= s.Rules.ConfirmAfter.Milliseconds()
+func (j *Judge) isInSale() bool {
+	saleAtMs := j.Evidence.GetSaleAtMs()
+	return !j.isExcluded && saleAtMs != 0 && j.Now.UnixMilli()-saleAtMs <= j.Rules.ConfirmAfter.Milliseconds()
 }
 
-func isFallOf(item *state.GuardItem, offer *schemas.Offer) bool {
-	return isComparable(item.GetAccepted().GetOffer(), offer) && fellOver(minorOf(item.GetAccepted()), offer.GetPrice().GetMinor(), salePercent)
+// isSaleFall reports whether a reading is far enough under the item's current price to count towards a sale.
+func isSaleFall(item *state.GuardItem, reading *state.Reading) bool {
+	current := item.GetAccepted()
+	return isComparable(current, reading) && fellOver(minorOf(current), minorOf(reading), saleFallPercent)
 }

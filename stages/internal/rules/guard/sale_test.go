@@ -7,18 +7,18 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-func TestASaleHasItsStoreSweptOnce(t *testing.T) {
+func TestASaleHasItsWholeStoreCheckedOnce(t *testing.T) {
 	r := stocked(t, polled, 200)
-	r.sweep()
-	if r.sweeps != 0 {
-		t.Fatalf("a quiet store was swept %d times", r.sweeps)
+	r.checkAll()
+	if r.fullChecks != 0 {
+		t.Fatalf("a quiet store was checked in full %d times", r.fullChecks)
 	}
-	for id, offer := range r.shelf {
-		r.shelf[id] = euros(offer.GetPrice().GetMinor() * int64(70+id%20) / 100)
+	for id, offer := range r.pages {
+		r.pages[id] = euros(offer.GetPrice().GetMinor() * int64(70+id%20) / 100)
 	}
-	r.sweep()
-	if r.sweeps != 1 {
-		t.Errorf("a sale had its store swept %d times, want once", r.sweeps)
+	r.checkAll()
+	if r.fullChecks != 1 {
+		t.Errorf("a sale had its store checked in full %d times, want once", r.fullChecks)
 	}
 }
 
@@ -27,7 +27,7 @@ func TestTheEndOfASaleOutlivesAPause(t *testing.T) {
 		r := newRig(t, pushed, 1)
 		read := func(minor int64) {
 			r.wait(2 * time.Hour)
-			r.shelf[0] = euros(minor)
+			r.pages[0] = euros(minor)
 			r.check(0)
 		}
 		for _, minor := range []int64{1000, 1000, 800, 800} {
@@ -46,12 +46,12 @@ func TestALongPauseListsEachItemOnce(t *testing.T) {
 	r := stocked(t, pushed, 3)
 	r.command(&schemas.StoreCommand{Action: schemas.StoreAction_STORE_ACTION_PAUSE})
 	for range 10 {
-		for id, offer := range r.shelf {
-			r.shelf[id] = euros(offer.GetPrice().GetMinor() + 1)
+		for id, offer := range r.pages {
+			r.pages[id] = euros(offer.GetPrice().GetMinor() + 1)
 		}
-		r.sweep()
+		r.checkAll()
 	}
-	if listed := r.store.Evidence.GetQuarantined(); len(listed) != 3 {
+	if listed := r.judge.Evidence.GetQuarantined(); len(listed) != 3 {
 		t.Errorf("3 items are listed as %v", listed)
 	}
 }
@@ -61,10 +61,10 @@ func TestOnlyALastingSaleIsOnRecord(t *testing.T) {
 		r := stocked(t, polled, 200)
 		r.reprice(1, func(_ int, price int64) *schemas.Offer { return euros(price * percent / 100) })
 		for id := range uint64(200) {
-			r.advance(r.store.Now.Add(5 * time.Second))
+			r.advance(r.judge.Now.Add(5 * time.Second))
 			r.check(id)
 		}
-		if got := r.store.Health.GetSaleAtMs() != 0; got != isSale {
+		if got := r.judge.Health.GetSaleAtMs() != 0; got != isSale {
 			t.Errorf("with prices at %d%%, a sale is on record: %t", percent, got)
 		}
 	}

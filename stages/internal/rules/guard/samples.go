@@ -9,97 +9,138 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// maxSamples bounds a store's evidence. A busy store is thus judged on its last few
-// minutes, where a fault that has just begun is not diluted by the hour before it.
+// maxSamples bounds a store's evidence. A busy store is thus judged on its last few minutes, where a fault that has
+// just begun is not diluted by the hour before it.
 const maxSamples = 500
 
-// sampleLife is over the longest gap between two checks, so that the samples also say how many items can be read.
+// sampleLife is longer than any gap between two checks of an item, so the samples also say how many items can be read.
 const sampleLife = 25 * time.Hour
 
-// sample takes a reading as evidence. One that was asked for because of what
-// the item showed would skew the share, so it only updates the item's sample.
-func (s *Judge) sample(item *state.GuardItem, source schemas.Source, atMs int64, was, move *state.Move) {
-	pending := pendingOf(item)
-	isWaiting := pending != nil && !isSilent(pending.GetMove()) && item.GetHoldState() != state.HoldState_HOLD_STATE_DISCARDED
-	isAskedFor := isPolled(source) || atMs-pending.GetAtMs() < s.Rules.Window.Milliseconds()
-	if isWaiting && isAskedFor && !s.paused() {
-		s.refresh(item.GetItem().GetId(), atMs, move)
+// sample is what one check of an item shows about the store's parser. The evidence keeps each item's latest.
+type sample struct {
+	itemID uint64
+	atMs   int64
+	// move is what the item shows now, and previousMove what it showed before the check.
+	move, previousMove *state.Move
+
+	// source and isChange are needed only by sampleReading.
+	source   schemas.Source
+	isChange bool
+}
+
+// sampleReading takes a successful check as evidence. A follow-up only updates the item's sample in place: if it
+// counted as the newest check, items with a suspicious move would crowd out the others and skew the shares.
+func (j *Judge) sampleReading(item *state.GuardItem, s sample) {
+	if !j.isPaused() && j.Rules.isFollowUp(item, s) {
+		j.updateSample(s)
 	} else {
-		s.observe(item.GetItem().GetId(), atMs, was, move)
+		j.weighSample(s)
 	}
 }
 
-// note makes a check its item's one sample, and the newest.
-func (s *Judge) note(itemID uint64, atMs int64, move *state.Move) {
-	if s.apart {
+// isFollowUp reports whether a check was probably made because the item's pending reading needs a second one.
+func (r Rules) isFollowUp(item *state.GuardItem, s sample) bool {
+	pending := pendingOf(item)
+	switch {
+	case pending == nil, isSilent(pending.GetMove()), item.GetHoldState() == discarded:
+		return false
+	case isPolled(s.source):
+		return true // The guard has asked for a recheck.
+	default:
+		// The guard cannot ask for a push, but a scraper may soon repeat a price to confirm it.
+		return !s.isChange && s.atMs-pending.GetAtMs() < r.Window.Milliseconds()
+	}
+}
+
+// weighSample adds a sample to the evidence, and pauses or resumes the store if the evidence then calls for it.
+func (j *Judge) weighSample(s sample) {
+	if j.isExcluded {
 		return
 	}
-	s.dropSample(itemID)
-	e, oldestMs := s.Evidence, s.Health.GetCheckedAtMs()-max(sampleLife, s.Rules.Window).Milliseconds()
-	for len(e.GetSampled()) >= maxSamples || (len(e.GetSampled()) > 0 && e.SampledAtMs[0] < oldestMs) {
-		delete(e.Moves, e.Sampled[0])
-		e.Sampled, e.SampledAtMs = e.Sampled[1:], e.SampledAtMs[1:]
+	j.addSample(s)
+	if j.isPaused() {
+		j.trackRecovery(s)
+		return
 	}
-	e.Sampled, e.SampledAtMs = append(e.Sampled, itemID), append(e.SampledAtMs, atMs)
-	s.setMove(itemID, move)
+	// Only a polled price gets a recheck that shows whether it lasts. Other moves count in full at once.
+	awaitsRecheck := s.move.GetPolled() && isPriceMove(s.move)
+	j.pauseIfBroken(s.move, s.atMs, !awaitsRecheck)
 }
 
-func (s *Judge) dropSample(itemID uint64) {
-	e := s.Evidence
-	if at := slices.Index(e.GetSampled(), itemID); at >= 0 {
-		e.Sampled, e.SampledAtMs = slices.Delete(e.Sampled, at, at+1), slices.Delete(e.SampledAtMs, at, at+1)
+// addSample makes a sample the store's newest, in place of the item's earlier one, and drops those that are too old.
+func (j *Judge) addSample(s sample) {
+	j.removeSample(s.itemID)
+	e := j.Evidence
+	oldestMs := j.Health.GetCheckedAtMs() - max(sampleLife, j.Rules.Window).Milliseconds()
+	for len(e.Sampled) >= maxSamples || (len(e.Sampled) > 0 && e.SampledAtMs[0] < oldestMs) {
+		delete(e.Moves, e.Sampled[0])
+		e.Sampled = e.Sampled[1:]
+		e.SampledAtMs = e.SampledAtMs[1:]
+	}
+	e.Sampled = append(e.Sampled, s.itemID)
+	e.SampledAtMs = append(e.SampledAtMs, s.atMs)
+	j.setMove(s.itemID, s.move)
+}
+
+// updateSample changes the item's sample, if it has one, without making it the newest.
+func (j *Judge) updateSample(s sample) {
+	if i := slices.Index(j.Evidence.GetSampled(), s.itemID); i >= 0 {
+		j.Evidence.SampledAtMs[i] = s.atMs
+		j.setMove(s.itemID, s.move)
+	}
+}
+
+func (j *Judge) removeSample(itemID uint64) {
+	e := j.Evidence
+	if i := slices.Index(e.Sampled, itemID); i >= 0 {
+		e.Sampled = slices.Delete(e.Sampled, i, i+1)
+		e.SampledAtMs = slices.Delete(e.SampledAtMs, i, i+1)
 		delete(e.Moves, itemID)
 	}
 }
 
-// readable gives how many of the store's polled items yield a price, up to maxSamples. Dead links have no sample.
-func (s *Judge) readable() int { return min(s.Polled, len(s.Evidence.GetSampled())) }
-
-// refresh updates an item's sample in its place, if it has one.
-func (s *Judge) refresh(itemID uint64, atMs int64, move *state.Move) {
-	if at := slices.Index(s.Evidence.GetSampled(), itemID); at >= 0 {
-		s.Evidence.SampledAtMs[at] = atMs
-		s.setMove(itemID, move)
-	}
-}
-
-func (s *Judge) setMove(itemID uint64, move *state.Move) {
+// setMove records the move of an item's sample. Most moves are steady, and those are not kept.
+func (j *Judge) setMove(itemID uint64, move *state.Move) {
 	switch {
-	case move == nil:
-		delete(s.Evidence.Moves, itemID)
-	case s.Evidence.Moves == nil:
-		s.Evidence.Moves = map[uint64]*state.Move{itemID: move}
+	case isSteady(move):
+		delete(j.Evidence.Moves, itemID)
+	case j.Evidence.Moves == nil:
+		j.Evidence.Moves = map[uint64]*state.Move{itemID: move}
 	default:
-		s.Evidence.Moves[itemID] = move
+		j.Evidence.Moves[itemID] = move
 	}
 }
 
-func (s *Judge) isRecent(atMs int64) bool {
-	return s.Health.GetCheckedAtMs()-atMs <= s.Rules.Window.Milliseconds()
-}
+// readableItems gives how many of the store's polled items yield a price, up to maxSamples. Dead links have no sample.
+func (j *Judge) readableItems() int { return min(j.Polled, len(j.Evidence.GetSampled())) }
 
-// informative yields the item and move of each sample of the window that says something of the parser, newest first.
-func (s *Judge) informative() iter.Seq2[uint64, *state.Move] {
+// recentMoves yields the item id and move of each sample within the window, newest first. It skips silent moves.
+func (j *Judge) recentMoves() iter.Seq2[uint64, *state.Move] {
 	return func(yield func(uint64, *state.Move) bool) {
-		e := s.Evidence
-		for at, itemID := range slices.Backward(e.GetSampled()) {
-			if move := e.Moves[itemID]; !isSilent(move) && s.isRecent(e.SampledAtMs[at]) && !yield(itemID, move) {
+		e := j.Evidence
+		oldestMs := j.Health.GetCheckedAtMs() - j.Rules.Window.Milliseconds()
+		for i, itemID := range slices.Backward(e.Sampled) {
+			move := e.Moves[itemID]
+			if isSilent(move) || e.SampledAtMs[i] < oldestMs {
+				continue
+			}
+			if !yield(itemID, move) {
 				return
 			}
 		}
 	}
 }
 
-// checkedSince counts, up to a limit, the other items that were read since a time.
-func (s *Judge) checkedSince(sinceMs int64, except uint64, limit int) int {
+// hasOtherSamplesSince reports whether at least wanted items, besides the one given, were read since a time.
+func (j *Judge) hasOtherSamplesSince(sinceMs int64, itemID uint64, wanted int) bool {
 	count := 0
-	for at, itemID := range slices.Backward(s.Evidence.GetSampled()) {
-		if count >= limit {
+	for i, otherID := range slices.Backward(j.Evidence.GetSampled()) {
+		if count >= wanted {
 			break
 		}
-		if s.Evidence.SampledAtMs[at] >= sinceMs && itemID != except {
+		if otherID != itemID && j.Evidence.SampledAtMs[i] >= sinceMs {
 			count++
 		}
 	}
-	return count
+	return count >= wanted
 }

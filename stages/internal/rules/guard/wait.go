@@ -1,169 +1,88 @@
 package guard
 
 import (
-	"slices"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/schemas"
 )
 
-// Waits, as multiples of ConfirmAfter.
+// Waits, as multiples of ConfirmAfter, or of FareConfirmAfter for a fare. The less speaks for a price, the longer.
 const (
-	// backedWait is for a fall that its own page or past speaks for, saleWait for one that
-	// only its store's other falls do, and loneWait for one that nothing does.
-	backedWait = 0.2
-	saleWait   = 0.5
-	loneWait   = 2.0
-	// implausibleWait is for one that looks like a mistake.
+	// explainedFallWait is for a fall whose page shows the old price, or that returns to a price the item has had.
+	explainedFallWait = 0.2
+	// saleFallWait is for a fall while many of the store's prices are falling.
+	saleFallWait = 0.5
+	// ordinaryWait is for a price that did not fall, and for a modest fall of a fare.
+	ordinaryWait = 1.0
+	// unexplainedFallWait is for a fall that nothing speaks for.
+	unexplainedFallWait = 2.0
+	// implausibleWait is for a fall that looks like a mistake.
 	implausibleWait = 2.8
-	// implausibleLife is how long such a price must last before others are measured from it: 12 hours by default.
-	implausibleLife = 72
 )
 
-// maxKnown is how many of an item's past offers are remembered.
-const maxKnown = 8
-
-// pendingOf gives the reading that waits to be confirmed, or nil.
-func pendingOf(item *state.GuardItem) *state.Reading {
-	if item.GetHeld() == nil && item.GetAccepted().GetDeadlineMs() != 0 {
-		return item.GetAccepted()
-	}
-	return item.GetHeld()
-}
-
-// isTrusted reports whether the reading that waits may count as one of two. What a broken parser read does not.
-func isTrusted(item *state.GuardItem) bool {
-	return item.GetHoldState() < state.HoldState_HOLD_STATE_QUARANTINED && pendingOf(item).GetReason() != ReasonStorePaused
-}
-
-// firmOf gives the last price that was confirmed, or nil.
-func firmOf(item *state.GuardItem) *state.Reading {
-	if item.GetAccepted().GetDeadlineMs() != 0 {
-		return item.GetPrevious()
-	}
-	return item.GetAccepted()
-}
-
-// baseOf gives the price that a reading is measured from, or nil. Falls that wait are thus measured together.
-func baseOf(item *state.GuardItem, seen *state.Reading) *state.Reading {
-	if firm := firmOf(item); isComparable(firm.GetOffer(), seen.GetOffer()) {
-		return firm
-	}
-	return item.GetAccepted()
-}
-
-// whyWait gives the reason that a reading needs a second one, and whether it is hidden meanwhile.
-// The reason is empty for a reading that can tell nobody anything new.
-func (r Rules) whyWait(item *state.GuardItem, seen *state.Reading) (reason string, isHidden bool) {
-	base, offer := baseOf(item, seen), seen.GetOffer()
-	from, to := minorOf(base), minorOf(seen)
+// whyWait gives the reason that a reading needs a second one, and whether it is held rather than shown meanwhile.
+// There is no reason if the reading cannot cause an alert. The first rule that applies decides.
+func (r Rules) whyWait(item *state.GuardItem, reading *state.Reading) (reason string, isHeld bool) {
+	const held, shown = true, false
+	baseline := baselineOf(item, reading)
+	from, to := minorOf(baseline), minorOf(reading)
 	switch {
-	case base == nil:
-		return ReasonFirstPrice, false
-	case base.GetOffer().GetPrice().GetCurrency() != offer.GetPrice().GetCurrency():
-		return ReasonNewCurrency, true
-	case base.GetOffer().GetSeller() != offer.GetSeller():
-		return ReasonNewSeller, false
+	case baseline == nil:
+		return ReasonFirstPrice, shown
+	case currencyOf(baseline) != currencyOf(reading):
+		return ReasonNewCurrency, held
+	case sellerOf(baseline) != sellerOf(reading):
+		return ReasonNewSeller, shown
 	case fellOver(from, to, r.DeepPercent):
-		return ReasonDeepDrop, true
+		return ReasonDeepDrop, held
 	case fellOver(from, to, r.HoldPercent):
-		return ReasonLargeDrop, true
-	case fellOver(to, from, r.HoldPercent):
-		return ReasonLargeRise, true
-	case whyHoldFare(base, seen) != "":
-		return whyHoldFare(base, seen), true
-	case base.GetDeadlineMs() != 0:
-		return base.GetReason(), false
-	case !offer.Buyable():
-		return "", false
+		return ReasonLargeDrop, held
+	case roseOver(from, to, r.HoldPercent):
+		return ReasonLargeRise, held
+	// False fares come in every size, so any change of a fare that could alert is held.
+	case isFare(reading) && to < from:
+		return ReasonFareDrop, held
+	case isFare(reading) && isBetterFare(baseline, reading):
+		return ReasonBetterFare, held
+	// A first price, or a new seller's, has changed before it was confirmed.
+	case hasDeadline(baseline):
+		return baseline.GetReason(), shown
+	case !isBuyable(reading):
+		return "", shown
 	case to < from:
-		return ReasonSmallDrop, false
-	case !base.GetOffer().Buyable():
-		return ReasonRestock, false
+		return ReasonSmallDrop, shown
+	case !isBuyable(baseline):
+		return ReasonRestock, shown
 	default:
-		return "", false
+		return "", shown
 	}
 }
 
-// plausibleOf gives the last price of an item that was believed without doubt, or nil.
-func plausibleOf(item *state.GuardItem) *schemas.Money {
-	firm := firmOf(item)
-	isDoubted := firm.GetImplausible() && firm.GetTransientUntilMs() != 0
-	if firm != nil && firm.GetOffer().Buyable() && !isDoubted {
-		return firm.GetOffer().GetPrice()
+// deadlineFor gives the time from which another reading confirms this one.
+func (j *Judge) deadlineFor(item *state.GuardItem, reading *state.Reading) int64 {
+	unit := j.Rules.ConfirmAfter
+	if isFare(reading) {
+		unit = j.Rules.FareConfirmAfter
 	}
-	return item.GetLastPlausible()
+	wait := time.Duration(j.waitFactor(item, reading) * float64(unit))
+	return reading.GetAtMs() + max(wait.Milliseconds(), 1)
 }
 
-// isImplausible reports whether a reading is very far from that price, and no sale, or end of one, explains it.
-func (r Rules) isImplausible(item *state.GuardItem, seen *state.Reading) bool {
-	from, to := plausibleOf(item), seen.GetOffer().GetPrice()
-	if from.GetCurrency() != to.GetCurrency() || isKnown(item, seen) {
-		return false
-	}
-	if fellOver(from.GetMinor(), to.GetMinor(), r.DeepPercent) {
-		return !showsOldPrice(from.GetMinor(), seen) || !isRoundDiscount(from.GetMinor(), to.GetMinor())
-	}
-	return fellOver(to.GetMinor(), max(from.GetMinor(), item.GetRegularMinor()), r.DeepPercent)
-}
-
-// doubtEnd gives the time from which a reading shows that an implausible price is simply the item's price.
-func (r Rules) doubtEnd(seen *state.Reading) int64 {
-	return seen.GetAtMs() + max(implausibleLife*r.ConfirmAfter.Milliseconds(), 1)
-}
-
-func mayBeError(item *state.GuardItem, seen *state.Reading) bool {
-	return seen.GetImplausible() && minorOf(seen) < plausibleOf(item).GetMinor()
-}
-
-// waitFor gives how long a reading must last: the less speaks for it, the longer.
-func (s *Judge) waitFor(item *state.GuardItem, seen *state.Reading) time.Duration {
-	base := baseOf(item, seen)
-	isFare := seen.GetOffer().GetFare() != nil
-	unit := s.Rules.ConfirmAfter
-	if isFare {
-		unit = s.Rules.FareConfirmAfter
-	}
-	factor := loneWait
+// waitFactor picks one of the waits above. The first rule that applies decides.
+func (j *Judge) waitFactor(item *state.GuardItem, reading *state.Reading) float64 {
+	baseline := baselineOf(item, reading)
 	switch {
-	case mayBeError(item, seen):
-		factor = implausibleWait
-	case minorOf(seen) >= minorOf(base):
-		factor = 1
-	case isFare && s.Rules.isNear(base, seen):
-		factor = 1
-	case !isFare && (showsOldPrice(minorOf(base), seen) || isKnown(item, seen)):
-		factor = backedWait
-	case s.isInSale():
-		factor = saleWait
+	case mayBeError(item, reading):
+		return implausibleWait
+	case minorOf(reading) >= minorOf(baseline):
+		return ordinaryWait
+	case isFare(reading) && j.Rules.isNear(baseline, reading):
+		return ordinaryWait
+	case !isFare(reading) && (showsOldPrice(reading, minorOf(baseline)) || isKnownOffer(item, reading)):
+		return explainedFallWait
+	case j.isInSale():
+		return saleFallWait
+	default:
+		return unexplainedFallWait
 	}
-	return time.Duration(factor * float64(unit))
-}
-
-// deadline gives the time from which another reading confirms this one.
-func (s *Judge) deadline(item *state.GuardItem, seen *state.Reading) int64 {
-	return seen.GetAtMs() + max(s.waitFor(item, seen).Milliseconds(), 1)
-}
-
-// confirms reports whether a reading is late and fresh enough to prove an earlier one.
-func confirms(seen *state.Reading, deadlineMs int64) bool {
-	return seen.GetAtMs() >= deadlineMs && seen.GetSource() != schemas.Source_SOURCE_CACHED_SEARCH
-}
-
-func showsOldPrice(oldMinor int64, seen *state.Reading) bool {
-	list := seen.GetOffer().GetListPrice().GetMinor()
-	return list != 0 && !movedOver(list, oldMinor, 1)
-}
-
-// isKnown reports whether the item has really had a reading's offer before.
-func isKnown(item *state.GuardItem, seen *state.Reading) bool {
-	return slices.Contains(item.GetKnownHashes(), seen.GetOffer().Hash())
-}
-
-// remember notes that the item really had a price.
-func remember(item *state.GuardItem, had *state.Reading) {
-	hash := had.GetOffer().Hash()
-	item.KnownHashes = slices.DeleteFunc(item.KnownHashes, func(other uint64) bool { return other == hash })
-	item.KnownHashes = append(item.KnownHashes[max(len(item.KnownHashes)+1-maxKnown, 0):], hash)
 }

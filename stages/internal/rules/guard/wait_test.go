@@ -32,7 +32,7 @@ func TestTheWaitFollowsTheEvidence(t *testing.T) {
 	}
 	sale := func(r *rig) {
 		for id := uint64(1); id < 8; id++ {
-			r.shelf[id] = euros(r.shelf[id].GetPrice().GetMinor() * int64(70+id) / 100)
+			r.pages[id] = euros(r.pages[id].GetPrice().GetMinor() * int64(70+id) / 100)
 			r.check(id)
 		}
 	}
@@ -63,7 +63,7 @@ func TestTheWaitFollowsTheEvidence(t *testing.T) {
 			}
 			r.prices = nil
 			r.show(test.offer)
-			firstSeen := r.store.Now
+			firstSeen := r.judge.Now
 			r.wait(time.Duration(test.minutes)*time.Minute - time.Second)
 			r.check(0)
 			if early := r.lastAccepted(); early != nil {
@@ -96,9 +96,9 @@ func TestPricesThatAlternateAreBothConfirmed(t *testing.T) {
 			r := laptop(t, source)
 			confirmed := map[int64]bool{}
 			for turn := range 12 {
-				r.advance(r.store.Now.Add(4 * time.Minute))
+				r.advance(r.judge.Now.Add(4 * time.Minute))
 				r.show(euros(prices[turn%2]))
-				r.sweepOthers()
+				r.checkOthers()
 				confirmed[r.lastAccepted().GetOffer().GetPrice().GetMinor()] = true
 			}
 			isClose := max(prices[0], prices[1]) < min(prices[0], prices[1])*115/100
@@ -109,8 +109,8 @@ func TestPricesThatAlternateAreBothConfirmed(t *testing.T) {
 	}
 }
 
-func (r *rig) sweepOthers() {
-	for id := 1; id < len(r.shelf); id++ {
+func (r *rig) checkOthers() {
+	for id := 1; id < len(r.pages); id++ {
 		r.check(uint64(id))
 	}
 }
@@ -133,7 +133,7 @@ func TestAGlitchThatComesTwiceDoesNotConfirmItself(t *testing.T) {
 	r.expectVerdicts("45000 unconfirmed small_drop", "64999 accepted ordinary_change", "45000 unconfirmed small_drop", "64999 accepted ordinary_change")
 }
 
-func TestARiseThatWasReadOnceIsFleeting(t *testing.T) {
+func TestARiseThatWasReadOnceIsTransient(t *testing.T) {
 	for readings, want := range map[int]bool{1: true, 2: false} {
 		r := laptop(t, pushed)
 		for range readings {
@@ -152,16 +152,16 @@ func TestALowerPriceConfirmsNothingThatABrokenParserRead(t *testing.T) {
 	r.show(euros(64_999))
 	r.wait(time.Hour)
 	r.check(0)
-	sound := r.shelf
-	r.shelf = append([]*schemas.Offer{euros(50_000)}, sound[1:]...)
-	for id := 1; id < len(r.shelf); id++ {
-		r.shelf[id] = euros(r.shelf[id].GetPrice().GetMinor() / 100)
+	sound := r.pages
+	r.pages = append([]*schemas.Offer{euros(50_000)}, sound[1:]...)
+	for id := 1; id < len(r.pages); id++ {
+		r.pages[id] = euros(r.pages[id].GetPrice().GetMinor() / 100)
 	}
-	r.sweepOthers()
+	r.checkOthers()
 	r.check(0)
-	r.sweepOthers()
-	r.shelf, r.prices = sound, nil
-	r.sweepOthers()
+	r.checkOthers()
+	r.pages, r.prices = sound, nil
+	r.checkOthers()
 	r.wait(time.Hour)
 	r.show(euros(48_000))
 	if got := r.lastAccepted(); got != nil || len(r.events) != 2 {
@@ -182,7 +182,7 @@ func TestStrayReadingsDoNotConfirmEachOther(t *testing.T) {
 	}
 }
 
-func TestTheHigherOfTwoPricesInTurnIsFleeting(t *testing.T) {
+func TestTheHigherOfTwoPricesInTurnIsTransient(t *testing.T) {
 	r := laptop(t, pushed)
 	for _, minor := range []int64{55_000, 55_000, 50_000, 50_000, 55_000, 50_000} {
 		r.show(euros(minor))

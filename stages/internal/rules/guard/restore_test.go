@@ -9,17 +9,17 @@ import (
 	"github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
-func TestTwoHeldItemsVouchForEachOtherAfterARestore(t *testing.T) {
+func TestTwoHeldItemsAreEvidenceForEachOtherAfterARestore(t *testing.T) {
 	r := stocked(t, schemas.Source_SOURCE_PAGE, 10)
 	for id, percent := range []int64{50, 30} {
-		r.shelf[id] = euros(r.shelf[id].GetPrice().GetMinor() * percent / 100)
+		r.pages[id] = euros(r.pages[id].GetPrice().GetMinor() * percent / 100)
 		r.check(uint64(id))
 	}
-	r.store.Evidence = &state.Evidence{}
-	for _, item := range r.store.Items {
-		guard.RestoreSample(r.store.Evidence, item)
+	r.judge.Evidence = &state.Evidence{}
+	for _, item := range r.judge.Items {
+		guard.RestoreSample(r.judge.Evidence, item)
 	}
 	r.wait(2*defaults.ConfirmAfter + time.Minute)
-	r.sweep()
-	r.expectShelfAccepted()
+	r.checkAll()
+	r.expectPagesAccepted()
 }

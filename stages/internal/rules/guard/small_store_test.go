@@ -13,7 +13,7 @@ import (
 // live checks every item twice an hour.
 func (r *rig) live(hours int) {
 	for range 2 * hours {
-		r.sweep()
+		r.checkAll()
 		r.wait(30 * time.Minute)
 	}
 }
@@ -36,13 +36,33 @@ func TestTwoItemsThatBothFallTenfoldPauseTheirStore(t *testing.T) {
 
 func TestGlitchesThatCoincidePauseNothing(t *testing.T) {
 	r := stocked(t, polled, 10)
-	sound := slices.Clone(r.shelf)
+	sound := slices.Clone(r.pages)
 	r.reprice(4, tenth)
-	r.sweep()
+	r.checkAll()
 	r.wait(20 * time.Minute)
-	r.shelf = sound
+	r.pages = sound
 	r.live(1)
 	r.expectEvents()
+}
+
+// Fetch forgets an item's last price when its watches are deleted and added again. A page that then says "sold out"
+// comes as a check without a price, although the guard still has a price for the item.
+func TestSoldOutPagesOfPricedItemsPauseNothing(t *testing.T) {
+	for soldOut, want := range map[bool][]string{true: nil, false: {"pause prices_missing"}} {
+		r := stocked(t, polled, 5)
+		for id, last := range r.lastChecks {
+			r.judge.HandleCheck(&schemas.Check{
+				ItemId:         id,
+				ObservedAtMs:   r.judge.Now.UnixMilli(),
+				LastPricedAtMs: last.GetPricedAtMs(),
+				Status:         schemas.Status_STATUS_NO_PRICE,
+				Source:         polled,
+				SoldOut:        soldOut,
+			})
+		}
+		r.endBatch()
+		r.expectEvents(want...)
+	}
 }
 
 func TestDeadLinksHideNoFault(t *testing.T) {
@@ -50,8 +70,8 @@ func TestDeadLinksHideNoFault(t *testing.T) {
 		for _, dead := range []int{150, 1_000} {
 			r := newRig(t, polled, 6+dead)
 			r.gone = map[uint64]bool{}
-			for id := range r.shelf {
-				r.shelf[id] = euros(5_000 + 700*int64(id))
+			for id := range r.pages {
+				r.pages[id] = euros(5_000 + 700*int64(id))
 			}
 			if everPriced {
 				r.live(1)
@@ -77,11 +97,11 @@ func TestTheSizesOfOneShirtAreOneProduct(t *testing.T) {
 	} {
 		r := newRig(t, polled, 4)
 		r.links = map[uint64]string{}
-		for id := range r.shelf {
-			r.shelf[id], r.links[uint64(id)] = euros(2_500), fmt.Sprintf(link, id)
+		for id := range r.pages {
+			r.pages[id], r.links[uint64(id)] = euros(2_500), fmt.Sprintf(link, id)
 		}
 		r.live(2)
-		clear(r.shelf[:3])
+		clear(r.pages[:3])
 		r.live(2)
 		r.expectEvents(want...)
 	}
@@ -91,16 +111,16 @@ func TestAPauseEndsWhenItsSuspectsAreGone(t *testing.T) {
 	suspects := map[uint64]bool{0: true, 1: true, 2: true}
 	for name, remove := range map[string]func(*rig){
 		"withdrawn": func(r *rig) { r.gone = suspects },
-		"unwatched": func(r *rig) { r.unwatched, r.store.Polled = suspects, 2 },
+		"unwatched": func(r *rig) { r.unwatched, r.judge.Polled = suspects, 2 },
 		"sold out": func(r *rig) {
 			for id := range suspects {
-				r.shelf[id] = &schemas.Offer{Price: euros(1).GetPrice(), Stock: schemas.Stock_STOCK_OUT}
+				r.pages[id] = &schemas.Offer{Price: euros(1).GetPrice(), Stock: schemas.Stock_STOCK_OUT}
 			}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := stocked(t, polled, 5)
-			clear(r.shelf[:3])
+			clear(r.pages[:3])
 			r.live(2)
 			r.expectEvents("pause prices_missing")
 			remove(r)
@@ -112,10 +132,10 @@ func TestAPauseEndsWhenItsSuspectsAreGone(t *testing.T) {
 
 func TestAPausesEvidenceIsKeptCurrent(t *testing.T) {
 	forEachStore(t, "twelve", []int{12}, func(t *testing.T, r *rig) {
-		r.sweep()
+		r.checkAll()
 		r.reprice(1, tenth)
 		r.live(1)
-		if pause := r.store.Health.GetPause(); !strings.HasPrefix(pause.GetDetail(), "12 of the last 12 ") || len(pause.GetSuspects()) != 5 {
+		if pause := r.judge.Health.GetPause(); !strings.HasPrefix(pause.GetDetail(), "12 of the last 12 ") || len(pause.GetSuspects()) != 5 {
 			t.Errorf("the pause is %v", pause)
 		}
 	})
@@ -124,7 +144,7 @@ func TestAPausesEvidenceIsKeptCurrent(t *testing.T) {
 func TestAPauseEndsThoughItsSuspectsLeftUnnoticed(t *testing.T) {
 	r := stocked(t, polled, 1_000)
 	r.reprice(5, tenth)
-	r.sweep()
+	r.checkAll()
 	r.gone = map[uint64]bool{}
 	for id := uint64(0); id < 1_000; id += 5 {
 		r.gone[id] = true
@@ -143,7 +163,7 @@ func TestAPauseEndsThoughItsSuspectsLeftUnnoticed(t *testing.T) {
 func TestOneSuspectThatSellsOutResumesNoLargeStore(t *testing.T) {
 	r := stocked(t, polled, 1_000)
 	r.reprice(5, tenth)
-	r.sweep()
+	r.checkAll()
 	for id := uint64(1); id < 1_000; id += 5 {
 		r.check(id)
 	}
