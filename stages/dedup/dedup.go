@@ -1,10 +1,10 @@
-// Package dedup is the stage from observations to changes. A new price hash
-// goes on whole; every other check goes on as a few bytes in its store's pack.
+// Package dedup is the stage from observations to changes. An observation with a new price hash goes on whole. Every
+// other check goes on as a few bytes, packed with others of its store. The decisions are in
+// stages/internal/rules/dedup.
 package dedup
 
 import (
 	"context"
-	"iter"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
@@ -23,14 +23,13 @@ type Options struct {
 }
 
 type deduper struct {
-	p      *pipeline.Pipeline
 	rules  rules.Rules
 	latest latest.View
 }
 
 // Run runs the stage until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
-	d := deduper{p: p, rules: opts.Rules, latest: opts.Latest}
+	d := deduper{rules: opts.Rules, latest: opts.Latest}
 	return pipeline.Stage[*schemas.Observation]{
 		Name:   Name,
 		Input:  pipeline.Observations,
@@ -40,55 +39,43 @@ func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 }
 
 func (d deduper) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Observation]) error {
-	for _, departed := range batch.Timers {
-		LastChecks.Delete(batch.Tx, departed)
+	// The only timers are those of fares, which fire once the flight has left.
+	for _, key := range batch.Timers {
+		LastChecks.Delete(batch.Tx, key)
 	}
+	observations := make([]*schemas.Observation, len(batch.Records))
 	keys := make([]string, len(batch.Records))
 	for i, record := range batch.Records {
+		observations[i] = record.Event
 		keys[i] = ident.Pack(record.Event.GetItem().GetId())
 	}
-	items, err := LastChecks.Load(ctx, batch.Tx, keys)
+	lastChecks, err := LastChecks.Load(ctx, batch.Tx, keys)
 	if err != nil {
 		return err
 	}
-	out := newPacker(func(event *schemas.ChangeEvent) { pipeline.Changes.Emit(batch.Tx, event) })
-	// replays holds how many of an item's next records have been seen before.
-	replays := map[string]int{}
+
+	out := newPacker(batch.Tx)
+	ties := rules.TieFilter{}
 	for i, record := range batch.Records {
-		seen := items[keys[i]]
-		if seen == nil {
-			seen = &state.LastCheck{}
-			items[keys[i]] = seen
+		key := keys[i]
+		last := lastChecks[key]
+		if last == nil {
+			last = &state.LastCheck{}
+			lastChecks[key] = last
 			if flight := record.Event.GetItem().GetFlight(); flight != nil {
-				batch.Tx.SetTimer(keys[i], fare.ForgetAt(flight, batch.Now))
+				batch.Tx.SetTimer(key, fare.ForgetAt(flight, batch.Now))
 			}
 		}
-		if len(seen.GetTiedHashes()) > 0 && replays[keys[i]] == 0 {
-			replays[keys[i]] = rules.ReplayedTies(seen, sameItem(batch.Records[i:]))
-		}
-		if replays[keys[i]] > 0 {
-			replays[keys[i]]--
+		if ties.Skip(last, observations[i:]) {
 			continue
 		}
-		result, outage := d.rules.Observe(seen, record.Event, record.Time, batch.Now)
+		result, outage := d.rules.Observe(last, record.Event, record.Time, batch.Now)
 		out.add(result)
 		if outage != nil {
-			out.emit(&schemas.ChangeEvent{Event: &schemas.ChangeEvent_Outage{Outage: outage}})
+			pipeline.Changes.Emit(batch.Tx, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Outage{Outage: outage}})
 		}
-		LastChecks.Put(batch.Tx, keys[i], seen)
+		LastChecks.Put(batch.Tx, key, last)
 	}
-	out.flush()
+	out.flushAll()
 	return nil
-}
-
-// sameItem yields the first record's observation, and the later ones of its item.
-func sameItem(records []pipeline.Record[*schemas.Observation]) iter.Seq[*schemas.Observation] {
-	return func(yield func(*schemas.Observation) bool) {
-		id := records[0].Event.GetItem().GetId()
-		for _, record := range records {
-			if record.Event.GetItem().GetId() == id && !yield(record.Event) {
-				return
-			}
-		}
-	}
 }

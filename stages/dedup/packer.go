@@ -1,6 +1,7 @@
 package dedup
 
 import (
+	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/dedup"
 )
@@ -8,39 +9,42 @@ import (
 // maxPackedChecks keeps a pack near 30 kB.
 const maxPackedChecks = 1_000
 
-// packer gathers each store's runs of checks. Changes stay in their place between
-// them, since the guard judges a store by the share of changes among its last checks.
+// packer emits changes, and packs each store's consecutive checks into one event. A change keeps its place between
+// its store's checks, since the guard judges a store by the share of changes among its last checks.
 type packer struct {
-	emit  func(*schemas.ChangeEvent)
+	tx *pipeline.Tx
+	// packs holds the checks that have not been emitted yet, by store.
 	packs map[string][]*schemas.Check
 }
 
-func newPacker(emit func(*schemas.ChangeEvent)) *packer {
-	return &packer{emit: emit, packs: map[string][]*schemas.Check{}}
+func newPacker(tx *pipeline.Tx) *packer {
+	return &packer{tx: tx, packs: map[string][]*schemas.Check{}}
 }
 
 func (p *packer) add(result rules.Result) {
 	switch {
 	case result.Change != nil:
-		p.close(result.Store)
-		p.emit(&schemas.ChangeEvent{Event: &schemas.ChangeEvent_Change{Change: result.Change}})
+		p.flush(result.Store)
+		pipeline.Changes.Emit(p.tx, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Change{Change: result.Change}})
 	case result.Check != nil:
 		p.packs[result.Store] = append(p.packs[result.Store], result.Check)
 		if len(p.packs[result.Store]) == maxPackedChecks {
-			p.close(result.Store)
+			p.flush(result.Store)
 		}
 	}
 }
 
-func (p *packer) flush() {
+func (p *packer) flushAll() {
 	for store := range p.packs {
-		p.close(store)
+		p.flush(store)
 	}
 }
 
-func (p *packer) close(store string) {
-	if checks := p.packs[store]; len(checks) > 0 {
-		p.emit(&schemas.ChangeEvent{Event: &schemas.ChangeEvent_Checks{Checks: &schemas.Checks{Store: store, Checks: checks}}})
-		delete(p.packs, store)
+func (p *packer) flush(store string) {
+	if len(p.packs[store]) == 0 {
+		return
 	}
+	pack := &schemas.Checks{Store: store, Checks: p.packs[store]}
+	pipeline.Changes.Emit(p.tx, &schemas.ChangeEvent{Event: &schemas.ChangeEvent_Checks{Checks: pack}})
+	delete(p.packs, store)
 }

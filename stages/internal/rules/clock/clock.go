@@ -1,5 +1,5 @@
-// Package clock tells a reading that is old from one that only looks so, because the one before it was stamped
-// by a clock that ran ahead.
+// Package clock detects that a clock has stepped back. A reading that is stamped earlier than the item's last one is
+// usually just late, but it is the newest if the last one was stamped by a clock that ran ahead.
 package clock
 
 import (
@@ -11,11 +11,12 @@ import (
 const (
 	// maxDelay is the longest that a live reading takes to be published.
 	maxDelay = time.Hour
-	// closeness is how many times nearer to the present than the last reading a pushed one must be.
-	closeness = 10
+	// leadPerTolerance scales how far from the present a live reading may be stamped: by a tenth of how far the last
+	// reading lies in the future.
+	leadPerTolerance = 10
 )
 
-// Arrival is a reading with the times by which its own is judged, in Unix milliseconds.
+// Arrival is a reading's own time and the times that it is checked against, in Unix milliseconds.
 type Arrival struct {
 	Source schemas.Source
 	// ObservedMs is the time that the reading claims.
@@ -29,27 +30,29 @@ func At(nowMs, observedMs int64, source schemas.Source) Arrival {
 	return Arrival{Source: source, ObservedMs: observedMs, PublishedMs: nowMs, NowMs: nowMs}
 }
 
-// SteppedBackFrom reports whether the reading is a live one, and follows one whose time is still to come.
-// Both clocks must agree on that, so a consumer whose own is slow does not take a past time for the future.
+// SteppedBackFrom reports whether the reading is live, and the last reading's time, lastMs, is still in the future.
+// The producer's and the consumer's clocks must agree on that, so that a consumer whose clock is slow does not take
+// a past time for the future.
 func (a Arrival) SteppedBackFrom(lastMs int64) bool {
-	lead := lastMs - max(a.PublishedMs, a.NowMs)
-	if lead <= 0 {
+	leadMs := lastMs - max(a.PublishedMs, a.NowMs)
+	if leadMs <= 0 {
 		return false
 	}
-	// A push may be of any age, so it counts as live only if it is much nearer to the present than the last.
-	slack := min(lead/closeness, maxDelay.Milliseconds())
-	age := a.PublishedMs - a.ObservedMs
+	toleranceMs := min(leadMs/leadPerTolerance, maxDelay.Milliseconds())
+	// A push may be of any age, so it counts as live only if it is much nearer to the present than the last reading.
+	maxAgeMs := toleranceMs
 	if IsPolled(a.Source) {
-		return -slack <= age && age <= maxDelay.Milliseconds()
+		maxAgeMs = maxDelay.Milliseconds()
 	}
-	return -slack <= age && age <= slack
+	ageMs := a.PublishedMs - a.ObservedMs
+	return -toleranceMs <= ageMs && ageMs <= maxAgeMs
 }
 
-// ShiftBack moves times back, except those that are zero for "none".
+// ShiftBack moves times back. A time of zero means "none", so zero is left alone and no other time becomes zero.
 func ShiftBack(byMs int64, timesMs ...*int64) {
-	for _, at := range timesMs {
-		if *at != 0 {
-			*at = max(*at-byMs, 1)
+	for _, timeMs := range timesMs {
+		if *timeMs != 0 {
+			*timeMs = max(*timeMs-byMs, 1)
 		}
 	}
 }

@@ -30,10 +30,10 @@ type chain struct {
 	source schemas.Source
 	now    time.Time
 
-	seen     *state.LastCheck
-	store    *guard.Judge
-	standing *state.ItemPrice
-	told     *state.AlertLog
+	last     *state.LastCheck
+	judge    *guard.Judge
+	price    *state.ItemPrice
+	alertLog *state.AlertLog
 	alerts   []int64
 }
 
@@ -41,8 +41,8 @@ func newChain(t *testing.T, source schemas.Source) *chain {
 	t.Helper()
 	c := &chain{
 		t: t, source: source, now: time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC),
-		seen: &state.LastCheck{}, standing: &state.ItemPrice{}, told: &state.AlertLog{},
-		store: &guard.Judge{
+		last: &state.LastCheck{}, price: &state.ItemPrice{}, alertLog: &state.AlertLog{},
+		judge: &guard.Judge{
 			Rules: guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 90, Window: time.Hour},
 			Name:  item.GetStore(), Health: &state.StoreHealth{}, Evidence: &state.Evidence{},
 			Items: map[uint64]*state.GuardItem{},
@@ -65,23 +65,23 @@ func (c *chain) observe(price int64, observed, published time.Time) {
 		Item: item, ObservedAtMs: observed.UnixMilli(), Status: schemas.Status_STATUS_PRICED, Source: c.source,
 		Offer: &schemas.Offer{Price: &schemas.Money{Minor: 100 * price, Currency: "USD"}},
 	}
-	steppedBack := dedup.FollowClock(c.seen, observation, published, c.now)
-	result := dedup.Decide(c.seen, observation)
+	steppedBack := dedup.FollowClock(c.last, observation, published, c.now)
+	result := dedup.Decide(c.last, observation)
 	if steppedBack {
 		result.MarkClockStep()
 	}
-	c.store.Now, c.store.Out = c.now, guard.Output{}
+	c.judge.Now, c.judge.Out = c.now, guard.Output{}
 	if result.Change != nil {
-		c.store.HandleChange(result.Change)
+		c.judge.HandleChange(result.Change)
 	} else {
-		c.store.HandleCheck(result.Check)
+		c.judge.HandleCheck(result.Check)
 	}
-	for _, verdict := range c.store.Out.Prices {
-		if !matching.Apply(c.standing, verdict).Match {
+	for _, verdict := range c.judge.Out.Prices {
+		if !matching.Apply(c.price, verdict).Match {
 			continue
 		}
-		facts := match.Case{Watch: watchlist.Entry{WatchID: 1, Target: 90 * 10_000}, Price: c.standing, Now: c.now}
-		decision := matching.Decide(facts, schemas.AlertKind_ALERT_KIND_PRICE_DROP, c.told)
+		facts := match.Case{Watch: watchlist.Entry{WatchID: 1, Target: 90 * 10_000}, Price: c.price, Now: c.now}
+		decision := matching.Decide(facts, schemas.AlertKind_ALERT_KIND_PRICE_DROP, c.alertLog)
 		if decision.Alert != nil && decision.Withheld == "" {
 			c.alerts = append(c.alerts, decision.Alert.GetOffer().GetPrice().GetMinor()/100)
 		}
@@ -97,7 +97,7 @@ func (c *chain) expect(alerts ...int64) {
 
 func (c *chain) expectShown(price int64) {
 	c.t.Helper()
-	if got := c.standing.GetCurrent().GetOffer().GetPrice().GetMinor(); got != 100*price {
+	if got := c.price.GetCurrent().GetOffer().GetPrice().GetMinor(); got != 100*price {
 		c.t.Fatalf("the price shown is %d, want %d", got, 100*price)
 	}
 }
@@ -116,7 +116,7 @@ func TestAStepOfTheClockChangesNoAlert(t *testing.T) {
 					c.read(prices[step:]...)
 					c.read(40)
 					c.expect(85, 85, 40)
-					if c.store.Health.GetCheckedAtMs() > c.now.UnixMilli() && ahead > time.Hour {
+					if c.judge.Health.GetCheckedAtMs() > c.now.UnixMilli() && ahead > time.Hour {
 						t.Error("the store's evidence is still in the future, where new checks count for nothing")
 					}
 				})
@@ -172,7 +172,7 @@ func TestTheGuardFollowsAStepThatDedupHasForgotten(t *testing.T) {
 	c := newChain(t, schemas.Source_SOURCE_PAGE)
 	c.now = c.now.Add(year)
 	c.read(99)
-	c.now, c.seen = c.now.Add(-year), &state.LastCheck{}
+	c.now, c.last = c.now.Add(-year), &state.LastCheck{}
 	c.read(85, 85, 85)
 	c.expect(85)
 }

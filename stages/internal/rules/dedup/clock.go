@@ -8,32 +8,34 @@ import (
 	"github.com/pricetide/pricetide/stages/internal/rules/clock"
 )
 
-// FollowClock keeps a time from a wrong clock from making every later reading late. It comes before Track and
-// Decide, and reports whether it moved the time of the item's last price back, which the guard must be told.
-func FollowClock(seen *state.LastCheck, observation *schemas.Observation, published, now time.Time) (steppedBack bool) {
+// FollowClock keeps a time from a clock that ran ahead from making every later reading late. Call it before
+// TrackOutage and Decide. It reports whether it moved the time of the item's last price back, in which case the
+// result of Decide needs MarkClockStep.
+func FollowClock(last *state.LastCheck, observation *schemas.Observation, published, now time.Time) (steppedBack bool) {
 	arrival := clock.Arrival{
 		Source:      observation.GetSource(),
 		ObservedMs:  observation.GetObservedAtMs(),
 		PublishedMs: published.UnixMilli(),
 		NowMs:       now.UnixMilli(),
 	}
-	justBefore := arrival.ObservedMs - 1
-	if arrival.SteppedBackFrom(seen.GetCheckedAtMs()) {
-		seen.CheckedAtMs = justBefore
-		// The start of an outage that was reported names it, and so must not change.
-		if !seen.GetReported() {
-			seen.FailingSinceMs = min(seen.GetFailingSinceMs(), justBefore)
+	justBeforeMs := arrival.ObservedMs - 1
+	if arrival.SteppedBackFrom(last.GetCheckedAtMs()) {
+		last.CheckedAtMs = justBeforeMs
+		// A reported outage is identified by its start, which therefore must not change.
+		if !last.GetReported() {
+			last.FailingSinceMs = min(last.GetFailingSinceMs(), justBeforeMs)
 		}
 	}
-	if !observation.GetStatus().Succeeded() || !arrival.SteppedBackFrom(seen.GetPricedAtMs()) {
+	if !observation.GetStatus().Succeeded() || !arrival.SteppedBackFrom(last.GetPricedAtMs()) {
 		return false
 	}
-	seen.PricedAtMs, seen.TiedHashes = justBefore, nil
-	seen.ChangedAtMs = min(seen.GetChangedAtMs(), justBefore)
+	last.PricedAtMs = justBeforeMs
+	last.ChangedAtMs = min(last.GetChangedAtMs(), justBeforeMs)
+	last.TiedHashes = nil
 	return true
 }
 
-// MarkClockStep passes on that FollowClock moved the item's times back for this observation.
+// MarkClockStep flags the result, so that the guard moves the item's times back as FollowClock did.
 func (r Result) MarkClockStep() {
 	if r.Change != nil {
 		r.Change.ClockSteppedBack = true

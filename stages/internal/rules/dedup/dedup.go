@@ -1,82 +1,122 @@
-// Package dedup decides whether an observation says anything new about its item's price.
+// Package dedup decides whether an observation changes its item's price, and notices when an item's checks keep
+// failing. It does no I/O: [Rules.Observe] takes an observation and the item's last check, and updates the latter.
 package dedup
 
 import (
+	"time"
+
 	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Result has a change, a check that found none, or neither for an observation that was seen before.
+// Rules say how many checks in a row must fail, and for how long, before an item's watchers are alerted.
+type Rules config.Notify
+
+// Result is what an observation turns into: a change, a check that found no change, or neither if it is a replay.
 type Result struct {
-	// Store is the one whose guard judges the item.
+	// Store is the store whose guard judges the item.
 	Store  string
 	Change *schemas.Change
 	Check  *schemas.Check
 }
 
-// Decide brings seen up to date with an observation, which it may keep and alter.
-func Decide(seen *state.LastCheck, observation *schemas.Observation) Result {
-	at, offer := observation.GetObservedAtMs(), observation.GetOffer()
-	if seen.GetStore() == "" && offer != nil {
-		seen.Store = observation.GetItem().GetStore()
+// Observe makes every decision on one observation, whose record was produced at the time published.
+// It gives an outage if one begins or ends. Publish the outage after the result.
+func (r Rules) Observe(
+	last *state.LastCheck, observation *schemas.Observation, published, now time.Time,
+) (Result, *schemas.Outage) {
+	steppedBack := FollowClock(last, observation, published, now)
+	outage := r.TrackOutage(last, observation)
+	result := Decide(last, observation)
+	if steppedBack {
+		result.MarkClockStep()
 	}
-	if seen.GetStore() != "" {
-		observation.Item.Store = seen.GetStore()
-	}
+	return result, outage
+}
+
+// Decide compares an observation with the item's last check, and then records it as the last check.
+// It may alter the observation, and the result may point to it.
+func Decide(last *state.LastCheck, observation *schemas.Observation) Result {
+	keepFirstStore(last, observation)
 	result := Result{Store: observation.GetItem().GetStore()}
-	hash, coupon := seen.GetHash(), seen.GetCouponMinor()
+	atMs, offer := observation.GetObservedAtMs(), observation.GetOffer()
+	// An observation without an offer, such as a failure or a bare 304, leaves the price as it was.
+	hash, couponMinor := last.GetHash(), last.GetCouponMinor()
 	if offer != nil {
-		hash, coupon = offer.Hash(), offer.GetCouponPrice().GetMinor()
+		hash = offer.Hash()
+		couponMinor = offer.GetCouponPrice().GetMinor()
 	}
 
 	switch {
-	case isReplay(seen, observation, hash):
+	case isReplay(last, observation, hash):
 		return result
-	case offer != nil && at < seen.GetPricedAtMs():
-		result.Change = changeOf(seen, observation)
+	case offer != nil && atMs < last.GetPricedAtMs():
+		result.Change = changeOf(last, observation)
 		result.Change.Late = true
 		return result
-	case hash != seen.GetHash(), coupon != seen.GetCouponMinor():
-		// Clocks that count in seconds give ties. Arrival decides, and later stages need distinct times.
-		seen.ChangedAtMs = max(at, seen.GetChangedAtMs()+1)
-		observation.ObservedAtMs = seen.GetChangedAtMs()
-		result.Change = changeOf(seen, observation)
+	case hash != last.GetHash(), couponMinor != last.GetCouponMinor():
+		// Clocks that count in seconds give ties. The order of arrival decides, and later stages need distinct times.
+		last.ChangedAtMs = max(atMs, last.GetChangedAtMs()+1)
+		observation.ObservedAtMs = last.GetChangedAtMs()
+		result.Change = changeOf(last, observation)
 	default:
-		result.Check = checkOf(seen, observation)
+		result.Check = checkOf(last, observation)
 	}
 
-	if observation.GetStatus().Succeeded() && hash != 0 && at >= seen.GetPricedAtMs() {
-		noteTie(seen, at)
-		seen.Hash, seen.CouponMinor, seen.PricedAtMs, seen.SoldOut = hash, coupon, at, false
+	hasHadPrice := hash != 0
+	if hasHadPrice && observation.GetStatus().Succeeded() && atMs >= last.GetPricedAtMs() {
+		recordTie(last, atMs)
+		last.Hash = hash
+		last.CouponMinor = couponMinor
+		last.PricedAtMs = atMs
+		last.SoldOut = false
 	}
-	if observation.GetSoldOut() && hash == 0 {
-		seen.SoldOut = true
+	if !hasHadPrice && observation.GetSoldOut() {
+		last.SoldOut = true
 	}
-	if at >= seen.GetCheckedAtMs() {
-		seen.CheckedAtMs, seen.Status, seen.Cause = at, observation.GetStatus(), observation.GetCause()
+	if atMs >= last.GetCheckedAtMs() {
+		last.CheckedAtMs = atMs
+		last.Status = observation.GetStatus()
+		last.Cause = observation.GetCause()
 	}
 	return result
 }
 
-func isReplay(seen *state.LastCheck, observation *schemas.Observation, hash uint64) bool {
-	if !observation.GetStatus().Succeeded() {
-		return observation.GetObservedAtMs() == seen.GetCheckedAtMs() && observation.GetStatus() == seen.GetStatus()
+// keepFirstStore files every observation of an item under the store of its first price, so that one guard sees all.
+func keepFirstStore(last *state.LastCheck, observation *schemas.Observation) {
+	if last.GetStore() == "" && observation.GetOffer() != nil {
+		last.Store = observation.GetItem().GetStore()
 	}
-	return observation.GetObservedAtMs() == seen.GetPricedAtMs() && hash == seen.GetHash()
+	if last.GetStore() != "" {
+		observation.Item.Store = last.GetStore()
+	}
 }
 
-func changeOf(seen *state.LastCheck, observation *schemas.Observation) *schemas.Change {
-	return &schemas.Change{Observation: observation, LastPricedAtMs: seen.GetPricedAtMs(), AfterSoldOut: seen.GetSoldOut()}
+// isReplay reports whether an observation, whose offer has the given hash, is the last one delivered again.
+func isReplay(last *state.LastCheck, observation *schemas.Observation, hash uint64) bool {
+	if !observation.GetStatus().Succeeded() {
+		return observation.GetObservedAtMs() == last.GetCheckedAtMs() && observation.GetStatus() == last.GetStatus()
+	}
+	return observation.GetObservedAtMs() == last.GetPricedAtMs() && hash == last.GetHash()
 }
 
-func checkOf(seen *state.LastCheck, observation *schemas.Observation) *schemas.Check {
+func changeOf(last *state.LastCheck, observation *schemas.Observation) *schemas.Change {
+	return &schemas.Change{
+		Observation:    observation,
+		LastPricedAtMs: last.GetPricedAtMs(),
+		AfterSoldOut:   last.GetSoldOut(),
+	}
+}
+
+func checkOf(last *state.LastCheck, observation *schemas.Observation) *schemas.Check {
 	return &schemas.Check{
 		ItemId:         observation.GetItem().GetId(),
 		ObservedAtMs:   observation.GetObservedAtMs(),
 		Status:         observation.GetStatus(),
 		HttpStatus:     observation.GetHttpStatus(),
 		Source:         observation.GetSource(),
-		LastPricedAtMs: seen.GetPricedAtMs(),
+		LastPricedAtMs: last.GetPricedAtMs(),
 		SoldOut:        observation.GetSoldOut(),
 		Selected:       observation.GetItem().GetSelector() != "",
 	}

@@ -2,7 +2,6 @@ package dedup_test
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/pricetide/pricetide/internal/base/state"
@@ -55,9 +54,9 @@ func TestTimelines(t *testing.T) {
 		"ties go by arrival":          {{10, 5, "change at 10"}, {10, 6, "change at 11"}, {10, 6, "replay"}, {10, 5, "change at 12"}, {20, 5, "check"}},
 		"a change just after ties":    {{10, 5, "change at 10"}, {10, 6, "change at 11"}, {10, 7, "change at 12"}, {11, 8, "change at 13"}},
 	} {
-		seen := &state.LastCheck{}
+		last := &state.LastCheck{}
 		for i, step := range steps {
-			if got := describe(dedup.Decide(seen, observe(step.atMs, step.minor))); got != step.want {
+			if got := describe(dedup.Decide(last, observe(step.atMs, step.minor))); got != step.want {
 				t.Errorf("%s, step %d: got %q, want %q", name, i, got, step.want)
 			}
 		}
@@ -65,10 +64,10 @@ func TestTimelines(t *testing.T) {
 }
 
 func TestAnItemKeepsItsFirstStore(t *testing.T) {
-	seen, moved := &state.LastCheck{}, observe(20, 6)
+	last, moved := &state.LastCheck{}, observe(20, 6)
 	moved.Item.Store = "other.example"
-	dedup.Decide(seen, observe(10, 5))
-	if got := dedup.Decide(seen, moved); got.Store != "shop.example" || got.Change.GetObservation().GetItem().GetStore() != got.Store {
+	dedup.Decide(last, observe(10, 5))
+	if got := dedup.Decide(last, moved); got.Store != "shop.example" || got.Change.GetObservation().GetItem().GetStore() != got.Store {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -80,31 +79,36 @@ func TestOnlyAWholeRunOfTiesIsAReplay(t *testing.T) {
 		}
 		return observations
 	}
-	seen := &state.LastCheck{}
+	last := &state.LastCheck{}
 	for _, observation := range run(100, 100, 60, 80) {
-		dedup.Decide(seen, observation)
+		dedup.Decide(last, observation)
 	}
 	for _, test := range []struct {
 		coming []int64
 		want   int
 	}{{[]int64{100, 100, 60, 80}, 4}, {[]int64{100, 60, 80, 100}, 3}, {[]int64{100}, 0}, {[]int64{100, 80}, 0}, {[]int64{60, 80}, 0}} {
-		if got := dedup.ReplayedTies(seen, slices.Values(run(test.coming...))); got != test.want {
+		filter, coming := dedup.TieFilter{}, run(test.coming...)
+		got := 0
+		for got < len(coming) && filter.Skip(last, coming[got:]) {
+			got++
+		}
+		if got != test.want {
 			t.Errorf("%v: %d are replays, want %d", test.coming, got, test.want)
 		}
 	}
 }
 
 func TestAPageThatSaysSoldOutIsNotFailingAndItsFirstPriceIsARestock(t *testing.T) {
-	seen, patience := &state.LastCheck{}, dedup.Rules{FailingChecks: 2}
+	last, rules := &state.LastCheck{}, dedup.Rules{FailingChecks: 2}
 	for atMs := range int64(5) {
 		observation := observe(10+atMs, failed)
 		observation.Status, observation.SoldOut = schemas.Status_STATUS_NO_PRICE, true
-		if outage := patience.Track(seen, observation); outage != nil {
+		if outage := rules.TrackOutage(last, observation); outage != nil {
 			t.Fatalf("an outage was reported: %v", outage)
 		}
-		dedup.Decide(seen, observation)
+		dedup.Decide(last, observation)
 	}
-	first, second := dedup.Decide(seen, observe(20, 5)), dedup.Decide(seen, observe(30, 6))
+	first, second := dedup.Decide(last, observe(20, 5)), dedup.Decide(last, observe(30, 6))
 	if !first.Change.GetAfterSoldOut() || second.Change.GetAfterSoldOut() {
 		t.Errorf("the first price is %v, and the second %v", first.Change, second.Change)
 	}

@@ -19,9 +19,9 @@ func TestOutages(t *testing.T) {
 		'd': schemas.Status_STATUS_DISALLOWED, '.': schemas.Status_STATUS_UNCHANGED,
 	}
 	for _, test := range []struct {
-		checks   string
-		patience dedup.Rules
-		want     []string
+		checks string
+		rules  dedup.Rules
+		want   []string
 	}{
 		{"eeee.eeee", dedup.Rules{FailingChecks: 5, FailingAfter: time.Hour}, nil},
 		{"eEEEEEe", dedup.Rules{FailingChecks: 5, FailingAfter: time.Hour}, nil},
@@ -30,17 +30,17 @@ func TestOutages(t *testing.T) {
 		{".gg.d", dedup.Rules{FailingChecks: 5, FailingAfter: 24 * time.Hour}, []string{"1 gone", "3 unchanged", "4 disallowed"}},
 	} {
 		var got []string
-		seen, at := &state.LastCheck{}, int64(0)
+		last, at := &state.LastCheck{}, int64(0)
 		for i, letter := range test.checks {
 			if letter != 'E' {
 				at += (6 * time.Hour).Milliseconds()
 			}
 			check := observe(at, failed)
 			check.Status = statuses[letter]
-			if outage := test.patience.Track(seen, check); outage != nil {
+			if outage := test.rules.TrackOutage(last, check); outage != nil {
 				got = append(got, fmt.Sprint(i, " ", enum.Name(outage.GetStatus())))
 			}
-			dedup.Decide(seen, check)
+			dedup.Decide(last, check)
 		}
 		if !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %q, want %q", test.checks, got, test.want)

@@ -9,11 +9,11 @@ import (
 	"github.com/pricetide/pricetide/pipeline"
 )
 
-// forgetIdle drops the items that are no longer checked or wanted. The next reading of one counts as a change.
+// forgetIdle drops the items that are no longer checked or watched. Such an item's next reading counts as a change.
 func (d deduper) forgetIdle(ctx context.Context, page *pipeline.Page[*state.LastCheck]) error {
 	var idle []uint64
-	for key, seen := range page.Values {
-		if latest.IsIdle(seen.GetCheckedAtMs(), page.Now) {
+	for key, last := range page.Values {
+		if latest.IsIdle(last.GetCheckedAtMs(), page.Now) {
 			idle = append(idle, ident.Unpack(key, 0))
 		}
 	}
