@@ -78,12 +78,12 @@ func (c chain) seed(item *schemas.Item, source schemas.Source, days int, stages 
 	atMs := time.Now().AddDate(0, 0, -days).UnixMilli()
 	route, key := ident.Format(item.SubjectID()), ident.Pack(item.GetId())
 	if slices.Contains(stages, "dedup") {
-		seen := &state.LastCheck{Store: item.GetStore(), Hash: offer.Hash(), PricedAtMs: atMs, CheckedAtMs: atMs}
-		put(c, pipeline.Observations, dedup.LastChecks, route, key, seen)
+		last := &state.LastCheck{Store: item.GetStore(), Hash: offer.Hash(), PricedAtMs: atMs, CheckedAtMs: atMs}
+		put(c, pipeline.Observations, dedup.LastChecks, route, key, last)
 	}
 	if slices.Contains(stages, "guard") {
-		guarded := &state.GuardItem{Item: item, ChangedAtMs: atMs, Accepted: &state.Reading{Offer: offer, AtMs: atMs}}
-		put(c, pipeline.Changes, guard.Items, item.GetStore(), key, guarded)
+		judged := &state.GuardItem{Item: item, ChangedAtMs: atMs, Accepted: &state.Reading{Offer: offer, AtMs: atMs}}
+		put(c, pipeline.Changes, guard.Items, item.GetStore(), key, judged)
 	}
 	if slices.Contains(stages, "match") {
 		quote := &state.Quote{Offer: offer, SinceMs: atMs, Source: source, Confirmed: true}
@@ -94,8 +94,8 @@ func (c chain) seed(item *schemas.Item, source schemas.Source, days int, stages 
 	}
 }
 
-// knowers gives the stages that have state of an item.
-func (c chain) knowers(item *schemas.Item) []string {
+// stagesWith gives the stages that have state of an item.
+func (c chain) stagesWith(item *schemas.Item) []string {
 	route, key := ident.Format(item.SubjectID()), ident.Pack(item.GetId())
 	var stages []string
 	if has(c, dedup.LastChecks, route, key) {
@@ -136,8 +136,8 @@ func TestSweepsForgetOnlyWhatIsIdleAndUnwatched(t *testing.T) {
 		source schemas.Source
 		days   int
 		before []string
-		// forgetter is the stage whose turn it is, if any.
-		forgetter string
+		// forgottenBy is the stage whose turn it is, if any.
+		forgottenBy string
 	}{
 		{"idle", product(1), page, 31, all, "match"},
 		{"idle and forgotten by match", product(2), page, 31, all[:2], "dedup"},
@@ -170,10 +170,10 @@ func TestSweepsForgetOnlyWhatIsIdleAndUnwatched(t *testing.T) {
 	})
 	c.await("the empty store is gone", func() bool { return !has(c, guard.Stores, "empty", "empty") })
 	for _, test := range tests {
-		if test.forgetter != "" {
-			isForgotten := func() bool { return !slices.Contains(c.knowers(test.item), test.forgetter) }
+		if test.forgottenBy != "" {
+			isForgotten := func() bool { return !slices.Contains(c.stagesWith(test.item), test.forgottenBy) }
 			c.await(test.name+" is forgotten", isForgotten)
-		} else if got := c.knowers(test.item); !slices.Equal(got, test.before) {
+		} else if got := c.stagesWith(test.item); !slices.Equal(got, test.before) {
 			t.Errorf("%s: known to %q, want %q", test.name, got, test.before)
 		}
 	}
@@ -199,7 +199,7 @@ func TestAnItemThatIsHalfForgottenGetsItsPriceBack(t *testing.T) {
 	})
 }
 
-func TestADeletedWatchLosesWhatItWasToldEvenIfItsItemIsGone(t *testing.T) {
+func TestADeletedWatchLosesItsAlertLogEvenIfItsItemIsGone(t *testing.T) {
 	c := newChain(t)
 	const drop = schemas.AlertKind_ALERT_KIND_PRICE_DROP
 	ctx, writer := t.Context(), catalog.NewWriter(c.p)
@@ -213,18 +213,18 @@ func TestADeletedWatchLosesWhatItWasToldEvenIfItsItemIsGone(t *testing.T) {
 		c.must(err)
 	}
 	c.must(writer.PutWatches(ctx, []*schemas.Watch{watches[0], watches[2]}))
-	isTold := func(id uint64) bool { return has(c, match.AlertLogs, "1", latest.AlertLogKey(id, drop)) }
+	hasAlertLog := func(id uint64) bool { return has(c, match.AlertLogs, "1", latest.AlertLogKey(id, drop)) }
 
 	c.start()
-	c.await("the second is forgotten", func() bool { return !isTold(2) })
+	c.await("the second is forgotten", func() bool { return !hasAlertLog(2) })
 	c.must(writer.DeleteWatch(ctx, watches[2]))
 	c.await("only the first has an alert", func() bool {
 		alerts, err := pipeline.Alerts.Leftovers(ctx, c.p, everyAlert)
 		c.must(err)
 		return len(alerts) == 1 && alerts[0].GetWatchId() == 1
 	})
-	if !isTold(1) || isTold(3) {
-		t.Errorf("the live watch is told: %t; the deleted one: %t", isTold(1), isTold(3))
+	if !hasAlertLog(1) || hasAlertLog(3) {
+		t.Errorf("the live watch has an alert log: %t; the deleted one: %t", hasAlertLog(1), hasAlertLog(3))
 	}
 }
 

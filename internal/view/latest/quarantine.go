@@ -16,8 +16,8 @@ func (v View) QuarantinedItems(
 	if err != nil {
 		return nil, false, err
 	}
-	// After a restore they are listed in the evidence, until the guard next runs.
-	evidence, err := v.tables.Evidence.Peek(ctx, v.p, []pipeline.Lookup{{Route: store, Key: store}})
+	// After a restore the items are listed in the store's evidence instead, until the guard next runs.
+	evidence, err := v.tables.Evidence.Peek(ctx, v.p, []pipeline.Lookup{storeLookup(store)})
 	if err != nil {
 		return nil, false, err
 	}

@@ -7,24 +7,24 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/pipeline"
 )
 
-// storeNamesKey has the keys of the table of stores, which cannot be listed, in order.
+// storeNamesKey is a sorted set of the names in the guard's table of stores. The table itself is spread over the
+// partitions, and cannot be listed in order.
 const storeNamesKey = "pt:guarded-stores"
 
-// AddStoreNames records those of the stores that have no health yet. Call it before saving one.
+// AddStoreNames puts the stores that are missing from healths on the list. Call it before saving their health.
 func (v View) AddStoreNames(ctx context.Context, stores []string, healths map[string]*state.StoreHealth) error {
-	var unseen []redis.Z
+	var added []redis.Z
 	for _, store := range stores {
 		if healths[store] == nil {
-			unseen = append(unseen, redis.Z{Member: store})
+			added = append(added, redis.Z{Member: store})
 		}
 	}
-	if len(unseen) == 0 {
+	if len(added) == 0 {
 		return nil
 	}
-	if err := v.p.Redis().ZAdd(ctx, storeNamesKey, unseen...).Err(); err != nil {
+	if err := v.p.Redis().ZAdd(ctx, storeNamesKey, added...).Err(); err != nil {
 		return fmt.Errorf("record new stores: %w", err)
 	}
 	return nil
@@ -43,16 +43,17 @@ func (v View) RemoveStoreNames(ctx context.Context, stores []string) error {
 
 // StoreNames lists, in order, up to limit stores that the guard has seen and whose names come after the one given.
 func (v View) StoreNames(ctx context.Context, after string, limit int) ([]string, error) {
-	names, err := v.p.Redis().ZRangeArgs(ctx, redis.ZRangeArgs{Key: storeNamesKey, ByLex: true, Start: "(" + after, Stop: "+", Count: int64(limit)}).Result()
+	page := redis.ZRangeArgs{Key: storeNamesKey, ByLex: true, Start: "(" + after, Stop: "+", Count: int64(limit)}
+	names, err := v.p.Redis().ZRangeArgs(ctx, page).Result()
 	if err != nil {
 		return nil, fmt.Errorf("list the stores: %w", err)
 	}
 	return names, nil
 }
 
-// StoreHealths gives the guard's view of stores, with nil for those it does not know.
+// StoreHealths gives the guard's state of each store, or nil if it has none.
 func (v View) StoreHealths(ctx context.Context, stores []string) (map[string]*state.StoreHealth, error) {
-	return peek(ctx, v.p, v.tables.Stores, stores, func(store string) pipeline.Lookup { return pipeline.Lookup{Route: store, Key: store} })
+	return peek(ctx, v.p, v.tables.Stores, stores, storeLookup)
 }
 
 // PausedStores says for each store whether its alerts are paused.

@@ -7,10 +7,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/pipeline"
-	"github.com/pricetide/pricetide/schemas"
 )
 
 // Tables are the stages' tables that others read. Each stage declares its own, and stages.Latest gathers them.
@@ -34,11 +32,6 @@ type View struct {
 // New gives a view of a pipeline's tables.
 func New(p *pipeline.Pipeline, tables Tables) View {
 	return View{p: p, tables: tables}
-}
-
-// AlertLogKey is the key of a watch's alert log for one kind of alert.
-func AlertLogKey(watchID uint64, kind schemas.AlertKind) string {
-	return ident.Pack(watchID) + string(rune(kind))
 }
 
 // AwaitGuard returns once the guard stage has read the changes at some positions, or ctx ends.

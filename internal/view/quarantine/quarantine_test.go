@@ -28,14 +28,14 @@ func TestMain(m *testing.M) { enginetest.Main(m) }
 
 const store = "corner"
 
-func sighting(units int64, currency string) *state.Reading {
+func reading(units int64, currency string) *state.Reading {
 	return &state.Reading{Offer: &schemas.Offer{Price: &schemas.Money{Minor: units * 100, Currency: currency}}}
 }
 
 // quarantined gives an item that cost 100 dollars.
 func quarantined(id uint64, held *state.Reading) *state.GuardItem {
 	return &state.GuardItem{
-		Item: &schemas.Item{Id: id, Store: store}, Accepted: sighting(100, "USD"), Held: held, HoldState: state.HoldState_HOLD_STATE_QUARANTINED,
+		Item: &schemas.Item{Id: id, Store: store}, Accepted: reading(100, "USD"), Held: held, HoldState: state.HoldState_HOLD_STATE_QUARANTINED,
 	}
 }
 
@@ -50,11 +50,11 @@ func watch(userID, itemID uint64, targetUnits int64) *schemas.Watch {
 func TestATallyCountsEachPersonWhoseWatchWouldFireOnce(t *testing.T) {
 	const fell, fellToo, rose, soldOut, inEuros, unchanged, unsaved = 1, 2, 3, 4, 5, 6, 7
 	p, ctx := enginetest.Pipeline(t), t.Context()
-	gone := sighting(1, "USD")
+	gone := reading(1, "USD")
 	gone.Offer.Stock = schemas.Stock_STOCK_OUT
 	items := []*state.GuardItem{
-		quarantined(fell, sighting(10, "USD")), quarantined(fellToo, sighting(10, "USD")), quarantined(rose, sighting(200, "USD")),
-		quarantined(soldOut, gone), quarantined(inEuros, sighting(10, "EUR")), quarantined(unchanged, nil),
+		quarantined(fell, reading(10, "USD")), quarantined(fellToo, reading(10, "USD")), quarantined(rose, reading(200, "USD")),
+		quarantined(soldOut, gone), quarantined(inEuros, reading(10, "EUR")), quarantined(unchanged, nil),
 	}
 	err := pipeline.Changes.Restore(ctx, p, "guard", pipeline.AtStart(), func(txFor func(string) *pipeline.Tx) {
 		for _, item := range items {
@@ -82,18 +82,20 @@ func TestATallyCountsEachPersonWhoseWatchWouldFireOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	elsewhere := quarantined(99, sighting(10, "USD"))
+	elsewhere := quarantined(99, reading(10, "USD"))
 	elsewhere.Item.Store = "market"
-	inHand := map[uint64]*state.GuardItem{unsaved: quarantined(unsaved, sighting(10, "USD")), 99: elsewhere}
-	for want, unsaved := range map[Tally]map[uint64]*state.GuardItem{{Prices: 5, People: 3}: nil, {Prices: 6, People: 4}: inHand} {
+	inBatch := map[uint64]*state.GuardItem{unsaved: quarantined(unsaved, reading(10, "USD")), 99: elsewhere}
+	for want, unsaved := range map[Tally]map[uint64]*state.GuardItem{{Prices: 5, People: 3}: nil, {Prices: 6, People: 4}: inBatch} {
 		if got, err := Count(ctx, p, latest.New(p, tables), store, unsaved); err != nil || got != want {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}
 	}
-	if got, err := count(ctx, p, latest.New(p, tables), store, nil, 2); err != nil || got.Prices > 2 || !got.PricesAtLeast || !got.PeopleAtLeast {
+	limited := counter{latest: latest.New(p, tables), catalog: catalog.New(p.Redis()), limit: 2}
+	if got, err := limited.count(ctx, store, nil); err != nil || got.Prices > 2 || !got.PricesAtLeast || !got.PeopleAtLeast {
 		t.Errorf("reading two items gives %+v, %v", got, err)
 	}
-	if people, hasMore, err := countPeople(ctx, catalog.New(p.Redis()), items[:1], 1); err != nil || people != 1 || !hasMore {
+	limited.limit = 1
+	if people, hasMore, err := limited.countPeople(ctx, items[:1]); err != nil || people != 1 || !hasMore {
 		t.Errorf("reading one watch of two gives %d people, more: %v, %v", people, hasMore, err)
 	}
 }

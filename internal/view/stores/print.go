@@ -15,38 +15,52 @@ func Table(list []Store) string {
 	if len(list) == 0 {
 		return "No stores yet. One appears with its first watched page or pushed reading.\n"
 	}
-	rows := [][]string{{"STORE", "HEALTH", "WATCHED", "OVERDUE", "LAST CHECK", "BUDGET USED", "BACK-OFF", "ROBOTS.TXT"}}
-	var pauses strings.Builder
-	for _, s := range list {
-		statuses := make([]string, len(s.Robots))
-		for i, file := range s.Robots {
-			statuses[i] = string(file.Status)
-		}
-		rows = append(rows, []string{
-			s.Name, string(s.Health), fmt.Sprint(s.WatchedItems), fmt.Sprint(s.OverdueChecks), moment(s.CheckedAt),
-			s.Budget.use(), s.Backoff.words(), cmp.Or(strings.Join(statuses, ", "), "-"),
-		})
-		pauses.WriteString(s.evidence() + s.problems())
+	rows := [][]string{
+		{"STORE", "HEALTH", "WATCHED", "OVERDUE", "LAST CHECK", "BUDGET USED", "BACK-OFF", "ROBOTS.TXT"},
 	}
-	return columns(rows) + pauses.String()
+	var footnotes strings.Builder
+	for _, s := range list {
+		rows = append(rows, s.row())
+		footnotes.WriteString(s.pauseText() + s.problemsText())
+	}
+	return columns(rows) + footnotes.String()
+}
+
+func (s Store) row() []string {
+	robots := make([]string, len(s.Robots))
+	for i, file := range s.Robots {
+		robots[i] = string(file.Status)
+	}
+	return []string{
+		s.Name,
+		string(s.Health),
+		fmt.Sprint(s.WatchedItems),
+		fmt.Sprint(s.OverdueChecks),
+		timeText(s.CheckedAt),
+		s.Budget.usageText(),
+		s.Backoff.text(),
+		cmp.Or(strings.Join(robots, ", "), "-"),
+	}
 }
 
 // Details gives all that is known of a store.
 func (s Store) Details() string {
+	usage := fmt.Sprintf("%s in the last minute; %d requests in the last hour",
+		s.Budget.usageText(), s.Budget.RequestsLastHour)
 	rows := [][]string{
 		{"Store", s.Name},
 		{"Health", string(s.Health)},
-		{"Last check", moment(s.CheckedAt)},
+		{"Last check", timeText(s.CheckedAt)},
 		{"Items", fmt.Sprintf("%d watched, %d ever priced", s.WatchedItems, s.PricedItems)},
 		{"Checks", fmt.Sprintf("%d overdue, %d running", s.OverdueChecks, s.RunningChecks)},
-		{"Budget used", fmt.Sprintf("%s in the last minute; %d requests in the last hour", s.Budget.use(), s.Budget.RequestsLastHour)},
-		{"Back-off", s.Backoff.words()},
+		{"Budget used", usage},
+		{"Back-off", s.Backoff.text()},
 	}
 	if delay := s.Budget.CrawlDelaySeconds; delay > 0 {
 		rows = append(rows, []string{"Crawl-delay", fmt.Sprintf("%g s", delay)})
 	}
 	for _, file := range s.Robots {
-		text := fmt.Sprintf("%s at %s, fetched %s", file.Status, file.Origin, moment(file.FetchedAt))
+		text := fmt.Sprintf("%s at %s, fetched %s", file.Status, file.Origin, timeText(file.FetchedAt))
 		if file.Cause != nil {
 			text += ": " + *file.Cause
 		}
@@ -55,33 +69,50 @@ func (s Store) Details() string {
 	if s.Provider != nil {
 		rows = append(rows, []string{"Spent today", fmt.Sprintf("%g, by all providers", s.Provider.SpentToday)})
 	}
-	return columns(rows) + s.evidence() + s.problems()
+	return columns(rows) + s.pauseText() + s.problemsText()
 }
 
-func (s Store) evidence() string {
+// pauseText gives the evidence for a store's pause, if it has one.
+func (s Store) pauseText() string {
 	pause := s.Pause
 	if pause == nil {
 		return ""
 	}
-	heading := plain(fmt.Sprintf("%s is paused since %s (%s). %s", s.Name, moment(&pause.Since), pause.Reason, pause.Detail))
+	heading := fmt.Sprintf("%s is paused since %s (%s). %s", s.Name, timeText(&pause.Since), pause.Reason, pause.Detail)
 	rows := make([][]string, len(pause.Suspects))
 	for i, suspect := range pause.Suspects {
 		rows[i] = []string{
-			"", *cmp.Or(suspect.URL, suspect.SKU, &suspect.ItemID),
-			"was " + price(suspect.AcceptedPrice, suspect.AcceptedCurrency), "reads " + price(suspect.ReadPrice, suspect.ReadCurrency),
+			"", // An empty column indents the row.
+			*cmp.Or(suspect.URL, suspect.SKU, &suspect.ItemID),
+			"was " + priceText(suspect.AcceptedPrice, suspect.AcceptedCurrency),
+			"reads " + priceText(suspect.ReadPrice, suspect.ReadCurrency),
 		}
 	}
-	return "\n" + strings.TrimSpace(heading) + "\n" + columns(rows) + pause.InWords() + "\n"
+	return "\n" + strings.TrimSpace(printable(heading)) + "\n" + columns(rows) + pause.InWords() + "\n"
 }
 
-func (b Budget) use() string {
-	return fmt.Sprintf("%.0f%% of %.4g/s", 100*float64(b.RequestsLastMinute)/(60*b.RequestsPerSecond), b.RequestsPerSecond)
+// problemsText gives a line for each problem of a fare provider.
+func (s Store) problemsText() string {
+	if s.Provider == nil {
+		return ""
+	}
+	var text strings.Builder
+	for _, problem := range s.Provider.Problems {
+		fmt.Fprintf(&text, "\n%s: %s\n", s.Name, printable(problem))
+	}
+	return text.String()
 }
 
-func (b Backoff) words() string {
+func (b Budget) usageText() string {
+	allowedPerMinute := time.Minute.Seconds() * b.RequestsPerSecond
+	percent := 100 * float64(b.RequestsLastMinute) / allowedPerMinute
+	return fmt.Sprintf("%.0f%% of %.4g/s", percent, b.RequestsPerSecond)
+}
+
+func (b Backoff) text() string {
 	switch {
 	case b.Until != nil:
-		return fmt.Sprintf("strike %d, until %s", b.Strikes, moment(b.Until))
+		return fmt.Sprintf("strike %d, until %s", b.Strikes, timeText(b.Until))
 	case b.Strikes > 0:
 		return fmt.Sprint("strike ", b.Strikes)
 	default:
@@ -89,14 +120,14 @@ func (b Backoff) words() string {
 	}
 }
 
-func price(amount *json.Number, currency *string) string {
+func priceText(amount *json.Number, currency *string) string {
 	if amount == nil || currency == nil {
 		return "no price"
 	}
 	return amount.String() + " " + *currency
 }
 
-func moment(at *time.Time) string {
+func timeText(at *time.Time) string {
 	if at == nil {
 		return "never"
 	}
@@ -108,7 +139,7 @@ func columns(rows [][]string) string {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = plain(cell)
+			row[i] = printable(cell)
 		}
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
@@ -116,8 +147,8 @@ func columns(rows [][]string) string {
 	return text.String()
 }
 
-// plain keeps a shop's text from steering the terminal.
-func plain(text string) string {
+// printable replaces control characters with spaces, so that a store's text cannot steer the terminal.
+func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {
 			return r

@@ -49,7 +49,7 @@ type Budget struct {
 	RequestsLastHour   int     `json:"requests_last_hour"`
 }
 
-// Backoff is what a store's failures have cost it.
+// Backoff is how requests to a store are held back after its failures.
 type Backoff struct {
 	Strikes int        `json:"strikes" doc:"429 and 5xx answers in a row."`
 	Until   *time.Time `json:"until" doc:"No request is sent before this."`
@@ -85,25 +85,28 @@ type Suspect struct {
 	ReadCurrency     *string      `json:"read_currency"`
 }
 
-func newStore(queue schedule.Store, guarded *state.StoreHealth, requests polite.State, rate float64) Store {
+func newStore(queue schedule.Store, health *state.StoreHealth, requests polite.State, rate float64) Store {
 	store := Store{
 		Name:          queue.Name,
-		PricedItems:   guarded.GetItems(),
+		PricedItems:   health.GetItems(),
 		WatchedItems:  queue.Items,
 		OverdueChecks: queue.Overdue,
 		RunningChecks: queue.Leased,
 		Budget:        budgetOf(requests, rate),
 		Backoff:       Backoff{Strikes: requests.Strikes, Until: orNull(requests.PausedUntil.UTC())},
 		Robots:        make([]Robots, len(requests.Robots)),
-		Pause:         pauseOf(guarded.GetPause()),
+		Pause:         pauseOf(health.GetPause()),
 	}
-	if ms := guarded.GetCheckedAtMs(); ms != 0 {
+	if ms := health.GetCheckedAtMs(); ms != 0 {
 		store.CheckedAt = new(time.UnixMilli(ms).UTC())
 	}
 	for i, file := range requests.Robots {
 		store.Robots[i] = Robots{
-			Origin: file.Origin, Status: file.Status, Cause: orNull(file.Cause),
-			FetchedAt: orNull(file.FetchedAt.UTC()), RefreshAt: orNull(file.RefreshAt.UTC()),
+			Origin:    file.Origin,
+			Status:    file.Status,
+			FetchedAt: orNull(file.FetchedAt.UTC()),
+			RefreshAt: orNull(file.RefreshAt.UTC()),
+			Cause:     orNull(file.Cause),
 		}
 	}
 	store.Health = store.summarize()
@@ -137,8 +140,10 @@ func budgetOf(requests polite.State, rate float64) Budget {
 		rate = min(rate, 1/delay)
 	}
 	return Budget{
-		RequestsPerSecond: rate, CrawlDelaySeconds: delay,
-		RequestsLastMinute: requests.RequestsLastMinute, RequestsLastHour: requests.RequestsLastHour,
+		RequestsPerSecond:  rate,
+		CrawlDelaySeconds:  delay,
+		RequestsLastMinute: requests.RequestsLastMinute,
+		RequestsLastHour:   requests.RequestsLastHour,
 	}
 }
 
@@ -148,14 +153,28 @@ func pauseOf(pause *state.Pause) *Pause {
 	}
 	suspects := make([]Suspect, len(pause.GetSuspects()))
 	for i, suspect := range pause.GetSuspects() {
-		item, accepted, read := suspect.GetItem(), suspect.GetAcceptedPrice(), suspect.GetReadPrice()
-		suspects[i] = Suspect{
-			ItemID: ident.Format(item.GetId()), SKU: orNull(item.GetSku()), URL: orNull(item.GetUrl()), Title: orNull(item.GetTitle()),
-			AcceptedPrice: amountOf(accepted), AcceptedCurrency: orNull(accepted.GetCurrency()),
-			ReadPrice: amountOf(read), ReadCurrency: orNull(read.GetCurrency()),
-		}
+		suspects[i] = suspectOf(suspect)
 	}
-	return &Pause{Since: time.UnixMilli(pause.GetSinceMs()).UTC(), Reason: pause.GetReason(), Detail: pause.GetDetail(), Suspects: suspects}
+	return &Pause{
+		Since:    time.UnixMilli(pause.GetSinceMs()).UTC(),
+		Reason:   pause.GetReason(),
+		Detail:   pause.GetDetail(),
+		Suspects: suspects,
+	}
+}
+
+func suspectOf(suspect *schemas.Suspect) Suspect {
+	item := suspect.GetItem()
+	return Suspect{
+		ItemID:           ident.Format(item.GetId()),
+		SKU:              orNull(item.GetSku()),
+		URL:              orNull(item.GetUrl()),
+		Title:            orNull(item.GetTitle()),
+		AcceptedPrice:    amountOf(suspect.GetAcceptedPrice()),
+		AcceptedCurrency: orNull(suspect.GetAcceptedPrice().GetCurrency()),
+		ReadPrice:        amountOf(suspect.GetReadPrice()),
+		ReadCurrency:     orNull(suspect.GetReadPrice().GetCurrency()),
+	}
 }
 
 func amountOf(money *schemas.Money) *json.Number {
@@ -165,6 +184,7 @@ func amountOf(money *schemas.Money) *json.Number {
 	return new(json.Number(money.Decimal()))
 }
 
+// orNull gives nil for a zero value, which JSON then shows as null.
 func orNull[T comparable](value T) *T {
 	var zero T
 	if value == zero {

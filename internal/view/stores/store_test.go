@@ -15,7 +15,7 @@ func TestHealth(t *testing.T) {
 	checked := &state.StoreHealth{CheckedAtMs: 1}
 	down, found := polite.RobotsState{Status: polite.RobotsUnreachable}, polite.RobotsState{Status: polite.RobotsFound}
 	for _, test := range []struct {
-		guarded  *state.StoreHealth
+		health   *state.StoreHealth
 		requests polite.State
 		want     Health
 	}{
@@ -27,7 +27,7 @@ func TestHealth(t *testing.T) {
 		{checked, polite.State{Strikes: 1, Robots: []polite.RobotsState{down}}, Unreachable},
 		{&state.StoreHealth{Pause: &state.Pause{}}, polite.State{Robots: []polite.RobotsState{down}}, Paused},
 	} {
-		if got := newStore(schedule.Store{}, test.guarded, test.requests, 5).Health; got != test.want {
+		if got := newStore(schedule.Store{}, test.health, test.requests, 5).Health; got != test.want {
 			t.Errorf("%+v: got %s", test, got)
 		}
 	}

@@ -1,5 +1,5 @@
 // Package stores is the operator's side of the guard: how each store is doing,
-// and the orders that pause and resume one. It sends the stores nothing.
+// and the commands that pause and resume a store. It makes no request to any store.
 package stores
 
 import (
@@ -33,7 +33,7 @@ type Directory struct {
 	rate     float64
 }
 
-// New gives a pipeline's stores. Rate is the configured requests a second to each.
+// New gives the directory of a pipeline's stores. Rate is the configured limit of requests a second to each store.
 func New(p *pipeline.Pipeline, view latest.View, rate float64) *Directory {
 	return &Directory{
 		pipeline: p,
@@ -46,7 +46,7 @@ func New(p *pipeline.Pipeline, view latest.View, rate float64) *Directory {
 
 // List describes, in order of name, up to limit stores whose names come after the one given.
 func (d *Directory) List(ctx context.Context, after string, limit int) ([]Store, error) {
-	names, providers, err := d.known(ctx, after, limit)
+	names, providers, err := d.listNames(ctx, after, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (d *Directory) List(ctx context.Context, after string, limit int) ([]Store,
 
 // Get describes one store. Its name may differ in letter case, or be a link to one of its pages.
 func (d *Directory) Get(ctx context.Context, name string) (Store, error) {
-	names, providers, err := d.known(ctx, "", math.MaxInt)
+	names, providers, err := d.listNames(ctx, "", math.MaxInt)
 	if err != nil {
 		return Store{}, err
 	}
@@ -70,9 +70,12 @@ func (d *Directory) Get(ctx context.Context, name string) (Store, error) {
 	return described[0], nil
 }
 
-// known gives a page of names, and the fare providers among them. A shop keeps its name if a provider has the same.
-func (d *Directory) known(ctx context.Context, after string, limit int) ([]string, map[string]provider.Status, error) {
-	guarded, err := d.latest.StoreNames(ctx, after, limit)
+// listNames gives a page of names in order, and the status of the fare providers among them.
+// If a store and a provider have the same name, the name means the store.
+func (d *Directory) listNames(
+	ctx context.Context, after string, limit int,
+) ([]string, map[string]provider.Status, error) {
+	judged, err := d.latest.StoreNames(ctx, after, limit)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -84,15 +87,19 @@ func (d *Directory) known(ctx context.Context, after string, limit int) ([]strin
 	if err != nil {
 		return nil, nil, err
 	}
-	names := slices.Concat(guarded, polled)
-	maps.DeleteFunc(providers, func(name string, _ provider.Status) bool { return name <= after || slices.Contains(names, name) })
+	names := slices.Concat(judged, polled)
+	maps.DeleteFunc(providers, func(name string, _ provider.Status) bool {
+		return name <= after || slices.Contains(names, name)
+	})
 	names = slices.AppendSeq(names, maps.Keys(providers))
 	slices.Sort(names)
 	names = slices.Compact(names)
 	return names[:min(len(names), limit)], providers, nil
 }
 
-func (d *Directory) describe(ctx context.Context, names []string, providers map[string]provider.Status) ([]Store, error) {
+func (d *Directory) describe(
+	ctx context.Context, names []string, providers map[string]provider.Status,
+) ([]Store, error) {
 	queues, err := d.schedule.Stores(ctx, names...)
 	if err != nil {
 		return nil, err
@@ -112,9 +119,10 @@ func (d *Directory) describe(ctx context.Context, names []string, providers map[
 		} else {
 			described[i] = newStore(queues[i], healths[name], requests[i], d.rate)
 		}
-		// Few stores are paused at once, and one at a time bounds the memory that a count takes.
+		// Few stores are paused at once, and counting one at a time bounds the memory that it takes.
 		if pause := described[i].Pause; pause != nil {
-			if pause.Tally, err = quarantine.Count(ctx, d.pipeline, d.latest, name, nil); err != nil {
+			pause.Tally, err = quarantine.Count(ctx, d.pipeline, d.latest, name, nil)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -122,7 +130,8 @@ func (d *Directory) describe(ctx context.Context, names []string, providers map[
 	return described, nil
 }
 
-// resolve never guesses between two stores: an order must reach the one that was meant.
+// resolve finds the store that a name or link means. It never guesses between two stores, since a command must reach
+// the right one.
 func resolve(given string, names []string) (name string, found bool) {
 	if slices.Contains(names, given) {
 		return given, true
