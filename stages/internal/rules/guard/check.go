@@ -79,8 +79,8 @@ func (j *Judge) handleUnchanged(item *state.GuardItem, check *schemas.Check, rep
 }
 
 // repeatCurrent handles another reading of the current price. That may confirm the price. A confirmed price is
-// reported once a day, so that history can tell quiet days from gaps: reportedAtMs is the last time at which later
-// stages know that the item had it.
+// reported once a day, so that quiet days differ from gaps in history. Later stages know that the item had the price
+// until reportedAtMs.
 func (j *Judge) repeatCurrent(item *state.GuardItem, again *state.Reading, reportedAtMs int64) {
 	current := item.GetAccepted()
 	if hasDeadline(current) {

@@ -93,8 +93,8 @@ func (t *tally) isFault() bool { return t.reachesShare() && t.symptom.isFault(t)
 func (t *tally) isMostOfStore() bool { return float64(t.matching) >= t.shareBase()/2 }
 
 // isWidespread reports whether at least minProducts different products match. The flavours of one product have links
-// of their own, but go on offer together from one price, so products are told apart by their old prices. If half of
-// the store matches, the old prices do not matter.
+// of their own, but go on offer together from one price, so only distinct old prices are counted. If half of the
+// store matches, the old prices do not matter.
 func (t *tally) isWidespread(minProducts int) bool {
 	distinct := len(t.oldPrices)
 	if distinct >= minProducts && float64(distinct) >= t.symptom.share*t.shareBase()/2 {
