@@ -47,5 +47,5 @@
 //   - A new symptom of a broken parser: an entry in symptoms (symptoms.go) and a constant in reasons.go.
 //   - A threshold that operators can set: a field of config.Guard, which [Rules] is made from.
 //
-// docs/guard.md lists the rules and reasons for users, and "make simulate" measures what a change does to alerts.
+// docs/reference/guard.md lists the rules and reasons for users. "make simulate" measures what a change does to alerts.
 package guard
