@@ -27,24 +27,24 @@ const (
 // LastCheck is what dedup knows of an item.
 type LastCheck struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The store of its first price. Later readings keep it, so that one guard sees them all.
+	// The store of the item's first price. Later readings keep it, so that they all reach the same guard.
 	Store      string `protobuf:"bytes,1,opt,name=store,proto3" json:"store,omitempty"`
 	Hash       uint64 `protobuf:"fixed64,2,opt,name=hash,proto3" json:"hash,omitempty"`
 	PricedAtMs int64  `protobuf:"varint,3,opt,name=priced_at_ms,json=pricedAtMs,proto3" json:"priced_at_ms,omitempty"`
-	// The hashes that were read before it at that very time, in order.
+	// The other hashes that were read at priced_at_ms, before this one, in order.
 	TiedHashes  []uint64       `protobuf:"fixed64,4,rep,packed,name=tied_hashes,json=tiedHashes,proto3" json:"tied_hashes,omitempty"`
 	CheckedAtMs int64          `protobuf:"varint,5,opt,name=checked_at_ms,json=checkedAtMs,proto3" json:"checked_at_ms,omitempty"`
 	Status      schemas.Status `protobuf:"varint,6,opt,name=status,proto3,enum=pricetide.v1.Status" json:"status,omitempty"`
 	Cause       string         `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
-	// The time that its last change was given.
+	// The time that was given to the item's last change.
 	ChangedAtMs int64 `protobuf:"varint,8,opt,name=changed_at_ms,json=changedAtMs,proto3" json:"changed_at_ms,omitempty"`
-	// Its coupon price, which the hash leaves out; zero if none.
+	// The coupon price, which the hash leaves out; zero if none.
 	CouponMinor int64 `protobuf:"varint,9,opt,name=coupon_minor,json=couponMinor,proto3" json:"coupon_minor,omitempty"`
 	// The run of failed checks, and whether it has been reported as an outage.
 	Failures       int32 `protobuf:"varint,10,opt,name=failures,proto3" json:"failures,omitempty"`
 	FailingSinceMs int64 `protobuf:"varint,11,opt,name=failing_since_ms,json=failingSinceMs,proto3" json:"failing_since_ms,omitempty"`
 	Reported       bool  `protobuf:"varint,12,opt,name=reported,proto3" json:"reported,omitempty"`
-	// It has had no price yet, and its page has said "sold out".
+	// The item has had no price yet, and its page has said "sold out".
 	SoldOut       bool `protobuf:"varint,13,opt,name=sold_out,json=soldOut,proto3" json:"sold_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -171,32 +171,32 @@ func (x *LastCheck) GetSoldOut() bool {
 	return false
 }
 
-// ItemPrice is an item's latest price, with as much of its past as matching needs.
+// ItemPrice is an item's current price, with as much of its price history as matching needs.
 type ItemPrice struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Item    *schemas.Item          `protobuf:"bytes,1,opt,name=item,proto3" json:"item,omitempty"`
 	Current *Quote                 `protobuf:"bytes,2,opt,name=current,proto3" json:"current,omitempty"`
-	// The last quote before it that was not waiting to be confirmed. It stands again if the current one is retracted.
+	// The last earlier quote that was not waiting to be confirmed. It becomes current if the current one is retracted.
 	Previous *Quote `protobuf:"bytes,3,opt,name=previous,proto3" json:"previous,omitempty"`
-	// A newer reading that contradicts the current quote is with the guard.
+	// The guard is holding a newer reading that contradicts the current quote.
 	InDoubt bool `protobuf:"varint,4,opt,name=in_doubt,json=inDoubt,proto3" json:"in_doubt,omitempty"`
 	// The last 30 days and the price that led into them, oldest first.
 	History []*Point `protobuf:"bytes,5,rep,name=history,proto3" json:"history,omitempty"`
-	// Of the points that left the trail, those higher than every later one.
+	// The points that have left the history and are higher than every later such point.
 	Peaks []*Point `protobuf:"bytes,6,rep,name=peaks,proto3" json:"peaks,omitempty"`
-	// When the last reading that was held was taken.
+	// The time of the last reading that the guard held.
 	HeldAtMs int64 `protobuf:"varint,7,opt,name=held_at_ms,json=heldAtMs,proto3" json:"held_at_ms,omitempty"`
 	// When a live reading last found the price unchanged.
 	SeenAtMs int64 `protobuf:"varint,8,opt,name=seen_at_ms,json=seenAtMs,proto3" json:"seen_at_ms,omitempty"`
-	// That of its first confirmed price, which is the currency of every target that names none.
+	// The currency of the item's first confirmed price, and so of every target that names none.
 	OwnCurrency string `protobuf:"bytes,9,opt,name=own_currency,json=ownCurrency,proto3" json:"own_currency,omitempty"`
-	// Set while its checks keep failing.
+	// Set while the item's checks keep failing.
 	Outage *schemas.Outage `protobuf:"bytes,10,opt,name=outage,proto3" json:"outage,omitempty"`
 	// How far these times have been moved back in all, after steps of the clock.
 	ClockShiftMs int64 `protobuf:"varint,11,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
-	// When a record last changed it, by the stage's clock. Zero if that is unknown.
+	// When a record last changed the item, by the stage's clock. Zero if that is unknown.
 	UpdatedAtMs int64 `protobuf:"varint,12,opt,name=updated_at_ms,json=updatedAtMs,proto3" json:"updated_at_ms,omitempty"`
-	// Its past in the currency that its page showed before the current one, and may show again.
+	// The history in a currency that the page showed earlier, and may show again.
 	OtherCurrency *CurrencyHistory `protobuf:"bytes,13,opt,name=other_currency,json=otherCurrency,proto3" json:"other_currency,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -323,13 +323,13 @@ func (x *ItemPrice) GetOtherCurrency() *CurrencyHistory {
 	return nil
 }
 
-// CurrencyHistory is a trail and its peaks, set aside.
+// CurrencyHistory is a price history and its peaks, set aside while the page shows another currency.
 type CurrencyHistory struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Currency string                 `protobuf:"bytes,1,opt,name=currency,proto3" json:"currency,omitempty"`
 	History  []*Point               `protobuf:"bytes,2,rep,name=history,proto3" json:"history,omitempty"`
 	Peaks    []*Point               `protobuf:"bytes,3,rep,name=peaks,proto3" json:"peaks,omitempty"`
-	// When it was set aside, and how long the trail had run by then.
+	// When it was set aside, and how far back the history went by then.
 	LeftAtMs      int64 `protobuf:"varint,4,opt,name=left_at_ms,json=leftAtMs,proto3" json:"left_at_ms,omitempty"`
 	LengthMs      int64 `protobuf:"varint,5,opt,name=length_ms,json=lengthMs,proto3" json:"length_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -407,18 +407,18 @@ type Quote struct {
 	Offer   *schemas.Offer         `protobuf:"bytes,1,opt,name=offer,proto3" json:"offer,omitempty"`
 	SinceMs int64                  `protobuf:"varint,2,opt,name=since_ms,json=sinceMs,proto3" json:"since_ms,omitempty"`
 	Source  schemas.Source         `protobuf:"varint,3,opt,name=source,proto3,enum=pricetide.v1.Source" json:"source,omitempty"`
-	// The guard accepted it, so it may alert.
+	// The guard accepted the offer, so it may alert.
 	Confirmed bool `protobuf:"varint,4,opt,name=confirmed,proto3" json:"confirmed,omitempty"`
-	// The same seller's last buyable price that lasted.
+	// The same seller's last buyable price that was not transient.
 	PreviousPrice *schemas.Money `protobuf:"bytes,5,opt,name=previous_price,json=previousPrice,proto3" json:"previous_price,omitempty"`
-	// The rule by which it is a drop for watches without a target; empty if it is none.
+	// The rule by which the offer is a drop for watches without a target; empty if it is none.
 	Drop        string `protobuf:"bytes,6,opt,name=drop,proto3" json:"drop,omitempty"`
 	Restocked   bool   `protobuf:"varint,7,opt,name=restocked,proto3" json:"restocked,omitempty"`
 	DecidedAtMs int64  `protobuf:"varint,8,opt,name=decided_at_ms,json=decidedAtMs,proto3" json:"decided_at_ms,omitempty"`
-	// A recent drop or restock that still holds under this quote, for watches that have yet to hear of it.
+	// A recent drop or restock that still holds under this quote, for watches that have had no alert of it yet.
 	EarlierDrop    *Quote `protobuf:"bytes,9,opt,name=earlier_drop,json=earlierDrop,proto3" json:"earlier_drop,omitempty"`
 	EarlierRestock *Quote `protobuf:"bytes,10,opt,name=earlier_restock,json=earlierRestock,proto3" json:"earlier_restock,omitempty"`
-	// It is a fare with a better class than the last, at the same price.
+	// The offer is a fare with a better class than the last, at the same price.
 	Upgraded      bool                `protobuf:"varint,11,opt,name=upgraded,proto3" json:"upgraded,omitempty"`
 	Comparison    *schemas.Comparison `protobuf:"bytes,12,opt,name=comparison,proto3" json:"comparison,omitempty"`
 	MayBeError    bool                `protobuf:"varint,13,opt,name=may_be_error,json=mayBeError,proto3" json:"may_be_error,omitempty"`
@@ -555,9 +555,9 @@ type Point struct {
 	Minor int64 `protobuf:"varint,2,opt,name=minor,proto3" json:"minor,omitempty"`
 	// A hash of the seller's name.
 	Seller uint32 `protobuf:"varint,3,opt,name=seller,proto3" json:"seller,omitempty"`
-	// It stands in for another seller's higher price too.
+	// A point of another seller, with a higher price, was merged into this one.
 	Mixed bool `protobuf:"varint,4,opt,name=mixed,proto3" json:"mixed,omitempty"`
-	// It was not seen to last, so no drop or rise is measured from it.
+	// The price was not seen to last, so no drop or rise is measured from it.
 	Transient     bool `protobuf:"varint,5,opt,name=transient,proto3" json:"transient,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -628,12 +628,13 @@ func (x *Point) GetTransient() bool {
 	return false
 }
 
-// AlertLog is what one watch was told, of one kind of alert.
+// AlertLog holds one watch's latest alerts of one kind.
 type AlertLog struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Oldest first. A few are kept, since the latest may yet be withdrawn.
 	Alerts []*LoggedAlert `protobuf:"bytes,1,rep,name=alerts,proto3" json:"alerts,omitempty"`
-	// The time of the newest price whose alert was withdrawn. Up to it, the count gives alerts new ids.
+	// The time of the newest price whose alert was withdrawn. For a price up to that time, the number of
+	// withdrawals goes into an alert's id, so that an alert which is made again gets a new id.
 	WithdrawnSinceMs int64  `protobuf:"varint,2,opt,name=withdrawn_since_ms,json=withdrawnSinceMs,proto3" json:"withdrawn_since_ms,omitempty"`
 	Withdrawals      uint32 `protobuf:"varint,3,opt,name=withdrawals,proto3" json:"withdrawals,omitempty"`
 	unknownFields    protoimpl.UnknownFields
@@ -691,7 +692,7 @@ func (x *AlertLog) GetWithdrawals() uint32 {
 	return 0
 }
 
-// LoggedAlert is one alert.
+// LoggedAlert is one alert in an AlertLog.
 type LoggedAlert struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	AlertId     uint64                 `protobuf:"fixed64,1,opt,name=alert_id,json=alertId,proto3" json:"alert_id,omitempty"`
@@ -700,10 +701,10 @@ type LoggedAlert struct {
 	AlertedAtMs int64                  `protobuf:"varint,4,opt,name=alerted_at_ms,json=alertedAtMs,proto3" json:"alerted_at_ms,omitempty"`
 	// The price before the drop, in minor units; zero if unknown.
 	BeforeMinor int64 `protobuf:"varint,5,opt,name=before_minor,json=beforeMinor,proto3" json:"before_minor,omitempty"`
-	// For a fare: which one it was, and the most that the watch's cheapest has cost since.
+	// For a fare: its id, and the most that the watch's cheapest fare has cost since.
 	ItemId    uint64 `protobuf:"fixed64,6,opt,name=item_id,json=itemId,proto3" json:"item_id,omitempty"`
 	PeakMinor int64  `protobuf:"varint,7,opt,name=peak_minor,json=peakMinor,proto3" json:"peak_minor,omitempty"`
-	// That of the item's standing, when since_ms was last in line with it.
+	// The item's clock_shift_ms when since_ms was last moved to match it.
 	ClockShiftMs  int64 `protobuf:"varint,8,opt,name=clock_shift_ms,json=clockShiftMs,proto3" json:"clock_shift_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -795,12 +796,12 @@ func (x *LoggedAlert) GetClockShiftMs() int64 {
 	return 0
 }
 
-// Board is the coming fares of a route, by which a watch's cheapest is found without loading each.
+// Board lists the coming fares of a route, so that a watch's cheapest fare is found without loading them all.
 type Board struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In order of item id.
 	Fares []*BoardFare `protobuf:"bytes,1,rep,name=fares,proto3" json:"fares,omitempty"`
-	// That of its first fare, which is the currency of every watch that names none.
+	// The currency of the board's first fare, and so of every watch that names none.
 	Currency      string `protobuf:"bytes,2,opt,name=currency,proto3" json:"currency,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -856,7 +857,7 @@ type BoardFare struct {
 	ItemId   uint64                 `protobuf:"fixed64,1,opt,name=item_id,json=itemId,proto3" json:"item_id,omitempty"`
 	Days     []int32                `protobuf:"varint,2,rep,packed,name=days,proto3" json:"days,omitempty"`
 	Currency string                 `protobuf:"bytes,3,opt,name=currency,proto3" json:"currency,omitempty"`
-	// Zero if it has no price.
+	// Zero if the fare has no price.
 	Minor int64 `protobuf:"varint,4,opt,name=minor,proto3" json:"minor,omitempty"`
 	// The price may fire a watch.
 	Confirmed bool `protobuf:"varint,5,opt,name=confirmed,proto3" json:"confirmed,omitempty"`
@@ -946,13 +947,15 @@ func (x *BoardFare) GetSeenAtMs() int64 {
 	return 0
 }
 
-// WatchScan is a walk over an item's targets that did not fit one batch.
+// WatchScan is a scan over the watches of a product or route, in order of target.
+// It is stored only if it does not fit one batch.
 type WatchScan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	After []byte                 `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
-	// If set, the walk only records why this reading told nobody.
+	// Where the next page begins; empty for the first.
+	After []byte `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
+	// If set, the scan only records why this reading sends no alert.
 	Explain *schemas.Price `protobuf:"bytes,2,opt,name=explain,proto3" json:"explain,omitempty"`
-	// The walk follows one that was cut short or held back, so it looks for older news too.
+	// The scan follows one that was cut short or held back, so it looks for earlier drops and restocks too.
 	CatchUp bool `protobuf:"varint,3,opt,name=catch_up,json=catchUp,proto3" json:"catch_up,omitempty"`
 	// On a route: the fares that changed, each with the lower of its old and new price.
 	Changed       []*BoardFare `protobuf:"bytes,4,rep,name=changed,proto3" json:"changed,omitempty"`
@@ -1018,7 +1021,7 @@ func (x *WatchScan) GetChanged() []*BoardFare {
 	return nil
 }
 
-// Inbox is one user's waiting notifications and recent messages.
+// Inbox is one user's waiting alerts and recent messages.
 type Inbox struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	Pending          []*schemas.Alert       `protobuf:"bytes,1,rep,name=pending,proto3" json:"pending,omitempty"`
@@ -1026,17 +1029,17 @@ type Inbox struct {
 	// Set while the daily cap holds everything until morning.
 	NotBeforeMs     int64 `protobuf:"varint,3,opt,name=not_before_ms,json=notBeforeMs,proto3" json:"not_before_ms,omitempty"`
 	LastMessageAtMs int64 `protobuf:"varint,4,opt,name=last_message_at_ms,json=lastMessageAtMs,proto3" json:"last_message_at_ms,omitempty"`
-	// On the user's day of the last message.
+	// The messages on the day of the last message, in the user's time zone.
 	MessagesThatDay int32    `protobuf:"varint,5,opt,name=messages_that_day,json=messagesThatDay,proto3" json:"messages_that_day,omitempty"`
 	RecentAlertIds  []uint64 `protobuf:"fixed64,6,rep,packed,name=recent_alert_ids,json=recentAlertIds,proto3" json:"recent_alert_ids,omitempty"`
 	// Alerts decided up to this time have been reported as having no channel.
 	UnreachableUntilMs int64 `protobuf:"varint,7,opt,name=unreachable_until_ms,json=unreachableUntilMs,proto3" json:"unreachable_until_ms,omitempty"`
-	// The alerts for which a fresh check was asked, and when the first was.
+	// The alerts for which a fresh check was asked, and when the first check was asked for.
 	Checking        []uint64 `protobuf:"fixed64,8,rep,packed,name=checking,proto3" json:"checking,omitempty"`
 	CheckingSinceMs int64    `protobuf:"varint,9,opt,name=checking_since_ms,json=checkingSinceMs,proto3" json:"checking_since_ms,omitempty"`
-	// How many pages of older waiting alerts are kept apart from this.
+	// How many pages of older waiting alerts are stored outside the inbox.
 	Pages uint32 `protobuf:"varint,10,opt,name=pages,proto3" json:"pages,omitempty"`
-	// The times of the latest of messages_that_day, so that one which reaches nobody can be taken off the count.
+	// The times of the latest of messages_that_day, so that a digest which reaches nobody can be taken off the count.
 	CountedAtMs []int64 `protobuf:"varint,11,rep,packed,name=counted_at_ms,json=countedAtMs,proto3" json:"counted_at_ms,omitempty"`
 	// A hash of the user's working channels, and when it was last found changed.
 	ChannelsHash        uint64 `protobuf:"fixed64,12,opt,name=channels_hash,json=channelsHash,proto3" json:"channels_hash,omitempty"`
@@ -1170,7 +1173,7 @@ func (x *Inbox) GetChannelsChangedAtMs() int64 {
 type QueuedAlerts struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	AlertIds []uint64               `protobuf:"fixed64,1,rep,packed,name=alert_ids,json=alertIds,proto3" json:"alert_ids,omitempty"`
-	// Those of the period before.
+	// The ids of the period before.
 	EarlierAlertIds []uint64 `protobuf:"fixed64,2,rep,packed,name=earlier_alert_ids,json=earlierAlertIds,proto3" json:"earlier_alert_ids,omitempty"`
 	// The times of the user's latest digests of which nothing reached them.
 	LostDigestsAtMs []int64 `protobuf:"varint,3,rep,packed,name=lost_digests_at_ms,json=lostDigestsAtMs,proto3" json:"lost_digests_at_ms,omitempty"`
@@ -1280,9 +1283,9 @@ type Job struct {
 	Message *schemas.Message       `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
 	// The number of the attempt that is running or comes next.
 	Attempt int32 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
-	// It was restored, so nothing says whether that attempt had begun.
+	// The job was restored, so nothing says whether that attempt had begun.
 	InDoubt bool `protobuf:"varint,3,opt,name=in_doubt,json=inDoubt,proto3" json:"in_doubt,omitempty"`
-	// When its alerts were last found to hold; zero once an attempt has failed since.
+	// When the message's alerts were last found to hold; zero once an attempt has failed since.
 	ReviewedAtMs int64 `protobuf:"varint,4,opt,name=reviewed_at_ms,json=reviewedAtMs,proto3" json:"reviewed_at_ms,omitempty"`
 	// As in Inbox.
 	Checking        []uint64 `protobuf:"fixed64,5,rep,packed,name=checking,proto3" json:"checking,omitempty"`
@@ -1363,14 +1366,15 @@ func (x *Job) GetCheckingSinceMs() int64 {
 	return 0
 }
 
-// Digest follows the alerts that went out to a user at one time, until each has reached a channel or none is left to try.
+// Digest follows the alerts that went out to a user at one time,
+// until each has reached a channel or has no channel left to try.
 type Digest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// By alert id, for those that have reached no channel yet.
+	// The channels that are still trying each alert that has reached none yet, by alert id.
 	Unreached map[uint64]*OpenChannels `protobuf:"bytes,1,rep,name=unreached,proto3" json:"unreached,omitempty" protobuf_key:"fixed64,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Some alert of it has reached a channel, or may have.
+	// Some alert of the digest has reached a channel, or may have.
 	Reached bool `protobuf:"varint,2,opt,name=reached,proto3" json:"reached,omitempty"`
-	// The channels at which a message of it has failed.
+	// The channels at which a message of the digest has failed.
 	FailedChannelIds []uint64 `protobuf:"fixed64,3,rep,packed,name=failed_channel_ids,json=failedChannelIds,proto3" json:"failed_channel_ids,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache

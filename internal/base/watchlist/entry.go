@@ -21,9 +21,10 @@ type Entry struct {
 	// Currency is empty if the target is in the item's own.
 	Currency    string
 	BackInStock bool
-	// ExpiresAtMs is zero for never. An entry may outlast it by the index stage's delay.
+	// ExpiresAtMs is zero if the watch never expires. An entry stays in its list until the index stage removes it,
+	// which may be a little later.
 	ExpiresAtMs int64
-	// Dates and BetterClass are for a route.
+	// Dates and BetterClass are set only for a watch on a route.
 	Dates       fare.Ranges
 	BetterClass bool
 }
@@ -41,10 +42,14 @@ func EntryOf(watch *schemas.Watch) Entry {
 		BetterClass: watch.GetBetterClass(),
 	}
 	if target := watch.GetTarget(); target != nil {
-		entry.Target, entry.Currency = target.GetTenThousandths(), cmp.Or(target.GetCurrency(), entry.Currency)
+		entry.Target = target.GetTenThousandths()
+		entry.Currency = cmp.Or(target.GetCurrency(), entry.Currency)
 	}
 	return entry
 }
+
+// IsOnRoute reports whether the watch is on a route's fares, rather than on a product.
+func (e Entry) IsOnRoute() bool { return e.Dates != "" }
 
 // Wants reports whether a price is within the watch's target and currency.
 func (e Entry) Wants(price *schemas.Money) bool {
@@ -56,7 +61,7 @@ func (e Entry) HasExpired(now time.Time) bool {
 	return e.ExpiresAtMs != 0 && e.ExpiresAtMs <= now.UnixMilli()
 }
 
-// IsActive reports whether a watch has an entry among its subject's targets at a time.
+// IsActive reports whether a watch can fire at a time: it is not deleted, paused or expired.
 func IsActive(watch *schemas.Watch, now time.Time) bool {
 	expiry := watch.GetExpiresAtMs()
 	return !watch.GetDeleted() && !watch.GetPaused() && (expiry == 0 || expiry > now.UnixMilli())

@@ -10,30 +10,35 @@ import (
 	"github.com/pricetide/pricetide/internal/flights/fare"
 )
 
-// FareLife is how long a fare may go unseen and still fire a watch. An unchanged one is reported once a day.
+// FareLife is how long a fare may go without a reading and still fire a watch.
+// A fare that does not change is reported once a day.
 const FareLife = 48 * time.Hour
 
 // HasDeparted reports whether a fare can no longer be flown.
 func HasDeparted(days []fare.Day, now time.Time) bool { return !now.Before(fare.End(days[0])) }
 
-func isRecent(slot *state.BoardFare, now time.Time) bool {
-	return now.UnixMilli()-slot.GetSeenAtMs() <= FareLife.Milliseconds()
+func isRecent(entry *state.BoardFare, now time.Time) bool {
+	return now.UnixMilli()-entry.GetSeenAtMs() <= FareLife.Milliseconds()
 }
 
-// IsLive reports whether a fare may fire a watch: it is confirmed, and was seen lately.
-func IsLive(slot *state.BoardFare, now time.Time) bool {
-	return slot.GetConfirmed() && isRecent(slot, now)
+// IsLive reports whether a fare may fire a watch: it is confirmed, and was read within FareLife.
+func IsLive(entry *state.BoardFare, now time.Time) bool {
+	return entry.GetConfirmed() && isRecent(entry, now)
 }
 
-// Pick is what a board holds within one watch's dates and currency. Amounts are zero where there is none.
+// Pick is the cheapest fares of a board within one watch's dates and currency.
 type Pick struct {
-	// Best is the cheapest fare that may fire a watch, and Shown the cheapest of all. Either may be nil.
-	Best, Shown *state.BoardFare
-	// NextMinor is the cheapest that may fire after Best; PendingMinor, the cheapest that waits to be confirmed.
-	NextMinor, PendingMinor int64
+	// Best is the cheapest fare that may fire a watch, or nil.
+	Best *state.BoardFare
+	// Shown is the fare to show to the user: the cheapest, confirmed or not. It is nil if no fare has a price.
+	Shown *state.BoardFare
+	// NextMinor is the price of the second cheapest fare that may fire a watch, or zero.
+	NextMinor int64
+	// PendingMinor is the lowest price that waits to be confirmed, or zero.
+	PendingMinor int64
 }
 
-// Ranking is a board in order of price. It finds each set of dates once, however many watches share it.
+// Ranking is a board in order of price. It keeps its picks, so watches with the same dates share one.
 type Ranking struct {
 	currency        string
 	now             time.Time
@@ -46,33 +51,35 @@ type pickKey struct {
 	currency string
 }
 
-// Rank takes a board, which may be nil, as it is at a time.
+// Rank sorts the fares of a board that have not departed by now. The board may be nil.
 func Rank(board *state.Board, now time.Time) *Ranking {
 	r := &Ranking{currency: board.GetCurrency(), now: now, picks: map[pickKey]*Pick{}}
-	for _, slot := range board.GetFares() {
-		if HasDeparted(slot.GetDays(), now) {
+	for _, entry := range board.GetFares() {
+		if HasDeparted(entry.GetDays(), now) {
 			continue
 		}
-		if slot.GetMinor() != 0 {
-			r.priced = append(r.priced, slot)
+		if entry.GetMinor() != 0 {
+			r.priced = append(r.priced, entry)
 		}
-		if slot.GetPendingMinor() != 0 {
-			r.pending = append(r.pending, slot)
+		if entry.GetPendingMinor() != 0 {
+			r.pending = append(r.pending, entry)
 		}
 	}
 	slices.SortFunc(r.priced, func(a, b *state.BoardFare) int {
 		return cmp.Or(cmp.Compare(a.GetMinor(), b.GetMinor()), slices.Compare(a.GetDays(), b.GetDays()))
 	})
-	slices.SortFunc(r.pending, func(a, b *state.BoardFare) int { return cmp.Compare(a.GetPendingMinor(), b.GetPendingMinor()) })
+	slices.SortFunc(r.pending, func(a, b *state.BoardFare) int {
+		return cmp.Compare(a.GetPendingMinor(), b.GetPendingMinor())
+	})
 	return r
 }
 
-// Pick looks within some dates. An empty currency is the board's own.
+// Pick gives the cheapest fares within some dates and a currency. An empty currency means the board's own.
 func (r *Ranking) Pick(dates fare.Ranges, currency string) *Pick {
-	key := pickKey{dates, cmp.Or(currency, r.currency)}
+	key := pickKey{dates: dates, currency: cmp.Or(currency, r.currency)}
 	if r.picks[key] == nil {
-		r.picks[key] = r.find(func(slot *state.BoardFare) bool {
-			return dates.Covers(slot.GetDays()) && slot.GetCurrency() == key.currency
+		r.picks[key] = r.find(func(entry *state.BoardFare) bool {
+			return dates.Covers(entry.GetDays()) && entry.GetCurrency() == key.currency
 		})
 	}
 	return r.picks[key]
@@ -83,20 +90,20 @@ func (r *Ranking) find(isWithin func(*state.BoardFare) bool) *Pick {
 	if at := slices.IndexFunc(r.pending, isWithin); at >= 0 {
 		pick.PendingMinor = r.pending[at].GetPendingMinor()
 	}
-	for _, slot := range r.priced {
-		if !isWithin(slot) {
+	for _, entry := range r.priced {
+		if !isWithin(entry) {
 			continue
 		}
-		// A fare that has long gone unseen is shown only for want of another.
-		if pick.Shown == nil || (!isRecent(pick.Shown, r.now) && isRecent(slot, r.now)) {
-			pick.Shown = slot
+		// A fare with no recent reading is shown only if there is no other.
+		if pick.Shown == nil || (!isRecent(pick.Shown, r.now) && isRecent(entry, r.now)) {
+			pick.Shown = entry
 		}
 		switch {
-		case !IsLive(slot, r.now):
+		case !IsLive(entry, r.now):
 		case pick.Best == nil:
-			pick.Best = slot
+			pick.Best = entry
 		default:
-			pick.NextMinor = slot.GetMinor()
+			pick.NextMinor = entry.GetMinor()
 			return pick
 		}
 	}
@@ -105,9 +112,9 @@ func (r *Ranking) find(isWithin func(*state.BoardFare) bool) *Pick {
 
 // Within gives the ids of the priced fares within some dates and a currency.
 func (r *Ranking) Within(dates fare.Ranges, currency string) (ids []uint64) {
-	for _, slot := range r.priced {
-		if dates.Covers(slot.GetDays()) && slot.GetCurrency() == currency {
-			ids = append(ids, slot.GetItemId())
+	for _, entry := range r.priced {
+		if dates.Covers(entry.GetDays()) && entry.GetCurrency() == currency {
+			ids = append(ids, entry.GetItemId())
 		}
 	}
 	return ids
