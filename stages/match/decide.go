@@ -2,154 +2,97 @@ package match
 
 import (
 	"context"
-	"slices"
 
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/base/watchlist"
-	"github.com/pricetide/pricetide/internal/flights/fareboard"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
-// request is for one watch to be matched, though no price came.
-type request struct {
-	catalog.Ref
-	// withdrawn is an alert that no longer counts.
-	withdrawn uint64
-	// owner is set if the watch is known to have been deleted.
-	owner uint64
-	// waited is set when the watch's own timer asks.
-	waited bool
-}
-
-// watchCase is a watch to decide on.
-type watchCase struct {
+// candidate is a watch to decide on. The Price and StorePaused of its case are filled in by decide.
+type candidate struct {
+	rules.Case
+	// subject is the id of the watched product or route.
 	subject uint64
-	// item is the subject itself or, on a route, the best fare that pick found. It is zero if there is none.
-	item        uint64
-	pick        *fareboard.Pick
-	entry       watchlist.Entry
-	createdAtMs int64
-	// quiet is set when a watch that is not told has already been given the reason.
-	quiet bool
+	// isRepeat is set if the watch has been matched against this price before,
+	// so the reason for withholding its alert is already on record.
+	isRepeat bool
 }
 
-func (m *matcher) lookUpRequests(ctx context.Context) error {
-	if len(m.requests) == 0 {
-		return nil
+func (m *matcher) newCandidate(subject uint64, watch watchlist.Entry) candidate {
+	return candidate{
+		Case:    rules.Case{Watch: watch, Pick: m.pick(subject, watch), Now: m.Now},
+		subject: subject,
 	}
-	if err := m.withdraw(ctx); err != nil {
-		return err
-	}
-	// Most new watches are on items that have no price yet, and so nothing to be matched against.
-	m.requests = slices.DeleteFunc(m.requests, func(r request) bool { return r.owner == 0 && !m.knows(r.SubjectID) })
-	refs := make([]catalog.Ref, len(m.requests))
-	for i, request := range m.requests {
-		refs[i] = request.Ref
-	}
-	watches, err := m.catalog.WatchesByRef(ctx, refs)
-	if err != nil {
-		return err
-	}
-	var deleted []request
-	for _, request := range m.requests {
-		switch watch := watches[request.Ref]; {
-		case watch == nil:
-			deleted = append(deleted, request)
-		case watchlist.IsActive(watch, m.Now):
-			if !request.waited {
-				m.explainSoldOut(watchlist.EntryOf(watch), m.standing(request.SubjectID))
-			}
-			m.cases = append(m.cases, m.caseOf(request.SubjectID, watchlist.EntryOf(watch), watch.GetCreatedAtMs(), request.waited))
-		}
-	}
-	return m.forgetWatches(ctx, deleted)
 }
 
-func (m *matcher) knows(subject uint64) bool {
-	return m.standing(subject) != nil || m.board(subject) != nil
+// itemID gives the product or the fare that the watch is matched against. It is zero if no fare can fire the watch.
+func (c candidate) itemID() uint64 {
+	if c.Pick == nil {
+		return c.subject
+	}
+	return c.Pick.Best.GetItemId()
 }
 
-func (m *matcher) caseOf(subject uint64, entry watchlist.Entry, createdAtMs int64, quiet bool) watchCase {
-	c := watchCase{subject: subject, item: subject, entry: entry, createdAtMs: createdAtMs, quiet: quiet}
-	if entry.Dates != "" {
-		c.pick = m.ranking(subject).Pick(entry.Dates, entry.Currency)
-		c.item = c.pick.Best.GetItemId()
-	}
-	return c
-}
-
-func (m *matcher) withdraw(ctx context.Context) error {
-	var (
-		keys   []string
-		alerts []uint64
-	)
-	for _, request := range m.requests {
-		for _, kind := range alertKinds {
-			if request.withdrawn != 0 {
-				keys, alerts = append(keys, latest.AlertLogKey(request.WatchID, kind)), append(alerts, request.withdrawn)
-			}
-		}
-	}
-	told, err := AlertLogs.Load(ctx, m.Tx, keys)
-	if err != nil {
-		return err
-	}
-	for i, key := range keys {
-		if rules.Withdraw(told[key], alerts[i]) {
-			AlertLogs.Put(m.Tx, key, told[key])
-		}
-	}
-	return nil
-}
-
+// decide loads what the rules still need to know of the candidates, and carries out their decisions.
 func (m *matcher) decide(ctx context.Context) error {
 	var keys, stores []string
-	for _, c := range m.cases {
-		stores = append(stores, m.standing(c.item).GetItem().GetStore())
-		for _, kind := range rules.KindsOf(c.entry, m.standing(c.item)) {
-			keys = append(keys, latest.AlertLogKey(c.entry.WatchID, kind))
+	for i := range m.candidates {
+		c := &m.candidates[i]
+		c.Price = m.item(c.itemID())
+		stores = append(stores, c.Price.GetItem().GetStore())
+		for _, kind := range rules.KindsOf(c.Watch, c.Price) {
+			keys = append(keys, latest.AlertLogKey(c.Watch.WatchID, kind))
 		}
 	}
-	told, err := AlertLogs.Load(ctx, m.Tx, keys)
+	logs, err := AlertLogs.Load(ctx, m.Tx, keys)
 	if err != nil {
 		return err
 	}
-	if err := m.notePassedPeaks(ctx, told); err != nil {
+	if err := m.noteMissedPeaks(ctx, logs); err != nil {
 		return err
 	}
 	paused, err := m.latest.PausedStores(ctx, stores)
 	if err != nil {
 		return err
 	}
-	for i, c := range m.cases {
-		for _, kind := range rules.KindsOf(c.entry, m.standing(c.item)) {
-			key := latest.AlertLogKey(c.entry.WatchID, kind)
-			if told[key] == nil {
-				told[key] = &state.AlertLog{}
-			}
-			if c.pick != nil && kind == drop && rules.NotePeak(told[key], c.pick) {
-				AlertLogs.Put(m.Tx, key, told[key])
-			}
-			facts := rules.Case{Watch: c.entry, CreatedAtMs: c.createdAtMs, Price: m.standing(c.item), Pick: c.pick, StorePaused: paused[stores[i]], Now: m.Now}
-			m.carryOut(c, m.rules.Decide(facts, kind, told[key]), told[key])
+
+	for i, c := range m.candidates {
+		c.StorePaused = paused[stores[i]]
+		for _, kind := range rules.KindsOf(c.Watch, c.Price) {
+			m.decideKind(c, kind, logs)
 		}
 	}
 	return nil
 }
 
-func (m *matcher) carryOut(c watchCase, decision rules.Decision, told *state.AlertLog) {
+// decideKind emits a watch's alert of one kind, or the reason that it is withheld, and sets a timer if it must wait.
+func (m *matcher) decideKind(c candidate, kind schemas.AlertKind, logs map[string]*state.AlertLog) {
+	key := latest.AlertLogKey(c.Watch.WatchID, kind)
+	if logs[key] == nil {
+		logs[key] = &state.AlertLog{}
+	}
+	log := logs[key]
+	if c.Pick != nil && kind == schemas.AlertKind_ALERT_KIND_PRICE_DROP {
+		if rules.NotePeak(log, c.Pick) {
+			AlertLogs.Put(m.Tx, key, log)
+		}
+	}
+
+	decision := m.rules.Decide(c.Case, kind, log)
 	switch {
 	case decision.Alert == nil:
 	case decision.Withheld == "":
-		AlertLogs.Put(m.Tx, latest.AlertLogKey(c.entry.WatchID, decision.Alert.GetKind()), told)
+		AlertLogs.Put(m.Tx, key, log)
 		pipeline.Alerts.Emit(m.Tx, decision.Alert)
-	case !c.quiet:
-		m.withhold(decision.Alert, decision.Withheld)
+	case !c.isRepeat:
+		m.emitWithheld(decision.Alert, decision.Withheld)
 	}
 	if !decision.RetryAt.IsZero() {
-		m.Tx.SetTimer(string(watchKey(catalog.Ref{SubjectID: c.subject, WatchID: c.entry.WatchID}, decision.Alert.GetKind())), decision.RetryAt)
+		ref := catalog.Ref{SubjectID: c.subject, WatchID: c.Watch.WatchID}
+		m.Tx.SetTimer(string(watchKey(ref, kind)), decision.RetryAt)
 	}
 }

@@ -49,7 +49,7 @@ func (r *rig) judged(minor int64, verdict schemas.Verdict, reason string) *schem
 	return event
 }
 
-func TestEachVerdictThatTellsNobodySaysWhy(t *testing.T) {
+func TestEachVerdictThatSendsNoAlertSaysWhy(t *testing.T) {
 	r := newRig(t)
 	expect, want := r.withheld(), reasons{}
 	r.watch(1, 1, 500)
@@ -76,7 +76,7 @@ func TestEachVerdictThatTellsNobodySaysWhy(t *testing.T) {
 		want[fmt.Sprint("1@", step.minor)], want[fmt.Sprint("2@", step.minor)] = step.want, step.want
 		expect(want)
 	}
-	r.expect(told{})
+	r.expect(alerted{})
 }
 
 func TestASoldOutPriceIsExplainedToOldAndNewWatches(t *testing.T) {

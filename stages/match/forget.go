@@ -6,32 +6,32 @@ import (
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
-// forgetWatches drops what deleted watches were told, and has compaction drop their alerts.
+// forgetWatches deletes the alert logs of deleted watches, and has compaction drop their alerts from the topic.
 // The tombstones come from this stage so that they follow every alert that it made.
 func (m *matcher) forgetWatches(ctx context.Context, deleted []request) error {
 	var keys []string
-	for _, request := range deleted {
-		for _, kind := range alertKinds {
-			keys = append(keys, latest.AlertLogKey(request.WatchID, kind))
+	for _, r := range deleted {
+		for _, kind := range rules.Kinds {
+			keys = append(keys, latest.AlertLogKey(r.WatchID, kind))
 		}
 	}
-	told, err := AlertLogs.Load(ctx, m.Tx, keys)
+	logs, err := AlertLogs.Load(ctx, m.Tx, keys)
 	if err != nil {
 		return err
 	}
-	for _, request := range deleted {
-		for _, kind := range alertKinds {
-			key := latest.AlertLogKey(request.WatchID, kind)
-			if told[key] == nil {
+	for _, r := range deleted {
+		for _, kind := range rules.Kinds {
+			key := latest.AlertLogKey(r.WatchID, kind)
+			if logs[key] == nil {
 				continue
 			}
-			delete(told, key)
+			delete(logs, key)
 			AlertLogs.Delete(m.Tx, key)
-			if request.owner != 0 {
-				alert := &schemas.Alert{WatchId: request.WatchID, UserId: request.owner, Kind: kind}
-				pipeline.Alerts.EmitTombstone(m.Tx, alert)
+			if r.ownerID != 0 {
+				pipeline.Alerts.EmitTombstone(m.Tx, &schemas.Alert{WatchId: r.WatchID, UserId: r.ownerID, Kind: kind})
 			}
 		}
 	}

@@ -1,11 +1,26 @@
-// Package match is the stage from prices to alerts. It keeps each item's
-// standing price, and what each watch was last told.
+// Package match is the stage that turns prices into alerts. It keeps each item's current price and each watch's
+// alert log (tables.go). The decisions are made in stages/internal/rules/match; this package loads, saves and emits.
+//
+// Each batch of the prices topic goes through these steps:
+//
+//  1. Load the items and the routes' fare boards that the batch names (prices.go, routes.go).
+//  2. Take up the work that timers have brought back (timers.go).
+//  3. Apply every record to its item (prices.go, routes.go).
+//  4. Scan the watches whose targets the resulting prices can meet (scan.go). A price that sends no alert
+//     is scanned too, to record why (explain.go).
+//  5. Load the watches that are to be matched by themselves, such as new ones (requests.go),
+//     and forget the deleted ones (forget.go).
+//  6. Decide on every watch that steps 4 and 5 found, and emit the alerts (decide.go, rearm.go).
+//
+// Watches are matched only against the prices that the batch ends with, so a deal that came and went within a
+// backlog sends no alert. Between batches, sweep.go deletes what is no longer needed.
 package match
 
 import (
 	"context"
 
 	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/flights/fareboard"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
@@ -20,42 +35,65 @@ type Options struct {
 	Latest latest.View
 }
 
+type priceBatch = pipeline.Batch[*schemas.PriceEvent]
+
 // Run runs the stage until ctx ends.
 func Run(ctx context.Context, p *pipeline.Pipeline, opts Options) error {
 	watches := catalog.New(p.Redis())
-	idle := sweeper{catalog: watches}
 	return pipeline.Stage[*schemas.PriceEvent]{
 		Name:  Name,
 		Input: pipeline.Prices,
-		Handle: func(ctx context.Context, batch *pipeline.Batch[*schemas.PriceEvent]) error {
-			return (&matcher{Batch: batch, p: p, rules: opts.Rules, latest: opts.Latest, catalog: watches, deals: deals{}}).run(ctx)
+		Handle: func(ctx context.Context, batch *priceBatch) error {
+			return newMatcher(batch, opts, watches).run(ctx)
 		},
-		Sweeps: []pipeline.Sweep{Prices.Sweep(idle.forgetIdleItems), Boards.Sweep(idle.pruneBoards)},
+		Sweeps: []pipeline.Sweep{
+			Prices.Sweep(itemSweeper{catalog: watches}.sweep),
+			Boards.Sweep(sweepBoards),
+		},
 	}.Run(ctx, p)
 }
 
-// matcher is the work on one batch. It applies every price first and matches
-// against where they end, so a deal that came and went in a backlog tells nobody.
+// matcher does the work of one batch.
 type matcher struct {
-	*pipeline.Batch[*schemas.PriceEvent]
-	p       *pipeline.Pipeline
-	latest  latest.View
+	*priceBatch
 	rules   rules.Rules
+	latest  latest.View
 	catalog *catalog.Catalog
 
-	// standings is keyed by packed item id.
-	standings map[string]*state.ItemPrice
-	routes    routes
-	walks     walks
-	deals     deals
-	requests  []request
-	cases     []watchCase
+	// items is keyed by packed item id.
+	items  map[string]*state.ItemPrice
+	routes routes
+	scans  scans
+	// bestDeals holds each product's lowest price of the batch that could have fired watches, by item id.
+	bestDeals  map[uint64]*schemas.Price
+	requests   []request
+	candidates []candidate
+}
+
+func newMatcher(batch *priceBatch, opts Options, watches *catalog.Catalog) *matcher {
+	return &matcher{
+		priceBatch: batch,
+		rules:      opts.Rules,
+		latest:     opts.Latest,
+		catalog:    watches,
+		routes:     routes{edited: map[uint64]bool{}, rankings: map[uint64]*fareboard.Ranking{}},
+		scans:      scans{byKey: map[timerKey]*state.WatchScan{}, resumed: map[timerKey]bool{}},
+		bestDeals:  map[uint64]*schemas.Price{},
+	}
 }
 
 func (m *matcher) run(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{
-		m.loadStandings, m.loadBoards, m.resume, m.applyRecords, m.walk, m.lookUpRequests, m.loadPicks, m.decide,
-	} {
+	steps := []func(context.Context) error{
+		m.loadItems,
+		m.loadBoards,
+		m.handleTimers,
+		m.applyRecords,
+		m.runScans,
+		m.handleRequests,
+		m.loadBestFares,
+		m.decide,
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}

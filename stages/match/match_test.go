@@ -20,8 +20,8 @@ import (
 
 var fan = &schemas.Item{Id: 7, Store: "shop.example"}
 
-// told holds the prices of each watch's alerts, in order.
-type told = map[uint64]string
+// alerted holds the prices of each watch's alerts, in order.
+type alerted = map[uint64]string
 
 type rig struct {
 	testing.TB
@@ -29,9 +29,9 @@ type rig struct {
 	// clockMs is the time of the last reading or new watch.
 	clockMs int64
 
-	mu     sync.Mutex
-	told   told
-	lastID uint64
+	mu      sync.Mutex
+	alerted alerted
+	lastID  uint64
 }
 
 func newRig(t *testing.T) *rig {
@@ -40,12 +40,12 @@ func newRig(t *testing.T) *rig {
 }
 
 func newSerialRig(t testing.TB) *rig {
-	r := &rig{TB: t, p: enginetest.Pipeline(t), told: told{}}
+	r := &rig{TB: t, p: enginetest.Pipeline(t), alerted: alerted{}}
 	sink := pipeline.Sink[*schemas.Alert]{Name: "test", Input: pipeline.Alerts, Handle: func(_ context.Context, records []pipeline.Record[*schemas.Alert]) error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		for _, record := range records {
-			r.told[record.Event.GetWatchId()] += fmt.Sprint(record.Event.GetOffer().GetPrice().GetMinor(), ";")
+			r.alerted[record.Event.GetWatchId()] += fmt.Sprint(record.Event.GetOffer().GetPrice().GetMinor(), ";")
 			r.lastID = record.Event.GetId()
 		}
 		return nil
@@ -116,22 +116,22 @@ func (r *rig) feed(events ...*schemas.PriceEvent) {
 }
 
 // expect waits for exactly these alerts, and gives the id of the last.
-func (r *rig) expect(want told) (lastID uint64) {
+func (r *rig) expect(want alerted) (lastID uint64) {
 	r.Helper()
 	enginetest.Eventually(r, func() error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if lastID = r.lastID; !maps.Equal(r.told, want) {
-			return fmt.Errorf("%d watches were told: %.200s", len(r.told), fmt.Sprint(r.told))
+		if lastID = r.lastID; !maps.Equal(r.alerted, want) {
+			return fmt.Errorf("%d watches were alerted: %.200s", len(r.alerted), fmt.Sprint(r.alerted))
 		}
 		return nil
 	})
 	return lastID
 }
 
-func TestAFanOutOfSeveralPagesTellsEachWatchOnce(t *testing.T) {
-	const watches = batchEntries + 500
-	r, want := newRig(t), told{}
+func TestAFanOutOfSeveralPagesAlertsEachWatchOnce(t *testing.T) {
+	const watches = watchesPerBatch + 500
+	r, want := newRig(t), alerted{}
 	r.watch(1, watches, 1000)
 	r.watch(watches+1, watches+1, 899)
 	for id := range uint64(watches) {
@@ -149,42 +149,42 @@ func TestAFanOutOfSeveralPagesTellsEachWatchOnce(t *testing.T) {
 	r.expect(want)
 }
 
-func TestANewWatchIsToldOfAMetTargetAndAgainIfThatIsWithdrawn(t *testing.T) {
+func TestANewWatchIsAlertedOfAMetTargetAndAgainIfThatIsWithdrawn(t *testing.T) {
 	r := newRig(t)
 	r.start(time.Hour)
 	r.feed(r.price(1000), r.price(900))
 	r.watch(1, 1, 0)
 	r.watch(2, 2, 900)
 	r.feed(rematch(1, 0), rematch(2, 0), rematch(2, 0))
-	first := r.expect(told{2: "900;"})
+	first := r.expect(alerted{2: "900;"})
 	r.feed(rematch(2, first))
-	if r.expect(told{2: "900;900;"}) == first {
+	if r.expect(alerted{2: "900;900;"}) == first {
 		t.Error("the second alert has the id of the withdrawn one")
 	}
 }
 
-func TestADebouncedDropIsToldByItsTimer(t *testing.T) {
+func TestADebouncedDropIsSentByItsTimer(t *testing.T) {
 	r := newRig(t)
 	r.watch(1, 1, 1000)
 	r.start(time.Second)
 	r.feed(r.price(900))
 	r.feed(r.price(800))
-	r.expect(told{1: "900;800;"})
+	r.expect(alerted{1: "900;800;"})
 }
 
-func TestABacklogTellsOnlyWhatStillHolds(t *testing.T) {
+func TestABacklogSendsOnlyWhatStillHolds(t *testing.T) {
 	r := newRig(t)
 	r.watch(1, 1, 0)
 	r.watch(2, 2, 500)
 	usual := r.price(1000)
-	r.clockMs += 100 // It stands long enough for drops to be measured from it.
+	r.clockMs += 100 // It lasts long enough for drops to be measured from it.
 	_, err := pipeline.Prices.Publish(t.Context(), r.p, usual, r.price(400), r.price(1000), r.price(900), r.price(899))
 	r.must(err)
 	r.start(0)
-	r.expect(told{1: "899;"})
+	r.expect(alerted{1: "899;"})
 }
 
-func TestAGlitchDoesNotTellAWatchOfADropBeforeIt(t *testing.T) {
+func TestAGlitchDoesNotAlertAWatchOfADropBeforeIt(t *testing.T) {
 	r := newRig(t)
 	r.start(0)
 	r.feed(r.price(1000), r.price(900))
@@ -192,7 +192,7 @@ func TestAGlitchDoesNotTellAWatchOfADropBeforeIt(t *testing.T) {
 	r.feed(r.verdict(5000, schemas.Verdict_VERDICT_HELD))
 	r.feed(r.verdict(5000, schemas.Verdict_VERDICT_GLITCH))
 	r.feed(r.price(800))
-	r.expect(told{1: "800;"})
+	r.expect(alerted{1: "800;"})
 }
 
 func TestARetractedRiseUncoversAMetTarget(t *testing.T) {
@@ -202,5 +202,5 @@ func TestARetractedRiseUncoversAMetTarget(t *testing.T) {
 	retraction := r.verdict(1200, schemas.Verdict_VERDICT_GLITCH)
 	r.watch(1, 1, 1000)
 	r.feed(retraction)
-	r.expect(told{1: "900;"})
+	r.expect(alerted{1: "900;"})
 }

@@ -6,26 +6,30 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
-func (m *matcher) loadStandings(ctx context.Context) (err error) {
+// loadItems loads the items that the batch's records and timers name.
+func (m *matcher) loadItems(ctx context.Context) (err error) {
 	keys := make([]string, 0, len(m.Records)+len(m.Timers))
 	for _, record := range m.Records {
-		event := record.Event
-		keys = append(keys, ident.Pack(cmp.Or(
-			event.GetPrice().GetItem().GetId(), event.GetHistory().GetItem().GetId(), event.GetRematch().GetSubjectId(),
-			event.GetOutage().GetItem().GetId())))
+		id := cmp.Or(
+			record.Event.GetPrice().GetItem().GetId(),
+			record.Event.GetHistory().GetItem().GetId(),
+			record.Event.GetRematch().GetSubjectId(),
+			record.Event.GetOutage().GetItem().GetId(),
+		)
+		keys = append(keys, ident.Pack(id))
 	}
 	for _, key := range m.Timers {
 		keys = append(keys, ident.Pack(timerKey(key).subject()))
 	}
-	m.standings, err = Prices.Load(ctx, m.Tx, keys)
+	m.items, err = Prices.Load(ctx, m.Tx, keys)
 	return err
 }
 
+// applyRecords updates the items and boards, and notes the scans and requests that follow.
 func (m *matcher) applyRecords(context.Context) error {
 	for _, record := range m.Records {
 		switch event := record.Event.GetEvent().(type) {
@@ -37,53 +41,55 @@ func (m *matcher) applyRecords(context.Context) error {
 			}
 		case *schemas.PriceEvent_History:
 			if event.History.GetItem().GetFlight() != nil {
-				m.importFares(event.History)
+				m.importFare(event.History)
 			} else {
-				rules.Import(m.edit(event.History.GetItem().GetId()), event.History)
+				rules.Import(m.editItem(event.History.GetItem().GetId()), event.History)
 			}
 		case *schemas.PriceEvent_Outage:
-			subject := event.Outage.GetItem().GetId()
-			m.match(subject, rules.ApplyOutage(m.edit(subject), event.Outage))
+			id := event.Outage.GetItem().GetId()
+			m.startScan(id, rules.ApplyOutage(m.editItem(id), event.Outage))
 		case *schemas.PriceEvent_Rematch:
-			ref := catalog.Ref{SubjectID: event.Rematch.GetSubjectId(), WatchID: event.Rematch.GetWatchId()}
-			m.requests = append(m.requests, request{
-				Ref: ref, withdrawn: event.Rematch.GetWithdrawnAlertId(), owner: event.Rematch.GetUserId(),
-			})
+			m.requests = append(m.requests, requestOf(event.Rematch))
 		}
 	}
-	m.explainPassedDeals()
+	m.explainMissedDeals()
 	m.saveBoards()
 	return nil
 }
 
 func (m *matcher) applyPrice(price *schemas.Price) {
-	subject := price.GetItem().GetId()
-	effect := m.rules.Apply(m.edit(subject), price)
-	m.match(subject, effect)
-	if effect.Match && !effect.CatchUp {
-		m.deals.offer(rules.Deal(m.standing(subject)))
+	id := price.GetItem().GetId()
+	item := m.editItem(id)
+	effect := m.rules.Apply(item, price)
+	m.startScan(id, effect)
+	if best := rules.BestDeal(m.bestDeals[id], item, effect); best != nil {
+		m.bestDeals[id] = best
 	}
-	for _, silent := range effect.Explain {
-		m.explain(silent)
-	}
-}
-
-func (m *matcher) match(subject uint64, effect rules.Effect) {
-	key := matchWalkKey(subject)
-	if walk := effect.NextScan(m.walks.sweeps[key]); walk != nil {
-		m.walks.start(key, walk)
+	for _, withheld := range effect.Explain {
+		m.explain(withheld)
 	}
 }
 
-// edit gives an item's standing, to be saved with the batch.
-func (m *matcher) edit(subject uint64) *state.ItemPrice {
-	key := ident.Pack(subject)
-	if m.standings[key] == nil {
-		m.standings[key] = &state.ItemPrice{}
+// startScan starts the scan of a product's watches that an effect calls for, if any.
+func (m *matcher) startScan(id uint64, effect rules.Effect) {
+	key := matchScanKey(id)
+	if scan := effect.NextScan(m.scans.byKey[key]); scan != nil {
+		m.scans.start(key, scan)
 	}
-	m.standings[key].UpdatedAtMs = m.Now.UnixMilli()
-	Prices.Put(m.Tx, key, m.standings[key])
-	return m.standings[key]
 }
 
-func (m *matcher) standing(subject uint64) *state.ItemPrice { return m.standings[ident.Pack(subject)] }
+// item gives a loaded item, or nil if it has no state.
+func (m *matcher) item(id uint64) *state.ItemPrice { return m.items[ident.Pack(id)] }
+
+// editItem gives an item, new if need be, that is saved with the batch.
+func (m *matcher) editItem(id uint64) *state.ItemPrice {
+	key := ident.Pack(id)
+	item := m.items[key]
+	if item == nil {
+		item = &state.ItemPrice{}
+		m.items[key] = item
+	}
+	item.UpdatedAtMs = m.Now.UnixMilli()
+	Prices.Put(m.Tx, key, item)
+	return item
+}

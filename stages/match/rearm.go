@@ -5,76 +5,67 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/flights/fareboard"
 	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
-// pastPeak asks how dear a pick has been since a time. Watches with the same dates share their pick.
-type pastPeak struct {
+// peakQuery asks for the most that the cheapest fare on some dates has cost since a time.
+// Watches with the same dates share their pick, so many of them share one query.
+type peakQuery struct {
 	pick    *fareboard.Pick
 	sinceMs int64
 }
 
-// notePassedPeaks re-arms the flight watches whose fares rose and fell again before any walk came to them,
-// as they do in a backlog. It finds such a rise in the fares' trails.
-func (m *matcher) notePassedPeaks(ctx context.Context, told map[string]*state.AlertLog) error {
-	// fares has the ids of each pick's fares, and asked what each told-state needs to know.
-	fares, asked := map[*fareboard.Pick][]uint64{}, map[string]pastPeak{}
-	tellings := map[string]*state.LoggedAlert{}
-	for _, c := range m.cases {
-		if c.pick == nil || c.quiet {
+// noteMissedPeaks re-arms the route watches whose fares rose and fell again before any scan reached them,
+// as happens in a backlog. It finds such a rise in the fares' price histories.
+func (m *matcher) noteMissedPeaks(ctx context.Context, logs map[string]*state.AlertLog) error {
+	type suspect struct {
+		pick *fareboard.Pick
+		last *state.LoggedAlert
+	}
+	suspects := map[string]suspect{} // By the key of the alert log.
+	fareIDs := map[*fareboard.Pick][]uint64{}
+	for _, c := range m.candidates {
+		if c.Pick == nil || c.isRepeat {
 			continue
 		}
-		key := latest.AlertLogKey(c.entry.WatchID, drop)
-		last := rules.BehindOnPeak(told[key], m.standing(c.item))
+		key := latest.AlertLogKey(c.Watch.WatchID, schemas.AlertKind_ALERT_KIND_PRICE_DROP)
+		last := rules.MayHaveMissedPeak(logs[key], c.Price)
 		if last == nil {
 			continue
 		}
-		if fares[c.pick] == nil {
-			fares[c.pick] = m.ranking(c.subject).Within(c.entry.Dates, c.pick.Best.GetCurrency())
+		if fareIDs[c.Pick] == nil {
+			fareIDs[c.Pick] = m.ranking(c.subject).Within(c.Watch.Dates, c.Pick.Best.GetCurrency())
 		}
-		// Without the fare that was told of, the others would seem to have been the cheapest.
-		if slices.Contains(fares[c.pick], last.GetItemId()) {
-			asked[key], tellings[key] = pastPeak{c.pick, last.GetSinceMs()}, last
+		// If the alerted fare has left the board, the dearer fares would seem to have been the cheapest all along.
+		if slices.Contains(fareIDs[c.Pick], last.GetItemId()) {
+			suspects[key] = suspect{pick: c.Pick, last: last}
 		}
 	}
-	if err := m.loadFares(ctx, slices.Concat(slices.Collect(maps.Values(fares))...)); err != nil {
+	if err := m.loadFares(ctx, slices.Concat(slices.Collect(maps.Values(fareIDs))...)); err != nil {
 		return err
 	}
 
-	peaks := map[pastPeak]int64{}
-	for key, question := range asked {
-		if _, known := peaks[question]; !known {
-			peaks[question] = rules.PeakOfCheapest(m.standingsOf(fares[question.pick]), question.sinceMs)
+	peaks := map[peakQuery]int64{}
+	for key, s := range suspects {
+		query := peakQuery{pick: s.pick, sinceMs: s.last.GetSinceMs()}
+		if _, known := peaks[query]; !known {
+			peaks[query] = rules.PeakOfCheapest(m.itemsOf(fareIDs[s.pick]), query.sinceMs)
 		}
-		if last := tellings[key]; peaks[question] > max(last.GetPeakMinor(), last.GetPrice().GetMinor()) {
-			last.PeakMinor = peaks[question]
-			AlertLogs.Put(m.Tx, key, told[key])
+		if rules.RaisePeak(s.last, peaks[query]) {
+			AlertLogs.Put(m.Tx, key, logs[key])
 		}
 	}
 	return nil
 }
 
-// loadFares adds the standings that the batch does not have yet.
-func (m *matcher) loadFares(ctx context.Context, ids []uint64) error {
-	missing := map[string]bool{}
-	for _, id := range ids {
-		if m.standing(id) == nil {
-			missing[ident.Pack(id)] = true
-		}
-	}
-	loaded, err := Prices.Load(ctx, m.Tx, slices.Collect(maps.Keys(missing)))
-	maps.Copy(m.standings, loaded)
-	return err
-}
-
-func (m *matcher) standingsOf(ids []uint64) []*state.ItemPrice {
-	standings := make([]*state.ItemPrice, len(ids))
+func (m *matcher) itemsOf(ids []uint64) []*state.ItemPrice {
+	items := make([]*state.ItemPrice, len(ids))
 	for i, id := range ids {
-		standings[i] = m.standing(id)
+		items[i] = m.item(id)
 	}
-	return standings
+	return items
 }

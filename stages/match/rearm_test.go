@@ -11,7 +11,7 @@ func TestABacklogRearmsTheWatchesWhoseDatesWereAllDearAtOnce(t *testing.T) {
 	r.add(routeWatch(1, 1, 2, 250), routeWatch(2, 3, 4, 250))
 	stop := r.start(0)
 	r.feed(r.fare(1, 200), r.fare(2, 210), r.fare(3, 200), r.fare(4, 210))
-	r.expect(told{1: "200;", 2: "200;"})
+	r.expect(alerted{1: "200;", 2: "200;"})
 	stop()
 
 	// The first watch's dates are dear together, and the second's in turn.
@@ -21,7 +21,7 @@ func TestABacklogRearmsTheWatchesWhoseDatesWereAllDearAtOnce(t *testing.T) {
 	)
 	r.must(err)
 	r.start(0)
-	r.expect(told{1: "200;201;", 2: "200;"})
+	r.expect(alerted{1: "200;201;", 2: "200;"})
 	r.feed(r.fare(3, 100))
-	r.expect(told{1: "200;201;", 2: "200;100;"})
+	r.expect(alerted{1: "200;201;", 2: "200;100;"})
 }

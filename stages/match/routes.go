@@ -8,61 +8,64 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/flights/fareboard"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
-// routes is the boards of a batch. Each fare has a standing of its own, as a product has;
-// the board only says which of them a watch is matched against.
+// routes holds the fare boards of a batch. Each fare is an item of its own, as a product is.
+// A board only says which of a route's fares a watch is matched against.
 type routes struct {
-	// boards is keyed by packed route id.
+	// boards is keyed by packed route id, and the other maps by route id.
 	boards   map[string]*state.Board
 	edited   map[uint64]bool
 	rankings map[uint64]*fareboard.Ranking
 }
 
+// loadBoards loads the boards of the routes that the batch's records and timers may name.
 func (m *matcher) loadBoards(ctx context.Context) (err error) {
-	subjects := map[string]bool{}
+	keys := map[string]bool{}
 	for _, record := range m.Records {
-		event := record.Event
-		route := cmp.Or(event.GetPrice().GetItem(), event.GetHistory().GetItem()).GetFlight().GetRoute()
-		if id := cmp.Or(route.GetId(), event.GetRematch().GetSubjectId()); id != 0 {
-			subjects[ident.Pack(id)] = true
+		item := cmp.Or(record.Event.GetPrice().GetItem(), record.Event.GetHistory().GetItem())
+		if id := cmp.Or(item.GetFlight().GetRoute().GetId(), record.Event.GetRematch().GetSubjectId()); id != 0 {
+			keys[ident.Pack(id)] = true
 		}
 	}
 	for _, key := range m.Timers {
-		subjects[ident.Pack(timerKey(key).subject())] = true
+		keys[ident.Pack(timerKey(key).subject())] = true
 	}
-	m.routes = routes{edited: map[uint64]bool{}, rankings: map[uint64]*fareboard.Ranking{}}
-	m.routes.boards, err = Boards.Load(ctx, m.Tx, slices.Collect(maps.Keys(subjects)))
+	m.routes.boards, err = Boards.Load(ctx, m.Tx, slices.Collect(maps.Keys(keys)))
 	return err
 }
 
 func (m *matcher) applyFare(price *schemas.Price) {
-	item := price.GetItem()
-	if fareboard.HasDeparted(item.GetFlight().GetDays(), m.Now) {
+	label := price.GetItem()
+	if fareboard.HasDeparted(label.GetFlight().GetDays(), m.Now) {
 		return
 	}
-	key := matchWalkKey(item.SubjectID())
-	walk, isSilent := m.rules.ApplyFare(m.editBoard(item.SubjectID()), m.edit(item.GetId()), price, m.walks.sweeps[key], m.Now)
-	if walk != nil {
-		m.walks.start(key, walk)
+	key := matchScanKey(label.SubjectID())
+	board := m.editBoard(label.SubjectID())
+	scan, explain := m.rules.ApplyFare(board, m.editItem(label.GetId()), price, m.scans.byKey[key], m.Now)
+	if scan != nil {
+		m.scans.start(key, scan)
 	}
-	if isSilent {
+	if explain {
 		m.explain(price)
 	}
 }
 
-func (m *matcher) importFares(history *schemas.History) {
-	if item := history.GetItem(); !fareboard.HasDeparted(item.GetFlight().GetDays(), m.Now) {
-		standing := m.edit(item.GetId())
-		rules.Import(standing, history)
-		rules.UpdateBoard(m.editBoard(item.SubjectID()), item, standing, nil, m.Now)
+func (m *matcher) importFare(history *schemas.History) {
+	label := history.GetItem()
+	if fareboard.HasDeparted(label.GetFlight().GetDays(), m.Now) {
+		return
 	}
+	item := m.editItem(label.GetId())
+	rules.Import(item, history)
+	rules.UpdateBoard(m.editBoard(label.SubjectID()), label, item, nil, m.Now)
 }
 
-// saveBoards also forgets the fares that have departed.
+// saveBoards saves the edited boards without their departed fares, and sets a timer for each next departure.
 func (m *matcher) saveBoards() {
 	for route := range m.routes.edited {
 		departed, next := rules.Prune(m.board(route), m.Now)
@@ -78,19 +81,34 @@ func (m *matcher) saveBoards() {
 	}
 }
 
-// loadPicks loads the standings of the fares that the cases turned out to need.
-func (m *matcher) loadPicks(ctx context.Context) error {
+// loadBestFares loads the fare that each route watch among the candidates is matched against.
+func (m *matcher) loadBestFares(ctx context.Context) error {
 	var ids []uint64
-	for _, c := range m.cases {
-		if c.pick != nil && c.item != 0 {
-			ids = append(ids, c.item)
+	for _, c := range m.candidates {
+		if c.Pick != nil && c.Pick.Best != nil {
+			ids = append(ids, c.itemID())
 		}
 	}
 	return m.loadFares(ctx, ids)
 }
 
+// loadFares loads those of some fares that the batch does not have yet.
+func (m *matcher) loadFares(ctx context.Context, ids []uint64) error {
+	missing := map[string]bool{}
+	for _, id := range ids {
+		if m.item(id) == nil {
+			missing[ident.Pack(id)] = true
+		}
+	}
+	loaded, err := Prices.Load(ctx, m.Tx, slices.Collect(maps.Keys(missing)))
+	maps.Copy(m.items, loaded)
+	return err
+}
+
+// board gives a loaded board, or nil if the route has none.
 func (m *matcher) board(route uint64) *state.Board { return m.routes.boards[ident.Pack(route)] }
 
+// editBoard gives a board, new if need be, for saveBoards to save.
 func (m *matcher) editBoard(route uint64) *state.Board {
 	if m.board(route) == nil {
 		m.routes.boards[ident.Pack(route)] = &state.Board{}
@@ -99,9 +117,18 @@ func (m *matcher) editBoard(route uint64) *state.Board {
 	return m.board(route)
 }
 
+// ranking sorts a board once for the batch, so it must not be called until all records have been applied.
 func (m *matcher) ranking(route uint64) *fareboard.Ranking {
 	if m.routes.rankings[route] == nil {
 		m.routes.rankings[route] = fareboard.Rank(m.board(route), m.Now)
 	}
 	return m.routes.rankings[route]
+}
+
+// pick gives the cheapest fares within a watch's dates. It is nil for a watch on a product.
+func (m *matcher) pick(subject uint64, watch watchlist.Entry) *fareboard.Pick {
+	if !watch.IsOnRoute() {
+		return nil
+	}
+	return m.ranking(subject).Pick(watch.Dates, watch.Currency)
 }

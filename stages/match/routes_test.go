@@ -63,12 +63,12 @@ func TestAWatchFiresForTheCheapestOfItsOwnDates(t *testing.T) {
 	r.add(routeWatch(1, 1, 7, 250), routeWatch(2, 3, 10, 250))
 	r.start(0)
 	r.feed(r.fare(2, 300), r.fare(8, 240), r.fare(9, 199), r.fare(11, 50))
-	r.expect(told{2: "199;"})
+	r.expect(alerted{2: "199;"})
 	r.feed(r.fare(4, 100, lastSeat), r.fare(5, 100, stale), r.fare(6, 100, func(price *schemas.Price) {
 		price.Item, price.Offer.Price.Currency = fare.Item(lisbonRome, []fare.Day{month + 6}, "EUR"), "EUR"
 	}), r.fare(7, 100, func(price *schemas.Price) { price.ObservedAtMs -= (49 * time.Hour).Milliseconds() }))
 	r.feed(r.fare(3, 230))
-	r.expect(told{1: "230;", 2: "199;"})
+	r.expect(alerted{1: "230;", 2: "199;"})
 }
 
 func TestAWatchRearmsOnlyWhenAllItsDatesAreDear(t *testing.T) {
@@ -78,7 +78,7 @@ func TestAWatchRearmsOnlyWhenAllItsDatesAreDear(t *testing.T) {
 	for _, step := range [][2]int64{{1, 200}, {2, 210}, {3, 400}, {1, 400}, {3, 205}, {2, 400}, {3, 252}, {3, 255}, {2, 220}} {
 		r.feed(r.fare(fare.Day(step[0]), step[1]))
 	}
-	r.expect(told{1: "200;220;"})
+	r.expect(alerted{1: "200;220;"})
 }
 
 func TestAnyDropNeedsTheCheapestDateToFall(t *testing.T) {
@@ -88,7 +88,7 @@ func TestAnyDropNeedsTheCheapestDateToFall(t *testing.T) {
 	for _, step := range [][2]int64{{1, 300}, {2, 500}, {2, 400}, {1, 450}, {3, 390}, {3, 320}} {
 		r.feed(r.fare(fare.Day(step[0]), step[1]))
 	}
-	r.expect(told{1: "320;"})
+	r.expect(alerted{1: "320;"})
 }
 
 func TestAFareWaitsBrieflyForACheaperOneToBeConfirmed(t *testing.T) {
@@ -99,7 +99,7 @@ func TestAFareWaitsBrieflyForACheaperOneToBeConfirmed(t *testing.T) {
 	ahead := func(price *schemas.Price) { price.DecidedAtMs += time.Minute.Milliseconds() }
 	r.feed(r.fare(2, 200, ahead), r.fare(4, 200))
 	r.feed(r.fare(1, 150))
-	r.expect(told{1: "150;", 2: "200;"})
+	r.expect(alerted{1: "150;", 2: "200;"})
 }
 
 func TestABetterClassAtTheSamePrice(t *testing.T) {
@@ -111,7 +111,7 @@ func TestABetterClassAtTheSamePrice(t *testing.T) {
 	r.feed(r.fare(1, 300, class("Basic")))
 	r.feed(r.fare(1, 310, class("Standard")))
 	r.feed(r.fare(1, 310, class("Flex")))
-	r.expect(told{1: "310;"})
+	r.expect(alerted{1: "310;"})
 }
 
 func TestADepartedFareIsNotKept(t *testing.T) {
@@ -144,8 +144,8 @@ func BenchmarkRouteFanOut(b *testing.B) {
 			var memory runtime.MemStats
 			runtime.ReadMemStats(&memory)
 			r.mu.Lock()
-			if peak, done = max(peak, memory.HeapInuse), len(r.told) == watches; done {
-				clear(r.told)
+			if peak, done = max(peak, memory.HeapInuse), len(r.alerted) == watches; done {
+				clear(r.alerted)
 			}
 			r.mu.Unlock()
 		}

@@ -2,7 +2,6 @@ package match
 
 import (
 	"context"
-	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/base/watchlist"
@@ -12,66 +11,62 @@ import (
 )
 
 const (
-	// batchEntries is shared among a batch's walks, which bounds its memory and its outbox.
-	batchEntries = 10_000
-	minPage      = 16
+	// watchesPerBatch is shared among a batch's scans, which bounds its memory and its outbox.
+	watchesPerBatch = 10_000
+	// minPage is the fewest watches that a scan may read in a batch, however many scans there are.
+	minPage = 16
 )
 
-// atOnce is a timer that even a lagging partition has passed.
-var atOnce = time.UnixMilli(1)
-
-// walks are the range reads of a batch, one page each, in the order that they were started.
-type walks struct {
-	keys   []timerKey
-	sweeps map[timerKey]*state.WatchScan
-	// saved marks those that an earlier batch left unfinished.
-	saved map[timerKey]bool
+// scans are a batch's reads of watches in order of target. Each reads one page, and is saved if there are more.
+type scans struct {
+	// keys are in the order in which the scans were started.
+	keys  []timerKey
+	byKey map[timerKey]*state.WatchScan
+	// resumed marks the scans that an earlier batch left unfinished.
+	resumed map[timerKey]bool
 }
 
-// start replaces a walk under way: a newer price begins again from the lowest target.
-func (w *walks) start(key timerKey, sweep *state.WatchScan) {
-	if w.sweeps == nil {
-		w.sweeps, w.saved = map[timerKey]*state.WatchScan{}, map[timerKey]bool{}
+// start adds a scan or replaces the one of that key, so a newer price begins again from the lowest target.
+func (s *scans) start(key timerKey, scan *state.WatchScan) {
+	if s.byKey[key] == nil {
+		s.keys = append(s.keys, key)
 	}
-	if w.sweeps[key] == nil {
-		w.keys = append(w.keys, key)
-	}
-	w.sweeps[key] = sweep
+	s.byKey[key] = scan
 }
 
-// resume takes up what the timers stand for.
-func (m *matcher) resume(ctx context.Context) error {
-	var unfinished []string
-	for _, key := range m.Timers {
-		switch timer := timerKey(key); timer.kind() {
-		case walkTimer:
-			unfinished = append(unfinished, key)
-		case pruneTimer:
-			m.editBoard(timer.subject())
-		default:
-			m.requests = append(m.requests, request{Ref: timer.ref(), waited: true})
-		}
+// pageSize gives how many watches a scan may read in this batch.
+// Resumed scans share a budget of their own, so that a flood of small scans cannot slow the long ones.
+func (s *scans) pageSize(key timerKey) int {
+	sharing := len(s.keys)
+	if s.resumed[key] {
+		sharing = len(s.resumed)
 	}
-	stored, err := savedScans.Load(ctx, m.Tx, unfinished)
+	return max(watchesPerBatch/sharing, minPage)
+}
+
+func (m *matcher) resumeScans(ctx context.Context, keys []string) error {
+	saved, err := savedScans.Load(ctx, m.Tx, keys)
 	if err != nil {
 		return err
 	}
-	for key, sweep := range stored {
-		m.walks.start(timerKey(key), sweep)
-		m.walks.saved[timerKey(key)] = true
+	for key, scan := range saved {
+		m.scans.start(timerKey(key), scan)
+		m.scans.resumed[timerKey(key)] = true
 		savedScans.Delete(m.Tx, key)
 	}
 	return nil
 }
 
-func (m *matcher) walk(ctx context.Context) error {
+// runScans reads one page of watches for each scan, and saves the scans that have more to read.
+func (m *matcher) runScans(ctx context.Context) error {
 	var (
 		keys  []timerKey
 		spans []catalog.Span
 	)
-	for _, key := range m.walks.keys {
-		if span, ok := m.spanOf(key); ok {
-			keys, spans = append(keys, key), append(spans, span)
+	for _, key := range m.scans.keys {
+		if span, ok := m.nextSpan(key); ok {
+			keys = append(keys, key)
+			spans = append(spans, span)
 		}
 	}
 	if len(spans) == 0 {
@@ -82,44 +77,50 @@ func (m *matcher) walk(ctx context.Context) error {
 		return err
 	}
 	for i, page := range pages {
-		key, sweep := keys[i], m.walks.sweeps[keys[i]]
-		for _, entry := range page.Entries {
-			m.visit(key.subject(), sweep, entry)
+		key := keys[i]
+		scan := m.scans.byKey[key]
+		for _, watch := range page.Entries {
+			m.scanWatch(key.subject(), scan, watch)
 		}
 		if page.Next != "" {
-			sweep.After = []byte(page.Next)
-			savedScans.Put(m.Tx, string(key), sweep)
-			m.Tx.SetTimer(string(key), atOnce)
+			scan.After = []byte(page.Next)
+			savedScans.Put(m.Tx, string(key), scan)
+			m.Tx.SetTimer(string(key), immediately)
 		}
 	}
 	return nil
 }
 
-func (m *matcher) visit(subject uint64, sweep *state.WatchScan, entry watchlist.Entry) {
-	if silent := sweep.GetExplain(); silent != nil {
-		if alert := rules.Explain(entry, silent, m.Now); alert != nil {
-			m.withhold(alert, silent.GetReason())
+// nextSpan gives the page of watches that a scan reads next; ok is false if its price concerns no watch.
+func (m *matcher) nextSpan(key timerKey) (span catalog.Span, ok bool) {
+	scan := m.scans.byKey[key]
+	from, to, ok := m.rules.ScanTargets(scan, m.item(key.subject()))
+	return catalog.Span{
+		SubjectID: key.subject(),
+		From:      from,
+		To:        to,
+		After:     string(scan.GetAfter()),
+		Limit:     m.scans.pageSize(key),
+	}, ok
+}
+
+func (m *matcher) scanWatch(subject uint64, scan *state.WatchScan, watch watchlist.Entry) {
+	if price := scan.GetExplain(); price != nil {
+		if alert := rules.Explain(watch, price, m.Now); alert != nil {
+			m.emitWithheld(alert, price.GetReason())
 		}
 		return
 	}
-	switch rules.VisitOf(sweep, entry, func() *fareboard.Pick { return m.ranking(subject).Pick(entry.Dates, entry.Currency) }) {
-	case rules.Pass:
-	case rules.DecideAsNews:
-		m.cases = append(m.cases, m.caseOf(subject, entry, 0, false))
-	case rules.DecideAsBefore:
-		m.cases = append(m.cases, m.caseOf(subject, entry, m.Now.UnixMilli()+1, true))
-	case rules.LookUp:
-		m.requests = append(m.requests, request{Ref: catalog.Ref{SubjectID: subject, WatchID: entry.WatchID}})
+	switch rules.ActionFor(scan, watch, func() *fareboard.Pick { return m.pick(subject, watch) }) {
+	case rules.Skip:
+	case rules.DecideNow:
+		m.candidates = append(m.candidates, m.newCandidate(subject, watch))
+	case rules.DecideUnchangedFare:
+		c := m.newCandidate(subject, watch)
+		c.BestFareUnchanged = true
+		c.isRepeat = true
+		m.candidates = append(m.candidates, c)
+	case rules.LoadWatch:
+		m.requests = append(m.requests, request{Ref: catalog.Ref{SubjectID: subject, WatchID: watch.WatchID}})
 	}
-}
-
-func (m *matcher) spanOf(key timerKey) (catalog.Span, bool) {
-	// Long walks share a budget of their own, so a flood of small ones cannot slow them.
-	sharing := len(m.walks.keys)
-	if m.walks.saved[key] {
-		sharing = len(m.walks.saved)
-	}
-	sweep := m.walks.sweeps[key]
-	from, to, ok := m.rules.ScanTargets(sweep, m.standing(key.subject()))
-	return catalog.Span{SubjectID: key.subject(), From: from, To: to, After: string(sweep.GetAfter()), Limit: max(batchEntries/sharing, minPage)}, ok
 }

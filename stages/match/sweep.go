@@ -2,7 +2,6 @@ package match
 
 import (
 	"context"
-	"time"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
@@ -10,32 +9,25 @@ import (
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/pipeline"
-	"github.com/pricetide/pricetide/schemas"
-	"github.com/pricetide/pricetide/stages/internal/rules/clock"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
-// suppliedLife takes the place of latest.IdleLife for a price that was pushed or imported. Nothing
-// could fetch it again for a new watch, so it outlasts a season that comes once a year.
-const suppliedLife = 400 * 24 * time.Hour
+// itemSweeper deletes the items that no record or timer will.
+type itemSweeper struct{ catalog *catalog.Catalog }
 
-// sweeper ends the state that no record or timer will.
-type sweeper struct{ catalog *catalog.Catalog }
-
-// forgetIdleItems drops departed fares, and products that have long had neither a reading nor a watch.
-func (s sweeper) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state.ItemPrice]) error {
+// sweep deletes departed fares, and products that have no watch and have long had no reading.
+func (s itemSweeper) sweep(ctx context.Context, page *pipeline.Page[*state.ItemPrice]) error {
 	var idle []uint64
-	for key, standing := range page.Values {
-		switch flight := standing.GetItem().GetFlight(); {
+	for key, item := range page.Values {
+		switch flight := item.GetItem().GetFlight(); {
 		case flight != nil:
 			if fareboard.HasDeparted(flight.GetDays(), page.Now) {
 				Prices.Delete(page.Tx, key)
 			}
-		case standing.GetUpdatedAtMs() == 0 && standing.GetCurrent().GetSource() == schemas.Source_SOURCE_IMPORT:
-			// Its readings may be years older than the import, so its life counts from now.
-			standing.UpdatedAtMs = page.Now.UnixMilli()
-			Prices.Put(page.Tx, key, standing)
-		case isIdle(standing, page.Now):
+		case rules.IsUndatedImport(item):
+			item.UpdatedAtMs = page.Now.UnixMilli() // Its idle time counts from now.
+			Prices.Put(page.Tx, key, item)
+		case rules.IsIdle(item, latest.IdleLife, page.Now):
 			idle = append(idle, ident.Unpack(key, 0))
 		}
 	}
@@ -49,20 +41,11 @@ func (s sweeper) forgetIdleItems(ctx context.Context, page *pipeline.Page[*state
 	return nil
 }
 
-func isIdle(standing *state.ItemPrice, now time.Time) bool {
-	quote := standing.GetCurrent()
-	lastMs := max(standing.GetUpdatedAtMs(), standing.GetSeenAtMs(), standing.GetHeldAtMs(), quote.GetDecidedAtMs())
-	if quote != nil && !clock.IsPolled(quote.GetSource()) {
-		return now.Sub(time.UnixMilli(lastMs)) > suppliedLife
-	}
-	return latest.IsIdle(lastMs, now)
-}
-
-// pruneBoards has the boards that hold a departed fare pruned. A restored board has no timer to do so.
-func (sweeper) pruneBoards(_ context.Context, page *pipeline.Page[*state.Board]) error {
+// sweepBoards sets the prune timer of each board that holds a departed fare. A restored board has no such timer.
+func sweepBoards(_ context.Context, page *pipeline.Page[*state.Board]) error {
 	for key, board := range page.Values {
 		if departed, _ := rules.Prune(board, page.Now); len(departed) > 0 {
-			page.Tx.SetTimer(string(pruneKey(ident.Unpack(key, 0))), atOnce)
+			page.Tx.SetTimer(string(pruneKey(ident.Unpack(key, 0))), immediately)
 		}
 	}
 	return nil

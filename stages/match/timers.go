@@ -1,18 +1,29 @@
 package match
 
 import (
+	"context"
+	"time"
+
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// timerKey is a letter for its kind, a subject id, and a watch or a reading if it has one.
+// immediately is a time that even a lagging partition has passed, so a timer set to it fires with the next batch.
+var immediately = time.UnixMilli(1)
+
+// timerKey is one letter for the timer's kind, then the packed id of its subject (a product or a route),
+// and then the watch or the reading, if it is for one.
 type timerKey string
 
+// The kinds of timer.
 const (
+	// watchTimer matches a watch again whose alert had to wait.
 	watchTimer = "w"
-	walkTimer  = "s"
+	// scanTimer continues a scan that did not fit one batch.
+	scanTimer = "s"
+	// pruneTimer takes departed fares off a board.
 	pruneTimer = "p"
 )
 
@@ -20,11 +31,11 @@ func watchKey(ref catalog.Ref, kind schemas.AlertKind) timerKey {
 	return timerKey(watchTimer + ident.Pack(ref.SubjectID) + latest.AlertLogKey(ref.WatchID, kind))
 }
 
-func matchWalkKey(subject uint64) timerKey { return timerKey(walkTimer + ident.Pack(subject)) }
+func matchScanKey(subject uint64) timerKey { return timerKey(scanTimer + ident.Pack(subject)) }
 
-func explainWalkKey(price *schemas.Price) timerKey {
+func explainScanKey(price *schemas.Price) timerKey {
 	item := price.GetItem()
-	return timerKey(walkTimer + ident.Pack(item.SubjectID(), item.GetId(), uint64(price.GetObservedAtMs())))
+	return timerKey(scanTimer + ident.Pack(item.SubjectID(), item.GetId(), uint64(price.GetObservedAtMs())))
 }
 
 func pruneKey(route uint64) timerKey { return timerKey(pruneTimer + ident.Pack(route)) }
@@ -32,15 +43,23 @@ func pruneKey(route uint64) timerKey { return timerKey(pruneTimer + ident.Pack(r
 func (k timerKey) kind() string    { return string(k[:1]) }
 func (k timerKey) subject() uint64 { return ident.Unpack(string(k[1:]), 0) }
 
-func (k timerKey) ref() catalog.Ref {
+// watch gives the watch of a watchTimer.
+func (k timerKey) watch() catalog.Ref {
 	return catalog.Ref{SubjectID: k.subject(), WatchID: ident.Unpack(string(k[1:]), 1)}
 }
 
-const (
-	drop    = schemas.AlertKind_ALERT_KIND_PRICE_DROP
-	restock = schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK
-	upgrade = schemas.AlertKind_ALERT_KIND_BETTER_CLASS
-	failure = schemas.AlertKind_ALERT_KIND_WATCH_FAILING
-)
-
-var alertKinds = [...]schemas.AlertKind{drop, restock, upgrade, failure}
+// handleTimers adds the work of the timers that have run out to the batch.
+func (m *matcher) handleTimers(ctx context.Context) error {
+	var scanKeys []string
+	for _, key := range m.Timers {
+		switch timer := timerKey(key); timer.kind() {
+		case scanTimer:
+			scanKeys = append(scanKeys, key)
+		case pruneTimer:
+			m.editBoard(timer.subject()) // Saving a board prunes it.
+		default:
+			m.requests = append(m.requests, request{Ref: timer.watch(), isRetry: true})
+		}
+	}
+	return m.resumeScans(ctx, scanKeys)
+}

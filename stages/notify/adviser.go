@@ -17,126 +17,140 @@ import (
 )
 
 const (
-	// advicePatience is the longest that messages wait for a route's history. The read goes on, for later ones.
-	advicePatience = time.Second
-	studyTimeout   = 10 * time.Second
-	// studyLife is how long a route's model, or the failure to get it, is kept.
-	studyLife  = time.Minute
-	maxStudies = 256
-	maxQueries = 4
+	// maxAdviceWait is the longest that messages wait for a route's model. Its query goes on, for later messages.
+	maxAdviceWait = time.Second
+	queryTimeout  = 10 * time.Second
+	maxQueries    = 4
+	// modelLife is how long a route's model, or the failure to get it, is kept.
+	modelLife = time.Minute
+	maxModels = 256
 )
 
-// adviser adds buy-or-wait advice to fares. An alert goes without it rather than late.
+// adviser adds buy-or-wait advice to the alerts of fares. An alert goes without advice rather than late.
 type adviser struct {
+	// history is nil if there is no ClickHouse.
 	history *warehouse.DB
 	log     *slog.Logger
 	queries *semaphore.Weighted
 
-	mu      sync.Mutex
-	studies map[studyKey]*study
+	mu     sync.Mutex
+	models map[modelKey]*routeModel
 }
 
-type studyKey struct {
+type modelKey struct {
 	route    uint64
 	currency string
 }
 
-// study is what is learnt of one route.
-type study struct {
+// routeModel is what is learnt from the past fares of one route. It is filled in the background.
+type routeModel struct {
 	began time.Time
-	// done is closed once the fields below may be read. The model is nil after a failure.
-	done  chan struct{}
-	model *advice.Model
+	// done is closed once the fields below may be read.
+	done chan struct{}
+	// learnt is nil if the history could not be read.
+	learnt *advice.Model
+	// fares holds each fare's past prices, by item id.
 	fares map[uint64]advice.Series
 }
 
 func newAdviser(history *warehouse.DB, log *slog.Logger) *adviser {
-	return &adviser{history: history, log: log, queries: semaphore.NewWeighted(maxQueries), studies: map[studyKey]*study{}}
+	return &adviser{
+		history: history,
+		log:     log,
+		queries: semaphore.NewWeighted(maxQueries),
+		models:  map[modelKey]*routeModel{},
+	}
 }
 
 // advise sets the advice of those alerts that are about a fare.
 func (a *adviser) advise(ctx context.Context, alerts []*schemas.Alert, now time.Time) {
-	waiting := map[*study][]*schemas.Alert{}
+	byModel := map[*routeModel][]*schemas.Alert{}
 	for _, alert := range alerts {
 		if a.history == nil || alert.GetOffer().GetFare() == nil {
 			continue
 		}
-		if s := a.studyOf(ctx, alert.GetItem().GetFlight(), now); s != nil {
-			waiting[s] = append(waiting[s], alert)
+		if model := a.modelFor(ctx, alert.GetItem().GetFlight(), now); model != nil {
+			byModel[model] = append(byModel[model], alert)
 		}
 	}
-	for s, alerts := range waiting {
-		if !s.await() {
+	for model, alerts := range byModel {
+		if !model.await() {
 			continue
 		}
 		for _, alert := range alerts {
-			series := s.fares[alert.GetItem().GetId()]
+			series := model.fares[alert.GetItem().GetId()]
 			series.Departure = alert.GetItem().GetFlight().GetDays()[0]
-			alert.Advice = s.model.Advise(series.With(advice.Point{Day: fare.DayOf(now), Minor: alert.GetOffer().GetPrice().GetMinor()}))
+			today := advice.Point{Day: fare.DayOf(now), Minor: alert.GetOffer().GetPrice().GetMinor()}
+			alert.Advice = model.learnt.Advise(series.With(today))
 		}
 	}
 }
 
-// studyOf begins a study if there is no fresh one. It gives nil if too many are under way.
-func (a *adviser) studyOf(ctx context.Context, flight *schemas.Flight, now time.Time) *study {
-	key := studyKey{flight.GetRoute().GetId(), flight.GetCurrency()}
+// modelFor gives the model of a flight's route, and begins to learn it if there is no recent one.
+// It gives nil if too many models are being learnt.
+func (a *adviser) modelFor(ctx context.Context, flight *schemas.Flight, now time.Time) *routeModel {
+	key := modelKey{route: flight.GetRoute().GetId(), currency: flight.GetCurrency()}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if s := a.studies[key]; s != nil && time.Since(s.began) < studyLife {
-		return s
+	if model := a.models[key]; model != nil && time.Since(model.began) < modelLife {
+		return model
 	}
-	if len(a.studies) >= maxStudies {
-		maps.DeleteFunc(a.studies, func(_ studyKey, s *study) bool { return s.isDone() })
+	if len(a.models) >= maxModels {
+		maps.DeleteFunc(a.models, func(_ modelKey, model *routeModel) bool { return model.isDone() })
 	}
-	if len(a.studies) >= maxStudies {
+	if len(a.models) >= maxModels {
 		return nil
 	}
-	s := &study{began: time.Now(), done: make(chan struct{})}
-	a.studies[key] = s
+	model := &routeModel{began: time.Now(), done: make(chan struct{})}
+	a.models[key] = model
 	go func() {
-		defer close(s.done)
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), studyTimeout)
+		defer close(model.done)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 		defer cancel()
-		if err := panics.Catch(func() error { return a.learn(ctx, s, flight, now) }); err != nil {
-			a.log.WarnContext(ctx, "a route's history could not be read, so its messages have no advice", "route", fare.Name(flight.GetRoute()), "cause", err)
+		if err := panics.Catch(func() error { return a.learn(ctx, model, flight, now) }); err != nil {
+			a.log.WarnContext(ctx, "a route's history could not be read, so its messages have no advice",
+				"route", fare.Name(flight.GetRoute()), "cause", err)
 		}
 	}()
-	return s
+	return model
 }
 
-func (a *adviser) learn(ctx context.Context, s *study, flight *schemas.Flight, now time.Time) error {
+// learn fills a model from the route's history in ClickHouse.
+func (a *adviser) learn(ctx context.Context, model *routeModel, flight *schemas.Flight, now time.Time) error {
 	if err := a.queries.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer a.queries.Release(1)
 	stored, err := a.history.FareSeries(ctx, warehouse.RouteQuery{
-		RouteID: flight.GetRoute().GetId(), Currency: flight.GetCurrency(), From: fare.Date(fare.DayOf(now) - advice.MemoryDays + 1),
+		RouteID:  flight.GetRoute().GetId(),
+		Currency: flight.GetCurrency(),
+		From:     fare.Date(fare.DayOf(now) - advice.MemoryDays + 1),
 	})
 	if err != nil {
 		return err
 	}
 	history := make([]advice.Series, len(stored))
-	s.fares = make(map[uint64]advice.Series, len(stored))
+	model.fares = make(map[uint64]advice.Series, len(stored))
 	for i, past := range stored {
 		history[i] = past.ForAdvice()
-		s.fares[fare.Item(flight.GetRoute(), past.Days, flight.GetCurrency()).GetId()] = history[i]
+		model.fares[fare.Item(flight.GetRoute(), past.Days, flight.GetCurrency()).GetId()] = history[i]
 	}
-	s.model = advice.Learn(history)
+	model.learnt = advice.Learn(history)
 	return nil
 }
 
-// await reports whether there is a model by the time that patience runs out.
-func (s *study) await() bool {
+// await reports whether the model has been learnt. It waits until at most maxAdviceWait after the learning began.
+func (m *routeModel) await() bool {
 	select {
-	case <-s.done:
-	case <-time.After(time.Until(s.began.Add(advicePatience))):
+	case <-m.done:
+	case <-time.After(time.Until(m.began.Add(maxAdviceWait))):
 	}
-	return s.isDone() && s.model != nil
+	return m.isDone() && m.learnt != nil
 }
 
-func (s *study) isDone() bool {
+func (m *routeModel) isDone() bool {
 	select {
-	case <-s.done:
+	case <-m.done:
 		return true
 	default:
 		return false

@@ -70,7 +70,7 @@ func TestASilentClickHouseIsNotWaitedFor(t *testing.T) {
 	adviser := newAdviser(r.open(&chgo.Options{Addr: []string{silent.Addr().String()}}), slog.New(slog.DiscardHandler))
 	alert := fareAt("FCO", fare.DayOf(time.Now())+30, 100)
 	adviser.advise(t.Context(), []*schemas.Alert{alert}, time.Now())
-	if alert.GetAdvice() != nil || adviser.studyOf(t.Context(), alert.GetItem().GetFlight(), time.Now()).isDone() {
+	if alert.GetAdvice() != nil || adviser.modelFor(t.Context(), alert.GetItem().GetFlight(), time.Now()).isDone() {
 		t.Errorf("the query was waited for, and gave %v", alert.GetAdvice())
 	}
 }

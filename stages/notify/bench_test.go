@@ -103,12 +103,12 @@ func fireCrowd(b *testing.B, p *pipeline.Pipeline, webhook string) {
 
 // postBare gives its rate, with as many connections as one destination gets from the notifier.
 func postBare(b *testing.B, url string, body []byte) float64 {
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: urlLaneWidth}}
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: maxURLWorkers}}
 	var posters sync.WaitGroup
 	began := time.Now()
-	for range urlLaneWidth {
+	for range maxURLWorkers {
 		posters.Go(func() {
-			for range crowd / urlLaneWidth {
+			for range crowd / maxURLWorkers {
 				request, _ := http.NewRequestWithContext(b.Context(), http.MethodPost, url, bytes.NewReader(body))
 				reply, err := client.Do(request)
 				if err != nil {

@@ -2,161 +2,157 @@ package notify
 
 import (
 	"context"
-	"slices"
-	"time"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
-const (
-	// inboxLife is how long an empty inbox is kept, for its counts and to know repeats.
-	inboxLife = 7 * 24 * time.Hour
-	// settingsLag is how often a long wait is looked at, as the user may change the settings that cause it.
-	settingsLag = 15 * time.Minute
-	// maxMorningWait exceeds any wait for the next morning.
-	maxMorningWait = 36 * time.Hour
-)
-
-// gate is the stage that turns alerts into messages.
-type gate struct {
+// gatherer is the stage that turns alerts into messages.
+type gatherer struct {
 	*reviewer
 	adviser *adviser
 }
 
-// visit is one user's part of a batch.
-type visit struct {
-	catalog.Recipient
-	key     string
-	inbox   *state.Inbox
-	arrived []*schemas.Alert
-	// urgent are notices for an admin, which no limit holds back.
-	urgent []*schemas.Alert
-	queued *state.QueuedAlerts
+type alertBatch = pipeline.Batch[*schemas.Alert]
+
+// userBatch is one user's part of a batch, with the state that was loaded for it.
+type userBatch struct {
+	rules.Recipient
+	id uint64
+	// alerts and notices are what arrived in the batch. Both are empty if only the inbox's timer ran out.
+	alerts, notices []*schemas.Alert
+	inbox           *state.Inbox
+	queued          *state.QueuedAlerts
 }
 
-func (g *gate) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]) error {
-	visits, err := g.loadVisits(ctx, batch)
+// key is that of the user's inbox and of its timer.
+func (u *userBatch) key() string { return ident.Pack(u.id) }
+
+func (g *gatherer) handle(ctx context.Context, batch *alertBatch) error {
+	users := splitByUser(batch)
+	if err := g.loadUsers(ctx, batch, users); err != nil {
+		return err
+	}
+	replaceable, err := loadReplaceable(ctx, batch.Tx, users)
 	if err != nil {
 		return err
 	}
-	replaced, err := loadReplaced(ctx, batch.Tx, visits)
-	if err != nil {
-		return err
-	}
-	var due []*visit
-	for _, v := range visits {
-		if len(v.arrived) == 0 && len(v.urgent) == 0 && len(v.inbox.GetPending()) == 0 {
-			Inboxes.Delete(batch.Tx, v.key)
+
+	var due []*userBatch
+	for _, u := range users {
+		if len(u.alerts) == 0 && len(u.notices) == 0 && len(u.inbox.GetPending()) == 0 {
+			Inboxes.Delete(batch.Tx, u.key()) // The timer of an empty inbox has run out.
 			continue
 		}
-		Inboxes.Put(batch.Tx, v.key, v.inbox)
-		v.urgent = v.unqueued(v.urgent)
-		sendUrgent(batch, v)
-		accepted, superseded := rules.Accept(v.inbox, v.unqueued(v.arrived), batch.Now)
-		for _, alert := range accepted {
-			if older := replaced.take(batch.Tx, toldKeyOf(alert)); older != nil && older.GetId() != alert.GetId() {
-				superseded = append(superseded, older)
-			}
-		}
-		for _, alert := range v.unqueued(superseded) {
-			withdraw(batch, alert, rules.ReasonSuperseded)
-		}
-		if len(v.inbox.GetPending()) == 0 {
-			batch.Tx.SetTimer(v.key, batch.Now.Add(inboxLife))
-			continue
-		}
-		at, reason := g.rules.ReleaseAt(v.inbox, g.habitsOf(v.User), batch.Now)
-		if !at.After(batch.Now) || v.User == nil {
-			due = append(due, v)
-			continue
-		}
-		batch.Tx.SetTimer(v.key, batch.Now.Add(min(at.Sub(batch.Now), settingsLag)))
-		for _, alert := range accepted {
-			emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_PENDING, reason, batch.Now)
+		Inboxes.Put(batch.Tx, u.key(), u.inbox)
+		notices := rules.DropQueued(u.queued, u.notices)
+		emitOutput(batch.Tx, rules.ComposeNotices(u.inbox, notices, u.Recipient, batch.Now))
+		accepted := acceptAlerts(batch, u, replaceable)
+		if isDue := g.scheduleInbox(batch, u, accepted); isDue {
+			due = append(due, u)
 		}
 	}
 	if err := g.release(ctx, batch, due); err != nil {
 		return err
 	}
-	for _, v := range visits {
-		v.spill(batch.Tx)
-		if v.User == nil && len(v.inbox.GetPending()) == 0 {
-			Inboxes.Delete(batch.Tx, v.key)
-			batch.Tx.StopTimer(v.key)
+
+	for _, u := range users {
+		saveOverflow(batch.Tx, u)
+		if u.User == nil && len(u.inbox.GetPending()) == 0 {
+			Inboxes.Delete(batch.Tx, u.key())
+			batch.Tx.StopTimer(u.key())
 		}
 	}
 	return nil
 }
 
-// pullBack brings to the present the times that a clock which has since stepped back left in the future.
-func pullBack(inbox *state.Inbox, now time.Time) {
-	past := []*int64{&inbox.GatheringSinceMs, &inbox.LastMessageAtMs, &inbox.CheckingSinceMs, &inbox.ChannelsChangedAtMs}
-	for _, atMs := range past {
-		*atMs = min(*atMs, now.UnixMilli())
-	}
-	if inbox.GetNotBeforeMs() > now.Add(maxMorningWait).UnixMilli() {
-		inbox.NotBeforeMs = 0
-	}
-}
-
-func (g *gate) loadVisits(ctx context.Context, batch *pipeline.Batch[*schemas.Alert]) ([]*visit, error) {
-	var (
-		visits []*visit
-		keys   []string
-		ids    []uint64
-		byUser = map[uint64]*visit{}
-	)
-	visitOf := func(id uint64) *visit {
-		if byUser[id] == nil {
-			byUser[id] = &visit{key: ident.Pack(id)}
-			visits, keys, ids = append(visits, byUser[id]), append(keys, byUser[id].key), append(ids, id)
+// splitByUser gives the users that a batch's records and timers name, in the order in which they first appear.
+func splitByUser(batch *alertBatch) []*userBatch {
+	var users []*userBatch
+	byID := map[uint64]*userBatch{}
+	findOrAdd := func(id uint64) *userBatch {
+		if byID[id] == nil {
+			byID[id] = &userBatch{id: id}
+			users = append(users, byID[id])
 		}
-		return byUser[id]
+		return byID[id]
 	}
 	for _, record := range batch.Records {
-		if v := visitOf(record.Event.GetUserId()); record.Event.GetWatchId() == 0 {
-			v.urgent = append(v.urgent, record.Event)
+		u := findOrAdd(record.Event.GetUserId())
+		if rules.IsNotice(record.Event) {
+			u.notices = append(u.notices, record.Event)
 		} else {
-			v.arrived = append(v.arrived, record.Event)
+			u.alerts = append(u.alerts, record.Event)
 		}
 	}
 	for _, key := range batch.Timers {
-		visitOf(ident.Unpack(key, 0))
+		findOrAdd(ident.Unpack(key, 0))
 	}
+	return users
+}
 
-	stored, err := Inboxes.Load(ctx, batch.Tx, keys)
+// loadUsers fills in each user's account, channels, inbox and queued alerts.
+func (g *gatherer) loadUsers(ctx context.Context, batch *alertBatch, users []*userBatch) error {
+	ids := make([]uint64, len(users))
+	keys := make([]string, len(users))
+	for i, u := range users {
+		ids[i] = u.id
+		keys[i] = u.key()
+	}
+	inboxes, err := Inboxes.Load(ctx, batch.Tx, keys)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	recipients, err := g.catalog.Recipients(ctx, ids)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	queued, err := g.loadQueued(ctx, batch.Lease, ids)
+	queued, err := readQueued(ctx, g.p, batch.Lease, ids)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for i, v := range visits {
-		v.queued = queued[i]
-		v.User, v.Channels = recipients[ids[i]].User, slices.DeleteFunc(recipients[ids[i]].Channels, isOff)
-		if v.inbox = stored[v.key]; v.inbox == nil {
-			v.inbox = &state.Inbox{}
+	for i, u := range users {
+		u.Recipient = rules.NewRecipient(recipients[u.id].User, recipients[u.id].Channels)
+		u.queued = queued[i]
+		u.inbox = inboxes[keys[i]]
+		if u.inbox == nil {
+			u.inbox = &state.Inbox{}
 		}
-		rules.Refund(v.inbox, v.queued.GetLostDigestsAtMs())
-		rules.NoteChannels(v.inbox, v.Channels, batch.Now)
-		pullBack(v.inbox, batch.Now)
+		rules.RefreshInbox(u.inbox, u.Recipient, u.queued, batch.Now)
 	}
-	return visits, nil
+	return nil
 }
 
-func isOff(to *schemas.Channel) bool { return to.GetUnconfirmed() || to.GetDisabledReason() != "" }
+// acceptAlerts puts a user's alerts into the inbox and withdraws those that they replace. It gives the new ones.
+func acceptAlerts(batch *alertBatch, u *userBatch, replaceable overflow) []*schemas.Alert {
+	accepted, superseded := rules.Accept(u.inbox, rules.DropQueued(u.queued, u.alerts), batch.Now)
+	for _, alert := range accepted {
+		older := replaceable.take(batch.Tx, watchKey(alert))
+		if older != nil && older.GetId() != alert.GetId() {
+			superseded = append(superseded, older)
+		}
+	}
+	for _, alert := range rules.DropQueued(u.queued, superseded) {
+		emitWithdrawn(batch, alert, rules.ReasonSuperseded)
+	}
+	return accepted
+}
 
-func withdraw(batch *pipeline.Batch[*schemas.Alert], alert *schemas.Alert, reason string) {
-	emitOutcome(batch.Tx, alert, schemas.Disposition_DISPOSITION_WITHDRAWN, reason, batch.Now)
-	rematch(batch.Tx, alert)
+// scheduleInbox reports whether an inbox is to be released now. If not, it sets the inbox's timer,
+// and records why the alerts that were just accepted wait.
+func (g *gatherer) scheduleInbox(batch *alertBatch, u *userBatch, accepted []*schemas.Alert) (isDue bool) {
+	if len(u.inbox.GetPending()) == 0 {
+		batch.Tx.SetTimer(u.key(), batch.Now.Add(rules.InboxLife))
+		return false
+	}
+	at, reason := g.rules.ReleaseAt(u.inbox, g.preferencesOf(u.User), batch.Now)
+	if !at.After(batch.Now) || u.User == nil {
+		return true
+	}
+	batch.Tx.SetTimer(u.key(), rules.WakeAt(at, batch.Now))
+	emitPending(batch, accepted, reason)
+	return false
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
+	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
 func TestAlertsGatherIntoADigestAndTheNextWaits(t *testing.T) {
@@ -69,11 +70,11 @@ func TestABadWebhookDelaysNobodyAndIsRetriedUnderOneID(t *testing.T) {
 	r := newRig(t)
 	r.start(settings{})
 	var ids journal
-	unlucky, othersTold := r.user("unlucky"), make(chan struct{})
+	unlucky, othersDone := r.user("unlucky"), make(chan struct{})
 	requests := r.webhook(unlucky, func(w http.ResponseWriter, request *http.Request) {
 		if ids.add(request.Header.Get("Webhook-Id")); len(ids.all()) == 1 {
 			select {
-			case <-othersTold:
+			case <-othersDone:
 			case <-t.Context().Done():
 			}
 			w.WriteHeader(http.StatusInternalServerError)
@@ -94,7 +95,7 @@ func TestABadWebhookDelaysNobodyAndIsRetriedUnderOneID(t *testing.T) {
 		t.Error("the others waited for the first message")
 	}
 
-	close(othersTold)
+	close(othersDone)
 	r.outcomes.await(t, "1 sent target_met")
 	if got := ids.all(); len(got) != 3 || got[0] != got[2] || got[0] == got[1] {
 		t.Errorf("got the ids %q", got)
@@ -123,8 +124,8 @@ func TestEmailIsSentAtMostOnce(t *testing.T) {
 				UserId: to.GetUserId(), Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, Item: item(1), Offer: offer(10), Reason: "target_met",
 			}}}
 			if test.crashed {
-				earlier := &couriers{p: r.p, ctx: t.Context()}
-				r.must(earlier.claim(errand{message: message, attempt: 1}))
+				earlier := &deliverer{p: r.p, ctx: t.Context()}
+				r.must(earlier.claim(task{message: message, attempt: 1}))
 			}
 			_, err := pipeline.Deliveries.Publish(t.Context(), r.p, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Message{Message: message}})
 			r.must(err)
@@ -142,17 +143,17 @@ func TestANoticeForAnAdminPassesEveryLimitOnce(t *testing.T) {
 	operator, absent := r.user("operator"), r.user("absent")
 	requests := r.webhook(operator, accept)
 	r.start(settings{DigestWait: time.Hour, MinGap: time.Hour, DailyCap: 1})
-	tell := func(id, userID uint64, reason string) {
+	publish := func(id, userID uint64, reason string) {
 		_, err := pipeline.Alerts.Publish(t.Context(), r.p, &schemas.Alert{
 			Id: id, UserId: userID, Kind: schemas.AlertKind_ALERT_KIND_STORE_PAUSED, Item: item(0), Reason: reason, Detail: "Evidence.",
 		})
 		r.must(err)
 	}
-	tell(1, operator, "first")
+	publish(1, operator, "first")
 	r.outcomes.await(t, "0 sent first")
-	tell(1, operator, "first")
-	tell(2, operator, "second")
-	tell(3, absent, "third")
+	publish(1, operator, "first")
+	publish(2, operator, "second")
+	publish(3, absent, "third")
 	r.outcomes.await(t, "0 sent second")
 	r.outcomes.await(t, "0 failed no_channel")
 	if got := requests.all(); !slices.Equal(got, []string{"[0]", "[0]"}) {
@@ -194,12 +195,12 @@ func TestAChannelThatIsMendedDuringARefusalStaysOn(t *testing.T) {
 	r.outcomes.await(t, "1 failed delivery_failed")
 	r.outcomes.await(t, "1 sent target_met")
 	channels, err := view.Channels(t.Context(), shopper)
-	if err != nil || channels[0].GetSecret() != renewed || isOff(channels[0]) {
+	if err != nil || channels[0].GetSecret() != renewed || !rules.IsWorking(channels[0]) {
 		t.Errorf("the channels are %v, %v", channels, err)
 	}
 }
 
-func TestAnErrandThatQueuedLongGoesOnlyToAChannelThatIsStillOn(t *testing.T) {
+func TestATaskThatQueuedLongGoesOnlyToAChannelThatIsStillOn(t *testing.T) {
 	r := newRig(t)
 	shopper := r.user("shopper")
 	requests := []*journal{r.webhook(shopper, accept), r.webhook(shopper, accept), r.webhook(shopper, accept)}
@@ -210,11 +211,11 @@ func TestAnErrandThatQueuedLongGoesOnlyToAChannelThatIsStillOn(t *testing.T) {
 	disabled.DisabledReason = "unsubscribed"
 	r.must(r.writer.PutChannel(t.Context(), disabled))
 
-	pool := newCouriers(t.Context(), r.p, channel.New(channel.Options{AllowPrivate: true}))
-	defer pool.stop()
+	workers := newDeliverer(t.Context(), r.p, channel.New(channel.Options{AllowPrivate: true}))
+	defer workers.stop()
 	for i, to := range channels {
 		message := &schemas.Message{Id: to.GetId(), UserId: shopper, Alerts: []*schemas.Alert{{Offer: offer(int64(i + 1))}}}
-		pool.run(errand{to: to, message: message, attempt: 1, readAt: time.Now().Add(-2 * channelLife)})
+		workers.deliver(task{to: to, message: message, attempt: 1, readAt: time.Now().Add(-2 * channelLife)})
 	}
 	if got := slices.Concat(requests[0].all(), requests[1].all(), requests[2].all()); !slices.Equal(got, []string{"[3]"}) {
 		t.Errorf("got %q, want only the third channel's", got)
@@ -251,13 +252,13 @@ func TestALargeInboxIsStoredInPagesAndSentWhole(t *testing.T) {
 }
 
 func TestABatchReleasesABoundedNumberOfAlerts(t *testing.T) {
-	inbox := func(alerts, channels int) *visit {
-		return &visit{inbox: &state.Inbox{Pages: uint32(alerts / pageSize)}, Recipient: catalog.Recipient{Channels: make([]*schemas.Channel, channels)}}
+	inbox := func(alerts, channels int) *userBatch {
+		return &userBatch{inbox: &state.Inbox{Pages: uint32(alerts / pageSize)}, Recipient: rules.Recipient{Channels: make([]*schemas.Channel, channels)}}
 	}
-	for want, due := range map[int][]*visit{
-		1:   slices.Repeat([]*visit{inbox(10_000, 20)}, 100),
-		6:   slices.Repeat([]*visit{inbox(10_000, 0)}, 100),
-		100: slices.Repeat([]*visit{inbox(pageSize, 2)}, 100),
+	for want, due := range map[int][]*userBatch{
+		1:   slices.Repeat([]*userBatch{inbox(10_000, 20)}, 100),
+		6:   slices.Repeat([]*userBatch{inbox(10_000, 0)}, 100),
+		100: slices.Repeat([]*userBatch{inbox(pageSize, 2)}, 100),
 	} {
 		if got := fitRelease(due); got != want {
 			t.Errorf("took %d inboxes, want %d", got, want)

@@ -10,93 +10,94 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// pageSize is the most alerts that an inbox is stored with. Older ones are parked, and
-// read only when its turn comes, so that a new alert costs the same however many wait.
+// pageSize is the most alerts that are stored in an inbox itself. Older alerts overflow into pages of this size,
+// which are read only when the inbox is due, so that a new alert costs the same however many wait.
 const pageSize = 64
 
-var (
-	// parked is keyed by watch and kind, so that a newer alert finds the one that it replaces.
-	parked = pipeline.Table[*schemas.Alert]{Stage: GatherName, Name: "parked"}
-	// pages list an inbox's parked alerts. They are keyed by user and number, oldest first.
-	pages = pipeline.Table[*state.InboxPage]{Stage: GatherName, Name: "pages"}
-)
+func pageKey(u *userBatch, number uint32) string { return u.key() + ident.Pack(uint64(number)) }
 
-func (v *visit) pageKey(number uint32) string { return v.key + ident.Pack(uint64(number)) }
+// countWaiting counts the alerts of an inbox and of its pages. It includes the overflow alerts that were replaced.
+func countWaiting(inbox *state.Inbox) int {
+	return int(inbox.GetPages())*pageSize + len(inbox.GetPending())
+}
 
-// waiting counts the alerts of an inbox and its pages, with those that were replaced there.
-func (v *visit) waiting() int { return int(v.inbox.GetPages())*pageSize + len(v.inbox.GetPending()) }
-
-// spill never empties an inbox, so one with no alerts has no pages.
-func (v *visit) spill(tx *pipeline.Tx) {
-	for inbox := v.inbox; len(inbox.GetPending()) > pageSize; inbox.Pages++ {
+// saveOverflow moves the oldest alerts of a large inbox into pages.
+// It never empties an inbox, so an inbox with no alerts has no pages.
+func saveOverflow(tx *pipeline.Tx, u *userBatch) {
+	for len(u.inbox.GetPending()) > pageSize {
 		page := &state.InboxPage{}
-		for _, alert := range inbox.Pending[:pageSize] {
-			parked.Put(tx, toldKeyOf(alert), alert)
-			page.Keys = append(page.Keys, []byte(toldKeyOf(alert)))
+		for _, alert := range u.inbox.Pending[:pageSize] {
+			overflowAlerts.Put(tx, watchKey(alert), alert)
+			page.Keys = append(page.Keys, []byte(watchKey(alert)))
 		}
-		pages.Put(tx, v.pageKey(inbox.GetPages()), page)
-		inbox.Pending = inbox.Pending[pageSize:]
+		overflowPages.Put(tx, pageKey(u, u.inbox.GetPages()), page)
+		u.inbox.Pending = u.inbox.Pending[pageSize:]
+		u.inbox.Pages++
 	}
 }
 
-// parking holds the parked alerts that a batch has loaded.
-type parking map[string]*schemas.Alert
+// overflow holds the overflow alerts that a batch has loaded, by watchKey.
+type overflow map[string]*schemas.Alert
 
-// take gives nil if nothing is parked there.
-func (p parking) take(tx *pipeline.Tx, key string) *schemas.Alert {
-	alert := p[key]
+// take removes an alert from the table and gives it. It gives nil if there is none.
+func (o overflow) take(tx *pipeline.Tx, key string) *schemas.Alert {
+	alert := o[key]
 	if alert != nil {
-		delete(p, key)
-		parked.Delete(tx, key)
+		delete(o, key)
+		overflowAlerts.Delete(tx, key)
 	}
 	return alert
 }
 
-// loadReplaced gives the parked alerts whose watches have a new one.
-func loadReplaced(ctx context.Context, tx *pipeline.Tx, visits []*visit) (parking, error) {
+// loadReplaceable loads the overflow alerts whose watches have a new alert in the batch.
+func loadReplaceable(ctx context.Context, tx *pipeline.Tx, users []*userBatch) (overflow, error) {
 	var keys []string
-	for _, v := range visits {
-		if v.inbox.GetPages() > 0 {
-			for _, alert := range v.arrived {
-				keys = append(keys, toldKeyOf(alert))
+	for _, u := range users {
+		if u.inbox.GetPages() > 0 {
+			for _, alert := range u.alerts {
+				keys = append(keys, watchKey(alert))
 			}
 		}
 	}
-	return parked.Load(ctx, tx, keys)
+	return overflowAlerts.Load(ctx, tx, keys)
 }
 
-// unspill takes parked alerts back into their inboxes.
-func unspill(ctx context.Context, tx *pipeline.Tx, visits []*visit) error {
-	var pageKeys, alertKeys []string
-	for _, v := range visits {
-		for number := range v.inbox.GetPages() {
-			pageKeys = append(pageKeys, v.pageKey(number))
+// loadOverflow moves all of some users' overflow alerts back into their inboxes.
+func loadOverflow(ctx context.Context, tx *pipeline.Tx, users []*userBatch) error {
+	var pageKeys []string
+	for _, u := range users {
+		for number := range u.inbox.GetPages() {
+			pageKeys = append(pageKeys, pageKey(u, number))
 		}
 	}
-	listed, err := pages.Load(ctx, tx, pageKeys)
+	pages, err := overflowPages.Load(ctx, tx, pageKeys)
 	if err != nil {
 		return err
 	}
-	for pageKey, page := range listed {
-		pages.Delete(tx, pageKey)
-		for _, key := range page.GetKeys() {
-			alertKeys = append(alertKeys, string(key))
+	var alertKeys []string
+	for key, page := range pages {
+		overflowPages.Delete(tx, key)
+		for _, alertKey := range page.GetKeys() {
+			alertKeys = append(alertKeys, string(alertKey))
 		}
 	}
-	var lot parking
-	if lot, err = parked.Load(ctx, tx, alertKeys); err != nil {
+	alerts, err := overflowAlerts.Load(ctx, tx, alertKeys)
+	if err != nil {
 		return err
 	}
-	for _, v := range visits {
+
+	for _, u := range users {
 		var older []*schemas.Alert
-		for number := range v.inbox.GetPages() {
-			for _, key := range listed[v.pageKey(number)].GetKeys() {
-				if alert := lot.take(tx, string(key)); alert != nil {
+		for number := range u.inbox.GetPages() {
+			for _, key := range pages[pageKey(u, number)].GetKeys() {
+				alert := overflow(alerts).take(tx, string(key))
+				if alert != nil {
 					older = append(older, alert)
 				}
 			}
 		}
-		v.inbox.Pending, v.inbox.Pages = slices.Concat(older, v.inbox.GetPending()), 0
+		u.inbox.Pending = slices.Concat(older, u.inbox.GetPending())
+		u.inbox.Pages = 0
 	}
 	return nil
 }

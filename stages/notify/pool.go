@@ -7,178 +7,190 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
+// The most workers that send at once: to one destination of each kind, and in all.
 const (
-	urlLaneWidth     = 32
-	serviceLaneWidth = 128
-	emailLaneWidth   = 4
-	maxCouriers      = 2_000
-	// Errands past these limits stay with the stage, which offers them again.
-	maxLaneQueue    = 40_000
-	maxWaitingLanes = 40_000
+	maxURLWorkers   = 32
+	maxPushWorkers  = 128
+	maxEmailWorkers = 4
+	maxWorkers      = 2_000
 )
 
-// lane is one destination: a user's URL, the mail server or a push service. One that hangs holds up only itself.
-type lane struct {
-	name     string
-	queue    []errand
-	couriers int
+// The pool drops the tasks that are past these limits. Their jobs stay with the stage, which offers them again.
+const (
+	maxQueuedTasks         = 40_000
+	maxWaitingDestinations = 40_000
+)
+
+// destination is a user's URL, the mail server or a push service.
+// Each has its own queue of tasks, so a destination that hangs holds up only its own messages.
+type destination struct {
+	name    string
+	queue   []task
+	workers int
 }
 
-// mayGrow keeps half of the couriers for lanes that have none, so that a few wide ones cannot take all.
-func (l *lane) mayGrow(total int) bool {
-	return total < maxCouriers/2 || (l.couriers == 0 && total < maxCouriers)
-}
-
-func laneOf(to *schemas.Channel) (name string, width int) {
+// destinationOf gives the name of a channel's destination, and how many workers may send to it at once.
+func destinationOf(to *schemas.Channel) (name string, limit int) {
 	switch kind := to.GetKind(); kind {
 	case schemas.ChannelKind_CHANNEL_KIND_EMAIL:
-		return enum.Name(kind), emailLaneWidth
+		return enum.Name(kind), maxEmailWorkers
 	case schemas.ChannelKind_CHANNEL_KIND_FCM, schemas.ChannelKind_CHANNEL_KIND_APNS:
-		return enum.Name(kind), serviceLaneWidth
+		return enum.Name(kind), maxPushWorkers
 	default:
-		return to.GetAddress(), urlLaneWidth
+		return to.GetAddress(), maxURLWorkers
 	}
 }
 
-// holding is what is remembered of a message that has an errand.
-type holding struct {
-	attempt     int32
-	createdAtMs int64
-	lease       lease
-	// underWay is set from the start of the attempt until the broker has its report.
-	underWay bool
+// mayGrow reports whether a pool that has so many workers can spare another for the destination.
+// Half of the workers are kept for destinations that have none, so that a few busy ones cannot take all.
+func (d *destination) mayGrow(poolWorkers int) bool {
+	return poolWorkers < maxWorkers/2 || (d.workers == 0 && poolWorkers < maxWorkers)
 }
 
-// counts is false once the partition has moved, as a queued errand is then the next owner's to make.
-func (h holding) counts() bool { return h.underWay || h.lease.Held() }
-
-// lanes share errands out among a bounded number of couriers.
-type lanes struct {
-	run     func(errand)
+// pool shares a bounded number of workers among destinations. A worker is a goroutine, which ends when it is idle.
+type pool struct {
+	run     func(task)
 	running sync.WaitGroup
 
-	mu     sync.Mutex
-	byName map[string]*lane
-	// waiting have errands and no courier, since all are busy. The first gets the next that is free.
-	waiting []*lane
-	// held has each message's attempt until the stage has read its report, so that none is made twice.
-	held    map[uint64]holding
-	total   int
-	stopped bool
+	mu           sync.Mutex
+	destinations map[string]*destination
+	// waiting holds the destinations that have tasks and no worker. The first gets the next worker that is free.
+	waiting []*destination
+	// statuses holds each message's task until the stage has read its report, so that no attempt is made twice.
+	statuses map[uint64]taskStatus
+	workers  int
+	stopped  bool
 }
 
-func newLanes(run func(errand)) *lanes {
-	return &lanes{run: run, byName: map[string]*lane{}, held: map[uint64]holding{}}
+func newPool(run func(task)) *pool {
+	return &pool{run: run, destinations: map[string]*destination{}, statuses: map[uint64]taskStatus{}}
 }
 
-// start never blocks.
-func (l *lanes) start(task errand) {
-	name, width := laneOf(task.to)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	route, isOpen := l.byName[name]
-	if !isOpen {
-		route = &lane{name: name}
-	}
-	if held, has := l.held[task.message.GetId()]; has && held.attempt == task.attempt && held.counts() {
+// submit queues a task, unless the pool has it already or is full. It never blocks.
+func (p *pool) submit(t task) {
+	name, limit := destinationOf(t.to)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if status, ok := p.statuses[t.message.GetId()]; ok && status.attempt == t.attempt && status.isActive() {
 		return
 	}
-	if len(route.queue) >= maxLaneQueue || (!isOpen && len(l.waiting) >= maxWaitingLanes) {
+	dest, isKnown := p.destinations[name]
+	if !isKnown {
+		dest = &destination{name: name}
+	}
+	if len(dest.queue) >= maxQueuedTasks || (!isKnown && len(p.waiting) >= maxWaitingDestinations) {
 		return
 	}
-	l.held[task.message.GetId()] = holding{
-		attempt: task.attempt, createdAtMs: task.message.GetCreatedAtMs(), lease: task.lease,
+
+	p.statuses[t.message.GetId()] = taskStatus{
+		attempt:     t.attempt,
+		createdAtMs: t.message.GetCreatedAtMs(),
+		lease:       t.lease,
 	}
-	l.byName[name], route.queue = route, append(route.queue, task)
+	p.destinations[name] = dest
+	dest.queue = append(dest.queue, t)
 	switch {
-	case route.couriers < width && route.mayGrow(l.total):
-		route.couriers++
-		l.total++
-		l.running.Go(func() {
-			for task, at := l.next(route); at != nil; task, at = l.next(at) {
-				if l.begin(task) {
-					l.run(task)
-				}
-			}
-		})
-	case !isOpen:
-		l.waiting = append(l.waiting, route)
+	case dest.workers < limit && dest.mayGrow(p.workers):
+		dest.workers++
+		p.workers++
+		p.running.Go(func() { p.work(dest) })
+	case !isKnown:
+		p.waiting = append(p.waiting, dest)
 	}
 }
 
-// next gives a courier an errand and its lane: the courier's own, or else one that waits. With none, the courier retires.
-func (l *lanes) next(route *lane) (errand, *lane) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(route.queue) == 0 || l.stopped {
-		if route.couriers--; route.couriers == 0 {
-			delete(l.byName, route.name)
+// work is the life of one worker, which begins at a destination.
+func (p *pool) work(dest *destination) {
+	for {
+		var t task
+		t, dest = p.next(dest)
+		if dest == nil {
+			return
 		}
-		if len(l.waiting) == 0 || l.stopped {
-			l.total--
-			return errand{}, nil
+		if p.begin(t) {
+			p.run(t)
 		}
-		route = shift(&l.waiting)
-		route.couriers++
 	}
-	return shift(&route.queue), route
 }
 
-// begin reports whether a queued errand is still this process's to make.
-func (l *lanes) begin(task errand) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	id := task.message.GetId()
-	held := l.held[id]
-	if held.lease != task.lease || held.attempt != task.attempt || held.underWay {
-		return false // It was reported or offered anew while it queued.
+// next gives a worker its next task and that task's destination: the worker's own, or else one that waits.
+// The destination is nil if there is no task, and the worker must then end.
+func (p *pool) next(dest *destination) (task, *destination) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(dest.queue) > 0 && !p.stopped {
+		return popFront(&dest.queue), dest
 	}
-	if !task.lease.Held() {
-		delete(l.held, id)
+	dest.workers--
+	if dest.workers == 0 {
+		delete(p.destinations, dest.name)
+	}
+	if len(p.waiting) == 0 || p.stopped {
+		p.workers--
+		return task{}, nil
+	}
+	dest = popFront(&p.waiting)
+	dest.workers++
+	return popFront(&dest.queue), dest
+}
+
+// begin marks a task as running, and reports false if it is no longer this process's to make.
+func (p *pool) begin(t task) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	id := t.message.GetId()
+	status := p.statuses[id]
+	if status.lease != t.lease || status.attempt != t.attempt || status.running {
+		return false // The attempt was reported or submitted again while this task was queued.
+	}
+	if !t.lease.Held() {
+		delete(p.statuses, id)
 		return false
 	}
-	held.underWay = true
-	l.held[id] = held
+	status.running = true
+	p.statuses[id] = status
 	return true
 }
 
-// reported notes that an attempt is over, and that whoever owns its partition will read of it.
-func (l *lanes) reported(id errandID) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if held := l.held[id.message]; held.attempt == id.attempt {
-		held.underWay = false
-		l.held[id.message] = held
+// markReported notes that an attempt is over, and that whoever owns its partition will read its report.
+func (p *pool) markReported(id attemptID) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if status := p.statuses[id.message]; status.attempt == id.number {
+		status.running = false
+		p.statuses[id.message] = status
 	}
 }
 
-// shift takes a queue's first element, and keeps no reference to it.
-func shift[T any](queue *[]T) (first T) {
-	first, (*queue)[0] = (*queue)[0], first
+// forget drops an attempt's status, after which the attempt can be submitted again.
+func (p *pool) forget(id attemptID) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.statuses[id.message].attempt == id.number {
+		delete(p.statuses, id.message)
+	}
+}
+
+// status gives a message's status, and whether an attempt at it is queued, running, or reported but not yet read.
+func (p *pool) status(messageID uint64) (status taskStatus, isActive bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	status, ok := p.statuses[messageID]
+	return status, ok && status.isActive()
+}
+
+// drain waits for the running tasks. The queued ones are left to the partition's next owner.
+func (p *pool) drain() {
+	p.mu.Lock()
+	p.stopped = true
+	p.mu.Unlock()
+	p.running.Wait()
+}
+
+// popFront takes the first element off a queue, and leaves no reference to it there.
+func popFront[T any](queue *[]T) T {
+	first := (*queue)[0]
+	clear((*queue)[:1])
 	*queue = (*queue)[1:]
 	return first
-}
-
-func (l *lanes) forget(id errandID) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.held[id.message].attempt == id.attempt {
-		delete(l.held, id.message)
-	}
-}
-
-// holding reports whether an attempt at a message is queued, under way, or reported but not yet read.
-func (l *lanes) holding(message uint64) (holding, bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	held, has := l.held[message]
-	return held, has && held.counts()
-}
-
-// drain waits for the errands under way. Queued ones are left to the next owner.
-func (l *lanes) drain() {
-	l.mu.Lock()
-	l.stopped = true
-	l.mu.Unlock()
-	l.running.Wait()
 }

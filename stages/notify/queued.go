@@ -2,7 +2,6 @@ package notify
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,37 +12,26 @@ import (
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
-const (
-	// queuedPeriod exceeds the longest that limits hold an alert back. An id is kept for one to two periods.
-	queuedPeriod = 3 * 24 * time.Hour
-	// queuedTimerPrefix makes these timers' keys longer than those of jobs.
-	queuedTimerPrefix = "queued/user/"
-)
+// queuedTimerPrefix begins the key of the timer that ends a user's period in queuedAlerts.
+// It is longer than the key of a job's timer, so the two cannot be confused.
+const queuedTimerPrefix = "queued/user/"
 
-// queuedAlerts holds, by user, the sorted ids of the alerts that the deliveries topic lately had in messages.
-//
-// When Redis goes back in time, the gate reads old alerts again. It must neither put them in new messages
-// nor withdraw them, which would have them told again under new ids. The send stage keeps the table,
-// because it reads those messages again too.
-var queuedAlerts = pipeline.Table[*state.QueuedAlerts]{Stage: SendName, Name: "queued"}
-
-func queuedKeyOf(timer string) (key string, isQueued bool) {
-	return strings.CutPrefix(timer, queuedTimerPrefix)
-}
-
-// rememberQueued notes the alerts of a batch's messages, and forgets those whose time is up.
-func rememberQueued(ctx context.Context, batch *deliveryBatch) error {
+// recordQueued adds the alerts of a batch's messages to queuedAlerts, and drops the ids whose time is up.
+func recordQueued(ctx context.Context, batch *deliveryBatch) error {
 	var keys []string
-	expired, added := map[string]bool{}, map[string][]uint64{}
+	periodEnded := map[string]bool{}
 	for _, timer := range batch.Timers {
-		if key, isQueued := queuedKeyOf(timer); isQueued {
-			keys, expired[key] = append(keys, key), true
+		if key, ok := strings.CutPrefix(timer, queuedTimerPrefix); ok {
+			keys = append(keys, key)
+			periodEnded[key] = true
 		}
 	}
+	added := map[string][]uint64{}
 	for _, record := range batch.Records {
-		for _, alert := range record.Event.GetMessage().GetAlerts() {
-			key := ident.Pack(record.Event.GetMessage().GetUserId())
-			if added[key] == nil && !expired[key] {
+		message := record.Event.GetMessage()
+		for _, alert := range message.GetAlerts() {
+			key := ident.Pack(message.GetUserId())
+			if added[key] == nil && !periodEnded[key] {
 				keys = append(keys, key)
 			}
 			added[key] = append(added[key], alert.GetId())
@@ -53,31 +41,31 @@ func rememberQueued(ctx context.Context, batch *deliveryBatch) error {
 	if err != nil {
 		return err
 	}
+
 	for _, key := range keys {
 		queued := stored[key]
-		beginsPeriod := queued == nil || expired[key]
+		beginsPeriod := queued == nil || periodEnded[key]
 		if beginsPeriod {
-			queued = &state.QueuedAlerts{EarlierAlertIds: queued.GetAlertIds(), LostDigestsAtMs: queued.GetLostDigestsAtMs()}
+			queued = rules.NextQueuedPeriod(queued)
 		}
-		queued.AlertIds = append(queued.AlertIds, added[key]...)
-		slices.Sort(queued.AlertIds)
-		queued.AlertIds = slices.Compact(queued.AlertIds)
+		rules.AddQueued(queued, added[key])
 		if len(queued.GetAlertIds())+len(queued.GetEarlierAlertIds()) == 0 {
 			queuedAlerts.Delete(batch.Tx, key)
 			continue
 		}
 		queuedAlerts.Put(batch.Tx, key, queued)
 		if beginsPeriod {
-			batch.Tx.SetTimer(queuedTimerPrefix+key, batch.Now.Add(queuedPeriod))
+			batch.Tx.SetTimer(queuedTimerPrefix+key, batch.Now.Add(rules.QueuedPeriod))
 		}
 	}
 	return nil
 }
 
-// rememberLost notes the digests that ended with these outcomes and reached nobody, for the gate to take off its counts.
-func rememberLost(ctx context.Context, tx *pipeline.Tx, endings []*schemas.Outcome) error {
-	keys := make([]string, len(endings))
-	for i, outcome := range endings {
+// recordLostDigests notes the digests that reached nobody, given the last outcome of each,
+// so that the gather stage can take them off their users' limits.
+func recordLostDigests(ctx context.Context, tx *pipeline.Tx, lastOutcomes []*schemas.Outcome) error {
+	keys := make([]string, len(lastOutcomes))
+	for i, outcome := range lastOutcomes {
 		keys[i] = ident.Pack(outcome.GetAlert().GetUserId())
 	}
 	stored, err := queuedAlerts.Load(ctx, tx, keys)
@@ -85,36 +73,28 @@ func rememberLost(ctx context.Context, tx *pipeline.Tx, endings []*schemas.Outco
 		return err
 	}
 	for i, key := range keys {
-		queued := stored[key]
-		if queued == nil { // A restore brings back no entries.
-			queued = &state.QueuedAlerts{}
-			stored[key] = queued
-			tx.SetTimer(queuedTimerPrefix+key, time.UnixMilli(endings[i].GetAtMs()).Add(queuedPeriod))
+		outcome := lastOutcomes[i]
+		if stored[key] == nil { // A restore leaves this table empty.
+			stored[key] = &state.QueuedAlerts{}
+			tx.SetTimer(queuedTimerPrefix+key, time.UnixMilli(outcome.GetAtMs()).Add(rules.QueuedPeriod))
 		}
-		oldest := max(len(queued.GetLostDigestsAtMs())+1-rules.MaxRefunds, 0)
-		queued.LostDigestsAtMs = append(queued.LostDigestsAtMs[oldest:], endings[i].GetDigestAtMs())
-		queuedAlerts.Put(tx, key, queued)
+		rules.NoteLostDigest(stored[key], outcome.GetDigestAtMs())
+		queuedAlerts.Put(tx, key, stored[key])
 	}
 	return nil
 }
 
-// loadQueued reads the users' entries, once the send stage has read all that earlier owners of the gate wrote.
-func (g *gate) loadQueued(ctx context.Context, lease *pipeline.Lease, users []uint64) ([]*state.QueuedAlerts, error) {
+// readQueued gives the gather stage some users' queued alerts, in the users' order.
+// It first waits until the send stage has read all the messages that earlier owners of the partition wrote.
+func readQueued(
+	ctx context.Context, p *pipeline.Pipeline, lease *pipeline.Lease, userIDs []uint64,
+) ([]*state.QueuedAlerts, error) {
 	if err := lease.Await(ctx, queuedAlerts.Stage, pipeline.Deliveries.Name()); err != nil {
 		return nil, err
 	}
-	lookups := make([]pipeline.Lookup, len(users))
-	for i, id := range users {
+	lookups := make([]pipeline.Lookup, len(userIDs))
+	for i, id := range userIDs {
 		lookups[i] = pipeline.Lookup{Route: ident.Format(id), Key: ident.Pack(id)}
 	}
-	return queuedAlerts.Peek(ctx, g.p, lookups)
-}
-
-// unqueued removes the alerts that have been in a message.
-func (v *visit) unqueued(alerts []*schemas.Alert) []*schemas.Alert {
-	return slices.DeleteFunc(alerts, func(alert *schemas.Alert) bool {
-		_, isRecent := slices.BinarySearch(v.queued.GetAlertIds(), alert.GetId())
-		_, isEarlier := slices.BinarySearch(v.queued.GetEarlierAlertIds(), alert.GetId())
-		return isRecent || isEarlier
-	})
+	return queuedAlerts.Peek(ctx, p, lookups)
 }

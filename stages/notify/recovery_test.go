@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
@@ -14,7 +13,6 @@ import (
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
 func (r *rig) notifyKeys() (keys []string) {
@@ -41,28 +39,28 @@ func (r *rig) backUp() (restore func()) {
 	}
 }
 
-func TestNothingIsToldAgainWhenRedisGoesBack(t *testing.T) {
+func TestNothingIsSentAgainWhenRedisGoesBack(t *testing.T) {
 	r, server := newRig(t), smtptest.Start(t, smtptest.Options{})
 	shopper := r.user("shopper")
 	r.channel(shopper, schemas.ChannelKind_CHANNEL_KIND_EMAIL, "shopper@example.com")
 	opts := settings{SMTP: config.SMTP{Host: server.Host, Port: server.Port, From: "alerts@example.com"}}
-	tell := func(itemID uint64) {
+	fire := func(itemID uint64) {
 		r.fire(shopper, itemID, 10)
 		r.outcomes.await(t, fmt.Sprint(itemID, " sent target_met"))
 	}
 	stop := r.start(opts)
-	tell(1)
+	fire(1)
 	stop()
 	restore := r.backUp()
 	stop = r.start(opts)
-	tell(2)
-	tell(3)
-	r.price(2, 500) // Read again now, its alert would be withdrawn, and the deal told anew when it returns.
+	fire(2)
+	fire(3)
+	r.price(2, 500) // Read again now, its alert would be withdrawn, and the deal sent anew when it returns.
 	stop()
 
 	restore()
 	r.start(opts)
-	tell(4)
+	fire(4)
 	if got, withdrawn := len(server.Mails()), r.outcomes.count("2 withdrawn price_gone"); got != 4 || withdrawn > 0 {
 		t.Errorf("got %d mails, want 4: %q", got, r.outcomes.all())
 	}
@@ -118,7 +116,7 @@ func TestADeletedUserLeavesNoInboxOrJob(t *testing.T) {
 	_, err := pipeline.Alerts.Publish(t.Context(), r.p, &schemas.Alert{Id: 7, WatchId: waiting.GetId(), UserId: shopper, Item: item(2)})
 	r.must(err)
 	enginetest.Eventually(t, func() error {
-		for _, table := range []string{Inboxes.Name, Jobs.Name, parked.Name, pages.Name} {
+		for _, table := range []string{Inboxes.Name, Jobs.Name, overflowAlerts.Name, overflowPages.Name} {
 			if keys := r.p.Redis().Keys(t.Context(), "pt:stage:*:table:"+table).Val(); len(keys) > 0 {
 				return fmt.Errorf("%q is left", keys)
 			}
@@ -129,20 +127,9 @@ func TestADeletedUserLeavesNoInboxOrJob(t *testing.T) {
 
 func TestAMessageThatPanicsFails(t *testing.T) {
 	var noSender *channel.Sender
-	pool := &couriers{p: newRig(t).p, ctx: t.Context(), channels: noSender}
-	result, err := pool.sendContained(errandTo("https://unused.example", 1))
+	workers := &deliverer{p: newRig(t).p, ctx: t.Context(), channels: noSender}
+	result, err := workers.sendCatchingPanic(taskTo("https://unused.example", 1))
 	if err != nil || result.Result != schemas.Result_RESULT_FAILED {
 		t.Errorf("got %+v, %v", result, err)
-	}
-}
-
-func TestAClockThatStepsBackLengthensNoWait(t *testing.T) {
-	now := time.Date(2026, time.March, 3, 12, 0, 0, 0, time.UTC)
-	aheadMs := now.AddDate(1, 0, 0).UnixMilli()
-	inbox := &state.Inbox{GatheringSinceMs: aheadMs, LastMessageAtMs: aheadMs, NotBeforeMs: aheadMs}
-	pullBack(inbox, now)
-	at, _ := rules.Rules{Notify: config.Notify{DigestWait: time.Minute, MinGap: time.Hour}}.ReleaseAt(inbox, rules.Preferences{Zone: time.UTC}, now)
-	if wait := at.Sub(now); wait != time.Hour {
-		t.Errorf("the next message waits %s, want the gap of an hour", wait)
 	}
 }

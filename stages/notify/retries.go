@@ -10,21 +10,21 @@ import (
 	"github.com/pricetide/pricetide/stages/match"
 )
 
-// reviewTurns checks the messages that are retried, or go out late, against how things stand now.
-func (s *sender) reviewTurns(ctx context.Context, batch *deliveryBatch, turns []*turn) error {
+// reviewRetries reviews the messages that are retried, or go out late, against the current prices and watches.
+func (s *sender) reviewRetries(ctx context.Context, batch *deliveryBatch, due []*dueJob) error {
 	var (
-		due        []*turn
+		retries    []*dueJob
 		alerts     []*schemas.Alert
 		digestKeys []string
 	)
-	for _, t := range turns {
-		if message := t.job.GetMessage(); t.hasChannel() && !t.isInDoubt() && rules.NeedsReview(t.job, batch.Now) {
-			due = append(due, t)
-			alerts = append(alerts, message.GetAlerts()...)
-			digestKeys = append(digestKeys, rules.DigestKey(message.GetUserId(), message.GetCreatedAtMs()))
+	for _, d := range due {
+		if rules.IsWorking(d.Channel) && !d.InDoubt && rules.NeedsReview(d.Job, batch.Now) {
+			retries = append(retries, d)
+			alerts = append(alerts, d.Job.GetMessage().GetAlerts()...)
+			digestKeys = append(digestKeys, rules.MessageDigestKey(d.Job.GetMessage()))
 		}
 	}
-	if len(due) == 0 {
+	if len(retries) == 0 {
 		return nil
 	}
 	factsOf, err := s.loadRetryFacts(ctx, alerts)
@@ -35,41 +35,43 @@ func (s *sender) reviewTurns(ctx context.Context, batch *deliveryBatch, turns []
 	if err != nil {
 		return err
 	}
+
 	var toCheck []*schemas.Alert
-	for i, t := range due {
-		t.review = s.rules.ReviewJob(t.job, s.habitsOf(t.recipient.User), func(alert *schemas.Alert) rules.Facts {
+	for i, d := range retries {
+		d.Review = s.rules.ReviewJob(d.Job, s.preferencesOf(d.recipient.User), func(alert *schemas.Alert) rules.Facts {
 			facts := factsOf(alert)
-			facts.Unreachable = !rules.GoesTo(facts.Watch, t.to)
+			facts.Unreachable = !rules.GoesTo(facts.Watch, d.Channel)
 			return facts
 		}, batch.Now)
-		Jobs.Put(batch.Tx, t.key(), t.job)
-		toCheck = append(toCheck, t.review.Check...)
-		if digest := digests[digestKeys[i]]; digest != nil && t.review.GoesWhole() {
-			t.detours = rules.FallbackMessages(digest, t.job, t.recipient.Channels, factsOf)
+		Jobs.Put(batch.Tx, jobKey(d.Job), d.Job)
+		toCheck = append(toCheck, d.Review.Check...)
+		if digest := digests[digestKeys[i]]; digest != nil && d.Review.GoesWhole() {
+			d.fallbacks = rules.FallbackMessages(digest, d.Job, d.recipient.Channels, factsOf)
 			Digests.Put(batch.Tx, digestKeys[i], digest)
 		}
 	}
-	return s.recheck(ctx, toCheck, batch.Now)
+	return s.requestChecks(ctx, toCheck, batch.Now)
 }
 
-// loadRetryFacts adds what each watch has been told since.
-func (s *sender) loadRetryFacts(ctx context.Context, alerts []*schemas.Alert) (func(*schemas.Alert) rules.Facts, error) {
+// loadRetryFacts is loadFacts with each watch's alert log, which shows whether it has a newer alert.
+func (s *sender) loadRetryFacts(ctx context.Context, alerts []*schemas.Alert) (rules.FactsFunc, error) {
 	factsOf, err := s.loadFacts(ctx, alerts)
 	if err != nil {
 		return nil, err
 	}
-	lookups, places := make([]pipeline.Lookup, len(alerts)), make(map[uint64]int, len(alerts))
+	lookups := make([]pipeline.Lookup, len(alerts))
+	indexes := make(map[uint64]int, len(alerts))
 	for i, alert := range alerts {
-		lookups[i] = pipeline.Lookup{Route: ident.Format(refOf(alert).SubjectID), Key: toldKeyOf(alert)}
-		places[alert.GetId()] = i
+		lookups[i] = pipeline.Lookup{Route: ident.Format(alert.GetItem().SubjectID()), Key: watchKey(alert)}
+		indexes[alert.GetId()] = i
 	}
-	told, err := match.AlertLogs.Peek(ctx, s.p, lookups)
+	logs, err := match.AlertLogs.Peek(ctx, s.p, lookups)
 	if err != nil {
 		return nil, err
 	}
 	return func(alert *schemas.Alert) rules.Facts {
 		facts := factsOf(alert)
-		facts.Told = told[places[alert.GetId()]]
+		facts.AlertLog = logs[indexes[alert.GetId()]]
 		return facts
 	}, nil
 }

@@ -60,7 +60,7 @@ func TestARetrySendsOnlyWhatStillHoldsUnderANewID(t *testing.T) {
 	}
 }
 
-func TestADealWithdrawnFromOneChannelStaysToldByAnother(t *testing.T) {
+func TestADealWithdrawnFromOneChannelStaysSentByAnother(t *testing.T) {
 	r := newRig(t)
 	shopper := r.user("shopper")
 	reply, letGo := failFirst(t, &journal{})
@@ -72,7 +72,7 @@ func TestADealWithdrawnFromOneChannelStaysToldByAnother(t *testing.T) {
 	r.price(1, 50)
 	letGo()
 	r.outcomes.await(t, "1 withdrawn price_gone")
-	r.expectStillTold(watch)
+	r.expectStillLogged(watch)
 	if got := late.all(); len(got) != 1 {
 		t.Errorf("got %q, want no retry", got)
 	}
@@ -138,7 +138,7 @@ func TestALateEmailIsWithdrawnOnlyIfItCannotHaveBeenSent(t *testing.T) {
 			r.channel(shopper, schemas.ChannelKind_CHANNEL_KIND_EMAIL, "shopper@example.com")
 			r.sendLate(r.fire(shopper, 1, 200), time.Hour, func(message *schemas.Message) {
 				if crashed {
-					r.must((&couriers{p: r.p, ctx: t.Context()}).claim(errand{message: message, attempt: 1}))
+					r.must((&deliverer{p: r.p, ctx: t.Context()}).claim(task{message: message, attempt: 1}))
 				}
 			})
 			r.start(mailingTo(server, settings{}))
@@ -150,7 +150,7 @@ func TestALateEmailIsWithdrawnOnlyIfItCannotHaveBeenSent(t *testing.T) {
 	}
 }
 
-func TestADealIsToldAfterItsRetriesRanOut(t *testing.T) {
+func TestADealIsSentAfterItsRetriesRanOut(t *testing.T) {
 	r := newRig(t)
 	shopper := r.user("shopper")
 	requests := r.webhook(shopper, accept)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/base/polling"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/internal/view/schedule"
@@ -12,7 +13,7 @@ import (
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
-// reviewer is what both stages need to check alerts against how things stand.
+// reviewer is what both stages need to review alerts against the current prices and watches.
 type reviewer struct {
 	p        *pipeline.Pipeline
 	latest   latest.View
@@ -22,14 +23,25 @@ type reviewer struct {
 	zones    zones
 }
 
-func (r *reviewer) loadFacts(ctx context.Context, pending []*schemas.Alert) (func(*schemas.Alert) rules.Facts, error) {
+func newReviewer(p *pipeline.Pipeline, opts Options) *reviewer {
+	return &reviewer{
+		p:        p,
+		latest:   opts.Latest,
+		catalog:  catalog.New(p.Redis()),
+		schedule: schedule.New(p.Redis(), polling.Defaults()),
+		rules:    opts.Rules,
+	}
+}
+
+// loadFacts reads the watch, the price, the last check and the store's state for each of some alerts.
+func (r *reviewer) loadFacts(ctx context.Context, alerts []*schemas.Alert) (rules.FactsFunc, error) {
 	var (
 		refs   []catalog.Ref
 		items  []latest.Ref
 		stores []string
 	)
-	for _, alert := range pending {
-		refs = append(refs, refOf(alert))
+	for _, alert := range alerts {
+		refs = append(refs, watchRef(alert))
 		items = append(items, latest.RefOf(alert.GetItem()))
 		stores = append(stores, alert.GetItem().GetStore())
 	}
@@ -37,7 +49,7 @@ func (r *reviewer) loadFacts(ctx context.Context, pending []*schemas.Alert) (fun
 	if err != nil {
 		return nil, err
 	}
-	standings, err := r.latest.Prices(ctx, items)
+	prices, err := r.latest.Prices(ctx, items)
 	if err != nil {
 		return nil, err
 	}
@@ -51,12 +63,17 @@ func (r *reviewer) loadFacts(ctx context.Context, pending []*schemas.Alert) (fun
 	}
 	return func(alert *schemas.Alert) rules.Facts {
 		item := latest.RefOf(alert.GetItem())
-		return rules.Facts{Watch: watches[refOf(alert)], Standing: standings[item], Seen: checks[item], StorePaused: paused[alert.GetItem().GetStore()]}
+		return rules.Facts{
+			Watch:       watches[watchRef(alert)],
+			Price:       prices[item],
+			LastCheck:   checks[item],
+			StorePaused: paused[alert.GetItem().GetStore()],
+		}
 	}, nil
 }
 
-// recheck asks for one check of each of the alerts' items.
-func (r *reviewer) recheck(ctx context.Context, alerts []*schemas.Alert, now time.Time) error {
+// requestChecks asks the fetch stage for one check of each of the alerts' items.
+func (r *reviewer) requestChecks(ctx context.Context, alerts []*schemas.Alert, now time.Time) error {
 	var rechecks []schedule.Recheck
 	asked := map[uint64]bool{}
 	for _, alert := range alerts {
@@ -68,21 +85,10 @@ func (r *reviewer) recheck(ctx context.Context, alerts []*schemas.Alert, now tim
 	return r.schedule.Recheck(ctx, rechecks)
 }
 
-func (r *reviewer) habitsOf(user *schemas.User) rules.Preferences {
+func (r *reviewer) preferencesOf(user *schemas.User) rules.Preferences {
 	return rules.Preferences{Zone: r.zones.of(user), Quiet: user.GetQuietHours(), Hourly: user.GetHourly()}
 }
 
-// rematch has the match stage forget an alert, so that a deal that still holds is told later.
-func rematch(tx *pipeline.Tx, alert *schemas.Alert) {
-	pipeline.Prices.Emit(tx, &schemas.PriceEvent{Event: &schemas.PriceEvent_Rematch{Rematch: &schemas.Rematch{
-		SubjectId: refOf(alert).SubjectID, WatchId: alert.GetWatchId(), WithdrawnAlertId: alert.GetId(),
-	}}})
-}
-
-func refOf(alert *schemas.Alert) catalog.Ref {
+func watchRef(alert *schemas.Alert) catalog.Ref {
 	return catalog.Ref{SubjectID: alert.GetItem().SubjectID(), WatchID: alert.GetWatchId()}
-}
-
-func toldKeyOf(alert *schemas.Alert) string {
-	return latest.AlertLogKey(alert.GetWatchId(), alert.GetKind())
 }

@@ -213,23 +213,24 @@ func (r *rig) watchMany(userID, itemID uint64, count int) {
 // awaitWaiting gives a user's inbox once it and its pages hold that many alerts.
 func (r *rig) awaitWaiting(userID uint64, want int) *state.Inbox {
 	r.Helper()
-	var v visit
+	var inbox *state.Inbox
 	enginetest.Eventually(r, func() error {
 		found, err := Inboxes.Peek(r.Context(), r.p, []pipeline.Lookup{{Route: ident.Format(userID), Key: ident.Pack(userID)}})
 		r.must(err)
-		if v.inbox = found[0]; v.waiting() != want {
-			return fmt.Errorf("%d alerts wait, want %d", v.waiting(), want)
+		inbox = found[0]
+		if countWaiting(inbox) != want {
+			return fmt.Errorf("%d alerts wait, want %d", countWaiting(inbox), want)
 		}
 		return nil
 	})
-	return v.inbox
+	return inbox
 }
 
 func offer(dollars int64) *schemas.Offer {
 	return &schemas.Offer{Price: &schemas.Money{Minor: dollars * 100, Currency: "USD"}}
 }
 
-// price returns once the price stands.
+// price returns once the price is current.
 func (r *rig) price(itemID uint64, dollars int64) {
 	ctx, cancel := context.WithTimeout(r.Context(), 30*time.Second)
 	defer cancel()

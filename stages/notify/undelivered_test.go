@@ -48,7 +48,7 @@ func (r *rig) setEnabled(userID uint64, enabled bool) {
 	r.must(r.writer.PutChannel(r.Context(), channels[0]))
 }
 
-// awaitSettled returns once no message is open and no alert's fate is.
+// awaitSettled returns once no message is open and every alert is settled.
 func (r *rig) awaitSettled() {
 	r.Helper()
 	enginetest.Eventually(r, func() error {
@@ -61,19 +61,19 @@ func (r *rig) awaitSettled() {
 	})
 }
 
-// expectStillTold fails if the match stage has been made to forget a watch's one alert.
-func (r *rig) expectStillTold(watch *schemas.Watch) {
+// expectStillLogged fails if the match stage has been made to forget a watch's one alert.
+func (r *rig) expectStillLogged(watch *schemas.Watch) {
 	r.Helper()
 	r.awaitSettled()
 	r.price(watch.GetItem().GetId(), 95) // It follows any request to forget.
-	told, err := viewOf(r.p).AlertLogs(r.Context(), []*schemas.Watch{watch})
+	logs, err := viewOf(r.p).AlertLogs(r.Context(), []*schemas.Watch{watch})
 	r.must(err)
-	if got := told[watch]; len(got.GetAlerts()) != 1 || got.GetWithdrawals() != 0 {
-		r.Errorf("the watch was told %v, after %q", got, r.outcomes.all())
+	if got := logs[watch]; len(got.GetAlerts()) != 1 || got.GetWithdrawals() != 0 {
+		r.Errorf("the watch was alerted of %v, after %q", got, r.outcomes.all())
 	}
 }
 
-func TestADealIsToldOnceItsDisabledChannelIsEnabled(t *testing.T) {
+func TestADealIsSentOnceItsDisabledChannelIsEnabled(t *testing.T) {
 	r := newRig(t)
 	shopper, hook := r.user("shopper"), answering(http.StatusGone)
 	requests := r.webhook(shopper, hook.reply)
@@ -92,7 +92,7 @@ func TestADealIsToldOnceItsDisabledChannelIsEnabled(t *testing.T) {
 	}
 }
 
-func TestADealIsToldOnANewChannel(t *testing.T) {
+func TestADealIsSentOnANewChannel(t *testing.T) {
 	for ending, leave := range map[string]func(r *rig, userID uint64){
 		"channel_deleted": func(r *rig, userID uint64) {
 			r.must(r.writer.DeleteChannel(r.Context(), userID, r.onlyChannel(userID)))
@@ -132,13 +132,13 @@ func TestANewChannelDoesNotWaitForTheRetriesOfAnother(t *testing.T) {
 
 	r.must(r.writer.DeleteChannel(t.Context(), shopper, broken))
 	r.outcomes.await(t, "1 failed channel_deleted")
-	r.expectStillTold(watch)
+	r.expectStillLogged(watch)
 	if got := requests.all(); !slices.Equal(got, []string{"[10]"}) {
 		t.Errorf("got %q", got)
 	}
 }
 
-func TestADealIsToldWhenTheSameReceiverAnswersAgain(t *testing.T) {
+func TestADealIsSentWhenTheSameReceiverAnswersAgain(t *testing.T) {
 	r, full := newRig(t), smtptest.Start(t, smtptest.Options{DataCode: 552})
 	shopper := r.user("shopper")
 	r.channel(shopper, schemas.ChannelKind_CHANNEL_KIND_EMAIL, "shopper@example.com")
@@ -151,7 +151,7 @@ func TestADealIsToldWhenTheSameReceiverAnswersAgain(t *testing.T) {
 	}
 
 	emptied := smtptest.Start(t, smtptest.Options{})
-	r.start(mailingTo(emptied, settings{DailyCap: 1})) // With no gap between messages, the rest is short.
+	r.start(mailingTo(emptied, settings{DailyCap: 1})) // With no gap between messages, the back-off is short.
 	r.outcomes.await(t, "1 sent target_met")
 	r.awaitSettled()
 	if got := len(emptied.Mails()); got != 1 {
@@ -159,7 +159,7 @@ func TestADealIsToldWhenTheSameReceiverAnswersAgain(t *testing.T) {
 	}
 }
 
-func TestADealThatEndedIsNotToldToTheMendedChannel(t *testing.T) {
+func TestADealThatEndedIsNotSentToTheMendedChannel(t *testing.T) {
 	r := newRig(t)
 	shopper := r.user("shopper")
 	r.webhook(shopper, answering(http.StatusGone).reply)
@@ -185,7 +185,7 @@ func TestAFailureIsNotMadeUpForIfAnotherChannelMayHaveTheDeal(t *testing.T) {
 			watch := r.fire(shopper, 1, 10)
 			r.outcomes.await(t, "1 failed delivery_failed")
 			r.outcomes.await(t, want)
-			r.expectStillTold(watch)
+			r.expectStillLogged(watch)
 			r.fire(shopper, 2, 20)
 			r.outcomes.await(t, "2 pending daily_cap")
 		})

@@ -15,12 +15,13 @@ import (
 	"github.com/pricetide/pricetide/stages/notify"
 )
 
+// The two stages of the index role.
 const (
 	usersStage   = "index-users"
 	watchesStage = "index"
 )
 
-// stage is one of pricetide's own that keeps state in Redis.
+// stage is one of pricetide's own stages that keep state in Redis.
 type stage struct {
 	name  string
 	input interface {
@@ -40,13 +41,15 @@ var statefulStages = []stage{
 	{notify.SendName, pipeline.Deliveries},
 }
 
-// Damage is what Redis and the broker have lost, as each shows of the other.
+// Damage is what Redis and the broker have lost, found by comparing each with the other.
 type Damage struct {
-	surveys    map[string]pipeline.Survey
+	// surveys is by the stage's name.
+	surveys map[string]pipeline.Survey
+	// unfinished is set if a restore was begun and did not end.
 	unfinished bool
 }
 
-// Inspect changes nothing, and roles may be running.
+// Inspect looks for damage. It changes nothing, and roles may be running.
 func Inspect(ctx context.Context, p *pipeline.Pipeline) (Damage, error) {
 	unfinished, err := isUnfinished(ctx, p)
 	if err != nil {
@@ -63,16 +66,16 @@ func Inspect(ctx context.Context, p *pipeline.Pipeline) (Damage, error) {
 }
 
 // Any reports whether there is something to repair.
-func (d Damage) Any() bool { return d.OfRedis() != "" || len(d.cutTopics()) > 0 }
+func (d Damage) Any() bool { return d.OfRedis() != "" || len(d.damagedTopics()) > 0 }
 
-// OfRedis says why Redis must be restored, or nothing if it need not be.
+// OfRedis says why Redis must be restored, or gives "" if it need not be.
 func (d Damage) OfRedis() string {
 	if d.unfinished {
 		return "A restore of Redis had not been finished"
 	}
 	var cause string
 	for name, survey := range d.surveys {
-		// The users stage has no checkpoint until it first runs in this form, and needs none to start.
+		// After an upgrade, the users stage may have no checkpoint yet. It needs none to start.
 		if survey.Stateless && name != usersStage {
 			return "Redis had lost its state"
 		}
@@ -83,7 +86,8 @@ func (d Damage) OfRedis() string {
 	return cause
 }
 
-func (d Damage) cutTopics() []string {
+// damagedTopics names the topics that have lost records which a stage had read.
+func (d Damage) damagedTopics() []string {
 	var topics []string
 	for _, s := range statefulStages {
 		if !d.surveys[s.name].Lost.IsZero() {
@@ -93,15 +97,16 @@ func (d Damage) cutTopics() []string {
 	return topics
 }
 
-// MendTopics writes users and watches from Redis to topics that have lost them, and has every stage go on
-// from what is left, with its state. It says what it did, or nothing. It may be repeated after a failure.
-// It takes Redis and the broker to belong together, which the caller must know.
+// MendTopics writes users and watches from Redis to the topics that have lost them. Every stage keeps its state,
+// and goes on from what is left of its topic. The result says what was done, and is empty if nothing was.
+//
+// It may be repeated after a failure. The caller must know that Redis and the broker belong together.
 func (d Damage) MendTopics(ctx context.Context, p *pipeline.Pipeline) (string, error) {
 	users, watches := d.surveys[usersStage], d.surveys[watchesStage]
 	lostUsers, lostWatches := users.Lost, watches.Lost
 	// A partition that no stage has read yet has no checkpoint to show its loss.
-	isNew := users.Foreign || watches.Foreign || (users.Empty && watches.Empty)
-	if isNew {
+	isNewBroker := users.Foreign || watches.Foreign || (users.Empty && watches.Empty)
+	if isNewBroker {
 		lostUsers, lostWatches = p.Everything(), p.Everything()
 	}
 	writer := catalog.NewWriter(p)
@@ -113,20 +118,20 @@ func (d Damage) MendTopics(ctx context.Context, p *pipeline.Pipeline) (string, e
 	if err != nil {
 		return "", err
 	}
-	// The catalog's stages come last, since their checkpoints show that the work is not done.
+	// The catalog's stages come last, so that after a failure their checkpoints still show the damage.
 	for _, s := range slices.Backward(statefulStages) {
 		if err := d.surveys[s.name].Rebase(ctx, p); err != nil {
 			return "", err
 		}
 	}
 
-	cut := d.cutTopics()
-	if len(cut) == 0 && userRecords+watchRecords == 0 {
+	damaged := d.damagedTopics()
+	if len(damaged) == 0 && userRecords+watchRecords == 0 {
 		return "", nil
 	}
 	cause := "The broker had lost its topics"
-	if !isNew {
-		cause = "The broker had lost records of " + strings.Join(cut, ", ")
+	if !isNewBroker {
+		cause = "The broker had lost records of " + strings.Join(damaged, ", ")
 	}
 	return fmt.Sprintf("%s. %d records of accounts and %d of watches were written again from Redis, "+
 		"which also keeps the latest prices and what each watch was told. "+

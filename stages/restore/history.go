@@ -9,15 +9,19 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// eachLatest gives every product's newest price in ClickHouse, as a history of one reading.
-func eachLatest(ctx context.Context, server *chgo.Options, visit func(*schemas.History)) error {
+const latestPricesQuery = `
+	SELECT item_id, store, sku, title, url, toString(price), currency, in_stock, seller,
+		toUnixTimestamp64Milli(changed_at)
+	FROM current_prices`
+
+// eachLatestPrice calls visit with every product's newest price in ClickHouse, as a history of one reading.
+func eachLatestPrice(ctx context.Context, server *chgo.Options, visit func(*schemas.History)) error {
 	conn, err := chgo.Open(server)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	rows, err := conn.Query(ctx, `
-		SELECT item_id, store, sku, title, url, toString(price), currency, in_stock, seller, toUnixTimestamp64Milli(changed_at) FROM current_prices`)
+	rows, err := conn.Query(ctx, latestPricesQuery)
 	if err != nil {
 		return fmt.Errorf("read the latest prices from ClickHouse: %w", err)
 	}
@@ -25,21 +29,35 @@ func eachLatest(ctx context.Context, server *chgo.Options, visit func(*schemas.H
 	for rows.Next() {
 		var (
 			item            schemas.Item
-			reading         = schemas.Reading{Offer: &schemas.Offer{}}
+			offer           schemas.Offer
 			price, currency string
 			inStock         *bool
+			changedAtMs     int64
 		)
-		err := rows.Scan(&item.Id, &item.Store, &item.Sku, &item.Title, &item.Url, &price, &currency, &inStock, &reading.Offer.Seller, &reading.ObservedAtMs)
+		err := rows.Scan(
+			&item.Id, &item.Store, &item.Sku, &item.Title, &item.Url, &price, &currency, &inStock, &offer.Seller,
+			&changedAtMs,
+		)
 		if err != nil {
 			return err
 		}
-		if reading.Offer.Price, err = schemas.ParseMoney(price, currency); err != nil {
+		offer.Stock = stockOf(inStock)
+		offer.Price, err = schemas.ParseMoney(price, currency)
+		if err != nil {
 			return err
 		}
-		if inStock != nil {
-			reading.Offer.Stock = map[bool]schemas.Stock{true: schemas.Stock_STOCK_IN, false: schemas.Stock_STOCK_OUT}[*inStock]
-		}
-		visit(&schemas.History{Item: &item, Readings: []*schemas.Reading{&reading}})
+		visit(&schemas.History{Item: &item, Readings: []*schemas.Reading{{ObservedAtMs: changedAtMs, Offer: &offer}}})
 	}
 	return rows.Err()
+}
+
+func stockOf(inStock *bool) schemas.Stock {
+	switch {
+	case inStock == nil:
+		return schemas.Stock_STOCK_UNSPECIFIED
+	case *inStock:
+		return schemas.Stock_STOCK_IN
+	default:
+		return schemas.Stock_STOCK_OUT
+	}
 }

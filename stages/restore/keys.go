@@ -12,13 +12,13 @@ import (
 	"github.com/pricetide/pricetide/stages/match"
 )
 
-// viewKey matches the catalog, the schedule and what is cached of them.
+// viewKey matches the keys of the catalog, the schedule and their caches.
 var viewKey = regexp.MustCompile(`^pt:(\{[us][0-9a-z]+\}|\{schedule[:}]|chart:|admins$|guarded-stores$)`)
 
-// isRebuilt is false for what no topic could bring back, such as the Web Push key, the day's spending
-// on providers, and the state of other programs' stages.
+// isRebuilt reports whether a restore brings a key back. No topic holds the Web Push key, the day's spending
+// on providers, or the state of other programs' stages.
 func isRebuilt(key string) bool {
-	// What watches were told is written over, not deleted: a broker that was lost took its alerts with it.
+	// Alert logs are written over, not deleted: if the broker was lost too, they are the only record of the alerts.
 	if strings.HasSuffix(key, "}:table:"+match.AlertLogs.Name) {
 		return false
 	}
@@ -37,12 +37,4 @@ func deleteRebuiltKeys(ctx context.Context, client redis.UniversalClient) error 
 		_, err := pipe.Exec(ctx)
 		return err
 	})
-}
-
-// entry gives a map's value for a key, which it adds if it is missing.
-func entry[K comparable, V any](values map[K]*V, key K) *V {
-	if values[key] == nil {
-		values[key] = new(V)
-	}
-	return values[key]
 }

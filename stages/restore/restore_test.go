@@ -41,7 +41,7 @@ func delivery(alert *schemas.Alert, endings ...schemas.Disposition) []*schemas.D
 	return events
 }
 
-func TestOnlyWhatReachedAChannelOrStillMayIsRestoredAsTold(t *testing.T) {
+func TestOnlyWhatReachedAChannelOrStillMayIsRestoredAsSent(t *testing.T) {
 	const (
 		sent      = schemas.Disposition_DISPOSITION_SENT
 		failed    = schemas.Disposition_DISPOSITION_FAILED
@@ -61,8 +61,8 @@ func TestOnlyWhatReachedAChannelOrStillMayIsRestoredAsTold(t *testing.T) {
 	must(err)
 	start := time.Now().UTC().Add(-12 * time.Hour).Truncate(12 * time.Hour) // All fall on one day, under a day ago.
 	tests := []struct {
-		endings  []schemas.Disposition
-		tellings int
+		endings []schemas.Disposition
+		logged  int
 	}{
 		{[]schemas.Disposition{failed, withdrawn}, 0},
 		{[]schemas.Disposition{withdrawn, sent}, 1},
@@ -89,11 +89,11 @@ func TestOnlyWhatReachedAChannelOrStillMayIsRestoredAsTold(t *testing.T) {
 
 	report, err := Run(ctx, p, Options{ClickHouse: history, Force: true})
 	must(err)
-	told, err := stages.Latest(p).AlertLogs(ctx, watches)
+	logs, err := stages.Latest(p).AlertLogs(ctx, watches)
 	must(err)
 	for i, test := range tests {
-		if got := told[watches[i]].GetAlerts(); len(got) != test.tellings {
-			t.Errorf("after %v, the watch was told %v", test.endings, got)
+		if got := logs[watches[i]].GetAlerts(); len(got) != test.logged {
+			t.Errorf("after %v, the watch was alerted of %v", test.endings, got)
 		}
 	}
 	route := ident.Format(user.GetId())

@@ -8,101 +8,101 @@ import (
 	"github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
-// perCent is a cent in the unit of targets.
-const perCent = 100
+// targetUnitsPerCent converts the world's cents to the ten-thousandths in which the rules hold targets.
+const targetUnitsPerCent = 100
 
-// applyPrices applies a batch of verdicts, and then walks the watches that they concern.
+// applyPrices applies a batch of verdicts, and then scans the watches that they concern.
+// A subject is a product, or the first fare of a route.
 func (t *tracker) applyPrices(prices []*schemas.Price) {
 	if len(prices)+len(t.outages) == 0 {
 		return
 	}
 	var subjects []int
-	walks := map[int]*state.WatchScan{}
-	start := func(subject int, walk *state.WatchScan) {
-		if walk == nil {
+	scans := map[int]*state.WatchScan{}
+	start := func(subject int, scan *state.WatchScan) {
+		if scan == nil {
 			return
 		}
-		if walks[subject] == nil {
+		if scans[subject] == nil {
 			subjects = append(subjects, subject)
 		}
-		walks[subject] = walk
+		scans[subject] = scan
 	}
 	for _, price := range prices {
 		id := int(price.GetItem().GetId())
-		t.noteBelief(id, price)
+		t.record.addVerdict(id, t.now, price)
 		if index, isFare := t.world.routeOf(id); isFare {
 			subject := t.world.routes[index].firstFare
-			walk, _ := t.match.ApplyFare(&t.boards[index], &t.items[id].standing, price, walks[subject], timeOf(t.now))
-			start(subject, walk)
+			scan, _ := t.match.ApplyFare(&t.boards[index], &t.items[id].price, price, scans[subject], timeOf(t.now))
+			start(subject, scan)
 		} else {
-			start(id, t.match.Apply(&t.items[id].standing, price).NextScan(walks[id]))
+			effect := t.match.Apply(&t.items[id].price, price)
+			start(id, effect.NextScan(scans[id]))
 		}
 	}
 	for _, outage := range t.outages {
 		id := int(outage.GetItem().GetId())
-		start(id, match.ApplyOutage(&t.items[id].standing, outage).NextScan(walks[id]))
+		effect := match.ApplyOutage(&t.items[id].price, outage)
+		start(id, effect.NextScan(scans[id]))
 	}
 	t.outages = nil
 	for _, subject := range subjects {
-		t.walk(subject, walks[subject])
+		t.scan(subject, scans[subject])
 	}
 }
 
-// noteBelief records the price in stock that a verdict leaves an item with, if it accepts one or takes one back.
-func (t *tracker) noteBelief(id int, price *schemas.Price) {
-	beliefs, minor := t.record.beliefs[id], price.GetOffer().GetPrice().GetMinor()
-	switch verdict, count := price.GetVerdict(), len(beliefs); {
-	case verdict == schemas.Verdict_VERDICT_ACCEPTED && price.GetOffer().Buyable():
-		t.record.beliefs[id] = append(beliefs, belief{t.now, minor})
-	case verdict == schemas.Verdict_VERDICT_DISCARDED && count > 1 && beliefs[count-1].price == minor:
-		t.record.beliefs[id] = append(beliefs, belief{t.now, beliefs[count-2].price})
-	}
-}
-
-func (t *tracker) walk(subject int, walk *state.WatchScan) {
-	from, to, ok := t.match.ScanTargets(walk, &t.items[subject].standing)
+func (t *tracker) scan(subject int, scan *state.WatchScan) {
+	from, to, ok := t.match.ScanTargets(scan, &t.items[subject].price)
 	if !ok {
 		return
 	}
-	// The two highest targets mean "any that there is" and "none".
-	first, end := t.world.watchesWithin(&t.world.products[subject], (from+perCent-1)/perCent, anyDrop-(watchlist.NoTarget-to))
+	fromCents := (from + targetUnitsPerCent - 1) / targetUnitsPerCent
+	// A scan ends at NoTarget, or just below to leave out the watches without a target. That needs no scaling.
+	toCents := anyDrop - (watchlist.NoTarget - to)
+	first, end := t.world.watchesWithin(&t.world.products[subject], fromCents, toCents)
 	for id := first; id < end; id++ {
-		entry := watchlist.EntryOf(t.world.watchEvent(id))
-		switch match.VisitOf(walk, entry, func() *fareboard.Pick { return t.pick(subject, entry) }) {
-		case match.Pass:
-		case match.DecideAsNews, match.LookUp: // Every watch is older than every price.
-			t.decide(id, 0)
-		case match.DecideAsBefore:
-			t.decide(id, timeOf(t.now).UnixMilli()+1)
+		watch := watchlist.EntryOf(t.world.watchEvent(id))
+		switch match.ActionFor(scan, watch, func() *fareboard.Pick { return t.pick(subject, watch) }) {
+		case match.Skip:
+		case match.DecideNow, match.LoadWatch: // Every watch is older than every price, so none needs loading.
+			t.decide(match.Case{Watch: watch})
+		case match.DecideUnchangedFare:
+			t.decide(match.Case{Watch: watch, BestFareUnchanged: true})
 		}
 	}
 }
 
-// pick is nil for a product.
-func (t *tracker) pick(subject int, entry watchlist.Entry) *fareboard.Pick {
+// pick gives the cheapest fares within a watch's dates. It is nil for a watch on a product.
+func (t *tracker) pick(subject int, watch watchlist.Entry) *fareboard.Pick {
 	index, isFare := t.world.routeOf(subject)
 	if !isFare {
 		return nil
 	}
-	return fareboard.Rank(&t.boards[index], timeOf(t.now)).Pick(entry.Dates, entry.Currency)
+	return fareboard.Rank(&t.boards[index], timeOf(t.now)).Pick(watch.Dates, watch.Currency)
 }
 
-func (t *tracker) decide(id int, createdAtMs int64) {
+// rematch matches one watch against the current price.
+func (t *tracker) rematch(watchID int) {
+	t.decide(match.Case{Watch: watchlist.EntryOf(t.world.watchEvent(watchID))})
+}
+
+// decide completes a watch's case, and passes the alerts that it gives on to notify.
+func (t *tracker) decide(c match.Case) {
+	id := int(c.Watch.WatchID)
 	subject := t.world.watches[id].product
-	it := &t.items[subject]
-	c := match.Case{
-		Watch: watchlist.EntryOf(t.world.watchEvent(id)), CreatedAtMs: createdAtMs, Price: &it.standing,
-		StorePaused: it.lane.isPaused(), Now: timeOf(t.now),
-	}
-	if c.Pick = t.pick(subject, c.Watch); c.Pick != nil {
-		match.NotePeak(&t.tolds[id], c.Pick)
+	c.Now = timeOf(t.now)
+	c.Price = &t.items[subject].price
+	c.StorePaused = t.items[subject].store.isPaused()
+	c.Pick = t.pick(subject, c.Watch)
+	if c.Pick != nil {
+		match.NotePeak(&t.dropLogs[id], c.Pick)
 		if c.Pick.Best == nil {
 			return
 		}
-		c.Price = &t.items[c.Pick.Best.GetItemId()].standing
+		c.Price = &t.items[c.Pick.Best.GetItemId()].price
 	}
 	for _, kind := range match.KindsOf(c.Watch, c.Price) {
-		decision := t.match.Decide(c, kind, t.toldOf(id, kind))
+		decision := t.match.Decide(c, kind, t.alertLog(id, kind))
 		if !decision.RetryAt.IsZero() {
 			t.watchTimers.set(id, momentOf(decision.RetryAt.UnixMilli()))
 		}
@@ -112,22 +112,9 @@ func (t *tracker) decide(id int, createdAtMs int64) {
 	}
 }
 
-func (t *tracker) toldOf(id int, kind schemas.AlertKind) *state.AlertLog {
+func (t *tracker) alertLog(watchID int, kind schemas.AlertKind) *state.AlertLog {
 	if kind == schemas.AlertKind_ALERT_KIND_WATCH_FAILING {
-		return &t.failures[id]
+		return &t.failureLogs[watchID]
 	}
-	return &t.tolds[id]
-}
-
-func (w *world) watchEvent(id int) *schemas.Watch {
-	watch := w.watches[id]
-	event := &schemas.Watch{Id: uint64(id), UserId: uint64(watch.user)}
-	if watch.target != anyDrop {
-		event.Target = &schemas.Target{TenThousandths: watch.target * perCent}
-	}
-	if index, isFare := w.routeOf(watch.product); isFare {
-		first := w.routes[index].firstDay()
-		event.Dates = []*schemas.DayRange{{First: first, Last: first + datesPerRoute - 1}}
-	}
-	return event
+	return &t.dropLogs[watchID]
 }

@@ -6,12 +6,14 @@ import (
 	"github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
-// accept puts an alert in its user's inbox.
+// accept puts an alert into its user's inbox.
 func (t *tracker) accept(alert *schemas.Alert) {
 	user := int(alert.GetUserId())
 	_, superseded := notify.Accept(&t.inboxes[user], []*schemas.Alert{alert}, timeOf(t.now))
 	t.userTimers.set(user, t.releaseAt(user))
-	t.withdraw(superseded...)
+	for _, older := range superseded {
+		t.withdraw(older)
+	}
 }
 
 func (t *tracker) releaseAt(user int) moment {
@@ -19,33 +21,28 @@ func (t *tracker) releaseAt(user int) moment {
 	return momentOf(at.UnixMilli())
 }
 
-// release sends a user what is still true.
+// release sends a user the alerts that still hold, if the user's limits allow a message.
+// Every user can be reached, and every message arrives at once.
 func (t *tracker) release(user int) {
 	if at := t.releaseAt(user); at > t.now {
 		t.userTimers.set(user, at)
 		return
 	}
+	now := timeOf(t.now)
 	inbox := &t.inboxes[user]
-	review := t.notify.Review(inbox, t.factsOf, timeOf(t.now))
+	review := t.notify.Review(inbox, t.factsOf, now)
 	for _, alert := range review.Check {
 		id := int(alert.GetItem().GetId())
-		t.items[id].lane.recheck(id, t.now)
-		t.laneTimers.set(t.items[id].lane.index, t.now)
-	}
-	for _, alert := range review.Send {
-		if alert.GetKind() == schemas.AlertKind_ALERT_KIND_PRICE_DROP {
-			t.record.notices = append(t.record.notices, notice{
-				watch: int(alert.GetWatchId()), product: int(alert.GetItem().GetId()), seenAt: momentOf(alert.GetObservedAtMs()), sentAt: t.now,
-				price: alert.GetOffer().GetPrice().GetMinor(), mayBeError: alert.GetMayBeError(),
-			})
-		}
+		t.items[id].store.recheck(id, t.now)
+		t.storeTimers.set(t.items[id].store.index, t.now)
 	}
 	if len(review.Send) > 0 {
-		notify.CountMessage(inbox, t.world.zones[user], timeOf(t.now))
-		t.record.messages[user] = append(t.record.messages[user], t.now)
+		notify.CountMessage(inbox, t.world.zones[user], now)
+		t.record.addMessage(user, t.now, review.Send)
 	}
-	if !review.AgainAt.IsZero() {
-		t.userTimers.set(user, momentOf(review.AgainAt.UnixMilli()))
+	_, wakeAt := notify.KeepWaiting(inbox, review, notify.Recipient{}, t.factsOf, now)
+	if len(inbox.GetPending()) > 0 { // An empty inbox is never deleted here, so it needs no timer.
+		t.userTimers.set(user, momentOf(wakeAt.UnixMilli()))
 	}
 	for _, withdrawal := range review.Withdrawn {
 		t.withdraw(withdrawal.Alert)
@@ -54,13 +51,17 @@ func (t *tracker) release(user int) {
 
 func (t *tracker) factsOf(alert *schemas.Alert) notify.Facts {
 	it := &t.items[alert.GetItem().GetId()]
-	return notify.Facts{Watch: t.world.watchEvent(int(alert.GetWatchId())), Standing: &it.standing, Seen: &it.seen, StorePaused: it.lane.isPaused()}
+	return notify.Facts{
+		Watch:       t.world.watchEvent(int(alert.GetWatchId())),
+		Price:       &it.price,
+		LastCheck:   &it.lastCheck,
+		StorePaused: it.store.isPaused(),
+	}
 }
 
-func (t *tracker) withdraw(alerts ...*schemas.Alert) {
-	for _, alert := range alerts {
-		id := int(alert.GetWatchId())
-		match.Withdraw(t.toldOf(id, alert.GetKind()), alert.GetId())
-		t.decide(id, 0)
-	}
+// withdraw makes an alert count as never sent, and matches its watch again.
+func (t *tracker) withdraw(alert *schemas.Alert) {
+	id := int(alert.GetWatchId())
+	match.Withdraw(t.alertLog(id, alert.GetKind()), alert.GetId())
+	t.rematch(id)
 }

@@ -2,71 +2,78 @@ package sim
 
 import "github.com/pricetide/pricetide/internal/base/polling"
 
-// queue stands in for a store's queue in Redis. It decides nothing but order, and a test holds it to the real one.
+// queue stands in for a store's queue of checks in Redis.
+// It decides nothing but their order, and a test holds it to the real queue.
 type queue struct {
+	// due holds each item's next regular check, and urgent the checks that go before those.
 	due, urgent *timers
-	// asked is, by item, from the earliest to the latest confirmation asked for. It is zero if none is.
-	asked []span
+	// rechecks holds, by item, the span from the earliest to the latest recheck that was asked for, or a zero span.
+	rechecks []span
 }
 
-// newQueues gives empty queues for items of which each is in one at most.
+// newQueues gives empty queues. They share their memory, so an item must be in one queue at most.
 func newQueues(count, items int) []queue {
-	due, urgent, asked := newTimers(items), newTimers(items), make([]span, items)
+	duePlaces, urgentPlaces := make([]int32, items), make([]int32, items)
+	rechecks := make([]span, items)
 	queues := make([]queue, count)
 	for i := range queues {
-		queues[i] = queue{due: &timers{places: due.places}, urgent: &timers{places: urgent.places}, asked: asked}
+		queues[i] = queue{due: &timers{places: duePlaces}, urgent: &timers{places: urgentPlaces}, rechecks: rechecks}
 	}
 	return queues
 }
 
 func (q queue) nextAt() moment { return min(q.urgent.next().at, q.due.next().at) }
 
-// claim gives the item to check at a time that is not before nextAt, and whether that answers a recheck.
+func (q queue) hasRecheck(id int) bool { return q.rechecks[id] != span{} }
+
+// claim gives the item to check at a time that is not before nextAt, and whether that check answers a recheck.
 func (q queue) claim(now moment) (id int, isUrgent bool) {
-	if id = q.due.next().id; q.urgent.next().at <= now {
-		id = q.urgent.next().id
+	id = q.due.next().id
+	if urgent := q.urgent.next(); urgent.at <= now {
+		id = urgent.id
 	}
 	q.urgent.stop(id)
-	return id, q.asked[id] != span{} && q.asked[id].from <= now
+	return id, q.hasRecheck(id) && q.rechecks[id].from <= now
 }
 
+// recheck asks for an item to be checked at a time, ahead of the regular checks.
 func (q queue) recheck(id int, at moment) {
-	if q.asked[id] == (span{}) {
-		q.asked[id].from = at
+	if !q.hasRecheck(id) {
+		q.rechecks[id].from = at
 	}
-	q.asked[id] = span{min(q.asked[id].from, at), max(q.asked[id].to, at)}
-	q.urgent.lower(id, q.asked[id].from)
+	q.rechecks[id] = span{min(q.rechecks[id].from, at), max(q.rechecks[id].to, at)}
+	q.urgent.lower(id, q.rechecks[id].from)
 }
 
 // complete sets a claimed item's next regular check.
 func (q queue) complete(id int, now, next moment, hasFailed, goesFirst bool) {
 	q.due.set(id, next)
-	q.settle(id, now, next, hasFailed)
+	q.endRechecks(id, now, next, hasFailed)
 	if goesFirst {
 		q.urgent.lower(id, next)
 	}
 }
 
-// settle ends the rechecks that a check has answered. A failure answers nothing, so its retry goes first too.
-func (q queue) settle(id int, now, retryAt moment, hasFailed bool) {
-	switch asked := q.asked[id]; {
-	case asked == span{} || now < asked.from:
+// endRechecks ends the rechecks that a check has answered. A failure answers none, so its retry is urgent too.
+func (q queue) endRechecks(id int, now, retryAt moment, hasFailed bool) {
+	switch asked := q.rechecks[id]; {
+	case !q.hasRecheck(id) || now < asked.from:
 	case hasFailed && asked.to > now:
-		q.asked[id] = span{min(retryAt, asked.to), max(retryAt, asked.to)}
+		q.rechecks[id] = span{min(retryAt, asked.to), max(retryAt, asked.to)}
 	case hasFailed:
-		q.asked[id] = span{retryAt, retryAt}
+		q.rechecks[id] = span{retryAt, retryAt}
 	case asked.to > now:
-		q.asked[id].from = asked.to
+		q.rechecks[id].from = asked.to
 	default:
-		q.asked[id] = span{}
+		q.rechecks[id] = span{}
 	}
-	if q.asked[id] != (span{}) {
-		q.urgent.set(id, q.asked[id].from)
+	if q.hasRecheck(id) {
+		q.urgent.set(id, q.rechecks[id].from)
 	}
 }
 
-// sweep brings the regular checks forward.
-func (q queue) sweep(rules polling.Rules, now moment, tierOf func(id int) polling.Tier) {
+// bringForward has all items checked as soon as the budget allows, which the guard asks for.
+func (q queue) bringForward(rules polling.Rules, now moment, tierOf func(id int) polling.Tier) {
 	var items []polling.Swept
 	for _, id := range q.due.inOrder() {
 		items = append(items, polling.Swept{ItemID: uint64(id), Tier: tierOf(id)})
@@ -74,7 +81,7 @@ func (q queue) sweep(rules polling.Rules, now moment, tierOf func(id int) pollin
 	for itemID, at := range rules.Sweep(timeOf(now), items) {
 		id := int(itemID)
 		q.due.lower(id, momentOf(at.UnixMilli()))
-		if q.asked[id] == (span{}) && q.urgent.has(id) {
+		if !q.hasRecheck(id) && q.urgent.has(id) {
 			q.urgent.lower(id, momentOf(at.UnixMilli()))
 		}
 	}

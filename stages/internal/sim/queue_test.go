@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -11,7 +10,7 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Both get the same rechecks, sweeps and outcomes, and must hand out the same checks at every minute.
+// Both get the same rechecks, sales and outcomes, and must hand out the same checks at every minute.
 func TestTheQueueHandsOutWhatTheScheduleDoes(t *testing.T) {
 	t.Parallel()
 	const store, items = "shop.example", 6
@@ -21,7 +20,7 @@ func TestTheQueueHandsOutWhatTheScheduleDoes(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	d, rules := dice{rand.New(rand.NewPCG(1, 0))}, polling.Defaults()
+	rng, rules := newRandom(1, 0), polling.Defaults()
 	stored, model := schedule.New(enginetest.Redis(t), rules), newQueues(1, items+1)[0]
 	paces, tiers := make([]polling.Pace, items+1), make([]polling.Tier, items+1)
 	for id := 1; id <= items; id++ {
@@ -34,14 +33,14 @@ func TestTheQueueHandsOutWhatTheScheduleDoes(t *testing.T) {
 
 	urgent := 0
 	for now := moment(0); now < 10*time.Hour; now += time.Minute {
-		if d.chance(0.2) {
-			id, at := 1+d.IntN(items), now+d.duration(time.Second, 30*time.Minute)
+		if rng.chance(0.2) {
+			id, at := 1+rng.IntN(items), now+rng.duration(time.Second, 30*time.Minute)
 			must(stored.Recheck(t.Context(), []schedule.Recheck{{Store: store, ItemID: uint64(id), At: timeOf(at)}}))
 			model.recheck(id, at)
 		}
-		if d.chance(0.01) {
+		if rng.chance(0.01) {
 			must(stored.Sweep(t.Context(), timeOf(now-time.Second*10), store))
-			model.sweep(rules, now-time.Second*10, func(id int) polling.Tier { return tiers[id] })
+			model.bringForward(rules, now-time.Second*10, func(id int) polling.Tier { return tiers[id] })
 		}
 		jobs, err := stored.Claim(t.Context(), timeOf(now), schedule.Claim{Store: store, Limit: items})
 		must(err)
@@ -59,7 +58,7 @@ func TestTheQueueHandsOutWhatTheScheduleDoes(t *testing.T) {
 			if isUrgent {
 				urgent++
 			}
-			finding := polling.Finding(d.IntN(4))
+			finding := polling.Finding(rng.IntN(4))
 			must(stored.Complete(t.Context(), []schedule.Outcome{{Task: task, Began: timeOf(now), Finding: finding}}))
 			check := polling.Check{ItemID: uint64(id), At: timeOf(now), Finding: finding, Tier: tiers[id], Urgent: isUrgent}
 			pace, due := rules.Next(paces[id], check)

@@ -6,31 +6,68 @@ import (
 	"time"
 )
 
-type dice struct{ *rand.Rand }
+// The streams of draws. Each is independent, so more draws from one do not change the others.
+const (
+	// worldStream invents the shops, prices, faults and watches.
+	worldStream = iota
+	// trackerStream picks the items that the guard probes.
+	trackerStream
+	// extrasStream invents page events, flapping prices, dead links, households and routes.
+	extrasStream
+)
 
-func (d dice) chance(p float64) bool { return d.Float64() < p }
+// saleWeekFactor is how much more often things happen in the sale week.
+const saleWeekFactor = 3
 
-func (d dice) between(low, high float64) float64 { return low + (high-low)*d.Float64() }
+// random is one stream of draws.
+type random struct{ *rand.Rand }
 
-// scaleBetween makes each order of magnitude as likely as another.
-func (d dice) scaleBetween(low, high float64) float64 { return low * math.Pow(high/low, d.Float64()) }
+func newRandom(seed, stream uint64) random { return random{rand.New(rand.NewPCG(seed, stream))} }
 
-func (d dice) duration(least, most time.Duration) time.Duration {
-	return time.Duration(d.between(float64(least), float64(most))).Truncate(time.Second)
+// interval is a range to draw a number from.
+type interval struct{ low, high float64 }
+
+// frequency says how often something happens in the quiet week, and how long it lasts.
+type frequency struct {
+	perDay            float64
+	shortest, longest time.Duration
 }
 
-// spans gives stretches that never overlap, at a daily rate that triples in the sale week.
-func (d dice) spans(perDay float64, shortest, longest time.Duration) []span {
-	const saleWeekBustle = 3
+func (r random) chance(p float64) bool { return r.Float64() < p }
+
+func (r random) coin() bool { return r.chance(0.5) }
+
+func (r random) uniform(in interval) float64 { return in.low + (in.high-in.low)*r.Float64() }
+
+// logUniform makes each order of magnitude as likely as another.
+func (r random) logUniform(in interval) float64 {
+	return in.low * math.Pow(in.high/in.low, r.Float64())
+}
+
+// duration gives a whole number of seconds.
+func (r random) duration(least, most time.Duration) time.Duration {
+	return time.Duration(r.uniform(interval{float64(least), float64(most)})).Truncate(time.Second)
+}
+
+// spanFrom gives a span of a random length.
+func (r random) spanFrom(from moment, shortest, longest time.Duration) span {
+	return span{from, from + r.duration(shortest, longest)}
+}
+
+// spans gives every time that something happens. The spans never overlap.
+func (r random) spans(f frequency) []span {
 	var spans []span
 	for at := moment(0); ; {
-		at += time.Duration(min(d.ExpFloat64()/(perDay*saleWeekBustle)*float64(day), float64(horizon))).Truncate(time.Second) + time.Second
+		// Times are drawn at the rate of the sale week, and then thinned out in the quiet week.
+		gap := r.ExpFloat64() / (f.perDay * saleWeekFactor) * float64(day)
+		at += time.Duration(min(gap, float64(horizon))).Truncate(time.Second) + time.Second
 		if at >= horizon {
 			return spans
 		}
-		if at >= week || d.IntN(saleWeekBustle) == 0 {
-			spans = append(spans, span{at, at + d.duration(shortest, longest)})
-			at = spans[len(spans)-1].to
+		if at >= week || r.IntN(saleWeekFactor) == 0 {
+			next := r.spanFrom(at, f.shortest, f.longest)
+			spans = append(spans, next)
+			at = next.to
 		}
 	}
 }

@@ -2,25 +2,38 @@ package sim
 
 import "slices"
 
-// scoreWaits finds the falls of under 80% that lasted, and were not believed within the promised time of their first reading.
-// A fall is measured from the last price that was believed.
-func (s *scorer) scoreWaits(id int) {
-	if s.beliefs == nil {
+// scoreFalls counts a product's plausible falls that lasted, and those that were not accepted within promisedHold
+// of their first reading. A fall is measured from the last price that was accepted.
+func (s *scorer) scoreFalls(id int) {
+	if s.accepted == nil {
 		return
 	}
-	p, beliefs := &s.products[id], s.beliefs[id]
-	for _, seen := range s.readings[id] {
-		next := firstWhere(beliefs, func(b belief) bool { return b.at >= seen.first })
-		if next == 0 || !seen.isTrue() || seen.soldOut || seen.price >= beliefs[next-1].price || seen.price*5 <= beliefs[next-1].price {
+	accepted := s.accepted[id]
+	for _, run := range s.readings[id] {
+		next := firstWhere(accepted, func(a acceptedPrice) bool { return a.at >= run.first })
+		if next == 0 || !isPlausibleFall(run, accepted[next-1].price) {
 			continue
 		}
-		wait := span{seen.first, seen.first + promisedHold}
-		if wait.to >= horizon || p.periodAt(wait.from) != p.periodAt(wait.to) || s.undisturbed(id, wait.from, promisedHold) != wait.to {
+		hold := span{run.first, run.first + promisedHold}
+		if !s.isSteady(id, hold) {
 			continue
 		}
 		s.Falls++
-		if !slices.ContainsFunc(beliefs[next:], func(b belief) bool { return b.price == seen.price && b.at <= wait.to }) {
+		isInTime := func(a acceptedPrice) bool { return a.price == run.price && a.at <= hold.to }
+		if !slices.ContainsFunc(accepted[next:], isInTime) {
 			s.SlowFalls++
 		}
 	}
+}
+
+func isPlausibleFall(run readingRun, from int64) bool {
+	return run.isTrue() && !run.soldOut && run.price < from && isOver(run.price, plausiblePercent, from)
+}
+
+// isSteady reports whether a product's offer stayed the same throughout a span, and could be read all that time.
+func (s *scorer) isSteady(id int, during span) bool {
+	p := &s.products[id]
+	return during.to < horizon &&
+		p.periodAt(during.from) == p.periodAt(during.to) &&
+		s.undisturbedUntil(id, during.from, during.to-during.from) == during.to
 }

@@ -8,45 +8,53 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// labelFares names a route's fares, and makes the route due.
-func (t *tracker) labelFares(l *lane, index int) {
-	r := t.world.routes[index]
-	way := fare.NewRoute(fare.Legs("AAA", fmt.Sprintf("%03d", index), false), schemas.Cabin_CABIN_ECONOMY, 1)
-	for i := range datesPerRoute {
-		label := fare.Item(way, []fare.Day{r.firstDay() + fare.Day(i)}, currency)
-		label.Id = uint64(r.firstFare + i)
-		t.items[r.firstFare+i].label, t.items[r.firstFare+i].lane = label, l
+// trackRoutes makes a store of the airline, with all its routes due at once.
+func (t *tracker) trackRoutes(s *store) {
+	s.shop = t.world.airline
+	s.guard.Name = fare.Store
+	for index, r := range t.world.routes {
+		legs := fare.Legs("AAA", fmt.Sprintf("%03d", index), false)
+		flown := fare.NewRoute(legs, schemas.Cabin_CABIN_ECONOMY, 1)
+		for i := range datesPerRoute {
+			it := &t.items[r.firstFare+i]
+			it.label = fare.Item(flown, []fare.Day{r.firstDay() + fare.Day(i)}, currency)
+			it.label.Id = uint64(r.firstFare + i)
+			it.store = s
+		}
+		s.due.set(r.firstFare, 0)
 	}
-	l.due.set(r.firstFare, 0)
 }
 
-func (r route) firstDay() fare.Day { return fare.DayOf(timeOf(0)) + fare.Day(r.leadDays) }
-
-// search confirms a fare, or makes a route's round. A week of dates fits one round, and the provider is always there.
-func (t *tracker) search(l *lane) {
-	id, isUrgent := l.claim(t.now)
+// search checks one fare that the guard has asked for, or else all the fares of a route.
+// A week of dates fits one round of searches, and the provider never fails.
+func (t *tracker) search(s *store) {
+	id, isUrgent := s.claim(t.now)
 	if isUrgent {
-		l.settle(id, t.now, t.now, false)
-		t.quote(l, id)
+		s.endRechecks(id, t.now, t.now, false)
+		t.readFare(s, id)
 		return
 	}
 	for i := range datesPerRoute {
-		t.quote(l, id+i)
+		t.readFare(s, id+i)
 	}
+	now := s.guard.Now
 	index, _ := t.world.routeOf(id)
-	p, now := &t.world.products[id], l.guard.Now
-	tier := polling.RouteTierOf(p.endWatch-p.firstWatch, int(t.world.routes[index].firstDay()-fare.DayOf(now)))
+	daysAhead := int(t.world.routes[index].firstDay() - fare.DayOf(now))
+	tier := polling.RouteTierOf(t.world.products[id].watchCount(), daysAhead)
 	next := polling.NextRound(uint64(id), now, t.routes.Gap(tier, 0, now))
-	l.complete(id, t.now, momentOf(next.UnixMilli()+1), false, false)
+	s.complete(id, t.now, momentOf(next.UnixMilli()+1), false, false)
 }
 
-func (t *tracker) quote(l *lane, id int) {
+func (t *tracker) readFare(s *store, id int) {
 	shown := t.world.pageAt(id, t.now)
-	t.record.read(id, t.now, shown)
+	t.record.addReading(id, t.now, shown)
 	offer := shown.event()
 	offer.Fare = &schemas.Fare{}
-	t.observe(l, &schemas.Observation{
-		Item: t.items[id].label, ObservedAtMs: l.guard.Now.UnixMilli(), Source: schemas.Source_SOURCE_SEARCH,
-		Status: schemas.Status_STATUS_PRICED, Offer: offer,
+	t.observe(s, &schemas.Observation{
+		Item:         t.items[id].label,
+		ObservedAtMs: s.guard.Now.UnixMilli(),
+		Source:       schemas.Source_SOURCE_SEARCH,
+		Status:       schemas.Status_STATUS_PRICED,
+		Offer:        offer,
 	})
 }

@@ -12,7 +12,11 @@ func small(t *testing.T, change func(*Options)) Result {
 	opts.Products, opts.Watches = 1_000, 7_500
 	opts.Config.Polling.DailyChecks = 40_000
 	change(&opts)
-	return Run(opts)
+	result, err := Run(opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
 }
 
 func TestSmallWorldKeepsThePromisesAndRepeats(t *testing.T) {
@@ -29,7 +33,7 @@ func TestSmallWorldKeepsThePromisesAndRepeats(t *testing.T) {
 	if sum(s.GlitchesRead) == 0 || s.MisreadsRead == 0 || s.Owed == 0 || s.Falls == 0 || s.Fares.Deals == 0 || s.Households.Deals == 0 {
 		t.Errorf("the world put nothing to the test:\n%v", result)
 	}
-	if s := result.Naive; s.SoldOut == 0 || s.Repeated == 0 || s.Missed == 0 || s.Swapped == 0 || s.Hollow == 0 || s.PeakRate == 0 {
+	if s := result.Naive; s.SoldOut == 0 || s.Repeated == 0 || s.Missed == 0 || s.Swapped == 0 || s.UsualPrice == 0 || s.PeakRate == 0 {
 		t.Errorf("the scorer overlooks the naive tracker's faults:\n%v", result)
 	}
 }
@@ -37,7 +41,7 @@ func TestSmallWorldKeepsThePromisesAndRepeats(t *testing.T) {
 func TestScoreFailsWithoutTheGuard(t *testing.T) {
 	t.Parallel()
 	result := small(t, func(opts *Options) { opts.Unguarded = true })
-	if s := result.Ours; 2*sum(s.GlitchesTold) < sum(s.GlitchesRead) || s.MisreadsTold*10 < s.MisreadsRead || len(result.Failures()) < 2 {
+	if s := result.Ours; 2*sum(s.GlitchesAlerted) < sum(s.GlitchesRead) || s.MisreadsAlerted*10 < s.MisreadsRead || len(result.Failures()) < 2 {
 		t.Errorf("failures are only %q:\n%v", result.Failures(), result)
 	}
 }

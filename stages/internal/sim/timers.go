@@ -8,8 +8,10 @@ import (
 
 // timers holds at most one time for each id, like a Redis sorted set. Ties go to the lowest id.
 type timers struct {
+	// due is a heap.
 	due []timer
-	// places holds one more than each id's index in due, so that zero is none. Timers with no id in common may share it.
+	// places holds one more than each id's index in due, so that zero means no timer.
+	// Sets of timers with no id in common may share it.
 	places []int32
 }
 
@@ -54,7 +56,7 @@ func (t *timers) lower(id int, at moment) {
 }
 
 func (t *timers) set(id int, at moment) {
-	if t.places[id] == 0 {
+	if !t.has(id) {
 		t.due = append(t.due, timer{id: id})
 		t.places[id] = int32(len(t.due))
 	}
@@ -64,11 +66,12 @@ func (t *timers) set(id int, at moment) {
 }
 
 func (t *timers) stop(id int) {
-	if t.places[id] != 0 {
+	if t.has(id) {
 		heap.Remove(t, int(t.places[id])-1)
 	}
 }
 
+// Len and the methods below it implement heap.Interface.
 func (t *timers) Len() int { return len(t.due) }
 
 func (t *timers) Less(i, j int) bool { return t.due[i].compare(t.due[j]) < 0 }
@@ -82,6 +85,7 @@ func (t *timers) Push(added any) { t.set(added.(timer).id, added.(timer).at) }
 
 func (t *timers) Pop() any {
 	last := len(t.due) - 1
-	t.places[t.due[last].id], t.due = 0, t.due[:last]
+	t.places[t.due[last].id] = 0
+	t.due = t.due[:last]
 	return nil
 }

@@ -1,13 +1,10 @@
 package sim
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/polling"
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/internal/shop/extract"
 	"github.com/pricetide/pricetide/internal/shop/reading"
 	"github.com/pricetide/pricetide/schemas"
@@ -17,40 +14,62 @@ import (
 	"github.com/pricetide/pricetide/stages/internal/rules/notify"
 )
 
-// tracker stands in for the stages: it keeps state and timers in memory, and leaves every decision to the rules.
+// paddedSecondMs is a second with the margin that the polite client keeps to a store's rate.
+const paddedSecondMs = 1100
+
+// tracker stands in for the stages: it keeps their state and timers in memory, and leaves every decision to the rules.
 type tracker struct {
 	world     *world
 	record    *record
-	dice      dice
+	rng       random
 	now       moment
 	unguarded bool
 
-	polling  polling.Rules
-	routes   polling.RouteRules
-	patience dedup.Rules
-	match    match.Rules
-	notify   notify.Rules
-	// requestGap has the margin that the polite client keeps.
+	polling polling.Rules
+	routes  polling.RouteRules
+	dedup   dedup.Rules
+	match   match.Rules
+	notify  notify.Rules
+	// requestGap is the least time between two requests to a store.
 	requestGap time.Duration
 
-	plan   polling.Plan
-	planAt moment
-	lanes  []*lane
-	items  []item
-	boards []state.Board
-	// outages wait for the verdicts of their batch.
+	plan     polling.Plan
+	replanAt moment
+	// stores has one store for each of the world's shops, and then the airline.
+	stores []*store
+	// items are by product, boards by route, and inboxes by user.
+	items   []item
+	boards  []state.Board
+	inboxes []state.Inbox
+	// dropLogs and failureLogs are the alert logs of those two kinds, by watch.
+	dropLogs, failureLogs []state.AlertLog
+	// outages wait to be matched together with the verdicts of their batch.
 	outages []*schemas.Outage
-	// tolds are of drops, and failures of notices that checks keep failing.
-	tolds, failures []state.AlertLog
-	inboxes         []state.Inbox
-	// The timers are by lane, watch and user.
-	laneTimers, watchTimers, userTimers *timers
+
+	storeTimers, watchTimers, userTimers *timers
 }
 
-// item is what the stages know of a product.
+// store is what the stages keep for one shop: its queue of checks, its request budget and its guard.
+type store struct {
+	queue
+	index int
+	shop  *shop
+	guard *guard.Judge
+	load  polling.Load
+	// freeAt is when the budget allows the next request.
+	freeAt moment
+	// lastSecond holds the times of the latest requests.
+	lastSecond []moment
+}
+
+func (s *store) nextRequest() moment { return max(s.freeAt, s.nextAt()) }
+
+func (s *store) isPaused() bool { return s.guard.Health.GetPause() != nil }
+
+// item is what the stages keep for one product.
 type item struct {
 	label *schemas.Item
-	lane  *lane
+	store *store
 
 	pace polling.Pace
 	tier polling.Tier
@@ -58,78 +77,96 @@ type item struct {
 	// result is the page that the shop last served.
 	result extract.Result
 
-	seen     state.LastCheck
-	standing state.ItemPrice
+	lastCheck state.LastCheck
+	price     state.ItemPrice
 }
 
-func newTracker(w *world, opts Options) *tracker {
+func newTracker(w *world, opts Options) (*tracker, error) {
 	cfg := opts.Config
-	routes, err := polling.NewRouteRules(cfg.Polling)
+	routeRules, err := polling.NewRouteRules(cfg.Polling)
 	if err != nil {
-		panic(err) // Loading a config checks its time zone.
+		return nil, err
 	}
+	storeCount := len(w.shops) + 1
 	t := &tracker{
-		world: w, record: newRecord(w), dice: dice{rand.New(rand.NewPCG(opts.Seed, 1))}, unguarded: opts.Unguarded,
-		polling: polling.New(cfg), routes: routes, patience: dedup.Rules(cfg.Notify),
-		match: match.New(cfg), notify: notify.New(cfg),
-		requestGap: time.Duration(1100/cfg.Fetch.Rate) * time.Millisecond,
-		items:      make([]item, len(w.products)), boards: make([]state.Board, len(w.routes)), inboxes: make([]state.Inbox, len(w.zones)),
-		tolds: make([]state.AlertLog, len(w.watches)), failures: make([]state.AlertLog, len(w.watches)),
-		laneTimers: newTimers(len(w.shops) + 1), watchTimers: newTimers(len(w.watches)), userTimers: newTimers(len(w.zones)),
+		world:       w,
+		record:      newRecord(w),
+		rng:         newRandom(opts.Seed, trackerStream),
+		unguarded:   opts.Unguarded,
+		polling:     polling.New(cfg),
+		routes:      routeRules,
+		dedup:       dedup.Rules(cfg.Notify),
+		match:       match.New(cfg),
+		notify:      notify.New(cfg),
+		requestGap:  time.Duration(paddedSecondMs/cfg.Fetch.Rate) * time.Millisecond,
+		items:       make([]item, len(w.products)),
+		boards:      make([]state.Board, len(w.routes)),
+		inboxes:     make([]state.Inbox, len(w.zones)),
+		dropLogs:    make([]state.AlertLog, len(w.watches)),
+		failureLogs: make([]state.AlertLog, len(w.watches)),
+		storeTimers: newTimers(storeCount),
+		watchTimers: newTimers(len(w.watches)),
+		userTimers:  newTimers(len(w.zones)),
 	}
-	t.record.beliefs = make([][]belief, len(w.products))
-	for i, q := range newQueues(len(w.shops)+1, len(t.items)) {
-		t.lanes = append(t.lanes, &lane{queue: q, index: i, guard: &guard.Judge{
-			Rules: guard.Rules(cfg.Guard), Health: &state.StoreHealth{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.GuardItem{},
-		}})
-		t.laneTimers.set(i, 0)
+	t.record.accepted = make([][]acceptedPrice, len(w.products))
+	for i, q := range newQueues(storeCount, len(t.items)) {
+		t.stores = append(t.stores, &store{queue: q, index: i, guard: newJudge(cfg)})
+		t.storeTimers.set(i, 0)
 	}
 	for i, s := range w.shops {
-		t.openLane(t.lanes[i], s)
+		t.trackShop(t.stores[i], s)
 	}
-	flights := t.lanes[len(w.shops)]
-	flights.shop, flights.guard.Name = w.airline, fare.Store
-	for i := range w.routes {
-		t.labelFares(flights, i)
-	}
-	return t
+	t.trackRoutes(t.stores[len(w.shops)])
+	return t, nil
 }
 
-func (t *tracker) openLane(l *lane, s *shop) {
-	l.shop, l.guard.Name, l.guard.Polled = s, fmt.Sprintf("shop%d.example", l.index), len(s.products)
-	l.load.Items[polling.Cold] = len(s.products)
-	for _, id := range s.products {
-		t.items[id].label, t.items[id].lane = &schemas.Item{Id: uint64(id), Store: l.guard.Name}, l
-		l.setTier(&t.items[id], t.world.tierOf(id, 0))
-		l.due.set(id, 0)
-	}
-}
-
+// run takes the earliest timer again and again, until the world ends.
 func (t *tracker) run() *record {
 	for {
-		lane, watch, user := t.laneTimers.next(), t.watchTimers.next(), t.userTimers.next()
-		switch t.now = max(t.now, min(lane.at, watch.at, user.at)); {
+		nextStore, nextWatch, nextUser := t.storeTimers.next(), t.watchTimers.next(), t.userTimers.next()
+		t.now = max(t.now, min(nextStore.at, nextWatch.at, nextUser.at))
+		switch {
 		case t.now >= horizon:
 			return t.record
-		case t.planAt <= t.now:
+		case t.replanAt <= t.now:
 			t.replan()
-		case lane.at <= t.now:
-			t.laneTimers.set(lane.id, t.serve(t.lanes[lane.id]))
-		case watch.at <= t.now:
-			t.watchTimers.stop(watch.id)
-			t.decide(watch.id, 0)
+		case nextStore.at <= t.now:
+			t.storeTimers.set(nextStore.id, t.serve(t.stores[nextStore.id]))
+		case nextWatch.at <= t.now:
+			t.watchTimers.stop(nextWatch.id)
+			t.rematch(nextWatch.id)
 		default:
-			t.userTimers.stop(user.id)
-			t.release(user.id)
+			t.userTimers.stop(nextUser.id)
+			t.release(nextUser.id)
 		}
 	}
 }
 
+// replan shares the day's checks out among the stores again.
 func (t *tracker) replan() {
-	loads := make(map[string]polling.Load, len(t.lanes))
-	for _, l := range t.lanes {
-		l.load.InSeason = t.polling.IsInSeason(time.UnixMilli(l.guard.Health.GetSaleAtMs()), timeOf(t.now))
-		loads[l.guard.Name] = l.load
+	loads := make(map[string]polling.Load, len(t.stores))
+	for _, s := range t.stores {
+		s.load.InSeason = t.polling.IsInSeason(time.UnixMilli(s.guard.Health.GetSaleAtMs()), timeOf(t.now))
+		loads[s.guard.Name] = s.load
 	}
-	t.plan, t.planAt = t.polling.Plan(loads), t.now+t.polling.PlanEvery()
+	t.plan = t.polling.Plan(loads)
+	t.replanAt = t.now + t.polling.PlanEvery()
+}
+
+// serve does what is due at a store, and gives the time to come back.
+func (t *tracker) serve(s *store) moment {
+	s.guard.Now = timeOf(t.now)
+	switch {
+	case s.nextRequest() > t.now:
+	case s.shop == t.world.airline:
+		t.search(s)
+	default:
+		t.observe(s, t.fetch(s))
+	}
+	s.guard.Review(s.guard.ToReview(guard.MaxReview))
+	t.applyGuardOutput(s)
+	if wake := s.guard.WakeAt(); !wake.IsZero() {
+		return min(s.nextRequest(), momentOf(wake.UnixMilli()))
+	}
+	return s.nextRequest()
 }

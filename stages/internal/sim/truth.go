@@ -5,48 +5,79 @@ import (
 	"time"
 )
 
-// sale is a real one, across a shop.
+// How often each kind of real change happens to a product, and the factor by which it changes the price.
+var (
+	repricings      = frequency{perDay: 0.1}
+	repricingFactor = interval{0.92, 1.08}
+
+	flashSales      = frequency{perDay: 0.02, shortest: 15 * time.Minute, longest: 6 * time.Hour}
+	flashSaleFactor = interval{0.3, 0.85}
+
+	otherSellers      = frequency{perDay: 0.005, shortest: time.Hour, longest: 2 * day}
+	otherSellerFactor = interval{0.5, 1.3}
+
+	sellOuts = frequency{perDay: 0.01, shortest: time.Hour, longest: 2 * day}
+	flapping = frequency{perDay: 0.002, shortest: 6 * time.Hour, longest: 2 * day}
+
+	// saleShare is the part of a shop's products that a sale covers.
+	saleShare = interval{0.6, 1}
+	// discountFactor is for a product in a sale without a flat rate, and for one that is sold out at a tempting price.
+	discountFactor = interval{0.4, 0.9}
+	flatPercents   = []int{20, 30, 40, 50, 60, 70}
+)
+
+const (
+	shortestSale = 6 * time.Hour
+	longestSale  = 2 * day
+
+	flashSellOutChance  = 0.3
+	temptingPriceChance = 0.3
+)
+
+// sale is a real sale across a shop.
 type sale struct {
 	span
-	// share is the part of the products that are in it.
+	// share is the part of the products that are in the sale.
 	share float64
-	// percent is off all of them, with the old price shown. If zero, each has its own discount and none shows it.
-	percent int
+	// flatPercent is off all of them, with the old price shown.
+	// If it is zero, each product has its own discount and shows no old price.
+	flatPercent int
 }
 
-// inventSales gives a shop one sale of each kind in the second week.
-func inventSales(d dice) []sale {
+// inventSales gives a shop one sale in each half of the second week. One of the two has a flat rate.
+func inventSales(rng random) []sale {
 	var sales []sale
-	for half, isRound := range d.Perm(2) {
-		from := week + moment(half)*week/2 + d.duration(0, day)
-		s := sale{span: span{from, from + d.duration(6*time.Hour, 2*day)}, share: d.between(0.6, 1)}
-		if isRound == 1 {
-			s.percent = 10 * (2 + d.IntN(6))
+	for half, isFlat := range rng.Perm(2) {
+		from := week + moment(half)*week/2 + rng.duration(0, day)
+		s := sale{span: rng.spanFrom(from, shortestSale, longestSale), share: rng.uniform(saleShare)}
+		if isFlat == 1 {
+			s.flatPercent = flatPercents[rng.IntN(len(flatPercents))]
 		}
 		sales = append(sales, s)
 	}
 	return sales
 }
 
-// influence changes an offer while it lasts.
-type influence struct {
+// offerChange alters a product's real offer while it lasts.
+type offerChange struct {
 	span
 	apply func(*offer)
 }
 
-func truthUnder(regular offer, influences []influence) []period {
-	changes := []moment{0}
-	for _, in := range influences {
-		changes = append(changes, in.from, in.to)
+// truthOf gives the periods that result from some changes to a regular offer. Changes that overlap apply in order.
+func truthOf(regular offer, changes []offerChange) []period {
+	times := []moment{0}
+	for _, change := range changes {
+		times = append(times, change.from, change.to)
 	}
-	slices.Sort(changes)
+	slices.Sort(times)
 
 	var truth []period
-	for _, at := range changes {
+	for _, at := range times {
 		now := regular
-		for _, in := range influences {
-			if in.has(at) {
-				in.apply(&now)
+		for _, change := range changes {
+			if change.has(at) {
+				change.apply(&now)
 			}
 		}
 		if at < horizon && (at == 0 || now != truth[len(truth)-1].offer) {
@@ -56,55 +87,96 @@ func truthUnder(regular offer, influences []influence) []period {
 	return slices.Clone(truth)
 }
 
-// inventInfluences gives them in the order in which they apply.
-func inventInfluences(d dice, s *shop) []influence {
-	var influences []influence
-	for _, repricing := range d.spans(0.1, 0, 0) {
-		factor := d.between(0.92, 1.08)
-		influences = append(influences, influence{span{repricing.from, never}, func(o *offer) { o.price = shelfPrice(float64(o.price) * factor) }})
+// inventOfferChanges gives a product's changes, in the order in which they apply.
+func inventOfferChanges(rng random, s *shop) []offerChange {
+	var changes []offerChange
+	for _, repricing := range rng.spans(repricings) {
+		changes = append(changes, reprice(span{repricing.from, never}, rng.uniform(repricingFactor)))
 	}
 	for _, sale := range s.sales {
 		switch {
-		case !d.chance(sale.share):
-		case sale.percent == 0:
-			influences = append(influences, discount(sale.span, d.between(0.4, 0.9), false))
+		case !rng.chance(sale.share):
+		case sale.flatPercent == 0:
+			changes = append(changes, reprice(sale.span, rng.uniform(discountFactor)))
 		default:
-			influences = append(influences, discount(sale.span, 1-float64(sale.percent)/100, true))
+			changes = append(changes, markDown(sale.span, 1-float64(sale.flatPercent)/100))
 		}
 	}
-	for _, flash := range d.spans(0.02, 15*time.Minute, 6*time.Hour) {
-		influences = append(influences, discount(flash, d.between(0.3, 0.85), d.chance(0.5)))
-		if d.chance(0.3) {
-			influences = append(influences, sellOut(span{d.duration(flash.from, flash.to), flash.to}))
-		}
+	for _, during := range rng.spans(flashSales) {
+		changes = append(changes, inventFlashSale(rng, during)...)
 	}
-	for _, swap := range d.spans(0.005, time.Hour, 2*day) {
-		factor, seller := d.between(0.5, 1.3), uint8(1+d.IntN(3))
-		influences = append(influences, influence{swap, func(o *offer) {
+	for _, during := range rng.spans(otherSellers) {
+		factor := rng.uniform(otherSellerFactor)
+		seller := uint8(1 + rng.IntN(len(sellers)-1))
+		changes = append(changes, offerChange{during, func(o *offer) {
 			*o = offer{price: shelfPrice(float64(o.price) * factor), seller: seller}
 		}})
 	}
-	for _, out := range d.spans(0.01, time.Hour, 2*day) {
-		influences = append(influences, sellOut(out))
-		if d.chance(0.3) { // A tempting price on something that cannot be bought.
-			influences = append(influences, discount(out, d.between(0.4, 0.9), false))
+	for _, during := range rng.spans(sellOuts) {
+		changes = append(changes, sellOut(during))
+		if rng.chance(temptingPriceChance) {
+			changes = append(changes, reprice(during, rng.uniform(discountFactor)))
 		}
 	}
-	return influences
+	return changes
 }
 
-func discount(during span, factor float64, showsOld bool) influence {
-	return influence{during, func(o *offer) {
-		if showsOld {
-			o.list = max(o.list, o.price)
+func inventFlashSale(rng random, during span) []offerChange {
+	factor := rng.uniform(flashSaleFactor)
+	changes := []offerChange{reprice(during, factor)}
+	if rng.coin() {
+		changes[0] = markDown(during, factor)
+	}
+	if rng.chance(flashSellOutChance) {
+		changes = append(changes, sellOut(span{rng.duration(during.from, during.to), during.to}))
+	}
+	return changes
+}
+
+// inventFlapping gives prices that go back and forth: slowly between the usual price and 6% more,
+// or quickly between 50% and 55% of the usual price.
+func inventFlapping(rng random) []offerChange {
+	const (
+		shortestStep       = 5 * time.Minute
+		slowRise, slowStep = 1.06, 2 * time.Hour
+		fastRise, fastStep = 1.1, 30 * time.Minute
+		fastDiscount       = 0.5
+	)
+	var changes []offerChange
+	for _, during := range rng.spans(flapping) {
+		rise, longestStep := slowRise, slowStep
+		if rng.coin() {
+			rise, longestStep = fastRise, fastStep
+			changes = append(changes, reprice(during, fastDiscount))
 		}
+		step := func() time.Duration { return rng.duration(shortestStep, longestStep) }
+		for at := during.from + step(); at < during.to; at += step() {
+			up := span{at, min(at+step(), during.to)}
+			changes = append(changes, reprice(up, rise))
+			at = up.to
+		}
+	}
+	return changes
+}
+
+// reprice multiplies the price by a factor.
+func reprice(during span, factor float64) offerChange {
+	return offerChange{during, func(o *offer) { o.price = shelfPrice(float64(o.price) * factor) }}
+}
+
+// markDown is reprice with the old price shown as the list price.
+func markDown(during span, factor float64) offerChange {
+	return offerChange{during, func(o *offer) {
+		o.list = max(o.list, o.price)
 		o.price = shelfPrice(float64(o.price) * factor)
 	}}
 }
 
-func sellOut(during span) influence { return influence{during, func(o *offer) { o.soldOut = true }} }
+func sellOut(during span) offerChange {
+	return offerChange{during, func(o *offer) { o.soldOut = true }}
+}
 
-// shelfPrice ends in 99 from 50 dollars up, and in 9 below that.
+// shelfPrice rounds a price as shops do: it ends in 99 from 50 dollars up, and in 9 below that.
 func shelfPrice(cents float64) int64 {
 	step := int64(10)
 	if cents >= 50_00 {

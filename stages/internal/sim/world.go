@@ -1,20 +1,31 @@
 package sim
 
 import (
-	"cmp"
 	"math"
-	"math/rand/v2"
 	"slices"
+	"sort"
 	"time"
 )
 
-// world is everything that happens, fixed before any tracker looks at it.
+var (
+	tinyShopSizes = []int{10, 25, 60, 150}
+	// largeShopShares divide the products that the tiny shops leave.
+	largeShopShares = []float64{0.40, 0.25, 0.17, 0.12, 0.06}
+
+	productCents = interval{5_00, 2_000_00}
+
+	shopThrottles = frequency{perDay: 0.3, shortest: 5 * time.Minute, longest: time.Hour}
+	shopOutages   = frequency{perDay: 0.1, shortest: 10 * time.Minute, longest: 3 * time.Hour}
+)
+
+// world is everything that happens. It is fixed before any tracker looks at it.
 type world struct {
 	shops    []*shop
 	products []product
 	// watches are in order of product, then target.
 	watches []watch
-	zones   []*time.Location
+	// zones holds each user's time zone.
+	zones []*time.Location
 	// The routes' fares are the last of the products, and their shop is the airline.
 	routes  []route
 	airline *shop
@@ -22,175 +33,122 @@ type world struct {
 
 type shop struct {
 	products []int
-	// answers304 is set if it honours validators.
+	// answers304 is set if the shop honours conditional requests.
 	answers304 bool
 	sales      []sale
-	// storms answer 429; outages do not answer.
-	storms, outages []span
-	breakages       []breakage
+	// The shop answers 429 during its throttles, and does not answer during its outages.
+	throttles, outages []span
+	breakages          []breakage
 }
 
 type product struct {
 	shop *shop
-	// truth begins at zero, and has an entry for each change.
+	// truth is the real offer over time. It begins at zero, and has a period for each change.
 	truth    []period
 	glitches []glitch
-	// upsets is nil for most products.
-	upsets *upsets
+	// pageEvents is nil for most products.
+	pageEvents *pageEvents
 	// The product's watches are world.watches[firstWatch:endWatch].
 	firstWatch, endWatch int
 }
 
-// offer is in cents. A price of zero is a page that yields none.
+// offer has its prices in cents. A price of zero is a page that yields none.
 type offer struct {
-	price, list      int64
-	seller           uint8
+	price, list int64
+	// seller is an index into sellers.
+	seller uint8
+	// foreign is set if the prices are in foreignCurrency.
 	soldOut, foreign bool
 }
 
+// period is an offer from a time until the next period.
 type period struct {
 	from moment
 	offer
 }
 
-// anyDrop is the target of a watch that has none.
-const anyDrop = math.MaxInt64
-
-// watch is on a product, or on the route whose first fare that is.
-type watch struct {
-	product, user int
-	target        int64
-}
-
-// largeShares divide the products that the tiny shops leave.
-var (
-	largeShares = []float64{0.40, 0.25, 0.17, 0.12, 0.06}
-	tinySizes   = []int{10, 25, 60, 150}
-)
-
 func newWorld(opts Options) *world {
-	// The events of ordinary life have dice of their own, so that they leave the others as they fall.
-	d, life := dice{rand.New(rand.NewPCG(opts.Seed, 0))}, dice{rand.New(rand.NewPCG(opts.Seed, 2))}
+	rng := newRandom(opts.Seed, worldStream)
+	extras := newRandom(opts.Seed, extrasStream)
 	w := &world{products: make([]product, opts.Products)}
-	w.openShops(d)
-	planBreakages(d, w.shops[:len(tinySizes)])
-	planBreakages(d, w.shops[len(tinySizes):])
+	w.addShops(rng)
+	planBreakages(rng, w.shops[:len(tinyShopSizes)])
+	planBreakages(rng, w.shops[len(tinyShopSizes):])
 	for i := range w.products {
-		w.products[i].invent(d, life)
+		w.products[i].invent(rng, extras)
 	}
-	w.addWatches(d, opts.Watches)
-	w.addDeadLinks(life)
-	w.addHouseholds(life, opts.Products/productsPerHousehold)
-	w.addRoutes(life, opts.Products/productsPerRoute)
+	w.addWatches(rng, opts.Watches)
+	w.addDeadLinks(extras)
+	w.addHouseholds(extras, opts.Products/productsPerHousehold)
+	w.addRoutes(extras, opts.Products/productsPerRoute)
 	return w
 }
 
-func (p *product) invent(d, life dice) {
-	regular := offer{price: shelfPrice(d.scaleBetween(5_00, 2_000_00))}
-	p.upsets = inventUpsets(life)
-	p.truth = truthUnder(regular, slices.Concat(inventInfluences(d, p.shop), inventFlapping(life), p.upsets.influences()))
-	p.glitches = inventGlitches(d, p)
+// invent gives a product, which must have its shop, its prices and faults.
+func (p *product) invent(rng, extras random) {
+	regular := offer{price: shelfPrice(rng.logUniform(productCents))}
+	p.pageEvents = inventPageEvents(extras)
+	changes := inventOfferChanges(rng, p.shop)
+	flaps := inventFlapping(extras)
+	p.truth = truthOf(regular, slices.Concat(changes, flaps, p.pageEvents.offerChanges()))
+	p.glitches = inventGlitches(rng, p)
 }
 
-func (w *world) openShops(d dice) {
-	sizes, rest := slices.Clone(tinySizes), len(w.products)
-	for _, size := range tinySizes {
+// addShops shares the products out among the tiny and the large shops.
+func (w *world) addShops(rng random) {
+	sizes := slices.Clone(tinyShopSizes)
+	rest := len(w.products)
+	for _, size := range tinyShopSizes {
 		rest -= size
 	}
-	for _, share := range largeShares {
+	for _, share := range largeShopShares {
 		sizes = append(sizes, int(math.Ceil(share*float64(rest))))
 	}
-	unplaced := d.Perm(len(w.products))
+	unplaced := rng.Perm(len(w.products))
 	for i, size := range sizes {
 		size = min(size, len(unplaced))
-		s := inventShop(d, i%2 == 0)
-		s.products = unplaced[:size]
+		s := inventShop(rng, i%2 == 0)
+		s.products, unplaced = unplaced[:size], unplaced[size:]
 		for _, id := range s.products {
 			w.products[id].shop = s
 		}
-		w.shops, unplaced = append(w.shops, s), unplaced[size:]
+		w.shops = append(w.shops, s)
 	}
 }
 
-func inventShop(d dice, answers304 bool) *shop {
+func inventShop(rng random, answers304 bool) *shop {
 	return &shop{
-		answers304: answers304, sales: inventSales(d),
-		storms:  d.spans(0.3, 5*time.Minute, time.Hour),
-		outages: d.spans(0.1, 10*time.Minute, 3*time.Hour),
+		answers304: answers304,
+		sales:      inventSales(rng),
+		throttles:  rng.spans(shopThrottles),
+		outages:    rng.spans(shopOutages),
 	}
 }
 
-// addWatches gives each product one watch, and shares out the rest by Zipf's law.
-func (w *world) addWatches(d dice, count int) {
-	const watchesPerUser = 2.5
-	w.zones = make([]*time.Location, int(float64(count)/watchesPerUser))
-	zones := []*time.Location{time.FixedZone("", -8*3600), time.FixedZone("", -5*3600), time.UTC, time.FixedZone("", 19_800)}
-	for user := range w.zones {
-		w.zones[user] = zones[d.IntN(len(zones))]
-	}
-	var total, sum float64
-	for rank := range w.products {
-		total += 1 / float64(rank+1)
-	}
-	for rank := range w.products {
-		p := &w.products[rank]
-		sum += 1 / float64(rank+1)
-		p.firstWatch, p.endWatch = len(w.watches), rank+1+int(math.Round(sum/total*float64(count-len(w.products))))
-		for len(w.watches) < p.endWatch {
-			target := inventTarget(d, p.truth[0].price)
-			w.watches = append(w.watches, watch{product: rank, user: d.IntN(len(w.zones)), target: target})
-		}
-		slices.SortStableFunc(w.watches[p.firstWatch:], byTarget)
-	}
-}
-
-func inventTarget(d dice, price int64) int64 {
-	if d.chance(0.7) {
-		return int64(float64(price) * d.between(0.6, 0.97))
-	}
-	return anyDrop
-}
-
-func byTarget(a, b watch) int { return cmp.Compare(a.target, b.target) }
-
-// addUser gives a new user's id.
-func (w *world) addUser() int {
-	w.zones = append(w.zones, time.UTC)
-	return len(w.zones) - 1
-}
-
-// addProduct puts a product in its shop, with the watches given.
+// addProduct puts a product into its shop, with some watches.
 func (w *world) addProduct(p product, watches ...watch) {
 	id := len(w.products)
-	p.firstWatch, p.endWatch = len(w.watches), len(w.watches)+len(watches)
+	p.firstWatch = len(w.watches)
 	for _, watch := range slices.SortedStableFunc(slices.Values(watches), byTarget) {
 		watch.product = id
 		w.watches = append(w.watches, watch)
 	}
-	w.products, p.shop.products = append(w.products, p), append(slices.Clip(p.shop.products), id)
+	p.endWatch = len(w.watches)
+	w.products = append(w.products, p)
+	p.shop.products = append(slices.Clip(p.shop.products), id)
 }
 
-// watchesWithin gives the range of a product's watches whose targets are from one price to another.
-func (w *world) watchesWithin(p *product, from, to int64) (first, end int) {
-	watches := w.watches[p.firstWatch:p.endWatch]
-	first = firstWhere(watches, func(watch watch) bool { return watch.target >= from })
-	end = firstWhere(watches, func(watch watch) bool { return watch.target > to })
-	return p.firstWatch + first, p.firstWatch + end
-}
+func (p *product) watchCount() int { return p.endWatch - p.firstWatch }
 
+// periodAt gives an index into the product's truth.
 func (p *product) periodAt(at moment) int {
 	return firstWhere(p.truth, func(period period) bool { return period.from > at }) - 1
 }
 
 func (p *product) truthAt(at moment) offer { return p.truth[p.periodAt(at)].offer }
 
-// firstWhere searches a slice in which the elements that pass come last.
+// firstWhere gives the index of the first element that passes, or the length if none does.
+// The elements that pass must come last.
 func firstWhere[T any](sorted []T, passes func(T) bool) int {
-	at, _ := slices.BinarySearchFunc(sorted, true, func(element T, _ bool) int {
-		if passes(element) {
-			return 1
-		}
-		return -1
-	})
-	return at
+	return sort.Search(len(sorted), func(i int) bool { return passes(sorted[i]) })
 }

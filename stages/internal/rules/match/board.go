@@ -2,7 +2,6 @@ package match
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -12,80 +11,101 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// UpdateBoard brings a fare's slot into line with its standing, after a verdict or, with a nil price, an import.
-// If that can alter a watch's cheapest fare, it gives a copy that has the lower of the old and new price.
-func UpdateBoard(board *state.Board, item *schemas.Item, standing *state.ItemPrice, price *schemas.Price, now time.Time) *state.BoardFare {
-	at, found := slices.BinarySearchFunc(board.GetFares(), item.GetId(), func(slot *state.BoardFare, id uint64) int { return cmp.Compare(slot.GetItemId(), id) })
-	if !found {
-		flight := item.GetFlight()
-		board.Fares = slices.Insert(board.Fares, at, &state.BoardFare{ItemId: item.GetId(), Days: flight.GetDays(), Currency: flight.GetCurrency()})
-		board.Currency = cmp.Or(board.GetCurrency(), flight.GetCurrency())
-	}
-	slot, quote := board.Fares[at], standing.GetCurrent()
-	oldMinor, couldFire := slot.GetMinor(), fareboard.IsLive(slot, now)
-	slot.Minor, slot.Confirmed, slot.PendingMinor = quote.GetOffer().GetPrice().GetMinor(), canFire(standing), 0
-	slot.SeenAtMs = max(quote.GetSinceMs(), standing.GetSeenAtMs())
-	if verdict := price.GetVerdict(); verdict == schemas.Verdict_VERDICT_HELD || verdict == schemas.Verdict_VERDICT_UNCONFIRMED {
-		if whyUntellable(price.GetOffer()) == "" {
-			slot.PendingMinor = price.GetOffer().GetPrice().GetMinor()
+// ApplyFare is [Rules.Apply] and [Effect.NextScan] for a fare, and also updates its route's board. The scan is nil
+// if none is needed. If explain is set, the price sends no alert and has been given the reason.
+func (r Rules) ApplyFare(
+	board *state.Board, item *state.ItemPrice, price *schemas.Price, running *state.WatchScan, now time.Time,
+) (scan *state.WatchScan, explain bool) {
+	effect := r.Apply(item, price)
+	changed := UpdateBoard(board, price.GetItem(), item, price, now)
+	if changed != nil {
+		isOldPrice := effect.CatchUp || price.GetVerdict() != schemas.Verdict_VERDICT_ACCEPTED
+		// If the scan takes over from one that an earlier batch began, watches may have been made since.
+		takesOverOldScan := running.GetCatchUp() || len(running.GetAfter()) > 0
+		scan = &state.WatchScan{
+			CatchUp: isOldPrice || takesOverOldScan,
+			Changed: mergeChanged(running.GetChanged(), changed),
 		}
 	}
-	isNew := price.GetVerdict() == schemas.Verdict_VERDICT_ACCEPTED
-	if canNow := fareboard.IsLive(slot, now); (!canNow && oldMinor == 0) || (!isNew && canNow == couldFire && slot.GetMinor() == oldMinor) {
-		return nil
-	}
-	lower := min(cmp.Or(oldMinor, slot.GetMinor()), cmp.Or(slot.GetMinor(), oldMinor))
-	return &state.BoardFare{ItemId: slot.GetItemId(), Days: slot.GetDays(), Currency: slot.GetCurrency(), Minor: lower}
+	// Every fare on every date is pending at first, which is too common to explain to each watch.
+	return scan, !isPending(price) && slices.Contains(effect.Explain, price)
 }
 
-// Prune takes departed fares off a board. It gives their ids, and when the next one departs, or zero.
+// isPending reports whether the guard is waiting for a second reading to confirm a price.
+func isPending(price *schemas.Price) bool {
+	verdict := price.GetVerdict()
+	return verdict == schemas.Verdict_VERDICT_HELD || verdict == schemas.Verdict_VERDICT_UNCONFIRMED
+}
+
+// mergeChanged adds a fare to a list of changed fares. A fare that is listed already keeps its lower price.
+func mergeChanged(all []*state.BoardFare, changed *state.BoardFare) []*state.BoardFare {
+	for _, listed := range all {
+		if listed.GetItemId() == changed.GetItemId() {
+			listed.Minor = min(listed.GetMinor(), changed.GetMinor())
+			return all
+		}
+	}
+	return append(all, changed)
+}
+
+// UpdateBoard copies a fare's current price to its route's board, after a verdict or, if price is nil, an import.
+// If that can alter some watch's cheapest fare, it gives a copy of the fare with the lower of its old and new price.
+// Otherwise it gives nil.
+func UpdateBoard(
+	board *state.Board, label *schemas.Item, item *state.ItemPrice, price *schemas.Price, now time.Time,
+) *state.BoardFare {
+	entry := findOrAddFare(board, label)
+	oldMinor := entry.GetMinor()
+	wasLive := fareboard.IsLive(entry, now)
+
+	quote := item.GetCurrent()
+	newMinor := quote.GetOffer().GetPrice().GetMinor()
+	entry.Minor = newMinor
+	entry.Confirmed = canFire(item)
+	entry.SeenAtMs = max(quote.GetSinceMs(), item.GetSeenAtMs())
+	entry.PendingMinor = 0
+	if isPending(price) && whyUnavailable(price.GetOffer()) == "" {
+		entry.PendingMinor = price.GetOffer().GetPrice().GetMinor()
+	}
+
+	isLive := fareboard.IsLive(entry, now)
+	hasNeverCounted := !isLive && oldMinor == 0
+	isUnchanged := price.GetVerdict() != schemas.Verdict_VERDICT_ACCEPTED && isLive == wasLive && newMinor == oldMinor
+	if hasNeverCounted || isUnchanged {
+		return nil
+	}
+	return &state.BoardFare{
+		ItemId:   entry.GetItemId(),
+		Days:     entry.GetDays(),
+		Currency: entry.GetCurrency(),
+		Minor:    min(cmp.Or(oldMinor, newMinor), cmp.Or(newMinor, oldMinor)), // Zero is no price.
+	}
+}
+
+func findOrAddFare(board *state.Board, label *schemas.Item) *state.BoardFare {
+	at, found := slices.BinarySearchFunc(board.GetFares(), label.GetId(), func(entry *state.BoardFare, id uint64) int {
+		return cmp.Compare(entry.GetItemId(), id)
+	})
+	if !found {
+		flight := label.GetFlight()
+		entry := &state.BoardFare{ItemId: label.GetId(), Days: flight.GetDays(), Currency: flight.GetCurrency()}
+		board.Fares = slices.Insert(board.Fares, at, entry)
+		board.Currency = cmp.Or(board.GetCurrency(), flight.GetCurrency())
+	}
+	return board.Fares[at]
+}
+
+// Prune takes departed fares off a board. It gives their ids, and when the next fare departs, or zero if none is left.
 func Prune(board *state.Board, now time.Time) (departed []uint64, next time.Time) {
-	board.Fares = slices.DeleteFunc(board.Fares, func(slot *state.BoardFare) bool {
-		if fareboard.HasDeparted(slot.GetDays(), now) {
-			departed = append(departed, slot.GetItemId())
+	board.Fares = slices.DeleteFunc(board.Fares, func(entry *state.BoardFare) bool {
+		if fareboard.HasDeparted(entry.GetDays(), now) {
+			departed = append(departed, entry.GetItemId())
 			return true
 		}
-		if end := fare.End(slot.GetDays()[0]); next.IsZero() || end.Before(next) {
+		if end := fare.End(entry.GetDays()[0]); next.IsZero() || end.Before(next) {
 			next = end
 		}
 		return false
 	})
 	return departed, next
-}
-
-// ChangedTargets gives the range of targets that some changed fares can fire or re-arm.
-func (r Rules) ChangedTargets(changed []*state.BoardFare) (from int64) {
-	for _, slot := range changed {
-		price := &schemas.Money{Minor: slot.GetMinor(), Currency: slot.GetCurrency()}
-		lowest := int64(float64(price.TenThousandths()) / (1 + r.RearmPercent/100))
-		from = min(cmp.Or(from, lowest), lowest)
-	}
-	return from
-}
-
-// NotePeak remembers how dear a watch's cheapest fare has been since it was told, and reports whether that is news.
-// No one fare's history can say: the watch re-arms only when all its dates are dear at once.
-func NotePeak(told *state.AlertLog, pick *fareboard.Pick) bool {
-	last := lastTelling(told, pick.Shown.GetCurrency())
-	// While a cheaper fare waits to be confirmed, the one that is shown may not be the cheapest.
-	cheapest := min(pick.Shown.GetMinor(), cmp.Or(pick.PendingMinor, math.MaxInt64))
-	if last == nil || cheapest <= max(last.GetPeakMinor(), last.GetPrice().GetMinor()) {
-		return false
-	}
-	last.PeakMinor = cheapest
-	return true
-}
-
-// whyUntellable gives the reason that an offer fires no watch, whatever its price, or nothing.
-func whyUntellable(offer *schemas.Offer) string {
-	switch {
-	case !offer.Buyable():
-		return ReasonSoldOut
-	case offer.GetFare().GetSeatsLeft() == 1:
-		return ReasonLastSeat
-	case offer.GetFare().GetStale():
-		return ReasonStaleFare
-	default:
-		return ""
-	}
 }

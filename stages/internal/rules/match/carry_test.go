@@ -10,9 +10,9 @@ func TestDropOutlivesADeeperOne(t *testing.T) {
 	const big = ReasonBigDrop
 	one := func(steps ...step) timeline { return timeline{targets: []int64{anyDrop}, steps: steps} }
 	playAll(t, map[string]timeline{
-		"told if neither was": one(step{minor: 40000}, step{hour: 1, minor: 30000, paused: true, want: ReasonStorePaused},
+		"sent if neither was": one(step{minor: 40000}, step{hour: 1, minor: 30000, paused: true, want: ReasonStorePaused},
 			step{hour: 2, minor: 20000, paused: true, want: ReasonStorePaused}, step{hour: 3, minor: 30000, want: big}),
-		"not told twice": one(step{minor: 40000}, step{hour: 1, minor: 30000, want: big},
+		"not sent twice": one(step{minor: 40000}, step{hour: 1, minor: 30000, want: big},
 			step{hour: 6, minor: 20000, want: big}, step{hour: 12, minor: 30000}),
 	})
 }

@@ -5,30 +5,41 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// followCurrency gives a standing the past that it has in an offer's currency. It comes before the offer is made current.
-// The longest past is kept meanwhile, since a page that shows another currency usually goes back. A spell of under a week leaves no trace.
-func followCurrency(standing *state.ItemPrice, offer *schemas.Offer, atMs int64) {
-	from, to := standing.GetCurrent().GetOffer().GetPrice().GetCurrency(), offer.GetPrice().GetCurrency()
+// followCurrency switches an item's price history to the currency of an offer that is about to become current.
+//
+// A page that changes currency usually changes back, so the longest history in another currency is set aside and
+// brought back then. If the page returns to the item's own currency within a week, the other history is dropped.
+func followCurrency(item *state.ItemPrice, offer *schemas.Offer, atMs int64) {
+	from := item.GetCurrent().GetOffer().GetPrice().GetCurrency()
+	to := offer.GetPrice().GetCurrency()
 	if from == to {
 		return
 	}
-	left := &state.CurrencyHistory{Currency: from, History: standing.GetHistory(), Peaks: standing.GetPeaks(), LeftAtMs: atMs}
-	if len(left.GetHistory()) > 0 {
-		left.LengthMs = atMs - left.GetHistory()[0].GetAtMs()
+	leaving := &state.CurrencyHistory{
+		Currency: from,
+		History:  item.GetHistory(),
+		Peaks:    item.GetPeaks(),
+		LeftAtMs: atMs,
 	}
-	shelf := standing.GetOtherCurrency()
-	standing.History, standing.Peaks = nil, nil
-	if shelf.GetCurrency() == to {
-		standing.History, standing.Peaks, standing.OtherCurrency = shelf.GetHistory(), shelf.GetPeaks(), nil
+	if len(leaving.GetHistory()) > 0 {
+		leaving.LengthMs = atMs - leaving.GetHistory()[0].GetAtMs()
 	}
-	isHome := to == standing.GetOwnCurrency() && left.GetLengthMs() < meanWindowMs
-	if !isHome && left.GetLengthMs() > shelf.GetLengthMs() {
-		standing.OtherCurrency = left
+
+	saved := item.GetOtherCurrency()
+	item.History, item.Peaks = nil, nil
+	if saved.GetCurrency() == to {
+		item.History, item.Peaks = saved.GetHistory(), saved.GetPeaks()
+		item.OtherCurrency = nil
+	}
+	isQuickReturn := to == item.GetOwnCurrency() && leaving.GetLengthMs() < meanWindowMs
+	if !isQuickReturn && leaving.GetLengthMs() > saved.GetLengthMs() {
+		item.OtherCurrency = leaving
 	}
 }
 
-// isPassingCurrency reports whether a page has shown its currency so briefly that it will probably go back to the last.
-// A drop is then left for the return, where it could not be told from one that was new.
-func (r Rules) isPassingCurrency(shelf *state.CurrencyHistory, atMs int64) bool {
-	return shelf != nil && atMs-shelf.GetLeftAtMs() < min(shelf.GetLengthMs(), r.MinHistory.Milliseconds())
+// isInTransientCurrency reports whether a page changed currency so recently that it will probably change back.
+// A drop does not alert meanwhile: on the return it would look like a new drop, and alert again.
+func (r Rules) isInTransientCurrency(item *state.ItemPrice, atMs int64) bool {
+	saved := item.GetOtherCurrency()
+	return saved != nil && atMs-saved.GetLeftAtMs() < min(saved.GetLengthMs(), r.MinHistory.Milliseconds())
 }

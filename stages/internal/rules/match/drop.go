@@ -8,84 +8,101 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// newsLife is how long, beyond the debounce, a drop or restock outlives the quote that brought it.
-const newsLife = 24 * time.Hour
+// carryLife is how long, beyond the debounce, later quotes carry a drop or a restock forward.
+const carryLife = 24 * time.Hour
 
-// dropReason gives the rule by which an offer is a drop for watches without a target, or nothing.
-func (r Rules) dropReason(offer *schemas.Offer, before past) string {
+// dropReason gives the rule by which an offer is a drop for watches without a target, or "" if it is no drop.
+func (r Rules) dropReason(offer *schemas.Offer, before stats) string {
 	minor := offer.GetPrice().GetMinor()
 	if !offer.Buyable() || minor >= before.last {
 		return ""
 	}
-	// Within a deal, only a new low of that deal is news.
-	isStep := isAtLeastUnder(minor, before.dealLow, r.MinDropPercent)
-	isLow := isStep && minor < before.low
-	hasHistory := before.lengthMs >= r.MinHistory.Milliseconds()
-	// The end of a spell at a higher price is no drop.
+	// Within a deal, only a new low of that deal counts.
+	isNotable := isAtLeastUnder(minor, before.dealLow, r.MinDropPercent)
+	isNewLow := isNotable && minor < before.low
+	isBelowMean := isNotable &&
+		r.isFarUnderMean(minor, before.mean) &&
+		isAtLeastUnder(minor, before.median, r.MinDropPercent)
+
+	// A big drop is measured from the usual price at most, so the end of a brief rise is none.
 	from := min(before.dealLow, before.usual)
-	amount, hasAmount := r.BigDrop[offer.GetPrice().GetCurrency()]
+	isBigShare := isNotable && isMoreThanUnder(minor, from, r.MeanDropPercent)
+	bigAmount, hasBigAmount := r.BigDrop[offer.GetPrice().GetCurrency()]
+	isBigAmount := hasBigAmount && from-minor > bigAmount
+
+	hasHistory := before.lengthMs >= r.MinHistory.Milliseconds()
 	switch {
-	case hasHistory && isLow:
+	case hasHistory && isNewLow:
 		return ReasonNewLow
-	case hasHistory && isStep && r.isUnderMean(minor, before.mean) && isAtLeastUnder(minor, before.median, r.MinDropPercent):
+	case hasHistory && isBelowMean:
 		return ReasonBelowMean
-	case isStep && compareScaled(minor, from, -r.MeanDropPercent) < 0, hasAmount && from-minor > amount:
+	case isBigShare || isBigAmount:
 		return ReasonBigDrop
-	case isLow:
+	case isNewLow:
 		return ReasonNewLow
 	default:
 		return ""
 	}
 }
 
-func (r Rules) isUnderMean(minor int64, mean float64) bool {
-	return compareScaled(minor, int64(math.Round(mean)), -r.MeanDropPercent) < 0
+func (r Rules) isFarUnderMean(minor int64, mean float64) bool {
+	return isMoreThanUnder(minor, int64(math.Round(mean)), r.MeanDropPercent)
 }
 
-// carryNews keeps a small change from hiding a drop or a restock that some watch still waits to hear of.
-func (r Rules) carryNews(from, to *state.Quote) {
-	carry := func(news *state.Quote) *state.Quote {
-		if news == nil || r.isOldNews(news, to) {
-			return nil
-		}
-		return &state.Quote{
-			Offer: news.GetOffer(), SinceMs: news.GetSinceMs(), DecidedAtMs: news.GetDecidedAtMs(), Drop: news.GetDrop(),
-			PreviousPrice: news.GetPreviousPrice(),
-		}
-	}
-	// A drop is kept under a deeper one too, which may end before either is told.
-	for _, news := range []*state.Quote{from, from.GetEarlierDrop()} {
-		if news.GetDrop() != "" && to.GetEarlierDrop() == nil && isSameDeal(to.GetOffer(), news.GetOffer()) {
-			to.EarlierDrop = carry(news)
+// carryForward copies a recent drop or restock that still holds from one quote to the next. Otherwise a small
+// change of price would hide it from a watch whose alert is still waiting.
+func (r Rules) carryForward(from, to *state.Quote) {
+	// A drop is carried under a deeper drop too, which may end before either has alerted.
+	for _, drop := range []*state.Quote{from, from.GetEarlierDrop()} {
+		if drop.GetDrop() != "" && to.GetEarlierDrop() == nil && isSameDeal(to.GetOffer(), drop.GetOffer()) {
+			to.EarlierDrop = r.copyIfRecent(drop, to)
 		}
 	}
 	if !to.GetRestocked() && to.GetOffer().Buyable() {
-		to.EarlierRestock = carry(restockOf(from))
+		to.EarlierRestock = r.copyIfRecent(restockOf(from), to)
 	}
 }
 
-// restOfDrop gives what is left of the last drop after a rise, if that much would have been a drop by itself.
-func (r Rules) restOfDrop(standing *state.ItemPrice, quote *state.Quote) *state.Quote {
-	drop := dropOf(standing.GetPrevious())
-	if drop == nil || r.isOldNews(drop, quote) || !isNoWorse(drop.GetOffer(), quote.GetOffer().GetPrice()) ||
-		drop.GetOffer().GetSeller() != quote.GetOffer().GetSeller() {
+// copyIfRecent gives what an alert needs of an earlier quote, or nil if there is none or it is too old.
+func (r Rules) copyIfRecent(earlier, current *state.Quote) *state.Quote {
+	if !r.isRecent(earlier, current) {
 		return nil
 	}
-	reason := r.dropReason(quote.GetOffer(), r.pastOf(standing.GetHistory(), pointOf(drop.GetSinceMs(), quote.GetOffer())))
+	return &state.Quote{
+		Offer:         earlier.GetOffer(),
+		SinceMs:       earlier.GetSinceMs(),
+		DecidedAtMs:   earlier.GetDecidedAtMs(),
+		Drop:          earlier.GetDrop(),
+		PreviousPrice: earlier.GetPreviousPrice(),
+	}
+}
+
+func (r Rules) isRecent(earlier, current *state.Quote) bool {
+	return earlier != nil && current.GetSinceMs()-earlier.GetSinceMs() <= (r.Debounce+carryLife).Milliseconds()
+}
+
+// remainingDrop gives what is left of the last drop after the price has risen part of the way back to quote.
+// It is nil unless that much would have been a drop by itself.
+func (r Rules) remainingDrop(item *state.ItemPrice, quote *state.Quote) *state.Quote {
+	drop := dropOf(item.GetPrevious())
+	if !r.isRecent(drop, quote) || !isSameDeal(drop.GetOffer(), quote.GetOffer()) {
+		return nil
+	}
+	beforeDrop := r.statsBefore(item.GetHistory(), pointOf(drop.GetSinceMs(), quote.GetOffer()))
+	reason := r.dropReason(quote.GetOffer(), beforeDrop)
 	if reason == "" {
 		return nil
 	}
 	return &state.Quote{
-		Offer: quote.GetOffer(), SinceMs: drop.GetSinceMs(), DecidedAtMs: drop.GetDecidedAtMs(), Drop: reason,
+		Offer:         quote.GetOffer(),
+		SinceMs:       drop.GetSinceMs(),
+		DecidedAtMs:   drop.GetDecidedAtMs(),
+		Drop:          reason,
 		PreviousPrice: drop.GetPreviousPrice(),
 	}
 }
 
-func (r Rules) isOldNews(news, now *state.Quote) bool {
-	return now.GetSinceMs()-news.GetSinceMs() > (r.Debounce + newsLife).Milliseconds()
-}
-
-// dropOf gives the quote whose drop holds under this one, or nil.
+// dropOf gives a quote itself if it is a drop, or else the earlier drop that it carries, or nil.
 func dropOf(quote *state.Quote) *state.Quote {
 	if quote.GetDrop() != "" {
 		return quote
@@ -93,10 +110,20 @@ func dropOf(quote *state.Quote) *state.Quote {
 	return quote.GetEarlierDrop()
 }
 
-// restockOf gives the quote whose restock holds under this one, or nil.
+// restockOf gives a quote itself if it is a restock, or else the earlier restock that it carries, or nil.
 func restockOf(quote *state.Quote) *state.Quote {
 	if quote.GetRestocked() {
 		return quote
 	}
 	return quote.GetEarlierRestock()
+}
+
+// wasHeldDrop reports whether a product's confirmed price is a fall that the guard first held. Watches without
+// a target were then shown it as withheld, so they are owed a final answer even if it meets no rule.
+func wasHeldDrop(item *state.ItemPrice) bool {
+	quote := confirmedQuote(item)
+	return quote != nil &&
+		quote.GetOffer().GetFare() == nil &&
+		item.GetHeldAtMs() == quote.GetSinceMs() &&
+		quote.GetOffer().GetPrice().GetMinor() < quote.GetPreviousPrice().GetMinor()
 }

@@ -8,40 +8,79 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Explain gives the alert that a watch would have had from a reading that tells nobody, or nil.
-// If the reading is accepted after all, its alert has the same id.
+// Explain gives the alert that a watch would have had from a price that sends none, or nil if the price does not
+// concern the watch. If the price is accepted after all, its alert has the same id.
 func Explain(watch watchlist.Entry, price *schemas.Price, now time.Time) *schemas.Alert {
-	if watch.HasExpired(now) || !watch.Wants(price.GetOffer().GetPrice()) || !watch.Dates.Covers(price.GetItem().GetFlight().GetDays()) {
+	days := price.GetItem().GetFlight().GetDays()
+	if watch.HasExpired(now) || !watch.Wants(price.GetOffer().GetPrice()) || !watch.Dates.Covers(days) {
 		return nil
 	}
-	alert := newAlert(watch, schemas.AlertKind_ALERT_KIND_PRICE_DROP, price.GetItem(), price.GetObservedAtMs(), 0, now)
-	alert.Offer, alert.PreviousPrice = price.GetOffer(), price.GetPreviousPrice()
+	id := alertIdentity{
+		kind:         schemas.AlertKind_ALERT_KIND_PRICE_DROP,
+		item:         price.GetItem(),
+		observedAtMs: price.GetObservedAtMs(),
+	}
+	alert := newAlert(watch, id, now)
+	alert.Offer = price.GetOffer()
+	alert.PreviousPrice = price.GetPreviousPrice()
 	return alert
 }
 
-// Deal gives the standing price in the form that Explain takes. It has a previous
-// price only if it concerns the watches without a target.
-func Deal(standing *state.ItemPrice) *schemas.Price { return dealOf(standing, standing.GetCurrent()) }
+// ExplainSoldOut is [Explain] for a new or edited watch whose target is met by an item that is sold out.
+// It gives nil for any other watch.
+func ExplainSoldOut(watch watchlist.Entry, item *state.ItemPrice, now time.Time) *schemas.Alert {
+	quote := item.GetCurrent()
+	if quote == nil || quote.GetOffer().Buyable() || watch.Target == watchlist.NoTarget {
+		return nil
+	}
+	return Explain(watch, dealOf(item, quote), now)
+}
 
-func dealOf(standing *state.ItemPrice, quote *state.Quote) *schemas.Price {
-	deal := &schemas.Price{Item: standing.GetItem(), Offer: quote.GetOffer(), ObservedAtMs: quote.GetSinceMs()}
-	if quote.GetDrop() != "" || (quote.GetConfirmed() && wasHeldDrop(standing)) {
+// BestDeal gives the lowest price of an item that could have fired watches within a batch. It is called after each
+// verdict, with that verdict's effect and its own last result, which is nil at first.
+func BestDeal(best *schemas.Price, item *state.ItemPrice, effect Effect) *schemas.Price {
+	if !effect.Match || effect.CatchUp {
+		return best
+	}
+	quote := item.GetCurrent()
+	if best == nil || quote.GetOffer().GetPrice().GetMinor() < best.GetOffer().GetPrice().GetMinor() {
+		return dealOf(item, quote)
+	}
+	return best
+}
+
+// MissedDeal gives a batch's [BestDeal] with a reason, if it had ended by the end of the batch and so was never
+// matched. Otherwise it gives nil. Scan is the one that already explains the same reading, or nil.
+func MissedDeal(deal *schemas.Price, item *state.ItemPrice, scan *state.WatchScan) *schemas.Price {
+	verdict := scan.GetExplain().GetVerdict()
+	hasBetterReason := verdict == schemas.Verdict_VERDICT_GLITCH || verdict == schemas.Verdict_VERDICT_DISCARDED
+	if hasBetterReason || StillHolds(item, &schemas.Alert{Offer: deal.GetOffer()}) {
+		return nil
+	}
+	return withReason(deal, ReasonPriceGone)
+}
+
+// dealOf gives a quote in the form that Explain takes.
+// It has a previous price only if it concerns the watches without a target.
+func dealOf(item *state.ItemPrice, quote *state.Quote) *schemas.Price {
+	deal := &schemas.Price{Item: item.GetItem(), Offer: quote.GetOffer(), ObservedAtMs: quote.GetSinceMs()}
+	if quote.GetDrop() != "" || (quote.GetConfirmed() && wasHeldDrop(item)) {
 		deal.PreviousPrice = quote.GetPreviousPrice()
 	}
 	return deal
 }
 
-// because gives a price the reason that it tells nobody.
-func because(price *schemas.Price, reason string) *schemas.Price {
+// withReason sets the reason that a price sends no alert, and returns the same price.
+func withReason(price *schemas.Price, reason string) *schemas.Price {
 	price.Reason = reason
 	return price
 }
 
-// ExplainTargets gives the range of targets that Explain applies to.
-func ExplainTargets(price *schemas.Price) (from, to int64) {
+// explainTargets gives the range of targets that a price would have fired.
+func explainTargets(price *schemas.Price) (from, to int64) {
 	offered, previous := price.GetOffer().GetPrice(), price.GetPreviousPrice()
 	if offered.GetCurrency() == previous.GetCurrency() && offered.GetMinor() < previous.GetMinor() {
 		return offered.TenThousandths(), watchlist.NoTarget
 	}
-	return offered.TenThousandths(), watchlist.NoTarget - 1
+	return offered.TenThousandths(), highestTarget
 }

@@ -5,17 +5,17 @@ import (
 	"hash/crc32"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/schemas"
 )
 
 const (
-	lowWindowMs = int64(30 * 24 * time.Hour / time.Millisecond)
-	// maxTrail is over three changes every six hours for the whole window.
-	maxTrail = 400
-	maxPeaks = 64
+	// lowWindowMs is how far back the price history goes, and so what "lowest" is measured over.
+	lowWindowMs = 30 * dayMs
+	// maxHistory allows over three changes every six hours for the whole window.
+	maxHistory = 400
+	maxPeaks   = 64
 )
 
 func pointOf(atMs int64, offer *schemas.Offer) *state.Point {
@@ -26,89 +26,102 @@ func pointOf(atMs int64, offer *schemas.Offer) *state.Point {
 	return point
 }
 
-func findPoint(trail []*state.Point, atMs int64) (int, bool) {
-	return slices.BinarySearchFunc(trail, atMs, func(point *state.Point, atMs int64) int { return cmp.Compare(point.GetAtMs(), atMs) })
+// findPoint gives the index of the first point at or after a time, and whether it is at that very time.
+func findPoint(points []*state.Point, atMs int64) (index int, found bool) {
+	return slices.BinarySearchFunc(points, atMs, func(point *state.Point, atMs int64) int {
+		return cmp.Compare(point.GetAtMs(), atMs)
+	})
 }
 
-// addPoint puts a point in its place, unless the trail has one of that time. A point that
-// repeats the one before is kept, since an import may yet bring another between them.
-func addPoint(standing *state.ItemPrice, point *state.Point) {
-	if at, taken := findPoint(standing.GetHistory(), point.GetAtMs()); !taken {
-		standing.History = slices.Insert(standing.History, at, point)
-		trim(standing)
-	}
-}
-
-func removePoint(standing *state.ItemPrice, atMs int64) {
-	if at, found := findPoint(standing.GetHistory(), atMs); found {
-		standing.History = slices.Delete(standing.History, at, at+1)
+// addPoint inserts a point, unless the history already has one of that time. A point that repeats the price
+// before it is kept, since an import may yet bring another price between the two.
+func addPoint(item *state.ItemPrice, point *state.Point) {
+	if at, found := findPoint(item.GetHistory(), point.GetAtMs()); !found {
+		item.History = slices.Insert(item.History, at, point)
+		trimHistory(item)
 	}
 }
 
-func markFleeting(standing *state.ItemPrice, atMs int64) {
-	if at, found := findPoint(standing.GetHistory(), atMs); found {
-		standing.History[at].Transient = true
+func removePoint(item *state.ItemPrice, atMs int64) {
+	if at, found := findPoint(item.GetHistory(), atMs); found {
+		item.History = slices.Delete(item.History, at, at+1)
 	}
 }
 
-// creditListPrice takes a shop's word that it had the price before an offer, if it shows that very price as the old one.
-func creditListPrice(standing *state.ItemPrice, offer *schemas.Offer, atMs int64) {
-	at, _ := findPoint(standing.GetHistory(), atMs)
-	if list := offer.GetListPrice().GetMinor(); list != 0 && at > 0 && standing.History[at-1].GetMinor() == list {
-		standing.History[at-1].Transient = false
+func markTransient(item *state.ItemPrice, atMs int64) {
+	if at, found := findPoint(item.GetHistory(), atMs); found {
+		item.History[at].Transient = true
 	}
 }
 
-// trim bounds the trail in age and length. It never forgets a low inside the window, and hands peaks on.
-func trim(standing *state.ItemPrice) {
-	horizon := standing.History[len(standing.History)-1].GetAtMs() - lowWindowMs
-	for len(standing.History) > 1 && standing.History[1].GetAtMs() <= horizon {
-		retire(standing, 0)
+// trustListPrice counts the price before an offer as real, however briefly it was seen, if the store shows that
+// very price as the offer's list price.
+func trustListPrice(item *state.ItemPrice, offer *schemas.Offer, atMs int64) {
+	at, _ := findPoint(item.GetHistory(), atMs)
+	if list := offer.GetListPrice().GetMinor(); list != 0 && at > 0 && item.History[at-1].GetMinor() == list {
+		item.History[at-1].Transient = false
 	}
-	if len(standing.History) <= maxTrail {
-		return
+}
+
+// trimHistory bounds the history in age and length. It never loses a low inside the window.
+func trimHistory(item *state.ItemPrice) {
+	windowStartMs := item.History[len(item.History)-1].GetAtMs() - lowWindowMs
+	for len(item.History) > 1 && item.History[1].GetAtMs() <= windowStartMs {
+		moveToPeaks(item, 0)
 	}
-	// Of the briefest pair in the older half, the higher gives way, so the mean errs low and fires less.
-	briefest, least := 0, int64(math.MaxInt64)
-	for i := range maxTrail / 2 {
-		if span := standing.History[i+2].GetAtMs() - standing.History[i].GetAtMs(); span < least {
-			briefest, least = i, span
+	if len(item.History) > maxHistory {
+		mergePair(item, briefestOldPair(item.History))
+	}
+}
+
+// briefestOldPair gives the index of the two neighbours, in the older half of a full history, that lasted least.
+func briefestOldPair(history []*state.Point) (index int) {
+	leastMs := int64(math.MaxInt64)
+	for i := range maxHistory / 2 {
+		if lengthMs := history[i+2].GetAtMs() - history[i].GetAtMs(); lengthMs < leastMs {
+			index, leastMs = i, lengthMs
 		}
 	}
-	first, second := standing.History[briefest], standing.History[briefest+1]
+	return index
+}
+
+// mergePair replaces two neighbouring points with the cheaper one, so the mean errs low and fires fewer watches.
+func mergePair(item *state.ItemPrice, index int) {
+	first, second := item.History[index], item.History[index+1]
 	mixed := first.GetMixed() || second.GetMixed() || first.GetSeller() != second.GetSeller()
 	first.Mixed, second.Mixed = mixed, mixed
 	if first.GetMinor() != 0 && (second.GetMinor() == 0 || first.GetMinor() <= second.GetMinor()) {
-		retire(standing, briefest+1)
+		moveToPeaks(item, index+1)
 		return
 	}
 	second.AtMs = first.GetAtMs()
-	retire(standing, briefest)
+	moveToPeaks(item, index)
 }
 
-// retire moves a point from the trail to the peaks.
-func retire(standing *state.ItemPrice, index int) {
-	point := standing.History[index]
-	standing.History = slices.Delete(standing.History, index, index+1)
-	if point.GetTransient() || highestSince(standing.GetPeaks(), point.GetAtMs()) >= point.GetMinor() {
+// moveToPeaks takes a point out of the history. It is kept as a peak if it is higher than every later peak,
+// since a watch may still re-arm by it.
+func moveToPeaks(item *state.ItemPrice, index int) {
+	point := item.History[index]
+	item.History = slices.Delete(item.History, index, index+1)
+	if point.GetTransient() || highestSince(item.GetPeaks(), point.GetAtMs()) >= point.GetMinor() {
 		return
 	}
-	peaks := slices.DeleteFunc(standing.Peaks, func(peak *state.Point) bool {
+	peaks := slices.DeleteFunc(item.Peaks, func(peak *state.Point) bool {
 		return peak.GetAtMs() <= point.GetAtMs() && peak.GetMinor() <= point.GetMinor()
 	})
 	at, _ := findPoint(peaks, point.GetAtMs())
-	standing.Peaks = thin(slices.Insert(peaks, at, point))
+	item.Peaks = trimPeaks(slices.Insert(peaks, at, point))
 }
 
-// thin bounds the peaks by dropping the one that is least above the next, so they err low and by little.
-func thin(peaks []*state.Point) []*state.Point {
+// trimPeaks bounds the peaks by dropping the one that is least above the next, so they err low and by little.
+func trimPeaks(peaks []*state.Point) []*state.Point {
 	if len(peaks) <= maxPeaks {
 		return peaks
 	}
-	lead := func(i int) int64 { return peaks[i].GetMinor() - peaks[i+1].GetMinor() }
+	aboveNext := func(i int) int64 { return peaks[i].GetMinor() - peaks[i+1].GetMinor() }
 	least := 1
 	for i := 2; i < len(peaks)-1; i++ {
-		if lead(i) < lead(least) {
+		if aboveNext(i) < aboveNext(least) {
 			least = i
 		}
 	}
@@ -125,7 +138,7 @@ func highestSince(points []*state.Point, sinceMs int64) int64 {
 	return highest
 }
 
-// peakSince gives the highest buyable price that lasted, and began at or after a time.
-func peakSince(standing *state.ItemPrice, sinceMs int64) int64 {
-	return max(highestSince(standing.GetHistory(), sinceMs), highestSince(standing.GetPeaks(), sinceMs))
+// peakSince gives the highest buyable price that began at or after a time and was not transient.
+func peakSince(item *state.ItemPrice, sinceMs int64) int64 {
+	return max(highestSince(item.GetHistory(), sinceMs), highestSince(item.GetPeaks(), sinceMs))
 }

@@ -9,42 +9,62 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// outageGap keeps a page that comes and goes from telling its watchers more than once a day.
+// outageGap keeps a page that comes and goes from alerting its watchers more than once a day.
 const outageGap = 24 * time.Hour
 
-// ApplyOutage notes that an item's checks fail, during which its last price fires nothing, or that they work again.
-func ApplyOutage(standing *state.ItemPrice, outage *schemas.Outage) Effect {
-	if standing.Outage = outage; outage.GetStatus().Succeeded() {
-		standing.Outage = nil
+// ApplyOutage notes that an item's checks keep failing, or that they work again.
+// While they fail, the item's last price fires no watch.
+func ApplyOutage(item *state.ItemPrice, outage *schemas.Outage) Effect {
+	if outage.GetStatus().Succeeded() {
+		item.Outage = nil
+	} else {
+		item.Outage = outage
 	}
 	return Effect{Match: true, CatchUp: true}
 }
 
-// forgetReplaced drops the past of an item that was gone and comes back under another name, as when a user
-// watches its link afresh for the product that has taken it over. No drop is measured from the old one's price.
-func forgetReplaced(standing *state.ItemPrice, price *schemas.Price) {
-	old, item := standing.GetItem(), price.GetItem()
-	if standing.GetOutage().GetStatus() != schemas.Status_STATUS_GONE {
-		return
-	}
-	hasSameID := (item.GetGtin() != "" && item.GetGtin() == old.GetGtin()) || (item.GetSku() != "" && item.GetSku() == old.GetSku())
-	hasSameName := strings.Contains(item.GetTitle(), old.GetTitle()) || item.GetTitle() == ""
-	hasOtherSKU := item.GetSku() != "" && old.GetSku() != "" && item.GetTitle() != old.GetTitle()
-	if !hasSameID && (!hasSameName || hasOtherSKU) {
-		standing.History, standing.Peaks, standing.OtherCurrency = nil, nil, nil
+// forgetReplacedProduct drops the price history of an item that was gone and comes back as another product,
+// so that no drop is measured from the old product's price. This happens when a user watches the link afresh.
+func forgetReplacedProduct(item *state.ItemPrice, price *schemas.Price) {
+	wasGone := item.GetOutage().GetStatus() == schemas.Status_STATUS_GONE
+	if wasGone && !isSameProduct(item.GetItem(), price.GetItem()) {
+		item.History, item.Peaks, item.OtherCurrency = nil, nil, nil
 	}
 }
 
-// decideOutage tells a watch of each outage once.
-func decideOutage(c Case, told *state.AlertLog) Decision {
-	outage, last := c.Price.GetOutage(), lastTelling(told, "")
+func isSameProduct(old, newer *schemas.Item) bool {
+	hasSameGTIN := newer.GetGtin() != "" && newer.GetGtin() == old.GetGtin()
+	hasSameSKU := newer.GetSku() != "" && newer.GetSku() == old.GetSku()
+	if hasSameGTIN || hasSameSKU {
+		return true
+	}
+	if newer.GetSku() != "" && old.GetSku() != "" {
+		return newer.GetTitle() == old.GetTitle() // The SKUs differ, so only the very same title will do.
+	}
+	return newer.GetTitle() == "" || strings.Contains(newer.GetTitle(), old.GetTitle())
+}
+
+// decideOutage alerts a watch once for each outage.
+func decideOutage(c Case, log *state.AlertLog) Decision {
+	outage := c.Price.GetOutage()
+	last := lastAlert(log)
 	sinceLast := c.Now.Sub(pastTime(last.GetAlertedAtMs(), c.Now))
 	if outage == nil || last.GetSinceMs() == outage.GetSinceMs() || sinceLast < outageGap {
 		return Decision{}
 	}
-	item := withLabels(c.Price.GetItem(), outage.GetItem())
-	alert := newAlert(c.Watch, schemas.AlertKind_ALERT_KIND_WATCH_FAILING, item, outage.GetSinceMs(), told.GetWithdrawals(), c.Now)
-	alert.Reason, alert.Detail = enum.Name(outage.GetStatus()), outage.GetCause()
-	told.Alerts = []*state.LoggedAlert{{AlertId: alert.GetId(), SinceMs: outage.GetSinceMs(), AlertedAtMs: c.Now.UnixMilli()}}
+	id := alertIdentity{
+		kind:         schemas.AlertKind_ALERT_KIND_WATCH_FAILING,
+		item:         withLabels(c.Price.GetItem(), outage.GetItem()),
+		observedAtMs: outage.GetSinceMs(),
+		withdrawals:  log.GetWithdrawals(),
+	}
+	alert := newAlert(c.Watch, id, c.Now)
+	alert.Reason = enum.Name(outage.GetStatus())
+	alert.Detail = outage.GetCause()
+	log.Alerts = []*state.LoggedAlert{{
+		AlertId:     alert.GetId(),
+		SinceMs:     outage.GetSinceMs(),
+		AlertedAtMs: c.Now.UnixMilli(),
+	}}
 	return Decision{Alert: alert}
 }

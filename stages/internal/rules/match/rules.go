@@ -1,9 +1,21 @@
-// Package match follows each item's standing price and decides which watches it fires.
+// Package match decides which watches a price fires. Its functions do no I/O: they read and change the state that
+// they are given. The match stage, the restore and the simulator all call them.
+//
+// A price becomes an alert in four steps:
+//
+//  1. [Rules.Apply] updates the item's current price from the guard's verdict (price.go, quote.go), and keeps its
+//     price history (history.go, currency.go). Imported readings and failing checks have a way in of their own
+//     (import.go, outage.go). A fare also updates its route's board (board.go).
+//  2. A new price is compared with that history (stats.go) to see whether it is a drop (drop.go).
+//  3. A scan visits the watches whose targets the price can meet (scan.go).
+//  4. [Rules.Decide] gives each of them an alert, or a reason for none (decide.go, reasons.go). The watch's alert log
+//     (alertlog.go) keeps a deal from alerting twice, until the price has risen again (rearm.go).
+//
+// Beside these, deal.go says whether a price can still be had, explain.go why a price sent no alert, clock.go what
+// to do when the clock steps back, and idle.go when an item may be forgotten.
 package match
 
 import (
-	"cmp"
-	"math/bits"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/config"
@@ -14,62 +26,25 @@ type Rules struct {
 	config.Match
 	// Debounce is the least time between two alerts of one watch.
 	Debounce time.Duration
-	// PausedRetry is how often a watch that waits for a paused store is looked at.
+	// PausedRetry is how often a watch that waits for a paused store is matched again.
 	PausedRetry time.Duration
-	// FareGrace is how long a fare waits for a cheaper one on another of the watch's dates to be confirmed.
+	// FareGrace is how long a fare waits for a cheaper fare, on another of the watch's dates, to be confirmed.
 	FareGrace time.Duration
 }
+
+// Limits on the waits that have no setting of their own.
+const (
+	minPausedRetry = time.Second
+	maxPausedRetry = time.Minute
+	maxFareGrace   = 2 * time.Minute
+)
 
 // New gives the rules that a config asks for. The waits that have no setting shrink with the guard's.
 func New(cfg config.Config) Rules {
 	return Rules{
 		Match:       cfg.Match,
 		Debounce:    cfg.Notify.Debounce,
-		PausedRetry: min(max(cfg.Guard.ConfirmAfter, time.Second), time.Minute),
-		FareGrace:   min(cfg.Guard.FareConfirmAfter, 2*time.Minute),
+		PausedRetry: min(max(cfg.Guard.ConfirmAfter, minPausedRetry), maxPausedRetry),
+		FareGrace:   min(cfg.Guard.FareConfirmAfter, maxFareGrace),
 	}
-}
-
-// Why a watch fired.
-const (
-	ReasonTargetMet   = "target_met"
-	ReasonBelowMean   = "below_7_day_mean"
-	ReasonNewLow      = "new_30_day_low"
-	ReasonBigDrop     = "big_drop"
-	ReasonBackInStock = "back_in_stock"
-	ReasonBetterClass = "better_class"
-)
-
-// Why it did not.
-const (
-	ReasonAlreadyTold    = "already_told"
-	ReasonDebounce       = "told_recently"
-	ReasonStorePaused    = "store_paused"
-	ReasonSmallDrop      = "not_a_notable_drop"
-	ReasonSoldOut        = "sold_out"
-	ReasonPriceGone      = "price_gone"
-	ReasonSuperseded     = "superseded"
-	ReasonLastSeat       = "last_seat"
-	ReasonStaleFare      = "stale_fare"
-	ReasonCheaperPending = "cheaper_fare_pending"
-	// ReasonOtherCurrency is for a target that was set before the item's currency changed.
-	ReasonOtherCurrency = "other_currency"
-)
-
-const basisPoints = 10_000
-
-// compareScaled compares amount with base changed by a percentage, exactly: 98 is 2% under 100.
-func compareScaled(amount, base int64, percent float64) int {
-	factor := uint64(max(basisPoints+percent*100+0.5, 0))
-	leftHigh, leftLow := bits.Mul64(uint64(amount), basisPoints)
-	rightHigh, rightLow := bits.Mul64(uint64(base), factor)
-	return cmp.Or(cmp.Compare(leftHigh, rightHigh), cmp.Compare(leftLow, rightLow))
-}
-
-func isAtLeastUnder(amount, base int64, percent float64) bool {
-	return amount < base && compareScaled(amount, base, -percent) <= 0
-}
-
-func isAtLeastOver(amount, base int64, percent float64) bool {
-	return amount > base && compareScaled(amount, base, percent) >= 0
 }

@@ -1,8 +1,8 @@
 package match
 
 import (
+	"cmp"
 	"slices"
-	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/internal/base/watchlist"
@@ -10,101 +10,91 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// NextScan gives the walk over a product's watches that an effect calls for, or nil. It replaces the one under way, which may be nil.
-func (e Effect) NextScan(under *state.WatchScan) *state.WatchScan {
+// highestTarget ends a range of targets that leaves out the watches without a target.
+const highestTarget = watchlist.NoTarget - 1
+
+// NextScan gives the scan of a product's watches that an effect calls for, or nil.
+// It replaces the running scan, which may be nil.
+func (e Effect) NextScan(running *state.WatchScan) *state.WatchScan {
 	if !e.Match {
 		return nil
 	}
-	return &state.WatchScan{CatchUp: e.CatchUp || under != nil}
+	return &state.WatchScan{CatchUp: e.CatchUp || running != nil}
 }
 
-// ApplyFare is Apply and Walk for a fare, whose route's board it keeps up to date. IsSilent says that
-// the price tells nobody, and now has the reason.
-func (r Rules) ApplyFare(
-	board *state.Board, standing *state.ItemPrice, price *schemas.Price, under *state.WatchScan, now time.Time,
-) (walk *state.WatchScan, isSilent bool) {
-	effect := r.Apply(standing, price)
-	if changed := UpdateBoard(board, price.GetItem(), standing, price, now); changed != nil {
-		// Those that a walk under way has yet to reach may hold watches younger than its news.
-		isOld := effect.CatchUp || price.GetVerdict() != schemas.Verdict_VERDICT_ACCEPTED || under.GetCatchUp() || len(under.GetAfter()) > 0
-		walk = &state.WatchScan{CatchUp: isOld, Changed: mergeChanged(under.GetChanged(), changed)}
+// ScanTargets gives the range of targets that a scan covers; ok is false if it covers none.
+// The item is not needed for the scan of a route.
+func (r Rules) ScanTargets(scan *state.WatchScan, item *state.ItemPrice) (from, to int64, ok bool) {
+	switch {
+	case scan.GetExplain() != nil:
+		from, to = explainTargets(scan.GetExplain())
+		return from, to, true
+	case len(scan.GetChanged()) > 0:
+		return r.lowestAffectedTarget(scan.GetChanged()), watchlist.NoTarget, true
+	default:
+		return productTargets(item, scan.GetCatchUp())
 	}
-	// Every fare is held or unconfirmed at first, on every date, which is not worth a word to each watch.
-	waits := price.GetVerdict() == schemas.Verdict_VERDICT_HELD || price.GetVerdict() == schemas.Verdict_VERDICT_UNCONFIRMED
-	return walk, !waits && slices.Contains(effect.Explain, price)
 }
 
-func mergeChanged(all []*state.BoardFare, changed *state.BoardFare) []*state.BoardFare {
-	for _, slot := range all {
-		if slot.GetItemId() == changed.GetItemId() {
-			slot.Minor = min(slot.GetMinor(), changed.GetMinor())
-			return all
+// productTargets gives the range of targets that a product's price concerns; ok is false if it concerns none.
+// With catchUp, the range includes the watches that may have missed an earlier drop or restock.
+func productTargets(item *state.ItemPrice, catchUp bool) (from, to int64, ok bool) {
+	quote := confirmedQuote(item)
+	price := quote.GetOffer().GetPrice().TenThousandths()
+	switch {
+	case item.GetOutage() != nil:
+		return 0, watchlist.NoTarget, true
+	case quote.GetRestocked(), catchUp && restockOf(quote) != nil:
+		return 0, watchlist.NoTarget, canFire(item)
+	case quote.GetDrop() != "", catchUp && dropOf(quote) != nil, wasHeldDrop(item):
+		return price, watchlist.NoTarget, canFire(item)
+	default:
+		return price, highestTarget, canFire(item)
+	}
+}
+
+// lowestAffectedTarget gives the lowest target that some changed fares can fire or re-arm.
+func (r Rules) lowestAffectedTarget(changed []*state.BoardFare) (target int64) {
+	for _, boardFare := range changed {
+		price := &schemas.Money{Minor: boardFare.GetMinor(), Currency: boardFare.GetCurrency()}
+		lowestRearmed := int64(float64(price.TenThousandths()) / (1 + r.RearmPercent/100))
+		target = min(cmp.Or(target, lowestRearmed), lowestRearmed)
+	}
+	return target
+}
+
+// ScanAction is what a scan does with one watch.
+type ScanAction int
+
+const (
+	// Skip is for a route watch on none of whose dates a fare changed.
+	Skip ScanAction = iota
+	// DecideNow is for a watch that can be decided on from its entry alone.
+	DecideNow
+	// DecideUnchangedFare is for a route watch whose best fare is not among those that changed.
+	// See [Case.BestFareUnchanged].
+	DecideUnchangedFare
+	// LoadWatch is for a watch that may have been made after the drop or restock. Its entry does not say when it
+	// was made, so the whole watch must be loaded first.
+	LoadWatch
+)
+
+// ActionFor says what a scan does with a watch. It calls pick only for a route watch on whose dates a fare changed.
+func ActionFor(scan *state.WatchScan, watch watchlist.Entry, pick func() *fareboard.Pick) ScanAction {
+	if watch.IsOnRoute() {
+		isOnDates := func(changed *state.BoardFare) bool { return watch.Dates.Covers(changed.GetDays()) }
+		if !slices.ContainsFunc(scan.GetChanged(), isOnDates) {
+			return Skip
+		}
+		bestID := pick().Best.GetItemId()
+		isBest := func(changed *state.BoardFare) bool { return changed.GetItemId() == bestID }
+		if !slices.ContainsFunc(scan.GetChanged(), isBest) {
+			return DecideUnchangedFare
 		}
 	}
-	return append(all, changed)
-}
-
-// ScanTargets gives the range of targets that a walk covers; ok is false if there is none. A route has no standing.
-func (r Rules) ScanTargets(walk *state.WatchScan, standing *state.ItemPrice) (from, to int64, ok bool) {
-	switch {
-	case walk.GetExplain() != nil:
-		from, to = ExplainTargets(walk.GetExplain())
-		return from, to, true
-	case len(walk.GetChanged()) > 0:
-		return r.ChangedTargets(walk.GetChanged()), watchlist.NoTarget, true
-	default:
-		return Targets(standing, walk.GetCatchUp())
+	firesOnChange := watch.Target == watchlist.NoTarget || watch.BackInStock || watch.BetterClass
+	if scan.GetCatchUp() && firesOnChange {
+		return LoadWatch
 	}
-}
-
-// Visit is what a walk does with a watch that it comes to.
-type Visit int
-
-// The visits.
-const (
-	// Pass is for a flight watch on none of whose dates a fare changed.
-	Pass Visit = iota
-	// DecideAsNews is for a watch that was there when the price was decided.
-	DecideAsNews
-	// DecideAsBefore is for a flight watch whose best fare is as it was: that can meet a target, but is no drop.
-	DecideAsBefore
-	// LookUp is for a watch that may be younger than the news, which only the whole watch says.
-	LookUp
-)
-
-// VisitOf gives what a walk does with a watch. Only for a flight watch is pick called.
-func VisitOf(walk *state.WatchScan, watch watchlist.Entry, pick func() *fareboard.Pick) Visit {
-	hasChanged := func(is func(*state.BoardFare) bool) bool { return slices.ContainsFunc(walk.GetChanged(), is) }
-	isFlight := watch.Dates != ""
-	switch {
-	case isFlight && !hasChanged(func(slot *state.BoardFare) bool { return watch.Dates.Covers(slot.GetDays()) }):
-		return Pass
-	case isFlight && !hasChanged(func(slot *state.BoardFare) bool { return slot.GetItemId() == pick().Best.GetItemId() }):
-		return DecideAsBefore
-	case walk.GetCatchUp() && (watch.Target == watchlist.NoTarget || watch.BackInStock || watch.BetterClass):
-		return LookUp
-	default:
-		return DecideAsNews
-	}
-}
-
-var (
-	dropKinds    = []schemas.AlertKind{schemas.AlertKind_ALERT_KIND_PRICE_DROP}
-	restockKinds = []schemas.AlertKind{schemas.AlertKind_ALERT_KIND_PRICE_DROP, schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK}
-	upgradeKinds = []schemas.AlertKind{schemas.AlertKind_ALERT_KIND_PRICE_DROP, schemas.AlertKind_ALERT_KIND_BETTER_CLASS}
-	failureKinds = []schemas.AlertKind{schemas.AlertKind_ALERT_KIND_WATCH_FAILING}
-)
-
-// KindsOf gives the kinds of alert that a watch could get now. The result is shared.
-func KindsOf(watch watchlist.Entry, standing *state.ItemPrice) []schemas.AlertKind {
-	switch {
-	case standing.GetOutage() != nil:
-		return failureKinds
-	case watch.BackInStock:
-		return restockKinds
-	case watch.BetterClass:
-		return upgradeKinds
-	default:
-		return dropKinds
-	}
+	return DecideNow
 }

@@ -11,99 +11,120 @@ import (
 )
 
 const (
-	meanWindowMs = int64(7 * 24 * time.Hour / time.Millisecond)
-	// usualShare is the part of the week that an item must have cost a price or less, for that to be usual.
-	usualShare = 0.25
+	dayMs = int64(24 * time.Hour / time.Millisecond)
+	// meanWindowMs is the time that the mean, the median and the usual price are taken over.
+	meanWindowMs = 7 * dayMs
+
+	// usualShare is the part of that time for which an item must have cost a price or less, for it to be usual.
+	usualShare  = 0.25
+	medianShare = 0.5
 )
 
-// past is one seller's buyable prices before a point. Amounts are zero where there are none.
-// Only the low counts fleeting prices, so that "lowest" is never claimed against what history shows.
-type past struct {
-	last, low, usual, median int64
-	// dealLow is the lowest price since the item was last not far under its mean. Without such a deal, it is last,
-	// or the price of another seller that came after that, if it is lower.
-	dealLow  int64
-	mean     float64
+// stats sum up one seller's buyable prices before a point in time. An amount is zero if there was no such price.
+type stats struct {
+	last int64
+	// low alone counts transient prices, so that an alert never says "lowest" when the chart shows a lower price.
+	low           int64
+	usual, median int64
+	mean          float64
+	// dealLow is the lowest price of the deal under way, which began when the price last went far under its mean.
+	// Outside a deal it is the last price, or another seller's later price if that is lower.
+	dealLow int64
+	// lengthMs is how far back the seller's prices go.
 	lengthMs int64
-	soldOut  bool
+	// soldOut is set if the item was last sold out, whoever the seller.
+	soldOut bool
 }
 
-// comparison is nil with under a day of history.
-func (p past) comparison(currency string) *schemas.Comparison {
-	days := min(p.lengthMs, lowWindowMs) / (24 * time.Hour).Milliseconds()
-	if days == 0 || p.low == 0 || p.mean == 0 {
+// comparison gives the figures that an alert shows beside its price. It is nil with under a day of history.
+func (s stats) comparison(currency string) *schemas.Comparison {
+	days := min(s.lengthMs, lowWindowMs) / dayMs
+	if days == 0 || s.low == 0 || s.mean == 0 {
 		return nil
 	}
 	return &schemas.Comparison{
-		Low: &schemas.Money{Minor: p.low, Currency: currency}, Mean: &schemas.Money{Minor: int64(math.Round(p.mean)), Currency: currency}, Days: int32(days),
+		Low:  &schemas.Money{Minor: s.low, Currency: currency},
+		Mean: &schemas.Money{Minor: int64(math.Round(s.mean)), Currency: currency},
+		Days: int32(days),
 	}
 }
 
-// spell is a price and for how long it stood.
-type spell struct{ minor, lengthMs int64 }
+// period is a price and how long it lasted.
+type period struct{ minor, lengthMs int64 }
 
-func (r Rules) pastOf(trail []*state.Point, now *state.Point) past {
+// statsBefore sums up the part of a history that comes before a point, for that point's seller.
+func (r Rules) statsBefore(history []*state.Point, now *state.Point) stats {
 	var (
-		result   past
-		week     []spell
-		newest   int64
-		isNewest = true
+		result stats
+		// week holds the seller's prices within meanWindowMs, newest first.
+		week []period
+		// lastOfAnySeller is the newest buyable price.
+		lastOfAnySeller int64
+		isNewest        = true
 	)
-	count, _ := findPoint(trail, now.GetAtMs())
-	end := now.GetAtMs()
-	for _, point := range slices.Backward(trail[:count]) {
-		minor, isOwn := point.GetMinor(), point.GetSeller() == now.GetSeller()
-		if minor != 0 && (isOwn || point.GetMixed()) && end > now.GetAtMs()-lowWindowMs {
+	count, _ := findPoint(history, now.GetAtMs())
+	endMs := now.GetAtMs()
+	for _, point := range slices.Backward(history[:count]) {
+		minor := point.GetMinor()
+		isSameSeller := point.GetSeller() == now.GetSeller()
+		if minor != 0 && (isSameSeller || point.GetMixed()) && endMs > now.GetAtMs()-lowWindowMs {
 			result.low = min(cmp.Or(result.low, minor), minor)
 		}
 		if point.GetTransient() {
-			continue // Its time goes to the price before it.
+			continue // Its time counts for the price before it.
 		}
 		if isNewest {
-			result.soldOut, isNewest = minor == 0, false
+			result.soldOut = minor == 0
+			isNewest = false
 		}
-		newest = cmp.Or(newest, minor)
-		if minor != 0 && isOwn {
+		lastOfAnySeller = cmp.Or(lastOfAnySeller, minor)
+		if minor != 0 && isSameSeller {
 			result.last = cmp.Or(result.last, minor)
-			if lengthMs := end - max(point.GetAtMs(), now.GetAtMs()-meanWindowMs); lengthMs > 0 {
-				week = append(week, spell{minor, lengthMs})
-			}
 			result.lengthMs = now.GetAtMs() - point.GetAtMs()
+			if startMs := max(point.GetAtMs(), now.GetAtMs()-meanWindowMs); startMs < endMs {
+				week = append(week, period{minor: minor, lengthMs: endMs - startMs})
+			}
 		}
-		end = point.GetAtMs()
+		endMs = point.GetAtMs()
 	}
-	result.mean, result.usual, result.median = meanOf(week), quantile(week, usualShare), quantile(week, 0.5)
-	result.usual, result.dealLow = cmp.Or(result.usual, result.last), min(result.last, newest)
-	for _, s := range week {
-		if !r.isUnderMean(s.minor, result.mean) {
+
+	result.mean = meanOf(week)
+	result.median = quantile(week, medianShare)
+	result.usual = cmp.Or(quantile(week, usualShare), result.last)
+	result.dealLow = min(result.last, lastOfAnySeller)
+	for _, p := range week {
+		if !r.isFarUnderMean(p.minor, result.mean) {
 			break
 		}
-		result.dealLow = min(result.dealLow, s.minor)
+		result.dealLow = min(result.dealLow, p.minor)
 	}
 	return result
 }
 
-func lengthOf(spells []spell) (totalMs float64) {
-	for _, s := range spells {
-		totalMs += float64(s.lengthMs)
+func lengthOf(periods []period) (totalMs float64) {
+	for _, p := range periods {
+		totalMs += float64(p.lengthMs)
 	}
 	return totalMs
 }
 
-func meanOf(spells []spell) float64 {
+// meanOf weights each price by how long it lasted.
+func meanOf(periods []period) float64 {
 	var sum float64
-	for _, s := range spells {
-		sum += float64(s.minor) * float64(s.lengthMs)
+	for _, p := range periods {
+		sum += float64(p.minor) * float64(p.lengthMs)
 	}
-	return sum / max(lengthOf(spells), 1)
+	return sum / max(lengthOf(periods), 1)
 }
 
-// quantile gives the lowest price at or under which a share of the time was spent, or zero.
-func quantile(spells []spell, share float64) int64 {
-	leftMs := share * lengthOf(spells)
-	for _, s := range slices.SortedFunc(slices.Values(spells), func(a, b spell) int { return cmp.Compare(a.minor, b.minor) }) {
-		if leftMs -= float64(s.lengthMs); leftMs <= 0 {
-			return s.minor
+// quantile gives the lowest price at or under which a share of the time was spent, or zero if there are no periods.
+func quantile(periods []period, share float64) int64 {
+	byPrice := func(a, b period) int { return cmp.Compare(a.minor, b.minor) }
+	leftMs := share * lengthOf(periods)
+	for _, p := range slices.SortedFunc(slices.Values(periods), byPrice) {
+		leftMs -= float64(p.lengthMs)
+		if leftMs <= 0 {
+			return p.minor
 		}
 	}
 	return 0

@@ -29,7 +29,7 @@ var (
 	start    = time.Date(2026, time.March, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// step is a reading of an item, and what each of its watches then hears.
+// step is a reading of an item, and what each of its watches then gets.
 type step struct {
 	hour             int
 	minor            int64
@@ -39,8 +39,8 @@ type step struct {
 	imported, paused bool
 	// unstated is for an offer that does not say whether it is in stock.
 	unstated bool
-	// afterFleeting and afterSoldOut are as in a verdict.
-	afterFleeting, afterSoldOut bool
+	// afterTransient and afterSoldOut are as in a verdict.
+	afterTransient, afterSoldOut bool
 	// withdraw takes back each watch's last alert first.
 	withdraw bool
 	want     string
@@ -48,7 +48,7 @@ type step struct {
 
 func (s step) at() time.Time { return start.Add(time.Duration(s.hour) * time.Hour) }
 
-func (s step) apply(standing *state.ItemPrice) {
+func (s step) apply(item *state.ItemPrice) {
 	atMs := s.at().UnixMilli()
 	offer := &schemas.Offer{
 		Price: &schemas.Money{Minor: s.minor, Currency: cmp.Or(s.currency, "USD")}, Stock: cmp.Or(s.stock, schemas.Stock_STOCK_IN), Seller: s.seller,
@@ -57,11 +57,11 @@ func (s step) apply(standing *state.ItemPrice) {
 		offer.Stock = schemas.Stock_STOCK_UNSPECIFIED
 	}
 	if s.imported {
-		Import(standing, &schemas.History{Readings: []*schemas.Reading{{ObservedAtMs: atMs, Offer: offer}}})
+		Import(item, &schemas.History{Readings: []*schemas.Reading{{ObservedAtMs: atMs, Offer: offer}}})
 	} else if s.minor != rematch {
-		defaults.Apply(standing, &schemas.Price{
+		defaults.Apply(item, &schemas.Price{
 			ObservedAtMs: atMs, DecidedAtMs: atMs, Offer: offer, Verdict: cmp.Or(s.verdict, schemas.Verdict_VERDICT_ACCEPTED),
-			AfterFleeting: s.afterFleeting, AfterSoldOut: s.afterSoldOut,
+			AfterFleeting: s.afterTransient, AfterSoldOut: s.afterSoldOut,
 		})
 	}
 }
@@ -77,35 +77,35 @@ type timeline struct {
 
 func (l timeline) play(t *testing.T) {
 	t.Helper()
-	standing, tolds, ids := &state.ItemPrice{}, make([]state.AlertLog, len(l.targets)), map[uint64]bool{}
+	item, logs, ids := &state.ItemPrice{}, make([]state.AlertLog, len(l.targets)), map[uint64]bool{}
 	kind := schemas.AlertKind_ALERT_KIND_PRICE_DROP
 	if l.backInStock {
 		kind = schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK
 	}
 	for n, s := range l.steps {
-		s.apply(standing)
-		var heard []string
+		s.apply(item)
+		var answers []string
 		for i, target := range l.targets {
 			if s.withdraw {
-				Withdraw(&tolds[i], lastTelling(&tolds[i], "").GetAlertId())
+				Withdraw(&logs[i], lastAlert(&logs[i]).GetAlertId())
 			}
 			watch := watchlist.Entry{WatchID: uint64(i + 1), Target: cmp.Or(target*100, watchlist.NoTarget), Currency: l.currency, BackInStock: l.backInStock}
 			createdAtMs := min(step{hour: l.createdHour}.at().UnixMilli(), s.at().UnixMilli()+1)
-			facts := Case{Watch: watch, CreatedAtMs: createdAtMs, Price: standing, StorePaused: s.paused, Now: s.at()}
-			got := defaults.Decide(facts, kind, &tolds[i])
-			heard = append(heard, cmp.Or(got.Withheld, got.Alert.GetReason(), "-"))
+			facts := Case{Watch: watch, CreatedAtMs: createdAtMs, Price: item, StorePaused: s.paused, Now: s.at()}
+			got := defaults.Decide(facts, kind, &logs[i])
+			answers = append(answers, cmp.Or(got.Withheld, got.Alert.GetReason(), "-"))
 			if waits := got.Withheld == ReasonDebounce || got.Withheld == ReasonStorePaused; waits != got.RetryAt.After(s.at()) {
 				t.Errorf("step %d: %q is retried at %v", n, got.Withheld, got.RetryAt)
 			}
 			if got.Alert == nil || got.Withheld != "" {
 				continue
 			}
-			if from, to, ok := Targets(standing, true); !ok || watch.Target < from || watch.Target > to || ids[got.Alert.GetId()] {
+			if from, to, ok := productTargets(item, true); !ok || watch.Target < from || watch.Target > to || ids[got.Alert.GetId()] {
 				t.Errorf("step %d: an alert is outside the targets %d to %d, or has a used id", n, from, to)
 			}
 			ids[got.Alert.GetId()] = true
 		}
-		if got, want := strings.Join(heard, " "), cmp.Or(s.want, "-"); got != want {
+		if got, want := strings.Join(answers, " "), cmp.Or(s.want, "-"); got != want {
 			t.Errorf("step %d: got %q, want %q", n, got, want)
 		}
 	}

@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"slices"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
@@ -9,21 +8,27 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// A watch whose alert reached no channel rests for the gap between messages, doubled at each failure, within these.
-const minRest, maxRest = time.Second, 6 * time.Hour
+// After its alert has reached no channel, a watch backs off for the gap between messages,
+// doubled at each further failure, within these bounds.
+const (
+	minBackoff = time.Second
+	maxBackoff = 6 * time.Hour
+	// maxBackoffDoublings takes minBackoff past maxBackoff, and keeps the doubling from overflowing.
+	maxBackoffDoublings = 15
+)
 
-// NoteFailure adds to a watch's run the outcome by which its alert was lost.
+// NoteFailure adds to a watch's run of failures the outcome by which its alert was lost.
 func NoteFailure(failures *state.FailureRun, outcome *schemas.Outcome) {
 	failures.Count++
 	failures.DigestAtMs = outcome.GetDigestAtMs()
 	failures.FailedAtMs = outcome.GetAtMs()
 }
 
-// NoteChannels notices when a user's working channels are no longer those of the last look.
+// NoteChannels records the time if a user's working channels have changed since the last call.
 func NoteChannels(inbox *state.Inbox, working []*schemas.Channel, now time.Time) {
 	var hash uint64
-	for _, to := range working {
-		hash ^= ident.Derive("channel", ident.Pack(to.GetId()), to.GetAddress(), to.GetSecret())
+	for _, ch := range working {
+		hash ^= ident.Derive("channel", ident.Pack(ch.GetId()), ch.GetAddress(), ch.GetSecret())
 	}
 	if hash != inbox.GetChannelsHash() {
 		inbox.ChannelsHash = hash
@@ -31,32 +36,15 @@ func NoteChannels(inbox *state.Inbox, working []*schemas.Channel, now time.Time)
 	}
 }
 
-// IsBackingOff reports whether it is too soon to offer a watch's alert to the channels that failed its last one.
-// Any change to the user's channels ends the rest.
+// IsBackingOff reports whether it is too soon to send a watch's alert to the channels that failed its last one.
+// Any change to the user's channels ends the back-off.
 func (r Rules) IsBackingOff(inbox *state.Inbox, failures *state.FailureRun, now time.Time) bool {
 	if failures.GetCount() == 0 || inbox.GetChannelsChangedAtMs() > failures.GetDigestAtMs() {
 		return false
 	}
-	rest := min(max(r.MinGap, minRest), maxRest) << min(failures.GetCount()-1, 15)
-	rested := now.Sub(time.UnixMilli(failures.GetFailedAtMs()))
-	// A failure in the future is from before the clock stepped back.
-	return rested.Abs() < min(rest, maxRest)
-}
-
-// Refund takes the digests that reached nobody off the user's limits. It may be given the same ones again.
-func Refund(inbox *state.Inbox, lostAtMs []int64) {
-	before := len(inbox.GetCountedAtMs())
-	inbox.CountedAtMs = slices.DeleteFunc(inbox.CountedAtMs, func(atMs int64) bool { return slices.Contains(lostAtMs, atMs) })
-	left := len(inbox.GetCountedAtMs())
-	if left == before {
-		return
-	}
-	inbox.MessagesThatDay -= int32(before - left)
-	inbox.NotBeforeMs = 0
-	switch {
-	case left > 0:
-		inbox.LastMessageAtMs = inbox.GetCountedAtMs()[left-1]
-	case inbox.GetMessagesThatDay() == 0:
-		inbox.LastMessageAtMs = 0
-	}
+	first := min(max(r.MinGap, minBackoff), maxBackoff)
+	backoff := min(first<<min(failures.GetCount()-1, maxBackoffDoublings), maxBackoff)
+	// The failure is in the future if the clock has stepped back since.
+	sinceFailure := now.Sub(time.UnixMilli(failures.GetFailedAtMs())).Abs()
+	return sinceFailure < backoff
 }

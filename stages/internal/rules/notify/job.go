@@ -8,13 +8,14 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// reviewLife is how long a review stands for an attempt that has yet to be reported. Within it, an
-// attempt that died with its process is repeated unchanged, so that the receiver knows it by its id.
+// reviewLife is how long a review stays valid for an attempt that has yet to be reported. Within it, an attempt
+// that died with its process is repeated unchanged, so that the receiver can recognise it by its id.
 const reviewLife = 5 * time.Minute
 
-// NewJob gives a message's first state.
+// NewJob gives the job that delivers a message.
 func NewJob(message *schemas.Message) *state.Job {
 	if message.GetFirstAttempt() > 0 {
+		// The message is the rest of an earlier one. It takes over the count of attempts, and needs a review.
 		return &state.Job{Message: message, Attempt: message.GetFirstAttempt()}
 	}
 	return &state.Job{Message: message, Attempt: 1, ReviewedAtMs: message.GetCreatedAtMs()}
@@ -27,10 +28,16 @@ func NextAttempt(job *state.Job, failed *schemas.Attempt) {
 	job.InDoubt = false
 }
 
-// NeedsReview reports whether a job's attempt is a retry or comes late. Notices for admins never need one.
+// NeedsReview reports whether a job's attempt is a retry or comes late. A notice never needs a review.
 func NeedsReview(job *state.Job, now time.Time) bool {
 	alerts := job.GetMessage().GetAlerts()
-	return len(alerts) > 0 && alerts[0].GetWatchId() != 0 && now.Sub(time.UnixMilli(job.GetReviewedAtMs())) > reviewLife
+	sinceReview := now.Sub(time.UnixMilli(job.GetReviewedAtMs()))
+	return len(alerts) > 0 && !IsNotice(alerts[0]) && sinceReview > reviewLife
+}
+
+// IsExpired reports whether a job's message is too old to be tried.
+func IsExpired(job *state.Job, now time.Time) bool {
+	return now.Sub(time.UnixMilli(job.GetMessage().GetCreatedAtMs())) > GiveUpAfter
 }
 
 // JobReview is what becomes of a message before an attempt.
@@ -38,7 +45,8 @@ type JobReview struct {
 	// Expired is set if the message is too old to be tried.
 	Expired   bool
 	Withdrawn []Withdrawal
-	// Rest holds what is left of a message that cannot go whole. Other content needs another id.
+	// Rest holds what is left of a message that cannot go whole. These are new messages,
+	// since one message id always has the same content.
 	Rest []*schemas.Message
 	// Check lists the alerts whose items must now be checked.
 	Check []*schemas.Alert
@@ -52,23 +60,24 @@ func (j JobReview) Ends() bool { return j.Expired || len(j.Withdrawn) > 0 || len
 // GoesWhole reports whether the attempt is to be made now.
 func (j JobReview) GoesWhole() bool { return !j.Ends() && j.AgainAt.IsZero() }
 
-// ReviewJob gives a message's alerts the review of a first send, once the user's quiet hours are over.
-// An alert is Unreachable in its facts if its watch no longer asks for the message's channel.
-func (r Rules) ReviewJob(job *state.Job, habits Preferences, factsOf func(*schemas.Alert) Facts, now time.Time) JobReview {
-	message := job.GetMessage()
-	if now.Sub(time.UnixMilli(message.GetCreatedAtMs())) > GiveUpAfter {
+// ReviewJob gives a message's alerts the same review as before their first send, once the user's quiet hours are over.
+// An alert's facts must say Unreachable if its watch no longer asks for the message's channel.
+func (r Rules) ReviewJob(job *state.Job, prefs Preferences, factsOf FactsFunc, now time.Time) JobReview {
+	if IsExpired(job, now) {
 		return JobReview{Expired: true}
 	}
-	if end, isQuiet := habits.quietUntil(now); isQuiet {
-		job.Checking, job.CheckingSinceMs = nil, 0 // A check made by now will be old by then.
+	if end, isQuiet := prefs.quietUntil(now); isQuiet {
+		job.Checking, job.CheckingSinceMs = nil, 0 // A check that is made now will be old by then.
 		return JobReview{AgainAt: end}
 	}
 
 	var result JobReview
+	alerts := job.GetMessage().GetAlerts()
+	// The alerts are put into an inbox of their own, which is what Review takes.
 	inbox := &state.Inbox{Checking: job.GetChecking(), CheckingSinceMs: min(job.GetCheckingSinceMs(), now.UnixMilli())}
-	for _, alert := range message.GetAlerts() {
+	for _, alert := range alerts {
 		if reason := whyOutdated(alert, factsOf(alert)); reason != "" {
-			result.Withdrawn = append(result.Withdrawn, Withdrawal{alert, reason})
+			result.Withdrawn = append(result.Withdrawn, Withdrawal{Alert: alert, Reason: reason})
 		} else {
 			inbox.Pending = append(inbox.Pending, alert)
 		}
@@ -76,39 +85,41 @@ func (r Rules) ReviewJob(job *state.Job, habits Preferences, factsOf func(*schem
 	review := r.Review(inbox, factsOf, now)
 	result.Withdrawn = append(result.Withdrawn, review.Withdrawn...)
 	for _, alert := range review.Unreachable {
-		result.Withdrawn = append(result.Withdrawn, Withdrawal{alert, ReasonWatchEdited})
+		result.Withdrawn = append(result.Withdrawn, Withdrawal{Alert: alert, Reason: ReasonWatchEdited})
 	}
 	job.Checking, job.CheckingSinceMs = inbox.GetChecking(), inbox.GetCheckingSinceMs()
 
-	switch whole := len(message.GetAlerts()); whole {
-	case len(review.Send):
+	switch {
+	case len(review.Send) == len(alerts):
 		job.ReviewedAtMs = now.UnixMilli()
-	case len(inbox.GetPending()):
-		result.Check, result.AgainAt = review.Check, review.AgainAt
+	case len(inbox.GetPending()) == len(alerts):
+		result.Check = review.Check
+		result.AgainAt = review.AgainAt
 	default:
 		result.Rest = restOf(job, review.Send, inbox.GetPending())
 	}
 	return result
 }
 
-// whyOutdated covers what the gate settles before its review: it replaces a waiting
-// alert with its watch's next, and gives a restock the price of the moment.
+// whyOutdated gives a reason to withdraw an alert that only a job can have, or "". In an inbox, the watch's next
+// alert would have replaced this one, and a restock would have been given the current price.
 func whyOutdated(alert *schemas.Alert, facts Facts) string {
-	if tellings := facts.Told.GetAlerts(); len(tellings) > 0 {
-		newest := tellings[len(tellings)-1]
+	if logged := facts.AlertLog.GetAlerts(); len(logged) > 0 {
+		newest := logged[len(logged)-1]
 		if newest.GetAlertId() != alert.GetId() && newest.GetAlertedAtMs() > alert.GetDecidedAtMs() {
 			return ReasonSuperseded
 		}
 	}
-	told, current := alert.GetOffer().GetPrice(), facts.Standing.GetCurrent().GetOffer().GetPrice()
-	isDearer := current.GetCurrency() != told.GetCurrency() || current.GetMinor() > told.GetMinor()
-	if alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK && isDearer {
+	alerted := alert.GetOffer().GetPrice()
+	current := facts.Price.GetCurrent().GetOffer().GetPrice()
+	isWorse := current.GetCurrency() != alerted.GetCurrency() || current.GetMinor() > alerted.GetMinor()
+	if alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK && isWorse {
 		return ReasonPriceGone
 	}
 	return ""
 }
 
-// restOf gives a message for each part that has alerts. Each is reviewed when it arrives.
+// restOf gives a message for each part that has alerts. Each is reviewed again when it arrives.
 func restOf(job *state.Job, parts ...[]*schemas.Alert) (rest []*schemas.Message) {
 	for _, alerts := range parts {
 		if len(alerts) > 0 {
@@ -120,7 +131,7 @@ func restOf(job *state.Job, parts ...[]*schemas.Alert) (rest []*schemas.Message)
 	return rest
 }
 
-// messageFrom makes another message of a job's digest. Its id follows from its content.
+// messageFrom makes another message of a job's digest. Its id is derived from its content.
 func messageFrom(job *state.Job, channelID uint64, alerts []*schemas.Alert) *schemas.Message {
 	from := job.GetMessage()
 	ids := []uint64{from.GetId(), uint64(job.GetAttempt()), channelID}
@@ -128,7 +139,10 @@ func messageFrom(job *state.Job, channelID uint64, alerts []*schemas.Alert) *sch
 		ids = append(ids, alert.GetId())
 	}
 	return &schemas.Message{
-		Id: ident.Derive("message", ident.Pack(ids...)), UserId: from.GetUserId(), ChannelId: channelID,
-		Alerts: alerts, CreatedAtMs: from.GetCreatedAtMs(),
+		Id:          ident.Derive("message", ident.Pack(ids...)),
+		UserId:      from.GetUserId(),
+		ChannelId:   channelID,
+		Alerts:      alerts,
+		CreatedAtMs: from.GetCreatedAtMs(),
 	}
 }

@@ -56,15 +56,17 @@ func TestARetryIsReviewedLikeAFirstSend(t *testing.T) {
 		change func(*notify.Facts, *schemas.Alert)
 		want   string
 	}{
-		"no change":     {func(*notify.Facts, *schemas.Alert) {}, "go"},
-		"a new reading": {func(f *notify.Facts, _ *schemas.Alert) { f.Seen.Hash, f.Seen.ChangedAtMs = 1, noon.UnixMilli()+1 }, "wait until 12:00"},
-		"a rise":        {func(f *notify.Facts, _ *schemas.Alert) { f.Standing.Current.Offer = dollars(101) }, "price_gone" + rest},
-		"sold out":      {func(f *notify.Facts, _ *schemas.Alert) { f.Standing.Current.Offer.Stock = schemas.Stock_STOCK_OUT }, "price_gone" + rest},
+		"no change": {func(*notify.Facts, *schemas.Alert) {}, "go"},
+		"a new reading": {func(f *notify.Facts, _ *schemas.Alert) {
+			f.LastCheck.Hash, f.LastCheck.ChangedAtMs = 1, noon.UnixMilli()+1
+		}, "wait until 12:00"},
+		"a rise":        {func(f *notify.Facts, _ *schemas.Alert) { f.Price.Current.Offer = dollars(101) }, "price_gone" + rest},
+		"sold out":      {func(f *notify.Facts, _ *schemas.Alert) { f.Price.Current.Offer.Stock = schemas.Stock_STOCK_OUT }, "price_gone" + rest},
 		"paused watch":  {func(f *notify.Facts, _ *schemas.Alert) { f.Watch.Paused = true }, "watch_stopped" + rest},
 		"paused store":  {func(f *notify.Facts, _ *schemas.Alert) { f.StorePaused = true }, "store_paused" + rest},
 		"other channel": {func(f *notify.Facts, _ *schemas.Alert) { f.Unreachable = true }, "watch_edited" + rest},
 		"a newer alert": {func(f *notify.Facts, _ *schemas.Alert) {
-			f.Told = &state.AlertLog{Alerts: []*state.LoggedAlert{{AlertId: 1}, {AlertId: 8, AlertedAtMs: noon.UnixMilli()}}}
+			f.AlertLog = &state.AlertLog{Alerts: []*state.LoggedAlert{{AlertId: 1}, {AlertId: 8, AlertedAtMs: noon.UnixMilli()}}}
 		}, "superseded" + rest},
 		"a dearer restock": {func(f *notify.Facts, alert *schemas.Alert) {
 			alert.Kind, alert.Offer, f.Watch.BackInStock = schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK, dollars(90), true
@@ -118,7 +120,7 @@ func TestOnlyARetryOrALateAttemptNeedsAReview(t *testing.T) {
 	}
 }
 
-func TestADetourSparesAChannelThatRefusedUntilItIsMendedOrRetriesAreSlow(t *testing.T) {
+func TestAFallbackSparesAChannelThatRefusedUntilItIsMendedOrRetriesAreSlow(t *testing.T) {
 	s, digest := newShopper(1), &state.Digest{}
 	job, channels := s.retrying(), []*schemas.Channel{{Id: 1}, {Id: 2}}
 	follow := func(disposition schemas.Disposition, channelIDs ...uint64) notify.DigestResult {
@@ -127,7 +129,7 @@ func TestADetourSparesAChannelThatRefusedUntilItIsMendedOrRetriesAreSlow(t *test
 	expect := func(when string, working []*schemas.Channel, want int) {
 		t.Helper()
 		if got := notify.FallbackMessages(digest, job, working, s.factsOf); len(got) != want {
-			t.Errorf("%s: got %v, want %d detours", when, got, want)
+			t.Errorf("%s: got %v, want %d fallbacks", when, got, want)
 		}
 	}
 	follow(schemas.Disposition_DISPOSITION_SENDING, 1, 2)
@@ -141,6 +143,6 @@ func TestADetourSparesAChannelThatRefusedUntilItIsMendedOrRetriesAreSlow(t *test
 	job.Attempt = 11
 	expect("retries are slow", channels, 1)
 	if first, last := follow(schemas.Disposition_DISPOSITION_FAILED, 1), follow(schemas.Disposition_DISPOSITION_FAILED, 2); first != notify.Unsettled || last != notify.Lost {
-		t.Errorf("the last two failures give the fates %v and %v", first, last)
+		t.Errorf("the last two failures give the results %v and %v", first, last)
 	}
 }

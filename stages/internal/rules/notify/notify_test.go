@@ -71,18 +71,18 @@ func TestWhyWithdraw(t *testing.T) {
 		change func(*notify.Facts)
 		want   string
 	}{
-		"cheaper":        {func(f *notify.Facts) { f.Standing.Current.Offer = offer(99) }, ""},
-		"dearer":         {func(f *notify.Facts) { f.Standing.Current.Offer = offer(101) }, notify.ReasonPriceGone},
-		"sold out":       {func(f *notify.Facts) { f.Standing.Current.Offer.Stock = schemas.Stock_STOCK_OUT }, notify.ReasonPriceGone},
-		"another seller": {func(f *notify.Facts) { f.Standing.Current.Offer.Seller = "Outlet" }, notify.ReasonPriceGone},
-		"in doubt":       {func(f *notify.Facts) { f.Standing.InDoubt = true }, notify.ReasonPriceGone},
+		"cheaper":        {func(f *notify.Facts) { f.Price.Current.Offer = offer(99) }, ""},
+		"dearer":         {func(f *notify.Facts) { f.Price.Current.Offer = offer(101) }, notify.ReasonPriceGone},
+		"sold out":       {func(f *notify.Facts) { f.Price.Current.Offer.Stock = schemas.Stock_STOCK_OUT }, notify.ReasonPriceGone},
+		"another seller": {func(f *notify.Facts) { f.Price.Current.Offer.Seller = "Outlet" }, notify.ReasonPriceGone},
+		"in doubt":       {func(f *notify.Facts) { f.Price.InDoubt = true }, notify.ReasonPriceGone},
 		"store paused":   {func(f *notify.Facts) { f.StorePaused = true }, notify.ReasonStorePaused},
 		"deleted":        {func(f *notify.Facts) { f.Watch = nil }, notify.ReasonWatchStopped},
 		"paused":         {func(f *notify.Facts) { f.Watch.Paused = true }, notify.ReasonWatchStopped},
 		"expired":        {func(f *notify.Facts) { f.Watch.ExpiresAtMs = 1 }, notify.ReasonWatchStopped},
 		"lower target":   {func(f *notify.Facts) { f.Watch.Target = &schemas.Target{TenThousandths: 9999} }, notify.ReasonWatchEdited},
 	} {
-		facts := notify.Facts{Watch: &schemas.Watch{}, Standing: &state.ItemPrice{Current: &state.Quote{Offer: offer(100), Confirmed: true}}}
+		facts := notify.Facts{Watch: &schemas.Watch{}, Price: &state.ItemPrice{Current: &state.Quote{Offer: offer(100), Confirmed: true}}}
 		test.change(&facts)
 		inbox, got := &state.Inbox{Pending: []*schemas.Alert{{Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, Offer: offer(100)}}}, ""
 		review := notify.Rules{}.Review(inbox, func(*schemas.Alert) notify.Facts { return facts }, time.UnixMilli(1))
@@ -116,11 +116,11 @@ func TestRetryAt(t *testing.T) {
 
 func TestABacklogIsLookedAtLessOftenAsItAges(t *testing.T) {
 	created, looks := time.UnixMilli(0), 0
-	if first := notify.NextReviewAt(255, created, created); first.Sub(created) != 4*time.Second {
+	if first := notify.ReofferAt(255, created, created); first.Sub(created) != 4*time.Second {
 		t.Errorf("a new message is looked at after %s", first.Sub(created))
 	}
 	for now := created; now.Sub(created) < time.Hour; looks++ {
-		next := notify.NextReviewAt(0, created, now)
+		next := notify.ReofferAt(0, created, now)
 		if next.Sub(now) > 5*time.Minute {
 			t.Fatalf("at the age of %s, the wait is %s", now.Sub(created), next.Sub(now))
 		}
@@ -148,5 +148,16 @@ func TestAlertsWithNoChannelDoNotCutTheNextDigestShort(t *testing.T) {
 	notify.Accept(&s.inbox, []*schemas.Alert{{Id: 2, WatchId: 2}}, later)
 	if at, reason := defaults.ReleaseAt(&s.inbox, notify.Preferences{Zone: time.UTC}, later); len(s.inbox.GetPending()) != 2 || !at.Equal(later.Add(time.Minute)) {
 		t.Errorf("%d alerts go at %s for %s, want two after the digest's minute", len(s.inbox.GetPending()), at, reason)
+	}
+}
+
+func TestAClockThatStepsBackLengthensNoWait(t *testing.T) {
+	aheadMs := noon.AddDate(1, 0, 0).UnixMilli()
+	inbox := &state.Inbox{GatheringSinceMs: aheadMs, LastMessageAtMs: aheadMs, NotBeforeMs: aheadMs}
+	notify.RefreshInbox(inbox, notify.Recipient{}, nil, noon)
+	rules := notify.Rules{Notify: config.Notify{DigestWait: time.Minute, MinGap: time.Hour}}
+	at, _ := rules.ReleaseAt(inbox, notify.Preferences{Zone: time.UTC}, noon)
+	if wait := at.Sub(noon); wait != time.Hour {
+		t.Errorf("the next message waits %s, want the gap of an hour", wait)
 	}
 }

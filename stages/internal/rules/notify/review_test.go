@@ -29,7 +29,7 @@ func dollars(minor int64) *schemas.Offer {
 func newShopper(ids ...uint64) *shopper {
 	s := &shopper{items: map[uint64]notify.Facts{}}
 	for _, id := range ids {
-		s.items[id] = notify.Facts{Watch: &schemas.Watch{}, Standing: &state.ItemPrice{}, Seen: &state.LastCheck{}}
+		s.items[id] = notify.Facts{Watch: &schemas.Watch{}, Price: &state.ItemPrice{}, LastCheck: &state.LastCheck{}}
 		s.check(id, 100, noon)
 		s.settle(id, 100)
 		notify.Accept(&s.inbox, []*schemas.Alert{{Id: id, WatchId: id, Kind: schemas.AlertKind_ALERT_KIND_PRICE_DROP, Offer: dollars(100)}}, noon)
@@ -38,15 +38,15 @@ func newShopper(ids ...uint64) *shopper {
 }
 
 func (s *shopper) check(id uint64, minor int64, at time.Time) {
-	seen := s.items[id].Seen
+	seen := s.items[id].LastCheck
 	if seen.PricedAtMs = at.UnixMilli(); seen.GetHash() != dollars(minor).Hash() {
 		seen.Hash, seen.ChangedAtMs = dollars(minor).Hash(), at.UnixMilli()
 	}
 }
 
 func (s *shopper) settle(id uint64, minor int64) {
-	s.items[id].Standing.Current = &state.Quote{
-		Offer: dollars(minor), Confirmed: true, Source: schemas.Source_SOURCE_PAGE, SinceMs: s.items[id].Seen.GetChangedAtMs(),
+	s.items[id].Price.Current = &state.Quote{
+		Offer: dollars(minor), Confirmed: true, Source: schemas.Source_SOURCE_PAGE, SinceMs: s.items[id].LastCheck.GetChangedAtMs(),
 	}
 }
 
@@ -98,7 +98,7 @@ func TestAStoreThatDoesNotAnswerHoldsUpOnlyItsOwnItems(t *testing.T) {
 func TestAPromptOrPushedNotificationNeedsNoCheck(t *testing.T) {
 	newShopper(1).expect(t, noon.Add(3*time.Minute), "send 1;")
 	pushed := newShopper(1)
-	pushed.items[1].Standing.Current.Source = schemas.Source_SOURCE_PUSH
+	pushed.items[1].Price.Current.Source = schemas.Source_SOURCE_PUSH
 	pushed.expect(t, noon.Add(time.Hour), "send 1;")
 }
 
@@ -109,7 +109,7 @@ func TestAUsersOwnLimits(t *testing.T) {
 	}
 	night, siesta := &schemas.QuietHours{FromMinute: 22 * 60, ToMinute: 7*60 + 30}, &schemas.QuietHours{FromMinute: 13 * 60, ToMinute: 15 * 60}
 	for _, test := range []struct {
-		habits        notify.Preferences
+		prefs         notify.Preferences
 		arrives, want string
 	}{
 		{notify.Preferences{Quiet: night}, "03-02 21:58", "03-02 21:59 gathering_digest"},
@@ -122,9 +122,9 @@ func TestAUsersOwnLimits(t *testing.T) {
 	} {
 		inbox := &state.Inbox{LastMessageAtMs: noon.UnixMilli()}
 		now, _ := time.ParseInLocation("2006-01-02 15:04", "2026-"+test.arrives, zone)
-		test.habits.Zone = zone
+		test.prefs.Zone = zone
 		notify.Accept(inbox, []*schemas.Alert{{Id: 1}}, now)
-		if at, reason := defaults.ReleaseAt(inbox, test.habits, now); at.In(zone).Format("01-02 15:04 ")+reason != test.want {
+		if at, reason := defaults.ReleaseAt(inbox, test.prefs, now); at.In(zone).Format("01-02 15:04 ")+reason != test.want {
 			t.Errorf("%+v: got %v for %s", test, at.In(zone), reason)
 		}
 	}

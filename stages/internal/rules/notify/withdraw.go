@@ -9,33 +9,36 @@ import (
 	"github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
-// Facts are how things stand just before an alert is sent.
+// Facts are the state of an alert's watch, item and store just before the alert is sent.
 type Facts struct {
 	// Watch is nil if it was deleted.
-	Watch    *schemas.Watch
-	Standing *state.ItemPrice
-	// Seen is the item's last check, which may be ahead of Standing.
-	Seen        *state.LastCheck
+	Watch *schemas.Watch
+	Price *state.ItemPrice
+	// LastCheck may have found a change that has yet to reach Price.
+	LastCheck   *state.LastCheck
 	StorePaused bool
-	// Unreachable is set if the user has no working channel that the watch asks for, or if the watch rests after a failure.
+	// Unreachable is set if the user has no working channel that the watch asks for, or if the watch is backing off.
 	Unreachable bool
-	// Told is what the watch has been told, of the alert's kind. Only the review of a job needs it.
-	Told *state.AlertLog
+	// AlertLog is the watch's log for the alert's kind. Only [Rules.ReviewJob] needs it.
+	AlertLog *state.AlertLog
 }
 
-// whyWithdraw gives the reason not to send an alert after all, or nothing.
+// FactsFunc gives the facts of an alert. The caller has loaded them beforehand.
+type FactsFunc func(*schemas.Alert) Facts
+
+// whyWithdraw gives the reason not to send an alert after all, or "".
 func whyWithdraw(alert *schemas.Alert, facts Facts, now time.Time) string {
 	isFailure := alert.GetKind() == schemas.AlertKind_ALERT_KIND_WATCH_FAILING
 	switch {
 	case facts.Watch == nil || !watchlist.IsActive(facts.Watch, now):
 		return ReasonWatchStopped
-	case isFailure && facts.Standing.GetOutage() == nil:
+	case isFailure && facts.Price.GetOutage() == nil:
 		return ReasonRecovered
 	case isFailure:
 		return ""
 	case !asksFor(watchlist.EntryOf(facts.Watch), alert):
 		return ReasonWatchEdited
-	case !match.StillHolds(facts.Standing, alert):
+	case !match.StillHolds(facts.Price, alert):
 		return ReasonPriceGone
 	case facts.StorePaused:
 		return ReasonStorePaused
@@ -44,10 +47,14 @@ func whyWithdraw(alert *schemas.Alert, facts Facts, now time.Time) string {
 	}
 }
 
+// asksFor reports whether a watch, as it is now, wants an alert.
 func asksFor(watch watchlist.Entry, alert *schemas.Alert) bool {
-	if alert.GetKind() == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK {
+	switch kind := alert.GetKind(); {
+	case kind == schemas.AlertKind_ALERT_KIND_BACK_IN_STOCK:
 		return watch.BackInStock
+	case kind == schemas.AlertKind_ALERT_KIND_BETTER_CLASS && !watch.BetterClass:
+		return false
+	default:
+		return watch.Wants(alert.GetOffer().GetPrice()) && watch.Dates.Covers(alert.GetItem().GetFlight().GetDays())
 	}
-	return watch.Wants(alert.GetOffer().GetPrice()) && watch.Dates.Covers(alert.GetItem().GetFlight().GetDays()) &&
-		(watch.BetterClass || alert.GetKind() != schemas.AlertKind_ALERT_KIND_BETTER_CLASS)
 }

@@ -17,8 +17,9 @@ import (
 	"github.com/pricetide/pricetide/stages/internal/sim"
 )
 
-// memoryLimit has the collector keep the process under 5 GB. With much less, it would take most of the time of two worlds.
 const (
+	// memoryLimit has the garbage collector keep the process under 5 GB.
+	// With much less, collecting would take most of the time when two worlds run at once.
 	memoryLimit = 4_500 << 20
 	maxParallel = 2
 )
@@ -29,7 +30,7 @@ func main() {
 	ceiling := flag.Duration("ceiling", config.Default().Polling.Ceiling, "polling.ceiling")
 	flag.Parse()
 	debug.SetMemoryLimit(memoryLimit)
-	debug.SetGCPercent(-1)
+	debug.SetGCPercent(-1) // Collect only at the limit.
 	if err := run(*first, *count, *ceiling); err != nil {
 		fmt.Fprintln(os.Stderr, "simulate:", err)
 		os.Exit(1)
@@ -44,12 +45,8 @@ func run(first uint64, count int, ceiling time.Duration) error {
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), maxParallel))
 	for i := range results {
-		group.Go(func() error {
-			began, seed := time.Now(), first+uint64(i)
-			opts := sim.Full(seed)
-			opts.Config.Polling.Ceiling = ceiling
-			results[i] = sim.Run(opts)
-			_, err := fmt.Fprintf(os.Stderr, "seed %d took %s; promises broken: %q\n", seed, time.Since(began).Round(time.Second), results[i].Failures())
+		group.Go(func() (err error) {
+			results[i], err = runSeed(first+uint64(i), ceiling)
 			return err
 		})
 	}
@@ -65,4 +62,18 @@ func run(first uint64, count int, ceiling time.Duration) error {
 		return errors.New(strings.Join(failures, "; "))
 	}
 	return nil
+}
+
+// runSeed simulates one world, and reports on standard error that it is done.
+func runSeed(seed uint64, ceiling time.Duration) (sim.Result, error) {
+	opts := sim.Full(seed)
+	opts.Config.Polling.Ceiling = ceiling
+	began := time.Now()
+	result, err := sim.Run(opts)
+	if err != nil {
+		return sim.Result{}, err
+	}
+	took := time.Since(began).Round(time.Second)
+	_, err = fmt.Fprintf(os.Stderr, "seed %d took %s; promises broken: %q\n", seed, took, result.Failures())
+	return result, err
 }
