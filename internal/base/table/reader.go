@@ -5,6 +5,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -12,6 +13,9 @@ import (
 )
 
 const byteOrderMark = "\ufeff"
+
+var errJoinedRows = errors.New("a quote opens a cell that closes only in a later row: " +
+	`put quotes around each cell that has one, and write a quote inside it as ""`)
 
 // Row is one row below the header.
 type Row struct {
@@ -35,6 +39,9 @@ func Rows(lines *Lines, header Header) iter.Seq2[Row, error] {
 			if lines.Err() != nil {
 				break
 			}
+			if err == nil && !lines.opts.LazyQuotes && header.joinsWholeRows(cells) {
+				err = errJoinedRows
+			}
 			if err != nil {
 				yield(Row{}, fmt.Errorf("line %d: %w", row.Line, err))
 				return
@@ -56,6 +63,21 @@ func Rows(lines *Lines, header Header) iter.Seq2[Row, error] {
 
 func (h Header) mayBeRows(cell string) bool {
 	return strings.Contains(cell, "\n") && strings.Count(cell, string(h.Separator)) >= len(h.Names)-1
+}
+
+// joinsWholeRows reports whether a cell spans lines of which each would be a whole row without the cell's quotes.
+// Two stray quotes in one column make valid CSV of that shape, which would swallow the rows between them.
+func (h Header) joinsWholeRows(cells []string) bool {
+	if len(h.Names) < 2 || !slices.ContainsFunc(cells, h.mayBeRows) {
+		return false
+	}
+	separator := string(h.Separator)
+	for line := range strings.SplitSeq(strings.Join(cells, separator), "\n") {
+		if line != "" && strings.Count(line, separator) != len(h.Names)-1 {
+			return false
+		}
+	}
+	return true
 }
 
 // SplitLine returns the trimmed cells of a single line, or none if the line leaves a quote open.

@@ -63,7 +63,9 @@ func TestRows(t *testing.T) {
 		"quote open at the end":     {text: "a,b\n\"1,2\n3,4\n", want: openQuote},
 		"quote open to a later one": {text: "a,b\n\"1,2\n\"3\",4\n5,6", want: openQuote},
 		"quote open for too long":   {text: "a,b\n\"" + strings.Repeat("123456789\n", mebibyte/8) + `"`, want: openQuote},
-		"two stray quotes":          {text: "a\tb\n\"\t2\n5\"\t4\n6\t7", want: "2:joined 4:6/7"},
+		"two stray quotes":          {text: "a\tb\n\"\t2\n5\"\t4\n6\t7", want: "2:joined 4:6/7", opts: Options{LazyQuotes: true}},
+		"stray quotes join rows":    {text: "a,b,c\n1,\"Classic pan,2\n3,pot,4\n5,screen 27\",6", want: "line 2: " + errJoinedRows.Error()},
+		"commas in a long cell":     {text: "a,b,c\n1,\"red, big, new\nand cheap\",2", want: "2:joined"},
 		"lazy quotes":               {text: "a,b\n\"5\" pan, red\",2", opts: Options{LazyQuotes: true}, want: "2:5\" pan, red/2"},
 		"long line": {
 			text: "a,b\n1,2\n" + strings.Repeat("x", mebibyte+1),
