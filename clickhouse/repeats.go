@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pricetide/pricetide/clickhouse/internal/rollup"
-	"github.com/pricetide/pricetide/internal/base/reason"
+	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -25,7 +25,7 @@ func repeatsOf(price *schemas.Price) (repeats dailyRepeats, ok bool) {
 		period: period{fromMs: nextDayMs, toMs: price.GetDecidedAtMs()},
 		price:  price.GetOffer().GetPrice().TenThousandths(),
 	}
-	return repeats, price.GetReason() == reason.StorePaused && repeats.fromMs <= repeats.toMs
+	return repeats, price.GetReason() == state.ReasonStorePaused && repeats.fromMs <= repeats.toMs
 }
 
 func (d dailyRepeats) include(r rollup.Reading) bool {

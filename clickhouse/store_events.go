@@ -3,7 +3,7 @@ package clickhouse
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/base/reason"
+	"github.com/pricetide/pricetide/internal/base/state"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 )
@@ -38,7 +38,7 @@ func suspectsColumn[V any](name string, value func(*schemas.Suspect) V) column[*
 }
 
 func deciderOf(event *schemas.StoreEvent) string {
-	if event.GetReason() == reason.Operator {
+	if event.GetReason() == state.ReasonOperator {
 		return "operator"
 	}
 	return "guard"

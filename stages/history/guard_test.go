@@ -164,7 +164,7 @@ func TestARetractedPriceLeavesTheRollups(t *testing.T) {
 func TestAMisreadThatStoodPastMidnightLeavesBothDays(t *testing.T) {
 	beforeMidnight := march(1).Add(11*time.Hour + 50*time.Minute)
 	retraction := live(schemas.Verdict_VERDICT_DISCARDED, beforeMidnight, 7_000)
-	retraction.GetPrice().Reason, retraction.GetPrice().DecidedAtMs = guard.ReasonStorePaused, beforeMidnight.Add(30*time.Minute).UnixMilli()
+	retraction.GetPrice().Reason, retraction.GetPrice().DecidedAtMs = state.ReasonStorePaused, beforeMidnight.Add(30*time.Minute).UnixMilli()
 	log := []*schemas.PriceEvent{
 		live(schemas.Verdict_VERDICT_ACCEPTED, march(1), 10_000),
 		live(schemas.Verdict_VERDICT_ACCEPTED, beforeMidnight, 7_000),
@@ -189,7 +189,7 @@ func TestAMisreadThatStoodPastMidnightLeavesBothDays(t *testing.T) {
 func TestAReadingKeepsEachReasonThatItWasHeldFor(t *testing.T) {
 	f := newFixture(t)
 	first, again := live(schemas.Verdict_VERDICT_HELD, march(1), 100), live(schemas.Verdict_VERDICT_HELD, march(1), 100)
-	first.GetPrice().Reason, again.GetPrice().Reason = guard.ReasonLargeDrop, guard.ReasonStorePaused
+	first.GetPrice().Reason, again.GetPrice().Reason = guard.ReasonLargeDrop, state.ReasonStorePaused
 	f.publish(f.start(), first, again, live(schemas.Verdict_VERDICT_LATE, march(1), 200), first)
 	f.expect("SELECT verdict, reason FROM verdicts ORDER BY ALL", "held large_drop", "held store_paused", "late some_rule")
 }

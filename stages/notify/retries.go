@@ -3,11 +3,8 @@ package notify
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/base/ident"
-	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/notify"
-	"github.com/pricetide/pricetide/stages/match"
 )
 
 // reviewRetries reviews the messages that are retried, or go out late, against the current prices and watches.
@@ -59,19 +56,13 @@ func (s *sender) loadRetryFacts(ctx context.Context, alerts []*schemas.Alert) (r
 	if err != nil {
 		return nil, err
 	}
-	lookups := make([]pipeline.Lookup, len(alerts))
-	indexes := make(map[uint64]int, len(alerts))
-	for i, alert := range alerts {
-		lookups[i] = pipeline.Lookup{Route: ident.Format(alert.GetItem().SubjectID()), Key: watchKey(alert)}
-		indexes[alert.GetId()] = i
-	}
-	logs, err := match.AlertLogs.Peek(ctx, s.p, lookups)
+	logs, err := s.latest.AlertLogsOf(ctx, alerts)
 	if err != nil {
 		return nil, err
 	}
 	return func(alert *schemas.Alert) rules.Facts {
 		facts := factsOf(alert)
-		facts.AlertLog = logs[indexes[alert.GetId()]]
+		facts.AlertLog = logs[alert.GetId()]
 		return facts
 	}, nil
 }

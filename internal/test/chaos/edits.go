@@ -28,12 +28,12 @@ var sabotage = map[string][]edit{
 	// Outputs that were produced twice are taken twice. Any of these checks alone would stop a repeated alert.
 	"dedup": {
 		{"pipeline/origin.go", "sequence <= checkpoint.GetSeen()[origin]", "false"},
-		{"stages/internal/rules/notify/notify.go", "if slices.Contains(recent, alert.GetId())", "if false"},
-		{"stages/notify/queued.go", "return isRecent || isEarlier", "return (isRecent || isEarlier) && false"},
+		{"stages/internal/rules/notify/inbox.go", "if slices.Contains(recent,", "if false && slices.Contains(recent,"},
+		{"stages/internal/rules/notify/queued.go", "isRecent || isEarlier", "(isRecent || isEarlier) && false"},
 	},
 	// A price that should be held for a second look is accepted at once.
 	"hold": {
-		{"stages/internal/rules/guard/sight.go", "s.hold(item, seen)", "s.accept(item, seen, reason)"},
+		{"stages/internal/rules/guard/change.go", "j.hold(item, reading)", "j.accept(item, reading, reason)"},
 	},
 	// An email that the server may have taken is sent again.
 	"email": {

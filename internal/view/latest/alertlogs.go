@@ -23,3 +23,17 @@ func (v View) AlertLogs(ctx context.Context, watches []*schemas.Watch) (map[*sch
 		}
 	})
 }
+
+// AlertLogsOf gives, by alert id, the log of each alert's watch and kind, or nil if there is none.
+func (v View) AlertLogsOf(ctx context.Context, alerts []*schemas.Alert) (map[uint64]*state.AlertLog, error) {
+	ids := make([]uint64, len(alerts))
+	lookups := make(map[uint64]pipeline.Lookup, len(alerts))
+	for i, alert := range alerts {
+		ids[i] = alert.GetId()
+		lookups[alert.GetId()] = pipeline.Lookup{
+			Route: ident.Format(alert.GetItem().SubjectID()),
+			Key:   AlertLogKey(alert.GetWatchId(), alert.GetKind()),
+		}
+	}
+	return peek(ctx, v.p, v.tables.AlertLogs, ids, func(id uint64) pipeline.Lookup { return lookups[id] })
+}

@@ -60,7 +60,7 @@ func isSetAside(item *state.GuardItem) bool {
 // isTrusted reports whether the pending reading may count as the first of the two that an alert needs.
 // A reading that a broken parser may have made does not.
 func isTrusted(item *state.GuardItem) bool {
-	return !isSetAside(item) && pendingOf(item).GetReason() != ReasonStorePaused
+	return !isSetAside(item) && pendingOf(item).GetReason() != state.ReasonStorePaused
 }
 
 func clearHeld(item *state.GuardItem) {

@@ -38,7 +38,7 @@ func (j *Judge) HandleCommand(command *schemas.StoreCommand) {
 	isResume := action == schemas.StoreAction_STORE_ACTION_RESUME && j.isPaused()
 	switch {
 	case isPause:
-		j.pause(&state.Pause{Reason: ReasonOperator, Detail: note})
+		j.pause(&state.Pause{Reason: state.ReasonOperator, Detail: note})
 	case isResume && command.GetAccept():
 		j.resume(endedByAccept, "An operator accepted the quarantined prices. "+note)
 	case isResume:
@@ -80,7 +80,7 @@ func (j *Judge) resume(ending state.PauseEnding, detail string) {
 		j.Out.Sweep = true // The discarded prices must be read again, the most wanted first.
 	}
 
-	reason := ReasonOperator
+	reason := state.ReasonOperator
 	if ending == endedByRecovery {
 		reason = ReasonRecovered
 	}

@@ -15,7 +15,7 @@ func (j *Judge) quarantine(item *state.GuardItem, reading *state.Reading) {
 	item.Held = reading
 	item.HoldState = quarantined
 	item.LowestUnconfirmed = nil
-	j.emitVerdict(item, reading, schemas.Verdict_VERDICT_QUARANTINED, ReasonStorePaused)
+	j.emitVerdict(item, reading, schemas.Verdict_VERDICT_QUARANTINED, state.ReasonStorePaused)
 	j.listInPause(item)
 }
 
@@ -36,7 +36,7 @@ func (j *Judge) applyPause(item *state.GuardItem) {
 		// The price was shown before the symptom was clear. History keeps a retraction for good, so the price is
 		// quarantined as a new reading, a millisecond later.
 		current := item.GetAccepted()
-		j.retractCurrent(item, schemas.Verdict_VERDICT_DISCARDED, ReasonStorePaused)
+		j.retractCurrent(item, schemas.Verdict_VERDICT_DISCARDED, state.ReasonStorePaused)
 		again := proto.CloneOf(current)
 		again.AtMs++
 		j.quarantine(item, again)
@@ -61,9 +61,9 @@ func (j *Judge) endQuarantine(item *state.GuardItem) {
 	case ending == endedByAccept:
 		held.Move = nil
 		held.Implausible = false
-		j.accept(item, held, ReasonOperator)
+		j.accept(item, held, state.ReasonOperator)
 	case ending == endedByDiscard:
-		j.discardHeld(item, ReasonOperator)
+		j.discardHeld(item, state.ReasonOperator)
 	case j.Rules.showsFault(pause, held.GetMove()), isSharedMisread(pause, held):
 		j.discardHeld(item, ReasonMisread)
 	case held.GetAtMs() >= pause.GetLastSuspectAtMs():
@@ -79,7 +79,7 @@ func (j *Judge) endQuarantine(item *state.GuardItem) {
 // Only a reading from after the fault can confirm it.
 func (j *Judge) holdForRereading(item *state.GuardItem, pause *state.Pause) {
 	held := item.GetHeld()
-	held.Reason = ReasonStorePaused
+	held.Reason = state.ReasonStorePaused
 	held.Implausible = j.Rules.isImplausible(item, held)
 	held.DeadlineMs = max(j.deadlineFor(item, held), pause.GetLastSuspectAtMs()+1)
 	j.hold(item, held)

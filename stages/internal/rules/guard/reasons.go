@@ -17,7 +17,6 @@ const (
 	ReasonLargeDrop   = "large_drop"
 	ReasonDeepDrop    = "deep_drop"
 	ReasonLargeRise   = "large_rise"
-	ReasonStorePaused = "store_paused"
 	ReasonFareDrop    = "fare_drop"
 	ReasonBetterFare  = "better_fare"
 )
@@ -42,7 +41,3 @@ const (
 
 // ReasonRecovered is why a store resumes by itself.
 const ReasonRecovered = "store_recovered"
-
-// ReasonOperator is given when an operator pauses or resumes a store, and for the quarantined readings that the
-// operator accepts or discards.
-const ReasonOperator = "operator"

@@ -92,11 +92,11 @@ func (c Case) trigger(kind schemas.AlertKind) (cause *state.Quote, reason string
 	return cause, reason
 }
 
-// isNewToWatch reports whether a drop, restock or upgrade came after the time from which it counts for the watch:
-// the watch's creation or, if its best fare has not changed, now.
+// isNewToWatch reports whether a drop, restock or upgrade came after the watch was created.
+// On a route, it must also have changed the watch's best fare.
 func (c Case) isNewToWatch(change *state.Quote) bool {
 	if c.BestFareUnchanged {
-		return change.GetDecidedAtMs() > c.Now.UnixMilli()
+		return false
 	}
 	return change.GetDecidedAtMs() >= pastTime(c.CreatedAtMs, c.Now).UnixMilli()
 }
