@@ -8,11 +8,11 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// adminsKey is the set of all who ever were admins and have not been deleted.
-// A deletion is final, so the order of records cannot matter.
+// adminsKey is the set of all users who ever were admins and have not been deleted. It also keeps former admins, so
+// that the order in which records are applied cannot matter. Admins filters them out.
 const adminsKey = "pt:admins"
 
-// Admins gives the ids of the users who are admins now, in order.
+// Admins returns the ids of the users who are admins now, in order.
 func (c *Catalog) Admins(ctx context.Context) ([]uint64, error) {
 	var ids []uint64
 	if err := c.redis.SMembers(ctx, adminsKey).ScanSlice(&ids); err != nil {

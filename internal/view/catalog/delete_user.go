@@ -20,42 +20,32 @@ func (w *Writer) DeleteUser(ctx context.Context, userID uint64) error {
 	for _, channel := range found.channels {
 		events = append(events, channelDeletion(userID, channel.GetId()))
 	}
-	events = append(append(events, userDeletion(userID)), revocations(found.tokens)...)
+	events = append(events, userDeletion(userID))
+	events = append(events, revocations(found.tokens)...)
 	if err := w.putUserEvents(ctx, events...); err != nil {
 		return err
 	}
-	// Once more, for those that another request made meanwhile.
+	// Another request may have added watches meanwhile.
 	return w.deleteWatchesOf(ctx, userID)
 }
 
 func (w *Writer) deleteWatchesOf(ctx context.Context, userID uint64) error {
-	for _, list := range [...]string{productList, routeList} {
-		for cursor, more := "", true; more; more = cursor != "" {
-			watches, next, err := w.catalog.page(ctx, userID, list, cursor, MaxPage)
-			if err == nil && len(watches) > 0 {
-				err = w.DeleteWatches(ctx, watches)
-			}
-			if err != nil {
-				return err
-			}
-			cursor = next
-		}
+	if err := w.deleteList(ctx, userID, productList); err != nil {
+		return err
 	}
-	return nil
+	return w.deleteList(ctx, userID, routeList)
 }
 
-// DeletedUsers gives those of the users who have been deleted, in one round trip.
-func (c *Catalog) DeletedUsers(ctx context.Context, userIDs []uint64) ([]uint64, error) {
-	accounts, err := c.accounts(ctx, userIDs)
-	var deleted []uint64
-	for i, found := range accounts {
-		if found.user.GetDeleted() {
-			deleted = append(deleted, userIDs[i])
+// deleteList deletes a user's watches of one kind, a page at a time.
+func (w *Writer) deleteList(ctx context.Context, userID uint64, list string) error {
+	for cursor := ""; ; {
+		watches, next, err := w.catalog.page(ctx, userID, list, cursor, MaxPage)
+		if err == nil && len(watches) > 0 {
+			err = w.DeleteWatches(ctx, watches)
 		}
+		if err != nil || next == "" {
+			return err
+		}
+		cursor = next
 	}
-	return deleted, err
-}
-
-func userDeletion(userID uint64) *schemas.UserEvent {
-	return userEvent(&schemas.User{Id: userID, Deleted: true})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	// These replace a value unless it has changed since it was read.
+	// swapValue and swapField replace a string or a hash field, unless it has changed since it was read.
 	swapValue = redis.NewScript(`
 		if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
 		redis.call('SET', KEYS[1], ARGV[2])
@@ -24,21 +24,22 @@ var (
 	lowestVersion = string(appendUint48(nil, 0))
 )
 
-// DemoteUsers gives the lowest version to what came from records that the users topic has lost.
-// Later edits take those records' offsets, and would otherwise lose to them.
+// DemoteUsers sets the lowest version on whatever Redis holds from records that the users topic has lost.
+// Later edits reuse those records' offsets, and would otherwise be ignored as older.
 func (c *Catalog) DemoteUsers(ctx context.Context, lost pipeline.Truncation) error {
 	return c.eachStoredAccount(ctx, func(accounts []storedAccount) error {
 		var swaps []*redis.Cmd
 		pipe := c.redis.Pipeline()
 		for _, stored := range accounts {
 			demoted := []byte(stored.bytes)
-			for _, part := range stored.parts() {
+			for part := range stored.parts() {
 				if lost.Covers(ident.Format(stored.userID), part.version) {
 					copy(demoted[part.versionAt:], lowestVersion)
 				}
 			}
 			if string(demoted) != stored.bytes {
-				swaps = append(swaps, swapValue.Eval(ctx, pipe, []string{accountKey(stored.userID)}, stored.bytes, demoted))
+				keys := []string{accountKey(stored.userID)}
+				swaps = append(swaps, swapValue.Eval(ctx, pipe, keys, stored.bytes, demoted))
 			}
 		}
 		if _, err := pipe.Exec(ctx); err != nil {

@@ -30,6 +30,8 @@ func (w *Writer) DeleteLeftovers(ctx context.Context) error {
 	return w.deleteManyWatches(ctx, watches)
 }
 
+// endedUserEvents reports for each record whether its key needs a tombstone.
+// A deleted user's own record never does, since it keeps the name taken.
 func (c *Catalog) endedUserEvents(ctx context.Context, records []pipeline.Record[*schemas.UserEvent]) ([]bool, error) {
 	ended, err := ofDeletedUsers(ctx, c, records, ownerOf)
 	if err != nil {
@@ -46,6 +48,7 @@ func (c *Catalog) endedUserEvents(ctx context.Context, records []pipeline.Record
 	return ended, nil
 }
 
+// endedWatches reports for each record whether its key needs a tombstone.
 func (c *Catalog) endedWatches(ctx context.Context, records []pipeline.Record[*schemas.Watch]) ([]bool, error) {
 	ended, err := ofDeletedUsers(ctx, c, records, (*schemas.Watch).GetUserId)
 	if err != nil {

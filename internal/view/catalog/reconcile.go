@@ -15,7 +15,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// rewindKey is set from a rewind of the view until it has been reconciled. Its value names the rewind.
+// rewindKey is set from the time that Redis is found to have gone back to an older copy until Reconcile has run.
+// Its value is a random id, so that Reconcile does not clear the mark of a later rewind.
 const rewindKey = "pt:catalog-rewound"
 
 var deleteIfEqual = redis.NewScript(`return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('DEL', KEYS[1]) or 0`)
@@ -28,7 +29,7 @@ func (c *Catalog) NoteRewind(ctx context.Context) error {
 	return nil
 }
 
-// PendingRewind names the last rewind that has not been reconciled. It is empty if there is none.
+// PendingRewind returns the id of the last rewind that has not been reconciled, or "" if there is none.
 func (c *Catalog) PendingRewind(ctx context.Context) (string, error) {
 	rewind, err := c.redis.Get(ctx, rewindKey).Result()
 	if err != nil && !errors.Is(err, redis.Nil) {
@@ -37,10 +38,11 @@ func (c *Catalog) PendingRewind(ctx context.Context) (string, error) {
 	return rewind, nil
 }
 
-// Reconcile deletes the tokens, channels and watches that Redis has and the topics do not.
-// Reading the topics again is not enough for a copy that is older than the tombstones in them.
+// Reconcile deletes the tokens, channels and watches that Redis has and the topics do not, and then clears the
+// rewind. Replaying the topics is not enough: once compaction has removed a deletion, nothing in them deletes what
+// an older copy of Redis brought back.
 func (w *Writer) Reconcile(ctx context.Context, rewind string) error {
-	// Writes reach the topic first, so whatever is read from Redis is in a replay that begins later.
+	// Read Redis before the topic. Writes reach the topic first, so a later replay has every live record seen here.
 	parts, err := w.catalog.tokensAndChannels(ctx)
 	if err != nil {
 		return err
@@ -85,7 +87,8 @@ func dropRecorded[E proto.Message, K comparable, V any](
 	ctx context.Context, p *pipeline.Pipeline, topic pipeline.Topic[E], values map[K]V, keyOf func(E) (K, bool),
 ) error {
 	// A replay misses a key that is edited and compacted while it runs, so an absence is checked twice.
-	for replays := 0; replays < 2 && len(values) > 0; replays++ {
+	const maxReplays = 2
+	for replays := 0; replays < maxReplays && len(values) > 0; replays++ {
 		err := topic.Replay(ctx, p, pipeline.AtEnd(), func(records []pipeline.Record[E]) error {
 			for _, record := range records {
 				if key, isLive := keyOf(record.Event); isLive {
@@ -108,7 +111,11 @@ type partKey struct {
 }
 
 func partKeyOf(event *schemas.UserEvent) (key partKey, isLive bool) {
-	key = partKey{ownerOf(event), event.GetChannel().GetId(), string(event.GetToken().GetSha256())}
+	key = partKey{
+		userID:    ownerOf(event),
+		channelID: event.GetChannel().GetId(),
+		digest:    string(event.GetToken().GetSha256()),
+	}
 	return key, !isDeletion(event)
 }
 

@@ -11,13 +11,17 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// RepublishUsers writes to the users topic what it has lost and Redis still knows, deletions included,
-// and demotes the lost versions. It gives the number of records written. Nothing else may be writing.
+// RepublishUsers writes back to the users topic what it has lost and Redis still knows, deletions included, and
+// demotes the lost versions. It returns the number of records written. Nothing else may write meanwhile.
 func (w *Writer) RepublishUsers(ctx context.Context, lost pipeline.Truncation) (int, error) {
-	count, err := republisher[*schemas.UserEvent]{
-		topic: pipeline.Users, lost: lost, validate: ValidateUserEvent,
-		describe: describeUserEvent, stored: w.catalog.eachUserEvent,
-	}.run(ctx, w.pipeline)
+	users := republisher[*schemas.UserEvent]{
+		topic:      pipeline.Users,
+		lost:       lost,
+		validate:   ValidateUserEvent,
+		describe:   describeUserEvent,
+		eachStored: w.catalog.eachUserEvent,
+	}
+	count, err := users.run(ctx, w.pipeline)
 	if err != nil {
 		return 0, err
 	}
@@ -26,10 +30,14 @@ func (w *Writer) RepublishUsers(ctx context.Context, lost pipeline.Truncation) (
 
 // RepublishWatches is RepublishUsers for the watches topic.
 func (w *Writer) RepublishWatches(ctx context.Context, lost pipeline.Truncation) (int, error) {
-	count, err := republisher[*schemas.Watch]{
-		topic: pipeline.Watches, lost: lost, validate: ValidateWatch,
-		describe: describeWatch, stored: w.catalog.eachWatchRecord,
-	}.run(ctx, w.pipeline)
+	watches := republisher[*schemas.Watch]{
+		topic:      pipeline.Watches,
+		lost:       lost,
+		validate:   ValidateWatch,
+		describe:   describeWatch,
+		eachStored: w.catalog.eachWatchRecord,
+	}
+	count, err := watches.run(ctx, w.pipeline)
 	if err != nil {
 		return 0, err
 	}
@@ -38,23 +46,31 @@ func (w *Writer) RepublishWatches(ctx context.Context, lost pipeline.Truncation)
 
 // description is what a republisher needs to know of a record.
 type description[E any] struct {
-	route, key string
+	// partitionKey decides the record's partition.
+	partitionKey string
+	// key identifies the user, token, channel or watch that the record is of.
+	key        string
 	isDeletion bool
-	deletion   E
+	// deletion is the record that would delete it.
+	deletion E
 }
 
 func describeUserEvent(event *schemas.UserEvent) description[*schemas.UserEvent] {
 	owner := ownerOf(event)
 	return description[*schemas.UserEvent]{
-		route: ident.Format(owner), key: ident.Pack(owner, event.GetChannel().GetId()) + string(event.GetToken().GetSha256()),
-		isDeletion: isDeletion(event), deletion: deletionOf(event),
+		partitionKey: ident.Format(owner),
+		key:          ident.Pack(owner, event.GetChannel().GetId()) + string(event.GetToken().GetSha256()),
+		isDeletion:   isDeletion(event),
+		deletion:     deletionOf(event),
 	}
 }
 
 func describeWatch(watch *schemas.Watch) description[*schemas.Watch] {
 	return description[*schemas.Watch]{
-		route: ident.Format(SubjectOf(watch)), key: ident.Pack(SubjectOf(watch), watch.GetId()),
-		isDeletion: watch.GetDeleted(), deletion: Deletion(watch),
+		partitionKey: ident.Format(SubjectOf(watch)),
+		key:          ident.Pack(SubjectOf(watch), watch.GetId()),
+		isDeletion:   watch.GetDeleted(),
+		deletion:     Deletion(watch),
 	}
 }
 
@@ -64,14 +80,17 @@ type republisher[E proto.Message] struct {
 	lost     pipeline.Truncation
 	validate func(E) error
 	describe func(E) description[E]
-	stored   func(context.Context, func([]Versioned[E]) error) error
+	// eachStored visits all the records that Redis holds.
+	eachStored func(context.Context, func([]Versioned[E]) error) error
 }
 
 // survivor is a key's last record in what is left of the topic.
 type survivor[E any] struct {
 	description[E]
-	// isNew says that it was written after the loss, and so is newer than what Redis has.
-	isNew, inRedis bool
+	// isNew is set if the record was written after the loss, and so is newer than what Redis has.
+	isNew bool
+	// inRedis is set once Redis is found to hold the key.
+	inRedis bool
 }
 
 func (r republisher[E]) run(ctx context.Context, p *pipeline.Pipeline) (count int, err error) {
@@ -87,11 +106,11 @@ func (r republisher[E]) run(ctx context.Context, p *pipeline.Pipeline) (count in
 		_, err := r.topic.Publish(ctx, p, events...)
 		return err
 	}
-	err = r.stored(ctx, func(records []Versioned[E]) error { return publish(r.missing(records, survivors)) })
+	err = r.eachStored(ctx, func(records []Versioned[E]) error { return publish(r.missing(records, survivors)) })
 	if err != nil {
 		return 0, err
 	}
-	// Redis had applied these, so it lacks them only if their deletion is among what was lost.
+	// Redis applied every record from before the loss. If it lacks one now, the topic has lost its deletion.
 	var deletions []E
 	for _, s := range survivors {
 		if !s.inRedis && !s.isNew && !s.isDeletion {
@@ -102,16 +121,19 @@ func (r republisher[E]) run(ctx context.Context, p *pipeline.Pipeline) (count in
 	return count, err
 }
 
+// survivors returns, by key, the last valid record that is left in the partitions that lost records.
 func (r republisher[E]) survivors(ctx context.Context, p *pipeline.Pipeline) (map[string]*survivor[E], error) {
 	survivors := map[string]*survivor[E]{}
-	return survivors, r.topic.Replay(ctx, p, pipeline.AtEnd(), func(records []pipeline.Record[E]) error {
+	err := r.topic.Replay(ctx, p, pipeline.AtEnd(), func(records []pipeline.Record[E]) error {
 		for _, record := range records {
-			if d := r.describe(record.Event); r.isAffected(d.route) && r.validate(record.Event) == nil {
-				survivors[d.key] = &survivor[E]{description: d, isNew: r.lost.Covers(d.route, record.Offset)}
+			d := r.describe(record.Event)
+			if r.isAffected(d.partitionKey) && r.validate(record.Event) == nil {
+				survivors[d.key] = &survivor[E]{description: d, isNew: r.lost.Covers(d.partitionKey, record.Offset)}
 			}
 		}
 		return nil
 	})
+	return survivors, err
 }
 
 // missing picks the stored records that the topic lacks, and marks the survivors that Redis has.
@@ -123,41 +145,15 @@ func (r republisher[E]) missing(records []Versioned[E], survivors map[string]*su
 		if survived {
 			s.inRedis = true
 		}
-		if r.isAffected(d.route) && (!survived || (!s.isNew && r.lost.Covers(d.route, record.Version))) {
+		editWasLost := survived && !s.isNew && r.lost.Covers(d.partitionKey, record.Version)
+		if r.isAffected(d.partitionKey) && (!survived || editWasLost) {
 			events = append(events, record.Event)
 		}
 	}
 	return events
 }
 
-func (r republisher[E]) isAffected(route string) bool { return r.lost.Covers(route, math.MaxInt64) }
-
-func (c *Catalog) eachUserEvent(ctx context.Context, visit func([]Versioned[*schemas.UserEvent]) error) error {
-	return c.eachStoredAccount(ctx, func(accounts []storedAccount) error {
-		var records []Versioned[*schemas.UserEvent]
-		for _, stored := range accounts {
-			for _, part := range stored.parts() {
-				event, err := part.event(stored.userID)
-				if err != nil {
-					return err
-				}
-				records = append(records, Versioned[*schemas.UserEvent]{Event: event, Version: part.version})
-			}
-		}
-		return visit(records)
-	})
-}
-
-func (c *Catalog) eachWatchRecord(ctx context.Context, visit func([]Versioned[*schemas.Watch]) error) error {
-	return c.eachStoredWatch(ctx, func(watches []storedWatch) error {
-		refs := make([]Ref, len(watches))
-		for i, stored := range watches {
-			refs[i] = stored.Ref
-		}
-		records, err := c.StoredWatches(ctx, refs)
-		if err != nil {
-			return err
-		}
-		return visit(records)
-	})
+// isAffected reports whether a key's partition has lost any records.
+func (r republisher[E]) isAffected(partitionKey string) bool {
+	return r.lost.Covers(partitionKey, math.MaxInt64)
 }

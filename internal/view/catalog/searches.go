@@ -9,14 +9,16 @@ import (
 	"github.com/pricetide/pricetide/internal/flights/search"
 )
 
-// A route's wanted hash counts its active watches by currency, if they name one, and dates.
-// One more field holds the version of the record that last added to it.
+// revisionField is the one field of a route's searchesKey that is not a search.
+// It holds the version of the record that last added a search.
 const revisionField = "v"
 
-// Searches gives the merged searches of a route's active watches. Those that name no currency count
-// under the usual one, which may be empty. Its cost grows with the different ranges, not with the watches.
-func (c *Catalog) Searches(ctx context.Context, now time.Time, routeID uint64, usualCurrency string) ([]search.Search, error) {
-	fields, err := c.redis.HKeys(ctx, wantedKey(routeID)).Result()
+// Searches returns the merged searches of a route's active watches. Watches that name no currency count under
+// defaultCurrency, which may be empty. The cost grows with the number of different date ranges, not of watches.
+func (c *Catalog) Searches(
+	ctx context.Context, now time.Time, routeID uint64, defaultCurrency string,
+) ([]search.Search, error) {
+	fields, err := c.redis.HKeys(ctx, searchesKey(routeID)).Result()
 	if err != nil {
 		return nil, fmt.Errorf("reading the dates of route %d: %w", routeID, err)
 	}
@@ -26,5 +28,5 @@ func (c *Catalog) Searches(ctx context.Context, now time.Time, routeID uint64, u
 			wanted = append(wanted, search.Unpack(field))
 		}
 	}
-	return search.Merge(wanted, usualCurrency, fare.DayOf(now)), nil
+	return search.Merge(wanted, defaultCurrency, fare.DayOf(now)), nil
 }

@@ -9,21 +9,22 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// OpenSession gives the token of a new session, which ends when its life is over or opener is revoked.
-// It outlives an opener that merely expires. It gives ErrNotFound if opener has been revoked.
+// OpenSession returns the token of a new session. The opener is the token that the user signs in with.
+// The session ends when its life is over or the opener is revoked, but not when the opener merely expires.
+// The error is ErrNotFound if the opener has been revoked.
 func (w *Writer) OpenSession(ctx context.Context, opener *schemas.Token, life time.Duration) (string, error) {
 	before, err := w.catalog.account(ctx, opener.GetUserId())
 	if err != nil {
 		return "", err
 	}
-	like := &schemas.Token{
+	template := &schemas.Token{
 		UserId:      opener.GetUserId(),
 		Name:        "Browser",
 		Session:     true,
 		ExpiresAtMs: time.Now().Add(life).UnixMilli(),
-		OpenedBy:    lineage(opener, before.tokens),
+		OpenedBy:    openerChain(opener, before.tokens),
 	}
-	token, session, err := w.issue(ctx, like, before.tokens)
+	token, session, err := w.issue(ctx, template, before.tokens)
 	if err != nil {
 		return "", err
 	}
@@ -40,9 +41,9 @@ func (w *Writer) OpenSession(ctx context.Context, opener *schemas.Token, life ti
 	return token, nil
 }
 
-// lineage gives the id of opener, and then those of its own openers.
-// It leaves out those that are gone, so that renewing a session for years does not make its record grow.
-func lineage(opener *schemas.Token, held []*schemas.Token) []uint64 {
+// openerChain returns the id of opener, followed by the ids of the held tokens that opened it in turn.
+// It leaves out tokens that are gone, so that renewing a session for years does not make its record grow.
+func openerChain(opener *schemas.Token, held []*schemas.Token) []uint64 {
 	ids := []uint64{TokenID(opener)}
 	for _, token := range held {
 		if mayHaveOpened(token, opener) {
@@ -52,7 +53,7 @@ func lineage(opener *schemas.Token, held []*schemas.Token) []uint64 {
 	return ids
 }
 
-// sessionsOpenedBy gives the sessions that any of openers opened, by itself or through other sessions.
+// sessionsOpenedBy returns the held sessions that any of the openers opened, directly or through other sessions.
 func sessionsOpenedBy(openers, held []*schemas.Token) []*schemas.Token {
 	var sessions []*schemas.Token
 	for _, session := range held {

@@ -13,24 +13,24 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// UserID gives the id of the user with a name, in any letter case.
-// Deriving it keeps names unique with no index of them.
+// UserID returns the id of the user with a name, in any letter case.
+// Deriving the id from the name keeps names unique without an index of them.
 func UserID(name string) uint64 {
 	return ident.Derive("user", norm.NFC.String(cases.Fold().String(name)))
 }
 
-// User gives a user, or ErrNotFound.
+// User returns a user, or ErrNotFound.
 func (c *Catalog) User(ctx context.Context, id uint64) (*schemas.User, error) {
 	found, err := c.account(ctx, id)
 	return found.user, err
 }
 
-// UserByName gives a user, or ErrNotFound. Letter case does not count.
+// UserByName returns a user, or ErrNotFound. Letter case does not count.
 func (c *Catalog) UserByName(ctx context.Context, name string) (*schemas.User, error) {
 	return c.User(ctx, UserID(name))
 }
 
-// Channels gives a user's channels, oldest first, or ErrNotFound if there is no such user.
+// Channels returns a user's channels, oldest first, or ErrNotFound if there is no such user.
 func (c *Catalog) Channels(ctx context.Context, userID uint64) ([]*schemas.Channel, error) {
 	found, err := c.account(ctx, userID)
 	return found.channels, err
@@ -57,19 +57,36 @@ func (c *Catalog) Recipients(ctx context.Context, userIDs []uint64) (map[uint64]
 	return recipients, nil
 }
 
+// account reads one account. It returns ErrNotFound if the user is unknown or deleted.
 func (c *Catalog) account(ctx context.Context, userID uint64) (account, error) {
 	stored, err := c.redis.Get(ctx, accountKey(userID)).Result()
 	if err != nil && !errors.Is(err, redis.Nil) {
 		return account{}, fmt.Errorf("reading a user: %w", err)
 	}
-	found, err := decodeAccount(stored, userID)
+	found, err := storedAccount{userID: userID, bytes: stored}.decode()
 	if err == nil && !found.exists() {
 		return account{}, ErrNotFound
 	}
 	return found, err
 }
 
+// accounts reads accounts in one round trip. That of an unknown user is empty.
 func (c *Catalog) accounts(ctx context.Context, userIDs []uint64) ([]account, error) {
+	stored, err := c.storedAccounts(ctx, userIDs)
+	if err != nil {
+		return nil, err
+	}
+	accounts := make([]account, len(stored))
+	for i := range stored {
+		accounts[i], err = stored[i].decode()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return accounts, nil
+}
+
+func (c *Catalog) storedAccounts(ctx context.Context, userIDs []uint64) ([]storedAccount, error) {
 	replies := make([]*redis.StringCmd, len(userIDs))
 	err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
 		for i, id := range userIDs {
@@ -79,11 +96,21 @@ func (c *Catalog) accounts(ctx context.Context, userIDs []uint64) ([]account, er
 	if err != nil {
 		return nil, fmt.Errorf("reading users: %w", err)
 	}
-	accounts := make([]account, len(userIDs))
+	accounts := make([]storedAccount, len(userIDs))
 	for i, id := range userIDs {
-		if accounts[i], err = decodeAccount(replies[i].Val(), id); err != nil {
-			return nil, err
-		}
+		accounts[i] = storedAccount{userID: id, bytes: replies[i].Val()}
 	}
 	return accounts, nil
+}
+
+// DeletedUsers returns those of the users who have been deleted, in one round trip.
+func (c *Catalog) DeletedUsers(ctx context.Context, userIDs []uint64) ([]uint64, error) {
+	accounts, err := c.accounts(ctx, userIDs)
+	var deleted []uint64
+	for i, found := range accounts {
+		if found.user.GetDeleted() {
+			deleted = append(deleted, userIDs[i])
+		}
+	}
+	return deleted, err
 }

@@ -28,12 +28,14 @@ func invalid(thing, format string, args ...any) error {
 	return fmt.Errorf("%w %s: %s", ErrInvalid, thing, fmt.Sprintf(format, args...))
 }
 
-func isID(id uint64) bool  { return id > 0 && id <= math.MaxInt64 }
+func isID(id uint64) bool { return id > 0 && id <= math.MaxInt64 }
+
 func isTime(ms int64) bool { return ms >= 0 && ms <= maxUint48 }
 
 func validateName(name string) error {
 	if len([]rune(name)) > MaxNameLength || !namePattern.MatchString(name) {
-		return invalid("user name", "%.70q: use 1 to %d letters, digits and . _ @ + -, starting with a letter or digit", name, MaxNameLength)
+		const format = "%.70q: use 1 to %d letters, digits and . _ @ + -, starting with a letter or digit"
+		return invalid("user name", format, name, MaxNameLength)
 	}
 	return nil
 }
@@ -48,7 +50,8 @@ func ValidateWatch(watch *schemas.Watch) error {
 	case watch.GetItem().GetStore() == "":
 		return invalid("watch", "item.store must be set")
 	case !isTime(watch.GetCreatedAtMs()) || !isTime(watch.GetExpiresAtMs()):
-		return invalid("watch", "created_at_ms and expires_at_ms must be Unix milliseconds, from 1970 to the year 10000")
+		const message = "created_at_ms and expires_at_ms must be Unix milliseconds, from 1970 to the year 10000"
+		return invalid("watch", message)
 	case proto.Size(watch) > MaxRecordSize:
 		return invalid("watch", "it must encode to at most %d bytes", MaxRecordSize)
 	}
@@ -100,7 +103,8 @@ func validateUser(user *schemas.User) error {
 		return err
 	}
 	if want := UserID(user.GetName()); user.GetId() != want {
-		return invalid("user", "the id derives from the name, which never changes: that of %q is %d", user.GetName(), want)
+		const format = "the id derives from the name, which never changes: that of %q is %d"
+		return invalid("user", format, user.GetName(), want)
 	}
 	return nil
 }
@@ -109,7 +113,9 @@ func validateChannel(channel *schemas.Channel) error {
 	switch {
 	case !isID(channel.GetId()) || !isID(channel.GetUserId()):
 		return invalid("channel", "id and user_id must be positive 63-bit numbers")
-	case !channel.GetDeleted() && (channel.GetKind() == schemas.ChannelKind_CHANNEL_KIND_UNSPECIFIED || channel.GetAddress() == ""):
+	case channel.GetDeleted():
+		return nil
+	case channel.GetKind() == schemas.ChannelKind_CHANNEL_KIND_UNSPECIFIED || channel.GetAddress() == "":
 		return invalid("channel", "kind and address must be set")
 	}
 	return nil

@@ -18,7 +18,8 @@ func IsFlight(watch *schemas.Watch) bool { return watch.GetItem().GetFlight() !=
 func validateFlight(watch *schemas.Watch) error {
 	if !IsFlight(watch) {
 		if len(watch.GetDates()) > 0 || watch.GetCurrency() != "" || watch.GetBetterClass() {
-			return invalid("watch", "dates, currency and better_class are for a route: set item.flight, or leave them out")
+			const message = "dates, currency and better_class are for a route: set item.flight, or leave them out"
+			return invalid("watch", message)
 		}
 		return nil
 	}
@@ -51,7 +52,8 @@ func validateRoute(route *schemas.Route) error {
 		return invalid("route", "passengers must be 1 to %d", fare.MaxPassengers)
 	}
 	for _, leg := range legs {
-		if !airportPattern.MatchString(leg.GetOrigin()) || !airportPattern.MatchString(leg.GetDestination()) || leg.GetOrigin() == leg.GetDestination() {
+		origin, destination := leg.GetOrigin(), leg.GetDestination()
+		if !airportPattern.MatchString(origin) || !airportPattern.MatchString(destination) || origin == destination {
 			return invalid("route", "each leg must join two different IATA codes of three capitals")
 		}
 	}
@@ -63,8 +65,10 @@ func validateRoute(route *schemas.Route) error {
 
 func validateDates(dates []*schemas.DayRange) error {
 	for _, days := range dates {
-		if first, last := days.GetFirst(), days.GetLast(); first < 0 || last < first || last > fare.LastDay || last-first >= MaxRangeDays {
-			return invalid("watch", "each range of dates must run forwards, for at most %d days, between 1970 and 2149", MaxRangeDays)
+		first, last := days.GetFirst(), days.GetLast()
+		if first < 0 || last < first || last > fare.LastDay || last-first >= MaxRangeDays {
+			const format = "each range of dates must run forwards, for at most %d days, between 1970 and 2149"
+			return invalid("watch", format, MaxRangeDays)
 		}
 	}
 	return nil

@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	// maxWatchers keeps a popular subject from costing more than a rare one.
+	// maxWatchers is the most users that SomeWatchers returns for a subject, so that a popular one costs no more.
 	maxWatchers = 4
-	// watchersSample is larger, since one user may have several watches on a subject.
+	// watchersSample is how many watches are read to find them. One user may have several on a subject.
 	watchersSample = 16
 )
 
-// SomeWatchers gives up to four users with an active watch on each subject, in one round trip.
+// SomeWatchers returns up to four users with an active watch on each subject, in one round trip.
 func (c *Catalog) SomeWatchers(ctx context.Context, subjectIDs []uint64) ([][]uint64, error) {
 	spans := make([]Span, len(subjectIDs))
 	for i, id := range subjectIDs {

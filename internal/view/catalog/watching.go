@@ -12,14 +12,14 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// A watch id is random in its low bits, and derives from its user and subject in the others.
-// So a user's watches on one subject are neighbours in their list, and finding them needs no index.
+// The low bits of a watch id are random, and the others derive from its user and subject. So a user's watches on one
+// subject are neighbours in the user's list, and finding them needs no further index.
 const (
 	randomIDBits = 40
 	randomIDMask = 1<<randomIDBits - 1
 )
 
-// NewWatchID gives the id for a new watch. Watching finds only watches with such ids.
+// NewWatchID returns the id for a new watch. Watching and Watched find only watches that have such an id.
 func NewWatchID(userID, subjectID uint64) uint64 {
 	return firstWatchID(userID, subjectID) | max(ident.New()&randomIDMask, 1)
 }
@@ -28,10 +28,10 @@ func firstWatchID(userID, subjectID uint64) uint64 {
 	return ident.Derive("watch", ident.Pack(userID, subjectID)) &^ randomIDMask
 }
 
-// Watching reports whether a user has a watch on a subject, be it paused or expired.
-// It takes one short range read, however many watches either has.
+// Watching reports whether a user has a watch on a subject, even a paused or expired one.
+// It takes one short range read, however many watches the user or the subject has.
 func (c *Catalog) Watching(ctx context.Context, userID, subjectID uint64) (bool, error) {
-	// Outside a pipeline, it can share a round trip with other requests.
+	// This does not call Watched: a command outside a Redis pipeline can share a round trip with other requests.
 	neighbours, err := c.redis.ZRangeArgs(ctx, neighboursOf(userID, subjectID)).Result()
 	if err != nil {
 		return false, fmt.Errorf("finding watches by their subject: %w", err)
@@ -39,7 +39,7 @@ func (c *Catalog) Watching(ctx context.Context, userID, subjectID uint64) (bool,
 	return listsSubject(neighbours, subjectID), nil
 }
 
-// Watched gives those of the subjects that a user is Watching, in one round trip.
+// Watched returns the subjects that a user is Watching, out of those given, in one round trip.
 func (c *Catalog) Watched(ctx context.Context, userID uint64, subjectIDs []uint64) ([]uint64, error) {
 	neighbours := make([]*redis.StringSliceCmd, len(subjectIDs))
 	err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
@@ -59,7 +59,7 @@ func (c *Catalog) Watched(ctx context.Context, userID uint64, subjectIDs []uint6
 	return watched, nil
 }
 
-// Unwatched gives those of the subjects that have no watch at all, not even a paused or expired one, in one round trip.
+// Unwatched returns the subjects that have no watch, not even a paused or expired one, in one round trip.
 func (c *Catalog) Unwatched(ctx context.Context, subjectIDs []uint64) ([]uint64, error) {
 	exists := make([]*redis.IntCmd, len(subjectIDs))
 	err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
@@ -79,17 +79,19 @@ func (c *Catalog) Unwatched(ctx context.Context, subjectIDs []uint64) ([]uint64,
 	return unwatched, nil
 }
 
-// neighboursOf is the part of a user's list that holds any watch of theirs on a subject.
+// neighboursOf selects the part of a user's list that holds any watch of theirs on a subject.
 func neighboursOf(userID, subjectID uint64) redis.ZRangeArgs {
 	first := firstWatchID(userID, subjectID)
-	return redis.ZRangeArgs{Key: listKey(userID), ByLex: true, Start: "[" + byID + ident.Pack(first), Stop: "(" + byID + ident.Pack(first+randomIDMask+1)}
+	return idRange(userID, first, first+randomIDMask)
 }
 
 func listsSubject(members []string, subjectID uint64) bool {
-	return slices.ContainsFunc(members, func(member string) bool { return parseListed(member).SubjectID == subjectID })
+	return slices.ContainsFunc(members, func(member string) bool {
+		return parseListMember(member).SubjectID == subjectID
+	})
 }
 
-// WatchedItem gives the id, store, sku and link that a subject's watches name, or ErrNotFound.
+// WatchedItem returns the id, store, sku and link that a subject's watches name, or ErrNotFound.
 func (c *Catalog) WatchedItem(ctx context.Context, subjectID uint64) (*schemas.Item, error) {
 	stored, err := c.redis.Get(ctx, itemKey(subjectID)).Result()
 	if errors.Is(err, redis.Nil) {

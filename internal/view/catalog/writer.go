@@ -11,28 +11,33 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Writer changes the catalog: first the topic, then Redis, both before it returns. After
-// an error the change may still be on the topic; then the index stage completes it.
+// Writer changes the catalog. Before a method returns, it has written first the topic and then Redis.
+// After an error the change may still be on the topic, and then the index stage completes it.
 type Writer struct {
 	pipeline *pipeline.Pipeline
 	catalog  *Catalog
 }
 
-// NewWriter gives a writer that is safe for concurrent use.
+// NewWriter returns a writer that is safe for concurrent use.
 func NewWriter(p *pipeline.Pipeline) *Writer { return &Writer{pipeline: p, catalog: New(p.Redis())} }
 
-// Deletion gives the record that deletes a watch.
+// Deletion returns the record that deletes a watch.
 func Deletion(watch *schemas.Watch) *schemas.Watch {
-	return &schemas.Watch{Id: watch.GetId(), UserId: watch.GetUserId(), Item: &schemas.Item{Id: SubjectOf(watch)}, Deleted: true}
+	return &schemas.Watch{
+		Id:      watch.GetId(),
+		UserId:  watch.GetUserId(),
+		Item:    &schemas.Item{Id: SubjectOf(watch)},
+		Deleted: true,
+	}
 }
 
-// PutWatch creates or replaces a watch. It gives ErrNotFound if the watch has been deleted.
+// PutWatch creates or replaces a watch. It returns ErrNotFound if the watch has been deleted.
 func (w *Writer) PutWatch(ctx context.Context, watch *schemas.Watch) error {
 	return w.PutWatches(ctx, []*schemas.Watch{watch})
 }
 
 // PutWatches creates or replaces watches, with as few round trips as for one. If one is invalid,
-// none is written. If one has been deleted, it gives ErrNotFound, and the others are written.
+// none is written. If one has been deleted, it returns ErrNotFound, and the others are written.
 func (w *Writer) PutWatches(ctx context.Context, watches []*schemas.Watch) error {
 	for _, watch := range watches {
 		if err := ValidateWatch(watch); err != nil {

@@ -12,16 +12,16 @@ import (
 )
 
 // An account is read whole at every request, so it is kept small.
-// Requests that run at the same moment may pass these limits by a few.
+// Concurrent requests may pass these limits by a few.
 const (
 	// MaxChannels is the most channels that a user has.
 	MaxChannels = 20
-	// MaxTokens is the most lasting tokens that a user has, and also the most that expire.
+	// MaxTokens is the most tokens without an expiry that a user has, and also the most with one.
 	MaxTokens = 20
 )
 
-// claimLife is how long a name stays reserved if the process that is adding it dies.
-const claimLife = time.Minute
+// claimTTL is how long a name stays reserved if the process that is adding it dies.
+const claimTTL = time.Minute
 
 var (
 	// ErrNameTaken means that a user has, had or is just being given a name.
@@ -30,7 +30,7 @@ var (
 	ErrLimit = errors.New("limit reached")
 )
 
-// AddUser creates a user and gives their first token. Names are unique, whatever their letter case.
+// AddUser creates a user and returns their first token. Names are unique, whatever their letter case.
 func (w *Writer) AddUser(ctx context.Context, name string, admin bool) (*schemas.User, string, error) {
 	if err := validateName(name); err != nil {
 		return nil, "", err
@@ -46,12 +46,12 @@ func (w *Writer) AddUser(ctx context.Context, name string, admin bool) (*schemas
 	return user, token, nil
 }
 
-// withFreeName runs add if no user has the id, and keeps others from taking it meanwhile.
+// withFreeName runs add if no user has or had the id, and keeps others from taking the id meanwhile.
 func (w *Writer) withFreeName(ctx context.Context, userID uint64, add func(context.Context) error) error {
-	// The work ends well before the claim does, so the claim that is released is this one.
-	ctx, cancel := context.WithTimeout(ctx, claimLife/2)
+	// Finish well before the claim expires, so that the deferred release cannot delete another process's claim.
+	ctx, cancel := context.WithTimeout(ctx, claimTTL/2)
 	defer cancel()
-	claimed, err := w.catalog.redis.SetNX(ctx, claimKey(userID), 1, claimLife).Result()
+	claimed, err := w.catalog.redis.SetNX(ctx, claimKey(userID), 1, claimTTL).Result()
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (w *Writer) PutUser(ctx context.Context, user *schemas.User) error {
 	return err
 }
 
-// PutChannel creates or replaces a channel. It gives ErrLimit past MaxChannels,
+// PutChannel creates or replaces a channel. It returns ErrLimit past MaxChannels,
 // and ErrNotFound if there is no such user or the channel has been deleted.
 func (w *Writer) PutChannel(ctx context.Context, channel *schemas.Channel) error {
 	channels, err := w.catalog.Channels(ctx, channel.GetUserId())
@@ -92,13 +92,13 @@ func (w *Writer) PutChannel(ctx context.Context, channel *schemas.Channel) error
 	}
 	err = w.putUserEvents(ctx, channelEvent(channel))
 	if errors.Is(err, ErrNotFound) {
-		// Compaction keeps the last record, which must not be this one.
+		// Compaction keeps the last record, which must not bring a deleted channel back.
 		return errors.Join(err, w.putUserEvents(ctx, channelDeletion(channel.GetUserId(), channel.GetId())))
 	}
 	return err
 }
 
-// DeleteChannel deletes one of a user's channels for good, or gives ErrNotFound.
+// DeleteChannel deletes one of a user's channels for good, or returns ErrNotFound.
 func (w *Writer) DeleteChannel(ctx context.Context, userID, id uint64) error {
 	channels, err := w.catalog.Channels(ctx, userID)
 	if err != nil {
@@ -110,6 +110,7 @@ func (w *Writer) DeleteChannel(ctx context.Context, userID, id uint64) error {
 	return w.putUserEvents(ctx, channelDeletion(userID, id))
 }
 
+// putUserEvents publishes records and applies them. It returns ErrNotFound if one edits something deleted.
 func (w *Writer) putUserEvents(ctx context.Context, events ...*schemas.UserEvent) error {
 	for _, event := range events {
 		if err := ValidateUserEvent(event); err != nil {
@@ -134,24 +135,4 @@ func (w *Writer) putUserEvents(ctx context.Context, events ...*schemas.UserEvent
 
 func hasChannel(channels []*schemas.Channel, id uint64) bool {
 	return slices.ContainsFunc(channels, func(channel *schemas.Channel) bool { return channel.GetId() == id })
-}
-
-func isDeletion(event *schemas.UserEvent) bool {
-	return event.GetUser().GetDeleted() || event.GetToken().GetDeleted() || event.GetChannel().GetDeleted()
-}
-
-func userEvent(user *schemas.User) *schemas.UserEvent {
-	return &schemas.UserEvent{Event: &schemas.UserEvent_User{User: user}}
-}
-
-func tokenEvent(token *schemas.Token) *schemas.UserEvent {
-	return &schemas.UserEvent{Event: &schemas.UserEvent_Token{Token: token}}
-}
-
-func channelEvent(channel *schemas.Channel) *schemas.UserEvent {
-	return &schemas.UserEvent{Event: &schemas.UserEvent_Channel{Channel: channel}}
-}
-
-func channelDeletion(userID, id uint64) *schemas.UserEvent {
-	return channelEvent(&schemas.Channel{Id: id, UserId: userID, Deleted: true})
 }

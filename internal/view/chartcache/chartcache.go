@@ -1,8 +1,8 @@
 // Package chartcache keeps each item's usual chart in Redis, ready to send.
 //
-// A reader takes a lease before it asks ClickHouse, and may store its chart only
-// while that lease stands. Invalidation deletes the lease with the chart, so a
-// chart that was built from older rows is never stored after it.
+// A reader takes a lease before it asks ClickHouse, and may save its chart only
+// while that lease exists. Invalidation deletes the lease with the chart, so a
+// chart that was built from older rows is never saved after it.
 package chartcache
 
 import (
@@ -28,7 +28,7 @@ var (
 		redis.call('HSETNX', KEYS[1], 'lease', ARGV[1])
 		redis.call('PEXPIRE', KEYS[1], ARGV[2], 'NX')
 		return redis.call('HGET', KEYS[1], 'lease')`)
-	storeChart = redis.NewScript(`
+	saveChart = redis.NewScript(`
 		if redis.call('HGET', KEYS[1], 'lease') ~= ARGV[1] then return 0 end
 		return redis.call('HSET', KEYS[1], ARGV[2], ARGV[3])`)
 )
@@ -38,12 +38,15 @@ type Cache struct {
 	redis redis.UniversalClient
 }
 
-// New gives a cache in the client's Redis.
+// New returns a cache in the client's Redis.
 func New(client redis.UniversalClient) *Cache { return &Cache{redis: client} }
 
-// Get gives the item's chart as of now's UTC day, calling build if none is stored.
-func (c *Cache) Get(ctx context.Context, itemID uint64, now time.Time, build func(context.Context) ([]byte, error)) ([]byte, error) {
-	keys, today := []string{key(itemID)}, now.UTC().Format(time.DateOnly)
+// Get returns the item's chart as of now's UTC day, calling build if none is cached.
+func (c *Cache) Get(
+	ctx context.Context, itemID uint64, now time.Time, build func(context.Context) ([]byte, error),
+) ([]byte, error) {
+	keys := []string{key(itemID)}
+	today := now.UTC().Format(time.DateOnly)
 	chart, err := c.redis.HGet(ctx, keys[0], today).Bytes()
 	if err == nil {
 		return chart, nil
@@ -57,10 +60,11 @@ func (c *Cache) Get(ctx context.Context, itemID uint64, now time.Time, build fun
 	if err != nil {
 		return nil, fmt.Errorf("reserve a chart's place: %w", err)
 	}
-	if chart, err = build(ctx); err != nil {
+	chart, err = build(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if err := storeChart.Run(ctx, c.redis, keys, lease, today, chart).Err(); err != nil {
+	if err := saveChart.Run(ctx, c.redis, keys, lease, today, chart).Err(); err != nil {
 		return nil, fmt.Errorf("cache a chart: %w", err)
 	}
 	return chart, nil
@@ -78,4 +82,5 @@ func (c *Cache) Invalidate(ctx context.Context, itemIDs []uint64) error {
 	return nil
 }
 
+// key is a hash with the item's lease, and its chart under today's date. It expires at midnight, UTC.
 func key(itemID uint64) string { return "pt:chart:" + ident.Format(itemID) }

@@ -16,31 +16,36 @@ import (
 )
 
 const (
-	// looksToClose is how many looks must find a part at work for its incident to be over. It exceeds those that
-	// it takes to find a stall, so a process that has just started ends no incident, nor does a part that limps.
-	looksToClose = 8
-	// A claim to announce an incident is short at first, so that another process takes over from one that died.
-	// Once the notice is out, it lasts until the incident is over, which every monitor sees to.
-	claimLife, announcedLife = 5 * time.Minute, 30 * 24 * time.Hour
-	// maxLooksBetweenTries bounds the wait before a channel that has failed is tried again.
-	maxLooksBetweenTries = 64
+	// pollsToClose is how many polls must find a part healthy for its incident to be over. It is more than it takes
+	// to find a stall, so neither a process that has just started nor a part that only works in bursts ends one.
+	pollsToClose = 8
+	// claimTTL is how long a process has the claim to announce an incident. It is short, so that another process
+	// takes over from one that died.
+	claimTTL = 5 * time.Minute
+	// announcedTTL is how long the claim lasts once the notice is out. Every monitor deletes the claim when the
+	// incident is over.
+	announcedTTL = 30 * 24 * time.Hour
+	// maxPollsBetweenTries bounds the wait before a notice that has failed is tried again.
+	maxPollsBetweenTries = 64
 	publishTimeout       = 5 * time.Second
 )
 
 // incident is what one process knows of a part's stall.
 type incident struct {
-	// healthyLooks counts the looks since the part was last found stalled.
-	healthyLooks int
+	// healthyPolls counts the polls since the part was last found stalled.
+	healthyPolls int
 	// notice is set once this process has the claim to announce it.
 	notice    *notice.Notice
 	announced bool
 	// reached holds the channels that need no further try.
 	reached map[uint64]bool
-	// After a failure, skipLooks counts down from a backoff that doubles.
-	skipLooks, backoff int
+	// backoff is the number of polls between tries. It doubles with each failure.
+	backoff int
+	// skipPolls counts down to the next try.
+	skipPolls int
 }
 
-// announcer tells the admins once of each incident, however many processes see it.
+// announcer sends the admins one notice of each incident, however many processes see it.
 type announcer struct {
 	p         *pipeline.Pipeline
 	sender    *channel.Sender
@@ -56,30 +61,42 @@ func newAnnouncer(p *pipeline.Pipeline, sender *channel.Sender, roles []Role) *a
 	return &announcer{p: p, sender: sender, incidents: incidents}
 }
 
+// claimKey is the Redis key that a process sets to become the one that announces a part's stall.
 func claimKey(part string) string { return "pt:stalled:" + part }
 
+// update announces new stalls, and closes the incidents of parts that work again. It is called once in each poll.
 func (a *announcer) update(ctx context.Context, stalls []Stall) {
-	for part, open := range a.incidents {
-		open.healthyLooks++
-		if open.healthyLooks > looksToClose && a.p.Redis().Del(ctx, claimKey(part)).Err() == nil {
-			delete(a.incidents, part)
-		}
-	}
-	// The usual way to the admins leads through the broker and the notify role.
+	a.closeIncidents(ctx)
+	// A notice normally travels through the broker and the notify role, so it must bypass them if they have stalled.
 	direct := slices.ContainsFunc(stalls, func(s Stall) bool { return s.Part == Broker || s.Part == notifyRole })
 	for _, stall := range stalls {
 		if a.incidents[stall.Part] == nil {
 			a.incidents[stall.Part] = &incident{}
 		}
 		open := a.incidents[stall.Part]
-		open.healthyLooks = 0
+		open.healthyPolls = 0
 		a.announce(ctx, open, stall, direct)
 	}
 }
 
+// closeIncidents counts one more poll for every incident, and forgets those that are over.
+func (a *announcer) closeIncidents(ctx context.Context) {
+	for part, open := range a.incidents {
+		open.healthyPolls++
+		if open.healthyPolls <= pollsToClose {
+			continue
+		}
+		if err := a.p.Redis().Del(ctx, claimKey(part)).Err(); err == nil {
+			delete(a.incidents, part)
+		}
+	}
+}
+
+// announce sends the notice of a stall, unless it is out already, a retry is not due, or another process has the
+// claim.
 func (a *announcer) announce(ctx context.Context, open *incident, stall Stall, direct bool) {
-	open.skipLooks--
-	if open.announced || open.skipLooks > 0 || !a.claim(ctx, open, stall) {
+	open.skipPolls--
+	if open.announced || open.skipPolls > 0 || !a.claim(ctx, open, stall) {
 		return
 	}
 	var err error
@@ -88,41 +105,44 @@ func (a *announcer) announce(ctx context.Context, open *incident, stall Stall, d
 	} else {
 		err = a.publish(ctx, *open.notice)
 	}
-	life := announcedLife
+	ttl := announcedTTL
 	open.announced = err == nil
 	if err != nil {
 		a.p.Logger().WarnContext(ctx, "the admins could not be told of a stall", "part", stall.Part, "cause", err)
-		open.backoff = min(2*open.backoff+1, maxLooksBetweenTries)
-		open.skipLooks, life = open.backoff, claimLife
+		open.backoff = min(2*open.backoff+1, maxPollsBetweenTries)
+		open.skipPolls = open.backoff
+		ttl = claimTTL
 	}
-	a.p.Redis().Expire(context.WithoutCancel(ctx), claimKey(stall.Part), life)
+	a.p.Redis().Expire(context.WithoutCancel(ctx), claimKey(stall.Part), ttl)
 }
 
-// claim reports whether it falls to this process to announce a stall.
-// It does if Redis takes no claim, as when it is full: a notice from each process is better than none.
+// claim reports whether this process is the one to announce a stall, and if so prepares the notice.
+// If Redis refuses the claim, as when it is full, every process announces: several notices are better than none.
 func (a *announcer) claim(ctx context.Context, open *incident, stall Stall) bool {
 	if open.notice != nil {
 		return true
 	}
-	first, err := a.p.Redis().SetNX(ctx, claimKey(stall.Part), 1, claimLife).Result()
+	first, err := a.p.Redis().SetNX(ctx, claimKey(stall.Part), 1, claimTTL).Result()
 	if err == nil && !first {
 		return false
 	}
 	open.reached = map[uint64]bool{}
 	open.notice = &notice.Notice{
-		Kind: schemas.AlertKind_ALERT_KIND_STALLED, Subject: stall.Part, At: stall.Since,
-		Detail: stall.Effect + "\n" + stall.Advice,
+		Kind:    schemas.AlertKind_ALERT_KIND_STALLED,
+		Subject: stall.Part,
+		At:      stall.Since,
+		Detail:  stall.Effect + "\n" + stall.Advice,
 	}
 	return true
 }
 
-func (a *announcer) publish(ctx context.Context, news notice.Notice) error {
+func (a *announcer) publish(ctx context.Context, stalled notice.Notice) error {
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
-	return news.Publish(ctx, a.p)
+	return stalled.Publish(ctx, a.p)
 }
 
-// sendDirectly sends the notice to each working channel of each admin that it has yet to reach.
+// sendDirectly sends the notice to the admins' working channels, skipping those that it has reached before.
 func (a *announcer) sendDirectly(ctx context.Context, open *incident) error {
 	users := catalog.New(a.p.Redis())
 	admins, err := users.Admins(ctx)
@@ -138,19 +158,23 @@ func (a *announcer) sendDirectly(ctx context.Context, open *incident) error {
 		for _, to := range recipient.Channels {
 			if !open.reached[to.GetId()] && !to.GetUnconfirmed() && to.GetDisabledReason() == "" {
 				err := panics.Catch(func() error { return a.sendTo(ctx, to, open.notice.For(admin)) })
-				open.reached[to.GetId()], failures = err == nil, append(failures, err)
+				open.reached[to.GetId()] = err == nil
+				failures = append(failures, err)
 			}
 		}
 	}
 	return errors.Join(failures...)
 }
 
-// sendTo gives an error if another try could succeed.
+// sendTo sends an alert to one channel. It returns an error only if another try could succeed.
 func (a *announcer) sendTo(ctx context.Context, to *schemas.Channel, alert *schemas.Alert) error {
 	nowMs := time.Now().UnixMilli()
 	message := &schemas.Message{
-		Id:     ident.Derive("message", ident.Pack(to.GetId(), alert.GetId())),
-		UserId: to.GetUserId(), ChannelId: to.GetId(), Alerts: []*schemas.Alert{alert}, CreatedAtMs: nowMs,
+		Id:          ident.Derive("message", ident.Pack(to.GetId(), alert.GetId())),
+		UserId:      to.GetUserId(),
+		ChannelId:   to.GetId(),
+		Alerts:      []*schemas.Alert{alert},
+		CreatedAtMs: nowMs,
 	}
 	result := a.sender.Send(ctx, to, message, func() error { return nil })
 	if result.Result == schemas.Result_RESULT_RETRY {
@@ -167,8 +191,11 @@ func (a *announcer) recordSent(ctx context.Context, alert *schemas.Alert, atMs i
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
 	outcome := &schemas.Outcome{
-		Alert: alert, Disposition: schemas.Disposition_DISPOSITION_SENT, Reason: alert.GetReason(), AtMs: atMs,
+		Alert:       alert,
+		Disposition: schemas.Disposition_DISPOSITION_SENT,
+		Reason:      alert.GetReason(),
+		AtMs:        atMs,
 	}
 	event := &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: outcome}}
-	_, _ = pipeline.Deliveries.Publish(ctx, a.p, event) // The admin has been told either way.
+	_, _ = pipeline.Deliveries.Publish(ctx, a.p, event) // The admin has the notice either way.
 }

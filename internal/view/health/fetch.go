@@ -12,47 +12,49 @@ import (
 const (
 	// FetchRole is the one role that reads no topic.
 	FetchRole = "fetch"
-	// silentLooksToStall makes fetch stall after as long as any other role.
-	silentLooksToStall = 5
+	// silentPollsToStall is chosen so that fetch counts as stalled after the same time as any other role.
+	silentPollsToStall = 5
 )
 
-// fetchTracker follows fetch, whose work is the stores that are due. It goes by the workers' pulse
-// and not by finished checks, since a slow or paused store holds those up in a healthy process too.
+// fetchTracker samples the progress of the fetch role, whose work is the stores that are due. Progress is a change
+// in the workers' heartbeat. Finished checks would not do, since a slow or paused store delays them in a healthy
+// process too.
 type fetchTracker struct {
 	queues   *schedule.Schedule
 	interval time.Duration
-	pulse    int64
-	// silentLooks counts the looks in a row that found work and the same pulse.
-	silentLooks int
+	// lastPulse is the workers' heartbeat counter at the last poll. It is nil before the first.
+	lastPulse *int64
+	// silentPolls counts the polls in a row that found work and no heartbeat.
+	silentPolls int
 }
 
 func newFetchTracker(p *pipeline.Pipeline) *fetchTracker {
-	return &fetchTracker{queues: schedule.New(p.Redis(), polling.Defaults()), interval: p.ProgressInterval(), pulse: -1}
+	return &fetchTracker{queues: schedule.New(p.Redis(), polling.Defaults()), interval: p.ProgressInterval()}
 }
 
 // sample must be called once in each interval.
-func (f *fetchTracker) sample(ctx context.Context) (Stage, error) {
+func (f *fetchTracker) sample(ctx context.Context) (RoleProgress, error) {
 	due, err := f.queues.DueStores(ctx, time.Now())
 	if err != nil {
-		return Stage{}, err
+		return RoleProgress{}, err
 	}
 	pulse, err := f.queues.Pulse(ctx)
 	if err != nil {
-		return Stage{}, err
+		return RoleProgress{}, err
 	}
-	if len(due) > 0 && pulse == f.pulse {
-		f.silentLooks++
+	if len(due) > 0 && f.lastPulse != nil && pulse == *f.lastPulse {
+		f.silentPolls++
 	} else {
-		f.silentLooks = 0
+		f.silentPolls = 0
 	}
-	f.pulse = pulse
+	f.lastPulse = &pulse
 	progress := pipeline.Progress{
 		Started: pulse > 0,
 		Records: int64(len(due)),
 		Busy:    len(due) > 0,
-		Waiting: time.Duration(f.silentLooks) * f.interval,
-		Stalled: f.silentLooks >= silentLooksToStall,
+		Waiting: time.Duration(f.silentPolls) * f.interval,
+		Stalled: f.silentPolls >= silentPollsToStall,
 	}
 	const effect = "Prices are not being checked, so they may be old and alerts late."
-	return Stage{Role: FetchRole, Progress: progress, effect: effect}, nil
+	return RoleProgress{Role: FetchRole, Progress: progress, effect: effect}, nil
 }

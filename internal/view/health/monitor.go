@@ -20,7 +20,7 @@ import (
 const (
 	// Broker is the part that has stalled when writes do not get through.
 	Broker = "broker"
-	// refusalsToStall is how many looks in a row must find writes refused. Fewer pass for a restart of the broker.
+	// refusalsToStall is how many polls in a row must find writes refused. Fewer may be just a restart.
 	refusalsToStall = 3
 )
 
@@ -39,7 +39,8 @@ type Stall struct {
 type Options struct {
 	// AllRoles are the roles that read topics, in the order that work flows.
 	AllRoles []Role
-	// Roles are those that it runs. Any other counts only once it has run somewhere, as it may be left out on purpose.
+	// Roles are the roles that this process runs. Any other role can stall only once it has run somewhere, since it
+	// may have been left out on purpose.
 	Roles []string
 	// Sender is nil in a process that leaves the notices to others.
 	Sender *channel.Sender
@@ -56,34 +57,41 @@ type Monitor struct {
 	stalls map[string]Stall
 }
 
-// NewMonitor gives a monitor that knows of no stall until it runs.
+// NewMonitor returns a monitor that knows of no stall until it runs.
 func NewMonitor(p *pipeline.Pipeline, opts Options) *Monitor {
 	stalled := promauto.With(p.Metrics()).NewGaugeVec(prometheus.GaugeOpts{
-		Name: "pricetide_stalled", Help: "1 while a role has work and makes no progress, or the broker takes no writes.",
+		Name: "pricetide_stalled",
+		Help: "1 while a role has work and makes no progress, or the broker takes no writes.",
 	}, []string{"role"})
-	return &Monitor{p: p, opts: opts, tracker: newTracker(p, opts.AllRoles), stalled: stalled, stalls: map[string]Stall{}}
+	return &Monitor{
+		p:       p,
+		opts:    opts,
+		tracker: newTracker(p, opts.AllRoles),
+		stalled: stalled,
+		stalls:  map[string]Stall{},
+	}
 }
 
-// Stalls gives the stalls of the last look, by name.
+// Stalls returns the stalls that the last poll found, sorted by part.
 func (m *Monitor) Stalls() []Stall {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.SortedFunc(maps.Values(m.stalls), func(a, b Stall) int { return strings.Compare(a.Part, b.Part) })
 }
 
-// Run looks for stalls, and tells the admins of each, until ctx ends.
+// Run polls for stalls, and notifies the admins of each, until ctx ends.
 func (m *Monitor) Run(ctx context.Context) error {
-	// A server or a channel that hangs must not hold up the other looks.
+	// Each poll has a loop of its own, so that a server or a channel that hangs does not hold up the others.
 	var loops sync.WaitGroup
-	repeat := func(look func(context.Context)) {
+	repeat := func(poll func(context.Context)) {
 		loops.Go(func() {
 			for retry.Sleep(ctx, m.p.ProgressInterval()) == nil {
-				look(ctx)
+				poll(ctx)
 			}
 		})
 	}
-	repeat(m.lookAtStages)
-	repeat(m.writeWatcher())
+	repeat(m.pollRoles)
+	repeat(m.brokerPoller())
 	if m.opts.Sender != nil {
 		announcer := newAnnouncer(m.p, m.opts.Sender, m.opts.AllRoles)
 		repeat(func(ctx context.Context) { announcer.update(ctx, m.Stalls()) })
@@ -92,18 +100,20 @@ func (m *Monitor) Run(ctx context.Context) error {
 	return nil
 }
 
-func (m *Monitor) lookAtStages(ctx context.Context) {
-	// What was last seen stands while the servers cannot be asked.
-	stages, _ := m.tracker.sample(ctx)
-	for _, stage := range stages {
-		since := time.Now().Add(-stage.Waiting)
-		stall := Stall{Part: stage.Role, Since: since, Effect: stage.effect, Advice: stage.remedy()}
-		m.set(stall, stage.Stalled && (stage.Started || slices.Contains(m.opts.Roles, stage.Role)))
+func (m *Monitor) pollRoles(ctx context.Context) {
+	// While the servers cannot be asked there is no sample, and the last known stalls are kept.
+	samples, _ := m.tracker.sample(ctx)
+	for _, sample := range samples {
+		since := time.Now().Add(-sample.Waiting)
+		stall := Stall{Part: sample.Role, Since: since, Effect: sample.effect, Advice: sample.remedy()}
+		shouldRun := sample.Started || slices.Contains(m.opts.Roles, sample.Role)
+		m.set(stall, sample.Stalled && shouldRun)
 	}
 }
 
-// writeWatcher gives a look at the broker. No stage shows that it refuses writes, since no work reaches them.
-func (m *Monitor) writeWatcher() func(context.Context) {
+// brokerPoller returns a poll of whether the broker takes writes.
+// No role shows that the broker refuses them, since no work reaches the roles then.
+func (m *Monitor) brokerPoller() func(context.Context) {
 	refusals := 0
 	return func(ctx context.Context) {
 		stall := Stall{Part: Broker, Since: time.Now(), Effect: "Changes and new prices cannot be saved."}

@@ -38,7 +38,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// servers gives a function that connects one more process, which takes a second for a stall.
+// servers returns a function that connects one more process, which takes a second for a stall.
 func servers(t *testing.T) func() *pipeline.Pipeline {
 	t.Parallel()
 	opts := pipeline.Options{
@@ -53,12 +53,12 @@ func servers(t *testing.T) func() *pipeline.Pipeline {
 	}
 }
 
-// addAdmin gives a function that lists what the admin's webhook was told of. It fails its first request.
+// addAdmin returns a function that lists what the admin's webhook was notified of. It fails its first request.
 func addAdmin(t *testing.T, p *pipeline.Pipeline) func() []string {
 	var (
-		mu     sync.Mutex
-		told   []string
-		failed bool
+		mu      sync.Mutex
+		notices []string
+		failed  bool
 	)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
@@ -71,7 +71,7 @@ func addAdmin(t *testing.T, p *pipeline.Pipeline) func() []string {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
-		told = append(told, body.Notifications[0].Kind+" "+body.Notifications[0].Store)
+		notices = append(notices, body.Notifications[0].Kind+" "+body.Notifications[0].Store)
 	}))
 	t.Cleanup(server.Close)
 	writer := catalog.NewWriter(p)
@@ -83,7 +83,7 @@ func addAdmin(t *testing.T, p *pipeline.Pipeline) func() []string {
 	return func() []string {
 		mu.Lock()
 		defer mu.Unlock()
-		return slices.Clone(told)
+		return slices.Clone(notices)
 	}
 }
 
@@ -102,10 +102,10 @@ func publishAlert(t *testing.T, p *pipeline.Pipeline) {
 	must(t, err)
 }
 
-func TestAStallOfNotifyIsToldOncePerIncidentHoweverManySeeIt(t *testing.T) {
+func TestAStallOfNotifyIsAnnouncedOncePerIncidentHoweverManySeeIt(t *testing.T) {
 	connect := servers(t)
 	p := connect()
-	told := addAdmin(t, p) // This is also work for index and history, which no process has ever run.
+	notices := addAdmin(t, p) // This is also work for index and history, which no process has ever run.
 	var monitor *Monitor
 	for range 2 {
 		sender := channel.New(channel.Options{AllowPrivate: true})
@@ -119,14 +119,14 @@ func TestAStallOfNotifyIsToldOncePerIncidentHoweverManySeeIt(t *testing.T) {
 		publishAlert(t, p)
 		want = append(want, "stalled notify")
 		expect(t, stalled, notifyRole)
-		expect(t, told, want...)
+		expect(t, notices, want...)
 
 		stopGate := enginetest.Run(t, drain(p, pipeline.Sink[*schemas.Alert]{Name: "notify", Input: pipeline.Alerts}))
 		stopSend := enginetest.Run(t, drain(p, pipeline.Sink[*schemas.DeliveryEvent]{Name: "send", Input: pipeline.Deliveries}))
 		expect(t, stalled)
 		expect(t, func() []string { return p.Redis().Keys(t.Context(), claimKey("*")).Val() })
-		time.Sleep(looksToClose * p.ProgressInterval()) // The other monitor closes the incident too.
-		expect(t, told, want...)
+		time.Sleep(pollsToClose * p.ProgressInterval()) // The other monitor closes the incident too.
+		expect(t, notices, want...)
 		stopGate()
 		stopSend()
 	}
@@ -162,7 +162,7 @@ func TestFetchHasStalledWhileChecksAreDueAndNoProcessLooksForThem(t *testing.T) 
 
 	stopFetch := startFetch()
 	<-asked
-	time.Sleep(2 * silentLooksToStall * p.ProgressInterval())
+	time.Sleep(2 * silentPollsToStall * p.ProgressInterval())
 	expect(t, stalled)
 
 	stopFetch()
@@ -181,7 +181,7 @@ func stalledParts(monitor *Monitor) func() []string {
 	}
 }
 
-// drain gives a stand-in for a stage, which only reads.
+// drain returns a stand-in for a stage, which only reads.
 func drain[E proto.Message](p *pipeline.Pipeline, sink pipeline.Sink[E]) func(context.Context) error {
 	sink.Handle = func(context.Context, []pipeline.Record[E]) error { return nil }
 	return func(ctx context.Context) error { return sink.Run(ctx, p) }

@@ -1,4 +1,4 @@
-// Package keyspace walks the keys of a Redis server or cluster.
+// Package keyspace scans the keys of a Redis server or cluster.
 package keyspace
 
 import (
@@ -10,7 +10,8 @@ import (
 
 const pageSize = 1_000
 
-// Scan gives the keys that match a pattern, one page at a time. A key may come twice.
+// Scan visits the keys that match a pattern, one page at a time. A key may come twice.
+// In a cluster it scans every master, and never calls visit concurrently.
 func Scan(ctx context.Context, client redis.UniversalClient, pattern string, visit func(keys []string) error) error {
 	if cluster, isCluster := client.(*redis.ClusterClient); isCluster {
 		var oneAtATime sync.Mutex

@@ -1,4 +1,4 @@
-// Package notice tells the admins about the installation itself.
+// Package notice notifies the admins of events in the installation itself.
 package notice
 
 import (
@@ -12,7 +12,7 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Notice is one piece of news for every admin. Equal notices get equal ids, so a repeat is not sent.
+// Notice is an event that every admin should know of. Equal notices get equal ids, so a repeat is not sent.
 type Notice struct {
 	Kind schemas.AlertKind
 	// Subject names the part that it is about, such as "Redis".
@@ -23,9 +23,10 @@ type Notice struct {
 	At time.Time
 }
 
-// For gives the notice as an alert for one admin.
+// For returns the notice as an alert for one admin.
 func (n Notice) For(admin uint64) *schemas.Alert {
-	kind, atMs := enum.Name(n.Kind), n.At.UnixMilli()
+	kind := enum.Name(n.Kind)
+	atMs := n.At.UnixMilli()
 	return &schemas.Alert{
 		Id:           ident.Derive("notice", kind, n.Subject, ident.Pack(admin, uint64(atMs))),
 		UserId:       admin,

@@ -7,11 +7,12 @@ local function version(of)
   return (struct.unpack('>I6', of))
 end
 
+-- Returns a record's member in the sorted set of targets. See encodeWatch.
 local function member(of)
   return of:sub(8, 15) .. id .. of:sub(16, 7 + of:byte(7))
 end
 
--- Gives a flight watch's currency, if any, and dates; nothing for a product. See Entry.member.
+-- Returns a flight watch's currency, if any, and dates; nothing for a product. See encodeEntry.
 local function search(of)
   local entry = member(of)
   local flags = entry:byte(25) or 0
@@ -28,7 +29,8 @@ local function add_target(of)
 end
 
 local function remove_target(of)
-  if redis.call('ZREM', targets, member(of)) == 1 and search(of) and redis.call('HINCRBY', wanted, search(of), -1) == 0 then
+  local removed = redis.call('ZREM', targets, member(of)) == 1
+  if removed and search(of) and redis.call('HINCRBY', wanted, search(of), -1) == 0 then
     redis.call('HDEL', wanted, search(of))
     if redis.call('HLEN', wanted) == 1 then redis.call('DEL', wanted) end
   end
@@ -49,7 +51,7 @@ if not old then
   if redis.call('EXISTS', marker) == 1 then
     return 1
   end
-  -- The first watch names the item for all, but a link is always gained and never lost.
+  -- The first watch sets the item for all. A later one replaces it only to add a link.
   local had_link = redis.call('GETRANGE', item_key, 0, 0):byte() or -1
   if item:byte() > had_link or (item:byte() == had_link and redis.call('EXISTS', records) == 0) then
     redis.call('SET', item_key, item)

@@ -2,7 +2,8 @@
 local list = KEYS[1]
 local kind, after, limit = ARGV[1], ARGV[2], ARGV[3]
 
-local page = redis.call('ZRANGE', list, '(' .. kind .. after, '(' .. string.char(kind:byte() + 1), 'BYLEX', 'LIMIT', 0, limit)
+local next_kind = string.char(kind:byte() + 1)
+local page = redis.call('ZRANGE', list, '(' .. kind .. after, '(' .. next_kind, 'BYLEX', 'LIMIT', 0, limit)
 for i, member in ipairs(page) do
   local id = member:sub(8)
   page[i] = redis.call('ZRANGE', list, '[i' .. id, '(i' .. id .. '\255', 'BYLEX')[1]
