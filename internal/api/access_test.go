@@ -54,9 +54,9 @@ var accessTo = map[string]access{
 	"GET /v1/stores": forAdmin, "GET /v1/stores/{store}": forAdmin, "POST /v1/stores/{store}/pause": forAdmin, "POST /v1/stores/{store}/resume": forAdmin,
 }
 
-func TestEveryOperationKeepsUsersApart(t *testing.T) {
+func TestEveryOperationIsolatesUsers(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t)), AllowPrivate: true})
+	f := newFixture(t, withClickHouse(t, enginetest.ClickHouse(t)), allowPrivate)
 	stranger, admin := f.user(t, "stranger"), f.admin(t)
 	hooks := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer hooks.Close()
@@ -139,7 +139,7 @@ func refusesOutsiders(owner client, route, body string) {
 
 func TestAdminCreatesForAUser(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	shopper, admin := f.user(t, "shopper"), f.admin(t)
 	body := `{"url":"https://shop.example.com/a","user_id":"` + shopper.id + `"}`
 
@@ -155,7 +155,7 @@ func TestAdminCreatesForAUser(t *testing.T) {
 
 func TestUsers(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	admin := f.admin(t)
 
 	created := admin.do("POST /v1/users", `{"name":"shopper"}`).is(http.StatusCreated)

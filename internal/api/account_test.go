@@ -2,16 +2,16 @@ package api
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// signIn gives a browser that holds only the session's cookie.
+// signIn returns a browser that holds only the session's cookie.
 func (c client) signIn() (client, *http.Cookie) {
 	c.t.Helper()
 	browser := client{t: c.t, url: c.url}
@@ -26,7 +26,7 @@ func (c client) signIn() (client, *http.Cookie) {
 
 func TestSessions(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{PublicURL: "https://prices.example.com"})
+	f := newFixture(t, func(o *Options) { o.Config.PublicURL = "https://prices.example.com" })
 	shopper := f.user(t, "shopper")
 	browser, cookie := shopper.signIn()
 	if !cookie.HttpOnly || !cookie.Secure || cookie.SameSite != http.SameSiteStrictMode || cookie.Value == shopper.token {
@@ -60,7 +60,7 @@ func TestSessions(t *testing.T) {
 
 func TestTokens(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	created := shopper.do("POST /v1/tokens", `{"name":"phone"}`).is(http.StatusCreated)
 	phone := client{t: t, url: shopper.url, token: created.text("token")}
 	listing := phone.do("GET /v1/tokens")
@@ -80,7 +80,7 @@ func TestTokens(t *testing.T) {
 
 func TestQuietHours(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	shopper.do("PATCH /v1/me", `{"quiet_hours":{"from":"22:30","to":"7:00"}}`).is(http.StatusOK)
 	shopper.do("PATCH /v1/me", `{"hourly":true}`).is(http.StatusOK).has(`{"quiet_hours":{"from":"22:30","to":"07:00"},"hourly":true}`)
 	shopper.do("PATCH /v1/me", `{"quiet_hours":{"from":"10pm","to":"07:00"}}`).isProblem(http.StatusUnprocessableEntity, "quiet_hours.from", "23:59")
@@ -90,7 +90,7 @@ func TestQuietHours(t *testing.T) {
 
 func TestDeletingAnAccount(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	shopper, other := f.user(t, "shopper"), f.user(t, "other")
 	for _, c := range []client{shopper, other} {
 		c.do("POST /v1/watches", `{"url":"https://shop.example.com/a"}`).is(http.StatusCreated)
@@ -117,25 +117,19 @@ func TestDeletingAnAccount(t *testing.T) {
 
 func TestRequestsAreLimitedForEachUser(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{Limits: config.Limits{RequestsPerMinute: 2}})
+	f := newFixture(t, func(o *Options) { o.Config.Limits.RequestsPerMinute = 2 })
 	shopper, admin := f.user(t, "shopper"), f.admin(t)
 	for range 2 {
 		shopper.do("GET /v1/me").is(http.StatusOK)
 		admin.do("GET /v1/me").is(http.StatusOK)
 	}
 	for _, refusal := range []response{shopper.do("GET /v1/me"), shopper.do("POST /v1/session", `{"token":"`+shopper.token+`"}`)} {
-		if refusal.isProblem(http.StatusTooManyRequests, "limits.requests_per_minute"); refusal.header.Get("Retry-After") == "" {
-			t.Errorf("%s: no Retry-After", refusal.route)
+		wait := refusal.header.Get("Retry-After")
+		refusal.isProblem(http.StatusTooManyRequests, "limits.requests_per_minute", "try again in "+wait+" s")
+		if seconds, _ := strconv.Atoi(wait); seconds < 1 || seconds > 60 {
+			t.Errorf("%s: Retry-After is %q, want 1 to 60", refusal.route, wait)
 		}
 	}
 	admin.do("GET /v1/me").is(http.StatusOK)
 	f.user(t, "other").do("GET /v1/me").is(http.StatusOK)
-
-	var counter requestCounter
-	start := time.Now()
-	for i, want := range []time.Duration{0, 30 * time.Second, 0} {
-		if got := counter.take(1, 1, start.Add(time.Duration(i)*30*time.Second)); got != want {
-			t.Errorf("request %d waits %v, want %v", i, got, want)
-		}
-	}
 }

@@ -9,16 +9,17 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// AlertSettings is what a user may change of an alert. What is left out stays as it is.
+// AlertSettings is what a user may change of an alert. A field that is left out keeps its value.
 type AlertSettings struct {
 	TripDates
-	MaxPrice    clearable[numeral] `json:"max_price,omitzero" doc:"In major units, for the whole party. Null means any drop."`
-	Currency    clearable[string]  `json:"currency,omitzero" doc:"To search and match in. Null means the default."`
-	BetterClass *bool              `json:"better_class,omitempty" doc:"Also tell of a better fare class at the same price."`
-	Delivery
+	MaxPrice    clearable[numberText] `json:"max_price,omitzero" doc:"In major units, for the whole party. Null means any drop."`
+	Currency    clearable[string]     `json:"currency,omitzero" doc:"To search and match in. Null means the default."`
+	BetterClass *bool                 `json:"better_class,omitempty" doc:"Also tell of a better fare class at the same price."`
+	CommonSettings
 }
 
-func (s *server) alertEdit(settings AlertSettings) edit[Alert] {
+// alertEdit returns the edit that applies settings to an alert.
+func (s *server) alertEdit(settings AlertSettings) editFunc[Alert] {
 	return func(ctx context.Context, user *schemas.User, watch *schemas.Watch) (Alert, error) {
 		if err := settings.applyTo(watch, user, s.fareCurrency); err != nil {
 			return Alert{}, err
@@ -32,18 +33,22 @@ func (a AlertSettings) applyTo(watch *schemas.Watch, user *schemas.User, default
 	if err != nil {
 		return err
 	}
-	if watch.Dates, err = a.ranges(watch, today); err != nil {
+	dates, err := a.ranges(watch, today)
+	if err != nil {
 		return err
 	}
-	watch.ExpiresAtMs = fare.End(watch.GetDates()[0].GetLast()).UnixMilli()
+	watch.Dates = dates
+	lastDeparture := dates[0].GetLast()
+	watch.ExpiresAtMs = fare.End(lastDeparture).UnixMilli()
 	if a.BetterClass != nil {
 		watch.BetterClass = *a.BetterClass
 	}
-	a.deliver(watch)
-	return a.price(watch, defaultCurrency)
+	a.CommonSettings.applyTo(watch)
+	return a.applyPrice(watch, defaultCurrency)
 }
 
-// todayOf is the date where a user is, so that an evening flight in the west is not in the past.
+// todayOf returns the date in a user's time zone. By UTC's date, this evening's flight could already be in the past
+// for a user west of Greenwich.
 func todayOf(user *schemas.User) (fare.Day, error) {
 	zone, err := time.LoadLocation(user.GetTimeZone())
 	if err != nil {
@@ -53,20 +58,24 @@ func todayOf(user *schemas.User) (fare.Day, error) {
 	return fare.DayOf(time.Date(year, month, day, 0, 0, 0, 0, time.UTC)), nil
 }
 
-// price keeps the target in the watch's currency.
-func (a AlertSettings) price(watch *schemas.Watch, defaultCurrency string) (err error) {
+// applyPrice sets a watch's currency and target, and keeps the target in the watch's currency.
+func (a AlertSettings) applyPrice(watch *schemas.Watch, defaultCurrency string) error {
 	if a.Currency.given {
-		if watch.Currency, err = parseCurrency("body.currency", cmp.Or(a.Currency.orZero(), defaultCurrency)); err != nil {
+		currency, err := parseCurrency("body.currency", cmp.Or(a.Currency.orZero(), defaultCurrency))
+		if err != nil {
 			return err
 		}
+		watch.Currency = currency
 	}
 	if a.MaxPrice.given {
 		watch.Target = nil
 	}
 	if price := a.MaxPrice.value; price != nil {
-		if watch.Target, err = schemas.ParseTarget(string(*price), ""); err != nil {
+		target, err := schemas.ParseTarget(string(*price), "")
+		if err != nil {
 			return invalid("body.max_price", "%v", err)
 		}
+		watch.Target = target
 	}
 	if watch.GetTarget() != nil {
 		watch.Target.Currency = watch.GetCurrency()

@@ -17,7 +17,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-const noProviderNotice = "No fare provider is set up, so this route is not searched. The alert fires on fares that are pushed to /v1/observations."
+const noProviderNotice = "No fare provider is set up, so this route is not searched. " +
+	"The alert fires on fares that are pushed to /v1/observations."
 
 // Alert is a user's watch on a route, as the API shows it.
 type Alert struct {
@@ -25,13 +26,13 @@ type Alert struct {
 	Status  string `json:"status" enum:"active,paused,triggered,expired" doc:"Triggered means told, and still watching."`
 	Route
 	Ranges
-	MaxPrice             amount                       `json:"max_price" doc:"Null means any drop."`
-	Currency             *string                      `json:"currency" doc:"Of both prices. Null while neither the alert nor a fare of its route names one."`
-	CurrentPrice         amount                       `json:"current_price" doc:"The cheapest within the alert's dates. Null until one is known."`
-	Cheapest             *currentFare                 `json:"cheapest,omitempty" doc:"The fare that has current_price."`
-	BetterClass          bool                         `json:"better_class"`
-	NotificationChannels []named[schemas.ChannelKind] `json:"notification_channels" nullable:"false" doc:"Empty means all that the user has."`
-	Paused               bool                         `json:"paused"`
+	MaxPrice             amount                          `json:"max_price" doc:"Null means any drop."`
+	Currency             *string                         `json:"currency" doc:"Of both prices. Null while neither the alert nor a fare of its route names one."`
+	CurrentPrice         amount                          `json:"current_price" doc:"The cheapest within the alert's dates. Null until one is known."`
+	Cheapest             *currentFare                    `json:"cheapest,omitempty" doc:"The fare that has current_price."`
+	BetterClass          bool                            `json:"better_class"`
+	NotificationChannels []enumName[schemas.ChannelKind] `json:"notification_channels" nullable:"false" doc:"Empty means all that the user has."`
+	Paused               bool                            `json:"paused"`
 	Demand
 	Notice    *string    `json:"notice" doc:"Says so if nothing searches for fares."`
 	ExpiresAt *time.Time `json:"expires_at"`
@@ -49,29 +50,29 @@ type currentFare struct {
 	Confirmed  bool       `json:"confirmed" doc:"False for a first or imported price, which cannot alert yet."`
 }
 
-// quote is the cheapest fare within a watch's dates. Without one, it has at most a currency.
-type quote struct {
-	currency string
-	slot     *state.BoardFare
-	standing *state.ItemPrice
+// cheapestFare is the cheapest fare within a watch's dates. If no fare is known, only currency can be set.
+type cheapestFare struct {
+	currency  string
+	boardFare *state.BoardFare
+	price     *state.ItemPrice
 }
 
 func (s *server) showAlerts(ctx context.Context, watches []*schemas.Watch) ([]Alert, error) {
 	var (
-		reading  errgroup.Group
+		group    errgroup.Group
 		statuses []string
 	)
-	reading.Go(func() (err error) {
+	group.Go(func() (err error) {
 		statuses, err = s.alertStatuses(ctx, watches)
 		return err
 	})
-	quotes, err := s.quotes(ctx, watches)
-	if err := cmp.Or(err, reading.Wait()); err != nil {
+	fares, err := s.cheapestFares(ctx, watches)
+	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, redisServer.failed(err)
 	}
 	shown := make([]Alert, len(watches))
 	for i, watch := range watches {
-		shown[i] = alertOf(watch, statuses[i], quotes[i])
+		shown[i] = alertOf(watch, statuses[i], fares[i])
 		if s.fareCurrency == "" {
 			shown[i].Notice = new(noProviderNotice)
 		}
@@ -80,46 +81,53 @@ func (s *server) showAlerts(ctx context.Context, watches []*schemas.Watch) ([]Al
 }
 
 func (s *server) alertStatuses(ctx context.Context, watches []*schemas.Watch) ([]string, error) {
-	told, err := s.latest.AlertLogs(ctx, watches)
+	logs, err := s.latest.AlertLogs(ctx, watches)
 	if err != nil {
 		return nil, redisServer.failed(err)
 	}
 	now := time.Now()
-	return convert(watches, func(watch *schemas.Watch) string {
+	return mapSlice(watches, func(watch *schemas.Watch) string {
 		status := watchStatus(watch, now)
-		if status == statusActive && len(told[watch].GetAlerts()) > 0 {
+		if status == statusActive && len(logs[watch].GetAlerts()) > 0 {
 			return statusTriggered
 		}
 		return status
 	}), nil
 }
 
-// quotes ranks each route's fares once, however many of the watches share it.
-func (s *server) quotes(ctx context.Context, watches []*schemas.Watch) ([]quote, error) {
-	boards, err := s.latest.Boards(ctx, convert(watches, catalog.SubjectOf))
+// cheapestFares returns the cheapest fare of each watch. It ranks a route's fares once, however many of the
+// watches share the route.
+func (s *server) cheapestFares(ctx context.Context, watches []*schemas.Watch) ([]cheapestFare, error) {
+	boards, err := s.latest.Boards(ctx, mapSlice(watches, catalog.SubjectOf))
 	if err != nil {
 		return nil, err
 	}
-	now, rankings := time.Now(), make(map[uint64]*fareboard.Ranking, len(boards))
+	now := time.Now()
+	rankings := make(map[uint64]*fareboard.Ranking, len(boards))
 	for routeID, board := range boards {
 		rankings[routeID] = fareboard.Rank(board, now)
 	}
-	quotes, refs := make([]quote, len(watches)), make([]latest.Ref, len(watches))
+	fares := make([]cheapestFare, len(watches))
+	refs := make([]latest.Ref, len(watches))
 	for i, watch := range watches {
 		routeID := catalog.SubjectOf(watch)
-		quotes[i].currency = cmp.Or(watch.GetCurrency(), boards[routeID].GetCurrency())
-		quotes[i].slot = rankings[routeID].Pick(fare.Pack(watch.GetDates()), quotes[i].currency).Shown
-		refs[i] = latest.Ref{SubjectID: routeID, ItemID: quotes[i].slot.GetItemId()}
+		currency := cmp.Or(watch.GetCurrency(), boards[routeID].GetCurrency())
+		picked := rankings[routeID].Pick(fare.Pack(watch.GetDates()), currency).Shown
+		fares[i] = cheapestFare{currency: currency, boardFare: picked}
+		refs[i] = latest.Ref{SubjectID: routeID, ItemID: picked.GetItemId()}
 	}
-	priced := slices.DeleteFunc(slices.Clone(refs), func(ref latest.Ref) bool { return ref.ItemID == 0 })
-	standings, err := s.latest.Prices(ctx, priced)
+	withFare := slices.DeleteFunc(slices.Clone(refs), func(ref latest.Ref) bool { return ref.ItemID == 0 })
+	prices, err := s.latest.Prices(ctx, withFare)
+	if err != nil {
+		return nil, err
+	}
 	for i, ref := range refs {
-		quotes[i].standing = standings[ref]
+		fares[i].price = prices[ref]
 	}
-	return quotes, err
+	return fares, nil
 }
 
-func alertOf(watch *schemas.Watch, status string, cheapest quote) Alert {
+func alertOf(watch *schemas.Watch, status string, cheapest cheapestFare) Alert {
 	route := watch.GetItem().GetFlight().GetRoute()
 	shown := Alert{
 		AlertID:              ident.Format(watch.GetId()),
@@ -128,7 +136,7 @@ func alertOf(watch *schemas.Watch, status string, cheapest quote) Alert {
 		Ranges:               rangesOf(route, watch.GetDates()),
 		Currency:             textOrNull(cheapest.currency),
 		BetterClass:          watch.GetBetterClass(),
-		NotificationChannels: convert(watch.GetChannels(), nameOf),
+		NotificationChannels: mapSlice(watch.GetChannels(), nameOf),
 		Paused:               watch.GetPaused(),
 		ExpiresAt:            timeOf(watch.GetExpiresAtMs()),
 		CreatedAt:            timeOf(watch.GetCreatedAtMs()),
@@ -136,17 +144,17 @@ func alertOf(watch *schemas.Watch, status string, cheapest quote) Alert {
 	if target := watch.GetTarget(); target != nil {
 		shown.MaxPrice = amount(target.Decimal())
 	}
-	if current := cheapest.standing.GetCurrent(); current != nil {
+	if current := cheapest.price.GetCurrent(); current != nil {
 		details := current.GetOffer().GetFare()
 		shown.CurrentPrice = amountOf(current.GetOffer().GetPrice())
 		shown.Cheapest = &currentFare{
-			Schedule:   scheduleOf(route, cheapest.slot.GetDays()),
+			Schedule:   scheduleOf(route, cheapest.boardFare.GetDays()),
 			Carrier:    textOrNull(details.GetCarrier()),
 			FareClass:  textOrNull(details.GetFareClass()),
 			SeatsLeft:  details.GetSeatsLeft(),
 			Provider:   textOrNull(details.GetProvider()),
 			PriceSince: timeOf(current.GetSinceMs()),
-			SeenAt:     timeOf(cheapest.slot.GetSeenAtMs()),
+			SeenAt:     timeOf(cheapest.boardFare.GetSeenAtMs()),
 			Confirmed:  current.GetConfirmed(),
 		}
 	}

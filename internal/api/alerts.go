@@ -17,7 +17,7 @@ type alertList struct {
 type newAlert struct {
 	Trip
 	AlertSettings
-	UserID numeral `json:"user_id,omitempty" doc:"The user whom an admin acts for."`
+	UserID numberText `json:"user_id,omitempty" doc:"The user whom an admin acts for."`
 }
 
 type createAlertRequest struct {
@@ -32,7 +32,7 @@ type listAlertsRequest struct {
 }
 
 type editAlertRequest struct {
-	Owned
+	Resource
 	Body AlertSettings
 }
 
@@ -40,16 +40,21 @@ func (s *server) alerts() watchKind[Alert] {
 	return watchKind[Alert]{server: s, noun: "alert", flights: true, show: s.showAlerts}
 }
 
-func (s *server) routeAlerts() {
-	route(s, describe("POST /v1/alerts", "create-alert", "Watch the fares of a route").answering(http.StatusCreated), s.createAlert)
-	route(s, describe("GET /v1/alerts", "list-alerts", "List your alerts, oldest first"), s.listAlerts)
-	route(s, describe("GET /v1/alerts/{id}", "get-alert", "Show an alert"), s.getAlert)
-	route(s, describe("PATCH /v1/alerts/{id}", "edit-alert", "Change an alert"), s.editAlert)
-	route(s, describe("DELETE /v1/alerts/{id}", "delete-alert", "Delete an alert"), s.alerts().remove)
+func (s *server) registerAlerts() {
+	register(s, s.createAlert,
+		newOperation("POST /v1/alerts", "create-alert", "Watch the fares of a route").withStatus(http.StatusCreated))
+	register(s, s.listAlerts,
+		newOperation("GET /v1/alerts", "list-alerts", "List your alerts, oldest first"))
+	register(s, s.getAlert,
+		newOperation("GET /v1/alerts/{id}", "get-alert", "Show an alert"))
+	register(s, s.editAlert,
+		newOperation("PATCH /v1/alerts/{id}", "edit-alert", "Change an alert"))
+	register(s, s.alerts().remove,
+		newOperation("DELETE /v1/alerts/{id}", "delete-alert", "Delete an alert"))
 }
 
 func (s *server) createAlert(ctx context.Context, who caller, in *createAlertRequest) (*reply[Alert], error) {
-	user, err := s.creator(ctx, who, in.OnBehalf, in.Body.UserID)
+	user, err := s.userForBody(ctx, who, in.OnBehalf, in.Body.UserID)
 	if err != nil {
 		return nil, err
 	}
@@ -57,15 +62,17 @@ func (s *server) createAlert(ctx context.Context, who caller, in *createAlertReq
 	if err != nil {
 		return nil, err
 	}
-	return s.alerts().create(ctx, user, fare.Subject(route), func(ctx context.Context, user *schemas.User, watch *schemas.Watch) (Alert, error) {
+	fill := func(ctx context.Context, user *schemas.User, watch *schemas.Watch) (Alert, error) {
 		watch.Currency = s.fareCurrency
 		return s.alertEdit(in.Body.AlertSettings)(ctx, user, watch)
-	})
+	}
+	return s.alerts().create(ctx, user, fare.Subject(route), fill)
 }
 
-// getAlert alone shows the searches, whose cost grows with the route's different dates.
-func (s *server) getAlert(ctx context.Context, who caller, in *Owned) (*reply[Alert], error) {
-	watch, err := s.alerts().own(ctx, who, *in)
+// getAlert also shows the route's searches. Lists and writes leave them out, since their cost grows with the number
+// of different date ranges on the route.
+func (s *server) getAlert(ctx context.Context, who caller, in *Resource) (*reply[Alert], error) {
+	watch, err := s.alerts().requested(ctx, who, *in)
 	if err != nil {
 		return nil, err
 	}
@@ -78,52 +85,69 @@ func (s *server) getAlert(ctx context.Context, who caller, in *Owned) (*reply[Al
 }
 
 func (s *server) editAlert(ctx context.Context, who caller, in *editAlertRequest) (*reply[Alert], error) {
-	return s.alerts().update(ctx, who, in.Owned, s.alertEdit(in.Body))
+	return s.alerts().update(ctx, who, in.Resource, s.alertEdit(in.Body))
 }
 
-// filterStride is how many alerts are read at a time in search of those with a status.
-const filterStride = 1_000
+// filterBatchSize is how many alerts are read at a time when a list is filtered by status.
+const filterBatchSize = 1_000
 
-// listAlerts reads on until its page is full, since a status is worked out and not stored.
 func (s *server) listAlerts(ctx context.Context, who caller, in *listAlertsRequest) (*reply[alertList], error) {
-	user, err := s.owner(ctx, who, in.OnBehalf)
+	user, err := s.userFor(ctx, who, in.OnBehalf)
 	if err != nil {
 		return nil, err
 	}
-	var kept []*schemas.Watch
-	cursor, stride := in.Cursor, in.Limit
-	if in.Status != "" {
-		stride = filterStride
-	}
-	for more := true; more; more = cursor != "" && len(kept) < in.Limit {
-		var watches []*schemas.Watch
-		if watches, cursor, err = s.catalog.FlightWatches(ctx, user.GetId(), cursor, stride); err != nil {
-			return nil, listingFailed(err)
-		}
-		if watches, err = s.withStatus(ctx, watches, in.Status); err != nil {
-			return nil, err
-		}
-		kept = append(kept, watches...)
-	}
-	if len(kept) > in.Limit {
-		kept, cursor = kept[:in.Limit], catalog.CursorAfter(kept[in.Limit-1])
-	}
-	shown, err := s.showAlerts(ctx, kept)
+	watches, next, err := s.alertPage(ctx, user.GetId(), in.Paging, in.Status)
 	if err != nil {
 		return nil, err
 	}
-	watchers, err := s.watchers(ctx, convert(kept, catalog.SubjectOf)...)
+	shown, err := s.showAlerts(ctx, watches)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := s.countWatchers(ctx, mapSlice(watches, catalog.SubjectOf)...)
 	if err != nil {
 		return nil, err
 	}
 	for i := range shown {
-		shown[i].Watchers = &watchers[i]
+		shown[i].Watchers = &counts[i]
 	}
-	return &reply[alertList]{alertList{Alerts: shown, Page: Page{textOrNull(cursor)}}}, nil
+	return &reply[alertList]{alertList{Alerts: shown, Page: Page{textOrNull(next)}}}, nil
 }
 
-// withStatus keeps every watch if the status is empty.
-func (s *server) withStatus(ctx context.Context, watches []*schemas.Watch, status string) ([]*schemas.Watch, error) {
+// alertPage returns a page of a user's alerts that have a status, and the cursor of the next page.
+// A status is computed and not stored, so it reads on until the page is full.
+func (s *server) alertPage(
+	ctx context.Context, userID uint64, paging Paging, status string,
+) (page []*schemas.Watch, next string, err error) {
+	batchSize := paging.Limit
+	if status != "" {
+		batchSize = filterBatchSize
+	}
+	next = paging.Cursor
+	for {
+		var batch []*schemas.Watch
+		batch, next, err = s.catalog.FlightWatches(ctx, userID, next, batchSize)
+		if err != nil {
+			return nil, "", listingFailed(err)
+		}
+		batch, err = s.filterByStatus(ctx, batch, status)
+		if err != nil {
+			return nil, "", err
+		}
+		page = append(page, batch...)
+		if len(page) > paging.Limit {
+			return page[:paging.Limit], catalog.CursorAfter(page[paging.Limit-1]), nil
+		}
+		if len(page) == paging.Limit || next == "" {
+			return page, next, nil
+		}
+	}
+}
+
+// filterByStatus returns the alerts that have a status, or all of them if the status is empty.
+func (s *server) filterByStatus(
+	ctx context.Context, watches []*schemas.Watch, status string,
+) ([]*schemas.Watch, error) {
 	if status == "" {
 		return watches, nil
 	}

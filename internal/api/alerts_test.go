@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -14,10 +13,11 @@ import (
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
+	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
-	matchstage "github.com/pricetide/pricetide/stages/match"
+	"github.com/pricetide/pricetide/stages"
 )
 
 var (
@@ -58,13 +58,9 @@ func (f *fixture) accept(t testing.TB, inDays fare.Day, euros int64) {
 	}
 }
 
-func (f *fixture) runMatch(t testing.TB) {
-	enginetest.Run(t, func(ctx context.Context) error { return matchstage.Run(ctx, f.Pipeline, matchstage.Options{}) })
-}
-
 func TestAlertFromCreationToDeletion(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	created := shopper.do("POST /v1/alerts", trip(30, 36, dated(`,"return_date_start":"@40","max_price":450`))).is(http.StatusCreated)
 	created.has(dated(`{"origin":"LIS","destination":"FCO","cabin_class":"economy","passengers":1,"status":"active","return_date_end":"@40",
 		"max_price":450,"currency":null,"current_price":null,"expires_at":"@37T12:00:00Z","notice":"` + noProviderNotice + `"}`))
@@ -94,7 +90,7 @@ func TestAlertFromCreationToDeletion(t *testing.T) {
 
 func TestBadAlertsNameTheFieldAndTheFix(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	const ends, leg = `{"origin":"LIS","destination":"FCO"`, `{"origin":"LIS","destination":"FCO","departure_date_start":"@9"}`
 	for _, test := range []struct{ body, location, fix string }{
 		{`{}`, "origin", "three letters"},
@@ -130,9 +126,8 @@ func TestBadAlertsNameTheFieldAndTheFix(t *testing.T) {
 
 func TestMonthsAndSeveralLegs(t *testing.T) {
 	t.Parallel()
-	flights := config.Default().Flights
-	flights.SerpAPI.Keys = []config.Secret{"unused"}
-	shopper := newFixture(t, Options{Flights: flights}).user(t, "shopper")
+	withProvider := func(o *Options) { o.Config.Flights.SerpAPI.Keys = []config.Secret{"unused"} }
+	shopper := newFixture(t, withProvider).user(t, "shopper")
 
 	now := fare.Date(today)
 	shopper.do("POST /v1/alerts", `{"origin":"LIS","destination":"FCO","cabin_class":"Premium Economy","month":"`+now.Format("2006-01")+`"}`).
@@ -149,8 +144,8 @@ func TestMonthsAndSeveralLegs(t *testing.T) {
 
 func TestAlertsShowTheirOwnPriceAndStatus(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
-	f.runMatch(t)
+	f := newFixture(t)
+	stagetest.Start(t, f.Pipeline, stages.Match)
 	shopper := f.user(t, "shopper")
 	early, late := shopper.alert(trip(31, 37, `,"max_price":200`)), shopper.alert(trip(33, 40, `,"max_price":200`))
 	paused := shopper.alert(trip(50, 60, `,"paused":true`))
@@ -170,7 +165,7 @@ func TestAlertsShowTheirOwnPriceAndStatus(t *testing.T) {
 	shopper.do("GET /v1/alerts?status=triggered").is(http.StatusOK).list("alerts")[0].has(`{"current_price":199.00,"watchers":2}`)
 
 	for status, want := range map[string][]string{"active": {early, business}, "triggered": {late}, "paused": {paused}, "expired": nil} {
-		got := shopper.walk("GET /v1/alerts?limit=1&status="+status, "alerts", "alert_id")
+		got := shopper.listAll("GET /v1/alerts?limit=1&status="+status, "alerts", "alert_id")
 		if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			t.Errorf("%s: %v, want %v", status, got, want)
 		}
@@ -179,7 +174,7 @@ func TestAlertsShowTheirOwnPriceAndStatus(t *testing.T) {
 
 func TestAnAlertThatHasBegunOrEndedCanBeEdited(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	shopper := f.user(t, "shopper")
 	userID, _ := ident.Parse(shopper.id)
 	watch := &schemas.Watch{

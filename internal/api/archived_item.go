@@ -8,16 +8,16 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// archiveWait keeps a slow ClickHouse from holding up a request that Redis has answered.
-const archiveWait = time.Second
+// archiveTimeout keeps a slow ClickHouse from holding up a request that Redis has answered.
+const archiveTimeout = time.Second
 
-// withArchivedPrice adds, from history, the labels and last price of an item that the stages have forgotten.
-// If ClickHouse cannot answer, the item stays as it is: without a price.
+// withArchivedPrice adds the description and the last price from ClickHouse, for an item that has been idle for so
+// long that the stages have dropped it. If ClickHouse cannot answer, the item stays without a price.
 func (s *server) withArchivedPrice(ctx context.Context, id uint64, known latest.Item) latest.Item {
 	if s.clickHouse == nil {
 		return known
 	}
-	ctx, cancel := context.WithTimeout(ctx, archiveWait)
+	ctx, cancel := context.WithTimeout(ctx, archiveTimeout)
 	defer cancel()
 	now := time.Now()
 	items, err := s.clickHouse.Items(ctx, []uint64{id})
@@ -30,6 +30,7 @@ func (s *server) withArchivedPrice(ctx context.Context, id uint64, known latest.
 		return known
 	}
 	known.Item = &schemas.Item{Id: id, Store: item.Store, Sku: item.SKU, Url: item.URL, Title: item.Title}
-	known.Offer, known.Since = last.Offer, last.ObservedAt
+	known.Offer = last.Offer
+	known.Since = last.ObservedAt
 	return known
 }

@@ -13,26 +13,32 @@ import (
 
 const (
 	testsPerHour = 30
-	// testPatience leaves the request time to record an attempt that was never answered.
-	testPatience     = requestTimeout - 2*time.Second
+	// testSendTimeout ends before the request does, which leaves time to record an attempt that got no answer.
+	testSendTimeout  = requestTimeout - 2*time.Second
 	turnedOffByOwner = "turned off by its owner"
 )
+
+var testMessageLimit = hourlyLimit{
+	name:  "tests",
+	limit: testsPerHour,
+	what:  "test messages an hour are sent for a user",
+}
 
 type channelEdit struct {
 	Enabled bool `json:"enabled" doc:"Enabling an unconfirmed address sends it the confirmation email again."`
 }
 
 type editChannelRequest struct {
-	Owned
+	Resource
 	Body channelEdit
 }
 
 type channelTest struct {
-	Result named[schemas.Result] `json:"result" doc:"With retry, a real message would be tried again. A test never is."`
-	Cause  string                `json:"cause" doc:"Empty if it was sent."`
+	Result enumName[schemas.Result] `json:"result" doc:"With retry, a real message would be tried again. A test never is."`
+	Cause  string                   `json:"cause" doc:"Empty if it was sent."`
 }
 
-func (s *server) ownChannel(ctx context.Context, userID, id uint64) (*schemas.Channel, error) {
+func (s *server) findChannel(ctx context.Context, userID, id uint64) (*schemas.Channel, error) {
 	channels, err := s.catalog.Channels(ctx, userID)
 	if err != nil {
 		return nil, redisServer.failed(err)
@@ -45,7 +51,7 @@ func (s *server) ownChannel(ctx context.Context, userID, id uint64) (*schemas.Ch
 }
 
 func (s *server) editChannel(ctx context.Context, who caller, in *editChannelRequest) (*reply[Channel], error) {
-	user, id, err := s.resolve(ctx, who, "channel", in.Owned)
+	user, id, err := s.ownerAndID(ctx, who, "channel", in.Resource)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +60,7 @@ func (s *server) editChannel(ctx context.Context, who caller, in *editChannelReq
 		return nil, err
 	}
 	defer unlock()
-	edited, err := s.ownChannel(ctx, user.GetId(), id)
+	edited, err := s.findChannel(ctx, user.GetId(), id)
 	if err != nil {
 		return nil, err
 	}
@@ -68,42 +74,64 @@ func (s *server) editChannel(ctx context.Context, who caller, in *editChannelReq
 	} else if edited.GetDisabledReason() == "" {
 		edited.DisabledReason = turnedOffByOwner
 	}
-	return &reply[Channel]{channelOf(edited)}, brokerOrRedis.failed(s.writer.PutChannel(ctx, edited))
+	if err := s.writer.PutChannel(ctx, edited); err != nil {
+		return nil, brokerOrRedis.failed(err)
+	}
+	return &reply[Channel]{channelOf(edited)}, nil
 }
 
-// testChannel changes nothing about the channel, whatever the result: its user is there to read it.
-func (s *server) testChannel(ctx context.Context, who caller, in *Owned) (*reply[channelTest], error) {
-	user, id, err := s.resolve(ctx, who, "channel", *in)
+// testChannel sends a test message. A failure never disables the channel, since the user sees the result at once.
+func (s *server) testChannel(ctx context.Context, who caller, in *Resource) (*reply[channelTest], error) {
+	user, id, err := s.ownerAndID(ctx, who, "channel", *in)
 	if err != nil {
 		return nil, err
 	}
-	to, err := s.ownChannel(ctx, user.GetId(), id)
-	switch {
-	case err != nil:
+	to, err := s.findChannel(ctx, user.GetId(), id)
+	if err != nil {
 		return nil, err
-	case to.GetDisabledReason() != "":
-		return nil, problem(http.StatusConflict, "the channel is disabled (%s): enable it first", to.GetDisabledReason())
-	case to.GetUnconfirmed():
-		return nil, problem(http.StatusConflict, "the address is unconfirmed: follow the link in the confirmation email first")
 	}
-	if err := s.ration(ctx, "tests:"+ident.Format(user.GetId()), testsPerHour, "test messages an hour are sent for a user"); err != nil {
+	if reason := to.GetDisabledReason(); reason != "" {
+		return nil, problem(http.StatusConflict, "the channel is disabled (%s): enable it first", reason)
+	}
+	if to.GetUnconfirmed() {
+		const detail = "the address is unconfirmed: follow the link in the confirmation email first"
+		return nil, problem(http.StatusConflict, detail)
+	}
+	if err := s.countHourly(ctx, testMessageLimit, ident.Format(user.GetId())); err != nil {
 		return nil, err
 	}
 
-	now := time.Now().UnixMilli()
-	message := &schemas.Message{Id: ident.New(), UserId: user.GetId(), ChannelId: id, CreatedAtMs: now, Alerts: []*schemas.Alert{
-		{Id: ident.New(), UserId: user.GetId(), Kind: schemas.AlertKind_ALERT_KIND_TEST, ObservedAtMs: now},
-	}}
-	sending, cancel := context.WithTimeout(ctx, testPatience)
-	defer cancel()
-	result := s.sender.Send(sending, to, message, func() error { return nil })
-
-	attempt := &schemas.Attempt{
-		MessageId: message.GetId(), UserId: user.GetId(), ChannelId: id, ChannelKind: to.GetKind(),
-		Number: 1, Result: result.Result, Cause: result.Cause, AtMs: now,
-	}
-	if _, err := pipeline.Deliveries.Publish(ctx, s.pipeline, &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Attempt{Attempt: attempt}}); err != nil {
+	attempt := s.sendTestMessage(ctx, to)
+	event := &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Attempt{Attempt: attempt}}
+	if _, err := pipeline.Deliveries.Publish(ctx, s.pipeline, event); err != nil {
 		s.logger.WarnContext(ctx, "a test message could not be recorded", "cause", err)
 	}
-	return &reply[channelTest]{channelTest{Result: nameOf(result.Result), Cause: result.Cause}}, nil
+	return &reply[channelTest]{channelTest{Result: nameOf(attempt.GetResult()), Cause: attempt.GetCause()}}, nil
+}
+
+// sendTestMessage tries once to send a test message to a channel.
+func (s *server) sendTestMessage(ctx context.Context, to *schemas.Channel) *schemas.Attempt {
+	nowMs := time.Now().UnixMilli()
+	message := &schemas.Message{
+		Id:          ident.New(),
+		UserId:      to.GetUserId(),
+		ChannelId:   to.GetId(),
+		CreatedAtMs: nowMs,
+		Alerts: []*schemas.Alert{
+			{Id: ident.New(), UserId: to.GetUserId(), Kind: schemas.AlertKind_ALERT_KIND_TEST, ObservedAtMs: nowMs},
+		},
+	}
+	ctx, cancel := context.WithTimeout(ctx, testSendTimeout)
+	defer cancel()
+	result := s.sender.Send(ctx, to, message, func() error { return nil })
+	return &schemas.Attempt{
+		MessageId:   message.GetId(),
+		UserId:      to.GetUserId(),
+		ChannelId:   to.GetId(),
+		ChannelKind: to.GetKind(),
+		Number:      1,
+		Result:      result.Result,
+		Cause:       result.Cause,
+		AtMs:        nowMs,
+	}
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-func TestATestMessageIsSentRecordedAndRationed(t *testing.T) {
+func TestATestMessageIsSentRecordedAndLimited(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{AllowPrivate: true})
+	f := newFixture(t, allowPrivate)
 	shopper := f.user(t, "shopper")
 	ntfy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer tk_right" {
@@ -71,7 +71,7 @@ func TestATestMessageIsSentRecordedAndRationed(t *testing.T) {
 
 func TestPushChannels(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	key := shopper.do("GET /v1/channel-types").is(http.StatusOK).has(`{"types":["webhook","email","ntfy","web_push"]}`).text("vapid_public_key")
 	shopper.do("GET /v1/channel-types").is(http.StatusOK).has(`{"vapid_public_key":"` + key + `"}`)
 

@@ -7,13 +7,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"github.com/pricetide/pricetide/internal/config"
 )
 
 func TestChannels(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 
 	hook := shopper.do("POST /v1/channels", `{"type":"webhook","url":"https://hooks.example.com/a"}`).is(http.StatusCreated)
 	mail := shopper.do("POST /v1/channels", `{"type":"email","address":"shopper@example.com"}`).is(http.StatusCreated)
@@ -25,14 +23,14 @@ func TestChannels(t *testing.T) {
 	if list := shopper.do("GET /v1/channels"); bytes.Contains(list.body, []byte(secret)) {
 		t.Error("the secret is shown again")
 	}
-	ids := shopper.walk("GET /v1/channels?limit=1", "channels", "channel_id")
+	ids := shopper.listAll("GET /v1/channels?limit=1", "channels", "channel_id")
 	if len(ids) != 2 || !slices.Contains(ids, hook.text("channel_id")) || !slices.Contains(ids, mail.text("channel_id")) {
 		t.Errorf("listed %v", ids)
 	}
 
 	shopper.do("DELETE /v1/channels/" + ids[0]).is(http.StatusNoContent)
 	shopper.do("DELETE /v1/channels/" + ids[0]).isProblem(http.StatusNotFound)
-	if left := shopper.walk("GET /v1/channels?limit=1", "channels", "channel_id"); !slices.Equal(left, ids[1:]) {
+	if left := shopper.listAll("GET /v1/channels?limit=1", "channels", "channel_id"); !slices.Equal(left, ids[1:]) {
 		t.Errorf("left %v, want %v", left, ids[1:])
 	}
 
@@ -51,7 +49,7 @@ func TestChannels(t *testing.T) {
 
 func TestChannelLimitHoldsUnderConcurrentRequests(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{Limits: config.Limits{ChannelsPerUser: 2}}).user(t, "shopper")
+	shopper := newFixture(t, func(o *Options) { o.Config.Limits.ChannelsPerUser = 2 }).user(t, "shopper")
 	const body = `{"type":"email","address":"shopper@example.com"}`
 	var requests sync.WaitGroup
 	for range 8 {

@@ -21,18 +21,25 @@ type routeSearch struct {
 	Currency *string `json:"currency"`
 }
 
+// demand returns the number of a route's active alerts, and the searches that their dates merge into.
 func (s *server) demand(ctx context.Context, route *schemas.Route) (Demand, error) {
-	watchers, err := s.watchers(ctx, route.GetId())
+	counts, err := s.countWatchers(ctx, route.GetId())
 	if err != nil {
 		return Demand{}, err
 	}
 	searches, err := s.catalog.Searches(ctx, time.Now(), route.GetId(), s.fareCurrency)
-	return Demand{Watchers: &watchers[0], Searches: convert(searches, func(merged search.Search) routeSearch {
-		return routeSearch{rangesOf(route, merged.Dates.Unpack()), textOrNull(merged.Currency)}
-	})}, redisServer.failed(err)
+	if err != nil {
+		return Demand{}, redisServer.failed(err)
+	}
+	shown := mapSlice(searches, func(merged search.Search) routeSearch {
+		return routeSearch{Ranges: rangesOf(route, merged.Dates.Unpack()), Currency: textOrNull(merged.Currency)}
+	})
+	return Demand{Watchers: &counts[0], Searches: shown}, nil
 }
 
-func (s *server) watchers(ctx context.Context, routeIDs ...uint64) ([]int, error) {
-	counts, err := s.catalog.CountTargets(ctx, convert(routeIDs, func(id uint64) catalog.Span { return catalog.Span{SubjectID: id, To: math.MaxInt64} }))
+// countWatchers returns the number of active alerts on each route.
+func (s *server) countWatchers(ctx context.Context, routeIDs ...uint64) ([]int, error) {
+	allTargets := func(id uint64) catalog.Span { return catalog.Span{SubjectID: id, To: math.MaxInt64} }
+	counts, err := s.catalog.CountTargets(ctx, mapSlice(routeIDs, allTargets))
 	return counts, redisServer.failed(err)
 }

@@ -12,64 +12,95 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-const unsubscribedReason = "unsubscribed by the link in an email"
+const (
+	unsubscribedReason = "unsubscribed by the link in an email"
+	// linkPagePolicy is the Content-Security-Policy of the pages.
+	linkPagePolicy = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
+)
 
 var (
 	//go:embed email_page.html.tmpl
 	linkPageSource   string
 	linkPageTemplate = template.Must(template.New("page").Parse(linkPageSource))
 
-	errDeadLink = problem(http.StatusNotFound, "The link is incomplete, or its channel has been deleted and gets no more email.")
+	errDeadLink = problem(http.StatusNotFound,
+		"The link is incomplete, or its channel has been deleted and gets no more email.")
 )
 
-// linkPage is what a link in an email opens. With a Button, it posts to its own address.
+// linkPage is the page that a link in an email opens. Its button, if it has one, posts to the same address.
 type linkPage struct{ Title, Text, Button string }
 
-// emailLink changes a channel for whoever holds the link. Only POST acts, since mail scanners follow links.
+// emailLink is a link in an email that changes a channel, for whoever holds the link.
+// Mail scanners follow links, so GET only shows a button and POST makes the change.
 type emailLink struct {
-	action    channel.EmailAction
+	action channel.EmailAction
+	// ask is shown before the change, and done after it.
 	ask, done linkPage
 	change    func(owner *schemas.User, to *schemas.Channel)
 }
 
-// routeEmailLinks adds pages for people, which are not part of the JSON API and take no token.
-func (s *server) routeEmailLinks(mux *http.ServeMux) {
-	for _, link := range []emailLink{{
+// linkHandler handles a request for an email link, and returns the page to show.
+type linkHandler func(context.Context, *http.Request, emailLink) (linkPage, error)
+
+// registerEmailLinks adds the HTML pages that links in emails open. They take no token, and are not in the OpenAPI
+// document.
+func (s *server) registerEmailLinks(mux *http.ServeMux) {
+	for _, link := range []emailLink{confirmLink(), s.unsubscribeLink()} {
+		mux.Handle("GET "+link.action.Pattern(), s.serveLink(link, s.showLink))
+		mux.Handle("POST "+link.action.Pattern(), s.serveLink(link, s.followLink))
+	}
+}
+
+func confirmLink() emailLink {
+	return emailLink{
 		action: channel.Confirm,
-		ask:    linkPage{Title: "Confirm your address", Text: "Price alerts will be sent to the address that got this link.", Button: "Confirm"},
-		done:   linkPage{Title: "Your address is confirmed", Text: "Every alert has a link to unsubscribe."},
+		ask: linkPage{
+			Title:  "Confirm your address",
+			Text:   "Price alerts will be sent to the address that got this link.",
+			Button: "Confirm",
+		},
+		done: linkPage{Title: "Your address is confirmed", Text: "Every alert has a link to unsubscribe."},
 		change: func(_ *schemas.User, to *schemas.Channel) {
 			to.Unconfirmed = false
 			if to.GetDisabledReason() == unsubscribedReason {
 				to.DisabledReason = ""
 			}
 		},
-	}, {
-		action: channel.Unsubscribe,
-		ask:    linkPage{Title: "Unsubscribe", Text: "No more price alerts will be sent to the address that got this link.", Button: "Unsubscribe"},
-		done:   linkPage{Title: "You are unsubscribed", Text: "The watches are kept, and email can be turned on again in the settings."},
-		change: func(owner *schemas.User, to *schemas.Channel) {
-			// Consent is withdrawn too, or the user could overrule the address's owner by enabling the channel.
-			to.DisabledReason, to.Unconfirmed = unsubscribedReason, s.mustConfirm(owner)
-		},
-	}} {
-		mux.Handle("GET "+link.action.Pattern(), s.serveLink(link, s.showLink))
-		mux.Handle("POST "+link.action.Pattern(), s.serveLink(link, s.followLink))
 	}
 }
 
-func (s *server) serveLink(link emailLink, handle func(context.Context, *http.Request, emailLink) (linkPage, error)) http.HandlerFunc {
+func (s *server) unsubscribeLink() emailLink {
+	return emailLink{
+		action: channel.Unsubscribe,
+		ask: linkPage{
+			Title:  "Unsubscribe",
+			Text:   "No more price alerts will be sent to the address that got this link.",
+			Button: "Unsubscribe",
+		},
+		done: linkPage{
+			Title: "You are unsubscribed",
+			Text:  "The watches are kept, and email can be turned on again in the settings.",
+		},
+		change: func(owner *schemas.User, to *schemas.Channel) {
+			to.DisabledReason = unsubscribedReason
+			// Consent is withdrawn too, or the user could overrule the address's owner by enabling the channel.
+			to.Unconfirmed = s.mustConfirm(owner)
+		},
+	}
+}
+
+func (s *server) serveLink(link emailLink, handle linkHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 		defer cancel()
 		header := w.Header()
 		header.Set("Content-Type", "text/html; charset=utf-8")
-		header.Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'")
+		header.Set("Content-Security-Policy", linkPagePolicy)
 		header.Set("Cache-Control", "no-store")
 		header.Set("Referrer-Policy", "same-origin")
 		page, err := handle(ctx, r, link)
 		if err != nil {
-			refusal := s.explain(ctx, err)
+			refusal := s.problemFor(ctx, err)
 			page = linkPage{Title: "That did not work", Text: refusal.Detail}
 			w.WriteHeader(refusal.Status)
 		}
@@ -78,14 +109,15 @@ func (s *server) serveLink(link emailLink, handle func(context.Context, *http.Re
 }
 
 func (s *server) showLink(ctx context.Context, r *http.Request, link emailLink) (linkPage, error) {
-	_, _, err := s.linked(ctx, r, link.action)
+	_, _, err := s.linkedChannel(ctx, r, link.action)
 	return link.ask, err
 }
 
-// followLink ignores the body: the address says everything, however RFC 8058's form is encoded.
+// followLink makes the link's change. It ignores the body, since the address says everything. So a one-click
+// unsubscribe (RFC 8058) works however its form is encoded.
 func (s *server) followLink(ctx context.Context, r *http.Request, link emailLink) (linkPage, error) {
-	// The key is checked before the lock is taken, so that a stranger cannot hold up the user.
-	owner, _, err := s.linked(ctx, r, link.action)
+	// Check the link's key before taking the lock, so that a stranger cannot block the user's own requests.
+	owner, _, err := s.linkedChannel(ctx, r, link.action)
 	if err != nil {
 		return linkPage{}, err
 	}
@@ -94,7 +126,7 @@ func (s *server) followLink(ctx context.Context, r *http.Request, link emailLink
 		return linkPage{}, err
 	}
 	defer unlock()
-	owner, to, err := s.linked(ctx, r, link.action)
+	owner, to, err := s.linkedChannel(ctx, r, link.action)
 	if err != nil {
 		return linkPage{}, err
 	}
@@ -102,8 +134,10 @@ func (s *server) followLink(ctx context.Context, r *http.Request, link emailLink
 	return link.done, brokerOrRedis.failed(s.writer.PutChannel(ctx, to))
 }
 
-// linked gives the channel that a link's key opens, and its user.
-func (s *server) linked(ctx context.Context, r *http.Request, action channel.EmailAction) (*schemas.User, *schemas.Channel, error) {
+// linkedChannel returns the user and the channel that a link names, if the link's key is right for the action.
+func (s *server) linkedChannel(
+	ctx context.Context, r *http.Request, action channel.EmailAction,
+) (*schemas.User, *schemas.Channel, error) {
 	userID, err := ident.Parse(r.PathValue("user"))
 	if err != nil {
 		return nil, nil, errDeadLink

@@ -23,7 +23,7 @@ const newEmail = `{"type":"email","address":"shopper@example.com"}`
 func newMailFixture(t *testing.T, behaviour smtptest.Options) (*fixture, *smtptest.Server) {
 	t.Helper()
 	mail, server := smtptest.Start(t, behaviour), httptest.NewUnstartedServer(nil)
-	opts := Options{Pipeline: enginetest.Pipeline(t), ConfirmEmail: true, Sender: channel.New(channel.Options{
+	opts := Options{Pipeline: enginetest.Pipeline(t), Config: config.Default(), Sender: channel.New(channel.Options{
 		SMTP: config.SMTP{Host: mail.Host, Port: mail.Port, From: "alerts@example.org"}, PublicURL: "http://" + server.Listener.Addr().String(),
 	})}
 	server.Config.Handler = New(opts)
@@ -108,7 +108,7 @@ func TestEmailIsConfirmedAndUnsubscribedByItsLinks(t *testing.T) {
 	openLink(t, http.MethodPost, confirm, "", "", http.StatusNotFound)
 }
 
-func TestConfirmationEmailsAreRationed(t *testing.T) {
+func TestConfirmationEmailsAreLimited(t *testing.T) {
 	t.Parallel()
 	f, mail := newMailFixture(t, smtptest.Options{})
 	shopper := f.user(t, "shopper")

@@ -33,19 +33,28 @@ type fixture struct {
 	url string
 }
 
-// newFixture fills in a broker and Redis. Without ClickHouse in opts, any use of it fails the test.
-func newFixture(t testing.TB, opts Options) *fixture {
+// newFixture starts the API with the default settings, except that addresses need no confirmation.
+// Without withClickHouse, any use of ClickHouse fails the test.
+func newFixture(t testing.TB, changes ...func(*Options)) *fixture {
 	t.Helper()
+	opts := Options{Config: config.Default()}
+	opts.Config.SMTP.Confirm = false
+	for _, change := range changes {
+		change(&opts)
+	}
 	opts.Pipeline = enginetest.Pipeline(t)
 	opts.Latest = stages.Latest(opts.Pipeline)
 	mail := smtptest.Start(t, smtptest.Options{})
-	opts.Sender = channel.New(channel.Options{AllowPrivate: opts.AllowPrivate, SMTP: config.SMTP{Host: mail.Host, Port: mail.Port}})
+	opts.Sender = channel.New(channel.Options{AllowPrivate: opts.Config.Fetch.AllowPrivate, SMTP: config.SMTP{Host: mail.Host, Port: mail.Port}})
 	server := httptest.NewServer(New(opts))
 	t.Cleanup(server.Close)
 	return &fixture{Options: opts, url: server.URL}
 }
 
-func openClickHouse(t testing.TB, database *chgo.Options) *warehouse.DB {
+func allowPrivate(o *Options) { o.Config.Fetch.AllowPrivate = true }
+
+// withClickHouse migrates a database and has the API read it.
+func withClickHouse(t testing.TB, database *chgo.Options) func(*Options) {
 	t.Helper()
 	db, err := warehouse.Open(database)
 	if err != nil {
@@ -55,7 +64,7 @@ func openClickHouse(t testing.TB, database *chgo.Options) *warehouse.DB {
 	if err := clickhouse.Migrate(t.Context(), database); err != nil {
 		t.Fatal(err)
 	}
-	return db
+	return func(o *Options) { o.ClickHouse = db }
 }
 
 // client makes requests as one user.
@@ -203,11 +212,11 @@ func (o object) part(key string) object {
 
 func (o object) list(key string) []object {
 	o.t.Helper()
-	return convert(field[[]map[string]json.RawMessage](o, key), func(fields map[string]json.RawMessage) object { return object{o.t, fields} })
+	return mapSlice(field[[]map[string]json.RawMessage](o, key), func(fields map[string]json.RawMessage) object { return object{o.t, fields} })
 }
 
-// walk follows a list to its end, and gives one field of each entry as it was spelled.
-func (c client) walk(route, plural, key string) []string {
+// listAll follows a list to its end, and gives one field of each entry as it was spelled.
+func (c client) listAll(route, plural, key string) []string {
 	c.t.Helper()
 	var values []string
 	for cursor := ""; ; {

@@ -1,9 +1,6 @@
 package api
 
 import (
-	"bytes"
-	"encoding/csv"
-	"regexp"
 	"strconv"
 	"time"
 
@@ -30,15 +27,15 @@ type day struct {
 }
 
 type change struct {
-	ObservedAt    time.Time             `json:"observed_at"`
-	Price         amount                `json:"price"`
-	Currency      string                `json:"currency"`
-	PreviousPrice amount                `json:"previous_price" doc:"Null for a first price, and after another currency or seller."`
-	ListPrice     amount                `json:"list_price"`
-	CouponPrice   amount                `json:"coupon_price"`
-	InStock       *bool                 `json:"in_stock"`
-	Seller        *string               `json:"seller"`
-	Source        named[schemas.Source] `json:"source"`
+	ObservedAt    time.Time                `json:"observed_at"`
+	Price         amount                   `json:"price"`
+	Currency      string                   `json:"currency"`
+	PreviousPrice amount                   `json:"previous_price" doc:"Null for a first price, and after another currency or seller."`
+	ListPrice     amount                   `json:"list_price"`
+	CouponPrice   amount                   `json:"coupon_price"`
+	InStock       *bool                    `json:"in_stock"`
+	Seller        *string                  `json:"seller"`
+	Source        enumName[schemas.Source] `json:"source"`
 }
 
 func dayOf(stored warehouse.Day) day {
@@ -69,17 +66,17 @@ func changeOf(stored warehouse.Change) change {
 
 var (
 	dayColumns    = []string{"day", "open", "low", "high", "close", "currency"}
-	changeColumns = []string{"observed_at", "price", "currency", "previous_price", "list_price", "coupon_price", "in_stock", "seller", "source"}
+	changeColumns = []string{
+		"observed_at", "price", "currency", "previous_price", "list_price", "coupon_price",
+		"in_stock", "seller", "source",
+	}
 )
 
 func (h history) csv() ([]byte, error) {
-	header, records := changeColumns, convert(h.Changes, change.record)
-	if h.Days != nil {
-		header, records = dayColumns, convert(h.Days, day.record)
+	if h.Resolution == resolutionDays {
+		return encodeCSV(dayColumns, mapSlice(h.Days, day.record))
 	}
-	var text bytes.Buffer
-	err := csv.NewWriter(&text).WriteAll(append([][]string{header}, records...))
-	return text.Bytes(), err
+	return encodeCSV(changeColumns, mapSlice(h.Changes, change.record))
 }
 
 func (d day) record() []string {
@@ -87,21 +84,19 @@ func (d day) record() []string {
 }
 
 func (c change) record() []string {
-	var stock, seller string
+	var stock string
 	if c.InStock != nil {
 		stock = strconv.FormatBool(*c.InStock)
 	}
-	if c.Seller != nil {
-		seller = inert(*c.Seller)
-	}
 	return []string{
-		c.ObservedAt.Format(time.RFC3339Nano), string(c.Price), c.Currency,
-		string(c.PreviousPrice), string(c.ListPrice), string(c.CouponPrice), stock, seller, string(c.Source),
+		c.ObservedAt.Format(time.RFC3339Nano),
+		string(c.Price),
+		c.Currency,
+		string(c.PreviousPrice),
+		string(c.ListPrice),
+		string(c.CouponPrice),
+		stock,
+		textCell(c.Seller),
+		string(c.Source),
 	}
 }
-
-// formulaStart also finds one after a semicolon or tab, where some locales' spreadsheets start a new cell.
-var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([ "]*[-=+@＝＋－＠])`)
-
-// inert keeps a spreadsheet from running a shop's text as a formula.
-func inert(text string) string { return formulaStart.ReplaceAllString(text, "$1'$2") }

@@ -23,7 +23,7 @@ const watchKettle = `{"store":"corner","sku":"42"}`
 func newRecordingFixture(t testing.TB) (f *fixture, stopRecording func()) {
 	t.Helper()
 	database := enginetest.ClickHouse(t)
-	f = newFixture(t, Options{ClickHouse: openClickHouse(t, database)})
+	f = newFixture(t, withClickHouse(t, database))
 	return f, enginetest.Run(t, func(ctx context.Context) error {
 		return historystage.Run(ctx, f.Pipeline, historystage.Options{ClickHouse: database})
 	})
@@ -66,7 +66,7 @@ func TestHistory(t *testing.T) {
 		{"to=2024-05-31&limit=1", "days", "day", "2024-03-03 2024-03-04"},
 		{"from=0001-01-01&to=9999-12-31", "days", "low", "20.00 20.00 18.50 18.50"},
 	} {
-		if got := strings.Join(shopper.walk(route+"?"+test.query, test.plural, test.key), " "); got != test.want {
+		if got := strings.Join(shopper.listAll(route+"?"+test.query, test.plural, test.key), " "); got != test.want {
 			t.Errorf("%s: %s, want %s", test.query, got, test.want)
 		}
 	}
@@ -123,8 +123,8 @@ func TestInert(t *testing.T) {
 		"Smith-Jones & Co": "Smith-Jones & Co", "": "",
 		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@A1": "'@A1", " =1": "' =1", "\t=1": "\t'=1", "a;=1": "a;'=1",
 	} {
-		if got := inert(text); got != want {
-			t.Errorf("inert(%q) = %q, want %q", text, got, want)
+		if got := escapeFormula(text); got != want {
+			t.Errorf("escapeFormula(%q) = %q, want %q", text, got, want)
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Item is a thing with a price, as the API shows it. What is not known yet is null.
+// Item is a product or a fare, as the API shows it. What is not known yet is null.
 type Item struct {
 	ItemID       string     `json:"item_id"`
 	Store        string     `json:"store"`
@@ -36,12 +36,12 @@ type Item struct {
 	CheckCause   *string    `json:"check_cause" doc:"Why the last check failed."`
 }
 
-func (s *server) routeItems() {
-	route(s, describe("GET /v1/items/{id}", "get-item", "Show an item's latest price and check"), s.getItem)
-	s.routeHistory()
+func (s *server) registerItems() {
+	register(s, s.getItem,
+		newOperation("GET /v1/items/{id}", "get-item", "Show an item's latest price and check"))
 }
 
-func (s *server) getItem(ctx context.Context, who caller, in *Owned) (*reply[Item], error) {
+func (s *server) getItem(ctx context.Context, who caller, in *Resource) (*reply[Item], error) {
 	id, err := s.readableItem(ctx, who, *in)
 	if err != nil {
 		return nil, err
@@ -56,9 +56,10 @@ func (s *server) getItem(ctx context.Context, who caller, in *Owned) (*reply[Ite
 	return &reply[Item]{itemOf(item, known)}, nil
 }
 
-// readableItem gives the id of an item that the request may see. An admin who acts for a user sees what they do.
-func (s *server) readableItem(ctx context.Context, who caller, in Owned) (uint64, error) {
-	user, id, err := s.resolve(ctx, who, "item", in)
+// readableItem returns the id of the item that a request names, if its user may read the item.
+// An admin who acts for a user may read only what that user may.
+func (s *server) readableItem(ctx context.Context, who caller, in Resource) (uint64, error) {
+	user, id, err := s.ownerAndID(ctx, who, "item", in)
 	if err != nil {
 		return 0, err
 	}
@@ -69,7 +70,7 @@ func (s *server) readableItem(ctx context.Context, who caller, in Owned) (uint64
 	return id, err
 }
 
-// mayRead keeps items to their watchers: prices are shared facts, but a link can be private.
+// mayRead reports whether the caller is an admin or watches the item. Prices are not secret, but a link can be.
 func (s *server) mayRead(ctx context.Context, who caller, itemID uint64) (bool, error) {
 	if who.GetAdmin() {
 		return true, nil
@@ -79,10 +80,12 @@ func (s *server) mayRead(ctx context.Context, who caller, itemID uint64) (bool, 
 }
 
 func noSuchItem(id string) error {
-	return problem(http.StatusNotFound, "no item that you may read has the id %.40q: use the item_id of one of your watches", id)
+	const format = "no item that you may read has the id %.40q: use the item_id of one of your watches"
+	return problem(http.StatusNotFound, format, id)
 }
 
-// findItem names an item by its readings or, until one has a price, by its watches. It may give catalog.ErrNotFound.
+// findItem returns an item and what is known of its price. It describes the item by its readings or, while it has
+// none, by its watches. If it has neither, the error is catalog.ErrNotFound.
 func (s *server) findItem(ctx context.Context, id uint64) (*schemas.Item, latest.Item, error) {
 	all, err := s.latest.Items(ctx, []uint64{id})
 	if err != nil {
@@ -103,7 +106,8 @@ func (s *server) findItem(ctx context.Context, id uint64) (*schemas.Item, latest
 }
 
 func itemOf(item *schemas.Item, known latest.Item) Item {
-	labels, offer := known.Item, known.Offer
+	labels := known.Item
+	offer := known.Offer
 	return Item{
 		ItemID:       ident.Format(item.GetId()),
 		Store:        cmp.Or(labels.GetStore(), item.GetStore()),

@@ -14,7 +14,7 @@ import (
 
 func TestItemsAndWatchesShowTheLatestPriceAndCheck(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	stagetest.Start(t, f.Pipeline, stages.Dedup)
 	stagetest.Start(t, f.Pipeline, stages.Match)
 	shopper, admin := f.user(t, "shopper"), f.admin(t)

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -14,25 +13,25 @@ import (
 )
 
 type notification struct {
-	ID            string                     `json:"id" doc:"The same as in a webhook's body."`
-	WatchID       *string                    `json:"watch_id" doc:"Null for a notice about a store."`
-	ItemID        *string                    `json:"item_id" doc:"Null for a notice about a store."`
-	Kind          named[schemas.AlertKind]   `json:"kind"`
-	Store         string                     `json:"store"`
-	Title         *string                    `json:"title"`
-	Flight        *flight                    `json:"flight,omitempty" doc:"Only for a fare."`
-	Price         amount                     `json:"price" doc:"Null for a notice."`
-	Currency      *string                    `json:"currency"`
-	PreviousPrice amount                     `json:"previous_price"`
-	MayBeError    bool                       `json:"may_be_error" doc:"The price has lasted, but is so low that it may be an error."`
-	Seller        *string                    `json:"seller"`
-	Detail        *string                    `json:"detail" doc:"What a notice says."`
-	Rule          *string                    `json:"rule" doc:"The rule that fired. Null if the price was withheld before any could."`
-	Status        named[schemas.Disposition] `json:"status"`
-	Reason        string                     `json:"reason" doc:"Why it has this status."`
-	ObservedAt    *time.Time                 `json:"observed_at"`
-	DecidedAt     *time.Time                 `json:"decided_at"`
-	UpdatedAt     *time.Time                 `json:"updated_at" doc:"When it got this status."`
+	ID            string                        `json:"id" doc:"The same as in a webhook's body."`
+	WatchID       *string                       `json:"watch_id" doc:"Null for a notice about a store."`
+	ItemID        *string                       `json:"item_id" doc:"Null for a notice about a store."`
+	Kind          enumName[schemas.AlertKind]   `json:"kind"`
+	Store         string                        `json:"store"`
+	Title         *string                       `json:"title"`
+	Flight        *flight                       `json:"flight,omitempty" doc:"Only for a fare."`
+	Price         amount                        `json:"price" doc:"Null for a notice."`
+	Currency      *string                       `json:"currency"`
+	PreviousPrice amount                        `json:"previous_price"`
+	MayBeError    bool                          `json:"may_be_error" doc:"The price has lasted, but is so low that it may be an error."`
+	Seller        *string                       `json:"seller"`
+	Detail        *string                       `json:"detail" doc:"What a notice says."`
+	Rule          *string                       `json:"rule" doc:"The rule that fired. Null if the price was withheld before any could."`
+	Status        enumName[schemas.Disposition] `json:"status"`
+	Reason        string                        `json:"reason" doc:"Why it has this status."`
+	ObservedAt    *time.Time                    `json:"observed_at"`
+	DecidedAt     *time.Time                    `json:"decided_at"`
+	UpdatedAt     *time.Time                    `json:"updated_at" doc:"When it got this status."`
 }
 
 type flight struct {
@@ -48,16 +47,20 @@ type notificationList struct {
 type notificationsRequest struct {
 	OnBehalf
 	Paging
-	WatchID string                     `query:"watch_id"`
-	Status  named[schemas.Disposition] `query:"status"`
+	WatchID string                        `query:"watch_id"`
+	Status  enumName[schemas.Disposition] `query:"status"`
 }
 
-func (s *server) routeNotifications() {
-	route(s, describe("GET /v1/notifications", "list-notifications", "List what was sent, withheld or withdrawn, newest first"), s.listNotifications)
+func (s *server) registerNotifications() {
+	register(s, s.listNotifications,
+		newOperation("GET /v1/notifications", "list-notifications",
+			"List what was sent, withheld or withdrawn, newest first"))
 }
 
-func (s *server) listNotifications(ctx context.Context, who caller, in *notificationsRequest) (*reply[notificationList], error) {
-	user, err := s.owner(ctx, who, in.OnBehalf)
+func (s *server) listNotifications(
+	ctx context.Context, who caller, in *notificationsRequest,
+) (*reply[notificationList], error) {
+	user, err := s.userFor(ctx, who, in.OnBehalf)
 	if err != nil {
 		return nil, err
 	}
@@ -76,26 +79,29 @@ func (s *server) listNotifications(ctx context.Context, who caller, in *notifica
 		last := outcomes[in.Limit-1].GetAlert()
 		list.NextCursor = new(fmt.Sprintf("%d-%d", last.GetDecidedAtMs(), last.GetId()))
 	}
-	list.Notifications = convert(outcomes, notificationOf)
+	list.Notifications = mapSlice(outcomes, notificationOf)
 	return &reply[notificationList]{list}, nil
 }
 
-// query asks for one row more than will be used, to learn whether a page follows.
-func (n *notificationsRequest) query(userID uint64) (query warehouse.NotificationQuery, err error) {
-	query.UserID, query.Status, query.Limit = userID, n.Status.value(), n.Limit+1
+// query asks for one row more than a page holds, to learn whether another page follows.
+func (n *notificationsRequest) query(userID uint64) (warehouse.NotificationQuery, error) {
+	query := warehouse.NotificationQuery{UserID: userID, Status: n.Status.value(), Limit: n.Limit + 1}
 	if n.WatchID != "" {
-		if query.WatchID, err = numeral(n.WatchID).id("query.watch_id"); err != nil {
+		watchID, err := numberText(n.WatchID).id("query.watch_id")
+		if err != nil {
 			return query, err
 		}
+		query.WatchID = watchID
 	}
 	if n.Cursor != "" {
-		decidedAt, id, _ := strings.Cut(n.Cursor, "-")
-		var badTime, badID error
-		query.After.DecidedAtMs, badTime = strconv.ParseInt(decidedAt, 10, 64)
-		query.After.ID, badID = ident.Parse(id)
-		if cmp.Or(badTime, badID) != nil {
+		timeText, idText, _ := strings.Cut(n.Cursor, "-")
+		decidedAtMs, timeErr := strconv.ParseInt(timeText, 10, 64)
+		id, idErr := ident.Parse(idText)
+		if timeErr != nil || idErr != nil {
 			return query, badCursor()
 		}
+		query.After.DecidedAtMs = decidedAtMs
+		query.After.ID = id
 	}
 	return query, nil
 }
@@ -125,16 +131,11 @@ func notificationOf(outcome *schemas.Outcome) notification {
 	}
 }
 
-func flightOf(fare *schemas.Flight) *flight {
-	if len(fare.GetDays()) == 0 {
+// flightOf returns nil unless the flight has dates, as a fare does.
+func flightOf(stored *schemas.Flight) *flight {
+	if len(stored.GetDays()) == 0 {
 		return nil
 	}
-	return &flight{routeOf(fare.GetRoute()), scheduleOf(fare.GetRoute(), fare.GetDays())}
-}
-
-func idOrNull(id uint64) *string {
-	if id == 0 {
-		return nil
-	}
-	return new(ident.Format(id))
+	route := stored.GetRoute()
+	return &flight{Route: routeOf(route), Schedule: scheduleOf(route, stored.GetDays())}
 }

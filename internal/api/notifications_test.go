@@ -18,7 +18,7 @@ var firstOfMarch = time.Date(2024, 3, 1, 0, 0, 0, 0, time.UTC)
 func (f *fixture) record(user client, outcomes ...*schemas.Outcome) {
 	user.t.Helper()
 	userID, _ := ident.Parse(user.id)
-	events := convert(outcomes, func(outcome *schemas.Outcome) *schemas.DeliveryEvent {
+	events := mapSlice(outcomes, func(outcome *schemas.Outcome) *schemas.DeliveryEvent {
 		outcome.Alert.UserId = userID
 		return &schemas.DeliveryEvent{Event: &schemas.DeliveryEvent_Outcome{Outcome: outcome}}
 	})
@@ -65,7 +65,7 @@ func TestNotificationsAreFilteredAndPaged(t *testing.T) {
 	} {
 		for limit := 1; limit <= 3; limit++ {
 			route := fmt.Sprint("GET /v1/notifications?limit=", limit, filter)
-			if got := shopper.walk(route, "notifications", "id"); !slices.Equal(got, want) {
+			if got := shopper.listAll(route, "notifications", "id"); !slices.Equal(got, want) {
 				t.Errorf("%s: %v, want %v", route, got, want)
 			}
 		}
@@ -116,7 +116,7 @@ func TestAWithdrawalFromAMessageEndsSendingButNotSent(t *testing.T) {
 	f.record(shopper,
 		drop(1, schemas.Disposition_DISPOSITION_SENDING, "target_met"), withdrawal(1),
 		drop(2, schemas.Disposition_DISPOSITION_SENT, "target_met"), withdrawal(2))
-	if got := shopper.walk("GET /v1/notifications?limit=9", "notifications", "status"); !slices.Equal(got, []string{"sent", "withdrawn"}) {
+	if got := shopper.listAll("GET /v1/notifications?limit=9", "notifications", "status"); !slices.Equal(got, []string{"sent", "withdrawn"}) {
 		t.Errorf("the statuses are %q", got)
 	}
 }

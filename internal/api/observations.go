@@ -20,64 +20,68 @@ import (
 
 const (
 	maxPushRows  = 250_000
-	maxPushBytes = 128 << 20
+	maxPushMiB   = 128
+	maxPushBytes = maxPushMiB << 20
 	pushTimeout  = 2 * time.Minute
 )
 
-// pushRow documents a row of a push. Package rows reads it.
+// pushRow describes a row of a push in the OpenAPI document. Package rows does the parsing.
 type pushRow struct {
-	ObservedAt  numeral               `json:"observed_at,omitempty" doc:"RFC 3339 or Unix time. The default is now."`
-	Store       string                `json:"store,omitempty" doc:"Needed, with sku, unless there is a url."`
-	SKU         numeral               `json:"sku,omitempty"`
-	URL         string                `json:"url,omitempty"`
-	Title       string                `json:"title,omitempty"`
-	GTIN        string                `json:"gtin,omitempty"`
-	Price       numeral               `json:"price,omitempty" doc:"In major units. Needed, with currency, unless status names a failure."`
-	Currency    string                `json:"currency,omitempty"`
-	InStock     bool                  `json:"in_stock,omitempty"`
-	Seller      string                `json:"seller,omitempty"`
-	ListPrice   numeral               `json:"list_price,omitempty"`
-	CouponPrice numeral               `json:"coupon_price,omitempty"`
-	Status      named[schemas.Status] `json:"status,omitempty" doc:"The default is priced."`
-	Cause       string                `json:"cause,omitempty" doc:"Why the check failed."`
+	ObservedAt  numberText               `json:"observed_at,omitempty" doc:"RFC 3339 or Unix time. The default is now."`
+	Store       string                   `json:"store,omitempty" doc:"Needed, with sku, unless there is a url."`
+	SKU         numberText               `json:"sku,omitempty"`
+	URL         string                   `json:"url,omitempty"`
+	Title       string                   `json:"title,omitempty"`
+	GTIN        string                   `json:"gtin,omitempty"`
+	Price       numberText               `json:"price,omitempty" doc:"In major units. Needed, with currency, unless status names a failure."`
+	Currency    string                   `json:"currency,omitempty"`
+	InStock     bool                     `json:"in_stock,omitempty"`
+	Seller      string                   `json:"seller,omitempty"`
+	ListPrice   numberText               `json:"list_price,omitempty"`
+	CouponPrice numberText               `json:"coupon_price,omitempty"`
+	Status      enumName[schemas.Status] `json:"status,omitempty" doc:"The default is priced."`
+	Cause       string                   `json:"cause,omitempty" doc:"Why the check failed."`
 
-	Origin        string               `json:"origin,omitempty" doc:"An IATA code. With destination and departure_date it makes the row a fare, which has no store, sku or url."`
-	Destination   string               `json:"destination,omitempty"`
-	DepartureDate string               `json:"departure_date,omitempty" format:"date"`
-	ReturnDate    string               `json:"return_date,omitempty" format:"date"`
-	Legs          string               `json:"legs,omitempty" doc:"In place of the airports and dates, as LIS-FCO 2027-06-01; FCO-ATH 2027-06-05."`
-	Cabin         named[schemas.Cabin] `json:"cabin,omitempty" doc:"The default is economy."`
-	Passengers    int                  `json:"passengers,omitempty" doc:"The party that the price is for. The default is 1."`
-	Carrier       string               `json:"carrier,omitempty"`
-	SeatsLeft     int                  `json:"seats_left,omitempty" doc:"Zero is sold out."`
-	FareClass     string               `json:"fare_class,omitempty"`
+	Origin        string                  `json:"origin,omitempty" doc:"An IATA code. With destination and departure_date it makes the row a fare, which has no store, sku or url."`
+	Destination   string                  `json:"destination,omitempty"`
+	DepartureDate string                  `json:"departure_date,omitempty" format:"date"`
+	ReturnDate    string                  `json:"return_date,omitempty" format:"date"`
+	Legs          string                  `json:"legs,omitempty" doc:"In place of the airports and dates, as LIS-FCO 2027-06-01; FCO-ATH 2027-06-05."`
+	Cabin         enumName[schemas.Cabin] `json:"cabin,omitempty" doc:"The default is economy."`
+	Passengers    int                     `json:"passengers,omitempty" doc:"The party that the price is for. The default is 1."`
+	Carrier       string                  `json:"carrier,omitempty"`
+	SeatsLeft     int                     `json:"seats_left,omitempty" doc:"Zero is sold out."`
+	FareClass     string                  `json:"fare_class,omitempty"`
 }
 
 type pushReceipt struct {
 	Accepted int `json:"accepted" doc:"The number of rows, all of which the broker now holds."`
 }
 
-// pushRequest takes the body as a stream, where the library would hold it in memory three times.
+// pushRequest takes the body as a stream, since huma would hold it in memory three times.
 type pushRequest struct {
 	body io.Reader
-	// size is as the client declared it, or -1.
+	// size is the request's Content-Length, or -1 if it has none.
 	size int64
 }
 
+// Resolve implements huma.Resolver. It limits the size of the body and the time that it may take to arrive.
 func (p *pushRequest) Resolve(request huma.Context) []error {
 	r, w := humago.Unwrap(request)
 	deadline, _ := request.Context().Deadline()
 	_ = request.SetReadDeadline(deadline) // A connection without deadlines keeps its server's limits.
-	p.body, p.size = http.MaxBytesReader(w, r.Body, maxPushBytes), r.ContentLength
+	p.body = http.MaxBytesReader(w, r.Body, maxPushBytes)
+	p.size = r.ContentLength
 	return nil
 }
 
-func (s *server) routeObservations() {
-	op := describe("POST /v1/observations", "push-observations", "Push readings from your own scraper").answering(http.StatusAccepted).forAdmins()
+func (s *server) registerObservations() {
+	op := newOperation("POST /v1/observations", "push-observations", "Push readings from your own scraper").
+		withStatus(http.StatusAccepted).forAdmins()
 	op.timeout = pushTimeout
-	route(s, op, s.pushObservations)
+	register(s, s.pushObservations, op)
 
-	// Described only now, since the library reads any body that it knows of.
+	// The body is described after registration, since huma would read any body that it knew of.
 	s.api.OpenAPI().Paths[op.Path].Post.RequestBody = &huma.RequestBody{
 		Required:    true,
 		Description: pushLimits,
@@ -85,7 +89,7 @@ func (s *server) routeObservations() {
 	}
 }
 
-var pushLimits = fmt.Sprintf("a push holds at most %d rows and %d MiB", maxPushRows, maxPushBytes>>20)
+var pushLimits = fmt.Sprintf("a push holds at most %d rows and %d MiB", maxPushRows, maxPushMiB)
 
 func pushTooLarge() error {
 	return problem(http.StatusRequestEntityTooLarge, "%s: split it over several requests", pushLimits)
@@ -101,7 +105,8 @@ func (s *server) pushObservations(ctx context.Context, _ caller, in *pushRequest
 	case tooLarge, errors.Is(err, rows.ErrTooMany):
 		return nil, pushTooLarge()
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, problem(http.StatusRequestTimeout, "the body took over %v to arrive: split it over several requests", pushTimeout)
+		const format = "the body took over %v to arrive: split it over several requests"
+		return nil, problem(http.StatusRequestTimeout, format, pushTimeout)
 	case err != nil:
 		return nil, problem(http.StatusBadRequest, "%v", err)
 	case len(refused) > 0:
@@ -113,14 +118,17 @@ func (s *server) pushObservations(ctx context.Context, _ caller, in *pushRequest
 	return &reply[pushReceipt]{pushReceipt{Accepted: len(observations)}}, nil
 }
 
-// refusePush counts rows from 1 in words, and from 0 in locations, which are paths into the JSON.
+// refusePush returns the problem for a push with bad rows. Its messages count rows from 1. Its locations, which are
+// paths into the JSON, count them from 0.
 func refusePush(refused []rows.RowError, total int) error {
-	refusal := unprocessable(convert(refused[:min(len(refused), maxFaults)], func(row rows.RowError) *huma.ErrorDetail {
+	listed := refused[:min(len(refused), maxErrorDetails)]
+	details := mapSlice(listed, func(row rows.RowError) *huma.ErrorDetail {
 		return &huma.ErrorDetail{
 			Location: strings.TrimSuffix(fmt.Sprintf("body[%d].%s", row.Row-1, row.Field), "."),
 			Message:  fmt.Sprintf("row %d: %s", row.Row, row.Problem),
 		}
-	})...)
+	})
+	refusal := unprocessable(details...)
 	first := refused[0]
 	refusal.Detail = fmt.Sprintf("nothing was taken, as %d of %d rows are bad; the first is row %d: %v",
 		len(refused), total, first.Row, &rows.FieldError{Field: first.Field, Problem: first.Problem})

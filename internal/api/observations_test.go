@@ -25,7 +25,7 @@ func push(rows ...string) string { return "[" + strings.Join(rows, ",") + "]" }
 
 func TestAPushIsAllOrNothing(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	admin := f.admin(t)
 
 	refusal := admin.do("POST /v1/observations", push(goodRow, `{"store":"corner","sku":"2","price":0,"currency":"USD"}`, `7`))
@@ -66,7 +66,7 @@ func TestAPushIsAllOrNothing(t *testing.T) {
 
 func TestABadReadingIsRefusedAndChangesNothing(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	admin := f.admin(t)
 	// Every row is for one item, so a row that was taken would come between two marks on its partition.
 	item := &schemas.Item{Id: ident.SKU("corner", "1"), Store: "corner", Sku: "1"}
@@ -114,7 +114,7 @@ func (e *endless) Read(into []byte) (int, error) {
 
 func TestAPushIsLimitedInBytes(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	admin := f.admin(t)
 	for _, declared := range []int64{maxPushBytes + 1, -1} {
 		body := io.MultiReader(strings.NewReader("["), &endless{text: goodRow + "," + strings.Repeat(" ", 2000)})
@@ -129,7 +129,7 @@ func TestAPushIsLimitedInBytes(t *testing.T) {
 
 func TestTheDocumentedRowHasEveryColumn(t *testing.T) {
 	t.Parallel()
-	admin := newFixture(t, Options{}).admin(t)
+	admin := newFixture(t).admin(t)
 	var documented []string
 	for column := range reflect.TypeFor[pushRow]().Fields() {
 		documented = append(documented, strings.TrimSuffix(column.Tag.Get("json"), ",omitempty"))

@@ -12,7 +12,7 @@ import (
 
 func TestRefusalsAreProblems(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	var unknownFields strings.Builder
 	for i := range 2000 {
 		fmt.Fprintf(&unknownFields, `"f%d":"echo",`, i)
@@ -50,7 +50,7 @@ func TestRefusalsAreProblems(t *testing.T) {
 
 func TestDocumentIsPublicAndSelfContained(t *testing.T) {
 	t.Parallel()
-	anyone := client{t: t, url: newFixture(t, Options{}).url}
+	anyone := client{t: t, url: newFixture(t).url}
 	document := anyone.do("GET /v1/openapi.json")
 	document.is(http.StatusOK).has(`{"openapi":"3.1.0"}`)
 	if !bytes.Equal(document.body, anyone.do("GET /openapi.json").body) {
@@ -65,7 +65,7 @@ func TestDocumentIsPublicAndSelfContained(t *testing.T) {
 
 func TestOutagesAreNamedWithoutDetails(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{ClickHouse: openClickHouse(t, enginetest.ClickHouse(t))})
+	f := newFixture(t, withClickHouse(t, enginetest.ClickHouse(t)))
 	admin := f.admin(t)
 	unavailable := func(got response, name dependency) {
 		t.Helper()

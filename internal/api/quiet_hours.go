@@ -9,13 +9,15 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
+const minutesPerHour = 60
+
 // QuietHours is when a user gets no messages, in their time zone. It may span midnight.
 type QuietHours struct {
 	From string `json:"from" example:"22:00"`
 	To   string `json:"to" example:"07:00"`
 }
 
-// TransformSchema allows null, which stands for none.
+// TransformSchema implements huma.SchemaTransformer. It allows null, which means no quiet hours.
 func (QuietHours) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
 	schema.Nullable = true
 	return schema
@@ -25,10 +27,13 @@ func quietHoursOf(stored *schemas.QuietHours) *QuietHours {
 	if stored == nil {
 		return nil
 	}
-	clock := func(minute int32) string { return fmt.Sprintf("%02d:%02d", minute/60, minute%60) }
+	clock := func(minute int32) string {
+		return fmt.Sprintf("%02d:%02d", minute/minutesPerHour, minute%minutesPerHour)
+	}
 	return &QuietHours{From: clock(stored.GetFromMinute()), To: clock(stored.GetToMinute())}
 }
 
+// applyTo sets a user's quiet hours. A nil receiver removes them.
 func (q *QuietHours) applyTo(user *schemas.User) error {
 	if q == nil {
 		user.QuietHours = nil
@@ -54,5 +59,5 @@ func minuteOfDay(location, text string) (int32, error) {
 	if err != nil {
 		return 0, invalid(location, "%.20q is not a time of day: write one from 00:00 to 23:59", text)
 	}
-	return int32(at.Hour()*60 + at.Minute()), nil
+	return int32(at.Hour()*minutesPerHour + at.Minute()), nil
 }

@@ -15,7 +15,7 @@ import (
 
 func (c client) holding(token string) client { return client{t: c.t, url: c.url, token: token} }
 
-// session gives a client that holds a new session's token, and so can open another with it.
+// session returns a client that holds a new session's token, and so can open another with it.
 func (c client) session() client {
 	c.t.Helper()
 	_, cookie := c.signIn()
@@ -27,7 +27,7 @@ func (c client) anotherToken() client {
 	return c.holding(c.do("POST /v1/tokens").is(http.StatusCreated).text("token"))
 }
 
-// issued gives a client with a token that is like the one given, and later than all before it.
+// issued returns a client with a token that is like the one given, and later than all before it.
 func issued(t *testing.T, p *pipeline.Pipeline, owner client, like *schemas.Token) client {
 	t.Helper()
 	time.Sleep(2 * time.Millisecond)
@@ -64,7 +64,7 @@ func inAnHour() int64 { return time.Now().Add(time.Hour).UnixMilli() }
 
 func TestRevokingATokenEndsTheSessionsThatItOpened(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	shopper := f.user(t, "shopper")
 	unrelated := shopper.session()
 	for _, opener := range []client{
@@ -86,7 +86,7 @@ func TestRevokingATokenEndsTheSessionsThatItOpened(t *testing.T) {
 
 func TestASessionThatIsRenewedManyTimesStillEndsWithItsToken(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	shopper := f.user(t, "shopper")
 	phone := shopper.anotherToken()
 	browser := phone
@@ -102,7 +102,7 @@ func TestASessionThatIsRenewedManyTimesStillEndsWithItsToken(t *testing.T) {
 
 func TestASessionOutlivesALinkThatIsDisplaced(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	shopper := f.user(t, "shopper")
 	link := issued(t, f.Pipeline, shopper, &schemas.Token{ExpiresAtMs: inAnHour()})
 	var browser client
@@ -116,7 +116,7 @@ func TestASessionOutlivesALinkThatIsDisplaced(t *testing.T) {
 
 func TestASessionThatNamesNoOpenerEndsWithAnyOlderToken(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	shopper := f.user(t, "shopper")
 	older := shopper.anotherToken()
 	stored := issued(t, f.Pipeline, shopper, &schemas.Token{Session: true, ExpiresAtMs: inAnHour()})
@@ -131,7 +131,7 @@ func TestASessionThatNamesNoOpenerEndsWithAnyOlderToken(t *testing.T) {
 
 func TestSigningInDuringARevocationLeavesNoSession(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	shopper := f.user(t, "shopper")
 	writer := catalog.NewWriter(f.Pipeline)
 	for range 20 {
@@ -155,7 +155,7 @@ func TestSigningInDuringARevocationLeavesNoSession(t *testing.T) {
 
 func TestSessionsKeepTheirOpenerWhenRedisIsRebuilt(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	shopper := f.user(t, "shopper")
 	phone, tablet := shopper.anotherToken(), shopper.anotherToken()
 	onPhone, onTablet, unrelated := phone.session(), tablet.session(), shopper.session()

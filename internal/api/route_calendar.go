@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/pricetide/pricetide/internal/flights/fareboard"
@@ -18,48 +17,54 @@ type calendarDay struct {
 	Cheapest      bool       `json:"cheapest" doc:"It has current_price."`
 }
 
-// bookable takes fares in order of date, and gives the best for each departure that is still to come.
-func bookable(fares []warehouse.CurrentFare, now time.Time) []warehouse.CurrentFare {
-	var days []warehouse.CurrentFare
+// bestPerDeparture returns the best fare of each departure date that can still be booked.
+// The fares must be in order of date.
+func bestPerDeparture(fares []warehouse.CurrentFare, now time.Time) []warehouse.CurrentFare {
+	compare := fareOrder(now)
+	var best []warehouse.CurrentFare
 	for _, fare := range fares {
-		switch last := len(days) - 1; {
-		case fareboard.HasDeparted(fare.Days, now) || !fare.Offer.Buyable():
-		case last < 0 || days[last].Days[0] != fare.Days[0]:
-			days = append(days, fare)
-		case byWorth(now)(fare, days[last]) < 0:
-			days[last] = fare
+		if fareboard.HasDeparted(fare.Days, now) || !fare.Offer.Buyable() {
+			continue
+		}
+		switch last := len(best) - 1; {
+		case last < 0 || best[last].Days[0] != fare.Days[0]:
+			best = append(best, fare)
+		case compare(fare, best[last]) < 0:
+			best[last] = fare
 		}
 	}
-	return days
+	return best
 }
 
-// byWorth puts the cheapest first but, as an alert does, a fare that has long gone unseen last.
-func byWorth(now time.Time) func(a, b warehouse.CurrentFare) int {
-	age := func(fare warehouse.CurrentFare) int {
-		if now.Sub(fare.SeenAt) > fareboard.FareLife {
-			return 1
-		}
-		return 0
-	}
+// fareOrder returns a comparison that sorts fares by price, with stale fares last. Alerts rank fares the same way.
+func fareOrder(now time.Time) func(a, b warehouse.CurrentFare) int {
+	isStale := func(fare warehouse.CurrentFare) bool { return now.Sub(fare.SeenAt) > fareboard.FareLife }
 	return func(a, b warehouse.CurrentFare) int {
-		return cmp.Or(age(a)-age(b), cmp.Compare(a.Offer.GetPrice().GetMinor(), b.Offer.GetPrice().GetMinor()))
+		switch {
+		case isStale(a) == isStale(b):
+			return cmp.Compare(a.Offer.GetPrice().GetMinor(), b.Offer.GetPrice().GetMinor())
+		case isStale(a):
+			return 1
+		default:
+			return -1
+		}
 	}
 }
 
-// calendarOf also gives the best of the days, of which there must be some.
-func calendarOf(days []warehouse.CurrentFare, now time.Time) ([]calendarDay, warehouse.CurrentFare) {
-	best := slices.MinFunc(days, byWorth(now))
-	return convert(days, func(fare warehouse.CurrentFare) calendarDay {
+// calendarOf shows one fare for each departure date, and marks those that are as good as the best.
+func calendarOf(departures []warehouse.CurrentFare, best warehouse.CurrentFare, now time.Time) []calendarDay {
+	compare := fareOrder(now)
+	return mapSlice(departures, func(fare warehouse.CurrentFare) calendarDay {
 		day := calendarDay{
 			DepartureDate: dateOf(fare.Days[0]),
 			Price:         amountOf(fare.Offer.GetPrice()),
 			Carrier:       textOrNull(fare.Offer.GetFare().GetCarrier()),
 			SeenAt:        timeOrNull(fare.SeenAt),
-			Cheapest:      byWorth(now)(fare, best) == 0,
+			Cheapest:      compare(fare, best) == 0,
 		}
 		if len(fare.Days) > 1 {
 			day.ReturnDate = dateOf(fare.Days[1])
 		}
 		return day
-	}), best
+	})
 }

@@ -26,23 +26,26 @@ type sparklineList struct {
 	Sparklines []sparkline `json:"sparklines" nullable:"false" doc:"Items that you may not read are left out."`
 }
 
-func (s *server) routeSparklines() {
-	route(s, describe("GET /v1/sparklines", "get-sparklines", "Show the last 30 daily closes of several items"), s.getSparklines)
+func (s *server) registerSparklines() {
+	register(s, s.getSparklines,
+		newOperation("GET /v1/sparklines", "get-sparklines", "Show the last 30 daily closes of several items"))
 }
 
 func (s *server) getSparklines(ctx context.Context, who caller, in *sparklinesRequest) (*reply[sparklineList], error) {
-	user, err := s.owner(ctx, who, in.OnBehalf)
+	user, err := s.userFor(ctx, who, in.OnBehalf)
 	if err != nil {
 		return nil, err
 	}
 	ids := make([]uint64, len(in.ItemIDs))
 	for i, text := range in.ItemIDs {
-		if ids[i], err = numeral(text).id("query.item_ids"); err != nil {
+		ids[i], err = numberText(text).id("query.item_ids")
+		if err != nil {
 			return nil, err
 		}
 	}
 	if !user.GetAdmin() {
-		if ids, err = s.catalog.Watched(ctx, user.GetId(), ids); err != nil {
+		ids, err = s.catalog.Watched(ctx, user.GetId(), ids)
+		if err != nil {
 			return nil, redisServer.failed(err)
 		}
 	}
@@ -52,11 +55,11 @@ func (s *server) getSparklines(ctx context.Context, who caller, in *sparklinesRe
 	if err != nil {
 		return nil, clickHouseServer.failed(err)
 	}
-	lines := convert(ids, func(id uint64) sparkline { return sparklineOf(id, from, days[id]) })
+	lines := mapSlice(ids, func(id uint64) sparkline { return sparklineOf(id, from, days[id]) })
 	return &reply[sparklineList]{sparklineList{From: from.Format(time.DateOnly), Sparklines: lines}}, nil
 }
 
-// sparklineOf shows the days in an earlier currency as gaps.
+// sparklineOf returns an item's closing prices in its latest currency. Days in another currency are gaps.
 func sparklineOf(itemID uint64, from time.Time, days []warehouse.Day) sparkline {
 	line := sparkline{ItemID: ident.Format(itemID), Closes: make([]amount, sparklineDays)}
 	if len(days) == 0 {

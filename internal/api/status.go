@@ -19,17 +19,18 @@ type installationStatus struct {
 	Stalls []Stall `json:"stalls" nullable:"false"`
 }
 
-func (s *server) routeStatus(monitor *health.Monitor) {
-	show := func(_ context.Context, who caller, _ *struct{}) (*reply[installationStatus], error) {
-		status := installationStatus{Stalls: []Stall{}}
-		if monitor != nil {
-			for _, stall := range monitor.Stalls() {
-				status.Stalls = append(status.Stalls, stallOf(stall, who))
-			}
-		}
-		return &reply[installationStatus]{status}, nil
+func (s *server) registerStatus() {
+	register(s, s.getStatus,
+		newOperation("GET /v1/status", "get-status", "List the parts of pricetide that have stalled"))
+}
+
+func (s *server) getStatus(_ context.Context, who caller, _ *struct{}) (*reply[installationStatus], error) {
+	var stalls []health.Stall
+	if s.health != nil {
+		stalls = s.health.Stalls()
 	}
-	route(s, describe("GET /v1/status", "get-status", "List the parts of pricetide that have stalled"), show)
+	shown := mapSlice(stalls, func(stall health.Stall) Stall { return stallOf(stall, who) })
+	return &reply[installationStatus]{installationStatus{Stalls: shown}}, nil
 }
 
 func stallOf(stall health.Stall, who caller) Stall {

@@ -16,7 +16,7 @@ type storeList struct {
 	Page
 }
 
-// storeListRequest is not Paging, since its cursor is as long as a store's name.
+// storeListRequest does not embed Paging, whose cursor is too short to hold a store's name.
 type storeListRequest struct {
 	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
 	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
@@ -36,25 +36,31 @@ type resumeOrder struct {
 	Note   string `json:"note,omitempty" doc:"Why, in up to 1,000 characters."`
 }
 
-// orderRequest may come without a body.
-type orderRequest[Order any] struct {
+// storeRequest is a request to pause or resume a store. Its body is optional.
+type storeRequest[Body any] struct {
 	NamedStore
-	Body *Order
+	Body *Body
 }
 
-func (r *orderRequest[Order]) order() (order Order) {
+func (r *storeRequest[Body]) bodyOrZero() (body Body) {
 	if r.Body != nil {
-		order = *r.Body
+		body = *r.Body
 	}
-	return order
+	return body
 }
 
-func (s *server) routeStores() {
+func (s *server) registerStores() {
+	// Package stores writes its amounts as json.Number, which huma would describe as a string.
 	s.api.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[json.Number](), reflect.TypeFor[amount]())
-	route(s, describe("GET /v1/stores", "list-stores", "List the stores and their health").forAdmins(), s.listStores)
-	route(s, describe("GET /v1/stores/{store}", "get-store", "Show a store's health").forAdmins(), s.getStore)
-	route(s, describe("POST /v1/stores/{store}/pause", "pause-store", "Quarantine a store's prices and hold its alerts").forAdmins(), s.pauseStore)
-	route(s, describe("POST /v1/stores/{store}/resume", "resume-store", "End a store's pause").forAdmins(), s.resumeStore)
+	register(s, s.listStores,
+		newOperation("GET /v1/stores", "list-stores", "List the stores and their health").forAdmins())
+	register(s, s.getStore,
+		newOperation("GET /v1/stores/{store}", "get-store", "Show a store's health").forAdmins())
+	register(s, s.pauseStore,
+		newOperation("POST /v1/stores/{store}/pause", "pause-store", "Quarantine a store's prices and hold its alerts").
+			forAdmins())
+	register(s, s.resumeStore,
+		newOperation("POST /v1/stores/{store}/resume", "resume-store", "End a store's pause").forAdmins())
 }
 
 func (s *server) listStores(ctx context.Context, _ caller, in *storeListRequest) (*reply[storeList], error) {
@@ -78,16 +84,21 @@ func (s *server) getStore(ctx context.Context, _ caller, in *NamedStore) (*reply
 	return storeReply(store, err, redisServer)
 }
 
-func (s *server) pauseStore(ctx context.Context, _ caller, in *orderRequest[pauseOrder]) (*reply[stores.Store], error) {
-	outcome, err := s.stores.Pause(ctx, in.Store, in.order().Note)
+func (s *server) pauseStore(ctx context.Context, _ caller, in *storeRequest[pauseOrder]) (*reply[stores.Store], error) {
+	outcome, err := s.stores.Pause(ctx, in.Store, in.bodyOrZero().Note)
 	return storeReply(outcome.After, err, brokerOrRedis)
 }
 
-func (s *server) resumeStore(ctx context.Context, _ caller, in *orderRequest[resumeOrder]) (*reply[stores.Store], error) {
-	outcome, err := s.stores.Resume(ctx, in.Store, in.order().Note, in.order().Accept)
+func (s *server) resumeStore(
+	ctx context.Context, _ caller, in *storeRequest[resumeOrder],
+) (*reply[stores.Store], error) {
+	body := in.bodyOrZero()
+	outcome, err := s.stores.Resume(ctx, in.Store, body.Note, body.Accept)
 	return storeReply(outcome.After, err, brokerOrRedis)
 }
 
+// storeReply answers with a store, or translates the error. An unexpected error is an outage of the dependency that
+// was used.
 func storeReply(store stores.Store, err error, used dependency) (*reply[stores.Store], error) {
 	switch {
 	case errors.Is(err, stores.ErrUnknown):

@@ -19,10 +19,10 @@ import (
 	"github.com/pricetide/pricetide/stages"
 )
 
-// guardedAdmin gives an admin of an API whose pushes reach a guard.
+// guardedAdmin returns an admin of an API whose pushes reach a guard.
 func guardedAdmin(t *testing.T) (*fixture, client) {
 	t.Parallel()
-	f := newFixture(t, Options{FetchRate: 2})
+	f := newFixture(t, func(o *Options) { o.Config.Fetch.Rate = 2 })
 	stagetest.Start(t, f.Pipeline, stages.Dedup)
 	stagetest.Start(t, f.Pipeline, stages.Guard)
 	return f, f.admin(t)
@@ -48,7 +48,7 @@ func TestStoresKnownFromPushesAreListedAndTakeOrders(t *testing.T) {
 	admin.awaitStore("corner", `{"health":"healthy","priced_items":1,"watched_items":0,"robots":[],"backoff":{"strikes":0,"until":null}}`)
 	admin.awaitStore("market%2024%2F7", `{"store":"Market 24/7",
 		"budget":{"requests_per_second":2,"crawl_delay_seconds":0,"requests_last_minute":0,"requests_last_hour":0}}`)
-	if names := admin.walk("GET /v1/stores?limit=1", "stores", "store"); !slices.Equal(names, []string{"Market 24/7", "corner"}) {
+	if names := admin.listAll("GET /v1/stores?limit=1", "stores", "store"); !slices.Equal(names, []string{"Market 24/7", "corner"}) {
 		t.Errorf("the stores are %q", names)
 	}
 	admin.do("GET /v1/stores?cursor=!").isProblem(http.StatusUnprocessableEntity, "query.cursor")

@@ -11,7 +11,7 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Token is a way into an account, as the API shows it. Only its hash is kept.
+// Token describes an API token, a session or a sign-in link. The secret is not in it, since only its hash is kept.
 type Token struct {
 	TokenID   string     `json:"token_id"`
 	Name      string     `json:"name"`
@@ -40,25 +40,29 @@ type createTokenRequest struct {
 	Body *newToken
 }
 
-func (s *server) routeTokens() {
-	route(s, describe("POST /v1/tokens", "create-token", "Make a token").answering(http.StatusCreated), s.createToken)
-	route(s, describe("GET /v1/tokens", "list-tokens", "List your tokens, sessions and sign-in links, oldest first"), s.listTokens)
-	route(s, describe("DELETE /v1/tokens/{id}", "revoke-token", "Revoke a token, and end the sessions that it opened"), s.revokeToken)
+func (s *server) registerTokens() {
+	register(s, s.createToken,
+		newOperation("POST /v1/tokens", "create-token", "Make a token").withStatus(http.StatusCreated))
+	register(s, s.listTokens,
+		newOperation("GET /v1/tokens", "list-tokens", "List your tokens, sessions and sign-in links, oldest first"))
+	register(s, s.revokeToken,
+		newOperation("DELETE /v1/tokens/{id}", "revoke-token", "Revoke a token, and end the sessions that it opened"))
 }
 
 func (s *server) createToken(ctx context.Context, who caller, in *createTokenRequest) (*reply[createdToken], error) {
-	user, err := s.owner(ctx, who, in.OnBehalf)
+	user, err := s.userFor(ctx, who, in.OnBehalf)
 	if err != nil {
 		return nil, err
 	}
-	like := &schemas.Token{UserId: user.GetId()}
+	template := &schemas.Token{UserId: user.GetId()}
 	if in.Body != nil {
-		like.Name = in.Body.Name
+		template.Name = in.Body.Name
 	}
-	secret, token, err := s.writer.Issue(ctx, like)
+	secret, token, err := s.writer.Issue(ctx, template)
 	switch {
 	case errors.Is(err, catalog.ErrLimit):
-		return nil, problem(http.StatusUnprocessableEntity, "a user has at most %d tokens: revoke one first", catalog.MaxTokens)
+		const format = "a user has at most %d tokens: revoke one first"
+		return nil, problem(http.StatusUnprocessableEntity, format, catalog.MaxTokens)
 	case err != nil:
 		return nil, brokerOrRedis.failed(err)
 	}
@@ -66,16 +70,16 @@ func (s *server) createToken(ctx context.Context, who caller, in *createTokenReq
 }
 
 func (s *server) listTokens(ctx context.Context, who caller, in *OnBehalf) (*reply[tokenList], error) {
-	user, err := s.owner(ctx, who, *in)
+	user, err := s.userFor(ctx, who, *in)
 	if err != nil {
 		return nil, err
 	}
 	tokens, err := s.catalog.Tokens(ctx, user.GetId())
-	return &reply[tokenList]{tokenList{Tokens: convert(tokens, who.showToken)}}, redisServer.failed(err)
+	return &reply[tokenList]{tokenList{Tokens: mapSlice(tokens, who.showToken)}}, redisServer.failed(err)
 }
 
-func (s *server) revokeToken(ctx context.Context, who caller, in *Owned) (*noContent, error) {
-	user, id, err := s.resolve(ctx, who, "token", *in)
+func (s *server) revokeToken(ctx context.Context, who caller, in *Resource) (*noContent, error) {
+	user, id, err := s.ownerAndID(ctx, who, "token", *in)
 	if err != nil {
 		return nil, err
 	}

@@ -19,11 +19,11 @@ type Airports struct {
 	Destination string `json:"destination,omitempty"`
 }
 
-// leg reads the codes in a part of a request, such as "body" or "path".
+// leg validates the airports. The part of the request that holds them, such as "body" or "path", is for errors.
 func (a Airports) leg(part string) (*schemas.Leg, error) {
-	origin, badOrigin := parseAirport(part+".origin", a.Origin)
-	destination, badDestination := parseAirport(part+".destination", a.Destination)
-	if err := cmp.Or(badOrigin, badDestination); err != nil {
+	origin, originErr := parseAirport(part+".origin", a.Origin)
+	destination, destinationErr := parseAirport(part+".destination", a.Destination)
+	if err := cmp.Or(originErr, destinationErr); err != nil {
 		return nil, err
 	}
 	if origin == destination {
@@ -40,17 +40,18 @@ func parseAirport(location, text string) (string, error) {
 	return strings.ToUpper(code), nil
 }
 
-// parseCabin takes "Premium Economy" as well. The default is economy.
+// parseCabin accepts "Premium Economy" as well as "premium_economy". The default is economy.
 func parseCabin(location, text string) (schemas.Cabin, error) {
 	name := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.TrimSpace(text))
 	cabin, known := enum.Parse[schemas.Cabin](cmp.Or(name, "economy"))
 	if !known {
-		return 0, invalid(location, "%.40q is not a cabin: use one of %s", text, strings.Join(enum.Names[schemas.Cabin](), ", "))
+		choices := strings.Join(enum.Names[schemas.Cabin](), ", ")
+		return 0, invalid(location, "%.40q is not a cabin: use one of %s", text, choices)
 	}
 	return cabin, nil
 }
 
-// parseCurrency gives a code in capitals, or none for none.
+// parseCurrency returns a currency code in capitals. Empty text stays empty.
 func parseCurrency(location, text string) (string, error) {
 	target, err := schemas.ParseTarget("1", strings.TrimSpace(text))
 	if err != nil {
@@ -59,24 +60,31 @@ func parseCurrency(location, text string) (string, error) {
 	return target.GetCurrency(), nil
 }
 
-// Trip is what an alert is on. It cannot be changed later.
+// Trip is the route of a new alert. It cannot be changed later.
 type Trip struct {
 	Airports
 	CabinClass string `json:"cabin_class,omitempty" doc:"economy (the default), premium_economy, business or first."`
 	Passengers *int32 `json:"passengers,omitempty" minimum:"1" maximum:"9" doc:"One by default. Prices are for the whole party."`
 }
 
-// route takes its shape from the dates: one way, there and back, or several legs.
+// route returns the trip's route. The dates say whether it is one way, a return trip, or has several legs.
 func (t Trip) route(dates TripDates) (*schemas.Route, error) {
-	legs, badLegs := t.legs(dates)
-	cabin, badCabin := parseCabin("body.cabin_class", t.CabinClass)
-	return fare.NewRoute(legs, cabin, *cmp.Or(t.Passengers, new(int32(1)))), cmp.Or(badLegs, badCabin)
+	legs, legsErr := t.legs(dates)
+	cabin, cabinErr := parseCabin("body.cabin_class", t.CabinClass)
+	if err := cmp.Or(legsErr, cabinErr); err != nil {
+		return nil, err
+	}
+	passengers := int32(1)
+	if t.Passengers != nil {
+		passengers = *t.Passengers
+	}
+	return fare.NewRoute(legs, cabin, passengers), nil
 }
 
 func (t Trip) legs(dates TripDates) ([]*schemas.Leg, error) {
 	if len(dates.Legs) == 0 {
 		leg, err := t.leg("body")
-		return fare.Legs(leg.GetOrigin(), leg.GetDestination(), dates.returns()), err
+		return fare.Legs(leg.GetOrigin(), leg.GetDestination(), dates.isReturn()), err
 	}
 	if t.Airports != (Airports{}) {
 		return nil, invalid("body.legs", "each leg names its own airports: leave out origin and destination, or legs")
@@ -87,7 +95,8 @@ func (t Trip) legs(dates TripDates) ([]*schemas.Leg, error) {
 func parseLegs(given []tripLeg) (legs []*schemas.Leg, err error) {
 	legs = make([]*schemas.Leg, len(given))
 	for i, leg := range given {
-		if legs[i], err = leg.leg(legLocation(i)); err != nil {
+		legs[i], err = leg.leg(legLocation(i))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -95,47 +104,3 @@ func parseLegs(given []tripLeg) (legs []*schemas.Leg, err error) {
 }
 
 func legLocation(index int) string { return fmt.Sprintf("body.legs[%d]", index) }
-
-// Route is a trip without its dates, as the API shows it.
-type Route struct {
-	Origin      string               `json:"origin"`
-	Destination string               `json:"destination" doc:"Where a return trip turns, or any other ends."`
-	CabinClass  named[schemas.Cabin] `json:"cabin_class"`
-	Passengers  int32                `json:"passengers"`
-}
-
-func routeOf(route *schemas.Route) Route {
-	legs := route.GetLegs()
-	last := legs[len(legs)-1]
-	if fare.IsReturn(route) {
-		last = legs[0]
-	}
-	return Route{Origin: legs[0].GetOrigin(), Destination: last.GetDestination(), CabinClass: nameOf(route.GetCabin()), Passengers: route.GetPassengers()}
-}
-
-// Schedule is the days of one fare.
-type Schedule struct {
-	DepartureDate date      `json:"departure_date"`
-	ReturnDate    date      `json:"return_date" doc:"Null unless it is a return trip."`
-	Legs          []legDate `json:"legs" nullable:"false"`
-}
-
-type legDate struct {
-	Airports
-	Date date `json:"date"`
-}
-
-func scheduleOf(route *schemas.Route, days []fare.Day) Schedule {
-	shown := Schedule{DepartureDate: dateOf(days[0])}
-	for i, leg := range route.GetLegs() {
-		shown.Legs = append(shown.Legs, legDate{airportsOf(leg), dateOf(days[i])})
-	}
-	if fare.IsReturn(route) {
-		shown.ReturnDate = dateOf(days[1])
-	}
-	return shown
-}
-
-func airportsOf(leg *schemas.Leg) Airports {
-	return Airports{Origin: leg.GetOrigin(), Destination: leg.GetDestination()}
-}

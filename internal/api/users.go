@@ -13,6 +13,8 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
+const deleteUserTimeout = time.Minute
+
 // User is an account as the API shows it.
 type User struct {
 	UserID     string      `json:"user_id"`
@@ -47,15 +49,19 @@ type editUserRequest struct {
 	Body userEdit
 }
 
-func (s *server) routeUsers() {
-	route(s, describe("GET /v1/me", "get-me", "Show your account"), s.getUser)
-	route(s, describe("PATCH /v1/me", "edit-me", "Change your account"), s.editUser)
-	route(s, describe("DELETE /v1/me", "delete-me", "Delete your account and its data"), s.deleteUser)
-	route(s, describe("POST /v1/users", "create-user", "Add a user").answering(http.StatusCreated).forAdmins(), s.createUser)
+func (s *server) registerUsers() {
+	register(s, s.getUser,
+		newOperation("GET /v1/me", "get-me", "Show your account"))
+	register(s, s.editUser,
+		newOperation("PATCH /v1/me", "edit-me", "Change your account"))
+	register(s, s.deleteUser,
+		newOperation("DELETE /v1/me", "delete-me", "Delete your account and its data"))
+	register(s, s.createUser,
+		newOperation("POST /v1/users", "create-user", "Add a user").withStatus(http.StatusCreated).forAdmins())
 }
 
 func (s *server) getUser(ctx context.Context, who caller, in *OnBehalf) (*reply[User], error) {
-	user, err := s.owner(ctx, who, *in)
+	user, err := s.userFor(ctx, who, *in)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +69,7 @@ func (s *server) getUser(ctx context.Context, who caller, in *OnBehalf) (*reply[
 }
 
 func (s *server) editUser(ctx context.Context, who caller, in *editUserRequest) (*reply[User], error) {
-	user, err := s.owner(ctx, who, in.OnBehalf)
+	user, err := s.userFor(ctx, who, in.OnBehalf)
 	if err != nil {
 		return nil, err
 	}
@@ -72,13 +78,18 @@ func (s *server) editUser(ctx context.Context, who caller, in *editUserRequest) 
 		return nil, err
 	}
 	defer unlock()
-	if user, err = s.catalog.User(ctx, user.GetId()); err != nil {
+	// Read the user again under the lock, so that the edit starts from the newest record.
+	user, err = s.catalog.User(ctx, user.GetId())
+	if err != nil {
 		return nil, accountFailed(err)
 	}
 	if err := in.Body.applyTo(user); err != nil {
 		return nil, err
 	}
-	return &reply[User]{userOf(user)}, accountFailed(s.writer.PutUser(ctx, user))
+	if err := s.writer.PutUser(ctx, user); err != nil {
+		return nil, accountFailed(err)
+	}
+	return &reply[User]{userOf(user)}, nil
 }
 
 func (e userEdit) applyTo(user *schemas.User) error {
@@ -98,17 +109,17 @@ func (e userEdit) applyTo(user *schemas.User) error {
 }
 
 func (s *server) deleteUser(ctx context.Context, who caller, in *OnBehalf) (*noContent, error) {
-	user, err := s.owner(ctx, who, *in)
+	user, err := s.userFor(ctx, who, *in)
 	if err != nil {
 		return nil, err
 	}
-	// A client that leaves must not leave half an account.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	// Finish even if the client disconnects, so that no account is left half deleted.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deleteUserTimeout)
 	defer cancel()
 	return &noContent{}, accountFailed(s.writer.DeleteUser(ctx, user.GetId()))
 }
 
-// accountFailed explains an error of a change to an account, if there is one.
+// accountFailed translates the error of a change to an account. It returns nil for nil.
 func accountFailed(err error) error {
 	if errors.Is(err, catalog.ErrNotFound) {
 		return problem(http.StatusNotFound, "the account has just been deleted")

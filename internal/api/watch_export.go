@@ -1,9 +1,7 @@
 package api
 
 import (
-	"bytes"
 	"context"
-	"encoding/csv"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +12,13 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-var watchColumns = []string{"url", "target_price", "currency", "title", "store", "sku", "selector", "paused", "back_in_stock", "expires_at", "notification_channels"}
+var watchColumns = []string{
+	"url", "target_price", "currency", "title", "store", "sku", "selector",
+	"paused", "back_in_stock", "expires_at", "notification_channels",
+}
+
+// digitsInThousandsGroup is the number of decimals that an import could mistake for a group of thousands.
+const digitsInThousandsGroup = 3
 
 type download struct {
 	ContentType string `header:"Content-Type"`
@@ -22,14 +26,15 @@ type download struct {
 	Body        []byte
 }
 
-func (s *server) routeExport() {
-	op := describe("GET /v1/watches/export", "export-watches", "Download your watches as CSV that can be imported")
-	op.Responses = map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{csvType: {Schema: schemaOf[string](s)}}}}
-	route(s, op, s.exportWatches)
+func (s *server) registerExport() {
+	op := newOperation("GET /v1/watches/export", "export-watches", "Download your watches as CSV that can be imported")
+	content := map[string]*huma.MediaType{csvType: {Schema: schemaOf[string](s)}}
+	op.Responses = map[string]*huma.Response{"200": {Content: content}}
+	register(s, s.exportWatches, op)
 }
 
 func (s *server) exportWatches(ctx context.Context, who caller, in *OnBehalf) (*download, error) {
-	user, err := s.owner(ctx, who, *in)
+	user, err := s.userFor(ctx, who, *in)
 	if err != nil {
 		return nil, err
 	}
@@ -41,42 +46,48 @@ func (s *server) exportWatches(ctx context.Context, who caller, in *OnBehalf) (*
 	if err != nil {
 		return nil, err
 	}
-	var text bytes.Buffer
-	err = csv.NewWriter(&text).WriteAll(append([][]string{watchColumns}, convert(shown, Watch.record)...))
-	return &download{ContentType: csvType + "; charset=utf-8", Disposition: `attachment; filename="watches.csv"`, Body: text.Bytes()}, err
+	body, err := encodeCSV(watchColumns, mapSlice(shown, Watch.record))
+	return &download{ContentType: csvContentType, Disposition: `attachment; filename="watches.csv"`, Body: body}, err
 }
 
-// allWatches gives a user's watches on products, oldest first.
-func (s *server) allWatches(ctx context.Context, userID uint64) (all []*schemas.Watch, err error) {
-	for cursor, more := "", true; more; more = cursor != "" {
-		var page []*schemas.Watch
-		if page, cursor, err = s.catalog.Watches(ctx, userID, cursor, catalog.MaxPage); err != nil {
+// allWatches returns a user's watches on products, oldest first.
+func (s *server) allWatches(ctx context.Context, userID uint64) ([]*schemas.Watch, error) {
+	var all []*schemas.Watch
+	for cursor := ""; ; {
+		page, next, err := s.catalog.Watches(ctx, userID, cursor, catalog.MaxPage)
+		if err != nil {
 			return nil, redisServer.failed(err)
 		}
 		all = append(all, page...)
+		if next == "" {
+			return all, nil
+		}
+		cursor = next
 	}
-	return all, nil
 }
 
+// record returns the watch's cells, in the order of watchColumns.
 func (w Watch) record() []string {
 	target := string(w.TargetPrice)
-	if _, decimals, _ := strings.Cut(target, "."); len(decimals) == 3 {
-		target += "0" // Else 1.234 could be read as a thousand and more.
+	if _, decimals, _ := strings.Cut(target, "."); len(decimals) == digitsInThousandsGroup {
+		target += "0" // Otherwise 1.234 could be read back as 1234.
 	}
 	var expiry string
 	if w.ExpiresAt != nil {
 		expiry = w.ExpiresAt.Format(time.RFC3339Nano)
 	}
-	kinds := convert(w.NotificationChannels, func(kind named[schemas.ChannelKind]) string { return string(kind) })
+	kinds := mapSlice(w.NotificationChannels, func(kind enumName[schemas.ChannelKind]) string { return string(kind) })
 	return []string{
-		textCell(w.URL), target, textCell(w.TargetCurrency), textCell(w.Title), inert(w.Store), textCell(w.SKU), textCell(w.Selector),
-		strconv.FormatBool(w.Paused), strconv.FormatBool(w.BackInStock), expiry, strings.Join(kinds, " "),
+		textCell(w.URL),
+		target,
+		textCell(w.TargetCurrency),
+		textCell(w.Title),
+		escapeFormula(w.Store),
+		textCell(w.SKU),
+		textCell(w.Selector),
+		strconv.FormatBool(w.Paused),
+		strconv.FormatBool(w.BackInStock),
+		expiry,
+		strings.Join(kinds, " "),
 	}
-}
-
-func textCell(text *string) string {
-	if text == nil {
-		return ""
-	}
-	return inert(*text)
 }

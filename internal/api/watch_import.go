@@ -2,17 +2,10 @@ package api
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-
-	"github.com/pricetide/pricetide/internal/base/enum"
-	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/importer"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/schemas"
@@ -38,15 +31,16 @@ type importReport struct {
 	IgnoredColumns []string      `json:"ignored_columns" nullable:"false"`
 }
 
-func (s *server) routeImport() {
-	op := describe("POST /v1/watches/import", "import-watches", "Watch everything in a CSV file or a list of links")
-	op.MaxBodyBytes, op.SkipValidateBody = maxListBytes, true
-	route(s, op, s.importWatches)
+func (s *server) registerImport() {
+	op := newOperation("POST /v1/watches/import", "import-watches", "Watch everything in a CSV file or a list of links")
+	op.MaxBodyBytes = maxListBytes
+	op.SkipValidateBody = true
+	register(s, s.importWatches, op)
 }
 
-// importWatches adds nothing for an item that the user watches, so a list can be sent again.
+// importWatches skips the items that the user already watches, so a list can be sent again.
 func (s *server) importWatches(ctx context.Context, who caller, in *importRequest) (*reply[importReport], error) {
-	user, err := s.owner(ctx, who, in.OnBehalf)
+	user, err := s.userFor(ctx, who, in.OnBehalf)
 	if err != nil {
 		return nil, err
 	}
@@ -59,129 +53,80 @@ func (s *server) importWatches(ctx context.Context, who caller, in *importReques
 		return nil, err
 	}
 	defer unlock()
-	watchOn, room, err := s.watchesBySubject(ctx, user.GetId())
+
+	batch, err := s.newWatchImport(ctx, user.GetId())
 	if err != nil {
 		return nil, err
 	}
+	results := make([]importedRow, len(list.Rows))
+	for i, row := range list.Rows {
+		results[i] = batch.add(row)
+	}
+	if err := batch.save(ctx); err != nil {
+		return nil, err
+	}
+	report := importReport{Results: results, IgnoredColumns: append([]string{}, list.Ignored...)}
+	return &reply[importReport]{report}, nil
+}
 
-	var added []*schemas.Watch
-	now := time.Now()
-	results := convert(list.Rows, func(row importer.ListRow) importedRow {
-		result := importedRow{Row: row.Line, URL: row.URL, Status: "exists"}
-		watch, err := s.listedWatch(user.GetId(), row, now)
-		subject := catalog.SubjectOf(watch)
-		if err == nil && watchOn[subject] == 0 && len(added) >= room {
-			err = s.tooManyWatches()
-		}
-		if err != nil {
-			result.Status, result.Error = "refused", new(rowFault(err))
-			return result
-		}
-		if watchOn[subject] == 0 {
-			result.Status, watchOn[subject], added = "added", watch.GetId(), append(added, watch)
-		}
-		result.WatchID = new(ident.Format(watchOn[subject]))
-		return result
-	})
-	known, err := s.latest.Items(ctx, convert(added, catalog.SubjectOf))
+// watchImport collects the new watches of one import.
+type watchImport struct {
+	*server
+	userID uint64
+	now    time.Time
+	// watchIDs holds the id of the user's oldest watch on each item, the added ones included.
+	watchIDs map[uint64]uint64
+	// room is how many watches the import may add.
+	room  int
+	added []*schemas.Watch
+}
+
+func (s *server) newWatchImport(ctx context.Context, userID uint64) (*watchImport, error) {
+	watches, err := s.allWatches(ctx, userID)
+	if err != nil {
+		return nil, err
+	}
+	watchIDs := make(map[uint64]uint64, len(watches))
+	for _, watch := range slices.Backward(watches) {
+		watchIDs[catalog.SubjectOf(watch)] = watch.GetId()
+	}
+	count, err := s.catalog.CountWatches(ctx, userID)
 	if err != nil {
 		return nil, redisServer.failed(err)
 	}
-	for _, watch := range added {
+	room := s.config.Limits.WatchesPerUser - count
+	return &watchImport{server: s, userID: userID, now: time.Now(), watchIDs: watchIDs, room: room}, nil
+}
+
+// add collects the watch that a row describes, unless the row is bad or its item is watched already.
+func (w *watchImport) add(row importer.ListRow) importedRow {
+	refuse := func(err error) importedRow {
+		return importedRow{Row: row.Line, URL: row.URL, Status: "refused", Error: new(rowError(err))}
+	}
+	watch, err := w.watchFromRow(w.userID, row, w.now)
+	if err != nil {
+		return refuse(err)
+	}
+	itemID := catalog.SubjectOf(watch)
+	if existing, watched := w.watchIDs[itemID]; watched {
+		return importedRow{Row: row.Line, URL: row.URL, Status: "exists", WatchID: idOrNull(existing)}
+	}
+	if len(w.added) >= w.room {
+		return refuse(w.tooManyWatches())
+	}
+	w.watchIDs[itemID] = watch.GetId()
+	w.added = append(w.added, watch)
+	return importedRow{Row: row.Line, URL: row.URL, Status: "added", WatchID: idOrNull(watch.GetId())}
+}
+
+// save writes the collected watches.
+func (w *watchImport) save(ctx context.Context) error {
+	known, err := w.latest.Items(ctx, mapSlice(w.added, catalog.SubjectOf))
+	if err != nil {
+		return redisServer.failed(err)
+	}
+	for _, watch := range w.added {
 		pinCurrency(watch.GetTarget(), known[catalog.SubjectOf(watch)])
 	}
-	report := importReport{Results: results, IgnoredColumns: append([]string{}, list.Ignored...)}
-	return &reply[importReport]{report}, brokerOrRedis.failed(s.writer.PutWatches(ctx, added))
-}
-
-// watchesBySubject gives the id of a user's watch on each product, and how many more they may have.
-func (s *server) watchesBySubject(ctx context.Context, userID uint64) (ids map[uint64]uint64, room int, err error) {
-	watches, err := s.allWatches(ctx, userID)
-	if err != nil {
-		return nil, 0, err
-	}
-	ids = make(map[uint64]uint64, len(watches))
-	for _, watch := range slices.Backward(watches) {
-		ids[catalog.SubjectOf(watch)] = watch.GetId()
-	}
-	count, err := s.catalog.CountWatches(ctx, userID)
-	return ids, s.limits.WatchesPerUser - count, redisServer.failed(err)
-}
-
-func (s *server) listedWatch(userID uint64, row importer.ListRow, now time.Time) (*schemas.Watch, error) {
-	if row.Problem != nil {
-		return nil, row.Problem
-	}
-	item, err := s.listedItem(row)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := listedSettings(row)
-	if err != nil {
-		return nil, err
-	}
-	watch := &schemas.Watch{Id: catalog.NewWatchID(userID, item.GetId()), UserId: userID, Item: item, CreatedAtMs: now.UnixMilli()}
-	if err := settings.applyTo(watch, now); err != nil {
-		return nil, err
-	}
-	return watch, catalog.ValidateWatch(watch)
-}
-
-func (s *server) listedItem(row importer.ListRow) (*schemas.Item, error) {
-	switch {
-	case row.URL != "":
-		return s.itemByURL(row.URL, row.Selector)
-	case row.Store != "" && row.SKU != "":
-		return itemBySKU(row.Store, row.SKU)
-	}
-	return nil, errors.New("the row names no product: give a url, or store with sku")
-}
-
-func listedSettings(row importer.ListRow) (settings WatchSettings, err error) {
-	if row.Target != "" {
-		settings.TargetPrice, settings.Currency = givenAs(numeral(row.Target)), givenAs(row.Currency)
-	}
-	if settings.Paused, err = yesOrNo("paused", row.Paused); err != nil {
-		return settings, err
-	}
-	if settings.BackInStock, err = yesOrNo("back_in_stock", row.BackInStock); err != nil {
-		return settings, err
-	}
-	if row.ExpiresAt != "" {
-		at, err := parseBound("expires_at", row.ExpiresAt, oneDay)
-		if err != nil {
-			return settings, fmt.Errorf("expires_at: %.40q is not a date or a time: write 2030-03-01 or 2030-03-01T14:30:00Z", row.ExpiresAt)
-		}
-		settings.ExpiresAt = givenAs(at)
-	}
-	var kinds []named[schemas.ChannelKind]
-	for name := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(row.Channels, ",", " "))) {
-		kind := named[schemas.ChannelKind](name)
-		if kind.value() == schemas.ChannelKind_CHANNEL_KIND_UNSPECIFIED {
-			return settings, fmt.Errorf("notification_channels: %.40q is not a kind of channel: use some of %v", name, enum.Names[schemas.ChannelKind]())
-		}
-		kinds = append(kinds, kind)
-	}
-	settings.NotificationChannels = givenAs(kinds)
-	return settings, nil
-}
-
-func givenAs[T any](value T) clearable[T] { return clearable[T]{given: true, value: &value} }
-
-func yesOrNo(column, cell string) (*bool, error) {
-	switch strings.ToLower(cell) {
-	case "true", "yes", "y", "1":
-		return new(true), nil
-	case "false", "no", "n", "0", "":
-		return new(false), nil
-	}
-	return nil, fmt.Errorf("%s: %.40q is neither true nor false: write one of those", column, cell)
-}
-
-// rowFault names a column where a refusal names a field of the body.
-func rowFault(err error) string {
-	if refusal, ok := errors.AsType[*huma.ErrorModel](err); ok && len(refusal.Errors) > 0 {
-		return strings.TrimPrefix(refusal.Errors[0].Location, "body.") + ": " + refusal.Errors[0].Message
-	}
-	return err.Error()
+	return brokerOrRedis.failed(w.writer.PutWatches(ctx, w.added))
 }

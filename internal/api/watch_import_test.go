@@ -10,13 +10,12 @@ import (
 
 	chgo "github.com/ClickHouse/clickhouse-go/v2"
 
-	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
 func TestImportGivesAResultForEachRow(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{Limits: config.Limits{WatchesPerUser: 3}}).user(t, "shopper")
+	shopper := newFixture(t, func(o *Options) { o.Config.Limits.WatchesPerUser = 3 }).user(t, "shopper")
 	old := shopper.do("POST /v1/watches", `{"url":"https://shop.example.com/old"}`).is(http.StatusCreated).text("watch_id")
 	report := shopper.do("POST /v1/watches/import", `My list
 Link;Target;Price
@@ -43,7 +42,7 @@ https://shop.example.com/c
 
 func TestAnExportImportsAsItWas(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	first, second := f.user(t, "first"), f.user(t, "second")
 	for _, body := range []string{
 		`{"url":"https://shop.example.com/a,b","target_price":1.234,"currency":"KWD","paused":true,"expires_at":"2999-01-01T10:00:00Z"}`,
@@ -58,7 +57,7 @@ func TestAnExportImportsAsItWas(t *testing.T) {
 	}
 	second.do("POST /v1/watches/import", exported).is(http.StatusOK)
 	for _, key := range []string{"item_id", "target_price", "target_currency", "paused", "back_in_stock", "expires_at", "notification_channels"} {
-		want, got := first.walk("GET /v1/watches?limit=9", "watches", key), second.walk("GET /v1/watches?limit=9", "watches", key)
+		want, got := first.listAll("GET /v1/watches?limit=9", "watches", key), second.listAll("GET /v1/watches?limit=9", "watches", key)
 		if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			t.Errorf("%s: %v, want %v", key, got, want)
 		}
@@ -67,7 +66,7 @@ func TestAnExportImportsAsItWas(t *testing.T) {
 
 func TestTheLongestListIsImportedExportedAndDeleted(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	var list strings.Builder
 	for i := range 10_000 {
 		fmt.Fprintf(&list, "https://shop.example.com/%d 19.99\n", i)
@@ -83,7 +82,7 @@ func TestTheLongestListIsImportedExportedAndDeleted(t *testing.T) {
 func TestSparklines(t *testing.T) {
 	t.Parallel()
 	database := enginetest.ClickHouse(t)
-	f := newFixture(t, Options{ClickHouse: openClickHouse(t, database)})
+	f := newFixture(t, withClickHouse(t, database))
 	shopper := f.user(t, "shopper")
 	id := shopper.do("POST /v1/watches", `{"url":"https://shop.example.com/a"}`).is(http.StatusCreated).text("item_id")
 	conn := chgo.OpenDB(database)

@@ -10,50 +10,56 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// lastYear is the last that RFC 3339 can spell.
+// lastYear is the last year that an RFC 3339 time can have.
 const lastYear = 9999
 
-// WatchSettings is what a user may change of a watch. What is left out stays as it is.
+// WatchSettings is what a user may change of a watch. A field that is left out keeps its value.
 type WatchSettings struct {
-	TargetPrice clearable[numeral]   `json:"target_price,omitzero" doc:"In major units. Null means any drop."`
-	Currency    clearable[string]    `json:"currency,omitzero" doc:"Of the target. Null means the item's own."`
-	BackInStock *bool                `json:"back_in_stock,omitempty" doc:"Also tell when the item can be bought again."`
-	ExpiresAt   clearable[time.Time] `json:"expires_at,omitzero" doc:"Null means never."`
-	Delivery
+	TargetPrice clearable[numberText] `json:"target_price,omitzero" doc:"In major units. Null means any drop."`
+	Currency    clearable[string]     `json:"currency,omitzero" doc:"Of the target. Null means the item's own."`
+	BackInStock *bool                 `json:"back_in_stock,omitempty" doc:"Also tell when the item can be bought again."`
+	ExpiresAt   clearable[time.Time]  `json:"expires_at,omitzero" doc:"Null means never."`
+	CommonSettings
 }
 
-// Delivery is the settings that products and routes share.
-type Delivery struct {
-	NotificationChannels clearable[[]named[schemas.ChannelKind]] `json:"notification_channels,omitzero" doc:"Empty means all that the user has."`
-	Paused               *bool                                   `json:"paused,omitempty"`
+// CommonSettings holds the settings that watches on products and on routes share.
+type CommonSettings struct {
+	NotificationChannels clearable[[]enumName[schemas.ChannelKind]] `json:"notification_channels,omitzero" doc:"Empty means all that the user has."`
+	Paused               *bool                                      `json:"paused,omitempty"`
 }
 
-func (d Delivery) deliver(watch *schemas.Watch) {
-	if d.NotificationChannels.given {
-		watch.Channels = convert(d.NotificationChannels.orZero(), named[schemas.ChannelKind].value)
+func (c CommonSettings) applyTo(watch *schemas.Watch) {
+	if c.NotificationChannels.given {
+		watch.Channels = mapSlice(c.NotificationChannels.orZero(), enumName[schemas.ChannelKind].value)
 		slices.Sort(watch.Channels)
 		watch.Channels = slices.Compact(watch.Channels)
 	}
-	if d.Paused != nil {
-		watch.Paused = *d.Paused
+	if c.Paused != nil {
+		watch.Paused = *c.Paused
 	}
 }
 
-func (s *server) watchEdit(settings WatchSettings) edit[Watch] {
+// watchEdit returns the edit that applies settings to a watch on a product.
+func (s *server) watchEdit(settings WatchSettings) editFunc[Watch] {
 	return func(ctx context.Context, _ *schemas.User, watch *schemas.Watch) (Watch, error) {
-		now, itemID := time.Now(), catalog.SubjectOf(watch)
+		now := time.Now()
+		itemID := catalog.SubjectOf(watch)
 		if err := settings.applyTo(watch, now); err != nil {
 			return Watch{}, err
 		}
 		known, err := s.latest.Items(ctx, []uint64{itemID})
+		if err != nil {
+			return Watch{}, redisServer.failed(err)
+		}
 		if settings.TargetPrice.value != nil {
 			pinCurrency(watch.GetTarget(), known[itemID])
 		}
-		return watchOf(watch, known[itemID], now), redisServer.failed(err)
+		return watchOf(watch, known[itemID], now), nil
 	}
 }
 
-// pinCurrency reads a new target that names no currency in the one that its item shows now.
+// pinCurrency sets the currency of a new target that names none, if the item is now shown in a currency other than
+// its own. The user meant the currency that they saw.
 func pinCurrency(target *schemas.Target, item latest.Item) {
 	shown := item.Offer.GetPrice().GetCurrency()
 	if target != nil && target.GetCurrency() == "" && item.OwnCurrency != "" && shown != item.OwnCurrency {
@@ -61,37 +67,43 @@ func pinCurrency(target *schemas.Target, item latest.Item) {
 	}
 }
 
-func (w WatchSettings) applyTo(watch *schemas.Watch, now time.Time) (err error) {
-	if watch.Target, err = w.target(watch.GetTarget()); err != nil {
+func (w WatchSettings) applyTo(watch *schemas.Watch, now time.Time) error {
+	target, err := w.target(watch.GetTarget())
+	if err != nil {
 		return err
 	}
+	watch.Target = target
 	if w.ExpiresAt.given {
-		if watch.ExpiresAtMs, err = expiryMs(w.ExpiresAt.value, now); err != nil {
+		expiresAtMs, err := expiryMs(w.ExpiresAt.value, now)
+		if err != nil {
 			return err
 		}
+		watch.ExpiresAtMs = expiresAtMs
 	}
 	if w.BackInStock != nil {
 		watch.BackInStock = *w.BackInStock
 	}
-	w.deliver(watch)
+	w.CommonSettings.applyTo(watch)
 	return nil
 }
 
-// target changes the amount and the currency each on its own.
+// target returns a watch's new target. The amount and the currency can each be changed without the other.
 func (w WatchSettings) target(old *schemas.Target) (*schemas.Target, error) {
 	target := old
 	if w.TargetPrice.given {
 		target = nil
 	}
 	if price := w.TargetPrice.value; price != nil {
-		var err error
-		if target, err = schemas.ParseTarget(string(*price), old.GetCurrency()); err != nil {
+		parsed, err := schemas.ParseTarget(string(*price), old.GetCurrency())
+		if err != nil {
 			return nil, invalid("body.target_price", "%v", err)
 		}
+		target = parsed
 	}
 	switch {
 	case target == nil && w.Currency.orZero() != "":
-		return nil, invalid("body.currency", "it is the currency of the target: give a target_price too, or leave it out")
+		const message = "it is the currency of the target: give a target_price too, or leave it out"
+		return nil, invalid("body.currency", message)
 	case target == nil || !w.Currency.given:
 		return target, nil
 	}
@@ -102,6 +114,7 @@ func (w WatchSettings) target(old *schemas.Target) (*schemas.Target, error) {
 	return target, nil
 }
 
+// expiryMs validates a time of expiry and converts it to Unix milliseconds. Nil, which means never, is zero.
 func expiryMs(at *time.Time, now time.Time) (int64, error) {
 	switch {
 	case at == nil:

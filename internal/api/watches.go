@@ -16,13 +16,13 @@ type Watch struct {
 	WatchID string `json:"watch_id"`
 	Status  string `json:"status" enum:"active,paused,expired"`
 	Item
-	TargetPrice          amount                       `json:"target_price" doc:"Null means any drop."`
-	TargetCurrency       *string                      `json:"target_currency" doc:"Null means the item's own."`
-	BackInStock          bool                         `json:"back_in_stock"`
-	NotificationChannels []named[schemas.ChannelKind] `json:"notification_channels" nullable:"false" doc:"Empty means all that the user has."`
-	Paused               bool                         `json:"paused"`
-	ExpiresAt            *time.Time                   `json:"expires_at"`
-	CreatedAt            *time.Time                   `json:"created_at"`
+	TargetPrice          amount                          `json:"target_price" doc:"Null means any drop."`
+	TargetCurrency       *string                         `json:"target_currency" doc:"Null means the item's own."`
+	BackInStock          bool                            `json:"back_in_stock"`
+	NotificationChannels []enumName[schemas.ChannelKind] `json:"notification_channels" nullable:"false" doc:"Empty means all that the user has."`
+	Paused               bool                            `json:"paused"`
+	ExpiresAt            *time.Time                      `json:"expires_at"`
+	CreatedAt            *time.Time                      `json:"created_at"`
 }
 
 type watchList struct {
@@ -31,9 +31,9 @@ type watchList struct {
 }
 
 type newWatch struct {
-	Subject
+	ItemRef
 	WatchSettings
-	UserID numeral `json:"user_id,omitempty" doc:"The user whom an admin acts for."`
+	UserID numberText `json:"user_id,omitempty" doc:"The user whom an admin acts for."`
 }
 
 type createWatchRequest struct {
@@ -42,7 +42,7 @@ type createWatchRequest struct {
 }
 
 type editWatchRequest struct {
-	Owned
+	Resource
 	Body WatchSettings
 }
 
@@ -50,22 +50,25 @@ func (s *server) watches() watchKind[Watch] {
 	return watchKind[Watch]{server: s, noun: "watch", show: s.showWatches}
 }
 
-func (s *server) routeWatches() {
-	route(s, describe("POST /v1/watches", "create-watch", "Watch an item").answering(http.StatusCreated), s.createWatch)
-	route(s, describe("GET /v1/watches", "list-watches", "List your watches, oldest first"), s.listWatches)
-	route(s, describe("GET /v1/watches/{id}", "get-watch", "Show a watch"), s.watches().get)
-	route(s, describe("PATCH /v1/watches/{id}", "edit-watch", "Change a watch"), s.editWatch)
-	route(s, describe("DELETE /v1/watches/{id}", "delete-watch", "Delete a watch"), s.watches().remove)
-	s.routeImport()
-	s.routeExport()
+func (s *server) registerWatches() {
+	register(s, s.createWatch,
+		newOperation("POST /v1/watches", "create-watch", "Watch an item").withStatus(http.StatusCreated))
+	register(s, s.listWatches,
+		newOperation("GET /v1/watches", "list-watches", "List your watches, oldest first"))
+	register(s, s.watches().get,
+		newOperation("GET /v1/watches/{id}", "get-watch", "Show a watch"))
+	register(s, s.editWatch,
+		newOperation("PATCH /v1/watches/{id}", "edit-watch", "Change a watch"))
+	register(s, s.watches().remove,
+		newOperation("DELETE /v1/watches/{id}", "delete-watch", "Delete a watch"))
 }
 
 func (s *server) createWatch(ctx context.Context, who caller, in *createWatchRequest) (*reply[Watch], error) {
-	user, err := s.creator(ctx, who, in.OnBehalf, in.Body.UserID)
+	user, err := s.userForBody(ctx, who, in.OnBehalf, in.Body.UserID)
 	if err != nil {
 		return nil, err
 	}
-	item, err := s.itemToWatch(ctx, who, in.Body.Subject)
+	item, err := s.itemToWatch(ctx, who, in.Body.ItemRef)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +76,7 @@ func (s *server) createWatch(ctx context.Context, who caller, in *createWatchReq
 }
 
 func (s *server) listWatches(ctx context.Context, who caller, in *listRequest) (*reply[watchList], error) {
-	user, err := s.owner(ctx, who, in.OnBehalf)
+	user, err := s.userFor(ctx, who, in.OnBehalf)
 	if err != nil {
 		return nil, err
 	}
@@ -89,16 +92,18 @@ func (s *server) listWatches(ctx context.Context, who caller, in *listRequest) (
 }
 
 func (s *server) editWatch(ctx context.Context, who caller, in *editWatchRequest) (*reply[Watch], error) {
-	return s.watches().update(ctx, who, in.Owned, s.watchEdit(in.Body))
+	return s.watches().update(ctx, who, in.Resource, s.watchEdit(in.Body))
 }
 
 func (s *server) showWatches(ctx context.Context, watches []*schemas.Watch) ([]Watch, error) {
-	known, err := s.latest.Items(ctx, convert(watches, catalog.SubjectOf))
+	known, err := s.latest.Items(ctx, mapSlice(watches, catalog.SubjectOf))
 	if err != nil {
 		return nil, redisServer.failed(err)
 	}
 	now := time.Now()
-	return convert(watches, func(watch *schemas.Watch) Watch { return watchOf(watch, known[catalog.SubjectOf(watch)], now) }), nil
+	return mapSlice(watches, func(watch *schemas.Watch) Watch {
+		return watchOf(watch, known[catalog.SubjectOf(watch)], now)
+	}), nil
 }
 
 func watchOf(watch *schemas.Watch, known latest.Item, now time.Time) Watch {
@@ -107,13 +112,14 @@ func watchOf(watch *schemas.Watch, known latest.Item, now time.Time) Watch {
 		Status:               watchStatus(watch, now),
 		Item:                 itemOf(watch.GetItem(), known),
 		BackInStock:          watch.GetBackInStock(),
-		NotificationChannels: convert(watch.GetChannels(), nameOf),
+		NotificationChannels: mapSlice(watch.GetChannels(), nameOf),
 		Paused:               watch.GetPaused(),
 		ExpiresAt:            timeOf(watch.GetExpiresAtMs()),
 		CreatedAt:            timeOf(watch.GetCreatedAtMs()),
 	}
 	if target := watch.GetTarget(); target != nil {
-		shown.TargetPrice, shown.TargetCurrency = amount(target.Decimal()), textOrNull(target.GetCurrency())
+		shown.TargetPrice = amount(target.Decimal())
+		shown.TargetCurrency = textOrNull(target.GetCurrency())
 	}
 	return shown
 }

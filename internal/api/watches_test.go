@@ -9,13 +9,12 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
-	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 )
 
 func TestWatchFromCreationToDeletion(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	created := shopper.do("POST /v1/watches", `{"url":"https://Shop.example.com/tv?utm_source=mail","target_price":18499}`).is(http.StatusCreated)
 	created.has(`{"url":"https://shop.example.com/tv","store":"shop.example.com","status":"active","target_price":18499,"target_currency":null,
 		"current_price":null,"currency":null,"title":null,"check_status":null,"notification_channels":[],"expires_at":null}`)
@@ -46,7 +45,7 @@ func TestWatchFromCreationToDeletion(t *testing.T) {
 
 func TestBadWatchesNameTheFieldAndTheFix(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	const link = `"url":"https://shop.example.com/a",`
 	for _, test := range []struct{ fields, location, fix string }{
 		{``, "url", "exactly one"},
@@ -79,13 +78,13 @@ func TestBadWatchesNameTheFieldAndTheFix(t *testing.T) {
 
 func TestPrivateLinksWhenAllowed(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{AllowPrivate: true}).user(t, "shopper")
+	shopper := newFixture(t, allowPrivate).user(t, "shopper")
 	shopper.do("POST /v1/watches", `{"url":"`+shopper.url+`/a"}`).is(http.StatusCreated)
 }
 
 func TestAnItemIDDoesNotRevealALink(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, Options{})
+	f := newFixture(t)
 	owner, stranger, admin := f.user(t, "owner"), f.user(t, "stranger"), f.admin(t)
 
 	linked := `{"item_id":"` + owner.do("POST /v1/watches", `{"url":"https://shop.example.com/private"}`).is(http.StatusCreated).text("item_id") + `"}`
@@ -102,7 +101,7 @@ func TestAnItemIDDoesNotRevealALink(t *testing.T) {
 
 func TestWatchesArePagedAndLimited(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{Limits: config.Limits{WatchesPerUser: 5}}).user(t, "shopper")
+	shopper := newFixture(t, func(o *Options) { o.Config.Limits.WatchesPerUser = 5 }).user(t, "shopper")
 	create := func(page int) response {
 		return shopper.do("POST /v1/watches", fmt.Sprintf(`{"url":"https://shop.example.com/%d"}`, page))
 	}
@@ -112,7 +111,7 @@ func TestWatchesArePagedAndLimited(t *testing.T) {
 	}
 	create(5).isProblem(http.StatusUnprocessableEntity, "limits.watches_per_user")
 	slices.Sort(ids)
-	if got := slices.Sorted(slices.Values(shopper.walk("GET /v1/watches?limit=2", "watches", "watch_id"))); !slices.Equal(got, ids) {
+	if got := slices.Sorted(slices.Values(shopper.listAll("GET /v1/watches?limit=2", "watches", "watch_id"))); !slices.Equal(got, ids) {
 		t.Errorf("listed %v, want %v", got, ids)
 	}
 	shopper.do("DELETE /v1/watches/" + ids[0]).is(http.StatusNoContent)
@@ -121,7 +120,7 @@ func TestWatchesArePagedAndLimited(t *testing.T) {
 
 func TestAnExpiredWatchCanBeRenewed(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	soon := time.Now().Add(2 * time.Second).Format(time.RFC3339Nano)
 	watch := " /v1/watches/" + shopper.do("POST /v1/watches", `{"url":"https://shop.example.com/a","expires_at":"`+soon+`"}`).is(http.StatusCreated).text("watch_id")
 	enginetest.Eventually(t, func() error { return shopper.do("GET" + watch).is(http.StatusOK).compare(`{"status":"expired"}`) })
@@ -131,7 +130,7 @@ func TestAnExpiredWatchCanBeRenewed(t *testing.T) {
 
 func TestConcurrentEditsAllHold(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	watch := " /v1/watches/" + shopper.do("POST /v1/watches", `{"url":"https://shop.example.com/a"}`).is(http.StatusCreated).text("watch_id")
 	edits := []string{`{"paused":true}`, `{"target_price":5}`, `{"back_in_stock":true}`, `{"notification_channels":["email"]}`}
 	var requests sync.WaitGroup

@@ -74,11 +74,13 @@ func (pr *process) routes(monitor *health.Monitor) (http.Handler, error) {
 	if err := web.Register(mux); err != nil {
 		return nil, fmt.Errorf("load the web page: %w", err)
 	}
-	cfg := pr.Config
 	mux.Handle("/", api.New(api.Options{
-		Pipeline: pr.pipeline, ClickHouse: pr.history, Sender: pr.channels, Latest: stages.Latest(pr.pipeline), Health: monitor,
-		AllowPrivate: cfg.Fetch.AllowPrivate, FetchRate: cfg.Fetch.Rate, Limits: cfg.Limits,
-		ConfirmEmail: cfg.SMTP.Confirm, Flights: cfg.Flights, PublicURL: cfg.PublicURL,
+		Config:     pr.Config,
+		Pipeline:   pr.pipeline,
+		Latest:     stages.Latest(pr.pipeline),
+		ClickHouse: pr.history,
+		Sender:     pr.channels,
+		Health:     monitor,
 	}))
 	return mux, nil
 }

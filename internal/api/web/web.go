@@ -17,7 +17,8 @@ import (
 //go:embed static
 var static embed.FS
 
-// policy allows nothing from another origin, so not even a shop's images: showing a page never sends a request to a store.
+// policy is the page's Content-Security-Policy. It allows nothing from another origin, not even a product's image,
+// so showing the page never sends a request to a store.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 

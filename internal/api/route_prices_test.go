@@ -16,7 +16,7 @@ import (
 
 const romePrices = "GET /v1/routes/lis/FCO/prices"
 
-// importFare gives a fare one price in euros for each day up to the last, and returns once they can be queried.
+// importFare returns a fare one price in euros for each day up to the last, and returns once they can be queried.
 func (f *fixture) importFare(t testing.TB, route *schemas.Route, days []fare.Day, last fare.Day, euros ...int64) {
 	t.Helper()
 	history := &schemas.History{Item: fare.Item(route, days, "EUR")}
@@ -91,7 +91,7 @@ func TestAdviceFollowsTheRoutesPast(t *testing.T) {
 	}
 	current := warehouse.CurrentFare{Days: []fare.Day{today + 30}, Offer: reading(time.Now(), 8000, "").GetOffer()}
 	var prices routePrices
-	prices.describeFares([]warehouse.CurrentFare{current}, history, time.Now())
+	prices.setFaresAndAdvice([]warehouse.CurrentFare{current}, history, time.Now())
 	if got := prices.Advice; got.Recommendation != "wait" || got.Confidence == nil || *got.Confidence <= 0.5 {
 		t.Errorf("advice is %+v, want a confident wait", got)
 	}
@@ -102,7 +102,7 @@ func TestAdviceFollowsTheRoutesPast(t *testing.T) {
 
 func TestBadRouteQueriesNameTheField(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	shopper.do("GET /v1/routes/Lisbon/FCO/prices").isProblem(http.StatusUnprocessableEntity, "path.origin")
 	shopper.do("GET /v1/routes/LIS/lis/prices").isProblem(http.StatusUnprocessableEntity, "path.destination")
 	for query, name := range map[string]string{

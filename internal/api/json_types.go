@@ -12,12 +12,6 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// reply is an operation's answer.
-type reply[Body any] struct{ Body Body }
-
-// noContent is the answer to a deletion.
-type noContent struct{}
-
 // amount is an exact decimal in major units, written as a JSON number. Empty is null.
 type amount string
 
@@ -39,24 +33,24 @@ func (amount) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeNumber, Nullable: true}
 }
 
-// numeral is the text of a JSON number or string, so that no digit is lost to a float.
-// Any other value is kept too, for its reader to refuse in better words than a schema has.
-type numeral string
+// numberText is the text of a JSON number or string, so that no digit is lost to a float.
+// Any other JSON value is kept too, so that the code that parses it can refuse it with a helpful message.
+type numberText string
 
-func (n *numeral) UnmarshalJSON(data []byte) error {
+func (n *numberText) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' || string(data) == "null" {
 		return json.Unmarshal(data, (*string)(n))
 	}
-	*n = numeral(data)
+	*n = numberText(data)
 	return nil
 }
 
-func (numeral) Schema(huma.Registry) *huma.Schema {
+func (numberText) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Extensions: map[string]any{"type": []string{huma.TypeString, huma.TypeNumber, huma.TypeNull}}}
 }
 
-// id reads the numeral as the id at a location.
-func (n numeral) id(location string) (uint64, error) {
+// id parses the text as an id. The location is that of the value in the request.
+func (n numberText) id(location string) (uint64, error) {
 	id, err := ident.Parse(string(n))
 	if err != nil {
 		return 0, invalid(location, "%v", err)
@@ -64,7 +58,7 @@ func (n numeral) id(location string) (uint64, error) {
 	return id, nil
 }
 
-// clearable is a field that may be absent, null or a value.
+// clearable is a field of an edit. If absent it changes nothing, and if null it clears the setting.
 type clearable[T any] struct {
 	given bool
 	value *T
@@ -86,31 +80,32 @@ func (clearable[T]) Schema(registry huma.Registry) *huma.Schema {
 	return huma.SchemaFromType(registry, reflect.TypeFor[*T]())
 }
 
-// named is the name of an enum's value. Its schema lists them all, so a request can hold no other.
-type named[E enum.Value] string
+// enumName is the name of an enum's value. Its schema lists all the names, so huma refuses any other.
+type enumName[E enum.Value] string
 
-func nameOf[E enum.Value](value E) named[E] { return named[E](enum.Name(value)) }
+func nameOf[E enum.Value](value E) enumName[E] { return enumName[E](enum.Name(value)) }
 
-// value is zero for an empty name.
-func (n named[E]) value() E {
+// value returns the enum's value, which is zero for an empty name.
+func (n enumName[E]) value() E {
 	value, _ := enum.Parse[E](string(n))
 	return value
 }
 
-func (named[E]) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Enum: convert(enum.Names[E](), func(name string) any { return name })}
+func (enumName[E]) Schema(huma.Registry) *huma.Schema {
+	names := mapSlice(enum.Names[E](), func(name string) any { return name })
+	return &huma.Schema{Type: huma.TypeString, Enum: names}
 }
 
-// convert never gives nil, so an empty list is [] and not null.
-func convert[From, To any](values []From, one func(From) To) []To {
+// mapSlice applies a function to each value. It never returns nil, so an empty list is written as [], not null.
+func mapSlice[From, To any](values []From, convert func(From) To) []To {
 	converted := make([]To, len(values))
 	for i, value := range values {
-		converted[i] = one(value)
+		converted[i] = convert(value)
 	}
 	return converted
 }
 
-// timeOf reads Unix milliseconds. Zero is null.
+// timeOf converts Unix milliseconds to a time, and zero to null.
 func timeOf(ms int64) *time.Time {
 	if ms == 0 {
 		return nil
@@ -125,7 +120,6 @@ func timeOrNull(at time.Time) *time.Time {
 	return new(at.UTC())
 }
 
-// textOrNull makes empty text null.
 func textOrNull(text string) *string {
 	if text == "" {
 		return nil
@@ -133,7 +127,7 @@ func textOrNull(text string) *string {
 	return &text
 }
 
-// inStock is null where the store does not say.
+// inStock returns null if the store does not say whether the item is in stock.
 func inStock(stock schemas.Stock) *bool {
 	if stock == schemas.Stock_STOCK_UNSPECIFIED {
 		return nil
@@ -141,22 +135,12 @@ func inStock(stock schemas.Stock) *bool {
 	return new(stock == schemas.Stock_STOCK_IN)
 }
 
-// Paging is the query of every list.
-type Paging struct {
-	Cursor string `query:"cursor" maxLength:"200" doc:"The next_cursor of the page before."`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+func idOrNull(id uint64) *string {
+	if id == 0 {
+		return nil
+	}
+	return new(ident.Format(id))
 }
 
-// Page is the part of every list that leads on.
-type Page struct {
-	NextCursor *string `json:"next_cursor" doc:"Null on the last page."`
-}
-
-type listRequest struct {
-	OnBehalf
-	Paging
-}
-
-func badCursor() error {
-	return invalid("query.cursor", "not a cursor of this list: pass the next_cursor of the page before, unchanged")
-}
+// givenAs returns a field as if a request had set it to a value.
+func givenAs[T any](value T) clearable[T] { return clearable[T]{given: true, value: &value} }

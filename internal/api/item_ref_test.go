@@ -7,7 +7,7 @@ import (
 
 func TestASelectorMakesAnItemOfItsOwn(t *testing.T) {
 	t.Parallel()
-	shopper := newFixture(t, Options{}).user(t, "shopper")
+	shopper := newFixture(t).user(t, "shopper")
 	const create = "POST /v1/watches"
 	plain := shopper.do(create, `{"url":"https://shop.example.com/tv"}`).is(http.StatusCreated).has(`{"selector":null}`)
 	selected := shopper.do(create, `{"url":"https://shop.example.com/tv","selector":" #price "}`).is(http.StatusCreated)
