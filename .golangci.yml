@@ -9,6 +9,7 @@ linters:
     - bidichk
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errname
     - errorlint
@@ -32,6 +33,169 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    depguard:
+      # The layer rule. scripts/check-layers proves that each part of it can fail.
+      rules:
+        # Layer 1 imports only itself.
+        leaves:
+          list-mode: lax
+          files:
+            - "${base-path}/schemas/**"
+            - "${base-path}/internal/base/**"
+            - "${base-path}/internal/config/**"
+            - "!$test"
+          allow:
+            - github.com/pricetide/pricetide/schemas
+            - github.com/pricetide/pricetide/internal/base
+            - github.com/pricetide/pricetide/internal/config
+          deny:
+            - pkg: github.com/pricetide/pricetide
+              desc: it is in a higher layer; see docs/development/code-map.md
+        # Layer 2.
+        subjects:
+          list-mode: lax
+          files:
+            - "${base-path}/pipeline/**"
+            - "${base-path}/clickhouse/**"
+            - "${base-path}/internal/shop/**"
+            - "${base-path}/internal/flights/**"
+            - "${base-path}/internal/channel/**"
+            - "!$test"
+          allow:
+            - github.com/pricetide/pricetide/schemas
+            - github.com/pricetide/pricetide/internal/base
+            - github.com/pricetide/pricetide/internal/config
+            - github.com/pricetide/pricetide/pipeline
+            - github.com/pricetide/pricetide/clickhouse
+            - github.com/pricetide/pricetide/internal/shop
+            - github.com/pricetide/pricetide/internal/flights
+            - github.com/pricetide/pricetide/internal/channel
+          deny:
+            - pkg: github.com/pricetide/pricetide
+              desc: it is in a higher layer; see docs/development/code-map.md
+        # Layer 3.
+        views:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/view/**"
+            - "${base-path}/internal/importer/**"
+            - "!$test"
+          allow:
+            - github.com/pricetide/pricetide/schemas
+            - github.com/pricetide/pricetide/internal/base
+            - github.com/pricetide/pricetide/internal/config
+            - github.com/pricetide/pricetide/pipeline
+            - github.com/pricetide/pricetide/clickhouse
+            - github.com/pricetide/pricetide/internal/shop
+            - github.com/pricetide/pricetide/internal/flights
+            - github.com/pricetide/pricetide/internal/channel
+            - github.com/pricetide/pricetide/internal/view
+            - github.com/pricetide/pricetide/internal/importer
+          deny:
+            - pkg: github.com/pricetide/pricetide
+              desc: it is in a higher layer; see docs/development/code-map.md
+        # Layer 4 is the API, Grafana and the stages. Only the layer above may import a stage.
+        fronts:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/api/**"
+            - "${base-path}/grafana/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/pricetide/pricetide/stages
+              desc: only internal/app and cmd start the stages
+            - pkg: github.com/pricetide/pricetide/internal/app
+              desc: it is in a higher layer; see docs/development/code-map.md
+        # Package stages starts them all, and restore rebuilds them all. Neither is a stage.
+        stages:
+          list-mode: lax
+          files:
+            - "${base-path}/stages/*/**"
+            - "!${base-path}/stages/restore/**"
+            - "!$test"
+          allow:
+            - github.com/pricetide/pricetide/stages/internal
+          deny:
+            - pkg: github.com/pricetide/pricetide/stages
+              desc: no stage imports another; read its tables through latest.View
+        # No stage knows the process that it runs in.
+        below-app:
+          list-mode: lax
+          files:
+            - "${base-path}/stages/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/pricetide/pricetide/internal/app
+              desc: it is in a higher layer; see docs/development/code-map.md
+            - pkg: github.com/pricetide/pricetide/internal/api
+              desc: a stage does not call the API
+        # Pure packages import only each other, so none of them reaches a server even indirectly.
+        pure:
+          list-mode: lax
+          files:
+            - "${base-path}/schemas/**"
+            - "${base-path}/clickhouse/internal/rollup/**"
+            - "${base-path}/stages/internal/rules/**"
+            - "${base-path}/internal/config/**"
+            - "${base-path}/internal/base/enum/**"
+            - "${base-path}/internal/base/ident/**"
+            - "${base-path}/internal/base/polling/**"
+            - "${base-path}/internal/base/state/**"
+            - "${base-path}/internal/flights/advice/**"
+            - "${base-path}/internal/flights/fare/**"
+            - "${base-path}/internal/flights/fareboard/**"
+            - "${base-path}/internal/flights/search/**"
+            - "${base-path}/internal/shop/amount/**"
+            - "${base-path}/internal/shop/extract/**"
+            - "${base-path}/internal/shop/link/**"
+            - "${base-path}/internal/shop/reading/**"
+            - "${base-path}/internal/shop/storerule/**"
+            - "${base-path}/internal/view/watchlist/**"
+            - "!$test"
+          allow:
+            - github.com/pricetide/pricetide/schemas
+            - github.com/pricetide/pricetide/clickhouse/internal/rollup
+            - github.com/pricetide/pricetide/stages/internal/rules
+            - github.com/pricetide/pricetide/internal/config
+            - github.com/pricetide/pricetide/internal/base/enum
+            - github.com/pricetide/pricetide/internal/base/ident
+            - github.com/pricetide/pricetide/internal/base/polling
+            - github.com/pricetide/pricetide/internal/base/state
+            - github.com/pricetide/pricetide/internal/flights/advice
+            - github.com/pricetide/pricetide/internal/flights/fare
+            - github.com/pricetide/pricetide/internal/flights/search
+            - github.com/pricetide/pricetide/internal/shop/amount
+            - github.com/pricetide/pricetide/internal/shop/extract
+            - github.com/pricetide/pricetide/internal/shop/link
+            - github.com/pricetide/pricetide/internal/shop/reading
+            - github.com/pricetide/pricetide/internal/shop/storerule
+            - github.com/pricetide/pricetide/internal/view/watchlist
+          deny:
+            - pkg: github.com/pricetide/pricetide
+              desc: it is not a pure package
+            - pkg: net/http
+              desc: pure rules do no input or output
+            - pkg: github.com/redis
+              desc: pure rules do no input or output
+            - pkg: github.com/twmb
+              desc: pure rules do no input or output
+            - pkg: github.com/ClickHouse
+              desc: pure rules do no input or output
+        # Test helpers stay out of the program.
+        product:
+          list-mode: lax
+          files:
+            - "$all"
+            - "!${base-path}/internal/test/**"
+            - "!${base-path}/scripts/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/pricetide/pricetide/internal/test
+              desc: the product links no test package
+            - pkg: testing
+              desc: the product links no test package
+            - pkg: net/http/httptest
+              desc: the product links no test package
     gocognit:
       min-complexity: 30
     gosec:
