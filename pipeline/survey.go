@@ -68,7 +68,7 @@ func (t Topic[E]) Survey(ctx context.Context, p *Pipeline, stage string) (Survey
 		}
 	}
 	if survey.Foreign {
-		survey.Lost = p.Everything()
+		survey.Lost = p.FullTruncation()
 	}
 	return survey, nil
 }

@@ -28,8 +28,8 @@ func (t Truncation) affects(partition int32) bool {
 	return isAffected
 }
 
-// Everything gives the truncation of a topic that has lost all its records.
-func (p *Pipeline) Everything() Truncation {
+// FullTruncation gives the truncation of a topic that has lost all its records.
+func (p *Pipeline) FullTruncation() Truncation {
 	firstLost := make(map[int32]int64, p.broker.Partitions())
 	for id := range p.broker.Partitions() {
 		firstLost[id] = 0

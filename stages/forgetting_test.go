@@ -12,6 +12,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/internal/flights/fare"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/test/stagetest"
@@ -219,7 +220,7 @@ func TestADeletedWatchLosesItsAlertLogEvenIfItsItemIsGone(t *testing.T) {
 	c.await("the second is forgotten", func() bool { return !hasAlertLog(2) })
 	c.must(writer.DeleteWatch(ctx, watches[2]))
 	c.await("only the first has an alert", func() bool {
-		alerts, err := pipeline.Alerts.Leftovers(ctx, c.p, everyAlert)
+		alerts, err := topics.Alerts.Leftovers(ctx, topics.Of(c.p), everyAlert)
 		c.must(err)
 		return len(alerts) == 1 && alerts[0].GetWatchId() == 1
 	})
@@ -228,6 +229,6 @@ func TestADeletedWatchLosesItsAlertLogEvenIfItsItemIsGone(t *testing.T) {
 	}
 }
 
-func everyAlert(_ context.Context, records []pipeline.Record[*schemas.Alert]) ([]bool, error) {
+func everyAlert(_ context.Context, records []topics.Record[*schemas.Alert]) ([]bool, error) {
 	return slices.Repeat([]bool{true}, len(records)), nil
 }

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/internal/base/deadletter"
+	"github.com/pricetide/pricetide/internal/base/topics"
 )
 
 type deadLettersCommand struct {
@@ -25,11 +26,12 @@ func (c *replayCommand) Run(ctx context.Context, parent *deadLettersCommand) err
 		return err
 	}
 	defer disconnect()
-	counts, err := p.ReplayDeadLetters(ctx, pipeline.ReplayOptions{Stage: c.Stage, DryRun: c.DryRun})
+	opts := deadletter.ReplayOptions{Stage: c.Stage, DryRun: c.DryRun}
+	counts, err := deadletter.Replay(ctx, topics.Of(p), p.Redis(), opts)
 	if err != nil {
 		return fmt.Errorf("%w (%d were replayed; running it again goes on from there)", err, counts.Replayed)
 	}
-	if c.Stage != "" && counts == (pipeline.ReplayCounts{}) {
+	if c.Stage != "" && counts == (deadletter.ReplayCounts{}) {
 		const hint = "`pricetide tail dead-letters` shows each one's stage"
 		return fmt.Errorf("no dead letter is from a stage named %q: %s", c.Stage, hint)
 	}
@@ -37,7 +39,7 @@ func (c *replayCommand) Run(ctx context.Context, parent *deadLettersCommand) err
 	return err
 }
 
-func (c *replayCommand) summary(counts pipeline.ReplayCounts) string {
+func (c *replayCommand) summary(counts deadletter.ReplayCounts) string {
 	var text strings.Builder
 	verb := "replayed"
 	if c.DryRun {

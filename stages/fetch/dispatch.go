@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/base/progress"
 	"github.com/pricetide/pricetide/internal/base/retry"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 )
@@ -56,7 +57,7 @@ func (w *worker) dispatch(ctx context.Context) {
 
 // heartbeat keeps the role from counting as stalled.
 func (d *dispatcher) heartbeat(ctx context.Context) {
-	if time.Since(d.heartbeatAt) >= d.pipeline.ProgressInterval() {
+	if time.Since(d.heartbeatAt) >= progress.Of(d.pipeline).Interval() {
 		d.heartbeatAt = time.Now()
 		_ = d.schedule.Heartbeat(ctx) // If Redis refuses this it refuses claims too, and the role really has stalled.
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
@@ -57,7 +58,7 @@ func (w *worker) publish(ctx context.Context, batch []finishedCheck) error {
 func (w *worker) dropInvalid(check *finishedCheck) {
 	var valid []*schemas.Observation
 	for _, observation := range check.observations {
-		err := pipeline.Observations.Check(w.pipeline, observation)
+		err := topics.Observations.Check(topics.Of(w.pipeline), observation)
 		if err == nil {
 			valid = append(valid, observation)
 			continue
@@ -73,7 +74,7 @@ func (w *worker) dropInvalid(check *finishedCheck) {
 		check.finding = polling.Failed
 		page := errorResult("what was read is unusable: " + err.Error())
 		failure := newObservation(check.task, check.began, int(observation.GetHttpStatus()), page)
-		if pipeline.Observations.Check(w.pipeline, failure) == nil {
+		if topics.Observations.Check(topics.Of(w.pipeline), failure) == nil {
 			valid = append(valid, failure)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 
 	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -27,7 +28,7 @@ func (b bookmarks) SaveBookmarks(ctx context.Context, marks map[int32]pipeline.B
 
 func (b bookmarks) Rewinding(ctx context.Context, rewind pipeline.Rewind) error {
 	if rewind.Truncated {
-		logID, err := b.p.LogID(ctx, b.topic)
+		logID, err := topics.Of(b.p).LogID(ctx, b.topic)
 		if err != nil {
 			return err
 		}

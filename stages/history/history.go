@@ -19,6 +19,7 @@ import (
 
 	"github.com/pricetide/pricetide/clickhouse"
 	"github.com/pricetide/pricetide/internal/base/retry"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/chartcache"
@@ -116,9 +117,9 @@ var Inputs = map[string]string{
 // reserveInputs keeps records from expiring while a new installation waits for ClickHouse.
 func reserveInputs(ctx context.Context, p *pipeline.Pipeline) {
 	err := errors.Join(
-		pipeline.Prices.Reserve(ctx, p, pricesStage),
-		pipeline.Changes.Reserve(ctx, p, checksStage),
-		pipeline.Deliveries.Reserve(ctx, p, outcomesStage),
+		topics.Prices.Reserve(ctx, topics.Of(p), pricesStage),
+		topics.Changes.Reserve(ctx, topics.Of(p), checksStage),
+		topics.Deliveries.Reserve(ctx, topics.Of(p), outcomesStage),
 	)
 	if err != nil {
 		// Either another process reads them already, or the broker is down, which every stage reports.

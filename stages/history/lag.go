@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -30,7 +31,7 @@ func sampleLags(ctx context.Context, db *clickhouse.DB, p *pipeline.Pipeline) {
 func recordLags(ctx context.Context, db *clickhouse.DB, p *pipeline.Pipeline, now time.Time) error {
 	ctx, cancel := context.WithTimeout(ctx, lagInterval)
 	defer cancel()
-	lags, err := p.Lags(ctx)
+	lags, err := topics.Of(p).Lags(ctx)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/internal/view/notice"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -14,7 +15,7 @@ const lossTimeLayout = "2006-01-02 15:04 MST"
 
 // announceLoss notifies the admins of what history comes back. Prices matter most, so the other sinks say nothing.
 func (w *priceWriter) announceLoss(ctx context.Context, rewind pipeline.Rewind) error {
-	logID, err := w.p.LogID(ctx, pipeline.Prices.Name())
+	logID, err := topics.Of(w.p).LogID(ctx, pipeline.Prices.Name())
 	if err != nil {
 		return err
 	}

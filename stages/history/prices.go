@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pricetide/pricetide/clickhouse"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/internal/view/chartcache"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -40,7 +41,7 @@ func (w *priceWriter) needsRebuild(record pipeline.Record[*schemas.PriceEvent]) 
 }
 
 func epochOf(ctx context.Context, p *pipeline.Pipeline, db *clickhouse.DB, topic string) (clickhouse.Epoch, error) {
-	logID, err := p.LogID(ctx, topic)
+	logID, err := topics.Of(p).LogID(ctx, topic)
 	if err != nil {
 		return 0, err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -16,7 +17,7 @@ const noticeRetention = 30 * 24 * time.Hour
 // deleteLeftoverAlerts deletes old notices, and the alerts of watches that are gone. The last alert of
 // a live watch stays, since a restore rebuilds the watch's alert log from it.
 func (j *janitor) deleteLeftoverAlerts(ctx context.Context) error {
-	alerts, err := pipeline.Alerts.Leftovers(ctx, j.pipeline, j.endedAlerts)
+	alerts, err := topics.Alerts.Leftovers(ctx, topics.Of(j.pipeline), j.endedAlerts)
 	if err != nil {
 		return err
 	}
@@ -42,11 +43,11 @@ func (j *janitor) deleteLeftoverAlerts(ctx context.Context) error {
 	if _, err := pipeline.Prices.Publish(ctx, j.pipeline, rematches...); err != nil {
 		return err
 	}
-	return pipeline.Alerts.PublishTombstones(ctx, j.pipeline, alerts...)
+	return topics.Alerts.PublishTombstones(ctx, topics.Of(j.pipeline), alerts...)
 }
 
 // endedAlerts reports, for each record, whether its watch or recipient is gone or its retention is over.
-func (j *janitor) endedAlerts(ctx context.Context, records []pipeline.Record[*schemas.Alert]) ([]bool, error) {
+func (j *janitor) endedAlerts(ctx context.Context, records []topics.Record[*schemas.Alert]) ([]bool, error) {
 	var (
 		refs       []catalog.Ref
 		recipients []uint64

@@ -107,7 +107,7 @@ func (d Damage) MendTopics(ctx context.Context, p *pipeline.Pipeline) (string, e
 	// A partition that no stage has read yet has no checkpoint to show its loss.
 	isNewBroker := users.Foreign || watches.Foreign || (users.Empty && watches.Empty)
 	if isNewBroker {
-		lostUsers, lostWatches = p.Everything(), p.Everything()
+		lostUsers, lostWatches = p.FullTruncation(), p.FullTruncation()
 	}
 	writer := catalog.NewWriter(p)
 	userRecords, err := writer.RepublishUsers(ctx, lostUsers)

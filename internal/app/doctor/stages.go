@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/app/connect"
+	"github.com/pricetide/pricetide/internal/base/deadletter"
 	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/internal/view/health"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
@@ -104,7 +106,7 @@ func checkProgress(ctx context.Context, p *pipeline.Pipeline) []Finding {
 }
 
 func checkDeadLetters(ctx context.Context, p *pipeline.Pipeline) Finding {
-	counts, err := p.ReplayDeadLetters(ctx, pipeline.ReplayOptions{DryRun: true})
+	counts, err := deadletter.Replay(ctx, topics.Of(p), p.Redis(), deadletter.ReplayOptions{DryRun: true})
 	switch {
 	case err != nil:
 		return fault("the dead letters cannot be read", err, fixServersAdvice)

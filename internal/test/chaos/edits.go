@@ -15,7 +15,7 @@ var flakySource string
 // that they were produced, an instant so short that a kill seldom lands in it.
 var flakyProduce = []edit{
 	{file: "pipeline/flaky.go", new: flakySource},
-	{"pipeline/partition.go", "pt.consumer.p.produce(", "flaky(pt.consumer.p.produce)("},
+	{"pipeline/partition.go", "pt.consumer.p.broker.Produce(", "flaky(pt.consumer.p.broker.Produce)("},
 }
 
 // sabotage removes one safeguard.
@@ -23,11 +23,11 @@ var sabotage = map[string][]edit{
 	// Outputs that were saved, and perhaps never produced, are forgotten.
 	"outbox": {
 		{"pipeline/partition.go", "return pt.flush(ctx, outbox)", "outbox.Reset(); return pt.flush(ctx, outbox)"},
-		{"pipeline/resume.go", "return pt.flush(ctx, outbox)", "outbox.Reset(); return pt.flush(ctx, outbox)"},
+		{"pipeline/recovery.go", "return pt.flush(ctx, outbox)", "outbox.Reset(); return pt.flush(ctx, outbox)"},
 	},
 	// Outputs that were produced twice are taken twice. Any of these checks alone would stop a repeated alert.
 	"dedup": {
-		{"pipeline/origin.go", "sequence <= checkpoint.GetSeen()[origin]", "false"},
+		{"pipeline/internal/checkpoint/origin.go", "sequence <= x.GetSeen()[origin]", "false"},
 		{"stages/internal/rules/notify/inbox.go", "if slices.Contains(recent,", "if false && slices.Contains(recent,"},
 		{"stages/internal/rules/notify/queued.go", "isRecent || isEarlier", "(isRecent || isEarlier) && false"},
 	},

@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/pricetide/pricetide/pipeline"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -16,14 +16,14 @@ const deletionsPerWrite = 1_000
 // DeleteLeftovers reads the users and watches topics, and deletes what has ended but has no tombstone:
 // expired tokens, whatever a deleted user still owns, and deletions that a crash or an earlier release cut short.
 func (w *Writer) DeleteLeftovers(ctx context.Context) error {
-	events, err := pipeline.Users.Leftovers(ctx, w.pipeline, w.catalog.endedUserEvents)
+	events, err := topics.Users.Leftovers(ctx, topics.Of(w.pipeline), w.catalog.endedUserEvents)
 	if err != nil {
 		return err
 	}
 	if err := w.deleteUserEvents(ctx, events); err != nil {
 		return err
 	}
-	watches, err := pipeline.Watches.Leftovers(ctx, w.pipeline, w.catalog.endedWatches)
+	watches, err := topics.Watches.Leftovers(ctx, topics.Of(w.pipeline), w.catalog.endedWatches)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (w *Writer) DeleteLeftovers(ctx context.Context) error {
 
 // endedUserEvents reports for each record whether its key needs a tombstone.
 // A deleted user's own record never does, since it keeps the name taken.
-func (c *Catalog) endedUserEvents(ctx context.Context, records []pipeline.Record[*schemas.UserEvent]) ([]bool, error) {
+func (c *Catalog) endedUserEvents(ctx context.Context, records []topics.Record[*schemas.UserEvent]) ([]bool, error) {
 	ended, err := ofDeletedUsers(ctx, c, records, ownerOf)
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func (c *Catalog) endedUserEvents(ctx context.Context, records []pipeline.Record
 }
 
 // endedWatches reports for each record whether its key needs a tombstone.
-func (c *Catalog) endedWatches(ctx context.Context, records []pipeline.Record[*schemas.Watch]) ([]bool, error) {
+func (c *Catalog) endedWatches(ctx context.Context, records []topics.Record[*schemas.Watch]) ([]bool, error) {
 	ended, err := ofDeletedUsers(ctx, c, records, (*schemas.Watch).GetUserId)
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (c *Catalog) endedWatches(ctx context.Context, records []pipeline.Record[*s
 
 // ofDeletedUsers says for each record whether its owner has been deleted.
 func ofDeletedUsers[E proto.Message](
-	ctx context.Context, c *Catalog, records []pipeline.Record[E], owner func(E) uint64,
+	ctx context.Context, c *Catalog, records []topics.Record[E], owner func(E) uint64,
 ) ([]bool, error) {
 	owners := make([]uint64, len(records))
 	for i, record := range records {

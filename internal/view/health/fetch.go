@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/base/progress"
 	"github.com/pricetide/pricetide/internal/view/schedule"
 	"github.com/pricetide/pricetide/pipeline"
 )
@@ -29,7 +30,7 @@ type fetchTracker struct {
 }
 
 func newFetchTracker(p *pipeline.Pipeline) *fetchTracker {
-	return &fetchTracker{queues: schedule.New(p.Redis(), polling.Defaults()), interval: p.ProgressInterval()}
+	return &fetchTracker{queues: schedule.New(p.Redis(), polling.Defaults()), interval: progress.Of(p).Interval()}
 }
 
 // sample must be called once in each interval.
@@ -48,7 +49,7 @@ func (f *fetchTracker) sample(ctx context.Context) (RoleProgress, error) {
 		f.silentPolls = 0
 	}
 	f.lastPulse = &pulse
-	progress := pipeline.Progress{
+	sampled := progress.Progress{
 		Started: pulse > 0,
 		Records: int64(len(due)),
 		Busy:    len(due) > 0,
@@ -56,5 +57,5 @@ func (f *fetchTracker) sample(ctx context.Context) (RoleProgress, error) {
 		Stalled: f.silentPolls >= silentPollsToStall,
 	}
 	const effect = "Prices are not being checked, so they may be old and alerts late."
-	return RoleProgress{Role: FetchRole, Progress: progress, effect: effect}, nil
+	return RoleProgress{Role: FetchRole, Progress: sampled, effect: effect}, nil
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/pricetide/pricetide/internal/base/progress"
 	"github.com/pricetide/pricetide/internal/base/retry"
+	"github.com/pricetide/pricetide/internal/base/topics"
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/pipeline"
 )
@@ -85,7 +87,7 @@ func (m *Monitor) Run(ctx context.Context) error {
 	var loops sync.WaitGroup
 	repeat := func(poll func(context.Context)) {
 		loops.Go(func() {
-			for retry.Sleep(ctx, m.p.ProgressInterval()) == nil {
+			for retry.Sleep(ctx, progress.Of(m.p).Interval()) == nil {
 				poll(ctx)
 			}
 		})
@@ -117,8 +119,8 @@ func (m *Monitor) brokerPoller() func(context.Context) {
 	refusals := 0
 	return func(ctx context.Context) {
 		stall := Stall{Part: Broker, Since: time.Now(), Effect: "Changes and new prices cannot be saved."}
-		err := m.p.CheckWrites(ctx)
-		if errors.Is(err, pipeline.ErrWritesRefused) {
+		err := topics.Of(m.p).CheckWrites(ctx, progress.Of(m.p).Interval())
+		if errors.Is(err, topics.ErrWritesRefused) {
 			refusals++
 			stall.Advice = "Check that the broker runs and that its disk has room, since " + err.Error()
 		} else {

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/internal/base/polling"
+	"github.com/pricetide/pricetide/internal/base/progress"
 	"github.com/pricetide/pricetide/internal/channel"
 	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
@@ -125,7 +126,7 @@ func TestAStallOfNotifyIsAnnouncedOncePerIncidentHoweverManySeeIt(t *testing.T) 
 		stopSend := enginetest.Run(t, drain(p, pipeline.Sink[*schemas.DeliveryEvent]{Name: "send", Input: pipeline.Deliveries}))
 		expect(t, stalled)
 		expect(t, func() []string { return p.Redis().Keys(t.Context(), claimKey("*")).Val() })
-		time.Sleep(pollsToClose * p.ProgressInterval()) // The other monitor closes the incident too.
+		time.Sleep(pollsToClose * progress.Of(p).Interval()) // The other monitor closes the incident too.
 		expect(t, notices, want...)
 		stopGate()
 		stopSend()
@@ -162,7 +163,7 @@ func TestFetchHasStalledWhileChecksAreDueAndNoProcessLooksForThem(t *testing.T) 
 
 	stopFetch := startFetch()
 	<-asked
-	time.Sleep(2 * silentPollsToStall * p.ProgressInterval())
+	time.Sleep(2 * silentPollsToStall * progress.Of(p).Interval())
 	expect(t, stalled)
 
 	stopFetch()

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pricetide/pricetide/internal/base/progress"
 	"github.com/pricetide/pricetide/internal/base/retry"
 	"github.com/pricetide/pricetide/pipeline"
 )
@@ -31,7 +32,7 @@ type Role struct {
 // RoleProgress is the progress of one role, over all of its stages and processes.
 type RoleProgress struct {
 	Role string
-	pipeline.Progress
+	progress.Progress
 
 	// effect says what a stall of the role means for users.
 	effect string
@@ -64,14 +65,14 @@ type tracker struct {
 func newTracker(p *pipeline.Pipeline, roles []Role) tracker {
 	for _, role := range roles {
 		for stage, topic := range role.Inputs {
-			p.Follow(stage, topic)
+			progress.Of(p).Follow(stage, topic)
 		}
 	}
 	return tracker{p: p, roles: roles, fetch: newFetchTracker(p)}
 }
 
 func (t tracker) sample(ctx context.Context) ([]RoleProgress, error) {
-	progress, err := t.p.Progress(ctx)
+	sampled, err := progress.Of(t.p).Stages(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +84,7 @@ func (t tracker) sample(ctx context.Context) ([]RoleProgress, error) {
 	for _, role := range t.roles {
 		sum := RoleProgress{Role: role.Name, effect: role.Effect}
 		for name := range role.Inputs {
-			part := progress[name]
+			part := sampled[name]
 			sum.Started = sum.Started || part.Started
 			sum.Records += part.Records
 			sum.Busy = sum.Busy || part.Busy
@@ -103,7 +104,7 @@ func Check(ctx context.Context, p *pipeline.Pipeline, roles []Role) ([]RoleProgr
 	undecided := slices.ContainsFunc(samples, func(r RoleProgress) bool { return r.Busy })
 	began := time.Now()
 	for err == nil && undecided {
-		if err := retry.Sleep(ctx, p.ProgressInterval()); err != nil {
+		if err := retry.Sleep(ctx, progress.Of(p).Interval()); err != nil {
 			return nil, err
 		}
 		samples, err = tracker.sample(ctx)
