@@ -18,6 +18,7 @@ linters:
     - gocritic
     - gosec
     - intrange
+    - lll
     - makezero
     - misspell
     - modernize
@@ -205,6 +206,9 @@ linters:
         - G304 # The commands open the files that their user names.
         - G404 # Jitter and sampling need no cryptographic randomness.
         - G703 # As G304.
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       ignore-rules: [momento, producto] # Spanish, in the phrases that the reader knows.
     nolintlint:
@@ -213,6 +217,10 @@ linters:
   exclusions:
     generated: strict
     rules:
+      - linters: [lll]
+        source: '`.*\b(doc|help|validate):"' # A struct tag cannot be wrapped.
+      - linters: [lll]
+        path: _test\.go # A case of a table reads best on one line.
       - path: _test\.go
         text: G204 # Tests run the program that they have built.
       - path: _test\.go

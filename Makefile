@@ -87,14 +87,15 @@ compat: go npm ## Fail if the public Go API or a Protobuf message breaks users o
 saved-folder: redis clickhouse ## Save a data folder that later versions must open; give VERSION=v1.2.3
 	go test ./internal/test/e2e -run '^TestBackup' -count 1 -save testdata/folder-$(VERSION).tar.gz
 
-chaos: redis clickhouse ## Kill, pause and starve a stack under load, and check the outcome; see docs/chaos.md
+chaos: redis clickhouse ## Kill, pause and starve a stack under load, and check the outcome; see docs/development/chaos.md
 	@go run ./scripts/chaos $(ARGS)
 
-lint: go grafana-packages ## Run go vet, golangci-lint and the Grafana plugin's tsc
+lint: go grafana-packages ## Run go vet, golangci-lint with the layer rule, and the Grafana plugin's tsc
 	cd grafana && npm run --silent check
 	go vet ./...
 	GOBIN="$(TOOLS)" go install $(GOLANGCI_LINT)
 	bin/golangci-lint run ./...
+	PATH="$(TOOLS):$$PATH" scripts/check-layers
 
 generate: go npm ## Regenerate Go from the .proto files
 	scripts/buf generate

@@ -1031,7 +1031,7 @@ type Observation struct {
 	HttpStatus int32  `protobuf:"varint,6,opt,name=http_status,json=httpStatus,proto3" json:"http_status,omitempty"`
 	// Why a check failed, as text for people.
 	Cause string `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
-	// With no price: the page says that the item is sold out, and no earlier price of it is known.
+	// With no price: the page says that the item is sold out, and the fetcher knows no earlier price of it.
 	SoldOut       bool `protobuf:"varint,8,opt,name=sold_out,json=soldOut,proto3" json:"sold_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -39,7 +39,7 @@ func (s *server) demand(ctx context.Context, route *schemas.Route) (Demand, erro
 
 // countWatchers returns the number of active alerts on each route.
 func (s *server) countWatchers(ctx context.Context, routeIDs ...uint64) ([]int, error) {
-	allTargets := func(id uint64) catalog.Span { return catalog.Span{SubjectID: id, To: math.MaxInt64} }
+	allTargets := func(id uint64) catalog.TargetRange { return catalog.TargetRange{SubjectID: id, To: math.MaxInt64} }
 	counts, err := s.catalog.CountTargets(ctx, mapSlice(routeIDs, allTargets))
 	return counts, redisServer.failed(err)
 }

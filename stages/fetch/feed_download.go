@@ -40,7 +40,7 @@ func (c *feedChecker) refresh(ctx context.Context, task schedule.Task, from stor
 		}
 		defer release()
 	}
-	next := feed.Snapshot{Reading: feed.Reading{Source: from.source, At: time.Now()}}
+	next := feed.Snapshot{Attempt: feed.Attempt{Source: from.source, At: time.Now()}}
 	links, err := c.schedule.Links(ctx, task.Store)
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func (c *feedChecker) refresh(ctx context.Context, task schedule.Task, from stor
 		c.logger.Log(ctx, level, "a feed is unusable, so its store's pages are read",
 			"store", task.Store, "kind", from.source.Kind, "cause", err)
 	}
-	next.RestUntil = time.Now().Add(cooldown)
+	next.NextAllowedAt = time.Now().Add(cooldown)
 	if err := c.shelf.Save(ctx, task.Store, next); err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func (c *feedChecker) snapshot(
 ) (feed.Snapshot, error) {
 	need := snapshotNeed{task: task, from: from, last: last, claimedAt: time.Now(), maxAge: c.polling.Floor}
 	for {
-		saved, err := c.shelf.Item(ctx, task.Store, task.ItemID)
+		saved, err := c.shelf.LoadItem(ctx, task.Store, task.ItemID)
 		if err != nil {
 			return feed.Snapshot{}, err
 		}
@@ -31,9 +31,9 @@ func (c *feedChecker) snapshot(
 			case downloadAgain:
 			}
 		}
-		if !sameSource || time.Now().After(saved.RestUntil) {
+		if !sameSource || time.Now().After(saved.NextAllowedAt) {
 			refresh := func() error { return c.refresh(ctx, task, from, saved.At) }
-			refreshed, err := c.shelf.InTurn(ctx, task.Store, refresh)
+			refreshed, err := c.shelf.WithLock(ctx, task.Store, refresh)
 			if err != nil {
 				return feed.Snapshot{}, err
 			}
@@ -73,7 +73,7 @@ func (n snapshotNeed) judge(saved feed.Snapshot) snapshotVerdict {
 	isSinceClaim := age <= 0
 	isAlreadyUsed := saved.At.UnixMilli() <= n.task.CheckedAt.UnixMilli()
 	switch {
-	case saved.Failed && (isSinceClaim || time.Now().Before(saved.RestUntil)):
+	case saved.Failed && (isSinceClaim || time.Now().Before(saved.NextAllowedAt)):
 		return usePage
 	case saved.Failed:
 		return downloadAgain

@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/shop/reading"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
 	"github.com/pricetide/pricetide/internal/view/schedule"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -67,13 +67,13 @@ func (w *worker) currentMemo(ctx context.Context, task schedule.Task) ([]byte, e
 		return nil, err
 	}
 	current := prices[ref].GetCurrent()
-	return memo.Recalled(prices[ref].GetItem(), current.GetOffer(), current.GetSource()).Encode(), nil
+	return memo.WithLastPrice(prices[ref].GetItem(), current.GetOffer(), current.GetSource()).Encode(), nil
 }
 
 // isWatchedSince returns false only if every active watch of an item is known to be newer than sinceMs.
 func (w *worker) isWatchedSince(ctx context.Context, itemID uint64, sinceMs int64) (bool, error) {
-	allTargets := catalog.Span{SubjectID: itemID, To: watchlist.NoTarget, Limit: maxWatchesRead}
-	pages, err := w.catalog.Targets(ctx, []catalog.Span{allTargets})
+	allTargets := catalog.TargetRange{SubjectID: itemID, To: watchlist.NoTarget, Limit: maxWatchesRead}
+	pages, err := w.catalog.Targets(ctx, []catalog.TargetRange{allTargets})
 	if err != nil {
 		return false, err
 	}

@@ -42,7 +42,7 @@ func (c *pageChecker) check(ctx context.Context, job schedule.Job) []report {
 	began := time.Now()
 	memos := make([]reading.Memo, len(job))
 	for i, task := range job {
-		memos[i] = reading.Decode(task.Memo).Under(rule.Fingerprint())
+		memos[i] = reading.Decode(task.Memo).WithRule(rule.Fingerprint())
 	}
 	request := requestFor(job, memos, rule)
 	reply, err := c.fetch(ctx, job, rule, request)
@@ -101,7 +101,7 @@ func (r pageReply) report(task schedule.Task, last reading.Memo, page extract.Re
 		ETag:         clip(r.Header.Get("ETag")),
 		LastModified: clip(r.Header.Get("Last-Modified")),
 	}
-	next, reported, finding := last.After(page, validators)
+	next, reported, finding := last.AfterPage(page, validators)
 	return report{
 		observations: []*schemas.Observation{newObservation(task, r.RequestedAt, r.Status, reported)},
 		began:        r.RequestedAt,

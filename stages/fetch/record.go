@@ -86,7 +86,7 @@ func (w *worker) complete(ctx context.Context, batch []finishedCheck) error {
 	if err := w.replan(ctx, batch); err != nil {
 		return err
 	}
-	spans := make([]catalog.Span, len(batch))
+	spans := make([]catalog.TargetRange, len(batch))
 	for i, check := range batch {
 		spans[i].SubjectID = check.task.ItemID
 		if check.price != nil { // Otherwise the span is from 0 to 0, where no target lies.

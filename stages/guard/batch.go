@@ -47,13 +47,13 @@ func (g *guard) load(ctx context.Context, batch *changeBatch) (*batchState, erro
 	b := &batchState{tx: batch.Tx, byStore: map[string]*rules.Judge{}, items: newItemCache(batch.Tx, g.rules)}
 	for i, store := range stores {
 		judge := &rules.Judge{
-			Rules:    g.rules,
-			Name:     store,
-			Health:   cmp.Or(healths[store], &state.StoreHealth{}),
-			Evidence: cmp.Or(evidence[store], &state.Evidence{}),
-			Items:    b.items.byID,
-			Polled:   polled[i],
-			Now:      batch.Now,
+			Rules:       g.rules,
+			Name:        store,
+			Health:      cmp.Or(healths[store], &state.StoreHealth{}),
+			Evidence:    cmp.Or(evidence[store], &state.Evidence{}),
+			Items:       b.items.byID,
+			PolledItems: polled[i],
+			Now:         batch.Now,
 		}
 		b.judges = append(b.judges, judge)
 		b.byStore[store] = judge

@@ -3,9 +3,9 @@ package guard
 import (
 	"context"
 
-	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/schedule"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	"github.com/pricetide/pricetide/schemas"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
@@ -18,8 +18,8 @@ func (g *guard) requestChecks(ctx context.Context, judges []*rules.Judge) error 
 			item := &schemas.Item{Id: recheck.ItemID, Store: judge.Name, Url: recheck.URL, Flight: recheck.Flight}
 			rechecks = append(rechecks, schedule.RecheckOf(item, recheck.At))
 		}
-		if judge.Out.Sweep {
-			if err := g.schedule.Sweep(ctx, judge.Now, judge.Name); err != nil {
+		if judge.Out.CheckAll {
+			if err := g.schedule.Expedite(ctx, judge.Now, judge.Name); err != nil {
 				return err
 			}
 		}
@@ -41,12 +41,12 @@ func (g *guard) requestChecks(ctx context.Context, judges []*rules.Judge) error 
 // their store paused.
 func (g *guard) dismissUnwatched(ctx context.Context, judges []*rules.Judge) error {
 	var (
-		spans   []catalog.Span
+		spans   []catalog.TargetRange
 		judgeOf []*rules.Judge
 	)
 	for _, judge := range judges {
 		for _, id := range judge.PolledSuspects() {
-			spans = append(spans, catalog.Span{SubjectID: id, To: watchlist.NoTarget})
+			spans = append(spans, catalog.TargetRange{SubjectID: id, To: watchlist.NoTarget})
 			judgeOf = append(judgeOf, judge)
 		}
 	}

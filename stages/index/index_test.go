@@ -12,11 +12,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/internal/base/polling"
-	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/test/stagetest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/schedule"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages"
@@ -73,7 +73,7 @@ func (s stack) publish(watches ...*schemas.Watch) {
 func (s stack) awaitState(targets int) {
 	s.Helper()
 	enginetest.Eventually(s, func() error {
-		counts, err := s.view.CountTargets(s.Context(), []catalog.Span{{SubjectID: itemID, To: watchlist.NoTarget}})
+		counts, err := s.view.CountTargets(s.Context(), []catalog.TargetRange{{SubjectID: itemID, To: watchlist.NoTarget}})
 		s.must(err)
 		polled, err := schedule.New(s.pipeline.Redis(), polling.Defaults()).Sample(s.Context(), store, 1)
 		s.must(err)

@@ -22,7 +22,7 @@ func (x watchIndex) syncSchedule(ctx context.Context, now time.Time, subjects []
 	for i, subject := range subjects {
 		interests[i] = schedule.Interest{
 			Item:     subject.Item,
-			Watchers: subject.Targets,
+			Watchers: subject.ActiveWatches,
 			Users:    users[i],
 			Revision: subject.Revision,
 		}

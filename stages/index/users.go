@@ -21,7 +21,7 @@ func (x userIndex) handle(ctx context.Context, batch *pipeline.Batch[*schemas.Us
 	if err != nil {
 		return err
 	}
-	for _, deletion := range catalog.Overruled(records, deleted) {
+	for _, deletion := range catalog.DeletionsForLateEdits(records, deleted) {
 		pipeline.Users.Emit(batch.Tx, deletion)
 	}
 	return nil

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/flights/fareboard"
 	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	rules "github.com/pricetide/pricetide/stages/internal/rules/match"
 )
 
@@ -61,7 +61,7 @@ func (m *matcher) resumeScans(ctx context.Context, keys []string) error {
 func (m *matcher) runScans(ctx context.Context) error {
 	var (
 		keys  []timerKey
-		spans []catalog.Span
+		spans []catalog.TargetRange
 	)
 	for _, key := range m.scans.keys {
 		if span, ok := m.nextSpan(key); ok {
@@ -92,10 +92,10 @@ func (m *matcher) runScans(ctx context.Context) error {
 }
 
 // nextSpan gives the page of watches that a scan reads next; ok is false if its price concerns no watch.
-func (m *matcher) nextSpan(key timerKey) (span catalog.Span, ok bool) {
+func (m *matcher) nextSpan(key timerKey) (span catalog.TargetRange, ok bool) {
 	scan := m.scans.byKey[key]
 	from, to, ok := m.rules.ScanTargets(scan, m.item(key.subject()))
-	return catalog.Span{
+	return catalog.TargetRange{
 		SubjectID: key.subject(),
 		From:      from,
 		To:        to,

@@ -56,7 +56,7 @@ func (c *checker) readLink(ctx context.Context) (extract.Result, error) {
 		Body:        reply.Body,
 	})
 	// A link that leads away from its product counts as gone, as it would at a watch's first check.
-	_, asFirstCheck, _ := reading.Memo{}.After(result, reading.Validators{})
+	_, asFirstCheck, _ := reading.Memo{}.AfterPage(result, reading.Validators{})
 	if asFirstCheck.Status == schemas.Status_STATUS_GONE {
 		return asFirstCheck, nil
 	}

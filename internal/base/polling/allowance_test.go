@@ -38,7 +38,7 @@ func TestAStoreThatCannotBearMoreLeavesItsShareToOthers(t *testing.T) {
 }
 
 func TestExpeditingTakesHotItemsAtOnceAndPacesTheRest(t *testing.T) {
-	got := maps.Collect(defaults.Sweep(epoch, []Swept{{1, Cold}, {2, Warm}, {3, Hot}, {4, Cold}, {5, Hot}}))
+	got := maps.Collect(defaults.Expedite(epoch, []QueuedItem{{1, Cold}, {2, Warm}, {3, Hot}, {4, Cold}, {5, Hot}}))
 	for id, want := range map[uint64]int64{3: 0, 5: 0, 2: 800, 1: 1200, 4: 1600} {
 		if wait := got[id].Sub(epoch); wait.Milliseconds() != want {
 			t.Errorf("item %d waits %v", id, wait)

@@ -19,8 +19,8 @@ type Status struct {
 	RequestsLastMinute, RequestsLastHour int
 	// Strikes counts the failures in a row of the key that has the fewest.
 	Strikes int
-	// RestsUntil is the end of that key's back-off, or zero if it is not backing off.
-	RestsUntil time.Time
+	// PausedUntil is the end of that key's back-off, or zero if it is not backing off.
+	PausedUntil time.Time
 	// Problems has a line for each key that is refused or has spent its quota.
 	Problems []string
 	// SpentToday is what all providers' searches together have cost today.
@@ -71,9 +71,9 @@ func (s *Status) addKey(state keyState, first bool, now time.Time) {
 	}
 	if first || state.Strikes < s.Strikes {
 		s.Strikes = state.Strikes
-		s.RestsUntil = time.Time{}
+		s.PausedUntil = time.Time{}
 		if until := time.UnixMilli(state.RestUntilMs); until.After(now) {
-			s.RestsUntil = until
+			s.PausedUntil = until
 		}
 	}
 }

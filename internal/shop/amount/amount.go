@@ -23,8 +23,8 @@ const (
 type Amount struct {
 	// Decimal is plain, such as "1299.50". It may be zero.
 	Decimal string
-	// Mark is the currency's symbol or code as written beside the number, if any.
-	Mark string
+	// Symbol is the currency's symbol or code as written beside the number, if any.
+	Symbol string
 }
 
 // Parse finds the first number that has a currency symbol or, failing that, the first number.
@@ -55,7 +55,7 @@ func Parse(text, currencyCode string) (found Amount, ok bool) {
 		decimal, valid := guessDecimal(number+centsAfterEuro(number, after), threeDecimals)
 		switch {
 		case valid && symbol != "":
-			return Amount{Decimal: decimal, Mark: symbol}, true
+			return Amount{Decimal: decimal, Symbol: symbol}, true
 		case valid && !ok && !isYear(before, number):
 			found, ok = Amount{Decimal: decimal}, true
 		}

@@ -80,15 +80,15 @@ func (p Place) languageCurrency() (code string, hasRegion bool) {
 	return code, confidence == language.Exact
 }
 
-// Assumed returns the place with its language's currency as the declared one, unless it declares a currency already.
-func (p Place) Assumed() Place {
+// WithLanguageCurrency returns the place with its language's currency as the declared one, unless it declares a currency already.
+func (p Place) WithLanguageCurrency() Place {
 	ofLanguage, _ := p.languageCurrency()
 	p.Currency = cmp.Or(p.Currency, ofLanguage)
 	return p
 }
 
-// Likely returns the currency of a page that shows no symbol at all, or "". English alone does not imply US dollars.
-func (p Place) Likely() string {
+// LikelyCurrency returns the currency of a page that shows no symbol at all, or "". English alone does not imply US dollars.
+func (p Place) LikelyCurrency() string {
 	ofLanguage, _ := p.languageCurrency()
 	if ofLanguage == "USD" {
 		ofLanguage = ""
@@ -96,7 +96,7 @@ func (p Place) Likely() string {
 	return cmp.Or(p.Resolve(""), p.Mentioned, ofLanguage)
 }
 
-// IsStranger reports whether a symbol means something other than money on this page, as "km" does outside Bosnia.
-func (p Place) IsStranger(symbol string) bool {
+// IsNotMoney reports whether a symbol means something other than money on this page, as "km" does outside Bosnia.
+func (p Place) IsNotMoney(symbol string) bool {
 	return localOnlySymbols[strings.ToLower(symbol)] && p.Resolve(symbol) == ""
 }

@@ -21,7 +21,7 @@ func (r *ranking) findOtherRole(text []*textPrice) {
 func (r *ranking) findOtherCurrency(text []*textPrice) {
 	byNumber := map[string]*textPrice{}
 	for _, s := range text {
-		if s.role == rolePrice && s.score >= minScore && s.Mark != "" {
+		if s.role == rolePrice && s.score >= minScore && s.Symbol != "" {
 			byNumber[trimZeros(s.price.money().Decimal())] = s
 		}
 	}
@@ -85,7 +85,7 @@ func (c *candidate) countOnce() {
 
 // isPlain reports whether nothing suggests that an amount is for other terms, or for another variant.
 func (s *textPrice) isPlain() bool {
-	return s.Mark != "" && !s.captioned &&
+	return s.Symbol != "" && !s.captioned &&
 		!s.cues.has(cueNet|cueUnit|cueSpecial|cueFrom) &&
 		!s.region.has(cueChoice|cueCarousel|cueHidden|cueOtherModel)
 }

@@ -69,18 +69,18 @@ func (p *priceParser) learnFromText(figures []figure) {
 	usualMark := ""
 	for _, f := range figures {
 		key := trimZeros(f.Decimal)
-		p.textMarks[key] = cmp.Or(p.textMarks[key], f.Mark)
-		if f.Mark == "" || p.place.IsStranger(f.Mark) {
+		p.textMarks[key] = cmp.Or(p.textMarks[key], f.Symbol)
+		if f.Symbol == "" || p.place.IsNotMoney(f.Symbol) {
 			continue
 		}
-		uses[f.Mark]++
-		if uses[f.Mark] > uses[usualMark] {
-			usualMark = f.Mark
+		uses[f.Symbol]++
+		if uses[f.Symbol] > uses[usualMark] {
+			usualMark = f.Symbol
 		}
 	}
 	p.usualCurrency = p.place.Resolve(usualMark)
 	if usualMark == "" {
-		p.usualCurrency = p.place.Likely()
+		p.usualCurrency = p.place.LikelyCurrency()
 	}
 }
 
@@ -93,9 +93,9 @@ func (p *priceParser) isShown(decimal string) bool {
 // parseFigure returns the price that a figure in the text stands for, if its currency can be known.
 func (p *priceParser) parseFigure(f *figure) (price, bool) {
 	code := cmp.Or(p.place.Currency, p.usualCurrency)
-	if f.Mark != "" {
-		code = p.place.Resolve(f.Mark)
-		if code == "" && !p.place.IsStranger(f.Mark) {
+	if f.Symbol != "" {
+		code = p.place.Resolve(f.Symbol)
+		if code == "" && !p.place.IsNotMoney(f.Symbol) {
 			p.ambiguity = errNoCurrency
 		}
 	}
@@ -127,11 +127,11 @@ func (p *priceParser) parse(raw rawPrice) (price, error) {
 		return price{}, err
 	}
 
-	if written.Mark == "" && place.Currency == "" {
-		written.Mark = p.textMarks[trimZeros(written.Decimal)]
+	if written.Symbol == "" && place.Currency == "" {
+		written.Symbol = p.textMarks[trimZeros(written.Decimal)]
 		place.Currency = p.usualCurrency
 	}
-	code := place.Resolve(written.Mark)
+	code := place.Resolve(written.Symbol)
 	if raw.currency != "" {
 		code = place.Currency
 	}

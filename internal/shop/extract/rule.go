@@ -45,7 +45,7 @@ func (r *Reader) applyRule(selector *storerule.Selector) Result {
 func (r *Reader) placeUnder(rule *storerule.Rule) amount.Place {
 	place := newPriceParser(r.doc).place
 	if rule.Locale != "" {
-		place = amount.Place{Language: rule.Locale}.Assumed()
+		place = amount.Place{Language: rule.Locale}.WithLanguageCurrency()
 	}
 	place.Currency = cmp.Or(rule.Currency, place.Currency, r.general.Offer.GetPrice().GetCurrency())
 	return place

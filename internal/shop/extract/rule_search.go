@@ -120,10 +120,10 @@ func (s ruleSearch) money(ctx context.Context, field storerule.Field) (*schemas.
 // parseMoney returns nil for a value that is no price.
 func (s ruleSearch) parseMoney(found locatedValue) (money *schemas.Money, err error) {
 	written, ok := amount.Parse(found.text, s.place.Resolve(""))
-	if !ok || strings.HasPrefix(found.text, "-") && written.Mark == "" {
+	if !ok || strings.HasPrefix(found.text, "-") && written.Symbol == "" {
 		return money, nil
 	}
-	code := s.place.Resolve(written.Mark)
+	code := s.place.Resolve(written.Symbol)
 	if code == "" {
 		return nil, errCurrencyUnnamed
 	}

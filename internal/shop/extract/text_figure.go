@@ -87,8 +87,8 @@ func (l *layout) parseAmount(f *figure, currency string, taken int) bool {
 		return false
 	}
 	f.Amount = parsed
-	if f.Mark != "" {
-		isOneLetter := len(f.Mark) == 1 && f.Mark != "$"
+	if f.Symbol != "" {
+		isOneLetter := len(f.Symbol) == 1 && f.Symbol != "$"
 		return !isPartOfName(f) && (!isOneLetter || hasCents(f.text) || l.isInPriceBox(f))
 	}
 	if f.after == "" && f.last+1 < len(l.runs) && l.runs[f.last+1].text == "%" {
@@ -102,12 +102,12 @@ func (l *layout) parseAmount(f *figure, currency string, taken int) bool {
 // isPartOfName reports whether what looks like a currency mark is a unit, as in "6 ft" and "22 kN", or part of a
 // model number such as "RM200X".
 func isPartOfName(f *figure) bool {
-	if f.Mark == "ft" || f.Mark == "kN" {
+	if f.Symbol == "ft" || f.Symbol == "kN" {
 		return true
 	}
 	next, _ := utf8.DecodeRuneInString(f.after)
-	startsWithLetter := f.Mark[0] < utf8.RuneSelf && unicode.IsLetter(rune(f.Mark[0]))
-	return startsWithLetter && unicode.Is(unicode.Latin, next) && !strings.HasPrefix(f.after, f.Mark)
+	startsWithLetter := f.Symbol[0] < utf8.RuneSelf && unicode.IsLetter(rune(f.Symbol[0]))
+	return startsWithLetter && unicode.Is(unicode.Latin, next) && !strings.HasPrefix(f.after, f.Symbol)
 }
 
 // isInPriceBox reports whether a small element around a figure is named as a price.

@@ -43,8 +43,8 @@ func (v *view) namedCues(f *figure) (found cue) {
 // labelCues returns the meaning of the words on both sides of the i-th figure.
 func (v *view) labelCues(i int) cue {
 	f := &v.figures[i]
-	lead := strings.TrimSuffix(strings.TrimSpace(f.before), f.Mark)
-	if f.Mark != "" && strings.TrimLeft(lead, "( ") == "+" {
+	lead := strings.TrimSuffix(strings.TrimSpace(f.before), f.Symbol)
+	if f.Symbol != "" && strings.TrimLeft(lead, "( ") == "+" {
 		return cueFee // The surcharge for an option.
 	}
 	before := v.labelBefore(i)
@@ -81,14 +81,14 @@ func (v *view) labelBefore(i int) cue {
 	if followsAmount && !strings.Contains(text, ":") {
 		allowed &^= cueNet | cueGross // Words about tax belong to the amount before them.
 	}
-	return leadingCues(text, f.Mark) & allowed
+	return leadingCues(text, f.Symbol) & allowed
 }
 
 // labelRun finds the run that may label the i-th figure, if the figure's own run has no words before it.
 func (v *view) labelRun(i int) (position int, found bool) {
 	f := &v.figures[i]
 	position = f.first - 1
-	hasOwnLabel := len(strings.TrimSpace(f.before)) > len(f.Mark)+maxLeadingPadding
+	hasOwnLabel := len(strings.TrimSpace(f.before)) > len(f.Symbol)+maxLeadingPadding
 	if hasOwnLabel || position < 0 || v.isInTitle(position) {
 		return 0, false
 	}
@@ -169,17 +169,17 @@ func (v *view) labelAfter(i int) cue {
 		return cueFrom
 	}
 	for next := f.last + 1; next <= f.last+maxLabelDistance; next++ {
-		if len(text) > len(f.Mark)+maxPaddingBytes || !v.continuesLabel(i, next) {
+		if len(text) > len(f.Symbol)+maxPaddingBytes || !v.continuesLabel(i, next) {
 			break
 		}
 		r := v.runs[next]
 		text += " " + r.text
 		if len(r.text) > maxSuffixBytes && !r.box.holds(f.last) {
 			// A sentence in an element of its own, such as "Shipping calculated at checkout".
-			return trailingCues(text, f.Mark) &^ (cueFee | cueSaving | cueInstalment)
+			return trailingCues(text, f.Symbol) &^ (cueFee | cueSaving | cueInstalment)
 		}
 	}
-	return trailingCues(text, f.Mark)
+	return trailingCues(text, f.Symbol)
 }
 
 // continuesLabel reports whether the run at a position after the i-th figure is still about that figure.
@@ -199,7 +199,7 @@ func (v *view) continuesLabel(i, position int) bool {
 // quantityAfter returns cueSpecial if a note such as "each when you buy 2" continues the i-th figure in lower case.
 func (v *view) quantityAfter(i int) cue {
 	f := &v.figures[i]
-	note := strings.TrimLeft(strings.TrimPrefix(strings.TrimSpace(f.after), f.Mark), " /(")
+	note := strings.TrimLeft(strings.TrimPrefix(strings.TrimSpace(f.after), f.Symbol), " /(")
 	isLast := i+1 == len(v.figures)
 	if note == "" && f.last+1 < len(v.runs) && (isLast || v.figures[i+1].first > f.last+1) {
 		note = strings.TrimLeft(v.runs[f.last+1].text, " /(")
@@ -223,9 +223,9 @@ func (v *view) startsRange(i int) bool {
 	if next.first == f.last+2 {
 		between += v.runs[f.last+1].text
 	}
-	between = strings.Trim(between, f.Mark+next.Mark+" \u00a0")
+	between = strings.Trim(between, f.Symbol+next.Symbol+" \u00a0")
 	isDash := slices.Contains([]string{"-", "–", "—", "~", "to"}, between)
-	return isDash && next.first <= f.last+2 && next.Mark != ""
+	return isDash && next.first <= f.last+2 && next.Symbol != ""
 }
 
 // trailingCues reads the first words after an amount.

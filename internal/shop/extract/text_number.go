@@ -77,7 +77,7 @@ func endsWithMark(text string) bool {
 // markIn returns the currency mark of the amount in a text, if it has one.
 func markIn(text string) string {
 	found, _ := amount.Parse(text, "")
-	return found.Mark
+	return found.Symbol
 }
 
 // leadingDigits counts the digits, of any script, that a text starts with.

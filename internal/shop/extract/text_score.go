@@ -92,7 +92,7 @@ func (v *view) scoreLook(s *textPrice) {
 	case letters > sentenceLength:
 		s.add(pointsInSentence, reasonSentence)
 	}
-	if s.Mark == "" && !s.bare {
+	if s.Symbol == "" && !s.bare {
 		s.add(pointsNoMark, "has no currency")
 	}
 }
@@ -107,14 +107,14 @@ func (v *view) lettersBeside(s *textPrice) int {
 			text += before.text + after.text
 		}
 	}
-	return utf8.RuneCountInString(text) - utf8.RuneCountInString(s.Mark)
+	return utf8.RuneCountInString(text) - utf8.RuneCountInString(s.Symbol)
 }
 
 // scorePlace scores an amount by its distance from the title and from the buy button.
 func (v *view) scorePlace(s *textPrice) {
 	if v.title != nowhere {
 		switch distance := v.distance(s.first); {
-		case v.isInTitle(s.first) && len(s.before)+len(s.after) > len(s.Mark)+maxPaddingBytes:
+		case v.isInTitle(s.first) && len(s.before)+len(s.after) > len(s.Symbol)+maxPaddingBytes:
 			s.add(pointsInTitle, "is part of the title")
 		case distance > echoDistance && v.followsName(s.first):
 			s.add(decay(pointsNearTitle, echoDistance, halfTitleDistance), "follows the product's name")

@@ -17,16 +17,16 @@ const (
 	maxClockSkew = time.Minute
 )
 
-// Shelf keeps each store's latest snapshot in Redis, for all processes.
-type Shelf struct{ Redis redis.UniversalClient }
+// Cache keeps each store's latest snapshot in Redis, for all processes.
+type Cache struct{ Redis redis.UniversalClient }
 
 // attemptField is the field of a snapshot's hash that describes the attempt. The other fields are item ids.
 const attemptField = "reading"
 
 func snapshotKey(store string) string { return "pt:feed:{" + store + "}" }
 
-// Item returns a store's snapshot with the entry of one item only.
-func (s Shelf) Item(ctx context.Context, store string, itemID uint64) (Snapshot, error) {
+// LoadItem returns a store's snapshot with the entry of one item only.
+func (s Cache) LoadItem(ctx context.Context, store string, itemID uint64) (Snapshot, error) {
 	names := []string{attemptField, strconv.FormatUint(itemID, 10)}
 	values, err := s.Redis.HMGet(ctx, snapshotKey(store), names...).Result()
 	if err != nil {
@@ -42,7 +42,7 @@ func (s Shelf) Item(ctx context.Context, store string, itemID uint64) (Snapshot,
 }
 
 // Load returns a store's whole snapshot.
-func (s Shelf) Load(ctx context.Context, store string) (Snapshot, error) {
+func (s Cache) Load(ctx context.Context, store string) (Snapshot, error) {
 	fields, err := s.Redis.HGetAll(ctx, snapshotKey(store)).Result()
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("load the feed of %s: %w", store, err)
@@ -53,7 +53,7 @@ func (s Shelf) Load(ctx context.Context, store string) (Snapshot, error) {
 // decodeSnapshot returns the zero Snapshot if the fields are unusable, which only costs another download.
 func decodeSnapshot(fields map[string]string) Snapshot {
 	snapshot := Snapshot{Entries: make(map[uint64]Entry, len(fields))}
-	if json.Unmarshal([]byte(fields[attemptField]), &snapshot.Reading) != nil {
+	if json.Unmarshal([]byte(fields[attemptField]), &snapshot.Attempt) != nil {
 		return Snapshot{}
 	}
 	if time.Until(snapshot.At) > maxClockSkew {
@@ -69,10 +69,10 @@ func decodeSnapshot(fields map[string]string) Snapshot {
 }
 
 // Save replaces a store's snapshot.
-func (s Shelf) Save(ctx context.Context, store string, snapshot Snapshot) error {
+func (s Cache) Save(ctx context.Context, store string, snapshot Snapshot) error {
 	fields := make(map[string]any, len(snapshot.Entries)+1)
 	// Marshal cannot fail on strings, numbers and times of this era.
-	fields[attemptField], _ = json.Marshal(snapshot.Reading)
+	fields[attemptField], _ = json.Marshal(snapshot.Attempt)
 	for id, entry := range snapshot.Entries {
 		fields[strconv.FormatUint(id, 10)], _ = json.Marshal(entry)
 	}

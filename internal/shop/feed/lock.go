@@ -27,9 +27,9 @@ var (
 		return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('PEXPIRE', KEYS[1], ARGV[2]) or 0`)
 )
 
-// InTurn runs download while it holds the lock on a store's feed. It returns false, without waiting,
+// WithLock runs download while it holds the lock on a store's feed. It returns false, without waiting,
 // if another download holds the lock.
-func (s Shelf) InTurn(ctx context.Context, store string, download func() error) (bool, error) {
+func (s Cache) WithLock(ctx context.Context, store string, download func() error) (bool, error) {
 	keys := []string{snapshotKey(store) + ":turn"}
 	holder := rand.Text()
 	acquired, err := acquireLock.Run(ctx, s.Redis, keys, holder, lockTTL.Milliseconds()).Bool()

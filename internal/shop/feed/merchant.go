@@ -131,8 +131,8 @@ func parsePrice(text string) (decimal, currency string) {
 	if !ok || strings.Contains(text, "-") {
 		return "", ""
 	}
-	if found.Mark != "" {
-		currency = amount.Place{}.Resolve(found.Mark)
+	if found.Symbol != "" {
+		currency = amount.Place{}.Resolve(found.Symbol)
 		found, _ = amount.Parse(text, currency)
 	}
 	// "1.299" is ambiguous: the format prescribes a decimal point, but people also group thousands this way.

@@ -4,21 +4,21 @@ import (
 	"time"
 )
 
-// Reading describes the last attempt to download a store's feed.
-type Reading struct {
+// Attempt describes the last attempt to download a store's feed.
+type Attempt struct {
 	Source Source `json:"source"`
 	// At is when the attempt began, so no entry is older.
 	At time.Time `json:"at"`
-	// RestUntil is the earliest time for the next attempt.
-	RestUntil  time.Time  `json:"rest"`
-	Failed     bool       `json:"failed,omitempty"`
-	Validators Validators `json:"validators"`
+	// NextAllowedAt is the earliest time for the next attempt.
+	NextAllowedAt time.Time  `json:"rest"`
+	Failed        bool       `json:"failed,omitempty"`
+	Validators    Validators `json:"validators"`
 }
 
 // Snapshot is the result of a download, with an entry for each item that was watched at the time.
 // An item that the feed lacks has the zero Entry.
 type Snapshot struct {
-	Reading
+	Attempt
 	Entries map[uint64]Entry
 }
 

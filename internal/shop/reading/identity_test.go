@@ -49,8 +49,8 @@ func TestWhichReadingsAreOneProduct(t *testing.T) {
 		{"Acme Stick Vacuum Cleaner Absolute", "Acme Stick Vacuum Cleaner Origin", gone, gone},
 	} {
 		m := memoOf(product(c.before, 999))
-		_, inPlace, _ := m.After(product(c.now, 699), tagged)
-		_, redirected, _ := m.After(moved(product(c.now, 699)), tagged)
+		_, inPlace, _ := m.AfterPage(product(c.now, 699), tagged)
+		_, redirected, _ := m.AfterPage(moved(product(c.now, 699)), tagged)
 		if inPlace.Status != c.inPlace || redirected.Status != c.moved {
 			t.Errorf("%q, then %q: %s in place and %s after a redirect", c.before, c.now, inPlace.Status, redirected.Status)
 		}
@@ -59,14 +59,14 @@ func TestWhichReadingsAreOneProduct(t *testing.T) {
 
 func TestAnotherProductLeavesNoTraceAndTheFirstCanReturn(t *testing.T) {
 	own, other := product("Phone 14;P14", 999), moved(product("Phone 15;P15;5901234123457", 699))
-	m, report, finding := memoOf(own, other).After(other, tagged)
+	m, report, finding := memoOf(own, other).AfterPage(other, tagged)
 	if report.Title+report.SKU+report.GTIN+report.ImageURL != "" || report.Offer != nil || finding != polling.Failed || m.ETag != "" {
 		t.Errorf("reported %+v, found %d and kept %+v", report, finding, m)
 	}
 	if report.Status != gone || !strings.Contains(report.Cause, elsewhere) {
 		t.Errorf("reported %s: %s", report.Status, report.Cause)
 	}
-	if _, report, finding = m.After(own, tagged); report.Status != priced || finding != polling.Same {
+	if _, report, finding = m.AfterPage(own, tagged); report.Status != priced || finding != polling.Same {
 		t.Errorf("on its return, reported %+v and found %d", report, finding)
 	}
 }
@@ -105,7 +105,7 @@ func TestWeakSignsOfTheSameProduct(t *testing.T) {
 			selected(with(product("Kettle", 50), marked)), selected(with(product("Toaster", 40), marked)), gone,
 		},
 	} {
-		_, report, _ := memoOf(c.before).After(c.now, tagged)
+		_, report, _ := memoOf(c.before).AfterPage(c.now, tagged)
 		if report.Status != c.want || report.Status != priced && report.Title != "" {
 			t.Errorf("%s: reported %+v", name, report)
 		}
@@ -118,13 +118,13 @@ func TestAnItemStaysWithItsVariantWhenTheDefaultChanges(t *testing.T) {
 	page.About.Variants = []extract.Variant{
 		{SKU: "30ML", Price: dollars(40)}, {SKU: "100ML", Price: dollars(90), Stock: schemas.Stock_STOCK_OUT},
 	}
-	_, report, _ := m.After(page, tagged)
+	_, report, _ := m.AfterPage(page, tagged)
 	if report.Offer.GetPrice().GetMinor() != 9000 || report.Offer.Buyable() || report.SKU != "100ML" {
 		t.Errorf("reported %+v", report)
 	}
 
 	page.About.Variants[1].Price = dollars(40)
-	if _, report, _ = m.After(page, tagged); report.Offer.GetPrice().GetMinor() != 4000 || !report.Offer.Buyable() {
+	if _, report, _ = m.AfterPage(page, tagged); report.Offer.GetPrice().GetMinor() != 4000 || !report.Offer.Buyable() {
 		t.Errorf("with both at one price, reported %+v", report)
 	}
 }
@@ -134,10 +134,10 @@ func TestFeedsAndPagesDescribeOneProductDifferently(t *testing.T) {
 	if _, report, _ := m.AfterFeed(product("Acme Phone 15 128GB black;shopify_2", 699)); report.Status != gone {
 		t.Errorf("another product's entry was reported as %+v", report)
 	}
-	if _, report, _ := m.After(moved(product("Toaster;T", 699)), tagged); report.Status != gone {
+	if _, report, _ := m.AfterPage(moved(product("Toaster;T", 699)), tagged); report.Status != gone {
 		t.Errorf("another product's page was reported as %+v", report)
 	}
-	m, report, _ := m.After(product("Smartphone 14;P14", 899), tagged)
+	m, report, _ := m.AfterPage(product("Smartphone 14;P14", 899), tagged)
 	if report.Status != priced {
 		t.Errorf("its own page was reported as %+v", report)
 	}

@@ -52,9 +52,9 @@ func (m Memo) Encode() []byte {
 	return encoded
 }
 
-// Under returns the memo for a check under the store rule with a given fingerprint. If the rule has changed it drops
+// WithRule returns the memo for a check under the store rule with a given fingerprint. If the rule has changed it drops
 // the validators, since a 304 would keep the price that the old rule read.
-func (m Memo) Under(rule uint64) Memo {
+func (m Memo) WithRule(rule uint64) Memo {
 	if m.Rule != rule {
 		m.Rule = rule
 		m.Validators = Validators{}
@@ -74,9 +74,9 @@ func (m Memo) Landing() string {
 // KnowsProduct reports whether the memo says which product the item is.
 func (m Memo) KnowsProduct() bool { return m.Page != nil || m.Feed != nil }
 
-// Recalled fills a memo that does not know its product, from a price that was reported earlier. It ignores pushed
+// WithLastPrice fills a memo that does not know its product, from a price that was reported earlier. It ignores pushed
 // and imported prices, since their labels need not be the store's.
-func (m Memo) Recalled(item *schemas.Item, offer *schemas.Offer, source schemas.Source) Memo {
+func (m Memo) WithLastPrice(item *schemas.Item, offer *schemas.Offer, source schemas.Source) Memo {
 	known := &Identity{Title: item.GetTitle(), SKU: item.GetSku(), GTIN: item.GetGtin()}
 	switch source {
 	case schemas.Source_SOURCE_PAGE:

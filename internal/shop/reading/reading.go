@@ -12,9 +12,9 @@ import (
 
 const causeUnexpected304 = "the store answered 304 for a page that was not read before"
 
-// After takes what was read from an item's page, and the validators that came with it. It returns the memo for the
+// AfterPage takes what was read from an item's page, and the validators that came with it. It returns the memo for the
 // next check, the result to report, and the finding that sets the polling interval.
-func (m Memo) After(
+func (m Memo) AfterPage(
 	page extract.Result, validators Validators,
 ) (next Memo, report extract.Result, finding polling.Finding) {
 	switch page.Status {

@@ -44,7 +44,7 @@ func soldOut(title string) extract.Result {
 // memoOf returns the stored memo after some pages.
 func memoOf(pages ...extract.Result) (m Memo) {
 	for _, page := range pages {
-		m, _, _ = m.After(page, tagged)
+		m, _, _ = m.AfterPage(page, tagged)
 		m = Decode(m.Encode())
 	}
 	return m
@@ -64,7 +64,7 @@ func TestFindingsFollowTheOffer(t *testing.T) {
 		{product("Kettle", 40), polling.Changed, tagged.ETag},
 	} {
 		var finding polling.Finding
-		m, _, finding = m.After(step.page, tagged)
+		m, _, finding = m.AfterPage(step.page, tagged)
 		if finding != step.want || m.ETag != step.etag {
 			t.Errorf("step %d found %d and kept %q", i, finding, m.ETag)
 		}
@@ -73,40 +73,40 @@ func TestFindingsFollowTheOffer(t *testing.T) {
 
 func TestASoldOutPageKeepsTheLastPrice(t *testing.T) {
 	before := memoOf(product("Kettle", 50))
-	m, report, finding := before.After(soldOut("Kettle"), tagged)
+	m, report, finding := before.AfterPage(soldOut("Kettle"), tagged)
 	if report.Status != priced || report.Offer.GetPrice().GetMinor() != 5000 || report.Offer.Buyable() || finding != polling.Changed {
 		t.Errorf("reported %+v, found %d", report, finding)
 	}
 	if !before.Offer.Buyable() {
 		t.Error("the earlier offer was altered")
 	}
-	if _, _, finding = m.After(soldOut("Kettle"), tagged); finding != polling.Same {
+	if _, _, finding = m.AfterPage(soldOut("Kettle"), tagged); finding != polling.Same {
 		t.Errorf("still sold out, found %d", finding)
 	}
-	if _, report, finding = m.After(product("Kettle", 50), tagged); !report.Offer.Buyable() || finding != polling.Changed {
+	if _, report, finding = m.AfterPage(product("Kettle", 50), tagged); !report.Offer.Buyable() || finding != polling.Changed {
 		t.Errorf("back in stock, reported %+v and found %d", report, finding)
 	}
 }
 
 func TestASoldOutPageWithNoEarlierPriceSaysSo(t *testing.T) {
-	m, report, _ := Memo{}.After(soldOut("Kettle"), tagged)
+	m, report, _ := Memo{}.AfterPage(soldOut("Kettle"), tagged)
 	if !IsSoldOut(report) || report.Title != "Kettle" || m.ETag != "" {
 		t.Errorf("reported %+v, and kept %+v", report, m)
 	}
-	if _, report, _ = Decode(m.Encode()).After(moved(product("Toaster", 20)), tagged); report.Status != gone {
+	if _, report, _ = Decode(m.Encode()).AfterPage(moved(product("Toaster", 20)), tagged); report.Status != gone {
 		t.Errorf("another product was reported as %+v", report)
 	}
 }
 
 func TestAnotherProductsSellOutIsNotThisOnes(t *testing.T) {
-	_, report, _ := memoOf(product("Kettle", 50)).After(moved(soldOut("Toaster")), tagged)
+	_, report, _ := memoOf(product("Kettle", 50)).AfterPage(moved(soldOut("Toaster")), tagged)
 	if report.Status != gone || report.Offer != nil {
 		t.Errorf("reported %+v", report)
 	}
 }
 
 func TestA304FromAnotherAddressVouchesForNothing(t *testing.T) {
-	m, report, _ := memoOf(product("Kettle", 50)).After(moved(extract.Result{Status: schemas.Status_STATUS_UNCHANGED}), tagged)
+	m, report, _ := memoOf(product("Kettle", 50)).AfterPage(moved(extract.Result{Status: schemas.Status_STATUS_UNCHANGED}), tagged)
 	if report.Status != schemas.Status_STATUS_ERROR || report.Offer != nil || m.ETag != "" {
 		t.Errorf("reported %+v, and kept %+v", report, m)
 	}
@@ -117,7 +117,7 @@ func TestAMemoWithoutIdentityOpensAndAsksForTheWholePage(t *testing.T) {
 	if m.Offer.GetPrice().GetMinor() != 5000 || m.Rule != 7 || m.Validators != (Validators{}) {
 		t.Fatalf("decoded %+v", m)
 	}
-	if m, _, finding := m.After(product("Kettle", 50), tagged); finding != polling.Same || m.Page.Title != "Kettle" {
+	if m, _, finding := m.AfterPage(product("Kettle", 50), tagged); finding != polling.Same || m.Page.Title != "Kettle" {
 		t.Errorf("found %d, and kept %+v", finding, m)
 	}
 }
@@ -127,10 +127,10 @@ func TestAPageThatKeepsItsLabelsCostsNoAllocation(t *testing.T) {
 	out := soldOut("Kettle")
 	inStock, outOfStock := memoOf(first), memoOf(first, out)
 	allocations := testing.AllocsPerRun(100, func() {
-		inStock.After(first, tagged)
-		inStock.After(cheaper, tagged)
-		inStock.After(extract.Result{Status: schemas.Status_STATUS_UNCHANGED}, tagged)
-		outOfStock.After(out, tagged)
+		inStock.AfterPage(first, tagged)
+		inStock.AfterPage(cheaper, tagged)
+		inStock.AfterPage(extract.Result{Status: schemas.Status_STATUS_UNCHANGED}, tagged)
+		outOfStock.AfterPage(out, tagged)
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations", allocations)

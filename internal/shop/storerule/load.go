@@ -145,5 +145,5 @@ func reword(err error) error {
 		wanted := cmp.Or(shapeNames[found[2]], "keys with values")
 		text = strings.Replace(text, found[0], "expected "+wanted, 1)
 	}
-	return fmt.Errorf("%s: see docs/store-rules.md", text)
+	return fmt.Errorf("%s: see docs/guides/store-rules.md", text)
 }

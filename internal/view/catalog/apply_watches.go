@@ -9,7 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
-	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -30,8 +30,8 @@ var (
 // Subject is a watched item or route.
 type Subject struct {
 	Item *schemas.Item
-	// Targets is the number of active watches.
-	Targets int
+	// ActiveWatches is the number of active watches.
+	ActiveWatches int
 	// Revision changes when a route gains a range of dates.
 	Revision int64
 }
@@ -94,7 +94,7 @@ func decodeSummary(summary []any, subjectID uint64) (Subject, error) {
 	storedItem, _ := summary[1].(string)
 	revision, _ := summary[2].(int64)
 	item, err := decodeItem(storedItem, subjectID)
-	return Subject{Item: item, Targets: int(targets), Revision: revision}, err
+	return Subject{Item: item, ActiveWatches: int(targets), Revision: revision}, err
 }
 
 // applyWatches applies records, and reports for each whether its watch is deleted now.

@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
-	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/flights/fare"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	"github.com/pricetide/pricetide/schemas"
 )
 

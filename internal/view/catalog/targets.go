@@ -7,14 +7,14 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
-	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 )
 
 // MaxPage is the most entries or watches that one page holds.
 const MaxPage = 10_000
 
-// Span selects the entries of a subject's active watches whose targets are within a range.
-type Span struct {
+// TargetRange selects the entries of a subject's active watches whose targets are within a range.
+type TargetRange struct {
 	SubjectID uint64
 	// From and To are the lowest and the highest target, inclusive.
 	From, To int64
@@ -24,15 +24,15 @@ type Span struct {
 	Limit int
 }
 
-// Page is some of a span's entries, lowest target first.
-type Page struct {
+// TargetPage is some of a span's entries, lowest target first.
+type TargetPage struct {
 	Entries []watchlist.Entry
 	// Next is empty on the last page. It holds raw bytes, not text.
 	Next string
 }
 
 // bounds returns the span as the limits of a Redis range by member, where "[" includes a limit and "(" excludes it.
-func (s Span) bounds() (low, high string) {
+func (s TargetRange) bounds() (low, high string) {
 	from := ident.Pack(uint64(max(s.From, 0)))
 	low = "[" + from
 	if s.After >= from {
@@ -50,7 +50,7 @@ func pageSize(limit int) int {
 }
 
 // CountTargets counts the entries of each span, whatever its Limit, in one round trip.
-func (c *Catalog) CountTargets(ctx context.Context, spans []Span) ([]int, error) {
+func (c *Catalog) CountTargets(ctx context.Context, spans []TargetRange) ([]int, error) {
 	replies := make([]*redis.IntCmd, len(spans))
 	err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
 		for i, span := range spans {
@@ -69,7 +69,7 @@ func (c *Catalog) CountTargets(ctx context.Context, spans []Span) ([]int, error)
 }
 
 // Targets reads one page of each span, in one round trip.
-func (c *Catalog) Targets(ctx context.Context, spans []Span) ([]Page, error) {
+func (c *Catalog) Targets(ctx context.Context, spans []TargetRange) ([]TargetPage, error) {
 	replies := make([]*redis.StringSliceCmd, len(spans))
 	err := c.pipelined(ctx, func(pipe redis.Pipeliner) {
 		for i, span := range spans {
@@ -86,7 +86,7 @@ func (c *Catalog) Targets(ctx context.Context, spans []Span) ([]Page, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading targets: %w", err)
 	}
-	pages := make([]Page, len(spans))
+	pages := make([]TargetPage, len(spans))
 	for i, reply := range replies {
 		members := reply.Val()
 		page := &pages[i]

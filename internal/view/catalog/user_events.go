@@ -6,9 +6,9 @@ import (
 	"github.com/pricetide/pricetide/schemas"
 )
 
-// Overruled returns a deletion for each record that ApplyUsers found to be an edit of something deleted.
+// DeletionsForLateEdits returns a deletion for each record that ApplyUsers found to be an edit of something deleted.
 // The caller must publish them. Compaction keeps a key's last record, so the edit would otherwise undo the deletion.
-func Overruled(records []Versioned[*schemas.UserEvent], deleted []bool) []*schemas.UserEvent {
+func DeletionsForLateEdits(records []Versioned[*schemas.UserEvent], deleted []bool) []*schemas.UserEvent {
 	var deletions []*schemas.UserEvent
 	for i, record := range records {
 		if deleted[i] && !isDeletion(record.Event) {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 )
 
 const (
@@ -16,9 +16,9 @@ const (
 
 // SomeWatchers returns up to four users with an active watch on each subject, in one round trip.
 func (c *Catalog) SomeWatchers(ctx context.Context, subjectIDs []uint64) ([][]uint64, error) {
-	spans := make([]Span, len(subjectIDs))
+	spans := make([]TargetRange, len(subjectIDs))
 	for i, id := range subjectIDs {
-		spans[i] = Span{SubjectID: id, To: watchlist.NoTarget, Limit: watchersSample}
+		spans[i] = TargetRange{SubjectID: id, To: watchlist.NoTarget, Limit: watchersSample}
 	}
 	pages, err := c.Targets(ctx, spans)
 	if err != nil {

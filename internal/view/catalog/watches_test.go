@@ -11,10 +11,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pricetide/pricetide/internal/base/ident"
-	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/test/enginetest"
 	"github.com/pricetide/pricetide/internal/test/proptest"
 	"github.com/pricetide/pricetide/internal/view/catalog"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	"github.com/pricetide/pricetide/schemas"
 )
 
@@ -78,7 +78,7 @@ func TestAnyOrderOfRecordsGivesTheSameView(t *testing.T) {
 		count, err := view.CountWatches(ctx, userID)
 		must(t, err)
 		same(t, "count", count, len(watches))
-		pages, err := view.Targets(ctx, []catalog.Span{{SubjectID: itemID, To: watchlist.NoTarget}})
+		pages, err := view.Targets(ctx, []catalog.TargetRange{{SubjectID: itemID, To: watchlist.NoTarget}})
 		must(t, err)
 		same(t, "targets", pages[0].Entries, entries)
 	})
@@ -104,14 +104,14 @@ func TestSpansAreInclusiveAndPaged(t *testing.T) {
 		"below zero":     {-9, -5, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			span := catalog.Span{SubjectID: 7, From: test.from, To: test.to, Limit: 2}
-			counts, err := view.CountTargets(t.Context(), []catalog.Span{span, {SubjectID: 8, To: watchlist.NoTarget}})
+			span := catalog.TargetRange{SubjectID: 7, From: test.from, To: test.to, Limit: 2}
+			counts, err := view.CountTargets(t.Context(), []catalog.TargetRange{span, {SubjectID: 8, To: watchlist.NoTarget}})
 			must(t, err)
 			same(t, "counts", counts, []int{len(test.want), 0})
 
 			var got []int64
 			for more := true; more; more = span.After != "" {
-				pages, err := view.Targets(t.Context(), []catalog.Span{span})
+				pages, err := view.Targets(t.Context(), []catalog.TargetRange{span})
 				must(t, err)
 				for _, entry := range pages[0].Entries {
 					got = append(got, entry.Target)
@@ -161,7 +161,7 @@ func TestARepeatDropsAnExpiredTargetAndNeverRestoresIt(t *testing.T) {
 	}{{now, 1}, {now.Add(time.Hour), 0}, {now, 0}} {
 		applied, err := view.ApplyWatches(t.Context(), step.at, []watchRecord{{Event: watch}})
 		must(t, err)
-		same(t, "subjects", applied.Subjects, []catalog.Subject{{Item: item(7), Targets: step.targets}})
+		same(t, "subjects", applied.Subjects, []catalog.Subject{{Item: item(7), ActiveWatches: step.targets}})
 	}
 }
 
@@ -172,7 +172,7 @@ func TestAnItemGainsALinkAndKeepsIt(t *testing.T) {
 	otherLink := newWatch(3, 7, 100)
 	otherLink.Item.Url += "?other"
 	applied := apply(t, view, unlinked, newWatch(2, 7, 100), otherLink, catalog.Deletion(newWatch(4, 8, 100)))
-	same(t, "subjects", applied.Subjects, []catalog.Subject{{Item: item(7), Targets: 3}})
+	same(t, "subjects", applied.Subjects, []catalog.Subject{{Item: item(7), ActiveWatches: 3}})
 }
 
 func TestDeletedWatchesLeaveNothingThatLasts(t *testing.T) {

@@ -39,7 +39,7 @@ func (f *fetchTracker) sample(ctx context.Context) (RoleProgress, error) {
 	if err != nil {
 		return RoleProgress{}, err
 	}
-	pulse, err := f.queues.Pulse(ctx)
+	pulse, err := f.queues.Heartbeats(ctx)
 	if err != nil {
 		return RoleProgress{}, err
 	}

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/view/catalog"
 	"github.com/pricetide/pricetide/internal/view/latest"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	"github.com/pricetide/pricetide/pipeline"
 )
 
@@ -60,7 +60,7 @@ func hasQuarantinedPrice(item *state.GuardItem) bool {
 
 // countPeople counts the users who have a watch that the quarantined price of one of the items would fire.
 func (c counter) countPeople(ctx context.Context, items []*state.GuardItem) (people int, hasMore bool, err error) {
-	spans := make([]catalog.Span, len(items))
+	spans := make([]catalog.TargetRange, len(items))
 	for i, item := range items {
 		spans[i] = spanOf(item)
 	}
@@ -69,7 +69,7 @@ func (c counter) countPeople(ctx context.Context, items []*state.GuardItem) (peo
 		return 0, false, err
 	}
 	var (
-		toRead []catalog.Span
+		toRead []catalog.TargetRange
 		itemOf []*state.GuardItem
 	)
 	room := c.limit
@@ -100,9 +100,9 @@ func (c counter) countPeople(ctx context.Context, items []*state.GuardItem) (peo
 
 // spanOf gives the range of targets that an item's quarantined price meets. If the price is a fall, the range takes in
 // the watches that have no target.
-func spanOf(item *state.GuardItem) catalog.Span {
+func spanOf(item *state.GuardItem) catalog.TargetRange {
 	offer, before := item.GetHeld().GetOffer(), item.GetAccepted().GetOffer()
-	span := catalog.Span{
+	span := catalog.TargetRange{
 		SubjectID: item.GetItem().SubjectID(),
 		From:      offer.GetPrice().TenThousandths(),
 		To:        watchlist.NoTarget - 1,

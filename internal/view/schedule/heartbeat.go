@@ -16,8 +16,8 @@ func (s *Schedule) Heartbeat(ctx context.Context) error {
 	return s.redis.Incr(ctx, heartbeatsKey).Err()
 }
 
-// Pulse returns the number of heartbeats of all workers. It is zero until a worker has run.
-func (s *Schedule) Pulse(ctx context.Context) (int64, error) {
+// Heartbeats returns the number of heartbeats of all workers. It is zero until a worker has run.
+func (s *Schedule) Heartbeats(ctx context.Context) (int64, error) {
 	beats, err := s.redis.Get(ctx, heartbeatsKey).Int64()
 	if err != nil && !errors.Is(err, redis.Nil) {
 		return 0, fmt.Errorf("read the fetchers' pulse: %w", err)

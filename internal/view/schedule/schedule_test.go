@@ -233,7 +233,7 @@ func TestExpeditingBringsEveryCheckForwardTheHottestFirst(t *testing.T) {
 		f.complete(task, 0, polling.First)
 	}
 	f.claim(time.Minute)
-	f.must(f.Sweep(t.Context(), f.start.Add(time.Minute), shop))
+	f.must(f.Expedite(t.Context(), f.start.Add(time.Minute), shop))
 	f.claim(time.Minute, 2)
 	f.claim(time.Minute+time.Second, 1)
 }

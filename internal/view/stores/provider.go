@@ -17,7 +17,7 @@ func newProvider(name string, status provider.Status) Store {
 			RequestsLastMinute: status.RequestsLastMinute,
 			RequestsLastHour:   status.RequestsLastHour,
 		},
-		Backoff:  Backoff{Strikes: status.Strikes, Until: orNull(status.RestsUntil.UTC())},
+		Backoff:  Backoff{Strikes: status.Strikes, Until: orNull(status.PausedUntil.UTC())},
 		Robots:   []Robots{},
 		Provider: &Provider{Problems: append([]string{}, status.Problems...), SpentToday: status.SpentToday},
 	}

@@ -18,7 +18,7 @@ const retryAfter = time.Minute
 func (t *tracker) trackShop(s *store, of *shop) {
 	s.shop = of
 	s.guard.Name = fmt.Sprintf("shop%d.example", s.index)
-	s.guard.Polled = len(of.products)
+	s.guard.PolledItems = len(of.products)
 	s.load.Items[polling.Cold] = len(of.products)
 	for _, id := range of.products {
 		it := &t.items[id]
@@ -41,7 +41,7 @@ func (t *tracker) fetch(s *store) *schemas.Observation {
 		s.freeAt = t.now + retryAfter
 		check.RetryAt = timeOf(s.freeAt)
 	case !isDuring(s.shop.outages, t.now):
-		it.memo, result, check.Finding = it.memo.After(t.read(id), reading.Validators{ETag: "any"})
+		it.memo, result, check.Finding = it.memo.AfterPage(t.read(id), reading.Validators{ETag: "any"})
 	}
 	if check.Finding == polling.First || check.Finding == polling.Changed {
 		s.setTier(it, t.world.tierOf(id, result.Offer.GetPrice().GetMinor()))

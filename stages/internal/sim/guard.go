@@ -54,7 +54,7 @@ func (t *tracker) applyGuardOutput(s *store) {
 	for _, recheck := range out.Rechecks {
 		s.recheck(int(recheck.ItemID), momentOf(recheck.At.UnixMilli()))
 	}
-	if out.Sweep {
+	if out.CheckAll {
 		s.bringForward(t.polling, t.now, func(id int) polling.Tier { return t.items[id].tier })
 	}
 	t.probe(s, out.Probe)

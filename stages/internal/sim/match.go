@@ -2,8 +2,8 @@ package sim
 
 import (
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/flights/fareboard"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/internal/rules/match"
 )

@@ -74,11 +74,11 @@ func (q queue) endRechecks(id int, now, retryAt moment, hasFailed bool) {
 
 // bringForward has all items checked as soon as the budget allows, which the guard asks for.
 func (q queue) bringForward(rules polling.Rules, now moment, tierOf func(id int) polling.Tier) {
-	var items []polling.Swept
+	var items []polling.QueuedItem
 	for _, id := range q.due.inOrder() {
-		items = append(items, polling.Swept{ItemID: uint64(id), Tier: tierOf(id)})
+		items = append(items, polling.QueuedItem{ItemID: uint64(id), Tier: tierOf(id)})
 	}
-	for itemID, at := range rules.Sweep(timeOf(now), items) {
+	for itemID, at := range rules.Expedite(timeOf(now), items) {
 		id := int(itemID)
 		q.due.lower(id, momentOf(at.UnixMilli()))
 		if !q.hasRecheck(id) && q.urgent.has(id) {

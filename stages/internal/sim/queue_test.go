@@ -39,7 +39,7 @@ func TestTheQueueHandsOutWhatTheScheduleDoes(t *testing.T) {
 			model.recheck(id, at)
 		}
 		if rng.chance(0.01) {
-			must(stored.Sweep(t.Context(), timeOf(now-time.Second*10), store))
+			must(stored.Expedite(t.Context(), timeOf(now-time.Second*10), store))
 			model.bringForward(rules, now-time.Second*10, func(id int) polling.Tier { return tiers[id] })
 		}
 		jobs, err := stored.Claim(t.Context(), timeOf(now), schedule.Claim{Store: store, Limit: items})

@@ -19,7 +19,7 @@ func fareOf(minor int64) *schemas.Offer {
 // flights gives 20 fares that have long cost 300.
 func flights(t *testing.T) *rig {
 	r := newRig(t, searched, 20)
-	r.judge.Polled, r.judge.Rules.FareConfirmAfter, r.judge.Rules.FareBounce = 0, 5*time.Minute, 30*time.Minute
+	r.judge.PolledItems, r.judge.Rules.FareConfirmAfter, r.judge.Rules.FareBounce = 0, 5*time.Minute, 30*time.Minute
 	r.flight = &schemas.Flight{Route: fare.NewRoute(fare.Legs("LIS", "FCO", false), schemas.Cabin_CABIN_ECONOMY, 1), Days: []fare.Day{21_000}}
 	for id := range r.pages {
 		r.pages[id] = fareOf(300)

@@ -20,8 +20,8 @@ type Judge struct {
 	// Items must hold the state, if there is any, of each item that an event or ToReview names.
 	// Only a settled item may be left out, for a routine check: see IsSettled and IsRoutine.
 	Items map[uint64]*state.GuardItem
-	// Polled is how many of the store's items the scheduler checks.
-	Polled int
+	// PolledItems is how many of the store's items the scheduler checks.
+	PolledItems int
 	// Now is the time of decisions about the store. Readings are judged by their own times.
 	Now time.Time
 	Out Output
@@ -55,7 +55,7 @@ func (j *Judge) beginEvent(item *state.GuardItem, source schemas.Source, atMs in
 }
 
 func (j *Judge) storeSizeFor(source schemas.Source) int {
-	if isPolled(source) && j.Polled > 0 {
+	if isPolled(source) && j.PolledItems > 0 {
 		return j.readableItems()
 	}
 	return int(j.Health.GetItems())

@@ -17,8 +17,8 @@ type Output struct {
 	Rechecks []Recheck
 	// Probe is how many items, picked at random, to check now.
 	Probe int
-	// Sweep asks for all of the store's items to be checked, as soon as its budget allows.
-	Sweep bool
+	// CheckAll asks for all of the store's items to be checked, as soon as its budget allows.
+	CheckAll bool
 	// Edited lists the items whose state must be saved. An id may repeat.
 	Edited []uint64
 }

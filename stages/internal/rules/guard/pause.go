@@ -77,7 +77,7 @@ func (j *Judge) resume(ending state.PauseEnding, detail string) {
 	e.RereadUntilMs = 0
 	e.Probed = 0
 	if ending != endedByAccept {
-		j.Out.Sweep = true // The discarded prices must be read again, the most wanted first.
+		j.Out.CheckAll = true // The discarded prices must be read again, the most wanted first.
 	}
 
 	reason := state.ReasonOperator

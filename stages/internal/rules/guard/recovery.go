@@ -83,7 +83,7 @@ func (j *Judge) resumeIfSuspectsGone() {
 
 // probeSuspects has suspects read again: a few at each probe interval, and all of them as soon as one has recovered.
 func (j *Judge) probeSuspects() {
-	if needsOperator(j.Health) || j.Polled == 0 {
+	if needsOperator(j.Health) || j.PolledItems == 0 {
 		return
 	}
 	wanted := suspectProbeSize
@@ -109,7 +109,7 @@ func (j *Judge) probeSuspects() {
 // PolledSuspects gives the polled items that keep the store paused. While the store has items to poll, it gives them
 // only when a probe is due. Pass those that nobody watches to Dismiss, since no check of them would end the pause.
 func (j *Judge) PolledSuspects() []uint64 {
-	if !j.isPaused() || (j.Polled > 0 && !j.isProbeDue()) {
+	if !j.isPaused() || (j.PolledItems > 0 && !j.isProbeDue()) {
 		return nil
 	}
 	var ids []uint64

@@ -71,7 +71,7 @@ func (j *Judge) WakeAt() time.Time {
 		return j.Now
 	case len(e.GetAwaiting()) > 0:
 		return j.Now.Add(j.Rules.evidenceReviewInterval())
-	case pause.GetPattern() != nil && j.Polled > 0:
+	case pause.GetPattern() != nil && j.PolledItems > 0:
 		return time.UnixMilli(e.GetProbedAtMs()).Add(j.Rules.probeInterval())
 	case pause != nil:
 		return time.UnixMilli(pause.GetNotifiedAtMs()).Add(reminderInterval)

@@ -64,7 +64,7 @@ func newRig(t testing.TB, source schemas.Source, size int) *rig {
 		},
 	}
 	if source != schemas.Source_SOURCE_PUSH {
-		r.judge.Polled = size
+		r.judge.PolledItems = size
 	}
 	return r
 }
@@ -119,7 +119,7 @@ func (r *rig) endBatch() {
 	out := r.judge.Out
 	r.judge.Out = guard.Output{}
 	r.prices, r.events = append(r.prices, out.Prices...), append(r.events, out.Events...)
-	if out.Sweep && r.judge.Polled > 0 {
+	if out.CheckAll && r.judge.PolledItems > 0 {
 		r.fullChecks++
 		out.Probe = len(r.pages)
 	}

@@ -36,7 +36,7 @@ func (j *Judge) trackSale(source schemas.Source, fell bool) {
 
 	nowMs := j.Now.UnixMilli()
 	if isNewSale := nowMs-e.GetSaleAtMs() > j.Rules.Window.Milliseconds(); isNewSale {
-		j.Out.Sweep = true
+		j.Out.CheckAll = true
 		e.SaleBeganMs = nowMs
 	}
 	e.SaleAtMs = nowMs

@@ -112,7 +112,7 @@ func (j *Judge) setMove(itemID uint64, move *state.Move) {
 }
 
 // readableItems gives how many of the store's polled items yield a price, up to maxSamples. Dead links have no sample.
-func (j *Judge) readableItems() int { return min(j.Polled, len(j.Evidence.GetSampled())) }
+func (j *Judge) readableItems() int { return min(j.PolledItems, len(j.Evidence.GetSampled())) }
 
 // recentMoves yields the item id and move of each sample within the window, newest first. It skips silent moves.
 func (j *Judge) recentMoves() iter.Seq2[uint64, *state.Move] {

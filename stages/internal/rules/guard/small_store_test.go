@@ -111,7 +111,7 @@ func TestAPauseEndsWhenItsSuspectsAreGone(t *testing.T) {
 	suspects := map[uint64]bool{0: true, 1: true, 2: true}
 	for name, remove := range map[string]func(*rig){
 		"withdrawn": func(r *rig) { r.gone = suspects },
-		"unwatched": func(r *rig) { r.unwatched, r.judge.Polled = suspects, 2 },
+		"unwatched": func(r *rig) { r.unwatched, r.judge.PolledItems = suspects, 2 },
 		"sold out": func(r *rig) {
 			for id := range suspects {
 				r.pages[id] = &schemas.Offer{Price: euros(1).GetPrice(), Stock: schemas.Stock_STOCK_OUT}

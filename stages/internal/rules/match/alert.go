@@ -6,7 +6,7 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/ident"
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/base/watchlist"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	"github.com/pricetide/pricetide/schemas"
 )
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
-	"github.com/pricetide/pricetide/internal/base/watchlist"
 	"github.com/pricetide/pricetide/internal/config"
+	"github.com/pricetide/pricetide/internal/view/watchlist"
 	"github.com/pricetide/pricetide/schemas"
 )
 
