@@ -71,7 +71,9 @@ bench: redis clickhouse ## Run the benchmarks one after another, then make peer;
 	$(BENCH) ./internal/view/catalog -bench Memory
 	$(BENCH) ./internal/view/catalog -bench AddFlightWatch -benchtime 1s
 	$(BENCH) ./internal/shop/extract -bench RealPages -benchtime 10x
-	$(BENCH) ./stages/history -bench Import
+	$(BENCH) ./internal/shop/extract -bench PageSize -benchtime 10x
+	$(BENCH) ./internal/shop/feed -bench Gigabyte
+	$(BENCH) ./stages/history -bench .
 	$(BENCH) ./stages/match -bench RouteFanOut
 	$(BENCH) ./stages/notify -bench 'Delivery|Growth'
 	$(BENCH) ./internal/view/warehouse -bench Scale -benchtime 50x

@@ -31,7 +31,8 @@ func Listen(ctx context.Context, address string) (net.Listener, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	switch {
 	case errors.Is(err, syscall.EADDRINUSE):
-		return nil, fmt.Errorf("%s is already in use: stop the program that listens there, or pass another address with --listen", address)
+		return nil, fmt.Errorf("%s is already in use: stop the program that listens there, "+
+			"or pass another address with --listen", address)
 	case err != nil:
 		return nil, fmt.Errorf("%w: give --listen a host and port of this machine, such as 127.0.0.1:8080", err)
 	}
@@ -87,8 +88,11 @@ func (pr *process) routes(monitor *health.Monitor) (http.Handler, error) {
 
 func (pr *process) serveHTTP(ctx context.Context, handler http.Handler) error {
 	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, IdleTimeout: idleTimeout,
-		ErrorLog: slog.NewLogLogger(pr.Logger.Handler(), slog.LevelWarn),
+		Handler:           handler,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       bodyTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(pr.Logger.Handler(), slog.LevelWarn),
 	}
 
 	failed := make(chan error, 1)

@@ -49,7 +49,7 @@ func convert(from, to any) error {
 
 // parseText is the mapstructure hook that reads a setting's text as the type of its field.
 func parseText(from, to reflect.Value) (any, error) {
-	text, isText := from.Interface().(string)
+	text, isText := reflect.TypeAssert[string](from)
 	if !isText {
 		return from.Interface(), nil
 	}

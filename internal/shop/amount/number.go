@@ -46,7 +46,7 @@ func exactDecimal(number string, mark DecimalMark) (string, bool) {
 	if !allDigits(whole) {
 		first := leadingDigits(whole)
 		separator := whole[first : first+1]
-		oneSeparator := strings.Contains("., ", separator) && allDigits(strings.ReplaceAll(whole, separator, ""))
+		oneSeparator := strings.ContainsAny(separator, "., ") && allDigits(strings.ReplaceAll(whole, separator, ""))
 		joined, valid := ungroup(whole)
 		if !valid || !oneSeparator || !startsWithGroup(whole) {
 			return "", false

@@ -80,14 +80,16 @@ func (p Place) languageCurrency() (code string, hasRegion bool) {
 	return code, confidence == language.Exact
 }
 
-// WithLanguageCurrency returns the place with its language's currency as the declared one, unless it declares a currency already.
+// WithLanguageCurrency returns the place with its language's currency as the declared one,
+// unless it declares a currency already.
 func (p Place) WithLanguageCurrency() Place {
 	ofLanguage, _ := p.languageCurrency()
 	p.Currency = cmp.Or(p.Currency, ofLanguage)
 	return p
 }
 
-// LikelyCurrency returns the currency of a page that shows no symbol at all, or "". English alone does not imply US dollars.
+// LikelyCurrency returns the currency of a page that shows no symbol at all, or "".
+// English alone does not imply US dollars.
 func (p Place) LikelyCurrency() string {
 	ofLanguage, _ := p.languageCurrency()
 	if ofLanguage == "USD" {
