@@ -31,7 +31,7 @@ type Amount struct {
 // It skips percentages and dates, and reads the word "free" alone as zero.
 // The currency code, which may be empty, only decides whether "14.750" has three decimals.
 func Parse(text, currencyCode string) (found Amount, ok bool) {
-	if len(text) > maxTextBytes {
+	if len(text) > maxTextBytes || HasGarbledNumber(text) {
 		return Amount{}, false
 	}
 	text = strings.Join(strings.Fields(strings.Map(normalizeRune, text)), " ")

@@ -56,3 +56,25 @@ func TestWhereTheEncodingComesFrom(t *testing.T) {
 		}
 	}
 }
+
+func TestHalfOfAGarbledNumberIsNoPrice(t *testing.T) {
+	padding := "<!--" + strings.Repeat(" ", 1024) + "-->"
+	for _, separator := range []string{"\u00a0", "\u202f", "\u2009", "’"} {
+		price := "1" + separator + "299,50 EUR"
+		for source, body := range map[string]string{
+			"text": `<h1>Kettle</h1><span class="price">` + price + `</span><button>Add to cart</button>` +
+				`<p>Filter: <span class="price">9,99 EUR</span></p>`,
+			"markup": `<script type="application/ld+json">{"@type": "Product", "name": "Kettle",
+				"offers": {"price": "` + price + `", "priceCurrency": "EUR"}}</script><h1>Kettle</h1>`,
+		} {
+			page := Page{Body: []byte(padding + body)}
+			if got := Read(page); got.Offer.GetPrice() != nil {
+				t.Errorf("%+q in undeclared %s: got %v, want no price", separator, source, got.Offer.GetPrice())
+			}
+			page.ContentType = "text/html; charset=utf-8"
+			if got := Read(page).Offer.GetPrice().GetMinor(); got != 1299_50 {
+				t.Errorf("%+q in declared %s: got %d, want 129950", separator, source, got)
+			}
+		}
+	}
+}

@@ -30,6 +30,9 @@ func (f *figure) size() int { return f.last - f.first + 1 }
 // figures finds the amounts in the text. The currency only decides whether "14.750" has decimals.
 func (l *layout) figures(currency string) (found []figure) {
 	for i := 0; i < len(l.runs) && len(found) < maxFigures; i++ {
+		if amount.HasGarbledNumber(l.runs[i].text) {
+			return nil // It may be the price, and then any other amount would be a wrong one.
+		}
 		taken := nowhere
 		if len(found) > 0 {
 			taken = found[len(found)-1].last
