@@ -16,7 +16,7 @@ import (
 
 func TestAlertRulesNameExportedMetrics(t *testing.T) {
 	p := enginetest.Pipeline(t)
-	health.NewMonitor(p, health.Options{AllRoles: stages.Consumers})
+	health.NewMonitor(p, health.Options{Consumers: stages.Consumers})
 	stagetest.Start(t, p, stages.Fetch)
 	stagetest.Start(t, p, stages.Guard)
 

@@ -29,7 +29,7 @@ const (
 var Roles = []Role{Index, Fetch, Dedup, Guard, History, Match, Notify}
 
 // Consumers describes the roles that read topics, so that their stalls can be found and explained.
-var Consumers = []health.Role{
+var Consumers = []health.Consumer{
 	{
 		Name:   string(Index),
 		Effect: "New and changed watches are not being taken up.",

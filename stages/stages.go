@@ -1,7 +1,8 @@
 // Package stages starts the roles that do pricetide's work, each under the rules that a config asks for.
 //
 // Every role is a package in this folder, and none imports another. They are joined by topics, and read each
-// other's tables only through the view that Latest gives. Their decisions are pure functions in internal/rules.
+// other's tables only through the view that Latest gives. Their decisions are pure functions in
+// stages/internal/rules.
 //
 // These packages are not a public API. To write a stage of your own, see package pipeline.
 package stages

@@ -42,9 +42,9 @@ func Listen(ctx context.Context, address string) (net.Listener, error) {
 // serve answers HTTP, and watches the stages for the sake of those answers, until ctx ends.
 func (pr *process) serve(ctx context.Context) error {
 	monitor := health.NewMonitor(pr.pipeline, health.Options{
-		AllRoles: stages.Consumers,
-		Roles:    pr.roleNames(),
-		Sender:   pr.channels,
+		Consumers: stages.Consumers,
+		Roles:     pr.roleNames(),
+		Sender:    pr.channels,
 	})
 	handler, err := pr.routes(monitor)
 	if err != nil {

@@ -38,7 +38,7 @@ type feedChecker struct {
 	rules    *storerule.Set
 	polling  polling.Rules
 	schedule *schedule.Schedule
-	shelf    feed.Cache
+	cache    feed.Cache
 	logger   *slog.Logger
 	// downloads bounds the discovered feeds being downloaded, since users can add such stores without limit.
 	downloads *quota.Shares
@@ -53,7 +53,7 @@ func newFeedChecker(
 		rules:     pages.rules,
 		polling:   rules,
 		schedule:  queues,
-		shelf:     feed.Cache{Redis: client},
+		cache:     feed.Cache{Redis: client},
 		logger:    log,
 		downloads: quota.NewShares(maxDiscoveredDownloads),
 	}

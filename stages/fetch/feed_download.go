@@ -29,7 +29,7 @@ var errTooManyDownloads = errors.New("too many feeds are being read")
 // refresh downloads a store's feed, saves a snapshot for all its items, and makes those that changed due.
 // It does nothing if the snapshot of the time seenAt has been replaced in the meantime.
 func (c *feedChecker) refresh(ctx context.Context, task schedule.Task, from storeFeed, seenAt time.Time) error {
-	old, err := c.shelf.Load(ctx, task.Store)
+	old, err := c.cache.Load(ctx, task.Store)
 	if err != nil || !old.At.Equal(seenAt) {
 		return err
 	}
@@ -67,7 +67,7 @@ func (c *feedChecker) refresh(ctx context.Context, task schedule.Task, from stor
 			"store", task.Store, "kind", from.source.Kind, "cause", err)
 	}
 	next.NextAllowedAt = time.Now().Add(cooldown)
-	if err := c.shelf.Save(ctx, task.Store, next); err != nil {
+	if err := c.cache.Save(ctx, task.Store, next); err != nil {
 		return err
 	}
 	return c.schedule.MakeDue(ctx, time.Now(), task.Store, next.ChangedSince(old))

@@ -17,7 +17,7 @@ func (c *feedChecker) snapshot(
 ) (feed.Snapshot, error) {
 	need := snapshotNeed{task: task, from: from, last: last, claimedAt: time.Now(), maxAge: c.polling.Floor}
 	for {
-		saved, err := c.shelf.LoadItem(ctx, task.Store, task.ItemID)
+		saved, err := c.cache.LoadItem(ctx, task.Store, task.ItemID)
 		if err != nil {
 			return feed.Snapshot{}, err
 		}
@@ -33,7 +33,7 @@ func (c *feedChecker) snapshot(
 		}
 		if !sameSource || time.Now().After(saved.NextAllowedAt) {
 			refresh := func() error { return c.refresh(ctx, task, from, saved.At) }
-			refreshed, err := c.shelf.WithLock(ctx, task.Store, refresh)
+			refreshed, err := c.cache.WithLock(ctx, task.Store, refresh)
 			if err != nil {
 				return feed.Snapshot{}, err
 			}

@@ -29,7 +29,7 @@ func (e eraser) erase(ctx context.Context, records []pipeline.Record[*schemas.Us
 			userIDs = append(userIDs, user.GetId())
 		}
 	}
-	// Redis must know first, for recordOutcomes to see.
+	// Mark the users deleted in Redis first. From then on, recordOutcomes leaves no new row of theirs.
 	if _, err := e.catalog.ApplyUsers(ctx, deletions); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/internal/view/warehouse"
 	"github.com/pricetide/pricetide/pipeline"
 	"github.com/pricetide/pricetide/schemas"
@@ -25,7 +26,7 @@ type guarded struct {
 func newGuarded(t *testing.T) *guarded {
 	t.Parallel()
 	g := &guarded{fixture: newFixture(t), store: guard.Judge{
-		Rules: guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 80, Window: time.Hour},
+		Rules: guard.Rules(config.Default().Guard),
 		Name:  kettle.GetStore(), Health: &state.StoreHealth{}, Evidence: &state.Evidence{}, Items: map[uint64]*state.GuardItem{},
 	}}
 	g.p = g.start()

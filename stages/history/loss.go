@@ -13,7 +13,8 @@ import (
 
 const lossTimeLayout = "2006-01-02 15:04 MST"
 
-// announceLoss notifies the admins of what history comes back. Prices matter most, so the other sinks say nothing.
+// announceLoss sends the admins a notice of what ClickHouse has lost, and how much of it the topics still hold.
+// Only this sink does, so that one loss gives one notice.
 func (w *priceWriter) announceLoss(ctx context.Context, rewind pipeline.Rewind) error {
 	logID, err := topics.Of(w.p).LogID(ctx, pipeline.Prices.Name())
 	if err != nil {

@@ -52,7 +52,7 @@ type announcer struct {
 	incidents map[string]*incident
 }
 
-func newAnnouncer(p *pipeline.Pipeline, sender *channel.Sender, roles []Role) *announcer {
+func newAnnouncer(p *pipeline.Pipeline, sender *channel.Sender, roles []Consumer) *announcer {
 	// Any part may have an incident from before this process started.
 	incidents := map[string]*incident{Broker: {}, FetchRole: {}}
 	for _, role := range roles {

@@ -39,8 +39,8 @@ type Stall struct {
 
 // Options describe the process that a monitor runs in.
 type Options struct {
-	// AllRoles are the roles that read topics, in the order that work flows.
-	AllRoles []Role
+	// Consumers are the roles that read topics, in the order that work flows.
+	Consumers []Consumer
 	// Roles are the roles that this process runs. Any other role can stall only once it has run somewhere, since it
 	// may have been left out on purpose.
 	Roles []string
@@ -68,7 +68,7 @@ func NewMonitor(p *pipeline.Pipeline, opts Options) *Monitor {
 	return &Monitor{
 		p:       p,
 		opts:    opts,
-		tracker: newTracker(p, opts.AllRoles),
+		tracker: newTracker(p, opts.Consumers),
 		stalled: stalled,
 		stalls:  map[string]Stall{},
 	}
@@ -95,7 +95,7 @@ func (m *Monitor) Run(ctx context.Context) error {
 	repeat(m.pollRoles)
 	repeat(m.brokerPoller())
 	if m.opts.Sender != nil {
-		announcer := newAnnouncer(m.p, m.opts.Sender, m.opts.AllRoles)
+		announcer := newAnnouncer(m.p, m.opts.Sender, m.opts.Consumers)
 		repeat(func(ctx context.Context) { announcer.update(ctx, m.Stalls()) })
 	}
 	loops.Wait()

@@ -110,7 +110,7 @@ func TestAStallOfNotifyIsAnnouncedOncePerIncidentHoweverManySeeIt(t *testing.T) 
 	var monitor *Monitor
 	for range 2 {
 		sender := channel.New(channel.Options{AllowPrivate: true})
-		monitor = NewMonitor(connect(), Options{AllRoles: testRoles, Roles: []string{notifyRole}, Sender: sender})
+		monitor = NewMonitor(connect(), Options{Consumers: testRoles, Roles: []string{notifyRole}, Sender: sender})
 		enginetest.Run(t, monitor.Run)
 	}
 	stalled := stalledParts(monitor)
@@ -136,7 +136,7 @@ func TestAStallOfNotifyIsAnnouncedOncePerIncidentHoweverManySeeIt(t *testing.T) 
 func TestFetchHasStalledWhileChecksAreDueAndNoProcessLooksForThem(t *testing.T) {
 	connect := servers(t)
 	p := connect()
-	monitor := NewMonitor(p, Options{AllRoles: testRoles})
+	monitor := NewMonitor(p, Options{Consumers: testRoles})
 	enginetest.Run(t, monitor.Run)
 	// The check of a shop that never answers stays unfinished, which is no stall.
 	asked := make(chan struct{}, 1)
@@ -200,7 +200,7 @@ func TestCheckWatchesUntilItKnows(t *testing.T) {
 	}
 }
 
-var testRoles = []Role{
+var testRoles = []Consumer{
 	{Name: "dedup", Effect: "Prices are late.", Inputs: map[string]string{"dedup": pipeline.Observations.Name()}},
 	{Name: notifyRole, Effect: "Notifications are not being sent.", Inputs: map[string]string{"notify": pipeline.Alerts.Name()}},
 }

@@ -20,8 +20,8 @@ const (
 	notifyRole  = "notify"
 )
 
-// Role is a part of pricetide that reads topics.
-type Role struct {
+// Consumer is a role that reads topics.
+type Consumer struct {
 	Name string
 	// Effect says what its stall means for users.
 	Effect string
@@ -58,11 +58,11 @@ func (r RoleProgress) remedy() string {
 // tracker samples the progress of every role.
 type tracker struct {
 	p     *pipeline.Pipeline
-	roles []Role
+	roles []Consumer
 	fetch *fetchTracker
 }
 
-func newTracker(p *pipeline.Pipeline, roles []Role) tracker {
+func newTracker(p *pipeline.Pipeline, roles []Consumer) tracker {
 	for _, role := range roles {
 		for stage, topic := range role.Inputs {
 			progress.Of(p).Follow(stage, topic)
@@ -98,7 +98,7 @@ func (t tracker) sample(ctx context.Context) ([]RoleProgress, error) {
 
 // Check returns every role's progress, for a caller that asks once. It returns at once if all roles are idle.
 // Otherwise it polls until each has either made progress or stalled, which takes 25 seconds at most by default.
-func Check(ctx context.Context, p *pipeline.Pipeline, roles []Role) ([]RoleProgress, error) {
+func Check(ctx context.Context, p *pipeline.Pipeline, roles []Consumer) ([]RoleProgress, error) {
 	tracker := newTracker(p, roles)
 	samples, err := tracker.sample(ctx)
 	undecided := slices.ContainsFunc(samples, func(r RoleProgress) bool { return r.Busy })

@@ -17,6 +17,7 @@ const reasons: Readonly<Record<string, string>> = {
   large_rise: "A rise this large may be a mistake, so a second check must confirm it.",
   shared_price: "Other items fell to the very same price, so a second check must confirm it.",
   fare_drop: "Fares flicker, so a second search must confirm this one.",
+  better_fare: "The fare has better terms, which a second search must confirm.",
   glitch: "The price was gone at the second check.",
   misread: "The store's pages were being misread, so this price was discarded.",
   operator: "An admin discarded this price.",

@@ -43,7 +43,7 @@ func newChain(t *testing.T, source schemas.Source) *chain {
 		t: t, source: source, now: time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC),
 		last: &state.LastCheck{}, price: &state.ItemPrice{}, alertLog: &state.AlertLog{},
 		judge: &guard.Judge{
-			Rules: guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 90, Window: time.Hour},
+			Rules: guard.Rules(config.Default().Guard),
 			Name:  item.GetStore(), Health: &state.StoreHealth{}, Evidence: &state.Evidence{},
 			Items: map[uint64]*state.GuardItem{},
 		},

@@ -11,13 +11,14 @@ import (
 
 	"github.com/pricetide/pricetide/internal/base/enum"
 	"github.com/pricetide/pricetide/internal/base/state"
+	"github.com/pricetide/pricetide/internal/config"
 	"github.com/pricetide/pricetide/schemas"
 	"github.com/pricetide/pricetide/stages/internal/rules/dedup"
 	"github.com/pricetide/pricetide/stages/internal/rules/guard"
 )
 
 var (
-	defaults = guard.Rules{ConfirmAfter: 10 * time.Minute, HoldPercent: 40, DeepPercent: 80, Window: time.Hour}
+	defaults = guard.Rules(config.Default().Guard)
 	epoch    = time.Date(2026, time.March, 2, 0, 0, 0, 0, time.UTC)
 )
 
