@@ -40,7 +40,8 @@ func (w *world) shouldFail() bool {
 	return w.flaky.Load() && w.random.IntN(failOneIn) == 0
 }
 
-// receiveWebhook answers some messages with an error after reading them, so that they must come again.
+// receiveWebhook refuses some messages, so that they must come again. A refused one is no receipt:
+// before its retry, pricetide may rightly withdraw a part of it and send the rest under a new id.
 func (w *world) receiveWebhook(response http.ResponseWriter, request *http.Request) {
 	var owner int
 	if _, err := fmt.Sscanf(request.URL.Path, webhookPath, &owner); err != nil {
@@ -57,13 +58,14 @@ func (w *world) receiveWebhook(response http.ResponseWriter, request *http.Reque
 		response.WriteHeader(http.StatusServiceUnavailable) // A fault cut it off.
 		return
 	}
+	if w.shouldFail() {
+		response.WriteHeader(http.StatusServiceUnavailable)
+		return
+	}
 	for _, n := range body.Notifications {
 		if n.Price != nil { // A notice to the admin has none.
 			w.recordReceipt(receipt{drop{owner, centsOf(*n.Price)}, n.ID, request.Header.Get("Webhook-Id")})
 		}
-	}
-	if w.shouldFail() {
-		response.WriteHeader(http.StatusServiceUnavailable)
 	}
 }
 
