@@ -16,6 +16,8 @@ import (
 	"github.com/pricetide/pricetide/internal/view/warehouse"
 )
 
+func TestMain(m *testing.M) { enginetest.Main(m) }
+
 var scaleChanges = flag.Int("changes", 100_000_000, "how many changes BenchmarkScale stores")
 
 const (
