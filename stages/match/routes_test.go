@@ -96,7 +96,8 @@ func TestAFareWaitsBrieflyForACheaperOneToBeConfirmed(t *testing.T) {
 	r.add(routeWatch(1, 1, 2, 250), routeWatch(2, 3, 4, 250))
 	r.start(time.Hour)
 	r.feed(r.fare(1, 150, unconfirmed), r.fare(3, 150, unconfirmed))
-	ahead := func(price *schemas.Price) { price.DecidedAtMs += time.Minute.Milliseconds() }
+	// This prolongs the wait. It stays well inside the minute past which a time counts as written by a wrong clock.
+	ahead := func(price *schemas.Price) { price.DecidedAtMs += (30 * time.Second).Milliseconds() }
 	r.feed(r.fare(2, 200, ahead), r.fare(4, 200))
 	r.feed(r.fare(1, 150))
 	r.expect(alerted{1: "150;", 2: "200;"})
