@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/net/html/charset"
@@ -46,9 +47,14 @@ func otherFormat(body []byte) string {
 	return format.String()
 }
 
-// decode returns a page's text as UTF-8. The encoding comes from a byte order mark, the content type or the first
-// 1024 bytes of the page, in that order.
+// decode returns a page's text as UTF-8. Unless it is that already, the encoding comes from a byte order mark,
+// the content type or the first 1024 bytes of the page, in that order.
 func decode(page Page) ([]byte, error) {
+	// NewReader takes undeclared UTF-8 for Windows-1252, which garbles amounts and currencies into wrong prices.
+	isASCII := utf8.RuneCount(page.Body) == len(page.Body)
+	if !isASCII && utf8.Valid(page.Body) {
+		return bytes.TrimPrefix(page.Body, byteOrderMark), nil
+	}
 	decoded, err := charset.NewReader(bytes.NewReader(page.Body), page.ContentType)
 	if err != nil {
 		return nil, err

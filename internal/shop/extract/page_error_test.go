@@ -46,9 +46,10 @@ func TestWhereTheEncodingComesFrom(t *testing.T) {
 		"byte order mark over both":  {"\ufeff" + tag + heading, "utf-8", "text/html; charset=koi8-r", true},
 		"UTF-16":                     {"\ufeff" + heading, "utf-16le", "", true},
 		"undeclared UTF-8, early":    {heading, "utf-8", "", true},
-		"undeclared UTF-8, late":     {padding + heading, "utf-8", "", false},
+		"undeclared UTF-8, late":     {padding + heading, "utf-8", "", true},
 		"late meta tag":              {padding + tag + heading, "windows-1251", "", false},
-		"wrong meta tag":             {tag + heading, "utf-8", "", false},
+		"wrong meta tag":             {tag + heading, "utf-8", "", true},
+		"seven-bit encoding":         {heading, "iso-2022-jp", "text/html; charset=iso-2022-jp", true},
 	} {
 		got := Read(Page{ContentType: test.contentType, Body: encode(t, test.html, test.savedAs)})
 		if (got.Title == title) != test.isRight {
@@ -67,7 +68,10 @@ func TestHalfOfAGarbledNumberIsNoPrice(t *testing.T) {
 			"markup": `<script type="application/ld+json">{"@type": "Product", "name": "Kettle",
 				"offers": {"price": "` + price + `", "priceCurrency": "EUR"}}</script><h1>Kettle</h1>`,
 		} {
-			page := Page{Body: []byte(padding + body)}
+			if got := Read(Page{Body: []byte(padding + body)}).Offer.GetPrice().GetMinor(); got != 1299_50 {
+				t.Errorf("%+q in undeclared UTF-8 %s: got %d, want 129950", separator, source, got)
+			}
+			page := Page{Body: []byte(padding + body + "<!--\xff-->")} // One stray byte, and it is no longer UTF-8.
 			if got := Read(page); got.Offer.GetPrice() != nil {
 				t.Errorf("%+q in undeclared %s: got %v, want no price", separator, source, got.Offer.GetPrice())
 			}
